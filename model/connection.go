@@ -1,0 +1,98 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// An Engine names the driver that reads a source.
+type Engine string
+
+// The engines that a source can name.
+const (
+	Files      Engine = "file" // on disk, or in a store whose URL is the connection's "host"
+	SQLite     Engine = "sqlite"
+	DuckDB     Engine = "duckdb"
+	Postgres   Engine = "postgres"
+	Redshift   Engine = "redshift"
+	MySQL      Engine = "mysql"
+	ClickHouse Engine = "clickhouse"
+	Trino      Engine = "trino"
+	Snowflake  Engine = "snowflake"
+	Databricks Engine = "databricks"
+	BigQuery   Engine = "bigquery"
+)
+
+// A Connection says how to reach one server, database file or store.
+// Printing or encoding it shows where it leads and never a secret.
+type Connection struct {
+	Engine Engine
+	// Params holds the settings that are set, with variables expanded. Every
+	// engine that has them calls them "host", "port", "user", "password",
+	// "database" (a path for SQLite and DuckDB) and "schema"; the rest keep the
+	// engine's own names.
+	Params map[string]string
+}
+
+// Server names the machine behind c, or "" for this one's disk. Connections
+// to one server share its limit on concurrency.
+func (c Connection) Server() string {
+	if c.Engine == SQLite || c.Engine == DuckDB {
+		return ""
+	}
+	host, port := cmp.Or(c.Params["host"], c.Params["account"], c.Params["project"]), c.Params["port"]
+	switch {
+	case port != "":
+		return net.JoinHostPort(host, port)
+	case host == "" && c.Engine != Files:
+		return "default"
+	}
+	return host
+}
+
+// String shows where c leads, as in "postgres://db:5432/shop" or "shop.sqlite".
+func (c Connection) String() string {
+	server, database := c.Server(), c.Params["database"]
+	if server == "" || c.Engine == Files {
+		return server + database
+	}
+	return strings.TrimSuffix(string(c.Engine)+"://"+server+"/"+database, "/")
+}
+
+// GoString keeps secrets out of %#v.
+func (c Connection) GoString() string { return c.String() }
+
+// MarshalJSON keeps secrets out of JSON.
+func (c Connection) MarshalJSON() ([]byte, error) { return json.Marshal(c.String()) }
+
+// Key is equal for equal connections. It holds secrets: never show or store it.
+func (c Connection) Key() string { return fmt.Sprintf("%s %q", c.Engine, c.Params) }
+
+var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth|signature|\bsas|_sas`)
+
+// IsSecret reports whether a connection setting of this name may hold a secret.
+func IsSecret(param string) bool { return secretName.MatchString(param) }
+
+// Redact replaces c's secrets in text, as given or percent-encoded, with "***".
+func (c Connection) Redact(text string) string {
+	var secrets []string
+	for name, value := range c.Params {
+		if value != "" && IsSecret(name) {
+			inURL := strings.TrimPrefix(url.UserPassword("", value).String(), ":")
+			quoted := fmt.Sprintf("%q", value)
+			secrets = append(secrets, value, inURL, url.QueryEscape(value), quoted[1:len(quoted)-1])
+		}
+	}
+	// Longest first, so that a secret inside another leaves no remainder.
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	for _, secret := range secrets {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	return text
+}

@@ -1,0 +1,97 @@
+package model
+
+// An Entry is one item of a catalog: the schemas that a build, or `record`, saw.
+type Entry struct {
+	Name    string   // as it was asked for
+	ID      string   // the same under every alias: xorq's hash, or the entry's own name
+	Aliases []string // every alias, in the catalog's order
+	File    string   // the archive or YAML file
+
+	Recordings []Recording
+	Unchecked  []UncheckedSource
+	Bundled    []BundleCount
+	Pinned     int // sources hidden behind a pinned cache
+
+	// Fault is set, and the lists are empty, if the entry itself is unreadable.
+	Fault *Fault
+}
+
+// The kinds of source, by xorq's names.
+const (
+	DatabaseTable = "DatabaseTable"
+	FileRead      = "Read"
+)
+
+// A Recording is the schema that an entry expects of one source.
+type Recording struct {
+	Kind    string // DatabaseTable or FileRead
+	Name    string // the table or path as reports show it
+	Line    int    // where the entry's file declares it; 0 inside an archive
+	Schema  Schema
+	Request Request
+
+	// Uses lists the columns that the entry provably needs. Unless UsesKnown,
+	// it may need any other column too.
+	Uses      []string
+	UsesKnown bool
+
+	// Fault is set if the source cannot be probed, as when a variable is unset.
+	Fault *Fault
+}
+
+// An UncheckedSource is external but has no safe probe.
+type UncheckedSource struct {
+	Kind, Name string
+	Reason     string
+}
+
+// A BundleCount says how many sources of one sort travel inside an entry.
+type BundleCount struct {
+	Label string
+	Count int
+}
+
+// A Judgement is a recording's verdict, with the observation behind it.
+// The zero value stands for a source that has not been probed yet.
+type Judgement struct {
+	Verdict Verdict
+	Live    Observation
+}
+
+// Judge compares r with what a probe saw.
+func (r Recording) Judge(live Observation) Judgement {
+	switch {
+	case live.Fault != nil:
+		return Judgement{live.Fault.Verdict, live}
+	case r.Schema.Equal(live.Schema):
+		return Judgement{Equal, live}
+	}
+	return Judgement{Changed, live}
+}
+
+// A CheckedEntry is an entry with one judgement for each of its recordings.
+type CheckedEntry struct {
+	Entry
+	Judgements []Judgement
+}
+
+// Unjudged returns e with every judgement still to come.
+func (e Entry) Unjudged() CheckedEntry {
+	return CheckedEntry{Entry: e, Judgements: make([]Judgement, len(e.Recordings))}
+}
+
+// Verdict is that of the worst source judged so far. An entry with nothing
+// external is equal; one with only unchecked sources has no verdict.
+func (e CheckedEntry) Verdict() Verdict {
+	if e.Fault != nil {
+		return e.Fault.Verdict
+	}
+	if len(e.Recordings) == 0 && len(e.Unchecked) == 0 {
+		return Equal
+	}
+	var worst Verdict
+	for _, judgement := range e.Judgements {
+		worst = worst.Worse(judgement.Verdict)
+	}
+	return worst
+}

@@ -1,0 +1,111 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// A Format is a way of storing a table in files.
+type Format string
+
+// The formats that a file source can have.
+const (
+	FormatCSV     Format = "csv"
+	FormatParquet Format = "parquet"
+	FormatJSON    Format = "json"
+	FormatNDJSON  Format = "ndjson"
+	FormatArrow   Format = "arrow"
+	FormatAvro    Format = "avro"
+	FormatExcel   Format = "excel"
+	FormatDelta   Format = "delta"
+	FormatIceberg Format = "iceberg"
+)
+
+// A Source is one live dataset: a table, a query, or files. xorq profiles,
+// SQLLoad connections and Veridelta's source blocks all convert to it.
+// Printing or encoding it never shows a secret.
+type Source struct {
+	Connection Connection
+
+	// A database source has one of these.
+	Table TableName
+	Query string
+
+	// A file source has these. Each path is a file, folder, glob or URL.
+	Paths  []string
+	Format Format
+
+	// Options are the reader's, by Veridelta's names, or by xorq's under [XorqReading].
+	// Values are nil, bool, int64, float64, string, []any or map[string]any.
+	Options map[string]any
+
+	// Pushdown asks for a row comparison to run on the source's server.
+	Pushdown bool
+}
+
+// Name is the short name of s: its table or its paths.
+func (s Source) Name() string {
+	if s.Query != "" {
+		return "(query)"
+	}
+	if len(s.Paths) == 0 {
+		return s.Table.String()
+	}
+	paths := make([]string, len(s.Paths))
+	for i, path := range s.Paths {
+		paths[i] = PublicPath(path)
+	}
+	return strings.Join(paths, ", ")
+}
+
+// String names s as the command line does, as in "shop.sqlite#orders", without secrets.
+func (s Source) String() string {
+	if len(s.Paths) > 0 {
+		return s.Name()
+	}
+	return s.Connection.String() + "#" + s.Name()
+}
+
+// GoString keeps secrets out of %#v.
+func (s Source) GoString() string { return s.String() }
+
+// MarshalJSON keeps secrets out of JSON.
+func (s Source) MarshalJSON() ([]byte, error) { return json.Marshal(s.String()) }
+
+// Key is equal for sources that read the same data in the same way. It holds
+// secrets: never show or store it.
+func (s Source) Key() string {
+	return fmt.Sprintf("%s %q %q %q %s %#v", s.Connection.Key(), []string(s.Table), s.Query, s.Paths, s.Format, s.Options)
+}
+
+// Redact replaces the secrets of s in text, those in its URLs included.
+func (s Source) Redact(text string) string {
+	for _, path := range s.Paths {
+		if public := PublicPath(path); public != path {
+			text = strings.ReplaceAll(text, path, public)
+			if u, err := url.Parse(path); err == nil {
+				password, _ := u.User.Password()
+				text = Connection{Params: map[string]string{"password": password, "signature": u.RawQuery}}.Redact(text)
+			}
+		}
+	}
+	return s.Connection.Redact(text)
+}
+
+// PublicPath returns a URL without its user, query and fragment, any of which
+// may be a credential. Any other path is returned as it is.
+func PublicPath(path string) string {
+	scheme, rest, isURL := strings.Cut(path, "://")
+	if !isURL {
+		return path
+	}
+	// A password typed without percent-encoding may hold a "/", "?" or "#".
+	userEnd := len(rest)
+	if _, err := url.Parse(path); err == nil {
+		userEnd = strings.IndexAny(rest+"/", "/?#")
+	}
+	rest = rest[strings.LastIndex(rest[:userEnd], "@")+1:]
+	return scheme + "://" + rest[:strings.IndexAny(rest+"?", "?#")]
+}

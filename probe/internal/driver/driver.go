@@ -1,0 +1,68 @@
+// Package driver says what a back end implements. Conn is required; the other
+// interfaces are extras that probe finds by type assertion.
+package driver
+
+import (
+	"context"
+	"io"
+
+	"driftline/model"
+	"driftline/probe/internal/local"
+)
+
+// An Opener connects to one kind of source, which it never creates or changes.
+// It returns only once a server has answered, so that a silent one is known.
+type Opener func(ctx context.Context, conn model.Connection) (Conn, error)
+
+// A Conn serves every source on one server, database file or store, to one
+// goroutine at a time.
+type Conn interface {
+	// Schemas answers each request, in order, in as few round trips as it can.
+	Schemas(ctx context.Context, reqs []model.Request) []Answer
+	io.Closer
+}
+
+// An Answer holds a schema, or why there is none.
+type Answer struct {
+	Schema     model.Schema
+	PrimaryKey []string
+	Kind       model.TableKind // empty for files and queries
+	Err        error
+}
+
+// AnswerAll gives the same error to n requests.
+func AnswerAll(n int, err error) []Answer {
+	answers := make([]Answer, n)
+	for i := range answers {
+		answers[i].Err = err
+	}
+	return answers
+}
+
+// A Lister is a Conn to a database.
+type Lister interface {
+	// Tables lists every relation outside the system schemas with its columns
+	// under [model.OwnReading], sorted by name, in a fixed number of queries.
+	Tables(ctx context.Context) ([]model.Table, error)
+}
+
+// A RowSource is a Conn that can feed a row comparison.
+type RowSource interface {
+	// Attach makes a source visible to the local engine: a file as a view that
+	// DuckDB scans itself, a server's rows through [local.Engine.Load]. The two
+	// sides of a comparison attach concurrently, each on its own Conn.
+	Attach(ctx context.Context, engine *local.Engine, req AttachRequest) (local.Relation, error)
+}
+
+// An AttachRequest asks for the rows of a source.
+type AttachRequest struct {
+	Source model.Source
+	// HasKeys reports whether a header holds the comparison's key columns. A
+	// reader may look for another separator or a title only if it does not.
+	// It is nil when no key is known.
+	HasKeys func(header []string) bool
+	// SchemaOnly asks for an empty relation, typed from the catalog or a sample.
+	SchemaOnly bool
+	// Progress is told how many more rows were read. It is never nil.
+	Progress func(rows int64)
+}

@@ -1,0 +1,63 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+
+	"driftline/model"
+)
+
+// An Error says what a failed probe proves. Any other error is taken as
+// [model.Unreachable], because silence is no evidence of drift.
+type Error struct {
+	Verdict model.Verdict
+	Class   string // one word that reports put before the message; may be empty
+	Hint    string // what to try next; may be empty
+	Err     error
+}
+
+func (e *Error) Error() string {
+	if e.Hint == "" {
+		return e.Err.Error()
+	}
+	return e.Err.Error() + "; " + e.Hint
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Missing reports that the back end answered and has no such table or file.
+func Missing(format string, args ...any) error {
+	return &Error{Verdict: model.TableMissing, Class: "NotFoundError", Err: fmt.Errorf(format, args...)}
+}
+
+// FaultOf turns an error from reading source into a fault with no secret in it.
+func FaultOf(err error, source model.Source) *model.Fault {
+	fault := &model.Fault{Verdict: model.Unreachable, Class: classOf(err), Message: source.Redact(err.Error())}
+	if e, ok := errors.AsType[*Error](err); ok {
+		fault.Verdict = fault.Verdict.Worse(e.Verdict)
+		if e.Class != "" {
+			fault.Class = e.Class
+		}
+	}
+	return fault
+}
+
+func classOf(err error) string {
+	_, onNetwork := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return "TimeoutError"
+	case errors.Is(err, context.Canceled):
+		return "CancelledError"
+	case onNetwork:
+		return "ConnectionError"
+	case errors.Is(err, fs.ErrNotExist):
+		return "FileNotFoundError"
+	case errors.Is(err, fs.ErrPermission):
+		return "PermissionError"
+	}
+	return "ReadError"
+}

@@ -1,0 +1,74 @@
+// Package probe observes what is there now: live schemas, a database's tables,
+// and the rows that differ between two sources. It only reads.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"driftline/model"
+	"driftline/probe/internal/driver"
+)
+
+// The defaults of [Options].
+const (
+	DefaultTimeout = 15 * time.Second
+	DefaultJobs    = 16
+)
+
+// Options bound a prober's work. The zero value takes the defaults.
+type Options struct {
+	// Timeout is the time that one probe of schemas may take, connecting included.
+	Timeout time.Duration
+	// Jobs is how many probes of servers run at once, and how many of local files.
+	Jobs int
+}
+
+// A Prober reads sources through the built-in drivers. It holds no connection
+// between calls and is safe for concurrent use.
+type Prober struct {
+	timeout time.Duration
+	jobs    int
+	drivers map[model.Engine]driver.Opener
+}
+
+// New returns a prober with every built-in driver.
+func New(opts Options) *Prober {
+	return &Prober{
+		timeout: cmp.Or(max(opts.Timeout, 0), DefaultTimeout),
+		jobs:    cmp.Or(max(opts.Jobs, 0), DefaultJobs),
+		drivers: builtinDrivers(),
+	}
+}
+
+// Tables lists a database's relations with their columns. An error is a [*model.Fault].
+func (p *Prober) Tables(ctx context.Context, connection model.Connection) ([]model.Table, error) {
+	tables, err := withDeadline(ctx, p.timeout, func(ctx context.Context) ([]model.Table, error) {
+		conn, err := p.open(ctx, connection)
+		if err != nil {
+			return nil, err
+		}
+		defer conn.Close()
+		lister, ok := conn.(driver.Lister)
+		if !ok {
+			return nil, fmt.Errorf("%s sources have no tables to list", connection.Engine)
+		}
+		return lister.Tables(ctx)
+	})
+	if err != nil {
+		return nil, driver.FaultOf(err, model.Source{Connection: connection})
+	}
+	return tables, nil
+}
+
+// Supports reports whether there is a driver for engine.
+func (p *Prober) Supports(engine model.Engine) bool { return p.drivers[engine] != nil }
+
+func (p *Prober) open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
+	if !p.Supports(connection.Engine) {
+		return nil, &driver.Error{Class: "UnsupportedError", Err: fmt.Errorf("driftline has no driver for %s", connection.Engine)}
+	}
+	return p.drivers[connection.Engine](ctx, connection)
+}

@@ -1,0 +1,142 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"driftline/model"
+	"driftline/probe/internal/driver"
+)
+
+// probesPerServer bounds the load on one server, whatever Jobs is.
+const probesPerServer = 4
+
+// A Result answers one request of a sweep.
+type Result struct {
+	Index int // of the request
+	model.Observation
+}
+
+// Sweep probes every request and streams one result for each, as it comes.
+// Equal requests are probed once, a database's tables are read together on
+// one connection, and earlier requests start first. The channel has room for
+// every result, so a caller may walk away. It closes when the sweep ends;
+// after ctx is cancelled, unanswered requests get no result.
+func (p *Prober) Sweep(ctx context.Context, reqs []model.Request) <-chan Result {
+	results := make(chan Result, len(reqs))
+	go func() {
+		defer close(results)
+		s := &sweep{Prober: p, results: results, serverSlots: make(chan struct{}, p.jobs)}
+		var running sync.WaitGroup
+		for _, queue := range planSweep(reqs) {
+			if queue.server == "" {
+				running.Go(func() { s.drain(ctx, queue.batches, p.jobs, s.probeLocal) })
+				continue
+			}
+			running.Go(func() { s.probeServer(ctx, queue.batches) })
+		}
+		running.Wait()
+	}()
+	return results
+}
+
+// Observe probes every request and returns the observations in the same order.
+func (p *Prober) Observe(ctx context.Context, reqs ...model.Request) ([]model.Observation, error) {
+	observations := make([]model.Observation, len(reqs))
+	for result := range p.Sweep(ctx, reqs) {
+		observations[result.Index] = result.Observation
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return observations, nil
+}
+
+type sweep struct {
+	*Prober
+	results chan<- Result
+	// Local files take no slot, so that no server can hold them up.
+	serverSlots chan struct{}
+}
+
+// drain probes batches in order, with at most workers at once.
+func (s *sweep) drain(ctx context.Context, batches []*batch, workers int, probe func(context.Context, *batch)) {
+	var next atomic.Int64
+	var running sync.WaitGroup
+	for range min(workers, len(batches)) {
+		running.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(batches) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				probe(ctx, batches[i])
+			}
+		})
+	}
+	running.Wait()
+}
+
+func (s *sweep) probeLocal(ctx context.Context, b *batch) { _ = s.probe(ctx, b, func() {}) }
+
+// probeServer sends one batch ahead. The rest follow once the server has
+// answered, or share that batch's timeout if it never does.
+func (s *sweep) probeServer(ctx context.Context, batches []*batch) {
+	inSlot := func(b *batch, answered func()) error {
+		select {
+		case s.serverSlots <- struct{}{}:
+			defer func() { <-s.serverSlots }()
+			return s.probe(ctx, b, answered)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	contact := make(chan error, 2) // nil once the server answers, then the probe's own outcome
+	var first sync.WaitGroup
+	defer first.Wait()
+	first.Go(func() { contact <- inSlot(batches[0], func() { contact <- nil }) })
+
+	if silence := <-contact; silence != nil {
+		for _, b := range batches[1:] {
+			s.deliver(ctx, b, driver.AnswerAll(len(b.requests), silence))
+		}
+		return
+	}
+	s.drain(ctx, batches[1:], probesPerServer-1, func(_ context.Context, b *batch) { _ = inSlot(b, func() {}) })
+}
+
+// probe delivers the results of b. It calls answered when connecting has ended
+// in time, well or badly, and returns the error that spoiled the whole batch.
+func (s *sweep) probe(ctx context.Context, b *batch, answered func()) error {
+	answers, err := withDeadline(ctx, s.timeout, func(ctx context.Context) ([]driver.Answer, error) {
+		conn, err := s.open(ctx, b.connection)
+		if ctx.Err() == nil && !errors.Is(err, context.DeadlineExceeded) {
+			answered()
+		}
+		if err != nil {
+			return nil, err
+		}
+		defer conn.Close()
+		return conn.Schemas(ctx, b.requests), nil
+	})
+	if err != nil {
+		answers = driver.AnswerAll(len(b.requests), err)
+	}
+	s.deliver(ctx, b, answers)
+	return err
+}
+
+func (s *sweep) deliver(ctx context.Context, b *batch, answers []driver.Answer) {
+	if ctx.Err() != nil {
+		return
+	}
+	now := time.Now()
+	for i, answer := range answers {
+		seen := model.Observation{Schema: answer.Schema, PrimaryKey: answer.PrimaryKey, TableKind: answer.Kind, At: now}
+		if answer.Err != nil {
+			seen = model.Observation{Fault: driver.FaultOf(answer.Err, b.requests[i].Source), At: now}
+		}
+		for _, index := range b.askedBy[i] {
+			s.results <- Result{index, seen}
+		}
+	}
+}

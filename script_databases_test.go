@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"net/url"
+	"os"
+	"strings"
+
+	_ "github.com/duckdb/duckdb-go/v2"
+	"github.com/jackc/pgx/v5"
+	_ "github.com/mattn/go-sqlite3"
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// scriptSQL is SQL given in place, or as the name of a .sql file.
+func scriptSQL(ts *testscript.TestScript, arg string) string {
+	if strings.HasSuffix(arg, ".sql") {
+		arg = ts.ReadFile(arg)
+	}
+	return strings.ReplaceAll(arg, "$WORK", ts.Getenv("WORK"))
+}
+
+// databaseFileCommand is `sqlite FILE SQL` or `duckdb FILE SQL`; FILE may be :memory:.
+func databaseFileCommand(driver string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		dsn := ts.MkAbs(args[0])
+		if args[0] == ":memory:" {
+			dsn = ""
+		}
+		if driver == "duckdb" {
+			dsn += "?autoinstall_known_extensions=false&autoload_known_extensions=false"
+		}
+		db, err := sql.Open(driver, dsn)
+		ts.Check(err)
+		defer db.Close()
+		_, err = db.Exec(scriptSQL(ts, args[1]))
+		ts.Check(err)
+	}
+}
+
+// serverURL returns the address of a test server. Without one, the test skips, or fails in CI.
+func serverURL(t testscript.T, variable string) *url.URL {
+	address := os.Getenv(variable)
+	if address == "" {
+		if os.Getenv("CI") != "" {
+			t.Fatal(variable + " must be set in CI")
+		}
+		t.Skip(variable + " is not set; see .ci/servers")
+	}
+	server, err := url.Parse(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return server
+}
+
+// usePostgresCommand is `usepostgres`. It gives the script an empty database,
+// named by $PGURL and by libpq's own variables.
+func usePostgresCommand(ts *testscript.TestScript, _ bool, _ []string) {
+	server := serverURL(ts.Value(testKey{}).(testscript.T), "DRIFTLINE_TEST_POSTGRES")
+	admin, name := server.String(), "script_"+strings.ToLower(rand.Text())
+	ts.Check(runPostgres(admin, "CREATE DATABASE "+name))
+	ts.Defer(func() { ts.Check(runPostgres(admin, "DROP DATABASE "+name+" WITH (FORCE)")) })
+	server.Path = name
+	ts.Setenv("PGURL", server.String())
+	ts.Setenv("PGHOST", server.Hostname())
+	ts.Setenv("PGPORT", server.Port())
+	ts.Setenv("PGUSER", server.User.Username())
+	ts.Setenv("PGDATABASE", name)
+}
+
+// postgresCommand is `postgres SQL`, after `usepostgres`.
+func postgresCommand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(runPostgres(ts.Getenv("PGURL"), scriptSQL(ts, args[0])))
+}
+
+func runPostgres(address, statements string) error {
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, address)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statements)
+	return err
+}

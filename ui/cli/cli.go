@@ -1,0 +1,90 @@
+// Package cli is driftline's command line: parse, call, render, exit code.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"driftline/ui/internal/plain"
+)
+
+const (
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// The groups of --help.
+const (
+	groupProject   = "project"
+	groupSources   = "sources"
+	groupContracts = "contracts"
+	groupRows      = "rows"
+)
+
+// Run carries out one command line, without the program's name, and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		fmt.Fprintln(stderr, "Interrupted.")
+		return exitInterrupted
+	}
+	exit, ok := errors.AsType[*exitError](err)
+	if !ok {
+		fmt.Fprintf(stderr, "Usage: %s\nTry '%s --help' for help.\n\n", cmd.UseLine(), cmd.CommandPath())
+		exit = &exitError{exitUsage, err}
+	}
+	if exit.err != nil {
+		fmt.Fprintln(stderr, "Error:", plain.EscapeLines(exit.err.Error()))
+	}
+	return exit.code
+}
+
+// An exitError ends a command with a code. Any other error from a command is
+// taken as a fault in its command line.
+type exitError struct {
+	code int
+	err  error // printed on stderr unless nil
+}
+
+func (e *exitError) Error() string { return fmt.Sprintf("exit %d: %v", e.code, e.err) }
+
+// exitWith ends a command that has printed its report.
+func exitWith(code int) error {
+	if code == 0 {
+		return nil
+	}
+	return &exitError{code: code}
+}
+
+// failWith ends a command with a message on stderr.
+func failWith(code int, err error) error { return &exitError{code, err} }
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "driftline [PATH]",
+		Short:         "See where data has moved from what was expected",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddGroup(
+		&cobra.Group{ID: groupProject, Title: "Everything at once:"},
+		&cobra.Group{ID: groupSources, Title: "Sources, recorded against live:"},
+		&cobra.Group{ID: groupContracts, Title: "Contracts, declared against live:"},
+		&cobra.Group{ID: groupRows, Title: "Rows, source against target:"},
+	)
+	root.AddCommand(commands()...)
+	return root
+}

@@ -1,0 +1,55 @@
+// Package plain makes users' text safe to show on a terminal.
+package plain
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Escape spells out control, bidirectional, zero-width and invalid characters,
+// as in \x1b and \u202e, so that text can neither drive a terminal nor hide.
+func Escape(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, isHidden) {
+		return text
+	}
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			fmt.Fprintf(&out, `\x%02x`, text[0])
+		case isHidden(r):
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		default:
+			out.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return out.String()
+}
+
+// EscapeLines is Escape for text whose line breaks are meant.
+func EscapeLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Name is Escape, in quotes if the text is empty or has a space at either edge.
+func Name(text string) string {
+	if text == "" || text != strings.TrimSpace(text) {
+		return `"` + Escape(text) + `"`
+	}
+	return Escape(text)
+}
+
+func isHidden(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+}
