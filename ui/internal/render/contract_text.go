@@ -1,0 +1,77 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"driftline/model/contract"
+	"driftline/ui/internal/plain"
+)
+
+// ContractText writes a report as SQLLoad prints it.
+func ContractText(w io.Writer, report contract.Report) error {
+	out := bufio.NewWriter(w)
+	line := func(format string, args ...any) { fmt.Fprintln(out, plain.Escape(fmt.Sprintf(format, args...))) }
+
+	if report.From == "" {
+		line("Contract comparison")
+	} else {
+		line("Contract comparison from target '%s'", report.From)
+	}
+	writable := false
+	for _, table := range report.Tables {
+		state := "OK"
+		if len(table.Findings) > 0 {
+			state = "DIFF"
+		}
+		line("  %-5s table:%s", state, table.Resource)
+		for _, finding := range table.Findings {
+			line("        %s: %s", finding.Kind, finding.Message)
+		}
+		for _, text := range ProposalLines(table.Proposal) {
+			line("        %s", text)
+		}
+		writable = writable || table.Proposal != nil && table.Proposal.Paste == ""
+	}
+	for _, problem := range report.Problems {
+		line("  ERROR %s", problem)
+	}
+	if writable {
+		line("")
+		line("Run contract generate --write to update sqlload.toml.")
+	}
+	if len(report.Written) > 0 {
+		line("")
+		line("Updated repository declarations:")
+		for _, path := range report.Written {
+			line("  %s", filepath.Base(path))
+		}
+	}
+	line("")
+	line("%d contract difference(s)", report.Differences())
+	return out.Flush()
+}
+
+// ProposalLines words a proposal, which may be nil. The lines are not yet escaped for a terminal.
+func ProposalLines(proposal *contract.Proposal) []string {
+	switch {
+	case proposal == nil:
+		return nil
+	case proposal.Paste != "":
+		return []string{"adopt: paste into the table's declaration in " + proposal.Location, "  " + proposal.Paste}
+	}
+	lines := []string{"adopt: columns of " + proposal.Location}
+	for _, column := range proposal.Columns {
+		if column.DeclaredType == "" {
+			lines = append(lines, `  + `+column.Column+` = "`+column.PhysicalType+`"`)
+		} else {
+			lines = append(lines, `  ~ `+column.Column+` = "`+column.PhysicalType+`" (was "`+column.DeclaredType+`")`)
+		}
+	}
+	for _, column := range proposal.Removed {
+		lines = append(lines, "  - "+column)
+	}
+	return lines
+}
