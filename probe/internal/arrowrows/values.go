@@ -1,0 +1,149 @@
+package arrowrows
+
+import (
+	"math/big"
+	"strconv"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/duckdb/duckdb-go/v2"
+	"github.com/google/uuid"
+
+	"driftline/model"
+	"driftline/probe/internal/local"
+)
+
+// A getter returns the value at a position, as [local.StorageType] stores it.
+type getter func(i int) any
+
+func getterOf(values arrow.Array, t model.Type) getter {
+	switch a := values.(type) {
+	case *array.Null:
+		return func(int) any { return nil }
+	case array.ExtensionArray:
+		return getterOf(a.Storage(), t)
+	case *array.RunEndEncoded:
+		get := getterOf(a.Values(), t)
+		return func(i int) any { return get(a.GetPhysicalIndex(i)) }
+	case array.Union:
+		return unionGetter(a, t)
+	}
+	get := presentGetter(values, t)
+	if values.NullN() == 0 {
+		return get
+	}
+	return func(i int) any {
+		if values.IsNull(i) {
+			return nil
+		}
+		return get(i)
+	}
+}
+
+// presentGetter reads the positions that are not NULL.
+func presentGetter(values arrow.Array, t model.Type) getter {
+	switch a := values.(type) {
+	case *array.Dictionary:
+		get := getterOf(a.Dictionary(), t)
+		return func(i int) any { return get(a.GetValueIndex(i)) }
+	case *array.Map:
+		entry := model.Type{Kind: model.Struct, Fields: model.Schema{{Type: *t.Key}, {Type: *t.Elem}}}
+		return listGetter(a, entry)
+	case array.ListLike:
+		return listGetter(a, *t.Elem)
+	case *array.Struct:
+		return structGetter(a, t)
+	case interface{ Value(int) []byte }:
+		return bytesGetter(a.Value, t)
+	}
+	if get := numberGetter(values, t); get != nil {
+		return get
+	}
+	if get := timeGetter(values); get != nil {
+		return get
+	}
+	return func(i int) any { return values.ValueStr(i) }
+}
+
+func boxed[T any](value func(int) T) getter { return func(i int) any { return value(i) } }
+
+func bytesGetter(value func(int) []byte, t model.Type) getter {
+	switch t.Kind {
+	case model.Binary:
+		return boxed(value)
+	case model.UUID:
+		return func(i int) any { return uuid.UUID(value(i)).String() }
+	}
+	return func(i int) any { return string(value(i)) }
+}
+
+func numberGetter(values arrow.Array, t model.Type) getter {
+	switch a := values.(type) {
+	case *array.Boolean:
+		return boxed(a.Value)
+	case *array.Int8:
+		return boxed(a.Value)
+	case *array.Int16:
+		return boxed(a.Value)
+	case *array.Int32:
+		return boxed(a.Value)
+	case *array.Int64:
+		return boxed(a.Value)
+	case *array.Uint8:
+		return boxed(a.Value)
+	case *array.Uint16:
+		return boxed(a.Value)
+	case *array.Uint32:
+		return boxed(a.Value)
+	case *array.Uint64:
+		return boxed(a.Value)
+	case *array.Float16:
+		return func(i int) any { return a.Value(i).Float32() }
+	case *array.Float32:
+		return boxed(a.Value)
+	case *array.Float64:
+		return boxed(a.Value)
+	case *array.Decimal32:
+		return func(i int) any { return Decimal(big.NewInt(int64(a.Value(i))), t) }
+	case *array.Decimal64:
+		return func(i int) any { return Decimal(big.NewInt(int64(a.Value(i))), t) }
+	case *array.Decimal128:
+		return func(i int) any { return Decimal(a.Value(i).BigInt(), t) }
+	case *array.Decimal256:
+		return func(i int) any { return Decimal(a.Value(i).BigInt(), t) }
+	}
+	return nil
+}
+
+// Decimal gives the stored value of a decimal of type t from its digits without the point.
+func Decimal(unscaled *big.Int, t model.Type) any {
+	if local.FitsDecimal(t) {
+		return duckdb.Decimal{Width: uint8(t.Precision), Scale: uint8(t.Scale), Value: unscaled}
+	}
+	value, _ := new(big.Rat).SetString(unscaled.String() + "e" + strconv.Itoa(-t.Scale))
+	digits, _ := value.FloatPrec()
+	return value.FloatString(digits)
+}
+
+func timeGetter(values arrow.Array) getter {
+	var unit arrow.TimeUnit
+	if t, ok := values.DataType().(arrow.TemporalWithUnit); ok {
+		unit = t.TimeUnit()
+	}
+	switch a := values.(type) {
+	case *array.Date32:
+		return func(i int) any { return time.Unix(int64(a.Value(i))*24*60*60, 0).UTC() }
+	case *array.Date64:
+		return func(i int) any { return time.UnixMilli(int64(a.Value(i))).UTC().Truncate(24 * time.Hour) }
+	case *array.Time32:
+		return func(i int) any { return int64(a.Value(i)) * int64(unit.Multiplier()) }
+	case *array.Time64:
+		return func(i int) any { return int64(a.Value(i)) * int64(unit.Multiplier()) }
+	case *array.Timestamp:
+		return func(i int) any { return a.Value(i).ToTime(unit) }
+	case *array.Duration:
+		return func(i int) any { return int64(a.Value(i)) }
+	}
+	return nil
+}

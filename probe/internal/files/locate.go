@@ -1,0 +1,94 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"driftline/model"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/files/store"
+)
+
+// suffixes lists how the files of each format end, before any compression.
+var suffixes = map[model.Format][]string{
+	model.FormatCSV:     {".csv", ".tsv", ".tab", ".psv", ".txt"},
+	model.FormatParquet: {".parquet", ".pq"},
+	model.FormatJSON:    {".json"},
+	model.FormatNDJSON:  {".ndjson", ".jsonl"},
+	model.FormatArrow:   {".arrow", ".ipc", ".feather", ".arrows"},
+	model.FormatAvro:    {".avro"},
+	model.FormatExcel:   {".xlsx", ".xlsm", ".xls"},
+}
+
+var compressionSuffixes = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".lz4"}
+
+// formatOf returns the format that a file's name implies, or "".
+func formatOf(name string) model.Format {
+	name = strings.ToLower(model.PublicPath(name))
+	if slices.Contains(compressionSuffixes, path.Ext(name)) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	for format, endings := range suffixes {
+		if slices.Contains(endings, path.Ext(name)) {
+			return format
+		}
+	}
+	return ""
+}
+
+// locate expands files, folders and globs into files, in order. A path that
+// exists is never taken as a glob, and each path must find a file.
+func locate(ctx context.Context, from store.Store, paths []string, globs bool) ([]input, error) {
+	var inputs []input
+	for _, path := range paths {
+		found, err := locateOne(ctx, from, path, globs)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, driver.Missing("%s does not exist", model.PublicPath(path))
+		} else if err != nil {
+			return nil, err
+		} else if len(found) == 0 {
+			return nil, driver.Missing("no file matches %s", model.PublicPath(path))
+		}
+		inputs = append(inputs, found...)
+	}
+	return inputs, nil
+}
+
+func locateOne(ctx context.Context, from store.Store, path string, globs bool) ([]input, error) {
+	entry, err := from.Stat(ctx, path)
+	folder, glob := path, "**"
+	switch {
+	case err == nil && !entry.IsFolder:
+		return []input{{Entry: entry, store: from}}, nil
+	case err != nil && globs && strings.ContainsAny(model.PublicPath(path), "*?[{"):
+		folder, glob = doublestar.SplitPattern(filepath.ToSlash(path))
+	case err != nil:
+		return nil, err
+	}
+	entries, err := from.List(ctx, folder, glob)
+	var inputs []input
+	for _, found := range entries {
+		if !entry.IsFolder || !isBookkeeping(found.Key) {
+			inputs = append(inputs, input{Entry: found, store: from, inFolder: entry.IsFolder})
+		}
+	}
+	return inputs, err
+}
+
+// isBookkeeping reports whether a key is of a writer's own files, such as
+// _SUCCESS or .part-0.crc, which hold no rows. A partition folder is never one.
+func isBookkeeping(key string) bool {
+	for segment := range strings.SplitSeq(key, "/") {
+		if (segment[0] == '_' || segment[0] == '.') && !strings.Contains(segment, "=") || strings.HasPrefix(segment, "~$") {
+			return true
+		}
+	}
+	return false
+}

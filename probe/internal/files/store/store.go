@@ -1,0 +1,55 @@
+// Package store is the one way to reach files, wherever they are kept.
+package store
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"driftline/model"
+	"driftline/probe/internal/driver"
+)
+
+// A Store only reads, and is safe for concurrent use. An error for a path that
+// does not exist wraps [fs.ErrNotExist].
+type Store interface {
+	// Stat describes a file or folder.
+	Stat(ctx context.Context, path string) (Entry, error)
+	// List returns the files below folder whose keys match a glob, sorted by
+	// key. The glob "**" matches them all.
+	List(ctx context.Context, folder, glob string) ([]Entry, error)
+	// Open gives random access to a file for as long as ctx lasts.
+	Open(ctx context.Context, path string) (File, error)
+	// LocalPath returns where DuckDB can read a file. A store that is not this
+	// machine's disk copies it to scratch, which the caller removes.
+	LocalPath(ctx context.Context, path, scratch string) (string, error)
+}
+
+// An Entry describes a file or folder.
+type Entry struct {
+	Path     string // what the store's methods take; show it through [model.PublicPath]
+	Key      string // the path below the listed folder, with forward slashes
+	Size     int64
+	Modified time.Time
+	IsFolder bool
+}
+
+// A File is an open file.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	Size() int64
+}
+
+// For returns the store that a connection leads to. The options are a
+// source's storage_options, if it has any.
+func For(_ context.Context, conn model.Connection, _ map[string]any) (Store, error) {
+	if host := conn.Params["host"]; host != "" {
+		return nil, &driver.Error{Class: "UnsupportedError", Err: fmt.Errorf("driftline has no driver for %s", model.PublicPath(host))}
+	}
+	return Disk{}, nil
+}
+
+// Reader reads a file from its start.
+func Reader(file File) *io.SectionReader { return io.NewSectionReader(file, 0, file.Size()) }
