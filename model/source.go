@@ -106,6 +106,10 @@ func PublicPath(path string) string {
 	if _, err := url.Parse(path); err == nil {
 		userEnd = strings.IndexAny(rest+"/", "/?#")
 	}
-	rest = rest[strings.LastIndex(rest[:userEnd], "@")+1:]
+	user := rest[:strings.LastIndex(rest[:userEnd], "@")+1]
+	// In Azure's URLs, what looks like a user is the container.
+	if isAzure := strings.HasPrefix(scheme, "abfs") || strings.HasPrefix(scheme, "wasb"); !isAzure || strings.Contains(user, ":") {
+		rest = rest[len(user):]
+	}
 	return scheme + "://" + rest[:strings.IndexAny(rest+"?", "?#")]
 }
