@@ -1,0 +1,162 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"driftline/model"
+)
+
+// Resolve plans the comparison of two schemas. An error is a [*ConfigError].
+func Resolve(settings Settings, source, target model.Schema) (Plan, error) {
+	return ResolveInputs(settings, Input{Schema: source}, Input{Schema: target})
+}
+
+// ResolveInputs is [Resolve] for sides whose types were inferred from text,
+// and so may yield to the other side's.
+func ResolveInputs(settings Settings, source, target Input) (Plan, error) {
+	a, err := align(settings, source, target)
+	if err != nil {
+		return Plan{}, err
+	}
+	for _, column := range a.columns {
+		a.keepLeadingZeros(column)
+		a.lendType(column)
+		if err := a.planSteps(column); err != nil {
+			return Plan{}, err
+		}
+	}
+	plan := Plan{Ignored: a.ignored, UnusedRules: a.unused(source.Schema, target.Schema)}
+	if plan.Keys, err = a.keys(); err != nil {
+		return Plan{}, err
+	}
+	for _, column := range a.columns {
+		switch {
+		case slices.Contains(a.PrimaryKeys, column.Name):
+		case column.Target == nil:
+			plan.SourceOnly = append(plan.SourceOnly, *column)
+		case column.Source == nil:
+			plan.TargetOnly = append(plan.TargetOnly, *column)
+		default:
+			if column.Match, err = a.match(column); err != nil {
+				return Plan{}, err
+			}
+			plan.Compared = append(plan.Compared, *column)
+		}
+	}
+	if len(plan.Compared) == 0 && len(plan.SourceOnly) > 0 && len(plan.TargetOnly) > 0 {
+		return Plan{}, configErrorf("no column would be compared: besides the keys, only the source has %s, and only the target has %s; "+
+			"pair them with rename_to or normalize_column_names, or ignore them to compare keys alone",
+			quoteNames(a.onlyIn(Source)), quoteNames(a.onlyIn(Target)))
+	}
+	return plan, nil
+}
+
+// ValidateSchemas checks the primary keys and the schema mode against two
+// schemas' names. An error is a [*ConfigError].
+func ValidateSchemas(settings Settings, source, target model.Schema) error {
+	_, err := align(settings, Input{Schema: source}, Input{Schema: target})
+	return err
+}
+
+// ValidateRules goes on to check every rule against its columns' types, and
+// returns the columns that a run would compare. An error is a [*ConfigError].
+func ValidateRules(settings Settings, source, target model.Schema) ([]string, error) {
+	plan, err := Resolve(settings, source, target)
+	if err != nil {
+		return nil, err
+	}
+	return columnNames(plan.Compared), nil
+}
+
+func columnNames(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// keepLeadingZeros reads 007 as text, unless the rule or the other side says that it is a number.
+func (a *alignment) keepLeadingZeros(column *Column) {
+	rule := a.rule(column.Rule)
+	isNumber := func(value any) bool { return sentinelFits(value, integerType) }
+	if rule.PadZeros != nil || rule.CastTo != "" || rule.AbsoluteTolerance != nil || rule.RelativeTolerance != nil ||
+		slices.ContainsFunc(rule.NullValues, isNumber) {
+		return
+	}
+	var operands []*Operand
+	anyZeros := false
+	for _, side := range bothSides {
+		operand := column.On(side)
+		if operand == nil || a.inputs[side].Untyped {
+			continue
+		}
+		zeros, hasDigits := a.inputs[side].Digits[operand.Name]
+		if !hasDigits && operand.Read.Kind != model.String {
+			return
+		}
+		operands, anyZeros = append(operands, operand), anyZeros || zeros
+	}
+	if anyZeros {
+		for _, operand := range operands {
+			operand.Read = textType
+		}
+	}
+}
+
+func (a *alignment) lendType(column *Column) {
+	for _, side := range bothSides {
+		if column.Source != nil && column.Target != nil && a.inputs[side].Untyped {
+			column.On(side).Read = column.On(side.other()).Read
+		}
+	}
+}
+
+func (a *alignment) keys() ([]Column, error) {
+	var keys []Column
+	var faults []string
+	for _, name := range a.PrimaryKeys {
+		key := a.byName[name]
+		source, target := key.Source.Type, key.Target.Type
+		if family := familyOf(source); !source.Equal(target) && (family != familyOf(target) || family&(integers|floats) == 0) {
+			faults = append(faults, fmt.Sprintf("the key %q is %s in the source and %s in the target", name, source, target))
+		}
+		keys = append(keys, *key)
+	}
+	if len(faults) > 0 {
+		return nil, configErrorf("%s; rows pair only on one type, two integer types or two float types, so add a rule with cast_to, such as cast_to: Int64 or String",
+			strings.Join(faults, ", and "))
+	}
+	return keys, nil
+}
+
+func (a *alignment) match(column *Column) (Match, error) {
+	rule, source, target := a.rule(column.Rule), column.Source.Type, column.Target.Type
+	match := Match{NullsMatch: *cmp.Or(rule.TreatNullAsEqual, &a.DefaultTreatNullAsEqual)}
+	switch {
+	case source.Equal(target):
+		match.Method = SameType
+	case a.StrictTypes || source.Kind == model.Null || target.Kind == model.Null:
+		match.Method = Never
+		return match, nil
+	case source.Kind.IsNumeric() && target.Kind.IsNumeric():
+		match.Method = ByValue
+	case convertible(source, target):
+		match.Method = Converted
+	default:
+		return Match{}, configErrorf("the column %q is %s in the source and %s in the target, which cannot be compared; give it a rule with cast_to, or ignore it",
+			column.Name, source, target)
+	}
+	if source.Kind.IsNumeric() {
+		match.AbsoluteTolerance = *cmp.Or(rule.AbsoluteTolerance, &a.DefaultAbsoluteTolerance)
+		match.RelativeTolerance = *cmp.Or(rule.RelativeTolerance, &a.DefaultRelativeTolerance)
+	}
+	if source.Kind == model.String {
+		match.MaxLevenshteinDistance = *cmp.Or(rule.MaxLevenshteinDistance, new(0))
+		match.MinJaroWinklerSimilarity = *cmp.Or(rule.MinJaroWinklerSimilarity, new(0.0))
+	}
+	return match, nil
+}

@@ -1,0 +1,122 @@
+// Package compare says what it means for two datasets to match. [Settings] and
+// two schemas resolve to a [Plan], which is plain data that any engine can run;
+// a run gives a [Summary]. Nothing here reads a row.
+package compare
+
+import "driftline/model"
+
+// A Config is a whole comparison: two datasets and how to compare them.
+type Config struct {
+	Source, Target model.Source
+	Settings
+}
+
+// Settings say how rows pair and when values match. Start from
+// [DefaultSettings]: in the zero value two NULLs differ.
+type Settings struct {
+	// PrimaryKeys are the columns that pair rows, by the target's names.
+	PrimaryKeys []string
+	SchemaMode  SchemaMode
+	// StrictTypes fails every pair of a column whose two types differ.
+	StrictTypes bool
+	// NormalizeColumnNames strips and lowercases names before they are aligned.
+	NormalizeColumnNames bool
+	// Threshold is the largest mismatch ratio that is still a match, from 0 to 1.
+	Threshold float64
+
+	// Each of these fills in for a column whose rule leaves the field unset.
+	DefaultAbsoluteTolerance float64
+	DefaultRelativeTolerance float64
+	DefaultTreatNullAsEqual  bool
+	DefaultWhitespaceMode    WhitespaceMode
+	DefaultNullValues        []any
+
+	Rules []Rule
+
+	// ReportTopColumnsLimit is how many drifting columns a summary lists.
+	ReportTopColumnsLimit int
+	// PushdownSampleRows is how many changed rows a server may send back.
+	PushdownSampleRows int
+	// OutputPath is the folder for discrepancy files; empty for none.
+	OutputPath   string
+	OutputFormat model.Format
+}
+
+// DefaultSettings returns the settings of a file that sets only these keys.
+func DefaultSettings(primaryKeys ...string) Settings {
+	return Settings{
+		PrimaryKeys:             primaryKeys,
+		SchemaMode:              Intersection,
+		DefaultTreatNullAsEqual: true,
+		DefaultWhitespaceMode:   TrimNone,
+		ReportTopColumnsLimit:   5,
+		OutputFormat:            model.FormatParquet,
+	}
+}
+
+// A Rule changes how some columns are compared. Exactly one rule governs a
+// column. A nil or empty field is unset, except that an empty NullValues which
+// is not nil turns the default off.
+type Rule struct {
+	ColumnNames []string
+	// Pattern is a Python regular expression, matched at the start of a name.
+	Pattern string
+	Ignore  bool
+	// RenameTo is the target's name for the one source column in ColumnNames.
+	RenameTo string
+
+	// The transforms, in the order in which they run.
+	NullValues      []any // each a string, bool, int, int64, *big.Int or float64
+	RegexReplace    []Replacement
+	WhitespaceMode  WhitespaceMode
+	CaseInsensitive *bool
+	ValueMap        []Replacement // for the source only
+	PadZeros        *int
+	DatetimeFormat  string
+	Timezone        string
+	CastTo          Cast
+
+	AbsoluteTolerance        *float64
+	RelativeTolerance        *float64
+	MaxLevenshteinDistance   *int
+	MinJaroWinklerSimilarity *float64
+	TreatNullAsEqual         *bool
+}
+
+// A Replacement is one entry of an ordered map: a pattern or value, and what takes its place.
+type Replacement struct{ From, To string }
+
+// A SchemaMode says which columns the two sides must share.
+type SchemaMode string
+
+// The schema modes.
+const (
+	Intersection   SchemaMode = "intersection"
+	Exact          SchemaMode = "exact"
+	AllowAdditions SchemaMode = "allow_additions"
+	AllowRemovals  SchemaMode = "allow_removals"
+)
+
+// A WhitespaceMode says which ends of a text are stripped.
+type WhitespaceMode string
+
+// The whitespace modes.
+const (
+	TrimNone  WhitespaceMode = "none"
+	TrimLeft  WhitespaceMode = "left"
+	TrimRight WhitespaceMode = "right"
+	TrimBoth  WhitespaceMode = "both"
+)
+
+// A Cast names a type that a rule converts a column to.
+type Cast string
+
+// The types that a rule can convert to.
+const (
+	CastInt64    Cast = "Int64"
+	CastFloat64  Cast = "Float64"
+	CastString   Cast = "String"
+	CastBoolean  Cast = "Boolean"
+	CastDate     Cast = "Date"
+	CastDatetime Cast = "Datetime"
+)

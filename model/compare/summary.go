@@ -1,0 +1,106 @@
+package compare
+
+import (
+	"strconv"
+
+	"driftline/model"
+)
+
+// A Summary is the result of a comparison, apart from the differing rows themselves.
+type Summary struct {
+	SourceRows int64 `json:"source_rows"`
+	TargetRows int64 `json:"target_rows"`
+	// Added rows are only in the target, Removed rows only in the source, and
+	// Changed rows differ in at least one compared column.
+	Added   int64 `json:"added"`
+	Removed int64 `json:"removed"`
+	Changed int64 `json:"changed"`
+	// Threshold is that of the settings.
+	Threshold float64 `json:"threshold"`
+
+	Keys []string `json:"keys"`
+	// Columns has every compared column, in source order.
+	Columns []ColumnSummary `json:"columns"`
+	// SourceOnly, TargetOnly and Ignored name the columns that were left out.
+	SourceOnly []string `json:"source_only,omitempty"`
+	TargetOnly []string `json:"target_only,omitempty"`
+	Ignored    []string `json:"ignored,omitempty"`
+
+	UnusedRules []UnusedRule `json:"unused_rules,omitempty"`
+	Warnings    []Warning    `json:"warnings,omitempty"`
+	// Notes say what the readers took for granted, such as a separator.
+	Notes []string `json:"notes,omitempty"`
+	// Examples are the lowest few keys of each kind: changed, removed, then added.
+	Examples []Row `json:"examples,omitempty"`
+}
+
+// A ColumnSummary is the result for one compared column.
+type ColumnSummary struct {
+	Name string `json:"name"`
+	// SourceName is the source's own name for the column, where the settings changed it.
+	SourceName string `json:"source_name,omitempty"`
+	// SourceType and TargetType are the types compared, after the rule's transforms.
+	SourceType model.Type `json:"source_type"`
+	TargetType model.Type `json:"target_type"`
+	Mismatches int64      `json:"mismatches"`
+	// LargestGap is the greatest finite distance between two numbers that differ, or 0.
+	LargestGap float64 `json:"largest_gap,omitempty"`
+	// Hint names the rule to try when no value matches and the types differ.
+	Hint string `json:"hint,omitempty"`
+}
+
+// A Warning counts the pairs of a column that match only because a conversion loses something.
+type Warning struct {
+	Column string `json:"column"`
+	Count  int64  `json:"count"`
+	// Reason completes the sentence "N pairs match only because".
+	Reason string `json:"reason"`
+}
+
+// String words w as a sentence for people.
+func (w Warning) String() string {
+	pairs := strconv.FormatInt(w.Count, 10) + " unequal pairs match"
+	if w.Count == 1 {
+		pairs = "1 unequal pair matches"
+	}
+	return "column " + strconv.Quote(w.Column) + ": " + pairs + " only because " + w.Reason
+}
+
+// TotalMismatches counts the added, removed and changed rows.
+func (s Summary) TotalMismatches() int64 { return s.Added + s.Removed + s.Changed }
+
+// MismatchRatio is the mismatches for each source row. It can exceed 1.
+func (s Summary) MismatchRatio() float64 {
+	return float64(s.TotalMismatches()) / float64(max(s.SourceRows, 1))
+}
+
+// MatchRate is the percentage that the ratio leaves, to two places and never below 0.
+func (s Summary) MatchRate() float64 {
+	rate, _ := strconv.ParseFloat(strconv.FormatFloat(max(0, 1-s.MismatchRatio())*100, 'f', 2, 64), 64)
+	return rate
+}
+
+// IsMatch reports whether the ratio is within the threshold.
+func (s Summary) IsMatch() bool { return s.MismatchRatio() <= s.Threshold }
+
+// IsPerfectMatch reports whether no row differs.
+func (s Summary) IsPerfectMatch() bool { return s.TotalMismatches() == 0 }
+
+// VolumeShift is how many more rows the target has than the source.
+func (s Summary) VolumeShift() int64 { return s.TargetRows - s.SourceRows }
+
+// NewSummary returns the summary of a plan before any row is counted.
+func NewSummary(plan Plan, threshold float64) Summary {
+	summary := Summary{
+		Threshold: threshold, Keys: columnNames(plan.Keys), Columns: make([]ColumnSummary, len(plan.Compared)),
+		SourceOnly: columnNames(plan.SourceOnly), TargetOnly: columnNames(plan.TargetOnly),
+		Ignored: plan.Ignored, UnusedRules: plan.UnusedRules,
+	}
+	for i, column := range plan.Compared {
+		summary.Columns[i] = ColumnSummary{Name: column.Name, SourceType: column.Source.Type, TargetType: column.Target.Type}
+		if column.Source.Name != column.Name {
+			summary.Columns[i].SourceName = column.Source.Name
+		}
+	}
+	return summary
+}
