@@ -49,7 +49,7 @@ func locate(data []byte, err error) *Error {
 			return false
 		}
 		_, again := splitError(err)
-		return again == problem
+		return explain(again) == explain(problem)
 	})
 	indent := len(lines[line-1]) - len(bytes.TrimLeft(lines[line-1], " "))
 	return &Error{line, indent + 1, explain(problem)}
