@@ -95,3 +95,16 @@ func (e CheckedEntry) Verdict() Verdict {
 	}
 	return worst
 }
+
+// WorstVerdict is the verdict of a whole run. It is none only if there are
+// entries and nothing in them was compared.
+func WorstVerdict(entries []CheckedEntry) Verdict {
+	if len(entries) == 0 {
+		return Equal
+	}
+	var worst Verdict
+	for _, entry := range entries {
+		worst = worst.Worse(entry.Verdict())
+	}
+	return worst
+}

@@ -3,5 +3,8 @@ package cli
 import "github.com/spf13/cobra"
 
 func commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		newCheckSourcesCommand(),
+		newCatalogCommand(),
+	}
 }

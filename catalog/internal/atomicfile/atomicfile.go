@@ -1,0 +1,48 @@
+// Package atomicfile replaces a file so that a reader, or a crash, sees the
+// old content or the new and never a part.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces or creates the file at path. An existing file keeps its
+// permissions, and a symbolic link keeps pointing at it.
+func Write(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return publish(path, data, os.Rename)
+}
+
+// Create is Write for a file that must not exist yet. If one does, the error is [os.ErrExist].
+func Create(path string, data []byte) error {
+	return publish(path, data, func(draft, path string) error {
+		err := os.Link(draft, path)
+		if err == nil || errors.Is(err, os.ErrExist) {
+			return err
+		}
+		return os.Rename(draft, path) // a file system without hard links
+	})
+}
+
+func publish(path string, data []byte, move func(draft, path string) error) error {
+	draft, err := os.OpenFile(filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if old, missing := os.Stat(path); missing == nil {
+		err = draft.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		_, err = draft.Write(data)
+	}
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return move(draft.Name(), path)
+}
