@@ -1,0 +1,75 @@
+package catalog
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"driftline/catalog/internal/sourceblock"
+	"driftline/catalog/internal/veridelta"
+	"driftline/model/compare"
+)
+
+// LoadComparison reads a row comparison's configuration, such as veridelta.yaml.
+// Relative paths in it start from the working folder.
+//
+// An error is a [*compare.ConfigError] that lists every fault and shows no value
+// of source or target, or a [*compare.ConnectorError] for pushdown across two connections.
+func LoadComparison(path string) (compare.Config, error) {
+	file, err := ReadComparison(path, ComparisonOptions{})
+	return file.Config, err
+}
+
+// ComparisonOptions change how [ReadComparison] reads a file.
+type ComparisonOptions struct {
+	// Dir is the folder that relative paths start from, in place of the working folder.
+	Dir string
+	// AllowMissingEnv reads an unset variable as its own name.
+	AllowMissingEnv bool
+}
+
+// A ComparisonFile is a configuration, with what a checker of it needs to know.
+type ComparisonFile struct {
+	Config compare.Config
+	// MissingEnv names the variables that AllowMissingEnv stood in for. It is set even with an error.
+	MissingEnv []string
+
+	file veridelta.File
+}
+
+// Position returns the line and column, from 1, of the setting at a path such as "rules", 0, "pattern".
+func (f ComparisonFile) Position(path ...any) (line, column int) { return f.file.Position(path) }
+
+// ReadComparison is [LoadComparison] with options.
+func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error) {
+	var read ComparisonFile
+	env := sourceblock.Env{Dir: opts.Dir}
+	if opts.AllowMissingEnv {
+		env.Missing = func(name string) {
+			if !slices.Contains(read.MissingEnv, name) {
+				read.MissingEnv = append(read.MissingEnv, name)
+			}
+		}
+	}
+	file, err := veridelta.Load(path, env)
+	if err == nil {
+		err = file.CheckPair()
+	}
+	if err != nil {
+		return read, err
+	}
+	read.file, read.Config = file, file.Config
+	if output := file.Config.OutputPath; opts.Dir != "" && output != "" && !filepath.IsAbs(output) {
+		read.Config.OutputPath = filepath.Join(opts.Dir, output)
+	}
+	return read, nil
+}
+
+// ComparisonSchema returns the JSON Schema of a row comparison's configuration, for editors.
+func ComparisonSchema() json.RawMessage {
+	schema, err := json.Marshal(veridelta.Schema())
+	if err != nil {
+		panic(err) // the schema is fixed, and a test encodes it
+	}
+	return schema
+}

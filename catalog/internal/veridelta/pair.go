@@ -1,0 +1,50 @@
+package veridelta
+
+import (
+	"fmt"
+	"slices"
+
+	"driftline/model"
+	"driftline/model/compare"
+)
+
+// CheckPair refuses two sources that cannot be compared as their blocks ask.
+// The types of its errors are those that Veridelta gives.
+func (f File) CheckPair() error {
+	source, target := f.Config.Source, f.Config.Target
+	sameConnection := source.Connection.Key() == target.Connection.Key()
+	switch {
+	case source.Pushdown != target.Pushdown && blockType(source) == blockType(target):
+		side := "source"
+		if source.Pushdown {
+			side = "target"
+		}
+		return f.pairError("set it on both sides to compare inside the database, or on neither to compare here", side, "pushdown")
+	case (source.Pushdown || target.Pushdown) && !sameConnection:
+		return &compare.ConnectorError{Message: fmt.Sprintf(
+			"pushdown needs two tables on one connection, and the blocks of %s and %s differ in more than table; remove pushdown to compare them here",
+			source, target)}
+	case (source.Pushdown || isWarehouse(source)) && sameConnection && slices.Equal(source.Table, target.Table):
+		return f.pairError("is the same table as the source's, so the comparison could never fail", "target", "table")
+	}
+	return nil
+}
+
+func (f File) pairError(message string, path ...any) error {
+	line, column := f.Position(path)
+	return &compare.ConfigError{
+		Message: "the source and the target cannot be compared:",
+		Faults:  []compare.FieldFault{{Path: path, Message: message, Line: line, Column: column}},
+	}
+}
+
+func isWarehouse(s model.Source) bool {
+	return slices.Contains([]model.Engine{model.Snowflake, model.Databricks, model.BigQuery}, s.Connection.Engine)
+}
+
+func blockType(s model.Source) string {
+	if engine := s.Connection.Engine; engine == model.Files || engine == model.DuckDB || isWarehouse(s) {
+		return string(engine)
+	}
+	return "database"
+}
