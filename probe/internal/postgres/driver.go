@@ -1,0 +1,118 @@
+// Package postgres reads PostgreSQL, always inside a read-only transaction.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+
+	"driftline/model"
+	"driftline/probe/internal/driver"
+)
+
+// hangUpAfter is how long the server has to obey a cancel request or a goodbye.
+const hangUpAfter = 500 * time.Millisecond
+
+// notForServer lists the settings of libpq and psycopg that pgx would send on
+// to the server, which would refuse them. None bears on what is read, or how safely.
+var notForServer = []string{
+	"schema", "autocommit", "prepare_threshold", "fallback_application_name", "load_balance_hosts", "sslcompression",
+	"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout",
+}
+
+type conn struct {
+	db         *pgx.Conn
+	searchPath string // "" leaves it to the server
+}
+
+// Open connects. libpq's variables and files fill in what the connection leaves out.
+func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
+	config, err := configOf(connection.Params)
+	if err != nil {
+		return nil, err
+	}
+	db, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, explainRefusal(err, config)
+	}
+	return &conn{db: db, searchPath: connection.Params["schema"]}, nil
+}
+
+func configOf(params map[string]string) (*pgx.ConnConfig, error) {
+	escape := strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+	var settings []string
+	for _, key := range slices.Sorted(maps.Keys(params)) {
+		value := params[key]
+		if value != "" && !slices.Contains(notForServer, key) && (key != "gssencmode" || value == "require") {
+			settings = append(settings, key+"='"+escape.Replace(value)+"'")
+		}
+	}
+	config, err := pgx.ParseConfig(strings.Join(settings, " "))
+	if err != nil {
+		if invalid, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+			invalid.ConnString = "the connection's settings" // which hold secrets
+		}
+		return nil, err
+	}
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	if config.RuntimeParams["application_name"] == "" {
+		config.RuntimeParams["application_name"] = "driftline"
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec // leaves no statement behind in a pooler
+	config.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: hangUpAfter}
+	}
+	return config, nil
+}
+
+// explainRefusal puts on one line what pgx reports for each address and TLS mode that it tried.
+func explainRefusal(err error, config *pgx.ConnConfig) error {
+	refusal := &driver.Error{Class: "ConnectionError", Hint: "check the host, the port and sslmode, and that the server is up"}
+	cause := err
+	if attempts, ok := errors.AsType[interface {
+		error
+		Unwrap() []error
+	}](err); ok {
+		cause = attempts.Unwrap()[len(attempts.Unwrap())-1]
+	}
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
+		cause, refusal.Hint = answer, ""
+		if strings.HasPrefix(answer.Code, "28") {
+			refusal.Class, refusal.Hint = "AuthenticationError", "check the user and the password"
+		}
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		refusal.Class = "TimeoutError"
+	}
+	refusal.Err = fmt.Errorf("cannot connect to postgres at %s:%d: %w", config.Host, config.Port, cause)
+	return refusal
+}
+
+// explain classifies an error that the server gave, or that cancelling it caused.
+func explain(ctx context.Context, err error) error {
+	answer, answered := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case answered && answer.Code == "42501":
+		return &driver.Error{Class: "PermissionError", Err: err, Hint: "grant the role USAGE on the schema and SELECT on the table"}
+	case answered && answer.Code == "55P03":
+		return &driver.Error{Class: "LockError", Err: err, Hint: "try again when the table is no longer locked"}
+	}
+	return err
+}
+
+func (c *conn) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), hangUpAfter)
+	defer cancel()
+	return c.db.Close(ctx)
+}
