@@ -3,11 +3,17 @@ package probe
 import (
 	"driftline/model"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/duckdb"
 	"driftline/probe/internal/files"
+	"driftline/probe/internal/postgres"
+	"driftline/probe/internal/sqlite"
 )
 
 func builtinDrivers() map[model.Engine]driver.Opener {
 	return map[model.Engine]driver.Opener{
-		model.Files: files.Open,
+		model.DuckDB:   duckdb.Open,
+		model.Files:    files.Open,
+		model.Postgres: postgres.Open,
+		model.SQLite:   sqlite.Open,
 	}
 }
