@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"net/url"
-	"os"
 	"strings"
 
 	_ "github.com/duckdb/duckdb-go/v2"
@@ -40,16 +39,9 @@ func databaseFileCommand(driver string) func(*testscript.TestScript, bool, []str
 	}
 }
 
-// serverURL returns the address of a test server. Without one, the test skips, or fails in CI.
+// serverURL returns the address of a test server.
 func serverURL(t testscript.T, variable string) *url.URL {
-	address := os.Getenv(variable)
-	if address == "" {
-		if os.Getenv("CI") != "" {
-			t.Fatal(variable + " must be set in CI")
-		}
-		t.Skip(variable + " is not set; see .ci/servers")
-	}
-	server, err := url.Parse(address)
+	server, err := url.Parse(need(t, variable))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,10 +11,6 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"driftline": main})
-}
-
 // TestScripts runs the stories in each folder of testdata/script.
 func TestScripts(t *testing.T) {
 	testdata, err := filepath.Abs("testdata")

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"slices"
+
+	"driftline/model"
+	"driftline/model/contract"
+)
+
+// A Policy loosens the gate. The zero value is strict.
+type Policy struct {
+	// AllowAdded lets a table pass whose only difference is added columns.
+	AllowAdded bool `json:"allow_added"`
+	// AllowUnchecked lets a source pass that has no safe probe.
+	AllowUnchecked bool `json:"allow_unchecked"`
+}
+
+// A State says how one item, or a whole report, stands.
+type State string
+
+// The states, best first.
+const (
+	Skipped   State = "skipped" // not asked for, or not finished
+	Equal     State = "equal"
+	Additive  State = "additive"  // only added columns, which the policy allows
+	Unchecked State = "unchecked" // a source has no safe probe
+	Failed    State = "failed"    // something could not be reached, read or compared
+	Drifted   State = "drifted"
+)
+
+var bestFirst = []State{Skipped, Equal, Additive, Unchecked, Failed, Drifted}
+
+func (s State) worse(other State) State {
+	if slices.Index(bestFirst, other) > slices.Index(bestFirst, s) {
+		return other
+	}
+	return s
+}
+
+// ExitCode is 3 for drift, 2 for a failure or an unchecked source that p does not allow, and otherwise 0.
+func (p Policy) ExitCode(s State) int {
+	switch {
+	case s == Drifted:
+		return 3
+	case s == Failed, s == Unchecked && !p.AllowUnchecked:
+		return 2
+	}
+	return 0
+}
+
+// SourceState is the state of one recording.
+func (p Policy) SourceState(recording model.Recording, judgement model.Judgement) State {
+	switch verdict := judgement.Verdict; {
+	case verdict == model.Changed && p.AllowAdded && onlyAdds(recording.Schema, judgement.Live.Schema):
+		return Additive
+	case verdict.Drifted():
+		return Drifted
+	case verdict.Failed():
+		return Failed
+	case verdict == model.Equal:
+		return Equal
+	}
+	return Skipped
+}
+
+func onlyAdds(recorded, live model.Schema) bool {
+	return !slices.ContainsFunc(model.Align(recorded, live), func(p model.Pair) bool { return p.Differs() && !p.Added() })
+}
+
+// EntryState is the worst state among an entry's sources.
+func (p Policy) EntryState(entry model.CheckedEntry) State {
+	state := Skipped
+	switch {
+	case entry.Fault != nil:
+		return Failed
+	case len(entry.Unchecked) > 0:
+		state = Unchecked
+	case len(entry.Recordings) == 0:
+		return Equal
+	}
+	for i, recording := range entry.Recordings {
+		state = state.worse(p.SourceState(recording, entry.Judgements[i]))
+	}
+	return state
+}
+
+// FindingState is the state of one finding of a contract.
+func (p Policy) FindingState(finding contract.Finding) State {
+	switch {
+	case finding.Kind == contract.InspectionUnavailable:
+		return Failed // silence is no evidence of drift
+	case p.AllowAdded && (finding.Kind == contract.MissingDeclaration || finding.Kind == contract.FilesExtraColumn):
+		return Additive
+	}
+	return Drifted
+}
+
+// TableState is the worst state among a declared table's findings.
+func (p Policy) TableState(table contract.Table) State {
+	state := Equal
+	for _, finding := range table.Findings {
+		state = state.worse(p.FindingState(finding))
+	}
+	return state
+}
+
+// State says how a comparison stands.
+func (c Comparison) State() State {
+	switch {
+	case c.Error != nil:
+		return Failed
+	case c.Summary == nil:
+		return Skipped
+	case c.Summary.IsMatch():
+		return Equal
+	}
+	return Drifted
+}
+
+// State is the worst state at any depth.
+func (r Report) State() State {
+	state := Skipped
+	for _, catalog := range r.Sources {
+		if catalog.Error != "" {
+			state = state.worse(Failed)
+		}
+		for _, entry := range catalog.Entries {
+			state = state.worse(r.Policy.EntryState(entry))
+		}
+	}
+	for _, contracts := range r.Contracts {
+		if contracts.Error != "" || len(contracts.Report.Problems) > 0 {
+			state = state.worse(Failed)
+		}
+		for _, table := range contracts.Report.Tables {
+			state = state.worse(r.Policy.TableState(table))
+		}
+	}
+	for _, comparison := range r.Rows {
+		state = state.worse(comparison.State())
+	}
+	return state
+}
+
+// ExitCode is what `driftline check` exits with, given that there was something to check.
+func (r Report) ExitCode() int { return r.Policy.ExitCode(r.State()) }
+
+// UncheckedCount counts the sources that have no safe probe.
+func (r Report) UncheckedCount() int {
+	n := 0
+	for _, catalog := range r.Sources {
+		for _, entry := range catalog.Entries {
+			n += len(entry.Unchecked)
+		}
+	}
+	return n
+}

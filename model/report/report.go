@@ -1,0 +1,58 @@
+// Package report holds the one result that spans sources, contracts and rows.
+// The explorer and every output format show this value. It does no I/O.
+package report
+
+import (
+	"time"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/model/contract"
+)
+
+// A Report is the outcome of checking a project.
+type Report struct {
+	Sources   []Catalog
+	Contracts []Contracts
+	Rows      []Comparison
+
+	Policy Policy
+	// At is when the check began.
+	At time.Time
+}
+
+// A Catalog is the outcome for one folder of entries.
+type Catalog struct {
+	Path    string
+	Entries []model.CheckedEntry
+	// Error says why the catalog would not open.
+	Error string
+}
+
+// Contracts is the outcome for one sqlload.toml.
+type Contracts struct {
+	Path   string
+	Report contract.Report
+	// Error says why the file could not be loaded.
+	Error string
+}
+
+// A Comparison is the outcome for one pair of datasets.
+type Comparison struct {
+	// Path is the configuration's file, or the table's name in a migration.
+	Path string
+	// Source and Target name the two sides, without secrets.
+	Source, Target string
+	// Summary is nil if the comparison failed or was not run.
+	Summary *compare.Summary
+	// Rows holds the first differing rows, where the report was asked to keep them.
+	Rows  []compare.Row
+	Error *Failure
+}
+
+// A Failure says why a comparison could not finish.
+type Failure struct {
+	// Type is ConfigError, ConnectorError or DataIntegrityError.
+	Type    string `json:"type"`
+	Message string `json:"message"`
+}
