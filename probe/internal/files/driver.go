@@ -27,18 +27,24 @@ func (conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answer {
 }
 
 func readSchema(ctx context.Context, req model.Request) (model.Schema, error) {
+	if req.Reading == model.XorqReading {
+		return xorqSchema(ctx, req)
+	}
 	return ownSchema(ctx, req.Source)
+}
+
+func storeOf(ctx context.Context, source model.Source) (store.Store, error) {
+	if len(source.Paths) == 0 {
+		return nil, fmt.Errorf("a %s source needs a path", model.Files)
+	}
+	return store.For(ctx, source.Connection, nil)
 }
 
 // inputsOf finds the files of a source. A path that finds none is [driver.Missing].
 func inputsOf(ctx context.Context, source model.Source) ([]input, error) {
-	storageOptions, _ := source.Options["storage_options"].(map[string]any)
-	from, err := store.For(ctx, source.Connection, storageOptions)
+	from, err := storeOf(ctx, source)
 	if err != nil {
 		return nil, err
-	}
-	if len(source.Paths) == 0 {
-		return nil, fmt.Errorf("a %s source needs a path", model.Files)
 	}
 	return locate(ctx, from, source.Paths, source.Options["glob"] != false)
 }

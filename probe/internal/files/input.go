@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"fmt"
 
 	"driftline/model"
 	"driftline/probe/internal/files/store"
@@ -18,3 +19,11 @@ type input struct {
 func (in input) name() string { return model.PublicPath(in.Path) }
 
 func (in input) open(ctx context.Context) (store.File, error) { return in.store.Open(ctx, in.Path) }
+
+// blame puts the file's name before an error, if there is one.
+func (in input) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", in.name(), err)
+}

@@ -67,7 +67,7 @@ func locateOne(ctx context.Context, from store.Store, path string, globs bool) (
 	switch {
 	case err == nil && !entry.IsFolder:
 		return []input{{Entry: entry, store: from}}, nil
-	case err != nil && globs && strings.ContainsAny(model.PublicPath(path), "*?[{"):
+	case err != nil && globs && isGlob(path):
 		folder, glob = doublestar.SplitPattern(filepath.ToSlash(path))
 	case err != nil:
 		return nil, err
@@ -92,3 +92,5 @@ func isBookkeeping(key string) bool {
 	}
 	return false
 }
+
+func isGlob(path string) bool { return strings.ContainsAny(model.PublicPath(path), "*?[{") }
