@@ -10,12 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/catalog/internal/own"
 	"driftline/catalog/internal/xorq"
 	"driftline/model"
 )
 
 // OwnFolder is the folder of a project that holds driftline's own entries.
-const OwnFolder = ".driftline"
+const OwnFolder = own.Folder
 
 // A Catalog is a folder of entries, xorq's or driftline's own. It is safe for concurrent use.
 type Catalog struct {
@@ -39,8 +40,14 @@ func Open(dir string) (*Catalog, error) {
 	switch {
 	case !isDir(dir):
 		return nil, fmt.Errorf("Catalog not found: %s\nName a catalog's folder with -p, or start one here with `driftline record`", dir) //nolint:staticcheck // xorq's words
-	default:
+	case isOwnFolder(dir):
+		store, err = own.Open(dir)
+	case exists(filepath.Join(dir, xorq.IndexFile)) && (xorq.IsCatalog(dir) || !isDir(filepath.Join(dir, OwnFolder))):
 		store, err = xorq.Open(dir)
+	case isDir(filepath.Join(dir, OwnFolder)):
+		return Open(filepath.Join(dir, OwnFolder))
+	default:
+		return nil, fmt.Errorf("%s is not a catalog: it has neither xorq's %s nor a %s folder", dir, xorq.IndexFile, OwnFolder)
 	}
 	if err != nil {
 		return nil, err

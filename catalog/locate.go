@@ -14,9 +14,39 @@ import (
 //
 // ${NAME} reads an environment variable. An error never shows a secret.
 func ParseSource(locator string) (model.Source, error) {
-	parsed, err := sourceblock.Parse(locator, sourceblock.Env{})
-	if err == nil && parsed.AllTables {
+	parsed, err := ParseLocator(locator)
+	if err == nil && parsed.AllTables() {
 		return model.Source{}, fmt.Errorf("%s: #* names every table, and one is needed here", sourceblock.Display(locator))
 	}
-	return parsed.Source, err
+	return parsed.Source(), err
+}
+
+// A Locator names one source, or the tables of a database. It remembers its
+// ${NAME} references, so that an entry can store them in place of their values.
+type Locator struct{ parsed sourceblock.Locator }
+
+// ParseLocator is [ParseSource], and also takes "#*" and "#schema.*".
+func ParseLocator(locator string) (Locator, error) {
+	parsed, err := sourceblock.Parse(locator, sourceblock.Env{})
+	return Locator{parsed}, err
+}
+
+// Source is what l names. Under AllTables it has only a connection.
+func (l Locator) Source() model.Source { return l.parsed.Source }
+
+// AllTables reports whether l ends in "#*" or "#schema.*".
+func (l Locator) AllTables() bool { return l.parsed.AllTables }
+
+// Covers reports whether l takes this table of its database. A partition is
+// left to its parent.
+func (l Locator) Covers(table model.Table) bool {
+	_, schema, _ := table.Name.Parts()
+	return l.AllTables() && table.Kind != model.Partition && (l.parsed.Schema == "" || l.parsed.Schema == schema)
+}
+
+// Table returns the locator of one table in l's database.
+func (l Locator) Table(name model.TableName) Locator {
+	source := l.parsed.Source
+	source.Table = name
+	return Locator{sourceblock.Locator{Block: l.parsed.Block.WithTable(name), Source: source}}
 }

@@ -58,14 +58,30 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
-// Pairs yields a mapping's keys and values in order.
-func (n *Node) Pairs() iter.Seq2[string, *Node] {
-	return func(yield func(string, *Node) bool) {
+// Name returns a scalar that names something, so that even null is a word.
+func (n *Node) Name() string {
+	name := n.Value
+	if n.Tag == "!!binary" { // how YAML spells bytes that are not UTF-8
+		_ = n.Raw().Decode(&name)
+	}
+	return name
+}
+
+// Members yields a mapping's keys and values in order.
+func (n *Node) Members() iter.Seq2[*Node, *Node] {
+	return func(yield func(*Node, *Node) bool) {
 		for i := 0; n.IsMap() && i+1 < len(n.Content); i += 2 {
-			if !yield(resolve(n.Content[i]).Value, resolve(n.Content[i+1])) {
+			if !yield(resolve(n.Content[i]), resolve(n.Content[i+1])) {
 				return
 			}
 		}
+	}
+}
+
+// Pairs is Members with each key as text.
+func (n *Node) Pairs() iter.Seq2[string, *Node] {
+	return func(yield func(string, *Node) bool) {
+		n.Members()(func(key, value *Node) bool { return yield(key.Value, value) })
 	}
 }
 

@@ -1,0 +1,56 @@
+package catalog
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"driftline/catalog/internal/own"
+	"driftline/catalog/internal/sourceblock"
+	"driftline/catalog/internal/xorq"
+	"driftline/model"
+)
+
+// A Draft is one of a project's own entries, open for recording.
+type Draft struct{ file *own.File }
+
+// OpenDraft opens the entry called name, or starts it. dir is a project's
+// folder or its .driftline. Nothing is written before [Draft.Save].
+func OpenDraft(dir, name string) (*Draft, error) {
+	switch {
+	case isOwnFolder(dir):
+	case !isDir(dir):
+		return nil, fmt.Errorf("%s is not a folder", dir)
+	case xorq.IsCatalog(dir):
+		return nil, fmt.Errorf("%s is a xorq catalog, which driftline only reads; `xorq catalog rebase` accepts drift there", dir)
+	default:
+		dir = filepath.Join(dir, OwnFolder)
+	}
+	file, err := own.Edit(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	return &Draft{file}, nil
+}
+
+// Path is the entry's file.
+func (d *Draft) Path() string { return d.file.Path() }
+
+// Exists reports whether the entry was there when it was opened.
+func (d *Draft) Exists() bool { return d.file.Exists() }
+
+// Recordings lists the entry's sources. Those not saved yet have no schema and no line.
+func (d *Draft) Recordings() []model.Recording { return d.file.Recordings() }
+
+// Include adds the sources that the entry lacks, and returns the position of
+// each among the recordings. A source that spells out a secret is an error.
+func (d *Draft) Include(sources []Locator) ([]int, error) {
+	blocks := make([]sourceblock.Block, len(sources))
+	for i, source := range sources {
+		blocks[i] = source.parsed.Block
+	}
+	return d.file.Include(blocks)
+}
+
+// Save records a schema for the source at each position, and drops the other
+// sources. The write is atomic, keeps comments, and is refused if the file changed meanwhile.
+func (d *Draft) Save(schemas map[int]model.Schema) error { return d.file.Save(schemas) }

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/render"
+)
+
+type record struct {
+	where       catalogFlags
+	sweep       sweepFlags
+	update, all bool
+}
+
+func newRecordCommand() *cobra.Command {
+	r := &record{}
+	cmd := &cobra.Command{
+		Use:     "record NAME SOURCE...",
+		Short:   "Record the schemas that sources have now, or accept their drift",
+		GroupID: groupSources,
+		Long: `Write the schemas that sources have now to .driftline/NAME.yaml, for
+check-sources to compare against later.
+
+A SOURCE is a file, folder, glob or URL, with #table for a database, or #* for
+all its tables. Give a password as a ${VARIABLE}, in single quotes.
+
+--update records an entry again and shows what changed. Sources named with it
+replace those of the entry.
+
+Exit codes:
+  0  the entry is as its sources are now
+  1  a source could not be read, and nothing was written`,
+		Example: `  driftline record orders shop.sqlite#orders rates.csv
+  driftline record shop 'postgres://app:${DB_PASSWORD}@db/shop#*'
+  driftline record --update orders`,
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveDefault
+			}
+			return r.where.completeNames(cmd, args, prefix)
+		},
+		RunE: r.run,
+	}
+	cmd.Flags().StringVarP(&r.where.path, "path", "p", ".", "keep the entry in the project at `DIR`")
+	cmd.Flags().BoolVar(&r.update, "update", false, "accept drift: record an existing entry again")
+	cmd.Flags().BoolVar(&r.all, "all", false, "with --update, every entry")
+	r.sweep.addTo(cmd)
+	return cmd
+}
+
+func (r *record) run(cmd *cobra.Command, args []string) error {
+	a, err := r.sweep.newApp()
+	if err != nil {
+		return err
+	}
+	var names, sources []string
+	switch {
+	case r.all && (!r.update || len(args) > 0):
+		return errors.New("--all goes with --update, and takes no name")
+	case r.all:
+		if names, err = r.everyName(); err != nil {
+			return failWith(1, err)
+		}
+	case len(args) == 0, len(args) == 1 && !r.update:
+		return errors.New("give the entry a name, then its sources, as in: driftline record orders shop.sqlite#orders")
+	default:
+		names, sources = args[:1], args[1:]
+	}
+	var failures []error
+	for _, name := range names {
+		recorded, err := a.Record(cmd.Context(), app.RecordRequest{Project: r.where.path, Name: name, Sources: sources, Update: r.update})
+		if err == nil {
+			err = render.RecordText(cmd.OutOrStdout(), recorded)
+		}
+		failures = append(failures, err)
+	}
+	if err := errors.Join(failures...); err != nil {
+		return failWith(1, err)
+	}
+	return nil
+}
+
+func (r *record) everyName() ([]string, error) {
+	cat, err := r.where.open()
+	if err != nil {
+		return nil, err
+	}
+	if len(cat.Names()) == 0 {
+		return nil, fmt.Errorf("%s has no entries", cat.Dir())
+	}
+	return cat.Names(), nil
+}
