@@ -22,6 +22,8 @@ type Report struct {
 	Tables []Table `json:"tables,omitempty"`
 	// Problems fail the run without counting as differences.
 	Problems []string `json:"problems,omitempty"`
+	// Hints repeat each problem of a declaration, after its file and line.
+	Hints []string `json:"hints,omitempty"`
 	// Written lists the files that proposals were written to.
 	Written []string `json:"written,omitempty"`
 }
@@ -107,6 +109,8 @@ type Finding struct {
 	DeclaredType string   `json:"declared_type,omitempty"`
 	PhysicalType string   `json:"physical_type,omitempty"`
 	Files        []string `json:"files,omitempty"` // every file behind it, below the table's folder
+	// Settled is set if writing the table's proposal would end the finding.
+	Settled bool `json:"settled,omitempty"`
 }
 
 // A Proposal is the change of declarations that adopts a live table.
