@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"fmt"
 
 	"driftline/model"
@@ -20,8 +21,9 @@ type pair struct {
 
 func (p *plan) judge(propose, overwrite bool) Table {
 	table := Table{
-		Resource: p.places[0].resource, Relation: p.places[0].shown,
+		Resource: p.places[0].resource, Relation: p.places[0].relation.Name,
 		Source: p.source.Name, Key: p.key, Enforced: p.settings.Contract == "enforced",
+		File: cmp.Or(p.entry.File, p.source.File), Line: cmp.Or(p.entry.Line, p.source.Line),
 	}
 	columns, obstacles := p.liveColumns()
 	pairs := p.pair(columns)
@@ -50,9 +52,13 @@ func (p *plan) judge(propose, overwrite bool) Table {
 func (p *plan) liveColumns() ([]liveColumn, []Finding) {
 	switch {
 	case p.live.Missing:
-		return nil, []Finding{{Kind: RelationMissing, Message: "physical relation " + p.places[0].shown + " does not exist"}}
-	case p.live.Err != nil:
-		return nil, []Finding{p.unavailable(p.live.Err.Error())}
+		return nil, []Finding{{Kind: RelationMissing, Message: "physical relation " + p.places[0].relation.Name + " does not exist"}}
+	case len(p.live.Unavailable) > 0:
+		var findings []Finding
+		for _, reason := range p.live.Unavailable {
+			findings = append(findings, p.unavailable(reason))
+		}
+		return nil, findings
 	case p.target.Warehouse == Parquet:
 		return p.newestLoadColumns()
 	}
@@ -60,7 +66,7 @@ func (p *plan) liveColumns() ([]liveColumn, []Finding) {
 }
 
 func (p *plan) unavailable(reason string) Finding {
-	return Finding{Kind: InspectionUnavailable, Message: "cannot read the columns of " + p.places[0].shown + ": " + reason}
+	return Finding{Kind: InspectionUnavailable, Message: "cannot read the columns of " + p.places[0].relation.Name + ": " + reason}
 }
 
 func (p *plan) columnsOf(schema model.Schema) []liveColumn {

@@ -21,6 +21,7 @@ type Listing struct {
 // A Relation is where a table loads.
 type Relation struct {
 	Target *Target
+	Name   string          // as reports show it
 	Table  model.TableName // in a warehouse, spelled as its catalog does
 	// On a files target, Folder is below the root. Partition, unless it is empty,
 	// names the folders in it, as in "dt={cursor:date}".
@@ -29,9 +30,9 @@ type Relation struct {
 
 // Live is what a relation holds.
 type Live struct {
-	Missing bool
-	Err     error
-	Schema  model.Schema // in a warehouse
+	Missing     bool
+	Unavailable []string     // why it cannot be read
+	Schema      model.Schema // in a warehouse
 
 	// On a files target, Newest is the newest load in file order. All is every
 	// file, oldest partition first, if [Options.AllFiles] is set.

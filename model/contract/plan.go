@@ -27,8 +27,8 @@ type plan struct {
 
 // A place is one name under which a table may have loaded.
 type place struct {
-	resource, shown string
-	relation        Relation
+	resource string
+	relation Relation
 }
 
 // An origin is the key that declares a column.
@@ -97,7 +97,7 @@ func (p *plan) locate() {
 	schema := cmp.Or(p.source.Schema, p.target.Schema)
 	for _, name := range names {
 		table := model.TableName{w.catalogName(schema), w.catalogName(name)}
-		p.places = append(p.places, place{name, schema + "." + name, Relation{Target: p.target, Table: table}})
+		p.places = append(p.places, place{name, Relation{Target: p.target, Name: schema + "." + name, Table: table}})
 	}
 }
 
@@ -109,8 +109,8 @@ func (p *plan) folder(resource string) place {
 		segments, relation.Partition = segments[:last], segments[last]
 	}
 	relation.Folder = strings.Join(segments, "/")
-	shown := strings.Join(append([]string{strings.TrimRight(p.target.Root, "/")}, segments...), "/") + "/"
-	return place{resource, shown, relation}
+	relation.Name = strings.Join(append([]string{strings.TrimRight(p.target.Root, "/")}, segments...), "/") + "/"
+	return place{resource, relation}
 }
 
 // declare reads the declared types. A mask wins over columns, and both over a constant.

@@ -33,6 +33,8 @@ const (
 // A Source is a database, a folder of files or a Python module from which tables load.
 type Source struct {
 	Name, Kind string
+	File       string // with Line, where it is declared
+	Line       int
 	Target     string // empty if the project does not say which
 	Settings   Settings
 	// Live has a database's connection, or a files source's folder and format.
@@ -63,6 +65,8 @@ type Settings struct {
 
 // An Entry is what a project says of one table.
 type Entry struct {
+	File           string // with Line, where it is declared
+	Line           int
 	Name           string // replaces the source's NameTemplate
 	HasSQL         bool
 	Columns, Masks []Declaration

@@ -52,6 +52,9 @@ type Table struct {
 	Source   string `json:"source,omitempty"`
 	Key      string `json:"key"` // its name in its source, as in "public.orders"
 	Enforced bool   `json:"enforced,omitempty"`
+	// File and Line are those of its entry, or of its source if it has none.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 
 	// Rows has the live columns in order, less the loader's own, and then the
 	// columns that are only declared.
@@ -60,8 +63,8 @@ type Table struct {
 	Proposal *Proposal `json:"proposal,omitempty"` // nil if there is nothing to adopt
 }
 
-// Read reports whether the live columns are known. If not, the only finding
-// says why, and a row without a live side proves nothing.
+// Read reports whether the live columns are known. If not, the findings
+// say why, and a row without a live side proves nothing.
 func (t Table) Read() bool {
 	return len(t.Findings) == 0 || t.Findings[0].Kind != RelationMissing && t.Findings[0].Kind != InspectionUnavailable
 }
@@ -89,7 +92,7 @@ func (r Row) StoredAlike() bool {
 // A Kind is a sort of finding.
 type Kind string
 
-// The kinds of finding. Either of the first two is its table's only one.
+// The kinds of finding. Either of the first two stands in place of all others.
 const (
 	RelationMissing       Kind = "relation_missing"
 	InspectionUnavailable Kind = "inspection_unavailable"

@@ -43,7 +43,9 @@ func (s selection) needs(source *Source) bool {
 }
 
 // names lists what a selector may call a table, its source aside.
-func (p *plan) names() []string { return []string{p.places[0].resource, p.places[0].shown, p.key} }
+func (p *plan) names() []string {
+	return []string{p.places[0].resource, p.places[0].relation.Name, p.key}
+}
 
 func (s selection) takes(p *plan) bool {
 	names := append(p.names(), p.source.Name)

@@ -7,5 +7,6 @@ func commands() []*cobra.Command {
 		newRecordCommand(),
 		newCheckSourcesCommand(),
 		newCatalogCommand(),
+		newContractCommand(),
 	}
 }

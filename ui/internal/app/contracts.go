@@ -2,12 +2,42 @@ package app
 
 import (
 	"context"
-	"errors"
 
+	"driftline/catalog"
 	"driftline/model/contract"
 )
 
 // InspectContracts compares the sqlload.toml at path with its live tables. It changes nothing.
 func (a *App) InspectContracts(ctx context.Context, path string, opts contract.Options) (contract.Report, error) {
-	return contract.Report{}, errors.ErrUnsupported
+	_, report, err := a.inspectContracts(ctx, path, opts)
+	return report, err
+}
+
+// AdoptContracts writes what would adopt the live tables into the file, and reports what is left.
+func (a *App) AdoptContracts(ctx context.Context, path string, opts contract.Options) (contract.Report, error) {
+	opts.Propose = true
+	file, report, err := a.inspectContracts(ctx, path, opts)
+	if err != nil {
+		return report, err
+	}
+	return file.Adopt(report)
+}
+
+// PreviewAdoption returns what [App.AdoptContracts] would write, as a unified diff.
+func (a *App) PreviewAdoption(ctx context.Context, path string, opts contract.Options) (_ contract.Report, diff string, err error) {
+	opts.Propose = true
+	file, report, err := a.inspectContracts(ctx, path, opts)
+	if err != nil {
+		return report, "", err
+	}
+	return file.PreviewAdoption(report)
+}
+
+func (a *App) inspectContracts(ctx context.Context, path string, opts contract.Options) (*catalog.ContractFile, contract.Report, error) {
+	file, err := catalog.LoadContracts(path)
+	if err != nil {
+		return nil, contract.Report{}, err
+	}
+	report, err := a.prober.InspectContracts(ctx, file.Project(), opts)
+	return file, report, err
 }

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"encoding/json"
+	"io"
 	"path/filepath"
 
 	"driftline/model/contract"
@@ -13,6 +15,7 @@ type ContractJSON struct {
 	Resources    []contractResource `json:"resources"`
 	Problems     []string           `json:"problems"`
 	WrittenPaths []string           `json:"written_paths"`
+	Diff         *string            `json:"diff,omitempty"` // of a dry run
 }
 
 type contractResource struct {
@@ -83,4 +86,12 @@ func nullIfEmpty(text string) *string {
 		return nil
 	}
 	return &text
+}
+
+// WriteContractJSON prints a document as SQLLoad does, escaping nothing that JSON allows.
+func WriteContractJSON(w io.Writer, document ContractJSON) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
 }

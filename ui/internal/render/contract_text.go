@@ -54,6 +54,34 @@ func ContractText(w io.Writer, report contract.Report) error {
 	return out.Flush()
 }
 
+// ContractDryRun says what stands beside the diff of a dry run: all that a write would leave.
+func ContractDryRun(w io.Writer, report contract.Report, changes bool) error {
+	var lines []string
+	for _, table := range report.Tables {
+		for _, finding := range table.Findings {
+			if !finding.Settled {
+				lines = append(lines, fmt.Sprintf("DIFF  table:%s: %s: %s", table.Resource, finding.Kind, finding.Message))
+			}
+		}
+		if table.Proposal != nil && table.Proposal.Paste != "" {
+			lines = append(lines, ProposalLines(table.Proposal)...)
+		}
+	}
+	for _, problem := range report.Problems {
+		lines = append(lines, "ERROR "+problem)
+	}
+	closing := "There is nothing to write."
+	if changes {
+		closing = "Nothing was written. Give --write in place of --dry-run to make this edit."
+	}
+	for _, line := range append(lines, closing) {
+		if _, err := fmt.Fprintln(w, plain.Escape(line)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ProposalLines words a proposal, which may be nil. The lines are not yet escaped for a terminal.
 func ProposalLines(proposal *contract.Proposal) []string {
 	switch {

@@ -1,0 +1,44 @@
+package catalog
+
+import (
+	"driftline/catalog/internal/sqlload"
+	"driftline/model/contract"
+)
+
+// A ContractFile is a sqlload.toml as it was read.
+type ContractFile struct{ file *sqlload.File }
+
+// LoadContracts reads a sqlload.toml, and the tables of its Python files
+// without running them. An error lists every fault with its line.
+func LoadContracts(path string) (*ContractFile, error) {
+	file, err := sqlload.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return &ContractFile{file}, nil
+}
+
+// Project returns what the file declares.
+func (f *ContractFile) Project() *contract.Project { return f.file.Project }
+
+// Adopt writes a report's proposals into the file, atomically, keeping every
+// other byte. It writes nothing if the file has changed since it was read.
+// The report that it returns lacks what the write settled.
+func (f *ContractFile) Adopt(report contract.Report) (contract.Report, error) {
+	edit, err := f.file.Adopt(report)
+	if err == nil {
+		err = edit.Write()
+	}
+	return edit.Report, err
+}
+
+// PreviewAdoption returns what [ContractFile.Adopt] would write, as a unified
+// diff, and the report with the problems that it would meet.
+func (f *ContractFile) PreviewAdoption(report contract.Report) (_ contract.Report, diff string, err error) {
+	edit, err := f.file.Adopt(report)
+	if err != nil {
+		return report, "", err
+	}
+	report.Problems = edit.Report.Problems
+	return report, edit.Diff(), nil
+}

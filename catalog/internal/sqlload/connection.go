@@ -1,0 +1,139 @@
+package sqlload
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"driftline/catalog/internal/tomldoc"
+	"driftline/model"
+	"driftline/model/contract"
+)
+
+// A connection is one [connections.N].
+type connection struct {
+	model.Connection
+	kind string
+	// A store of files has these: as reports show it, and as it is opened.
+	root, path string
+	unmet      error
+}
+
+var connectionKinds = []string{
+	"duckdb", "motherduck", "postgres", "clickhouse", "snowflake", "bigquery", "databricks", "filesystem", "s3", "odbc", "sftp", "http",
+}
+
+// warehouses has the kinds of connection that a target may have.
+var warehouses = map[string]contract.Warehouse{
+	"duckdb": contract.DuckDB, "motherduck": contract.DuckDB, "postgres": contract.Postgres, "clickhouse": contract.ClickHouse,
+	"snowflake": contract.Snowflake, "bigquery": contract.BigQuery, "databricks": contract.Databricks,
+	"filesystem": contract.Parquet, "s3": contract.Parquet,
+}
+
+func (r *reader) connection(node *tomldoc.Node) connection {
+	c := connection{kind: r.word(r.require(node, "kind"), connectionKinds...)}
+	params := map[string]string{}
+	take := func(keys ...string) {
+		for _, key := range keys {
+			params[key] = r.text(node.Get(key))
+		}
+	}
+	port := func(fallback int) string { return strconv.Itoa(r.number(node.Get("port"), fallback, math.MaxUint16)) }
+
+	switch c.Engine = model.Engine(c.kind); c.kind {
+	case "duckdb":
+		params["database"] = r.databaseOf(c.kind, r.require(node, "database"))
+	case "motherduck":
+		c.Engine = model.DuckDB
+		params["database"], params["motherduck_token"] = r.databaseOf(c.kind, node.Get("database")), r.text(node.Get("token"))
+	case "postgres":
+		take("host", "user", "password", "database")
+		params["port"] = port(5432)
+		params["sslmode"] = cmp.Or(r.word(node.Get("sslmode"), "disable", "allow", "prefer", "require", "verify-ca", "verify-full"), "prefer")
+		for _, key := range []string{"sslrootcert", "sslcert", "sslkey"} {
+			params[key] = r.localPath(r.text(node.Get(key)))
+		}
+		if node.Get("ssh") != nil { // without the tunnel, host would name another machine
+			r.lack(errors.New("driftline does not open ssh tunnels; open one with ssh -L, and name its local port in a connection without ssh"))
+		}
+	case "clickhouse":
+		take("host", "password")
+		params["user"], params["protocol"] = cmp.Or(r.text(node.Get("user")), "default"), "http"
+		if r.flag(node.Get("secure")) {
+			params["secure"], params["port"] = "true", port(8443)
+		} else {
+			params["port"] = port(8123)
+		}
+	case "snowflake":
+		take("account", "user", "database", "role", "warehouse")
+		r.snowflakeAuth(r.table(node.Get("auth")), params)
+	case "bigquery":
+		take("location", "service_account_key", "project")
+		params["project"] = cmp.Or(params["project"], projectOfKey(params["service_account_key"]))
+	case "databricks":
+		take("host", "client_id", "client_secret")
+		params["host"] = strings.TrimSuffix(strings.TrimPrefix(params["host"], "https://"), "/")
+		params["http_path"], params["database"] = "/sql/1.0/warehouses/"+r.text(node.Get("warehouse_id")), r.text(node.Get("catalog"))
+	case "filesystem":
+		c.Engine, c.root = model.Files, r.text(r.require(node, "root"))
+		c.path = r.localPath(c.root)
+	case "s3":
+		take("region", "endpoint", "profile", "access_key_id", "secret_access_key", "session_token")
+		c.Engine, c.root = model.Files, "s3://"+r.text(r.require(node, "bucket"))
+		c.path, params["host"] = c.root, c.root
+	}
+	maps.DeleteFunc(params, func(_, value string) bool { return value == "" })
+	c.Params, c.unmet = params, r.unmet
+	return c
+}
+
+// databaseOf reads the database of a connection, or that of a target, which replaces it.
+func (r *reader) databaseOf(kind string, node *tomldoc.Node) string {
+	switch name := r.text(node); {
+	case kind == "motherduck":
+		return "md:" + strings.TrimPrefix(name, "md:")
+	case kind == "duckdb" && name != ":memory:":
+		return r.localPath(name)
+	default:
+		return name
+	}
+}
+
+func (r *reader) snowflakeAuth(auth *tomldoc.Node, params map[string]string) {
+	if auth == nil {
+		return
+	}
+	switch r.word(r.require(auth, "method"), "key_pair", "pat") {
+	case "key_pair":
+		params["private_key_path"] = r.localPath(r.text(auth.Get("private_key_file")))
+		params["private_key_passphrase"] = r.text(auth.Get("private_key_passphrase"))
+	case "pat":
+		params["authenticator"], params["token"] = "programmatic_access_token", r.text(auth.Get("token"))
+	}
+}
+
+func projectOfKey(key string) string {
+	var fields struct {
+		Project string `json:"project_id"`
+	}
+	_ = json.Unmarshal([]byte(key), &fields) // the driver reports a key that is not JSON
+	return fields.Project
+}
+
+// localPath starts a relative path at the working folder or, if it is only there, at the file's.
+func (r *reader) localPath(path string) string {
+	if _, err := os.Stat(path); err == nil || path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	beside := filepath.Join(filepath.Dir(r.file), path)
+	if _, err := os.Stat(beside); err != nil {
+		return path
+	}
+	return beside
+}
