@@ -47,6 +47,9 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"duckdb":      databaseFileCommand("duckdb"),
 	"usepostgres": usePostgresCommand,
 	"postgres":    postgresCommand,
+	"xorqadd":     xorqAddCommand,
+	"likexorq":    likeXorqCommand,
+	"uses":        usesCommand,
 }
 
 // exitsCommand is `exits CODE PROGRAM ARG...`. The built-in `! exec` cannot tell 2 from 3.
