@@ -66,10 +66,12 @@ func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error)
 }
 
 // ComparisonSchema returns the JSON Schema of a row comparison's configuration, for editors.
-func ComparisonSchema() json.RawMessage {
-	schema, err := json.Marshal(veridelta.Schema())
+func ComparisonSchema() json.RawMessage { return encodeSchema(veridelta.Schema()) }
+
+func encodeSchema(schema any) json.RawMessage {
+	encoded, err := json.Marshal(schema)
 	if err != nil {
-		panic(err) // the schema is fixed, and a test encodes it
+		panic(err) // the schemas are fixed, and a test encodes each
 	}
-	return schema
+	return encoded
 }

@@ -15,6 +15,8 @@ type Summary struct {
 	Added   int64 `json:"added"`
 	Removed int64 `json:"removed"`
 	Changed int64 `json:"changed"`
+	// Accepted counts the rows that a baseline took out of those three.
+	Accepted int64 `json:"accepted,omitempty"`
 	// Threshold is that of the settings.
 	Threshold float64 `json:"threshold"`
 

@@ -1,6 +1,7 @@
 package sourceblock
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -139,6 +140,25 @@ func FuzzLocator(f *testing.F) {
 		}
 		if locator, err := Parse(text, testEnv); err == nil && locator.Source.Connection.Engine == "" {
 			t.Errorf("%q has no engine", text)
+		}
+	})
+}
+
+// A password typed without percent-encoding may hold any punctuation.
+func FuzzLocatorHidesPassword(f *testing.F) {
+	for _, seed := range []string{"", "/", "?", "#", "@", ":", "%", `#"`, "${", "/a?b=c#d", "@h/", "@h/d#", "@h#"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, punctuation string) {
+		if strings.Contains(punctuation, "@") && strings.ContainsAny(punctuation, "/?#") || strings.Contains(punctuation, "${") && strings.Contains(punctuation, "}") {
+			t.Skip("this is a whole URL of another host")
+		}
+		for _, form := range []string{"postgres://u:%s@h/d#t", "mysql://u:%s@h/d", "https://u:%s@h/a.csv", "oracle://u:%s@h/d#t"} {
+			text := fmt.Sprintf(form, "hunter"+punctuation+"gatherer")
+			locator, err := Parse(text, testEnv)
+			if shown := fmt.Sprint(locator.Source, err); strings.Contains(shown, "hunter") || strings.Contains(shown, "gatherer") {
+				t.Errorf("%q shows as %s", text, shown)
+			}
 		}
 	})
 }

@@ -1,0 +1,50 @@
+package catalog
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"driftline/catalog/internal/atomicfile"
+	"driftline/catalog/internal/baseline"
+	"driftline/model/compare"
+)
+
+// LoadBaseline reads a file of accepted differences, Veridelta's or driftline's.
+// An error is a [*compare.ConfigError].
+func LoadBaseline(path string) (compare.Baseline, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return compare.Baseline{}, &compare.ConfigError{Message: "cannot read the baseline: " + err.Error()}
+	}
+	accepted, err := baseline.Parse(data)
+	if err != nil {
+		return compare.Baseline{}, &compare.ConfigError{Message: fmt.Sprintf("the baseline %s %v", path, err)}
+	}
+	return accepted, nil
+}
+
+// SaveBaseline writes a baseline atomically, in a folder that exists. It replaces
+// only an empty file or a baseline that it can read. An error is a [*compare.ConfigError].
+func SaveBaseline(path string, accepted compare.Baseline) error {
+	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
+		return &compare.ConfigError{Message: "cannot save the baseline as " + path + ", which is not an ordinary file"}
+	} else if err == nil && old.Size() > 0 {
+		if _, err := LoadBaseline(path); err != nil {
+			return &compare.ConfigError{Message: err.Error() + "; it was left as it is, so remove it or save under another name"}
+		}
+	}
+	err := atomicfile.Write(path, baseline.Format(accepted))
+	if onDraft, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onDraft.Err
+	}
+	if err != nil {
+		return &compare.ConfigError{Message: fmt.Sprintf("cannot save the baseline as %s: %v", path, err)}
+	}
+	return nil
+}
+
+// BaselineSchema returns the JSON Schema of a baseline's file.
+func BaselineSchema() json.RawMessage { return encodeSchema(baseline.Schema()) }
