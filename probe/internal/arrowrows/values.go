@@ -1,6 +1,7 @@
 package arrowrows
 
 import (
+	"encoding/binary"
 	"math/big"
 	"strconv"
 	"time"
@@ -72,6 +73,8 @@ func bytesGetter(value func(int) []byte, t model.Type) getter {
 	switch t.Kind {
 	case model.Binary:
 		return boxed(value)
+	case model.Timestamp:
+		return func(i int) any { return Int96(value(i)) }
 	case model.UUID:
 		return func(i int) any { return uuid.UUID(value(i)).String() }
 	}
@@ -146,4 +149,12 @@ func timeGetter(values arrow.Array) getter {
 		return func(i int) any { return int64(a.Value(i)) }
 	}
 	return nil
+}
+
+// Int96 reads Parquet's old timestamp: nanoseconds into a day, then the Julian day.
+// Spark's far dates overflow as it writes them, and come right by overflowing again.
+func Int96(value []byte) time.Time {
+	const unixEpochDay, microsPerDay = 2_440_588, 86_400_000_000
+	nanos, day := int64(binary.LittleEndian.Uint64(value)), int64(int32(binary.LittleEndian.Uint32(value[8:])))
+	return time.UnixMicro((day-unixEpochDay)*microsPerDay + nanos/1000).Add(time.Duration(nanos % 1000)).UTC()
 }

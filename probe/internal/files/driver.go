@@ -8,6 +8,7 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/files/store"
+	"driftline/probe/internal/local"
 )
 
 // Open is the driver's [driver.Opener].
@@ -30,7 +31,35 @@ func readSchema(ctx context.Context, req model.Request) (model.Schema, error) {
 	if req.Reading == model.XorqReading {
 		return xorqSchema(ctx, req)
 	}
-	return ownSchema(ctx, req.Source)
+	j := job{source: req.Source, depth: exactSchema, progress: func(int64) {}}
+	d, err := j.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d.recordedSchema(), nil
+}
+
+func (conn) Attach(ctx context.Context, engine *local.Engine, req driver.AttachRequest) (local.Relation, error) {
+	j := job{source: req.Source, depth: everyRow, engine: engine, hasKeys: req.HasKeys, progress: req.Progress}
+	if req.SchemaOnly {
+		j.depth = sampledSchema
+	}
+	d, err := j.run(ctx)
+	if err != nil {
+		return local.Relation{}, err
+	}
+	if d.From != "" {
+		d.Rows = d.rows()
+		return d.Relation, nil
+	}
+	empty, err := engine.Load(ctx, d.Schema(), nil, req.Progress)
+	for i := range empty.Columns {
+		if column := &empty.Columns[i]; d.Columns[i].DigitsSQL != "" {
+			column.DigitsSQL, column.LeadingZeros = "CAST("+column.SQL+" AS VARCHAR)", d.Columns[i].LeadingZeros
+		}
+	}
+	empty.Untyped, empty.Notes = d.Untyped, d.Notes
+	return empty, err
 }
 
 func storeOf(ctx context.Context, source model.Source) (store.Store, error) {
@@ -38,13 +67,4 @@ func storeOf(ctx context.Context, source model.Source) (store.Store, error) {
 		return nil, fmt.Errorf("a %s source needs a path", model.Files)
 	}
 	return store.For(ctx, source.Connection, nil)
-}
-
-// inputsOf finds the files of a source. A path that finds none is [driver.Missing].
-func inputsOf(ctx context.Context, source model.Source) ([]input, error) {
-	from, err := storeOf(ctx, source)
-	if err != nil {
-		return nil, err
-	}
-	return locate(ctx, from, source.Paths, source.Options["glob"] != false)
 }

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"driftline/model"
 	"driftline/probe/internal/files/store"
@@ -12,18 +13,24 @@ import (
 type input struct {
 	store.Entry
 	store    store.Store
-	inFolder bool // found by naming its folder, not by its own name or a glob
+	copy     string // where DuckDB can read it, once that is asked for
+	inFolder bool   // found by naming its folder, not by its own name or a glob
 }
 
 // name is the file's path with no credential in it.
 func (in input) name() string { return model.PublicPath(in.Path) }
 
-func (in input) open(ctx context.Context) (store.File, error) { return in.store.Open(ctx, in.Path) }
+func (in input) open(ctx context.Context) (store.File, error) {
+	if in.copy != "" {
+		return store.Disk{}.Open(ctx, in.copy)
+	}
+	return in.store.Open(ctx, in.Path)
+}
 
 // blame puts the file's name before an error, if there is one.
 func (in input) blame(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || strings.Contains(err.Error(), in.name()+":") {
+		return err
 	}
 	return fmt.Errorf("%s: %w", in.name(), err)
 }

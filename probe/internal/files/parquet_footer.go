@@ -7,12 +7,14 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"driftline/model"
 	"driftline/probe/internal/arrowrows"
 	"driftline/probe/internal/files/store"
+	"driftline/probe/internal/local"
 )
 
 // A footer is what a Parquet file says of itself.
@@ -21,60 +23,70 @@ type footer struct {
 	fields []pqarrow.SchemaField // parallel to schema
 	leaves *schema.Schema
 	rows   int64
+
+	int96         map[int]*model.Type // the types in schema of the leaves that are INT96
+	int96InMicros bool
+	needsArrow    bool // DuckDB would round some column, or refuse it
+	isPacked      bool // the whole file is compressed
 }
 
-// LoadedSchema reads a Parquet file's columns, taking the word of the loader
-// that wrote it for which text columns hold JSON or UUIDs.
-func LoadedSchema(ctx context.Context, from store.Store, path string) (model.Schema, error) {
-	footer, err := readFooter(ctx, input{Entry: store.Entry{Path: path}, store: from})
-	for i, field := range footer.fields {
-		word, _ := field.Field.Metadata.GetValue("sqlload.type")
-		if kind, t := model.Kind(word), &footer.schema[i].Type; kind == model.JSON || kind == model.UUID {
-			*t = model.Type{Kind: kind, NotNull: t.NotNull}
-		}
-	}
-	return footer.schema, err
+// layoutKey is equal for files that one scan can read.
+func (f footer) layoutKey() string {
+	return fmt.Sprintf("%t %t %q %s %s", f.needsArrow, f.int96InMicros, f.schema.Names(), f.schema, f.leaves)
 }
 
-func readFooter(ctx context.Context, in input) (footer, error) {
-	opened, err := in.open(ctx)
-	if err != nil {
-		return footer{}, err
-	}
-	defer opened.Close()
-	f, err := parseFooter(opened)
-	if err != nil {
-		return footer{}, fmt.Errorf("%s is not a whole Parquet file: %w", in.name(), err)
-	}
-	return f, nil
+func readFooter(ctx context.Context, in input) (f footer, _ error) {
+	err := in.withParquet(ctx, func(reader *file.Reader, opened store.File) error {
+		_, f.isPacked = opened.(unpackedFile)
+		return f.parse(reader.MetaData())
+	})
+	return f, in.blame(err)
 }
 
-func parseFooter(opened store.File) (f footer, err error) {
-	defer arrowrows.Recover(&err)
-	reader, err := file.NewParquetReader(store.Reader(opened))
-	if err != nil {
-		return footer{}, err
-	}
-	meta := reader.MetaData()
+func (f *footer) parse(meta *metadata.FileMetaData) error {
 	manifest, err := pqarrow.NewSchemaManifest(meta.Schema, meta.KeyValueMetadata(), &pqarrow.ArrowReadProperties{})
 	if err != nil {
-		return footer{}, err
+		return err
 	}
-	f = footer{fields: manifest.Fields, leaves: meta.Schema}
-	for i := range meta.NumRowGroups() { // some writers leave the file's own count at zero
-		f.rows += meta.RowGroups[i].NumRows
+	f.fields, f.leaves, f.int96 = manifest.Fields, meta.Schema, map[int]*model.Type{}
+	for _, group := range meta.RowGroups { // some writers leave the file's own count at zero
+		f.rows += group.NumRows
+		for _, chunk := range group.Columns {
+			for _, encoding := range chunk.MetaData.Encodings {
+				f.needsArrow = f.needsArrow || parquet.Encoding(encoding) == parquet.Encodings.ByteStreamSplit &&
+					parquet.Type(chunk.MetaData.Type) == parquet.Types.FixedLenByteArray
+			}
+		}
 	}
 	for _, field := range f.fields {
-		column := arrowrows.Column(*field.Field)
-		f.annotate(&column.Type, field)
-		f.schema = append(f.schema, column)
+		f.schema = append(f.schema, arrowrows.Column(*field.Field))
 	}
 	f.schema = f.schema.WithDistinctNames()
-	return f, nil
+	for i, field := range f.fields {
+		f.annotate(&f.schema[i].Type, field)
+	}
+	f.needsArrow = f.needsArrow || len(f.schema) == 0 || hasOddGroup(meta.Schema.Root()) || meta.KeyValueMetadata().FindValue("geo") != nil
+	return nil
+}
+
+// hasOddGroup finds a variant, a map with no values, or a struct with no fields.
+func hasOddGroup(group *schema.GroupNode) bool {
+	for i := range group.NumFields() {
+		child, ok := group.Field(i).(*schema.GroupNode)
+		if !ok {
+			continue
+		}
+		_, isVariant := child.LogicalType().(schema.VariantLogicalType)
+		isEntry := group.ConvertedType() == schema.ConvertedTypes.Map
+		if isVariant || child.NumFields() == 0 || isEntry && child.NumFields() != 2 || hasOddGroup(child) {
+			return true
+		}
+	}
+	return false
 }
 
 // annotate adds what Parquet's annotations say and Arrow's types leave out.
-func (f footer) annotate(t *model.Type, field pqarrow.SchemaField) {
+func (f *footer) annotate(t *model.Type, field pqarrow.SchemaField) {
 	if len(field.Children) == 0 && field.Field.Type.ID() != arrow.STRUCT {
 		leaf := f.leaves.Column(field.ColIndex)
 		switch leaf.LogicalType().(type) {
@@ -84,9 +96,13 @@ func (f footer) annotate(t *model.Type, field pqarrow.SchemaField) {
 			t.Kind = model.String
 		case schema.UUIDLogicalType:
 			t.Kind, t.Length = model.UUID, 0
+		case schema.DecimalLogicalType:
+			f.needsArrow = f.needsArrow || !local.FitsDecimal(*t)
+		case schema.IntervalLogicalType, schema.BSONLogicalType, schema.GeometryLogicalType, schema.GeographyLogicalType:
+			f.needsArrow = true
 		}
 		if leaf.PhysicalType() == parquet.Types.Int96 {
-			t.Zone = "" // INT96 has none
+			t.Zone, t.Scale, f.int96[field.ColIndex] = "", 9, t // INT96 has no zone
 		}
 	}
 	for i, part := range partsOf(t) {

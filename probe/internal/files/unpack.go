@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 
 	"github.com/klauspost/compress/gzip"
@@ -103,3 +104,36 @@ func (u unpacker) Close() error {
 	u.unpacked.Close() // it only repeats what Read said
 	return u.file.Close()
 }
+
+// seekable gives random access to a file, unpacking a compressed one to a temporary file first.
+func (in input) seekable(ctx context.Context) (store.File, error) {
+	file, err := in.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, compressed := codecOf(file); !compressed {
+		return file, nil
+	}
+	file.Close()
+	packed, err := in.stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer packed.Close()
+	var unpacked unpackedFile
+	if unpacked.File, err = os.CreateTemp("", "driftline-"); err != nil {
+		return nil, err
+	}
+	if unpacked.size, err = io.Copy(unpacked.File, packed); err != nil {
+		return nil, errors.Join(err, unpacked.Close())
+	}
+	return unpacked, nil
+}
+
+type unpackedFile struct {
+	*os.File
+	size int64
+}
+
+func (f unpackedFile) Size() int64  { return f.size }
+func (f unpackedFile) Close() error { return errors.Join(f.File.Close(), os.Remove(f.Name())) }

@@ -10,7 +10,6 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"driftline/model"
-	"driftline/probe/internal/arrowrows"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/files/store"
 	"driftline/probe/internal/xorqread"
@@ -96,17 +95,10 @@ func isUnderPartitions(key string) bool {
 	return true
 }
 
-func xorqParquet(ctx context.Context, in input) (schema model.Schema, err error) {
-	opened, err := in.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
-	defer func() { err = in.blame(err) }()
-	defer arrowrows.Recover(&err)
-	reader, err := file.NewParquetReader(store.Reader(opened))
-	if err != nil {
-		return nil, fmt.Errorf("not a whole Parquet file: %w", err)
-	}
-	return xorqread.Parquet(reader.MetaData())
+func xorqParquet(ctx context.Context, in input) (schema model.Schema, _ error) {
+	err := in.withParquet(ctx, func(reader *file.Reader, _ store.File) (err error) {
+		schema, err = xorqread.Parquet(reader.MetaData())
+		return err
+	})
+	return schema, in.blame(err)
 }

@@ -1,0 +1,182 @@
+package csvfile
+
+import (
+	"bytes"
+	"math/big"
+	"strconv"
+)
+
+// A number is what the spelling of a value shows.
+type number struct {
+	kind   kind // integer, float, or text if it is no number
+	value  float64
+	whole  int // digits before the point, without leading zeros
+	scale  int // digits after it
+	traits traits
+}
+
+// traits are what a column's values have shown, beyond their kind.
+type traits uint16
+
+const (
+	loose        traits = 1 << iota // read as a number only once the sample has made the column one: +5, nan
+	respelled                       // an integer that does not print back as written
+	leadingZeros                    // 007
+	wide                            // an integer beyond 64 bits
+	inexact                         // more digits than a float keeps
+	notPlain                        // an exponent, infinity or NaN
+	withDot
+	withComma
+	surelyComma // a comma that cannot be grouping thousands
+	nanoseconds
+	farOff    // a time that 64 bits of nanoseconds cannot hold
+	dayFirst  // 03/04/2031
+	surelyDay // 13/04/2031
+)
+
+// smallInteger reads the commonest spelling of an integer, which has no traits.
+func smallInteger(cell []byte) (value int64, ok bool) {
+	digits := cell
+	if len(cell) > 1 && cell[0] == '-' {
+		digits = cell[1:]
+	}
+	if len(digits) == 0 || len(digits) > 18 || digits[0] == '0' && len(cell) > 1 {
+		return 0, false
+	}
+	for _, c := range digits {
+		if c -= '0'; c > 9 {
+			return 0, false
+		}
+		value = value*10 + int64(c)
+	}
+	if len(digits) < len(cell) {
+		return -value, true
+	}
+	return value, true
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+
+// takeDigits reads a run of digits onto the end of mantissa, which may overflow.
+func takeDigits(cell []byte, mantissa uint64) (digits, rest []byte, _ uint64) {
+	for i, c := range cell {
+		if c -= '0'; c > 9 {
+			return cell[:i], cell[i:], mantissa
+		}
+		mantissa = mantissa*10 + uint64(c)
+	}
+	return cell, nil, mantissa
+}
+
+func parseNumber(cell []byte, points Point) (n number) {
+	for len(cell) > 0 && (cell[0] == ' ' || cell[0] == '\t') {
+		cell, n.traits = cell[1:], loose|respelled
+	}
+	unsigned := cell
+	if len(cell) > 0 && (cell[0] == '-' || cell[0] == '+') {
+		unsigned = cell[1:]
+	}
+	whole, rest, mantissa := takeDigits(unsigned, 0)
+	var fraction []byte
+	if n.kind = integer; len(rest) > 0 && (rest[0] == '.' && points&Dot != 0 || rest[0] == ',' && points&Comma != 0) {
+		point := rest[0]
+		fraction, rest, mantissa = takeDigits(rest[1:], mantissa)
+		n.kind, n.traits = float, n.traits|pointTraits(point, whole, fraction)
+	}
+	digits := len(whole) + len(fraction)
+	if n.whole, n.scale = len(whole), len(fraction); n.whole > 0 && whole[0] == '0' {
+		n.whole = len(bytes.TrimLeft(whole, "0"))
+	}
+	switch {
+	case digits == 0 && n.kind == integer:
+		return wordNumber(cell, unsigned, n.traits)
+	case digits == 0, len(rest) > 0 && !isExponent(rest):
+		return number{kind: text}
+	case len(rest) > 0:
+		if n.kind == float && len(fraction) == 0 {
+			n.traits |= loose
+		}
+		n.kind, n.traits = float, n.traits|notPlain
+	case n.kind == integer:
+		if n = n.asInteger(cell, whole, mantissa); n.kind == text {
+			return n
+		}
+	}
+	if digits > 17 && len(bytes.TrimLeft(append(whole[:len(whole):len(whole)], bytes.TrimRight(fraction, "0")...), "0")) > 17 {
+		n.traits |= inexact
+	}
+	if len(rest) > 0 || digits > 19 || mantissa > 1<<53 {
+		return n.withValueOf(cell)
+	}
+	if n.value = float64(mantissa) / powersOfTen[len(fraction)]; cell[0] == '-' { // both are exact, so this rounds once
+		n.value = -n.value
+	}
+	return n
+}
+
+func pointTraits(point byte, whole, fraction []byte) traits {
+	switch {
+	case point == '.':
+		return withDot
+	case len(fraction) == 3 && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0':
+		return withComma
+	}
+	return withComma | surelyComma
+}
+
+func isExponent(rest []byte) bool {
+	if len(rest) < 2 || rest[0]|0x20 != 'e' {
+		return false
+	}
+	if rest = rest[1:]; rest[0] == '-' || rest[0] == '+' {
+		rest = rest[1:]
+	}
+	digits, rest, _ := takeDigits(rest, 0)
+	return len(digits) > 0 && len(rest) == 0
+}
+
+func (n number) asInteger(cell, digits []byte, magnitude uint64) number {
+	switch {
+	case len(digits) > 1 && digits[0] == '0':
+		n.traits |= respelled | leadingZeros
+	case cell[0] == '-' && n.whole == 0:
+		n.traits |= respelled
+	}
+	if cell[0] == '+' {
+		n.traits |= respelled | loose
+	}
+	if n.whole > 18 || magnitude > 1<<53 {
+		n.traits |= inexact
+	}
+	if n.whole > 18 {
+		value, _ := new(big.Int).SetString(string(cell), 10)
+		if value.BitLen() > 127 {
+			return number{kind: text}
+		} else if !value.IsInt64() {
+			n.traits |= wide
+		}
+	}
+	return n
+}
+
+func wordNumber(cell, word []byte, seen traits) number {
+	n := number{kind: float, traits: seen | notPlain}
+	if string(word) != "inf" && string(word) != "NaN" {
+		n.traits |= loose
+	}
+	if bytes.EqualFold(word, []byte("nan")) { // Go takes no sign before it
+		cell = word
+	}
+	return n.withValueOf(cell)
+}
+
+func (n number) withValueOf(cell []byte) number {
+	if n.traits&withComma != 0 {
+		cell = bytes.Replace(cell, []byte(","), []byte("."), 1)
+	}
+	var err error
+	if n.value, err = strconv.ParseFloat(string(cell), 64); err != nil {
+		return number{kind: text}
+	}
+	return n
+}

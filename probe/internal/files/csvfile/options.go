@@ -1,0 +1,55 @@
+// Package csvfile reads delimited text by the row engine's rules. It has its
+// own tokenizer because those rules tell an empty field from "", fill short
+// lines, and refuse stray quotes, and no library does all three in parallel.
+package csvfile
+
+import "io"
+
+// A File is text that can be read from its start any number of times.
+type File struct {
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// Options say how files are laid out and how their values are read.
+type Options struct {
+	Dialect
+	Encoding string // a key of [Encodings]
+
+	SkipLines       int64 // before the header, whatever quotes they hold
+	SkipRows        int64 // before the header
+	SkipAfterHeader int64
+	NoHeader        bool
+	NewColumns      []string
+	Limit           int64 // of rows in all files together
+
+	Nulls         []string
+	NullsByColumn map[string]string
+	EmptyIsText   bool  // in a text column, an empty field is not NULL
+	SampleRows    int64 // 0 makes every column text
+	Point         Point
+	ParseDates    bool
+	IgnoreErrors  bool // a value that does not fit the sample's type is NULL
+	CutLongLines  bool
+
+	// Guess lists what was left unsaid, and may be worked out from the file.
+	Guess struct{ Separator, Title, Point, EOL bool }
+	// HasKeys reports whether a header holds the key columns. It may be nil.
+	HasKeys func(header []string) bool
+}
+
+// A Dialect says how text divides into records and fields.
+type Dialect struct {
+	Separator, EOL byte
+	Quote          byte // 0 for none
+	Comment        string
+}
+
+// A Point says what divides a number's whole part from its fraction.
+type Point uint8
+
+// The decimal points.
+const (
+	Dot Point = 1 << iota
+	Comma
+)

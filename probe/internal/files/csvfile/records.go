@@ -1,0 +1,164 @@
+package csvfile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/bits"
+)
+
+// A block is text that starts and ends between records.
+type block struct {
+	text []byte
+	line int64 // the number of its first line
+}
+
+// recordEnd returns the length of the first record of text, its line end
+// included, or -1 if text stops before that end.
+func (d *Dialect) recordEnd(text []byte) (end int, lines int64) {
+	counts := d.Quote != 0 && !d.isComment(text)
+	for quotes := 0; ; {
+		n := bytes.IndexByte(text[end:], d.EOL)
+		if n < 0 {
+			return -1, lines
+		}
+		if counts {
+			quotes += bytes.Count(text[end:end+n], []byte{d.Quote})
+		}
+		if end, lines = end+n+1, lines+1; quotes%2 == 0 {
+			return end, lines
+		}
+	}
+}
+
+func (d *Dialect) isComment(record []byte) bool {
+	return d.Comment != "" && bytes.HasPrefix(record, []byte(d.Comment))
+}
+
+// wholeRecords returns how much of text is whole records.
+func (d *Dialect) wholeRecords(text []byte) (size int) {
+	if d.Quote == 0 || bytes.IndexByte(text, d.Quote) < 0 {
+		return bytes.LastIndexByte(text, d.EOL) + 1
+	}
+	for {
+		end, _ := d.recordEnd(text[size:])
+		if end < 0 {
+			return size
+		}
+		size += end
+	}
+}
+
+// next takes a record that is no comment from b, without its line end.
+func (d *Dialect) next(b *block) (record []byte, line int64, ok bool) {
+	for len(b.text) > 0 {
+		end, lines := d.recordEnd(b.text)
+		if record, line = b.text, b.line; end < 0 {
+			b.text = nil
+		} else {
+			record, b.text, b.line = record[:end-1], record[end:], line+lines
+		}
+		if n := len(record); n > 0 && record[n-1] == '\r' {
+			record = record[:n-1]
+		}
+		if !d.isComment(record) {
+			return record, line, true
+		}
+	}
+	return nil, 0, false
+}
+
+// isBlank reports whether a record holds nothing but separators. Beside other
+// columns, a line of spaces holds nothing either.
+func (d *Dialect) isBlank(record []byte, columns int) bool {
+	for _, c := range record {
+		if c != d.Separator {
+			return columns > 1 && (c == ' ' || c == '\t') && len(bytes.Trim(record, " \t")) == 0
+		}
+	}
+	return true
+}
+
+// split appends a record's fields to fields. An empty field is nil unless it
+// was quoted. Doubled quotes are undone in place.
+func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
+	if d.Quote == 0 || bytes.IndexByte(record, d.Quote) < 0 {
+		return splitUnquoted(fields, record, d.Separator), nil
+	}
+	for {
+		field, size, err := d.firstField(record)
+		if err != nil {
+			return nil, fmt.Errorf("field %d %w", len(fields)+1, err)
+		}
+		if fields = append(fields, field); size == len(record) {
+			return fields, nil
+		}
+		record = record[size+1:]
+	}
+}
+
+// splitUnquoted looks for separators eight bytes at a time.
+func splitUnquoted(fields [][]byte, record []byte, separator byte) [][]byte {
+	const low7 = 0x7f7f7f7f7f7f7f7f
+	pattern, start, at := uint64(separator)*0x0101010101010101, 0, 0
+	for ; at+8 <= len(record); at += 8 {
+		word := binary.LittleEndian.Uint64(record[at:]) ^ pattern
+		for found := ^(word&low7 + low7 | word | low7); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			fields, start = append(fields, nilIfEmpty(record[start:end])), end+1
+		}
+	}
+	for ; at < len(record); at++ {
+		if record[at] == separator {
+			fields, start = append(fields, nilIfEmpty(record[start:at])), at+1
+		}
+	}
+	return append(fields, nilIfEmpty(record[start:]))
+}
+
+func nilIfEmpty(field []byte) []byte {
+	if len(field) == 0 {
+		return nil
+	}
+	return field
+}
+
+var (
+	errStrayQuote = errors.New("has a stray quote; quote the field and double its quotes, or set the option quote_char to null if no field is quoted")
+	errOpenQuote  = errors.New("opens a quote that is never closed")
+	errAfterQuote = errors.New("has text after its closing quote; close the quote at the field's end, and double any quote inside it")
+)
+
+// firstField returns the first field's value, and its size in the record.
+func (d *Dialect) firstField(record []byte) (field []byte, size int, _ error) {
+	if len(record) > 0 && record[0] == d.Quote {
+		return d.quotedField(record)
+	}
+	if size = bytes.IndexByte(record, d.Separator); size < 0 {
+		size = len(record)
+	}
+	field = record[:size]
+	if bytes.Count(field, []byte{d.Quote})%2 == 1 || bytes.IndexByte(field, d.EOL) >= 0 {
+		return nil, 0, errStrayQuote
+	}
+	return nilIfEmpty(field), size, nil
+}
+
+func (d *Dialect) quotedField(record []byte) (field []byte, size int, _ error) {
+	field, size = record[1:1], 1
+	for {
+		n := bytes.IndexByte(record[size:], d.Quote)
+		if n < 0 {
+			return nil, 0, errOpenQuote
+		}
+		field, size = append(field, record[size:size+n]...), size+n+1
+		switch {
+		case size == len(record) || record[size] == d.Separator:
+			return field, size, nil
+		case record[size] != d.Quote:
+			return nil, 0, errAfterQuote
+		}
+		field, size = append(field, d.Quote), size+1
+	}
+}

@@ -1,0 +1,82 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"driftline/model"
+	"driftline/probe/internal/local"
+)
+
+// A depth says how much of a source is wanted.
+type depth int
+
+const (
+	sampledSchema depth = iota // for a comparison that reads no rows
+	exactSchema                // to record or check, where files may disagree
+	everyRow
+)
+
+// A job is one reading of one source.
+type job struct {
+	source   model.Source
+	depth    depth
+	engine   *local.Engine // set for everyRow
+	hasKeys  func(header []string) bool
+	progress func(rows int64)
+
+	// The options that several formats share.
+	limit                      int64
+	globs                      bool
+	hive                       *bool
+	fillsMissing, ignoresExtra bool
+	indexColumn, pathColumn    string
+	indexOffset                int64
+}
+
+// A reader reads files of one format, with its options settled.
+type reader func(ctx context.Context, inputs []input) (dataset, error)
+
+// readerOf takes a format's options.
+func readerOf(o *options, j *job) (reader, error) {
+	switch o.format {
+	case model.FormatCSV:
+		return csvReader(o, j), o.err()
+	case model.FormatParquet:
+		return parquetReader(o, j), o.err()
+	}
+	return nil, fmt.Errorf("driftline cannot read the format %q", o.format)
+}
+
+func (j *job) takeScanOptions(o *options) {
+	j.limit, j.globs = o.count("n_rows", unlimited), o.flag("glob", true)
+	j.indexColumn, j.indexOffset = o.text("row_index_name"), o.count("row_index_offset", 0)
+	j.pathColumn = o.text("include_file_paths")
+	if o.has("hive_partitioning") && o.values["hive_partitioning"] != nil {
+		j.hive = new(o.flag("hive_partitioning", false))
+	}
+	o.has("storage_options", "low_memory", "cache", "parallel", "batch_size", "rechunk", "use_statistics", "memory_map") // these change no result
+}
+
+func (j *job) run(ctx context.Context) (dataset, error) {
+	j.limit, j.globs = unlimited, true
+	from, err := storeOf(ctx, j.source)
+	if err != nil {
+		return dataset{}, err
+	}
+	format := cmp.Or(j.source.Format, formatOf(j.source.Paths[0]), model.FormatCSV)
+	read, err := readerOf(&options{format: format, values: j.source.Options}, j)
+	if err != nil {
+		return dataset{}, err
+	}
+	inputs, err := locate(ctx, from, j.source.Paths, j.globs)
+	if err != nil {
+		return dataset{}, err
+	}
+	d, err := read(ctx, inputs)
+	if err != nil {
+		return dataset{}, err
+	}
+	return d, j.addFileColumns(&d, inputs)
+}

@@ -1,0 +1,155 @@
+// Package spool keeps parsed columns in a scratch Parquet file, which DuckDB
+// scans far faster than it could parse text again. Values are appended in
+// Parquet's plain encoding, so a page is written with no further work.
+package spool
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+)
+
+const magic = "PAR1"
+
+// A Column gathers the values of one column of one row group.
+type Column struct {
+	values []byte
+	nulls  []int32 // positions
+}
+
+// Null adds a NULL at a position in the group.
+func (c *Column) Null(row int) { c.nulls = append(c.nulls, int32(row)) }
+
+// Add32 adds a value to an INT32 column.
+func (c *Column) Add32(v uint32) { c.values = binary.LittleEndian.AppendUint32(c.values, v) }
+
+// Add64 adds the bits of a value to an INT64 or DOUBLE column.
+func (c *Column) Add64(v uint64) { c.values = binary.LittleEndian.AppendUint64(c.values, v) }
+
+// AddText adds UTF-8 to a BYTE_ARRAY column.
+func (c *Column) AddText(text []byte) {
+	c.values = append(binary.LittleEndian.AppendUint32(c.values, uint32(len(text))), text...)
+}
+
+// Reset empties the column and keeps its memory.
+func (c *Column) Reset() { c.values, c.nulls = c.values[:0], c.nulls[:0] }
+
+// appendPage adds a data page's body: which rows have a value, then the values.
+func (c *Column) appendPage(page []byte, rows int) []byte {
+	levels := append(binary.AppendUvarint(nil, uint64(rows)<<1), 1) // one run of ones
+	if len(c.nulls) > 0 {
+		present := bytes.Repeat([]byte{0xff}, (rows+7)/8)
+		for _, row := range c.nulls {
+			present[row/8] &^= 1 << (row % 8)
+		}
+		levels = append(binary.AppendUvarint(nil, uint64(len(present))<<1|1), present...)
+	}
+	page = append(binary.LittleEndian.AppendUint32(page, uint32(len(levels))), levels...)
+	return append(page, c.values...)
+}
+
+// A Writer writes row groups whose columns are named by [Name].
+type Writer struct {
+	file   *os.File
+	out    sink
+	footer *metadata.FileMetaDataBuilder
+	page   []byte
+}
+
+// Name is the name of the nth column.
+func Name(n int) string { return "c" + strconv.Itoa(n) }
+
+// Create starts a file. Its BYTE_ARRAY columns are text.
+func Create(path string, types []parquet.Type) (*Writer, error) {
+	fields := make(schema.FieldList, len(types))
+	for i, physical := range types {
+		var logical schema.LogicalType = schema.NoLogicalType{}
+		if physical == parquet.Types.ByteArray {
+			logical = schema.StringLogicalType{}
+		}
+		fields[i] = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(Name(i), parquet.Repetitions.Optional, logical, physical, -1, -1))
+	}
+	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
+	created, err := os.Create(path)
+	if err != nil {
+		return nil, blame(err)
+	}
+	w := &Writer{file: created, out: sink{to: bufio.NewWriter(created)}}
+	w.footer = metadata.NewFileMetadataBuilder(schema.NewSchema(root), parquet.NewWriterProperties(), nil)
+	_, err = w.out.Write([]byte(magic))
+	return w, err
+}
+
+// WriteGroup writes columns that hold this many rows each.
+func (w *Writer) WriteGroup(columns []Column, rows int) error {
+	if rows == 0 {
+		return nil
+	}
+	group := w.footer.AppendRowGroup()
+	group.SetNumRows(rows)
+	for i := range columns {
+		pages, err := file.NewPageWriter(&w.out, compress.Codecs.Uncompressed, 0, group.NextColumnChunk(), 0, 0, memory.DefaultAllocator, false, nil, nil)
+		if err != nil {
+			return err
+		}
+		w.page = columns[i].appendPage(w.page[:0], rows)
+		encodings := parquet.Encodings
+		page := file.NewDataPageV1(memory.NewBufferBytes(w.page), int32(rows), encodings.Plain, encodings.RLE, encodings.RLE, int32(len(w.page)))
+		if _, err := pages.WriteDataPage(page); err != nil {
+			return blame(err)
+		}
+		if err := pages.Close(false, false); err != nil {
+			return blame(err)
+		}
+	}
+	return group.Finish(0, 0)
+}
+
+// Close writes the footer.
+func (w *Writer) Close() error { return blame(errors.Join(w.writeFooter(), w.file.Close())) }
+
+func (w *Writer) writeFooter() error {
+	footer, err := w.footer.Finish()
+	if err != nil {
+		return err
+	}
+	start := w.out.written
+	if _, err := footer.WriteTo(&w.out, nil); err != nil {
+		return err
+	}
+	if _, err := w.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(w.out.written-start)), magic...)); err != nil {
+		return err
+	}
+	return w.out.to.Flush()
+}
+
+func blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot keep the parsed rows: %w; set TMPDIR to a folder with more room", err)
+}
+
+type sink struct {
+	to      *bufio.Writer
+	written int64
+}
+
+func (s *sink) Tell() int64 { return s.written }
+
+func (s *sink) Write(p []byte) (int, error) {
+	n, err := s.to.Write(p)
+	s.written += int64(n)
+	return n, err
+}
