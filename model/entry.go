@@ -56,17 +56,19 @@ type BundleCount struct {
 type Judgement struct {
 	Verdict Verdict
 	Live    Observation
+	// History is what earlier probes saw of a drifted source, where a report keeps that.
+	History Timeline
 }
 
 // Judge compares r with what a probe saw.
 func (r Recording) Judge(live Observation) Judgement {
 	switch {
 	case live.Fault != nil:
-		return Judgement{live.Fault.Verdict, live}
+		return Judgement{Verdict: live.Fault.Verdict, Live: live}
 	case r.Schema.Equal(live.Schema):
-		return Judgement{Equal, live}
+		return Judgement{Verdict: Equal, Live: live}
 	}
-	return Judgement{Changed, live}
+	return Judgement{Verdict: Changed, Live: live}
 }
 
 // A CheckedEntry is an entry with one judgement for each of its recordings.

@@ -134,7 +134,9 @@ func (in *inspection) listFiles(source model.Source) contract.Listing {
 	for _, entry := range entries[:min(len(entries), sampledFiles)] {
 		reqs = append(reqs, model.Request{Source: model.Source{Connection: source.Connection, Format: source.Format, Paths: []string{entry.Path}}})
 	}
-	observations, _ := in.Observe(in.ctx, reqs...) // none if cancelled
+	unwitnessed := *in.Prober // files that come and go are no sources with a history
+	unwitnessed.witness = nil
+	observations, _ := unwitnessed.Observe(in.ctx, reqs...) // none if cancelled
 	var union model.Schema
 	known := map[string]bool{}
 	for _, seen := range observations {

@@ -24,6 +24,8 @@ type Options struct {
 	Timeout time.Duration
 	// Jobs is how many probes of servers run at once, and how many of local files.
 	Jobs int
+	// Witness, if set, is told all that a sweep saw, before the sweep's channel closes.
+	Witness func(context.Context, []model.Request, []model.Observation)
 }
 
 // A Prober reads sources through the built-in drivers. It holds no connection
@@ -31,6 +33,7 @@ type Options struct {
 type Prober struct {
 	timeout time.Duration
 	jobs    int
+	witness func(context.Context, []model.Request, []model.Observation)
 	drivers map[model.Engine]driver.Opener
 }
 
@@ -39,6 +42,7 @@ func New(opts Options) *Prober {
 	return &Prober{
 		timeout: cmp.Or(max(opts.Timeout, 0), DefaultTimeout),
 		jobs:    cmp.Or(max(opts.Jobs, 0), DefaultJobs),
+		witness: opts.Witness,
 		drivers: builtinDrivers(),
 	}
 }

@@ -29,7 +29,7 @@ func (p *Prober) Sweep(ctx context.Context, reqs []model.Request) <-chan Result 
 	results := make(chan Result, len(reqs))
 	go func() {
 		defer close(results)
-		s := &sweep{Prober: p, results: results, serverSlots: make(chan struct{}, p.jobs)}
+		s := &sweep{Prober: p, results: results, seen: make([]model.Observation, len(reqs)), serverSlots: make(chan struct{}, p.jobs)}
 		var running sync.WaitGroup
 		for _, queue := range planSweep(reqs) {
 			if queue.server == "" {
@@ -39,6 +39,9 @@ func (p *Prober) Sweep(ctx context.Context, reqs []model.Request) <-chan Result 
 			running.Go(func() { s.probeServer(ctx, queue.batches) })
 		}
 		running.Wait()
+		if p.witness != nil && ctx.Err() == nil {
+			p.witness(ctx, reqs, s.seen)
+		}
 	}()
 	return results
 }
@@ -58,6 +61,7 @@ func (p *Prober) Observe(ctx context.Context, reqs ...model.Request) ([]model.Ob
 type sweep struct {
 	*Prober
 	results chan<- Result
+	seen    []model.Observation // by request
 	// Local files take no slot, so that no server can hold them up.
 	serverSlots chan struct{}
 }
@@ -136,6 +140,7 @@ func (s *sweep) deliver(ctx context.Context, b *batch, answers []driver.Answer) 
 			seen = model.Observation{Fault: driver.FaultOf(answer.Err, b.requests[i].Source), At: now}
 		}
 		for _, index := range b.askedBy[i] {
+			s.seen[index] = seen
 			s.results <- Result{index, seen}
 		}
 	}

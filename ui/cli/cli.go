@@ -34,6 +34,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetErr(stderr)
 
 	cmd, err := root.ExecuteContextC(ctx)
+	warnOfHistory(cmd, stderr)
 	if err == nil {
 		return 0
 	}

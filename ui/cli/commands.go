@@ -7,6 +7,7 @@ func commands() []*cobra.Command {
 		newRecordCommand(),
 		newCheckSourcesCommand(),
 		newCatalogCommand(),
+		newHistoryCommand(),
 		newContractCommand(),
 	}
 }

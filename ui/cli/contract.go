@@ -165,7 +165,7 @@ func (c *contractRun) print(stdout, stderr io.Writer, report contract.Report, di
 		if c.dryRun {
 			document.Diff = &diff
 		}
-		return render.WriteContractJSON(stdout, document)
+		return render.WriteJSON(stdout, document)
 	case !c.dryRun:
 		return render.ContractText(stdout, report)
 	}

@@ -2,12 +2,19 @@
 // The explorer and the commands both call it.
 package app
 
-import "driftline/probe"
+import (
+	"sync/atomic"
+
+	"driftline/catalog"
+	"driftline/probe"
+)
 
 // An App runs use cases. It is safe for concurrent use.
 type App struct {
-	prober *probe.Prober
+	prober         *probe.Prober
+	history        catalog.History
+	historyFailure atomic.Pointer[error]
 }
 
-// New returns an App whose probes keep to opts.
+// New returns an App whose probes keep to opts, with no history.
 func New(opts probe.Options) *App { return &App{prober: probe.New(opts)} }

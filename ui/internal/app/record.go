@@ -35,7 +35,9 @@ type RecordedSource struct {
 }
 
 // Changed reports whether the source's recording is not what it was.
-func (s RecordedSource) Changed() bool { return s.Added || s.Removed || !s.Before.Schema.Equal(s.After) }
+func (s RecordedSource) Changed() bool {
+	return s.Added || s.Removed || !s.Before.Schema.Equal(s.After)
+}
 
 // Record writes the live schemas of an entry's sources. If one cannot be read, it writes nothing.
 func (a *App) Record(ctx context.Context, req RecordRequest) (Recorded, error) {

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"encoding/json"
-	"io"
 	"path/filepath"
 
 	"driftline/model/contract"
@@ -86,12 +84,4 @@ func nullIfEmpty(text string) *string {
 		return nil
 	}
 	return &text
-}
-
-// WriteContractJSON prints a document as SQLLoad does, escaping nothing that JSON allows.
-func WriteContractJSON(w io.Writer, document ContractJSON) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
 }

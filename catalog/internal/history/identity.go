@@ -1,0 +1,74 @@
+package history
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"driftline/model"
+)
+
+// A digest is the start of a SHA-256 sum.
+type digest [16]byte
+
+func digestOf(text []byte) digest {
+	sum := sha256.Sum256(text)
+	return digest(sum[:len(digest{})])
+}
+
+// A namer says which source a request reads, the same from any working folder and after a password changes.
+type namer struct{ workingFolder string }
+
+func newNamer() namer {
+	folder, _ := os.Getwd() // without one, paths stay as they are
+	return namer{folder}
+}
+
+func (n namer) absolute(path string) string {
+	if filepath.IsAbs(path) || strings.Contains(path, "://") || strings.HasPrefix(path, "md:") || strings.HasPrefix(path, ":memory:") {
+		return path
+	}
+	return filepath.Join(n.workingFolder, path)
+}
+
+func (n namer) name(source model.Source) string {
+	if engine := source.Connection.Engine; engine == model.SQLite || engine == model.DuckDB {
+		return n.absolute(source.Connection.Params["database"]) + "#" + source.Name()
+	}
+	source.Paths = slices.Clone(source.Paths)
+	for i, path := range source.Paths {
+		source.Paths[i] = n.absolute(path)
+	}
+	return source.String()
+}
+
+// key also holds all else that bears on the schema that is seen.
+func (n namer) key(req model.Request) digest {
+	source, params := req.Source, req.Source.Connection.Params
+	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading, req.Declared, params["schema"], params["endpoint"])
+	if len(source.Options) > 0 {
+		options := maps.Clone(source.Options)
+		maps.DeleteFunc(options, func(name string, _ any) bool { return name == "storage_options" || model.IsSecret(name) })
+		encoded, _ := json.Marshal(options)
+		text = append(text, encoded...)
+	}
+	return digestOf(text)
+}
+
+// schemaDigest is equal for schemas that a verdict holds equal.
+func schemaDigest(seen model.Observation) digest {
+	text := []byte("missing")
+	if seen.Fault == nil {
+		text = make([]byte, 0, 32*len(seen.Schema))
+		for _, column := range seen.Schema {
+			spelled, _ := column.Type.MarshalText()
+			text = append(append(append(append(text, column.Name...), 0), spelled...), 0)
+		}
+	}
+	return digestOf(text)
+}
