@@ -1,0 +1,9 @@
+package compare
+
+// Progress says how far a comparison has come.
+type Progress struct {
+	// Stage is what it is doing: "reading", "checking keys" or "comparing".
+	Stage string
+	// SourceRows and TargetRows count the rows read so far.
+	SourceRows, TargetRows int64
+}

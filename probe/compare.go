@@ -1,0 +1,107 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"driftline/model/compare"
+	"driftline/probe/internal/rowsql"
+)
+
+// CompareOptions say how a comparison may use the machine. They never change its result.
+type CompareOptions struct {
+	// MemoryLimit is how many bytes the engine may hold before it spills to disk. 0 takes a default.
+	MemoryLimit int64
+	// Progress, if set, is called from time to time, by one goroutine at once.
+	Progress func(compare.Progress)
+	// Log, if set, gets a line for each side read and each statement. None holds SQL, a value or a secret.
+	Log *slog.Logger
+}
+
+// A Comparison is a finished comparison, which keeps its differing rows until
+// it is closed. It is safe for concurrent use.
+type Comparison struct {
+	sides    *sides
+	settings compare.Settings
+	plan     compare.Plan
+	summary  compare.Summary
+
+	// table holds the differing rows in the local engine.
+	table  string
+	layout rowsql.Layout
+
+	mu    sync.Mutex
+	index *rowIndex // of the last filter
+}
+
+// Compare compares the rows of two sources. An error is a [*compare.ConfigError],
+// a [*compare.DataIntegrityError], a [*compare.ConnectorError], or that of ctx.
+// The caller must close the result.
+func (p *Prober) Compare(ctx context.Context, config compare.Config, opts CompareOptions) (*Comparison, error) {
+	return compareSides(ctx, config.Settings, opts, func(s *sides) error { return p.attach(ctx, s, config, false) })
+}
+
+func compareSides(ctx context.Context, settings compare.Settings, opts CompareOptions, attach func(*sides) error) (*Comparison, error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	s, err := openSides(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	var c *Comparison
+	if err = attach(s); err == nil {
+		c, err = s.compare(ctx, settings)
+	}
+	if err != nil {
+		_ = s.close()
+		return nil, s.explain(ctx, err)
+	}
+	return c, nil
+}
+
+// PlanComparison checks a configuration against its sources' columns, and reads
+// no rows. A text file's types are those of a sample. Errors are as for [Prober.Compare].
+func (p *Prober) PlanComparison(ctx context.Context, config compare.Config) (compare.Plan, error) {
+	if err := config.Validate(); err != nil {
+		return compare.Plan{}, err
+	}
+	s, err := openSides(ctx, CompareOptions{})
+	if err != nil {
+		return compare.Plan{}, err
+	}
+	defer s.close()
+	if err := p.attach(ctx, s, config, true); err != nil {
+		return compare.Plan{}, s.explain(ctx, err)
+	}
+	plan, _, err := s.compile(config.Settings)
+	return plan, err
+}
+
+// Summary returns the counts and the verdict.
+func (c *Comparison) Summary() compare.Summary { return c.summary }
+
+// Plan returns what was compared, and how.
+func (c *Comparison) Plan() compare.Plan { return c.plan }
+
+// Close discards the differing rows and every temporary file.
+func (c *Comparison) Close() error { return c.sides.close() }
+
+// explain gives a failure one of the types that Compare promises, with no secret in it.
+func (s *sides) explain(ctx context.Context, err error) error {
+	var config *compare.ConfigError
+	var integrity *compare.DataIntegrityError
+	var connector *compare.ConnectorError
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.As(err, &config), errors.As(err, &integrity), errors.As(err, &connector):
+		return err
+	}
+	return &compare.ConnectorError{Message: s.redact(fmt.Sprintf("the comparison could not finish: %s", s.engine.Explain(err)))}
+}

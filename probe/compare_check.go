@@ -1,0 +1,137 @@
+package probe
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/rowsql"
+)
+
+// shownValues is how many values an error gives as examples.
+const shownValues = 3
+
+// check finds what stops a run: a value that a cast cannot convert, then a repeated key.
+func (s *sides) check(ctx context.Context, plan compare.Plan, query *rowsql.Query) error {
+	for _, name := range rowsql.BothSides {
+		if err := s.checkValues(ctx, query, name); err != nil {
+			return err
+		}
+	}
+	for _, name := range rowsql.BothSides {
+		if err := s.checkKeys(ctx, plan, query, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sides) checkValues(ctx context.Context, query *rowsql.Query, name compare.Side) error {
+	guards, statement := query.Guards(name)
+	if len(guards) == 0 {
+		return nil
+	}
+	counts := make([]int64, len(guards))
+	if err := s.scan(ctx, "checking the values of the "+string(name), statement, pointers(counts)...); err != nil {
+		return err
+	}
+	for i, guard := range guards {
+		if counts[i] == 0 {
+			continue
+		}
+		var examples []string
+		var text sql.NullString
+		err := s.engine.Each(ctx, query.Offenders(name, guard, shownValues), []any{&text}, func() {
+			examples = append(examples, brief(valueOf(text, guard.Step.From)))
+		})
+		if err != nil {
+			return err
+		}
+		return s.castError(name, guard, counts[i], examples)
+	}
+	return nil
+}
+
+func (s *sides) castError(name compare.Side, guard rowsql.Guard, count int64, examples []string) error {
+	return &compare.DataIntegrityError{
+		Side: name, Columns: []string{guard.Column.Name}, Rows: count,
+		Message: fmt.Sprintf("%s cannot make %s of %s in the column %q of %s%s; list such values in null_values, or mend them with regex_replace (rules -> %d)",
+			guard.Step.Op, guard.Step.To, counted(count, "value"), guard.Column.Name, s.describe(name), suchAs(examples), guard.Column.Rule),
+	}
+}
+
+func (s *sides) checkKeys(ctx context.Context, plan compare.Plan, query *rowsql.Query, name compare.Side) error {
+	var repeated int64
+	err := s.scan(ctx, "checking the keys of the "+string(name), "SELECT CAST(repeated AS BIGINT) FROM ("+query.CountRepeats(name)+")", &repeated)
+	if err != nil || repeated == 0 {
+		return err
+	}
+	var examples []string
+	var times int64
+	parts := make([]sql.NullString, len(plan.Keys))
+	err = s.engine.Each(ctx, query.RepeatedKeys(name, shownValues), append([]any{&times}, pointers(parts)...), func() {
+		var spelled []string
+		for i, key := range plan.Keys {
+			spelled = append(spelled, key.Name+"="+brief(valueOf(parts[i], key.On(name).Type)))
+		}
+		examples = append(examples, fmt.Sprintf("%s (%s)", strings.Join(spelled, " "), counted(times, "row")))
+	})
+	if err != nil {
+		return err
+	}
+	return s.repeatError(plan, name, repeated, examples)
+}
+
+func (s *sides) repeatError(plan compare.Plan, name compare.Side, rows int64, examples []string) error {
+	fault := &compare.DataIntegrityError{Side: name, Rows: rows}
+	var quoted []string
+	when := ""
+	for _, key := range plan.Keys {
+		fault.Columns, quoted = append(fault.Columns, key.Name), append(quoted, strconv.Quote(key.Name))
+		if len(key.On(name).Steps) > 0 {
+			when = " once its rules are applied"
+		}
+	}
+	fault.Message = fmt.Sprintf("the primary key %s is not unique in %s%s: %s share a key%s; add a column to primary_keys, or remove the duplicates",
+		strings.Join(quoted, ", "), s.describe(name), when, counted(rows, "row"), suchAs(examples))
+	return fault
+}
+
+func suchAs(examples []string) string {
+	if len(examples) == 0 {
+		return ""
+	}
+	return ", such as " + strings.Join(examples, ", ")
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// brief spells a value for a message, cutting a long one short.
+func brief(value compare.Value) string {
+	if short := fmt.Sprintf("%.60s", value.Text); short != value.Text {
+		value.Text = short + "…"
+	}
+	return value.String()
+}
+
+func valueOf(text sql.NullString, t model.Type) compare.Value {
+	return compare.Value{Text: text.String, Null: !text.Valid, IsText: t.Kind == model.String && text.Valid}
+}
+
+// pointers lets a row be scanned into values.
+func pointers[T any](values []T) []any {
+	fields := make([]any, len(values))
+	for i := range values {
+		fields[i] = &values[i]
+	}
+	return fields
+}

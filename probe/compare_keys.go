@@ -1,0 +1,92 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/rowsql"
+)
+
+// CandidateKeys finds what could pair the rows of two sources. If either
+// declares a primary key whose columns both have, that is the answer, and no
+// row is read. Otherwise unique lists the columns that on both sides hold no
+// NULL and no value twice. An error is a [*compare.ConnectorError], or that of ctx.
+func (p *Prober) CandidateKeys(ctx context.Context, source, target model.Source) (declared, unique []string, err error) {
+	s, err := openSides(ctx, CompareOptions{})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer s.close()
+	s.source.origin, s.target.origin = source, target
+	if declared = p.declaredKey(ctx, s); declared != nil {
+		return declared, nil, nil
+	}
+	if err := p.attach(ctx, s, compare.Config{Source: source, Target: target}, false); err != nil {
+		return nil, nil, s.explain(ctx, err)
+	}
+	unique = slices.DeleteFunc(s.source.Schema().Names(), func(name string) bool { return s.target.Schema().Index(name) < 0 })
+	for _, name := range rowsql.BothSides {
+		if unique, err = s.uniqueColumns(ctx, s.on(name), unique); err != nil {
+			return nil, nil, s.explain(ctx, err)
+		}
+	}
+	return nil, unique, nil
+}
+
+// declaredKey leaves it to the reading of the rows to report a side that cannot be read.
+func (p *Prober) declaredKey(ctx context.Context, s *sides) []string {
+	var keys [][]string
+	var schemas []model.Schema
+	if len(s.source.origin.Table)+len(s.target.origin.Table) == 0 {
+		return nil
+	}
+	for _, name := range rowsql.BothSides {
+		side := s.on(name)
+		if side.origin.Query != "" {
+			continue
+		}
+		if _, err := p.openRows(ctx, side); err != nil {
+			return nil
+		}
+		answer := side.conn.Schemas(ctx, []model.Request{{Source: side.origin, Reading: model.OwnReading}})[0]
+		keys, schemas = append(keys, answer.PrimaryKey), append(schemas, answer.Schema)
+	}
+	for _, key := range keys {
+		lacks := func(schema model.Schema) bool {
+			return slices.ContainsFunc(key, func(name string) bool { return schema.Index(name) < 0 })
+		}
+		if len(key) > 0 && !slices.ContainsFunc(schemas, lacks) {
+			return key
+		}
+	}
+	return nil
+}
+
+// uniqueColumns rules out most columns on the first rows, then tries the rest one by one.
+func (s *sides) uniqueColumns(ctx context.Context, side *side, names []string) (unique []string, err error) {
+	var tests []string
+	for _, name := range names {
+		column := side.Columns[side.Schema().Index(name)]
+		if column.LeadingZeros {
+			column.SQL = column.DigitsSQL
+		}
+		tests = append(tests, fmt.Sprintf("count(DISTINCT %s) = count(*)", column.SQL))
+	}
+	passes := make([]bool, len(names))
+	if len(names) > 0 {
+		err = s.scan(ctx, "sampling keys", fmt.Sprintf("SELECT %s FROM (FROM %s LIMIT 10000)", strings.Join(tests, ", "), side.From), pointers(passes)...)
+	}
+	for i := 0; i < len(names) && err == nil; i++ {
+		if passes[i] {
+			err = s.scan(ctx, "trying a key", fmt.Sprintf("SELECT %s FROM %s", tests[i], side.From), &passes[i])
+		}
+		if passes[i] {
+			unique = append(unique, names[i])
+		}
+	}
+	return unique, err
+}

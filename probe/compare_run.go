@@ -1,0 +1,113 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"driftline/model/compare"
+	"driftline/probe/internal/rowsql"
+)
+
+// compile plans a comparison of the sides, for the local engine.
+func (s *sides) compile(settings compare.Settings) (compare.Plan, *rowsql.Query, error) {
+	plan, err := compare.ResolveInputs(settings, s.source.input(), s.target.input())
+	if err != nil {
+		return plan, nil, err
+	}
+	query, err := rowsql.Compile(plan, s.dialect, s.source.table(plan, compare.Source), s.target.table(plan, compare.Target))
+	return plan, query, err
+}
+
+// compare runs settings on the sides. The result shares them: to discard it alone, call drop.
+func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Comparison, error) {
+	plan, query, err := s.compile(settings)
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{
+		sides: s, settings: settings, plan: plan, summary: compare.NewSummary(plan, settings.Threshold),
+		table: s.engine.NewName("differences"), layout: rowsql.NewLayout(plan),
+	}
+	for _, name := range rowsql.BothSides {
+		for _, note := range s.on(name).Notes {
+			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("%s: %s", name, note))
+		}
+	}
+	s.begin("checking keys")
+	if err := s.check(ctx, plan, query); err != nil {
+		return nil, err
+	}
+	if c.summary.SourceRows, err = s.count(ctx, compare.Source); err != nil {
+		return nil, err
+	}
+	if c.summary.TargetRows, err = s.count(ctx, compare.Target); err != nil {
+		return nil, err
+	}
+	s.advance(func(p *compare.Progress) {
+		*p = compare.Progress{Stage: "comparing", SourceRows: c.summary.SourceRows, TargetRows: c.summary.TargetRows}
+	})
+	if err := s.exec(ctx, "comparing rows", "CREATE TABLE "+c.table+" AS "+query.Differences()); err != nil {
+		return nil, err
+	}
+	if err := c.takeWarnings(ctx, query); err != nil {
+		return nil, err
+	}
+	return c, c.tally(ctx)
+}
+
+// drop discards the differing rows, and leaves the sides attached.
+func (c *Comparison) drop(ctx context.Context) error {
+	return c.sides.exec(ctx, "discarding rows", "DROP TABLE "+c.table)
+}
+
+func (s *sides) count(ctx context.Context, name compare.Side) (rows int64, err error) {
+	if rows = s.on(name).Rows; rows < 0 {
+		err = s.scan(ctx, "counting the "+string(name), "SELECT count(*) FROM "+s.on(name).From, &rows)
+	}
+	return rows, err
+}
+
+// exec runs a statement in the local engine. The log gets only its purpose.
+func (s *sides) exec(ctx context.Context, purpose, statement string) error {
+	defer s.timed(ctx, purpose)()
+	_, err := s.engine.DB.ExecContext(ctx, statement)
+	return err
+}
+
+// scan is exec for a query that gives one row.
+func (s *sides) scan(ctx context.Context, purpose, query string, fields ...any) error {
+	defer s.timed(ctx, purpose)()
+	return s.engine.DB.QueryRowContext(ctx, query).Scan(fields...)
+}
+
+func (s *sides) timed(ctx context.Context, purpose string) (done func()) {
+	start := time.Now()
+	return func() { s.log.InfoContext(ctx, fmt.Sprintf("%s took %.3f s", purpose, time.Since(start).Seconds())) }
+}
+
+// takeWarnings counts the lossy matches, and removes the rows that were kept only for that.
+func (c *Comparison) takeWarnings(ctx context.Context, query *rowsql.Query) error {
+	var counts []string
+	var warnings []compare.Warning
+	for i, match := range query.Matches() {
+		if match.Lossy != "" {
+			counts = append(counts, "count(*) FILTER ("+c.layout.Lossy(len(c.plan.Keys)+i)+")")
+			warnings = append(warnings, compare.Warning{Column: c.plan.Compared[i].Name, Reason: match.Loss})
+		}
+	}
+	if len(warnings) == 0 {
+		return nil
+	}
+	fields := make([]any, len(warnings))
+	for i := range warnings {
+		fields[i] = &warnings[i].Count
+	}
+	if err := c.sides.scan(ctx, "counting lossy matches", "SELECT "+strings.Join(counts, ", ")+" FROM "+c.table, fields...); err != nil {
+		return err
+	}
+	c.summary.Warnings = slices.DeleteFunc(warnings, func(w compare.Warning) bool { return w.Count == 0 })
+	return c.sides.exec(ctx, "discarding lossy matches", fmt.Sprintf("DELETE FROM %s WHERE kind >= %d", c.table, len(rowsql.Kinds)))
+}

@@ -1,0 +1,42 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// Each scans every row of a query into fields, and calls use.
+func (e *Engine) Each(ctx context.Context, query string, fields []any, use func()) error {
+	rows, err := e.DB.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		use()
+	}
+	return rows.Err()
+}
+
+// Explain words an error of the engine for people: without its SQL, and with what to try.
+func (e *Engine) Explain(err error) string {
+	fault, ok := errors.AsType[*duckdb.Error](err)
+	if !ok {
+		return err.Error()
+	}
+	message, _, _ := strings.Cut(err.Error(), "\n\n")
+	switch {
+	case strings.Contains(message, "No space left on device"), strings.Contains(message, "max_temp_directory_size"):
+		return "the disk that holds " + e.dir + " is full; free some space, or set TMPDIR to a folder on another disk"
+	case fault.Type == duckdb.ErrorTypeOutOfMemory:
+		message, _, _ = strings.Cut(message, "\n")
+		return message + "; raise --memory-limit"
+	}
+	return strings.TrimSpace(message)
+}

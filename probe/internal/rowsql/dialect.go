@@ -1,0 +1,104 @@
+// Package rowsql compiles a [compare.Plan] to SQL. The shape of each statement
+// is the same everywhere; a [Dialect] spells the expressions in it.
+package rowsql
+
+import (
+	"fmt"
+
+	"driftline/model"
+	"driftline/model/compare"
+)
+
+// A Dialect spells a plan's expressions for one engine. What the engine cannot
+// do exactly, it refuses with an error that names the setting.
+type Dialect interface {
+	// Step transforms a value of type step.From.
+	Step(step compare.Step, value string) (Transform, error)
+	// Match compares a column's two values, neither of which is NULL.
+	Match(match compare.Match, source, target Value) (Condition, error)
+	// Text spells a value for people.
+	Text(value Value) string
+}
+
+// A Value is an expression of one of a plan's types.
+type Value struct {
+	SQL  string
+	Type model.Type
+}
+
+// A Transform is a step, applied to a value.
+type Transform struct {
+	SQL string
+	// Fails is whether a NULL in place of a value stops the run.
+	Fails bool
+	// Inexact is true of the values, if any, that the engine would get wrong.
+	Inexact string
+}
+
+// A Condition says when two values match.
+type Condition struct {
+	// SQL is true for a match, and otherwise false or NULL.
+	SQL string
+	// Lossy is true of the matches, if any, that a conversion makes of unequal
+	// values. Loss completes the sentence "they match only because".
+	Lossy, Loss string
+}
+
+// A Table is one side of a comparison, as an engine reads it.
+type Table struct {
+	// From may follow FROM, and be followed by an alias.
+	From string
+	// Columns read the columns of the side's schema, by position, as their plain types.
+	Columns []string
+}
+
+func f(format string, args ...any) string { return fmt.Sprintf(format, args...) }
+
+var (
+	textType    = model.Type{Kind: model.String}
+	integerType = model.Type{Kind: model.Int64}
+	hugeType    = model.Type{Kind: model.Int128}
+	floatType   = model.Type{Kind: model.Float64}
+)
+
+// isInstant reports whether t is a date or a timestamp.
+func isInstant(t model.Type) bool { return t.Kind == model.Date || t.Kind == model.Timestamp }
+
+// isTemporal reports whether t counts ticks.
+func isTemporal(t model.Type) bool {
+	return isInstant(t) || t.Kind == model.Time || t.Kind == model.Interval
+}
+
+// allowance is how far a target may lie from source, a float64. Floats get
+// some slack, since a gap written at the tolerance can round to just past it.
+func allowance(match compare.Match, source string, floats bool, number func(float64) string) string {
+	limit := f("(%s + %s * abs(%s))", number(match.AbsoluteTolerance), number(match.RelativeTolerance), source)
+	if match.RelativeTolerance == 0 {
+		limit = number(match.AbsoluteTolerance)
+	}
+	if floats {
+		return f("(%[1]s + %[2]s * (%[1]s + abs(%[3]s)))", limit, number(0x1p-49), source)
+	}
+	return limit
+}
+
+func hasTolerance(match compare.Match) bool {
+	return match.AbsoluteTolerance != 0 || match.RelativeTolerance != 0
+}
+
+var integerDigits = map[model.Kind]int{
+	model.Int8: 3, model.Int16: 5, model.Int32: 10, model.Int64: 19, model.Int128: 39,
+	model.Uint8: 3, model.Uint16: 5, model.Uint32: 10, model.Uint64: 20,
+}
+
+// commonDecimal gives the decimal that holds two exact types, and the gap between them, if 38 digits do.
+func commonDecimal(a, b model.Type) (precision, scale int, ok bool) {
+	whole := 0
+	for _, t := range [...]model.Type{a, b} {
+		if t.Kind == model.Decimal && (t.Precision == 0 || t.Scale < 0 || t.Scale > t.Precision) {
+			return 0, 0, false
+		}
+		whole, scale = max(whole, integerDigits[t.Kind], t.Precision-t.Scale), max(scale, t.Scale)
+	}
+	return whole + scale + 1, scale, whole+scale < 38
+}

@@ -1,0 +1,90 @@
+package rowsql
+
+import (
+	"driftline/model"
+	"driftline/model/compare"
+)
+
+// A Layout describes a table of differing rows. Its column "kind" holds a
+// value of [Kinds], and the others are named by these methods, for the ith of [Columns].
+type Layout struct {
+	Plan    compare.Plan
+	Columns []compare.Column
+}
+
+// NewLayout returns the layout in which [Query.Differences] selects a plan's rows.
+func NewLayout(plan compare.Plan) Layout { return Layout{plan, Columns(plan)} }
+
+// Kinds lists the kinds of row by their numbers. A greater number marks a pair
+// that matches, and is there only for its [Layout.Lossy] flags.
+var Kinds = []compare.RowKind{compare.Changed, compare.Removed, compare.Added}
+
+// Key is part i of the key, from whichever side has the row.
+func (l Layout) Key(i int) Value {
+	source, target := l.Columns[i].Source.Type, l.Columns[i].Target.Type
+	switch {
+	case source.Equal(target):
+	case source.Kind.IsFloat():
+		source = floatType
+	case max(integerDigits[source.Kind], integerDigits[target.Kind]) > integerDigits[model.Int64]:
+		source = hugeType
+	default:
+		source = integerType
+	}
+	return Value{f("k%d", i), source}
+}
+
+// KeyOrder follows ORDER BY to put the rows in the order of their keys.
+func (l Layout) KeyOrder() string { return list(numbered("k#", 0, len(l.Plan.Keys))) + ", kind" }
+
+// Read is a side's value as it was read.
+func (l Layout) Read(side compare.Side, i int) Value {
+	return Value{f("%cr%d", side[0], i), l.Columns[i].On(side).Read}
+}
+
+// Compared is a side's value after its steps.
+func (l Layout) Compared(side compare.Side, i int) Value {
+	operand := l.Columns[i].On(side)
+	if len(operand.Steps) == 0 {
+		return l.Read(side, i)
+	}
+	return Value{f("%cv%d", side[0], i), operand.Type}
+}
+
+// Differs is true in a changed row whose compared column i is a mismatch, and otherwise false.
+func (l Layout) Differs(i int) string { return f("d%d", i) }
+
+// Lossy is true where column i matches only because a conversion loses something.
+// Only a column whose [Condition] has a loss has one.
+func (l Layout) Lossy(i int) string { return f("w%d", i) }
+
+// Differences selects the rows that differ, in the plan's [Layout]. Each side's keys must be unique.
+func (q *Query) Differences() string {
+	layout := NewLayout(q.plan)
+	columns := []string{"CASE WHEN t.here IS NULL THEN 1 WHEN s.here IS NULL THEN 2 END AS unpaired"}
+	for i, column := range layout.Columns {
+		if i < len(q.plan.Keys) {
+			columns = append(columns, f("%s AS k%d", cast(f("coalesce(s.v%d, t.v%[1]d)", i), layout.Key(i).Type), i))
+		}
+		for _, side := range BothSides {
+			if operand := column.On(side); operand != nil {
+				columns = append(columns, f("%c.r%d AS %s", side[0], i, layout.Read(side, i).SQL))
+				if len(operand.Steps) > 0 {
+					columns = append(columns, f("%c.v%d AS %s", side[0], i, layout.Compared(side, i).SQL))
+				}
+			}
+		}
+	}
+	var differs, lossy []string
+	for i, match := range q.matches {
+		i += len(q.plan.Keys)
+		differs = append(differs, layout.Differs(i))
+		columns = append(columns, f("coalesce(s.here = t.here, false) AND NOT (%s) AS %s", match.SQL, layout.Differs(i)))
+		if match.Lossy != "" {
+			lossy = append(lossy, layout.Lossy(i))
+			columns = append(columns, f("coalesce(s.here = t.here AND %s, false) AS %s", match.Lossy, layout.Lossy(i)))
+		}
+	}
+	return f("SELECT CAST(coalesce(unpaired, CASE WHEN %s THEN 0 ELSE 3 END) AS TINYINT) AS kind, * EXCLUDE (unpaired)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s",
+		anyOf(differs), list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)))
+}

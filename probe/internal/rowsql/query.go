@@ -1,0 +1,181 @@
+package rowsql
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"driftline/model/compare"
+)
+
+// A Query is a plan, compiled for one engine and two tables. Its statements
+// never use a column's own name: column i is the ith of [Columns].
+type Query struct {
+	plan    compare.Plan
+	dialect Dialect
+	sides   map[compare.Side]*side
+	matches []Condition // of the compared columns
+}
+
+// A side selects column i as read as r<i>, and after its steps as v<i>.
+type side struct {
+	sql    string
+	guards []Guard
+}
+
+// A Guard finds the values for which a step stops the run.
+type Guard struct {
+	Column compare.Column
+	Step   compare.Step
+	// Inexact is set where the engine is at fault, and not the value.
+	Inexact bool
+
+	condition, value string
+}
+
+// BothSides lists the sides in the order in which they are checked.
+var BothSides = [...]compare.Side{compare.Source, compare.Target}
+
+// Columns lists a plan's keys, then its compared columns, then those of one side only.
+func Columns(plan compare.Plan) []compare.Column {
+	return slices.Concat(plan.Keys, plan.Compared, plan.SourceOnly, plan.TargetOnly)
+}
+
+// Compile compiles a plan. An error is a [*compare.ConfigError].
+func Compile(plan compare.Plan, dialect Dialect, source, target Table) (*Query, error) {
+	q := &Query{plan: plan, dialect: dialect, sides: map[compare.Side]*side{}}
+	for i, table := range [...]Table{source, target} {
+		var err error
+		if q.sides[BothSides[i]], err = q.compileSide(BothSides[i], table); err != nil {
+			return nil, err
+		}
+	}
+	for i, column := range plan.Compared {
+		i += len(plan.Keys)
+		s, t := Value{f("s.v%d", i), column.Source.Type}, Value{f("t.v%d", i), column.Target.Type}
+		match, err := dialect.Match(column.Match, s, t)
+		if err != nil {
+			return nil, refusal(column, err)
+		}
+		q.matches = append(q.matches, withNulls(match, column, i))
+	}
+	return q, nil
+}
+
+func refusal(column compare.Column, cause error) error {
+	message := f("the column %q: %v", column.Name, cause)
+	if column.Rule >= 0 {
+		message += f(" (rules -> %d)", column.Rule)
+	}
+	return &compare.ConfigError{Message: message}
+}
+
+// compileSide gives each step a SELECT of its own, so that a step may use its input many times.
+func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
+	compiled := &side{}
+	layers := [][]string{nil}
+	var results []string
+	for i, column := range Columns(q.plan) {
+		operand := column.On(name)
+		if operand == nil {
+			continue
+		}
+		value := f("r%d", i)
+		layers[0] = append(layers[0], table.Columns[operand.Index]+" AS "+value)
+		for n, step := range operand.Steps {
+			transform, err := q.dialect.Step(step, value)
+			if err != nil {
+				return nil, refusal(column, err)
+			}
+			result, shown := f("r%d_%d", i, n+1), Value{value, step.From}
+			if transform.Inexact != "" {
+				compiled.guards = append(compiled.guards, Guard{column, step, true, transform.Inexact, q.dialect.Text(shown)})
+			}
+			if transform.Fails {
+				compiled.guards = append(compiled.guards, Guard{column, step, false, f("%s IS NOT NULL AND %s IS NULL", value, result), q.dialect.Text(shown)})
+			}
+			if len(layers) == n+1 {
+				layers = append(layers, []string{"*"})
+			}
+			layers[n+1], value = append(layers[n+1], transform.SQL+" AS "+result), result
+		}
+		results = append(results, f("%s AS v%d", value, i))
+	}
+	compiled.sql = table.From
+	for _, layer := range append(layers, append([]string{"*", "1 AS here"}, results...)) {
+		compiled.sql = f("(SELECT %s\nFROM %s x)", list(layer), compiled.sql)
+	}
+	return compiled, nil
+}
+
+// withNulls makes a condition hold for any pair of values, and never be NULL.
+func withNulls(match Condition, column compare.Column, i int) Condition {
+	bothNull := "false"
+	if column.Match.NullsMatch {
+		bothNull = f("s.v%d IS NULL AND t.v%[1]d IS NULL", i)
+	}
+	match.SQL = f("CASE WHEN s.v%d IS NULL OR t.v%[1]d IS NULL THEN %s ELSE coalesce(%s, false) END", i, bothNull, match.SQL)
+	if match.Lossy != "" {
+		match.Lossy = f("s.v%d IS NOT NULL AND %s AND %s", i, match.SQL, match.Lossy)
+	} else if column.Match.NullsMatch {
+		match.Lossy, match.Loss = misfits(column, i), "datetime_format reads what does not fit it as NULL"
+	}
+	return match
+}
+
+// misfits finds the pairs that were unequal until datetime_format made both NULL.
+func misfits(column compare.Column, i int) string {
+	var texts, present []string
+	for _, name := range BothSides {
+		steps := column.On(name).Steps
+		if n := slices.IndexFunc(steps, func(s compare.Step) bool { return s.Op == compare.OpParseTime }); n >= 0 {
+			text := strings.TrimSuffix(f("%c.r%d_%d", name[0], i, n), "_0")
+			texts, present = append(texts, text), append(present, text+" IS NOT NULL")
+		}
+	}
+	switch len(texts) {
+	case 0:
+		return ""
+	case 2:
+		present[0] = f("%s IS DISTINCT FROM %s", texts[0], texts[1])
+	}
+	return f("s.v%d IS NULL AND t.v%[1]d IS NULL AND %s", i, present[0])
+}
+
+// Side is a subquery of one side's rows: column i as read is r<i>, and after its steps v<i>.
+func (q *Query) Side(name compare.Side) string { return q.sides[name].sql }
+
+// Matches has a condition for each compared column, over the sides as s and t. None is ever NULL.
+func (q *Query) Matches() []Condition { return q.matches }
+
+// Join pairs the sides, as s and t. A key with a NULL in it pairs with nothing.
+func (q *Query) Join(kind string) string {
+	return f("%s s\n%s JOIN %s t\nON %s", q.Side(compare.Source), kind, q.Side(compare.Target), strings.Join(q.keys("s.v# = t.v#"), " AND "))
+}
+
+// keys fills in a pattern for each key, with its position in place of "#".
+func (q *Query) keys(pattern string) []string { return numbered(pattern, 0, len(q.plan.Keys)) }
+
+func numbered(pattern string, first, count int) []string {
+	filled := make([]string, count)
+	for i := range filled {
+		filled[i] = strings.ReplaceAll(pattern, "#", strconv.Itoa(first+i))
+	}
+	return filled
+}
+
+func list(items ...[]string) string { return strings.Join(slices.Concat(items...), ", ") }
+
+// anyOf joins conditions as a balanced tree, which no parser finds too deep.
+func anyOf(conditions []string) string {
+	switch n := len(conditions); n {
+	case 0:
+		return "false"
+	case 1:
+		return conditions[0]
+	default:
+		return f("(%s OR %s)", anyOf(conditions[:n/2]), anyOf(conditions[n/2:]))
+	}
+}
+
+func countIf(condition string) string { return f("count(CASE WHEN %s THEN 1 END)", condition) }
