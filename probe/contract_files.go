@@ -99,8 +99,7 @@ func (in *inspection) readFooters(from fileStore, connection model.Connection, e
 			return from.footer(ctx, entries[i].Path)
 		})
 		if err != nil && (answered.Load() || !silent.Swap(true)) {
-			reason := strings.TrimPrefix(connection.Redact(err.Error()), entries[i].Path+" ")
-			failures[i] = entries[i].Key + " cannot be read: " + strings.TrimPrefix(reason, "is ")
+			failures[i] = entries[i].Key + " cannot be read: " + strings.TrimPrefix(connection.Redact(err.Error()), entries[i].Path+": ")
 		}
 		shared, _ := schemas.LoadOrStore(schema.String(), schema)
 		footers[i] = contract.File{Key: entries[i].Key, Schema: shared.(model.Schema)}

@@ -67,5 +67,9 @@ func (d *Document) commaAfter(p *pair) (span, bool) {
 	for d.text[at] == '#' {
 		at = skip(d.text, d.lineAround(span{at, at}).end, " \t\r\n")
 	}
-	return span{len(bytes.TrimRight(d.text[:at], " \t")), skip(d.text, at+1, " \t")}, d.text[at] == ','
+	comma := span{len(bytes.TrimRight(d.text[:at], " \t")), skip(d.text, at+1, " \t")}
+	if bytes.HasPrefix(d.text[comma.end:], []byte("#")) { // those blanks are the comment's
+		comma.end = at + 1
+	}
+	return comma, d.text[at] == ','
 }
