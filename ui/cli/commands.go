@@ -9,5 +9,9 @@ func commands() []*cobra.Command {
 		newCatalogCommand(),
 		newHistoryCommand(),
 		newContractCommand(),
+		newRunCommand(),
+		newDiffCommand(),
+		newValidateCommand(),
+		newSchemaCommand(),
 	}
 }

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"encoding/json"
-	"io"
 	"strconv"
 	"strings"
 
@@ -68,11 +66,3 @@ func (n pointed) String() string {
 }
 
 func (n pointed) MarshalJSON() ([]byte, error) { return []byte(n.String()), nil }
-
-// WriteRowsJSON prints a document of any row command.
-func WriteRowsJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
-}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"driftline/ui/cli"
+)
+
+// An oracleRun is one command line, and what each program printed for it.
+type oracleRun struct {
+	config       string
+	ours, theirs string
+}
+
+// runBoth runs one command of both programs on random configurations.
+// DRIFTLINE_TEST_CONFIGS sets how many, and DRIFTLINE_TEST_SEED the first seed.
+func runBoth(t *testing.T, count int, args ...string) []oracleRun {
+	python := filepath.Join(filepath.Dir(need(t, "DRIFTLINE_TEST_VERIDELTA")), "python")
+	wanted, _ := strconv.Atoi(os.Getenv("DRIFTLINE_TEST_CONFIGS"))
+	first, _ := strconv.ParseUint(os.Getenv("DRIFTLINE_TEST_SEED"), 10, 64)
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+
+	dir := t.ArtifactDir() // kept under go test -artifacts
+	runs, lines := make([]oracleRun, cmp.Or(wanted, count)), [][]string{}
+	for i := range runs {
+		runs[i].config = writeRandomPair(t, db, dir, first+uint64(i))
+		lines = append(lines, append(slices.Clone(args), "--json", "-q", "-c", runs[i].config))
+		var stdout strings.Builder
+		cli.Run(t.Context(), lines[i], nil, &stdout, io.Discard)
+		runs[i].ours = stdout.String()
+	}
+	input, _ := json.Marshal(lines)
+	peer := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "oracle", "veridelta_batch.py"))
+	peer.Stdin, peer.Stderr = bytes.NewReader(input), t.Output()
+	output, err := peer.Output()
+	var printed []string
+	if err := cmp.Or(err, json.Unmarshal(output, &printed)); err != nil {
+		t.Fatal(err)
+	}
+	for i := range runs {
+		runs[i].theirs = printed[i]
+	}
+	return runs
+}
+
+func (r oracleRun) fail(t *testing.T, what string) {
+	t.Helper()
+	config, _ := os.ReadFile(r.config)
+	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	t.Errorf("%s: %s\n%sdriftline: %s\nVeridelta: %s", filepath.Base(r.config), what, config, oneLine(r.ours), oneLine(r.theirs))
+}
+
+// failed reports whether Veridelta gave an error, and checks that driftline gave one of the same type.
+func (r oracleRun) failed(t *testing.T) bool {
+	t.Helper()
+	var ours, theirs struct{ Error struct{ Type string } }
+	_, _ = json.Unmarshal([]byte(r.ours), &ours), json.Unmarshal([]byte(r.theirs), &theirs) // a list has no error
+	// Any other type is a library's, leaked by a crash.
+	isNamed := slices.Contains([]string{"", "ConfigError", "DataIntegrityError", "ConnectorError"}, theirs.Error.Type)
+	if isNamed && ours.Error.Type != theirs.Error.Type || !isNamed && ours.Error.Type == "" {
+		r.fail(t, "the errors differ")
+	}
+	return ours.Error.Type != "" || theirs.Error.Type != ""
+}
+
+func decodeBoth[T any](t *testing.T, r oracleRun) (ours, theirs T) {
+	t.Helper()
+	if err := cmp.Or(json.Unmarshal([]byte(r.ours), &ours), json.Unmarshal([]byte(r.theirs), &theirs)); err != nil {
+		r.fail(t, err.Error())
+	}
+	return ours, theirs
+}
+
+func TestRunAgreesWithVeridelta(t *testing.T) {
+	runs, verdicts := runBoth(t, 40, "run"), 0
+	for _, r := range runs {
+		if r.failed(t) {
+			continue
+		}
+		verdicts++
+		ours, theirs := decodeBoth[map[string]any](t, r)
+		for key, value := range theirs {
+			if !reflect.DeepEqual(ours[key], value) {
+				r.fail(t, key+" differs")
+				break
+			}
+		}
+	}
+	t.Logf("%d of %d configurations gave a verdict, and the rest an error", verdicts, len(runs))
+	if verdicts < len(runs)/3 {
+		t.Error("too few verdicts to prove anything")
+	}
+}

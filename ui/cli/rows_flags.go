@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"driftline/probe"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/plain"
+	"driftline/ui/internal/render"
+)
+
+// The exit codes of the row commands, besides 0 and exitUsage.
+const (
+	exitRowsDiffer = 1
+	exitRowsFailed = 3
+)
+
+// rowsFlags are the flags that the row commands share.
+type rowsFlags struct {
+	config                 string
+	verbose, quiet, asJSON bool
+	memoryLimit            byteSize
+}
+
+func (f *rowsFlags) addConfig(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.config, "config", "c", "veridelta.yaml", "read the configuration from `FILE`")
+	_ = cmd.MarkFlagFilename("config", "yaml", "yml")
+}
+
+func (f *rowsFlags) addOutput(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the result, or the error, as JSON")
+	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only the result and errors")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "log each connection, read and statement, without SQL, values or credentials")
+}
+
+func (f *rowsFlags) addMemoryLimit(cmd *cobra.Command) {
+	cmd.Flags().Var(&f.memoryLimit, "memory-limit", "spill to the temporary folder beyond this `SIZE`, such as 2GiB")
+}
+
+// notes is where progress and evidence go.
+func (f *rowsFlags) notes(cmd *cobra.Command) io.Writer {
+	if f.quiet {
+		return io.Discard
+	}
+	return cmd.ErrOrStderr()
+}
+
+func (f *rowsFlags) note(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintln(f.notes(cmd), plain.Escape(fmt.Sprintf(format, args...)))
+}
+
+// compareOptions starts showing progress, until done is called.
+func (f *rowsFlags) compareOptions(cmd *cobra.Command) (opts probe.CompareOptions, done func()) {
+	opts.MemoryLimit, done = int64(f.memoryLimit), func() {}
+	if f.verbose {
+		opts.Log = verboseLogger(cmd.ErrOrStderr())
+	} else if isTerminal(f.notes(cmd)) {
+		line := startProgress(cmd.ErrOrStderr())
+		opts.Progress, done = line.update, line.stop
+	}
+	return opts, done
+}
+
+// fail ends a row command that could not finish.
+func (f *rowsFlags) fail(cmd *cobra.Command, err error) error {
+	if f.asJSON && cmd.Context().Err() == nil {
+		_ = render.WriteJSON(cmd.OutOrStdout(), render.ErrorJSON{Error: *app.FailureOf(err)}) // stderr says it too
+	}
+	return failWith(exitRowsFailed, err)
+}
+
+// A byteSize is a flag such as 2GiB.
+type byteSize int64
+
+const leastMemoryLimit = 64 << 20
+
+func (s *byteSize) Type() string { return "size" }
+
+func (s *byteSize) String() string {
+	if *s == 0 {
+		return ""
+	}
+	return humanize.IBytes(uint64(*s))
+}
+
+func (s *byteSize) Set(text string) error {
+	n, err := humanize.ParseBytes(text)
+	if err != nil || n < leastMemoryLimit || n > math.MaxInt64 {
+		return errors.New("want a size with its unit, 64MiB or more, such as 2GiB")
+	}
+	*s = byteSize(n)
+	return nil
+}
+
+// ownFlags yield to Veridelta's, so that a prefix which is unique there stays so.
+var ownFlags = []string{"memory-limit", "no-digest", "pushdown", "text"}
+
+// withFlagPrefixes lets a unique prefix stand for a long flag. Call it once all flags are defined.
+func withFlagPrefixes(cmd *cobra.Command) *cobra.Command {
+	names := []string{"help"}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	meanings := func(prefix string) []string {
+		if slices.Contains(names, prefix) {
+			return []string{prefix}
+		}
+		found := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+		if theirs := slices.DeleteFunc(slices.Clone(found), func(name string) bool { return slices.Contains(ownFlags, name) }); len(theirs) == 1 {
+			return theirs
+		}
+		return found
+	}
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if found := meanings(name); len(found) == 1 {
+			name = found[0]
+		}
+		return pflag.NormalizedName(name)
+	})
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+			if found := meanings(unknown.GetSpecifiedName()); len(found) > 1 {
+				return fmt.Errorf("--%s could be --%s", unknown.GetSpecifiedName(), strings.Join(found, " or --"))
+			}
+		}
+		return err
+	})
+	return cmd
+}

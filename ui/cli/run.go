@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"driftline/catalog"
+	"driftline/model/compare"
+	"driftline/probe"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/render"
+)
+
+const rowsExitCodes = `Exit codes:
+  0  the rows match, within the threshold
+  1  they differ
+  2  the command line is wrong
+  3  the comparison could not finish`
+
+// rowsRun carries out one comparison, for run and for diff.
+type rowsRun struct {
+	rowsFlags
+	keys []string
+}
+
+func (r *rowsRun) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&r.keys, "key", "k", nil, "pair rows on this `COLUMN`; repeat it for a key of several")
+	r.addOutput(cmd)
+	r.addMemoryLimit(cmd)
+}
+
+func newRunCommand() *cobra.Command {
+	r := &rowsRun{}
+	cmd := &cobra.Command{
+		Use:     "run [SOURCE TARGET -k KEY]",
+		Short:   "Compare the rows of two datasets, as a configuration says",
+		GroupID: groupRows,
+		Long:    "Compare the rows of the two datasets that a Veridelta configuration names,\nor of two files with the default settings.\n\n" + rowsExitCodes,
+		Example: "  driftline run\n  driftline run -c orders.yaml --json\n  driftline run old.csv new.parquet -k id",
+		RunE:    r.run,
+	}
+	r.addConfig(cmd)
+	r.addTo(cmd)
+	return withFlagPrefixes(cmd)
+}
+
+func (r *rowsRun) run(cmd *cobra.Command, files []string) error {
+	var config compare.Config
+	var err error
+	switch {
+	case len(files) == 0 && len(r.keys) > 0:
+		return errors.New("-k goes with SOURCE and TARGET; a configuration has primary_keys")
+	case len(files) == 0:
+		config, err = catalog.LoadComparison(r.config)
+	case cmd.Flags().Changed("config"):
+		return errors.New("give SOURCE and TARGET, or -c, not both")
+	case len(files) != 2:
+		return fmt.Errorf("give two files, the source and then the target, not %d", len(files))
+	case len(r.keys) == 0:
+		return errors.New("name the key with -k, as in -k id; diff can list the columns that would serve")
+	default:
+		r.config = ""
+		config, err = configOf(files[0], files[1], r.keys)
+	}
+	if err != nil {
+		return r.fail(cmd, err)
+	}
+	return r.compare(cmd, config)
+}
+
+// configOf compares two locators with the default settings.
+func configOf(source, target string, keys []string) (config compare.Config, err error) {
+	config.Settings = compare.DefaultSettings(keys...)
+	if config.Source, err = catalog.ParseSource(source); err == nil {
+		config.Target, err = catalog.ParseSource(target)
+	}
+	if err != nil {
+		return config, &compare.ConfigError{Message: err.Error()}
+	}
+	return config, nil
+}
+
+func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
+	summary, err := r.compareAndWrite(cmd, config)
+	if err == nil && r.asJSON { // last, so that an error takes its place
+		err = render.WriteJSON(cmd.OutOrStdout(), render.RowsDocument(summary, config.ReportTopColumnsLimit))
+	}
+	if err != nil {
+		return r.fail(cmd, err)
+	}
+	if !summary.IsMatch() {
+		return exitWith(exitRowsDiffer)
+	}
+	return nil
+}
+
+func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (compare.Summary, error) {
+	r.note(cmd, "Comparing %s with %s...", config.Source, config.Target)
+	opts, done := r.compareOptions(cmd)
+	comparison, err := app.New(probe.Options{}).CompareRows(cmd.Context(), config, opts)
+	done()
+	if err != nil {
+		return compare.Summary{}, err
+	}
+	defer comparison.Close()
+
+	summary := comparison.Summary()
+	if !r.asJSON {
+		if err := render.RowsText(cmd.OutOrStdout(), summary, config.ReportTopColumnsLimit); err != nil {
+			return summary, err
+		}
+	}
+	render.RowsEvidence(r.notes(cmd), summary)
+	return summary, r.writeFiles(cmd, config, comparison)
+}
+
+// writeFiles writes all that the configuration and the flags ask for.
+func (r *rowsRun) writeFiles(cmd *cobra.Command, config compare.Config, comparison *probe.Comparison) error {
+	written, err := app.WriteDiscrepancies(cmd.Context(), comparison, config.Settings)
+	r.noteWritten(cmd, written...)
+	return err
+}
+
+func (f *rowsFlags) noteWritten(cmd *cobra.Command, paths ...string) {
+	for _, path := range paths {
+		if absolute, err := filepath.Abs(path); err == nil {
+			path = absolute
+		}
+		f.note(cmd, "Wrote %s", path)
+	}
+}

@@ -1,0 +1,55 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/probe"
+)
+
+// CompareRows reads both sides whole and compares them. It writes nothing; the caller closes the result.
+func (a *App) CompareRows(ctx context.Context, config compare.Config, opts probe.CompareOptions) (*probe.Comparison, error) {
+	return a.prober.Compare(ctx, config, opts)
+}
+
+// WriteDiscrepancies fills the configuration's output_path, if it has one, and returns the files written.
+func WriteDiscrepancies(ctx context.Context, comparison *probe.Comparison, settings compare.Settings) ([]string, error) {
+	if settings.OutputPath == "" {
+		return nil, nil
+	}
+	return comparison.WriteDiscrepancies(ctx, settings.OutputPath, settings.OutputFormat)
+}
+
+// DeclaredKey returns the primary key that two sources declare. Without one,
+// the error lists the columns that could serve, and guesses none.
+func (a *App) DeclaredKey(ctx context.Context, source, target model.Source) ([]string, error) {
+	declared, unique, err := a.prober.CandidateKeys(ctx, source, target)
+	if err != nil || len(declared) > 0 {
+		return declared, err
+	}
+	advice := "no one column is unique on both sides, so repeat -k for a key of several"
+	if len(unique) > 0 {
+		quoted := make([]string, len(unique))
+		for i, name := range unique {
+			quoted[i] = fmt.Sprintf("%q", name)
+		}
+		advice = "unique on both sides: " + strings.Join(quoted, ", ")
+	}
+	return nil, &compare.ConfigError{Message: "no primary key is declared, so name the key with -k; " + advice}
+}
+
+// FailureOf names the kind of an error from a row comparison as Veridelta does.
+func FailureOf(err error) *report.Failure {
+	failure := &report.Failure{Type: "ConnectorError", Message: err.Error()}
+	if _, ok := errors.AsType[*compare.ConfigError](err); ok {
+		failure.Type = "ConfigError"
+	} else if _, ok := errors.AsType[*compare.DataIntegrityError](err); ok {
+		failure.Type = "DataIntegrityError"
+	}
+	return failure
+}
