@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -106,4 +107,54 @@ func TestRunAgreesWithVeridelta(t *testing.T) {
 	if verdicts < len(runs)/3 {
 		t.Error("too few verdicts to prove anything")
 	}
+}
+
+func TestCrosswalkAgreesWithVeridelta(t *testing.T) {
+	proposals := 0
+	for _, r := range runBoth(t, 20, "crosswalk", "--min-support=2", "--min-confidence=0.6") {
+		if strings.HasPrefix(r.ours, "{") || strings.HasPrefix(r.theirs, "{") {
+			continue // errors are those of run
+		}
+		ours, theirs := decodeBoth[[]any](t, r)
+		if proposals += len(theirs); !reflect.DeepEqual(ours, theirs) {
+			r.fail(t, "the proposals differ")
+		}
+	}
+	if t.Logf("%d proposals", proposals); proposals == 0 {
+		t.Error("too few proposals to prove anything")
+	}
+}
+
+// Each of Veridelta's suggestions is made alike, unless driftline has one that explains more.
+func TestSuggestKeepsUpWithVeridelta(t *testing.T) {
+	same, better := 0, 0
+	for _, r := range runBoth(t, 20, "suggest") {
+		if strings.HasPrefix(r.ours, "{") || strings.HasPrefix(r.theirs, "{") {
+			continue
+		}
+		ours, theirs := decodeBoth[[]map[string]any](t, r)
+		for _, want := range theirs {
+			i := slices.IndexFunc(ours, func(got map[string]any) bool { return got["column"] == want["column"] })
+			switch {
+			case i >= 0 && ours[i]["explained"].(float64) > want["explained"].(float64):
+				better++
+			case i >= 0 && sameSuggestion(ours[i], want):
+				same++
+			default:
+				r.fail(t, "the suggestions differ")
+			}
+		}
+	}
+	if t.Logf("%d suggestions were the same, and %d of driftline's explained more", same, better); same == 0 {
+		t.Error("too few suggestions to prove anything")
+	}
+}
+
+// sameSuggestion allows for Veridelta's subtracting decimals as floats.
+func sameSuggestion(ours, theirs map[string]any) bool {
+	gap, _ := ours["largest_gap"].(float64)
+	if theirGap, _ := theirs["largest_gap"].(float64); math.Abs(gap-theirGap) <= 1e-9*gap {
+		ours["largest_gap"] = theirs["largest_gap"]
+	}
+	return reflect.DeepEqual(ours, theirs)
 }

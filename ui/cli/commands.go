@@ -12,6 +12,8 @@ func commands() []*cobra.Command {
 		newRunCommand(),
 		newDiffCommand(),
 		newValidateCommand(),
+		newSuggestCommand(),
+		newCrosswalkCommand(),
 		newSchemaCommand(),
 	}
 }

@@ -23,11 +23,14 @@ const rowsExitCodes = `Exit codes:
 // rowsRun carries out one comparison, for run and for diff.
 type rowsRun struct {
 	rowsFlags
-	keys []string
+	keys                   []string
+	baseline, saveBaseline string
 }
 
 func (r *rowsRun) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&r.keys, "key", "k", nil, "pair rows on this `COLUMN`; repeat it for a key of several")
+	cmd.Flags().StringVar(&r.baseline, "baseline", "", "accept the differences listed in `FILE`, so that only new ones fail")
+	cmd.Flags().StringVar(&r.saveBaseline, "save-baseline", "", "write every difference found to `FILE`, for --baseline")
 	r.addOutput(cmd)
 	r.addMemoryLimit(cmd)
 }
@@ -100,7 +103,7 @@ func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
 func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (compare.Summary, error) {
 	r.note(cmd, "Comparing %s with %s...", config.Source, config.Target)
 	opts, done := r.compareOptions(cmd)
-	comparison, err := app.New(probe.Options{}).CompareRows(cmd.Context(), config, opts)
+	comparison, err := app.New(probe.Options{}).CompareWithBaseline(cmd.Context(), config, opts, app.BaselineFiles{Accept: r.baseline, Save: r.saveBaseline})
 	done()
 	if err != nil {
 		return compare.Summary{}, err
@@ -114,6 +117,9 @@ func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (co
 		}
 	}
 	render.RowsEvidence(r.notes(cmd), summary)
+	if r.saveBaseline != "" {
+		r.noteWritten(cmd, r.saveBaseline)
+	}
 	return summary, r.writeFiles(cmd, config, comparison)
 }
 

@@ -1,0 +1,140 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/rowsql"
+)
+
+// The defaults of [CrosswalkOptions].
+const (
+	DefaultMinConfidence = 0.95
+	DefaultMinSupport    = 5
+)
+
+// CrosswalkOptions say how much evidence an entry of a value map needs. The zero value takes the defaults.
+type CrosswalkOptions struct {
+	// MinConfidence is the share of a source value's pairs that must have one target value. It is above 0.5.
+	MinConfidence float64
+	// MinSupport is how many pairs must.
+	MinSupport int64
+	// SampleFraction is the share of the pairs to count, chosen by a hash of their keys.
+	SampleFraction float64
+}
+
+// Crosswalk proposes value maps for the text columns whose values the target
+// consistently calls something else. Errors are as for [Prober.Compare].
+func (c *Comparison) Crosswalk(ctx context.Context, opts CrosswalkOptions) (proposals []compare.ValueMapProposal, _ error) {
+	opts = CrosswalkOptions{cmp.Or(opts.MinConfidence, DefaultMinConfidence), cmp.Or(opts.MinSupport, DefaultMinSupport), cmp.Or(opts.SampleFraction, 1)}
+	if valid := opts.MinConfidence > 0.5 && opts.MinConfidence <= 1 && opts.MinSupport > 0 && opts.SampleFraction > 0 && opts.SampleFraction <= 1; !valid {
+		return nil, &compare.ConfigError{Message: "min_confidence must be above 0.5 and at most 1, min_support at least 1, and sample_fraction above 0 and at most 1"}
+	}
+	c.sides.begin("pairing values")
+	for n, column := range c.plan.Compared {
+		// Only under a limit of similarity can unequal texts be no mismatch.
+		isFuzzy := column.Match.MaxLevenshteinDistance > 0 || column.Match.MinJaroWinklerSimilarity > 0
+		if !isMappable(column) || c.summary.Columns[n].Mismatches < opts.MinSupport && !isFuzzy {
+			continue
+		}
+		entries, _, err := c.mapEntries(ctx, column, opts)
+		if err != nil {
+			return nil, c.sides.explain(ctx, err)
+		}
+		if len(entries) > 0 {
+			merged := c.settings.Propose(column, compare.Rule{ValueMap: replacements(entries)}).Rule.ValueMap
+			proposals = append(proposals, compare.ValueMapProposal{Column: column.Name, Entries: entries, ValueMap: merged, Governing: column.Rule})
+		}
+	}
+	return proposals, nil
+}
+
+// isMappable reports whether what a value map gives would be compared as it is with the target's text.
+func isMappable(column compare.Column) bool {
+	comesAfterMap := func(step compare.Step) bool {
+		return slices.Contains([]compare.Op{compare.OpPadZeros, compare.OpParseTime, compare.OpCast}, step.Op)
+	}
+	return isText(column.Source.Read.Kind) && !slices.ContainsFunc(column.Source.Steps, comesAfterMap) &&
+		!slices.Contains([]model.Kind{model.Null, model.Binary, model.Array, model.Struct, model.Interval}, column.Target.Type.Kind)
+}
+
+// mapEntries finds a column's entries. The harmless ones are those whose source value matches nowhere as it is.
+func (c *Comparison) mapEntries(ctx context.Context, column compare.Column, opts CrosswalkOptions) (entries, harmless []compare.ValueMapEntry, _ error) {
+	query, err := c.compileColumns(column)
+	if err != nil {
+		return nil, nil, err
+	}
+	i, sample := len(c.plan.Keys), ""
+	if opts.SampleFraction < 1 {
+		var keys []string
+		for k := range i {
+			keys = append(keys, fmt.Sprint("s.v", k))
+		}
+		sample = fmt.Sprintf(" AND hash(%s) %% 1000000 < %g", strings.Join(keys, ", "), opts.SampleFraction*1e6)
+	}
+	pairs := fmt.Sprintf("SELECT s.v%d AS sv, %s AS tv FROM %s WHERE s.v%[1]d IS NOT NULL%[4]s",
+		i, c.sides.dialect.Text(rowsql.Value{SQL: fmt.Sprint("t.v", i), Type: column.Target.Type}), query.Join("INNER"), sample)
+	statement := fmt.Sprintf(`SELECT sv, tv, agreeing, CAST(paired AS BIGINT), unchanged FROM (
+SELECT sv, tv, agreeing, sum(agreeing) OVER (PARTITION BY sv) AS paired, max(CASE WHEN sv = tv THEN 1 ELSE 0 END) OVER (PARTITION BY sv) AS unchanged
+FROM (SELECT sv, tv, count(*) AS agreeing FROM (%s) p GROUP BY sv, tv) g) w
+WHERE sv <> tv AND agreeing >= %d AND 2 * agreeing > paired`, pairs, opts.MinSupport)
+
+	mapped := map[string]bool{}
+	for _, step := range column.Source.Steps {
+		for _, entry := range step.Replacements {
+			mapped[entry.To] = mapped[entry.To] || step.Op == compare.OpValueMap
+		}
+	}
+	var entry compare.ValueMapEntry
+	var unchanged int64
+	defer c.sides.timed(ctx, "pairing values")()
+	err = c.sides.engine.Each(ctx, statement, []any{&entry.Source, &entry.Target, &entry.Agreeing, &entry.Rows, &unchanged}, func() {
+		if entry.Confidence() >= opts.MinConfidence && !mapped[entry.Source] {
+			if entries = append(entries, entry); unchanged == 0 {
+				harmless = append(harmless, entry)
+			}
+		}
+	})
+	for _, list := range [][]compare.ValueMapEntry{entries, harmless} {
+		slices.SortFunc(list, func(a, b compare.ValueMapEntry) int {
+			return cmp.Or(cmp.Compare(b.Agreeing, a.Agreeing), cmp.Compare(a.Source, b.Source))
+		})
+	}
+	return entries, harmless, err
+}
+
+func replacements(entries []compare.ValueMapEntry) []compare.Replacement {
+	list := make([]compare.Replacement, len(entries))
+	for i, entry := range entries {
+		list[i] = compare.Replacement{From: entry.Source, To: entry.Target}
+	}
+	return list
+}
+
+// withValueMap proposes a value map on top of the best candidate so far, if there is one.
+func (m mismatches) withValueMap(ctx context.Context, best []candidate) ([]candidate, error) {
+	base := candidate{planned: m.column}
+	if len(best) > 0 {
+		base = best[0]
+	}
+	if !isMappable(base.planned) || m.count-base.Explained < DefaultMinSupport {
+		return nil, nil
+	}
+	var recurs bool // if no mismatch does, the join is spared
+	err := m.sides.scan(ctx, "looking for recurring values",
+		fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s WHERE source IS NOT NULL GROUP BY lower(trim(source)) HAVING count(target) >= %d)", m.from, DefaultMinSupport), &recurs)
+	if err != nil || !recurs {
+		return nil, err
+	}
+	_, entries, err := m.mapEntries(ctx, base.planned, CrosswalkOptions{DefaultMinConfidence, DefaultMinSupport, 1})
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	base.Change.ValueMap = replacements(entries)
+	return m.propose(base.Change, 0), nil
+}

@@ -1,0 +1,100 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"driftline/model/compare"
+)
+
+// DefaultMaxShare is the default of [SuggestOptions.MaxShare].
+const DefaultMaxShare = 0.01
+
+// SuggestOptions say what [Comparison.Suggest] looks for. The zero value takes the defaults.
+type SuggestOptions struct {
+	// Column, if set, is the only column to explain.
+	Column string
+	// MaxShare is the widest gap that a tolerance is sized for, as a share of the larger value.
+	MaxShare float64
+	// Each gives every rule that clears something, best first, and not only one for a column.
+	Each bool
+}
+
+// A candidate is a suggestion on trial.
+type candidate struct {
+	compare.Suggestion
+	// position is the column's in the comparison's layout, and planned is the column under the rule.
+	position int
+	planned  compare.Column
+}
+
+// Suggest proposes rules for the columns that differ, and names constant
+// factors and offsets. Each rule is tried on every pair, so its count is that
+// of a run with it, and one that would cause a mismatch is left out.
+// Errors are as for [Prober.Compare].
+func (c *Comparison) Suggest(ctx context.Context, opts SuggestOptions) (compare.Explanation, error) {
+	opts.MaxShare = cmp.Or(opts.MaxShare, DefaultMaxShare)
+	if !(opts.MaxShare > 0 && opts.MaxShare <= 1) {
+		return compare.Explanation{}, &compare.ConfigError{Message: "max_share must be above 0 and at most 1"}
+	}
+	if opts.Column != "" && !slices.ContainsFunc(c.plan.Compared, func(column compare.Column) bool { return column.Name == opts.Column }) {
+		return compare.Explanation{}, &compare.ConfigError{Message: fmt.Sprintf("no column %q was compared", opts.Column)}
+	}
+	c.sides.begin("trying rules")
+	explanation, err := c.suggest(ctx, opts)
+	return explanation, c.sides.explain(ctx, err)
+}
+
+func (c *Comparison) suggest(ctx context.Context, opts SuggestOptions) (compare.Explanation, error) {
+	explanation := compare.Explanation{Keys: c.summary.Keys}
+	var columns []mismatches
+	var candidates []candidate
+	for n, result := range c.summary.Columns {
+		if result.Mismatches == 0 || opts.Column != "" && opts.Column != result.Name {
+			continue
+		}
+		m := c.mismatchesOf(n)
+		proposed, err := m.candidates(ctx, opts)
+		if err != nil {
+			return explanation, err
+		}
+		shifts, err := m.shifts(ctx)
+		if err != nil {
+			return explanation, err
+		}
+		columns, candidates, explanation.Shifts = append(columns, m), append(candidates, proposed...), append(explanation.Shifts, shifts...)
+	}
+	kept, err := c.try(ctx, candidates)
+	if err != nil {
+		return explanation, err
+	}
+	// A map's entries depend on the trimming and lowercasing before it, so maps come second.
+	var maps []candidate
+	for _, m := range columns {
+		proposed, err := m.withValueMap(ctx, bestFor(m.position, kept))
+		if err != nil {
+			return explanation, err
+		}
+		maps = append(maps, proposed...)
+	}
+	if maps, err = c.try(ctx, maps); err != nil {
+		return explanation, err
+	}
+	for _, m := range columns {
+		for _, one := range bestFor(m.position, slices.Concat(kept, maps)) {
+			if explanation.Suggestions = append(explanation.Suggestions, one.Suggestion); !opts.Each {
+				break
+			}
+		}
+	}
+	return explanation, nil
+}
+
+// bestFor lists a column's candidates by how much they clear, and on a tie as they were proposed.
+func bestFor(position int, candidates []candidate) []candidate {
+	own := slices.DeleteFunc(slices.Clone(candidates), func(one candidate) bool { return one.position != position })
+	slices.SortStableFunc(own, func(a, b candidate) int { return cmp.Compare(b.Explained, a.Explained) })
+	return own
+}

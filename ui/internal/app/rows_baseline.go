@@ -1,0 +1,41 @@
+package app
+
+import (
+	"context"
+
+	"driftline/catalog"
+	"driftline/model/compare"
+	"driftline/probe"
+)
+
+// BaselineFiles name the baseline to accept, and the one to save. Either may be empty, and they may be one file.
+type BaselineFiles struct{ Accept, Save string }
+
+// CompareWithBaseline is [App.CompareRows] without the differences that a
+// baseline accepts. What it saves is every difference, accepted or not.
+func (a *App) CompareWithBaseline(ctx context.Context, config compare.Config, opts probe.CompareOptions, files BaselineFiles) (_ *probe.Comparison, err error) {
+	var accepted, found compare.Baseline
+	if files.Accept != "" {
+		if accepted, err = catalog.LoadBaseline(files.Accept); err != nil {
+			return nil, err
+		}
+	}
+	comparison, err := a.CompareRows(ctx, config, opts)
+	if err != nil {
+		return nil, err
+	}
+	if files.Save != "" {
+		found, err = comparison.Baseline(ctx)
+	}
+	if err == nil && files.Accept != "" {
+		err = comparison.Accept(ctx, accepted)
+	}
+	if err == nil && files.Save != "" {
+		err = catalog.SaveBaseline(files.Save, found)
+	}
+	if err != nil {
+		_ = comparison.Close() // the first error says more
+		return nil, err
+	}
+	return comparison, nil
+}

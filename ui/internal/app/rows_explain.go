@@ -1,0 +1,28 @@
+package app
+
+import (
+	"context"
+
+	"driftline/model/compare"
+	"driftline/probe"
+)
+
+// SuggestRules compares two datasets and proposes rules for the columns that differ.
+func (a *App) SuggestRules(ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.SuggestOptions) (compare.Explanation, error) {
+	comparison, err := a.CompareRows(ctx, config, run)
+	if err != nil {
+		return compare.Explanation{}, err
+	}
+	defer comparison.Close()
+	return comparison.Suggest(ctx, opts)
+}
+
+// ProposeValueMaps compares two datasets and proposes value maps for their text columns.
+func (a *App) ProposeValueMaps(ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.CrosswalkOptions) ([]compare.ValueMapProposal, error) {
+	comparison, err := a.CompareRows(ctx, config, run)
+	if err != nil {
+		return nil, err
+	}
+	defer comparison.Close()
+	return comparison.Crosswalk(ctx, opts)
+}
