@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"driftline/catalog/internal/xorq"
+	"driftline/model/compare"
 )
 
 const (
@@ -27,6 +28,15 @@ type Project struct {
 	Contracts   []string // sqlload.toml files
 	Comparisons []string // Veridelta configurations
 	Searched    []string // what was looked for, to show when nothing was found
+
+	workDir string // the folder that was searched; empty if one file was named
+}
+
+// LoadComparison reads one of the project's comparisons as if it were run from
+// the project's folder. If the file itself was named, that is the working folder.
+func (p Project) LoadComparison(path string) (compare.Config, error) {
+	file, err := ReadComparison(path, ComparisonOptions{Dir: p.workDir})
+	return file.Config, err
 }
 
 // Empty reports whether there is nothing to check.
@@ -52,7 +62,7 @@ func Discover(path string) (Project, error) {
 	if err != nil {
 		return Project{}, err
 	}
-	project := Project{Root: path, Catalogs: findCatalogs(path), Searched: []string{
+	project := Project{Root: path, workDir: path, Catalogs: findCatalogs(path), Searched: []string{
 		filepath.Join(path, OwnFolder) + string(filepath.Separator),
 		fmt.Sprintf("a xorq %s, up to %d folders down", xorq.IndexFile, searchDepth),
 		filepath.Join(path, contractsFile),

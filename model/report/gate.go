@@ -117,29 +117,80 @@ func (c Comparison) State() State {
 	return Drifted
 }
 
-// State is the worst state at any depth.
-func (r Report) State() State {
-	state := Skipped
+// Tally counts the entries, declared tables and comparisons in each state. A
+// file that would not open, and each problem of a contract, counts as one that failed.
+func (r Report) Tally() map[State]int {
+	tally := map[State]int{}
 	for _, catalog := range r.Sources {
 		if catalog.Error != "" {
-			state = state.worse(Failed)
+			tally[Failed]++
 		}
 		for _, entry := range catalog.Entries {
-			state = state.worse(r.Policy.EntryState(entry))
+			tally[r.Policy.EntryState(entry)]++
 		}
 	}
 	for _, contracts := range r.Contracts {
-		if contracts.Error != "" || len(contracts.Report.Problems) > 0 {
-			state = state.worse(Failed)
+		if contracts.Error != "" {
+			tally[Failed]++
+		}
+		for range contracts.Report.Problems {
+			tally[Failed]++
 		}
 		for _, table := range contracts.Report.Tables {
-			state = state.worse(r.Policy.TableState(table))
+			tally[r.Policy.TableState(table)]++
 		}
 	}
 	for _, comparison := range r.Rows {
-		state = state.worse(comparison.State())
+		tally[comparison.State()]++
 	}
-	return state
+	return tally
+}
+
+// State is the worst state at any depth.
+func (r Report) State() State {
+	worst := Skipped
+	for state := range r.Tally() {
+		worst = worst.worse(state)
+	}
+	return worst
+}
+
+// Verdict says in check-sources' words what the worst finding is, whatever the
+// policy allows. It is none if nothing was compared.
+func (r Report) Verdict() model.Verdict {
+	var worst model.Verdict
+	for _, catalog := range r.Sources {
+		worst = worst.Worse(catalog.verdict())
+	}
+	for _, contracts := range r.Contracts {
+		worst = worst.Worse(contracts.verdict())
+	}
+	for _, comparison := range r.Rows {
+		worst = worst.Worse(verdictOf[comparison.State()])
+	}
+	return worst
+}
+
+var verdictOf = map[State]model.Verdict{Equal: model.Equal, Failed: model.Unreachable, Drifted: model.Changed}
+
+func (c Catalog) verdict() model.Verdict {
+	if c.Error != "" {
+		return model.Unreadable
+	}
+	return model.WorstVerdict(c.Entries)
+}
+
+func (c Contracts) verdict() (worst model.Verdict) {
+	if c.Error != "" || len(c.Report.Problems) > 0 {
+		worst = model.Unreadable
+	}
+	for _, table := range c.Report.Tables {
+		worst = worst.Worse(verdictOf[Policy{}.TableState(table)])
+		if len(table.Findings) > 0 && table.Findings[0].Kind == contract.RelationMissing {
+			worst = model.TableMissing
+		}
+	}
+	return worst
 }
 
 // ExitCode is what `driftline check` exits with, given that there was something to check.

@@ -45,6 +45,8 @@ type Comparison struct {
 	Source, Target string
 	// Summary is nil if the comparison failed or was not run.
 	Summary *compare.Summary
+	// TopColumns is how many drifting columns its text lists.
+	TopColumns int
 	// Rows holds the first differing rows, where the report was asked to keep them.
 	Rows  []compare.Row
 	Error *Failure

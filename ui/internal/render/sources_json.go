@@ -26,6 +26,7 @@ type entryJSON struct {
 	Unchecked []uncheckedJSON `json:"unchecked"`
 	Bundled   members[int]    `json:"bundled"`
 	Pinned    int             `json:"pinned"`
+	Detail    *entryDetail    `json:"detail,omitempty"`
 }
 
 type leafJSON struct {
@@ -35,11 +36,13 @@ type leafJSON struct {
 	Recorded *members[string] `json:"recorded"`
 	Live     *members[string] `json:"live"`
 	Error    string           `json:"error,omitempty"`
+	Detail   *leafDetail      `json:"detail,omitempty"`
 }
 
 type uncheckedJSON struct {
-	Kind string `json:"kind"`
-	Name string `json:"name"`
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // SourcesDocument returns the value that check-sources --json prints.
@@ -66,7 +69,7 @@ func entryDocument(entry model.CheckedEntry) entryJSON {
 		document.Leaves = append(document.Leaves, leafDocument(recording, entry.Judgements[i]))
 	}
 	for _, source := range entry.Unchecked {
-		document.Unchecked = append(document.Unchecked, uncheckedJSON{source.Kind, source.Name})
+		document.Unchecked = append(document.Unchecked, uncheckedJSON{Kind: source.Kind, Name: source.Name})
 	}
 	for _, bundle := range entry.Bundled {
 		document.Bundled = append(document.Bundled, member[int]{bundle.Label, bundle.Count})
@@ -114,29 +117,4 @@ func WriteSourcesJSON(w io.Writer, entries []model.CheckedEntry) error {
 	}
 	_, err := w.Write(ascii)
 	return err
-}
-
-// members is a JSON object that keeps its order.
-type members[V any] []member[V]
-
-type member[V any] struct {
-	key   string
-	value V
-}
-
-func (m members[V]) MarshalJSON() ([]byte, error) {
-	text := bytes.NewBufferString("{")
-	encoder := json.NewEncoder(text)
-	encoder.SetEscapeHTML(false)
-	for i, member := range m {
-		if i > 0 {
-			text.WriteByte(',')
-		}
-		_ = encoder.Encode(member.key) // a string always encodes
-		text.WriteByte(':')
-		if err := encoder.Encode(member.value); err != nil {
-			return nil, err
-		}
-	}
-	return append(text.Bytes(), '}'), nil
 }

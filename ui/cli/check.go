@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"driftline/model/report"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/render"
+)
+
+const checkExitCodes = `Exit codes:
+  0  everything that was checked is as expected
+  1  the check could not start, or found nothing to check
+  2  something was unreachable, unreadable or unchecked
+  3  drift, at any depth`
+
+// checkFlags are those of check, which the explorer and demo take for when they have no terminal.
+type checkFlags struct {
+	sweep   sweepFlags
+	options app.CheckOptions
+	failOn  string
+	asJSON  bool
+}
+
+func (f *checkFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.asJSON, "json", false, "print one JSON document, which the explorer can open later")
+	flags.BoolVar(&f.options.Rows, "rows", false, "run the row comparisons too, which read whole datasets")
+	flags.Int64Var(&f.options.KeepRows, "keep-rows", 1000, "keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
+	flags.StringVar(&f.failOn, "fail-on", "any", "the `drift` that fails: any, or breaking, which lets added columns pass")
+	flags.BoolVar(&f.options.Policy.AllowUnchecked, "allow-unchecked", false, "let a source pass that has no safe probe")
+	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions([]string{"any", "breaking"}, cobra.ShellCompDirectiveNoFileComp))
+	f.sweep.addTo(cmd)
+}
+
+// newApp returns the app that the flags ask for, or a usage error.
+func (f *checkFlags) newApp() (*app.App, error) {
+	switch {
+	case f.failOn != "any" && f.failOn != "breaking":
+		return nil, fmt.Errorf("--fail-on is any or breaking, not %q", f.failOn)
+	case f.options.KeepRows < 0:
+		return nil, errors.New("--keep-rows must be 0 or more")
+	}
+	f.options.Policy.AllowAdded = f.failOn == "breaking"
+	return f.sweep.newApp()
+}
+
+func newCheckCommand() *cobra.Command {
+	var flags checkFlags
+	cmd := &cobra.Command{
+		Use:     "check [PATH]",
+		Short:   "Check a whole project, with one report and one exit code",
+		GroupID: groupProject,
+		Long: `Check every catalog and sqlload.toml at PATH, and with --rows every
+veridelta*.yaml. PATH is a project's folder, one of those files, or a saved
+report to print again.
+
+` + checkExitCodes,
+		Example: `  driftline check
+  driftline check --rows --fail-on breaking --json > report.json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			a, err := flags.newApp()
+			if err != nil {
+				return err
+			}
+			return flags.check(cmd, a, pathArgument(args))
+		},
+	}
+	flags.addTo(cmd)
+	return cmd
+}
+
+func pathArgument(args []string) string {
+	if len(args) == 0 {
+		return "."
+	}
+	return args[0]
+}
+
+// check prints the report on what is at path, and ends with its exit code.
+func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
+	r, err := f.reportOn(cmd, a, path)
+	switch {
+	case err != nil:
+	case f.asJSON:
+		err = render.WriteRowsJSON(cmd.OutOrStdout(), render.CheckDocument(r))
+	default:
+		err = render.CheckText(cmd.OutOrStdout(), r)
+	}
+	if err != nil {
+		return failWith(1, err)
+	}
+	return exitWith(r.ExitCode())
+}
+
+func (f *checkFlags) reportOn(cmd *cobra.Command, a *app.App, path string) (report.Report, error) {
+	project, saved, err := locate(path)
+	switch {
+	case err != nil:
+		return report.Report{}, err
+	case saved == nil:
+		return a.Check(cmd.Context(), project, f.options)
+	case cmd.Flags().Changed("fail-on") || cmd.Flags().Changed("allow-unchecked"):
+		saved.Policy = f.options.Policy
+	}
+	return *saved, nil
+}

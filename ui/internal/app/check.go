@@ -1,0 +1,110 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"driftline/catalog"
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/model/contract"
+	"driftline/model/report"
+	"driftline/probe"
+)
+
+// CheckOptions choose what a check covers and lets pass.
+type CheckOptions struct {
+	Policy report.Policy
+	// Rows runs the comparisons too, which read whole datasets.
+	Rows    bool
+	Compare probe.CompareOptions
+	// KeepRows is how many differing rows of each comparison the report holds.
+	KeepRows int64
+}
+
+// Check runs every check in a project. It writes nothing, not even a
+// comparison's output_path. Having nothing to check is an error.
+func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOptions) (report.Report, error) {
+	r := report.Report{Policy: opts.Policy, At: time.Now(), Contracts: make([]report.Contracts, len(project.Contracts))}
+	var running sync.WaitGroup
+	running.Go(func() { r.Sources = a.checkCatalogs(ctx, project.Catalogs) })
+	for i, path := range project.Contracts {
+		running.Go(func() {
+			inspected, err := a.InspectContracts(ctx, path, contract.Options{})
+			r.Contracts[i] = report.Contracts{Path: path, Report: inspected, Error: messageOf(err)}
+		})
+	}
+	running.Wait()
+	// One at a time, and after the probes, because each takes every core.
+	for _, path := range project.Comparisons {
+		r.Rows = append(r.Rows, a.checkComparison(ctx, project, path, opts))
+	}
+	switch {
+	case ctx.Err() != nil:
+		return report.Report{}, ctx.Err()
+	case r.State() != report.Skipped:
+		return r, nil
+	case len(r.Rows) > 0:
+		return report.Report{}, fmt.Errorf("nothing was checked: %s compares rows, which needs --rows", project.Comparisons[0])
+	case !project.Empty():
+		return report.Report{}, fmt.Errorf("nothing to check: %s holds no entry and no declared table", project.Root)
+	}
+	return report.Report{}, fmt.Errorf("nothing to check. Looked for:\n  %s\nStart with `driftline record NAME SOURCE`, or see `driftline demo`", strings.Join(project.Searched, "\n  "))
+}
+
+// checkCatalogs sweeps all the catalogs at once, so that a source they share is probed once.
+func (a *App) checkCatalogs(ctx context.Context, dirs []string) []report.Catalog {
+	catalogs := make([]report.Catalog, len(dirs))
+	counts := make([]int, len(dirs))
+	var entries []model.Entry
+	for i, dir := range dirs {
+		cat, err := catalog.Open(dir)
+		catalogs[i] = report.Catalog{Path: dir, Error: messageOf(err)}
+		if err == nil {
+			loaded := LoadEntries(ctx, cat, cat.Names())
+			entries, counts[i] = append(entries, loaded...), len(loaded)
+		}
+	}
+	checked, _ := a.CheckEntries(ctx, entries, nil) // it fails only when ctx does
+	for i, n := range counts {
+		catalogs[i].Entries, checked = checked[:n:n], checked[n:]
+	}
+	return catalogs
+}
+
+func (a *App) checkComparison(ctx context.Context, project catalog.Project, path string, opts CheckOptions) report.Comparison {
+	if !opts.Rows {
+		return report.Comparison{Path: path}
+	}
+	config, err := project.LoadComparison(path)
+	if err != nil {
+		return report.Comparison{Path: path, Error: FailureOf(err)}
+	}
+	result := report.Comparison{Path: path, Source: config.Source.String(), Target: config.Target.String(), TopColumns: config.ReportTopColumnsLimit}
+	comparison, err := a.CompareRows(ctx, config, opts.Compare)
+	if err == nil {
+		defer comparison.Close()
+		if opts.KeepRows > 0 {
+			result.Rows, _, err = comparison.Rows(ctx, compare.RowFilter{}, 0, opts.KeepRows)
+		}
+	}
+	if err != nil {
+		result.Error = FailureOf(err)
+		return result
+	}
+	result.Summary = new(comparison.Summary())
+	if opts.KeepRows == 0 {
+		result.Summary.Examples = nil
+	}
+	return result
+}
+
+func messageOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
