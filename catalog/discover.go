@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/catalog/internal/sourceblock"
 	"driftline/catalog/internal/xorq"
 	"driftline/model/compare"
 )
@@ -46,6 +47,9 @@ func (p Project) Empty() bool { return len(p.Catalogs)+len(p.Contracts)+len(p.Co
 // or one file. Catalogs are also sought a few levels down. Finding nothing in a
 // folder is no error.
 func Discover(path string) (Project, error) {
+	if strings.Contains(path, "://") {
+		return Project{}, fmt.Errorf("%s is a source, not a project; `driftline record NAME SOURCE` starts to watch it", sourceblock.Display(path))
+	}
 	path = filepath.Clean(path)
 	info, err := os.Stat(path)
 	switch {

@@ -7,22 +7,12 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/cobra"
-
 	"driftline/ui/internal/plain"
 )
 
 const (
 	exitUsage       = 2
 	exitInterrupted = 130
-)
-
-// The groups of --help.
-const (
-	groupProject   = "project"
-	groupSources   = "sources"
-	groupContracts = "contracts"
-	groupRows      = "rows"
 )
 
 // Run carries out one command line, without the program's name, and returns its exit code.
@@ -72,20 +62,3 @@ func exitWith(code int) error {
 
 // failWith ends a command with a message on stderr.
 func failWith(code int, err error) error { return &exitError{code, err} }
-
-func newRoot() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "driftline [PATH]",
-		Short:         "See where data has moved from what was expected",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddGroup(
-		&cobra.Group{ID: groupProject, Title: "Everything at once:"},
-		&cobra.Group{ID: groupSources, Title: "Sources, recorded against live:"},
-		&cobra.Group{ID: groupContracts, Title: "Contracts, declared against live:"},
-		&cobra.Group{ID: groupRows, Title: "Rows, source against target:"},
-	)
-	root.AddCommand(commands()...)
-	return root
-}

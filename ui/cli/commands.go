@@ -17,5 +17,6 @@ func commands() []*cobra.Command {
 		newSuggestCommand(),
 		newCrosswalkCommand(),
 		newSchemaCommand(),
+		newManCommand(),
 	}
 }

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	mcobra "github.com/muesli/mango-cobra"
+	"github.com/muesli/roff"
+	"github.com/spf13/cobra"
+
+	"driftline/model"
+)
+
+// The groups of --help.
+const (
+	groupProject   = "project"
+	groupSources   = "sources"
+	groupContracts = "contracts"
+	groupRows      = "rows"
+)
+
+func newRoot() *cobra.Command {
+	var flags exploreFlags
+	root := &cobra.Command{
+		Use:   "driftline [PATH]",
+		Short: "See where data has moved from what was expected",
+		Long: `See where data has moved from what was expected: schemas that a build recorded,
+columns that a project declared, and rows that should match.
+
+With no command, the explorer opens on what is at PATH: catalogs, sqlload.toml,
+veridelta*.yaml, or a saved report. With --json or no terminal, it is check.`,
+		Example: `  driftline demo
+  driftline record orders shop.sqlite#orders && driftline
+  driftline diff legacy.csv modern.parquet -k id`,
+		Version:                    version(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+		SuggestionsMinimumDistance: 2,
+		Args:                       pathOrMistypedCommand,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			a, err := flags.newApp()
+			if err != nil {
+				return err
+			}
+			return flags.explore(cmd, a, pathArgument(args))
+		},
+	}
+	root.Flags().BoolP("version", "V", false, "print the version")
+	root.SetVersionTemplate("driftline {{.Version}}\n")
+	flags.addTo(root)
+	root.AddGroup(
+		&cobra.Group{ID: groupProject, Title: "Everything at once:"},
+		&cobra.Group{ID: groupSources, Title: "Sources, recorded against live:"},
+		&cobra.Group{ID: groupContracts, Title: "Contracts, declared against live:"},
+		&cobra.Group{ID: groupRows, Title: "Rows, source against target:"},
+	)
+	root.AddCommand(commands()...)
+	return root
+}
+
+func pathOrMistypedCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if _, err := os.Stat(args[0]); err != nil {
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return fmt.Errorf("%q is neither a command nor a path; did you mean %s?", args[0], strings.Join(near, " or "))
+		}
+	}
+	if len(args) > 1 {
+		return fmt.Errorf("%q is not a command, and the explorer opens one path", model.PublicPath(args[0]))
+	}
+	return nil
+}
+
+// version is the tag or commit that Go stamped into the binary.
+func version() string {
+	var stamped string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		stamped = info.Main.Version
+	}
+	return cmp.Or(strings.TrimPrefix(stamped, "v"), "(devel)")
+}
+
+func newManCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "man",
+		Short: "Print the manual page, for man -l -",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			page, err := mcobra.NewManPage(1, cmd.Root())
+			if err == nil {
+				_, err = fmt.Fprint(cmd.OutOrStdout(), page.Build(roff.NewDocument()))
+			}
+			return err
+		},
+	}
+}
