@@ -6,7 +6,7 @@ import "time"
 type Period struct {
 	ID      int64     `json:"id"` // unique in one history
 	First   time.Time `json:"first_seen"`
-	Last    time.Time `json:"last_seen"`
+	Last    time.Time `json:"last_seen,omitzero"`
 	Missing bool      `json:"missing"` // the table or file was gone
 	Schema  Schema    `json:"columns"`
 }

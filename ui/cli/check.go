@@ -87,7 +87,7 @@ func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
 	switch {
 	case err != nil:
 	case f.asJSON:
-		err = render.WriteRowsJSON(cmd.OutOrStdout(), render.CheckDocument(r))
+		err = render.WriteJSON(cmd.OutOrStdout(), render.CheckDocument(r))
 	default:
 		err = render.CheckText(cmd.OutOrStdout(), r)
 	}

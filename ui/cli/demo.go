@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"driftline/catalog"
 	"driftline/ui/internal/demo"
 )
 
@@ -21,16 +23,19 @@ explorer on the result. Change them further and press r to check again; ` + demo
 in the folder has things to try. With --json or no terminal, this is check.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			a, err := flags.newApp()
-			if err != nil {
-				return err
-			}
 			if dir == "" {
+				var err error
 				if dir, err = os.MkdirTemp("", "driftline-demo-"); err != nil {
 					return failWith(1, err)
 				}
 				defer os.RemoveAll(dir)
 				defer fmt.Fprintln(cmd.ErrOrStderr(), "The demo's files are gone again. To keep them: driftline demo --dir DIR")
+				flags.sweep.history = catalog.History(filepath.Join(dir, "history.sqlite"))
+				dir = filepath.Join(dir, "shop")
+			}
+			a, err := flags.newApp()
+			if err != nil {
+				return err
 			}
 			if err := demo.Build(cmd.Context(), a, dir); err != nil {
 				return failWith(1, err)

@@ -33,10 +33,9 @@ func locate(path string) (catalog.Project, *report.Report, error) {
 	if err != nil {
 		return catalog.Project{}, nil, err
 	}
-	saved, err := render.ParseCheck(data)
+	saved, err := render.ParseCheck(data, info.ModTime())
 	if err != nil {
 		return catalog.Project{}, nil, fmt.Errorf("%s: %w", path, err)
 	}
-	saved.At = info.ModTime()
 	return catalog.Project{Root: path}, &saved, nil
 }

@@ -69,6 +69,7 @@ func (a *App) checkCatalogs(ctx context.Context, dirs []string) []report.Catalog
 		}
 	}
 	checked, _ := a.CheckEntries(ctx, entries, nil) // it fails only when ctx does
+	a.AddHistory(ctx, checked)
 	for i, n := range counts {
 		catalogs[i].Entries, checked = checked[:n:n], checked[n:]
 	}

@@ -17,6 +17,7 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2" // the demo is the one place that writes to a database
 	_ "github.com/mattn/go-sqlite3"
 
+	"driftline/catalog"
 	"driftline/ui/internal/app"
 )
 
@@ -77,6 +78,10 @@ func (b *builder) build() {
 	b.record("audit", "shop.sqlite#audit")
 	b.record("events", "events.parquet")
 	b.record("clicks", "clicks.duckdb#clicks")
+	b.do(func() error { // so that the history knows when all was equal
+		_, err := b.app.Check(b.ctx, catalog.Project{Catalogs: []string{b.path("builds")}}, app.CheckOptions{})
+		return err
+	})
 
 	b.onShop("shop_drift.sql")
 	b.onFiles("files_drift.sql")

@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"driftline/model/report"
 )
 
-// ParseCheck reads a saved document of `check --json` back into its report.
-func ParseCheck(data []byte) (report.Report, error) {
+// ParseCheck reads a document of `check --json`, saved at a given time, back into its report.
+func ParseCheck(data []byte, at time.Time) (report.Report, error) {
 	var head struct{ Version int }
 	switch err := json.Unmarshal(data, &head); {
 	case err != nil:
@@ -23,17 +24,17 @@ func ParseCheck(data []byte) (report.Report, error) {
 	if err := json.Unmarshal(data, &doc); err != nil {
 		return report.Report{}, fmt.Errorf("it is damaged: %w", err)
 	}
-	r, err := doc.report()
+	r, err := doc.report(at)
 	if err != nil {
 		return report.Report{}, fmt.Errorf("it is damaged: %w", err)
 	}
 	return r, nil
 }
 
-func (doc CheckJSON) report() (report.Report, error) {
-	r := report.Report{Policy: doc.Policy}
+func (doc CheckJSON) report(at time.Time) (report.Report, error) {
+	r := report.Report{Policy: doc.Policy, At: at}
 	for _, item := range doc.Sources {
-		catalog, err := item.catalog()
+		catalog, err := item.catalog(at)
 		if err != nil {
 			return r, err
 		}

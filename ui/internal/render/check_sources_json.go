@@ -2,7 +2,9 @@ package render
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"time"
 
 	"driftline/model"
 	"driftline/model/report"
@@ -23,17 +25,18 @@ type entryDetail struct {
 
 // A leafDetail says where a source is, with no credential, and what its entry needs of it.
 type leafDetail struct {
-	Engine    model.Engine `json:"engine"`
-	Server    string       `json:"server,omitempty"`
-	Database  string       `json:"database,omitempty"`
-	Table     []string     `json:"table,omitempty"`
-	IsQuery   bool         `json:"is_query,omitempty"`
-	Paths     []string     `json:"paths,omitempty"`
-	Format    model.Format `json:"format,omitempty"`
-	Line      int          `json:"line,omitempty"`
-	Uses      []string     `json:"uses,omitempty"`
-	UsesKnown bool         `json:"uses_known" jsonschema:"False if the entry may need columns besides those in uses."`
-	Missing   string       `json:"missing,omitempty" jsonschema:"What the back end said of a missing table."`
+	Engine    model.Engine   `json:"engine"`
+	Server    string         `json:"server,omitempty"`
+	Database  string         `json:"database,omitempty"`
+	Table     []string       `json:"table,omitempty"`
+	IsQuery   bool           `json:"is_query,omitempty"`
+	Paths     []string       `json:"paths,omitempty"`
+	Format    model.Format   `json:"format,omitempty"`
+	Line      int            `json:"line,omitempty"`
+	Uses      []string       `json:"uses,omitempty"`
+	UsesKnown bool           `json:"uses_known" jsonschema:"False if the entry may need columns besides those in uses."`
+	Missing   string         `json:"missing,omitempty" jsonschema:"What the back end said of a missing table."`
+	History   model.Timeline `json:"history,omitempty" jsonschema:"What was seen of a drifted source. The newest period has no last_seen, as it lasts until the report."`
 }
 
 func catalogItemOf(catalog report.Catalog) catalogItem {
@@ -67,6 +70,10 @@ func addDetail(leaf *leafJSON, recording model.Recording, judgement model.Judgem
 	if judgement.Verdict == model.TableMissing {
 		leaf.Detail.Missing = judgement.Live.Fault.Error()
 	}
+	if n := len(judgement.History); n > 0 {
+		leaf.Detail.History = slices.Clone(judgement.History)
+		leaf.Detail.History[n-1].Last = time.Time{}
+	}
 	respell(leaf.Recorded, recording.Schema)
 	respell(leaf.Live, judgement.Live.Schema)
 }
@@ -79,7 +86,7 @@ func respell(types *members[string], schema model.Schema) {
 	}
 }
 
-func (item catalogItem) catalog() (report.Catalog, error) {
+func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
 	catalog := report.Catalog{Path: item.Path, Error: item.Error}
 	for _, named := range item.Entries {
 		doc := named.value
@@ -95,7 +102,7 @@ func (item catalogItem) catalog() (report.Catalog, error) {
 			entry.Bundled = append(entry.Bundled, model.BundleCount{Label: bundle.key, Count: bundle.value})
 		}
 		for _, leaf := range doc.Leaves {
-			recording, judgement, err := leaf.judged()
+			recording, judgement, err := leaf.judged(at)
 			if err != nil {
 				return report.Catalog{}, err
 			}
@@ -106,7 +113,7 @@ func (item catalogItem) catalog() (report.Catalog, error) {
 	return catalog, nil
 }
 
-func (leaf leafJSON) judged() (recording model.Recording, judgement model.Judgement, err error) {
+func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement model.Judgement, err error) {
 	detail := cmp.Or(leaf.Detail, &leafDetail{})
 	recording = model.Recording{Kind: leaf.Kind, Name: leaf.Name, Line: detail.Line, Uses: detail.Uses, UsesKnown: detail.UsesKnown}
 	recording.Request.Source = model.Source{
@@ -116,14 +123,18 @@ func (leaf leafJSON) judged() (recording model.Recording, judgement model.Judgem
 	if detail.IsQuery {
 		recording.Request.Source.Query = leaf.Name // its text may hold a secret, and is not saved
 	}
-	var live model.Observation
+	live := model.Observation{At: at}
 	if recording.Schema, err = schemaFrom(leaf.Recorded); err == nil {
 		live.Schema, err = schemaFrom(leaf.Live)
 	}
 	if leaf.Live == nil {
 		live.Fault = faultFrom(model.Unreachable.Worse(model.Verdict(*cmp.Or(leaf.State, new("")))), cmp.Or(leaf.Error, detail.Missing, "Error: not read"))
 	}
-	return recording, recording.Judge(live), err
+	judgement = recording.Judge(live)
+	if judgement.History = detail.History; len(detail.History) > 0 {
+		detail.History[len(detail.History)-1].Last = at
+	}
+	return recording, judgement, err
 }
 
 func schemaFrom(types *members[string]) (schema model.Schema, _ error) {
