@@ -8,11 +8,11 @@ CREATE TABLE web.clicks (id BIGINT, url VARCHAR, clicked_at TIMESTAMPTZ);
 ATTACH '$DIR/app.duckdb' AS app;
 CREATE SCHEMA app.public;
 CREATE TABLE app.public.customers (id BIGINT, email VARCHAR);
-CREATE TABLE app.public.orders (id BIGINT, status VARCHAR, total DECIMAL(12,2), note VARCHAR);
+CREATE TABLE app.public.orders (id BIGINT, status VARCHAR, total DECIMAL(12,2), coupon VARCHAR, note VARCHAR);
 ATTACH '$DIR/warehouse.duckdb' AS warehouse;
 CREATE SCHEMA warehouse.raw;
 CREATE TABLE warehouse.raw.app__customers AS FROM app.public.customers;
-CREATE TABLE warehouse.raw.app__orders AS FROM app.public.orders;
+CREATE TABLE warehouse.raw.app__orders AS SELECT * EXCLUDE (coupon) FROM app.public.orders;
 
 -- What veridelta.yaml compares: a migration that rounded, lowercased, lost and gained a few rows.
 CREATE TABLE users AS
