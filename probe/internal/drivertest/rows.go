@@ -4,10 +4,12 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/local"
 )
 
 func (s *suite) rows(t *testing.T) {
@@ -47,6 +49,30 @@ func spells(text string, value any) bool {
 		return text == v
 	}
 	return text == Null
+}
+
+// bothSides attaches two tables of one source at once, as a comparison does.
+func (s *suite) bothSides(t *testing.T) {
+	engine, err := local.Open(t.Context(), local.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer engine.Close()
+	var sides sync.WaitGroup
+	defer sides.Wait()
+	for _, table := range []stored{s.plain(), s.tables[len(s.tables)-1]} {
+		conn := Connect(t, s.Open, table.source.Connection).(driver.RowSource)
+		sides.Go(func() {
+			var count int
+			relation, err := conn.Attach(t.Context(), engine, driver.AttachRequest{Source: table.source, Progress: func(int64) {}})
+			if err == nil {
+				err = engine.DB.QueryRowContext(t.Context(), "SELECT count(*) FROM "+relation.From).Scan(&count)
+			}
+			if err != nil || count != len(table.Rows) {
+				t.Errorf("%s gave %d of %d rows: %v", table.Name, count, len(table.Rows), err)
+			}
+		})
+	}
 }
 
 func (s *suite) schemaOnly(t *testing.T) {

@@ -48,6 +48,7 @@ func Run(t *testing.T, backend Backend) {
 	t.Run("missing table", s.missing)
 	t.Run("listing", s.listing)
 	t.Run("rows", s.rows)
+	t.Run("both sides", s.bothSides)
 	t.Run("schema only", s.schemaOnly)
 	t.Run("cancel", s.cancel)
 	if s.Quote != nil {

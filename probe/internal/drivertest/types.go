@@ -10,7 +10,7 @@ import (
 )
 
 // A TypeCase is one of a database's types, and how it is read.
-type TypeCase struct {
+type TypeCase = struct {
 	Declared string
 	Own      string // the type under our own reading
 	Literal  string // SQL for a value

@@ -76,7 +76,7 @@ func databaseName(path string) string {
 }
 
 func attachReadOnly(file, name string) string {
-	return fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, READ_ONLY)", local.Literal(file), sqldb.Quote(name))
+	return fmt.Sprintf("ATTACH IF NOT EXISTS %s AS %s (TYPE duckdb, READ_ONLY)", local.Literal(file), sqldb.Quote(name))
 }
 
 func (c *conn) explain(err error) error {

@@ -2,6 +2,7 @@ package duckdb
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -34,10 +35,14 @@ func (c *conn) Attach(ctx context.Context, engine *local.Engine, req driver.Atta
 		return engine.Load(ctx, table.Schema, nil, req.Progress)
 	}
 
-	database, relation := engine.NewName("attached"), local.Relation{From: engine.NewName("scanned")}
-	file, rows := result, "SELECT * FROM "+database+".result"
+	// Named for its file, because DuckDB attaches a file once and both sides may be in it.
+	file, relation := result, local.Relation{From: engine.NewName("scanned")}
 	if table.Kind == model.BaseTable {
 		file = c.file
+	}
+	database := fmt.Sprintf("file%x", sha256.Sum256([]byte(file)))
+	rows := "SELECT * FROM " + database + ".result"
+	if table.Kind == model.BaseTable {
 		rows = selectStored(table.Schema, table.Schema.Names(), sqldb.Quote(database, table.Name[0], table.Name[1]))
 	}
 	if _, err := engine.DB.ExecContext(ctx, attachReadOnly(file, database)); err != nil {
@@ -102,17 +107,11 @@ func stored(value string, t model.Type, depth int) string {
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
 	case t.Kind == model.Time:
 		return "epoch_ns(" + value + ")"
-	case t.Kind == model.Timestamp && t.Zone != "": // a cast would go by the session's zone
-		fromEpoch := "make_timestamp(epoch_us(%[1]s))"
-		if t.Scale > 6 {
-			fromEpoch = "make_timestamp_ns(epoch_ns(%[1]s))"
-		}
-		return fmt.Sprintf("CASE WHEN isfinite(%[1]s) THEN "+fromEpoch+" ELSE CAST(CAST(%[1]s AS VARCHAR) AS %[2]s) END", value, storage)
 	case t.Kind == model.String: // by way of bytes, to shed a collation under which 'a' equals 'A'
 		return "decode(encode(CAST(" + value + " AS VARCHAR)))"
 	case t.Kind == model.Unknown && (t.Name == "VARIANT" || strings.HasPrefix(t.Name, "UNION(")): // as plain text, 1 would equal '1'
 		return "CAST(CAST(" + value + " AS JSON) AS VARCHAR)"
-	default:
+	default: // the engine's zone is UTC, so this suits a zoned timestamp too
 		return "CAST(" + value + " AS " + storage + ")"
 	}
 }

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"database/sql"
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -45,5 +46,36 @@ func TestSuite(t *testing.T) {
 				Quote: func(name model.TableName) string { return sqldb.Quote(name...) },
 			})
 		})
+	}
+}
+
+func TestCatalog(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "db")
+	write(t, file, `CREATE TABLE Box (w INT, h INT, area INT AS (w*h), PRIMARY KEY (h, w));
+		CREATE TABLE gone (a INT); CREATE VIEW broken AS SELECT a FROM gone; DROP TABLE gone`)
+	answers := drivertest.Answers(t, Open,
+		model.Request{Source: tableIn(file, "main", "box")},
+		model.Request{Source: tableIn(file, "box"), Reading: model.XorqReading},
+		model.Request{Source: tableIn(file, "broken")})
+	if got := fmt.Sprint(answers[0].Schema, answers[0].PrimaryKey); got != "w int64, h int64, area int64 [h w]" {
+		t.Errorf("box is %s", got)
+	}
+	drivertest.CheckFault(t, answers[1].Err, model.TableMissing, "box")
+	drivertest.CheckFault(t, answers[2].Err, model.Unreachable, "gone")
+}
+
+func TestAQueryWritesNoOtherFile(t *testing.T) {
+	dir := t.TempDir()
+	source := tableIn(filepath.Join(dir, "db"))
+	write(t, filepath.Join(dir, "db"), "CREATE TABLE t (a INT)")
+	drivertest.Unchanged(t, dir)
+	for _, query := range []string{"VACUUM INTO '%s/copy'", "ATTACH '%s/new' AS new", "PRAGMA journal_mode = WAL -- %s", "SELECT 1) SELECT 1; VACUUM INTO '%s/copy'; --"} {
+		source.Query = fmt.Sprintf(query, dir)
+		_, err := drivertest.Read(t, Open, source)
+		drivertest.CheckFault(t, err, model.Unreachable, "one SELECT")
+	}
+	source.Query = "/* ; */ SELECT ';' AS a, 2 AS a; -- done"
+	if got, err := drivertest.Read(t, Open, source); err != nil || fmt.Sprint(got.Schema(), got.Values) != "a string, a_duplicated_0 int64 [[; 2]]" {
+		t.Errorf("got %v %v, %v", got.Schema(), got.Values, err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	_ "github.com/go-sql-driver/mysql" // for sql.Open
 	_ "github.com/jackc/pgx/v5/stdlib" // for sql.Open
@@ -70,6 +71,16 @@ func (d *Database) Exec(t testing.TB, statements ...string) {
 	for _, statement := range statements {
 		if _, err := d.DB.Exec(statement); err != nil {
 			t.Fatalf("%.300s: %v", statement, err)
+		}
+	}
+}
+
+// Await runs a query that counts something until it gives want.
+func (d *Database) Await(t testing.TB, query string, want int) {
+	t.Helper()
+	for got, start := -1, time.Now(); got != want; time.Sleep(10 * time.Millisecond) {
+		if err := d.DB.QueryRow(query).Scan(&got); err != nil || time.Since(start) > time.Minute {
+			t.Fatalf("%s gives %d, %v; want %d", query, got, err, want)
 		}
 	}
 }

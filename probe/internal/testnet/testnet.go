@@ -21,6 +21,8 @@ type Server struct {
 	Address string
 	// Accepted counts connections. Sent and Received count a proxy's bytes, as its clients see them.
 	Accepted, Sent, Received atomic.Int64
+	// Trips counts the times that a proxy's target spoke after a client had.
+	Trips atomic.Int64
 
 	cutAt atomic.Int64
 }
@@ -38,25 +40,39 @@ func Proxy(t testing.TB, target string) *Server {
 			return
 		}
 		defer server.Close()
+		var asked atomic.Bool
 		go func() {
 			defer server.Close()
-			relay(server, client, &s.Sent, new(atomic.Int64))
+			relay(server, client, func(n int64) int64 {
+				asked.Store(true)
+				s.Sent.Add(n)
+				return n
+			})
 		}()
-		relay(client, server, &s.Received, &s.cutAt)
+		relay(client, server, func(n int64) int64 {
+			if asked.Swap(false) {
+				s.Trips.Add(1)
+			}
+			if total, limit := s.Received.Add(n), s.cutAt.Load(); limit > 0 && total > limit {
+				return max(0, n-(total-limit))
+			}
+			return n
+		})
 	})
 }
 
 // CutAfter makes a proxy hang up, as a killed server does, once its clients have received n more bytes.
 func (s *Server) CutAfter(n int64) { s.cutAt.Store(s.Received.Load() + n) }
 
-func relay(to io.Writer, from io.Reader, count, limit *atomic.Int64) {
+// relay copies until either end hangs up, or pass lets fewer bytes through than came.
+func relay(to io.Writer, from io.Reader, pass func(n int64) int64) {
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := from.Read(buffer)
-		if total, limit := count.Add(int64(n)), limit.Load(); limit > 0 && total > limit {
-			n, err = max(0, n-int(total-limit)), io.EOF
+		if err != nil {
+			return
 		}
-		if _, lost := to.Write(buffer[:n]); err != nil || lost != nil {
+		if written, _ := to.Write(buffer[:pass(int64(n))]); written < n {
 			return
 		}
 	}
