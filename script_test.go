@@ -50,6 +50,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"xorqadd":     xorqAddCommand,
 	"likexorq":    likeXorqCommand,
 	"uses":        usesCommand,
+	"conforms":    conformsCommand,
 }
 
 // exitsCommand is `exits CODE PROGRAM ARG...`. The built-in `! exec` cannot tell 2 from 3.

@@ -8,7 +8,7 @@ type Period struct {
 	First   time.Time `json:"first_seen"`
 	Last    time.Time `json:"last_seen,omitzero"`
 	Missing bool      `json:"missing"` // the table or file was gone
-	Schema  Schema    `json:"columns"`
+	Schema  Schema    `json:"columns,omitempty"`
 }
 
 // Verdict judges what was seen against a recorded schema.

@@ -20,6 +20,7 @@ const checkExitCodes = `Exit codes:
 // checkFlags are those of check, which the explorer and demo take for when they have no terminal.
 type checkFlags struct {
 	sweep   sweepFlags
+	rows    rowsFlags // for its --memory-limit and progress
 	options app.CheckOptions
 	failOn  string
 	asJSON  bool
@@ -33,6 +34,7 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.failOn, "fail-on", "any", "the `drift` that fails: any, or breaking, which lets added columns pass")
 	flags.BoolVar(&f.options.Policy.AllowUnchecked, "allow-unchecked", false, "let a source pass that has no safe probe")
 	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions([]string{"any", "breaking"}, cobra.ShellCompDirectiveNoFileComp))
+	f.rows.addMemoryLimit(cmd)
 	f.sweep.addTo(cmd)
 }
 
@@ -103,6 +105,11 @@ func (f *checkFlags) reportOn(cmd *cobra.Command, a *app.App, path string) (repo
 	case err != nil:
 		return report.Report{}, err
 	case saved == nil:
+		if f.options.Rows {
+			var done func()
+			f.options.Compare, done = f.rows.compareOptions(cmd)
+			defer done()
+		}
 		return a.Check(cmd.Context(), project, f.options)
 	case cmd.Flags().Changed("fail-on") || cmd.Flags().Changed("allow-unchecked"):
 		saved.Policy = f.options.Policy

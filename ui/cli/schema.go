@@ -12,7 +12,7 @@ import (
 )
 
 func newSchemaCommand() *cobra.Command {
-	known := append(render.RowsSchemaNames(), "baseline")
+	known := append(render.RowsSchemaNames(), "baseline", "check")
 	names := strings.Join(known, ", ")
 	return withFlagPrefixes(&cobra.Command{
 		Use:       "schema [NAME]",
@@ -31,6 +31,8 @@ func newSchemaCommand() *cobra.Command {
 				return fmt.Errorf("%q has no schema; these do: %s", args[0], names)
 			case args[0] == "baseline":
 				schema = catalog.BaselineSchema()
+			case args[0] == "check":
+				schema = render.CheckSchema()
 			default:
 				schema = render.RowsSchema(args[0])
 			}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -39,16 +40,22 @@ func RowsSchema(name string) *jsonschema.Schema {
 }
 
 // SchemaOf describes a type that may hold the documents of the row commands.
-func SchemaOf(t reflect.Type) *jsonschema.Schema {
+func SchemaOf(t reflect.Type) *jsonschema.Schema { return schemaWith(t, nil) }
+
+// schemaWith is SchemaOf, given the schemas of more types that marshal themselves.
+func schemaWith(t reflect.Type, given map[reflect.Type]*jsonschema.Schema) *jsonschema.Schema {
 	objectOf := func(valueType string) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "object", AdditionalProperties: &jsonschema.Schema{Type: valueType}}
 	}
-	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+	known := map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[members[int]]():    objectOf("integer"),
 		reflect.TypeFor[members[int64]]():  objectOf("integer"),
 		reflect.TypeFor[members[string]](): objectOf("string"),
 		reflect.TypeFor[members[any]]():    {Type: "object"},
 		reflect.TypeFor[json.RawMessage](): {Type: "object"},
-	}})
+	}
+	maps.Copy(known, given)
+	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: known})
 	if err != nil {
 		panic(err) // the types are fixed, and a test describes each
 	}
