@@ -37,6 +37,9 @@ func (l Locator) Source() model.Source { return l.parsed.Source }
 // AllTables reports whether l ends in "#*" or "#schema.*".
 func (l Locator) AllTables() bool { return l.parsed.AllTables }
 
+// Schema is the schema that "#schema.*" names, or "".
+func (l Locator) Schema() string { return l.parsed.Schema }
+
 // Covers reports whether l takes this table of its database. A partition is
 // left to its parent.
 func (l Locator) Covers(table model.Table) bool {

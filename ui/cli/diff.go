@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"driftline/catalog"
+	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
 )
@@ -24,9 +27,14 @@ func newDiffCommand() *cobra.Command {
 folder, glob or URL, with #table for a database. Without -k, the key is the
 declared primary key; if there is none, the columns that could serve are listed.
 
+With #* or #schema.* on both sides, every table is compared with the one of the
+same name, by its primary key. -k then serves the tables that declare none.
+A table on one side only exits 1, and one that has no key 3.
+
 ` + rowsExitCodes,
 		Example: `  driftline diff old.csv new.parquet -k id
-  driftline diff 'shop.sqlite#orders' 'postgres://app@db/shop#public.orders'`,
+  driftline diff 'shop.sqlite#orders' 'postgres://app@db/shop#public.orders'
+  driftline diff 'old.sqlite#*' 'postgres://app@db/new#public.*'`,
 		Args: cobra.ExactArgs(2),
 		RunE: d.run,
 	}
@@ -36,10 +44,16 @@ declared primary key; if there is none, the columns that could serve are listed.
 }
 
 func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
-	config, err := configOf(args[0], args[1], d.keys)
+	source, sourceErr := catalog.ParseLocator(args[0])
+	target, targetErr := catalog.ParseLocator(args[1])
+	err := cmp.Or(sourceErr, targetErr)
 	if err != nil {
-		return d.fail(cmd, err)
+		return d.fail(cmd, &compare.ConfigError{Message: err.Error()})
 	}
+	if source.AllTables() || target.AllTables() {
+		return d.migration(cmd, source, target)
+	}
+	config := compare.Config{Source: source.Source(), Target: target.Source(), Settings: compare.DefaultSettings(d.keys...)}
 	config.Source.Pushdown, config.Target.Pushdown = d.pushdown, d.pushdown
 	if len(d.keys) == 0 {
 		if config.PrimaryKeys, err = app.New(probe.Options{}).DeclaredKey(cmd.Context(), config.Source, config.Target); err != nil {

@@ -14,6 +14,7 @@ var rowsDocuments = members[reflect.Type]{
 	{"validate", reflect.TypeFor[ValidationJSON]()},
 	{"crosswalk", reflect.TypeFor[[]ValueMapJSON]()},
 	{"suggest", reflect.TypeFor[[]SuggestionJSON]()},
+	{"migration", reflect.TypeFor[MigrationJSON]()},
 	{"error", reflect.TypeFor[ErrorJSON]()},
 }
 

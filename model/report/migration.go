@@ -1,0 +1,28 @@
+package report
+
+// A Migration is the outcome of comparing every table of two databases.
+type Migration struct {
+	// Tables has each pair that was compared, or that failed, by name.
+	Tables []Comparison
+	// SourceOnly and TargetOnly name the tables that the other side lacks.
+	SourceOnly, TargetOnly []string
+	// Unkeyed names the pairs that have no key to pair their rows by.
+	Unkeyed []string
+	// Views names the views that face no table. They hold no rows of their own, so they change no verdict.
+	Views []string
+}
+
+// State is Drifted if any rows differ or a table is on one side only, and else Failed if a pair could not be compared.
+func (m Migration) State() State {
+	state := Equal
+	if len(m.Unkeyed) > 0 {
+		state = Failed
+	}
+	if len(m.SourceOnly)+len(m.TargetOnly) > 0 {
+		state = Drifted
+	}
+	for _, table := range m.Tables {
+		state = state.worse(table.State())
+	}
+	return state
+}
