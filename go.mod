@@ -32,7 +32,10 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require github.com/go-json-experiment/json v1.27.2 // indirect
+require (
+	github.com/go-json-experiment/json v1.27.2 // indirect
+	github.com/ulikunitz/xz v0.5.18 // indirect
+)
 
 require (
 	github.com/muesli/mango v0.2.0 // indirect

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -55,6 +56,8 @@ func presentGetter(values arrow.Array, t model.Type) getter {
 		return listGetter(a, *t.Elem)
 	case *array.Struct:
 		return structGetter(a, t)
+	case interface{ Value(int) string }:
+		return func(i int) any { return Text(a.Value(i)) }
 	case interface{ Value(int) []byte }:
 		return bytesGetter(a.Value, t)
 	}
@@ -78,7 +81,16 @@ func bytesGetter(value func(int) []byte, t model.Type) getter {
 	case model.UUID:
 		return func(i int) any { return uuid.UUID(value(i)).String() }
 	}
-	return func(i int) any { return string(value(i)) }
+	return func(i int) any { return Text(string(value(i))) }
+}
+
+// Text checks a value that DuckDB would silently make NULL if it were not
+// UTF-8. It panics for [Recover] to report.
+func Text(value string) string {
+	if !utf8.ValidString(value) {
+		panic("some text is not UTF-8")
+	}
+	return value
 }
 
 func numberGetter(values arrow.Array, t model.Type) getter {
@@ -125,8 +137,17 @@ func Decimal(unscaled *big.Int, t model.Type) any {
 		return duckdb.Decimal{Width: uint8(t.Precision), Scale: uint8(t.Scale), Value: unscaled}
 	}
 	value, _ := new(big.Rat).SetString(unscaled.String() + "e" + strconv.Itoa(-t.Scale))
-	digits, _ := value.FloatPrec()
-	return value.FloatString(digits)
+	return RatDecimal(value, t)
+}
+
+// RatDecimal gives the stored value of a decimal of type t, which must hold it exactly.
+func RatDecimal(value *big.Rat, t model.Type) any {
+	if !local.FitsDecimal(t) {
+		digits, _ := value.FloatPrec()
+		return value.FloatString(digits)
+	}
+	unscaled := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.Scale)), nil)
+	return Decimal(unscaled.Quo(unscaled.Mul(unscaled, value.Num()), value.Denom()), t)
 }
 
 func timeGetter(values arrow.Array) getter {

@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -65,7 +64,7 @@ func csvNulls(o *options) (everywhere []string, byColumn map[string]string) {
 func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options) (dataset, error) {
 	files := make([]csvfile.File, len(inputs))
 	for i, in := range inputs {
-		files[i] = csvfile.File{Name: in.name(), Open: func() (io.ReadCloser, error) { return in.stream(ctx) }}
+		files[i] = csvfile.File{Name: in.name(), Open: in.opener(ctx)}
 	}
 	table, err := csvfile.Sample(ctx, files, opts)
 	if err != nil {

@@ -17,6 +17,13 @@ type dataset struct {
 	absent   map[string]string // for a column that some file lacks, the first such file
 }
 
+func datasetOf(schema model.Schema) (d dataset) {
+	for _, column := range schema {
+		d.Columns = append(d.Columns, local.Column{Column: column})
+	}
+	return d
+}
+
 func (d dataset) rows() (total int64) {
 	for _, count := range d.counts {
 		total += count
@@ -100,9 +107,7 @@ func (j *job) unite(inputs []input, schemas []model.Schema) (d dataset, err erro
 			united[at].Type.NotNull = column.Type.NotNull && schema.Index(column.Name) >= 0
 		}
 	}
-	for _, column := range united {
-		d.Columns = append(d.Columns, local.Column{Column: column})
-	}
+	d.Relation = datasetOf(united).Relation
 	return d, nil
 }
 

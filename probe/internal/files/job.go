@@ -45,6 +45,14 @@ func readerOf(o *options, j *job) (reader, error) {
 		return csvReader(o, j), o.err()
 	case model.FormatParquet:
 		return parquetReader(o, j), o.err()
+	case model.FormatJSON, model.FormatNDJSON:
+		return jsonReader(o, j), o.err()
+	case model.FormatArrow:
+		return arrowReader(o, j), o.err()
+	case model.FormatAvro:
+		return avroReader(o, j), o.err()
+	case model.FormatExcel:
+		return excelReader(o, j), o.err()
 	}
 	return nil, fmt.Errorf("driftline cannot read the format %q", o.format)
 }
@@ -74,9 +82,17 @@ func (j *job) run(ctx context.Context) (dataset, error) {
 	if err != nil {
 		return dataset{}, err
 	}
+	if format == model.FormatCSV && len(j.source.Options) == 0 {
+		format = formatFound(ctx, inputs)
+		if read, err = readerOf(&options{format: format}, j); err != nil {
+			return dataset{}, err
+		}
+	}
+	inputs, notes := keepFormat(inputs, format)
 	d, err := read(ctx, inputs)
 	if err != nil {
 		return dataset{}, err
 	}
+	d.Notes = append(notes, d.Notes...)
 	return d, j.addFileColumns(&d, inputs)
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql/driver"
-	"fmt"
+	"errors"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,8 +19,13 @@ type table struct {
 	rows   local.Rows
 }
 
+var errChanged = errors.New("the file changed while it was read")
+
 // load streams up to limit rows of tables into one table of the engine's, pairing columns by name.
 func (j *job) load(ctx context.Context, tables []table, schema model.Schema, limit int64) (d dataset, err error) {
+	if j.depth != everyRow {
+		return datasetOf(schema), nil
+	}
 	d.position, d.counts = "rowid", make([]int64, len(tables))
 	d.Relation, err = j.engine.Load(ctx, schema, func(yield func([]driver.Value, error) bool) {
 		united, places := make([]driver.Value, len(schema)), make([]int, len(schema))
@@ -33,7 +38,7 @@ func (j *job) load(ctx context.Context, tables []table, schema model.Schema, lim
 			}
 			for row, err := range t.rows {
 				if err != nil {
-					yield(nil, t.blame(fmt.Errorf("after row %d: %w", d.counts[i], err)))
+					yield(nil, t.blame(err))
 					return
 				}
 				for n, place := range places {

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -15,33 +13,6 @@ import (
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/files/store"
 )
-
-// suffixes lists how the files of each format end, before any compression.
-var suffixes = map[model.Format][]string{
-	model.FormatCSV:     {".csv", ".tsv", ".tab", ".psv", ".txt"},
-	model.FormatParquet: {".parquet", ".pq"},
-	model.FormatJSON:    {".json"},
-	model.FormatNDJSON:  {".ndjson", ".jsonl"},
-	model.FormatArrow:   {".arrow", ".ipc", ".feather", ".arrows"},
-	model.FormatAvro:    {".avro"},
-	model.FormatExcel:   {".xlsx", ".xlsm", ".xls"},
-}
-
-var compressionSuffixes = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".lz4"}
-
-// formatOf returns the format that a file's name implies, or "".
-func formatOf(name string) model.Format {
-	name = strings.ToLower(model.PublicPath(name))
-	if slices.Contains(compressionSuffixes, path.Ext(name)) {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	for format, endings := range suffixes {
-		if slices.Contains(endings, path.Ext(name)) {
-			return format
-		}
-	}
-	return ""
-}
 
 // locate expands files, folders and globs into files, in order. A path that
 // exists is never taken as a glob, and each path must find a file.

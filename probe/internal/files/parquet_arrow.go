@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"driftline/model"
@@ -23,34 +21,9 @@ import (
 
 const batchRows = 8192
 
-// withParquet opens a file for Arrow's reader, which may panic on a damaged one.
-func (in input) withParquet(ctx context.Context, use func(*file.Reader, store.File) error) (err error) {
-	opened, err := in.seekable(ctx)
-	if err != nil {
-		return err
-	}
-	defer opened.Close()
-	defer arrowrows.Recover(&err)
-	reader, err := file.NewParquetReader(store.Reader(opened), streamingPages())
-	if err != nil {
-		return fmt.Errorf("not a whole Parquet file: %w", err)
-	}
-	return use(reader, opened)
-}
-
-func streamingPages() file.ReadOption {
-	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
-	properties.BufferedStreamEnabled = true
-	return file.WithReadProps(properties)
-}
-
 func (f parquetFile) arrowRows(ctx context.Context) local.Rows {
 	return func(yield func([]driver.Value, error) bool) {
-		err := f.withParquet(ctx, func(reader *file.Reader, opened store.File) error {
-			reader, err := withInt96AsBytes(ctx, reader, opened)
-			if err != nil {
-				return err
-			}
+		err := f.withParquet(ctx, func(reader *file.Reader, _ store.File) error {
 			columns, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows}, memory.DefaultAllocator)
 			if err != nil {
 				return err
@@ -62,41 +35,11 @@ func (f parquetFile) arrowRows(ctx context.Context) local.Rows {
 			defer batches.Release()
 			arrowrows.Rows(batches, f.schema)(yield)
 			return nil
-		})
+		}, asThreeLevelLists, int96AsBytes)
 		if err != nil {
 			yield(nil, err)
 		}
 	}
-}
-
-// withInt96AsBytes reopens a file with INT96 declared as twelve plain bytes,
-// which are stored alike. Arrow would wrap far dates around.
-func withInt96AsBytes(ctx context.Context, reader *file.Reader, opened store.File) (*file.Reader, error) {
-	footer, found := reader.MetaData(), false
-	for _, element := range footer.FileMetaData.Schema {
-		if element.Type != nil && parquet.Type(*element.Type) == parquet.Types.Int96 {
-			*(*parquet.Type)(element.Type), element.TypeLength, found = parquet.Types.FixedLenByteArray, new(int32(parquet.Int96SizeBytes)), true
-		}
-	}
-	if !found {
-		return reader, nil
-	}
-	for _, group := range footer.RowGroups {
-		for _, chunk := range group.Columns {
-			if physical := (*parquet.Type)(&chunk.MetaData.Type); *physical == parquet.Types.Int96 {
-				*physical, chunk.MetaData.Statistics = parquet.Types.FixedLenByteArray, nil
-			}
-		}
-	}
-	footer.FileMetaData.KeyValueMetadata = nil // Arrow's own schema would undo the change
-	encoded, err := footer.Serialize(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if footer, err = metadata.NewFileMetaData(encoded, nil); err != nil {
-		return nil, err
-	}
-	return file.NewParquetReader(store.Reader(opened), streamingPages(), file.WithMetadata(footer))
 }
 
 // int96Facts say which unit can hold the values of an INT96 column.

@@ -39,7 +39,7 @@ func readFooter(ctx context.Context, in input) (f footer, _ error) {
 	err := in.withParquet(ctx, func(reader *file.Reader, opened store.File) error {
 		_, f.isPacked = opened.(unpackedFile)
 		return f.parse(reader.MetaData())
-	})
+	}, asThreeLevelLists)
 	return f, in.blame(err)
 }
 

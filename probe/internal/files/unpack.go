@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bufio"
 	"bytes"
 	"compress/bzip2"
 	"context"
@@ -14,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+	"github.com/ulikunitz/xz"
 
 	"driftline/probe/internal/files/store"
 )
@@ -43,8 +45,9 @@ func codecOf(file io.ReaderAt) (codec, bool) {
 	case bzip2Start.Match(head[:n]):
 		return codec{"bzip2", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }}, true
 	case starts("\xfd7zXZ\x00"):
-		return codec{"xz", func(io.Reader) (io.ReadCloser, error) {
-			return nil, errors.New("driftline cannot unpack it; unpack it first, or use gzip, zstd, bzip2 or lz4")
+		return codec{"xz", func(r io.Reader) (io.ReadCloser, error) {
+			unpacked, err := xz.NewReader(r)
+			return io.NopCloser(unpacked), err
 		}}, true
 	}
 	return codec{}, false
@@ -71,11 +74,15 @@ func (in input) stream(ctx context.Context) (io.ReadCloser, error) {
 			io.Closer
 		}{store.Reader(file), file}, nil
 	}
-	unpacked, err := codec.open(store.Reader(file))
+	unpacked, err := codec.open(bufio.NewReaderSize(store.Reader(file), 64<<10))
 	if err != nil {
 		return nil, errors.Join(codec.blame(err), file.Close())
 	}
 	return unpacker{codec, unpacked, file}, nil
+}
+
+func (in input) opener(ctx context.Context) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) { return in.stream(ctx) }
 }
 
 // blame words an error so that no parser takes a cut-off stream for the end of its data.

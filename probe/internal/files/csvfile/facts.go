@@ -127,3 +127,16 @@ func (f *facts) note(name string) string {
 	}
 	return ""
 }
+
+// Numbers finds the narrowest type that holds some numbers without loss.
+type Numbers struct{ facts facts }
+
+// Add takes in a number as written, and reports whether it is one that some type holds.
+func (n *Numbers) Add(written []byte) bool {
+	seen := parseNumber(written, Dot)
+	n.facts.merge(facts{seen.kind, seen.traits, seen.whole, seen.scale})
+	return seen.kind != text
+}
+
+// Type is an integer, a float, a decimal if a float would round, or else text.
+func (n *Numbers) Type() model.Type { return n.facts.column("", "").Type }

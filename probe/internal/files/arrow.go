@@ -1,0 +1,100 @@
+package files
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"driftline/probe/internal/arrowrows"
+	"driftline/probe/internal/files/store"
+)
+
+func arrowReader(o *options, j *job) reader {
+	j.takeScanOptions(o)
+	return j.readTables(func(ctx context.Context, in input) (table, error) {
+		t := table{input: in}
+		t.rows = func(yield func([]driver.Value, error) bool) {
+			err := in.withArrow(ctx, func(schema *arrow.Schema, batches arrowrows.Batches) {
+				if !arrowrows.Schema(schema).Equal(t.schema) {
+					yield(nil, errChanged)
+					return
+				}
+				arrowrows.Rows(batches, t.schema)(yield)
+			})
+			if err != nil {
+				yield(nil, err)
+			}
+		}
+		err := in.withArrow(ctx, func(schema *arrow.Schema, _ arrowrows.Batches) { t.schema = arrowrows.Schema(schema) })
+		return t, err
+	})
+}
+
+// withArrow opens a file in either of Arrow's layouts.
+func (in input) withArrow(ctx context.Context, use func(*arrow.Schema, arrowrows.Batches)) (err error) {
+	opened, err := in.seekable(ctx)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	defer arrowrows.Recover(&err)
+	head, err := io.ReadAll(io.LimitReader(store.Reader(opened), int64(len(ipc.Magic))))
+	switch {
+	case err != nil:
+		return err
+	case string(head) == string(ipc.Magic):
+		file, err := ipc.NewFileReader(store.Reader(opened), ipc.WithEnsureNativeEndian(true))
+		if err != nil {
+			return fmt.Errorf("not a whole Arrow file: %w", err)
+		}
+		defer file.Close()
+		use(file.Schema(), &fileBatches{file: file})
+	case strings.HasPrefix(string(head), "\xff\xff\xff\xff"):
+		stream, err := openArrowStream(opened)
+		if err != nil {
+			return fmt.Errorf("not a whole Arrow stream: %w", err)
+		}
+		defer stream.Release()
+		use(stream.Schema(), stream)
+	default:
+		return errors.New("not an Arrow file or stream; Feather must be version 2")
+	}
+	return nil
+}
+
+// openArrowStream insists on the mark that ends a stream, without which one that was cut short looks whole.
+func openArrowStream(opened store.File) (*ipc.Reader, error) {
+	const end = "\xff\xff\xff\xff\x00\x00\x00\x00"
+	tail := make([]byte, len(end))
+	if _, err := opened.ReadAt(tail, max(0, opened.Size()-int64(len(end)))); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	} else if string(tail) != end {
+		return nil, errors.New("it lacks the mark that a writer ends with")
+	}
+	return ipc.NewReader(store.Reader(opened), ipc.WithEnsureNativeEndian(true))
+}
+
+type fileBatches struct {
+	file  *ipc.FileReader
+	next  int
+	batch arrow.RecordBatch
+	err   error
+}
+
+func (b *fileBatches) RecordBatch() arrow.RecordBatch { return b.batch }
+func (b *fileBatches) Err() error                     { return b.err }
+
+func (b *fileBatches) Next() bool {
+	if b.next == b.file.NumRecords() {
+		return false
+	}
+	b.batch, b.err = b.file.RecordBatch(b.next)
+	b.next++
+	return b.err == nil
+}
