@@ -1,4 +1,4 @@
-// Package postgres reads PostgreSQL, always inside a read-only transaction.
+// Package postgres reads PostgreSQL and Redshift, always inside a read-only transaction.
 package postgres
 
 import (
@@ -29,21 +29,30 @@ var notForServer = []string{
 }
 
 type conn struct {
+	engine     model.Engine
 	db         *pgx.Conn
 	searchPath string // "" leaves it to the server
 }
 
 // Open connects. libpq's variables and files fill in what the connection leaves out.
 func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
-	config, err := configOf(connection.Params)
+	c, err := connect(ctx, model.Postgres, connection.Params)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func connect(ctx context.Context, engine model.Engine, params map[string]string) (*conn, error) {
+	config, err := configOf(params)
 	if err != nil {
 		return nil, err
 	}
 	db, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
-		return nil, explainRefusal(err, config)
+		return nil, explainRefusal(err, engine, config)
 	}
-	return &conn{db: db, searchPath: connection.Params["schema"]}, nil
+	return &conn{engine: engine, db: db, searchPath: params["schema"]}, nil
 }
 
 func configOf(params map[string]string) (*pgx.ConnConfig, error) {
@@ -74,7 +83,7 @@ func configOf(params map[string]string) (*pgx.ConnConfig, error) {
 }
 
 // explainRefusal puts on one line what pgx reports for each address and TLS mode that it tried.
-func explainRefusal(err error, config *pgx.ConnConfig) error {
+func explainRefusal(err error, engine model.Engine, config *pgx.ConnConfig) error {
 	refusal := &driver.Error{Class: "ConnectionError", Hint: "check the host, the port and sslmode, and that the server is up"}
 	cause := err
 	if attempts, ok := errors.AsType[interface {
@@ -91,7 +100,7 @@ func explainRefusal(err error, config *pgx.ConnConfig) error {
 	} else if errors.Is(err, context.DeadlineExceeded) {
 		refusal.Class = "TimeoutError"
 	}
-	refusal.Err = fmt.Errorf("cannot connect to postgres at %s:%d: %w", config.Host, config.Port, cause)
+	refusal.Err = fmt.Errorf("cannot connect to %s at %s:%d: %w", engine, config.Host, config.Port, cause)
 	return refusal
 }
 

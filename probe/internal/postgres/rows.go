@@ -24,14 +24,18 @@ func (c *conn) Attach(ctx context.Context, engine *local.Engine, req driver.Atta
 		if err != nil {
 			return err
 		}
-		columns := make([]*column, len(result.Schema))
-		for i, ref := range result.types {
-			columns[i] = newColumn(result.Schema[i].Name, types[ref], s.moneyScale)
-		}
-		loaded, err = s.load(ctx, engine, query, columns, req)
+		loaded, err = s.load(ctx, engine, query, s.columnsOf(result, types), req)
 		return err
 	})
 	return loaded, err
+}
+
+func (s *session) columnsOf(result relation, types typeSet) []*column {
+	columns := make([]*column, len(result.Schema))
+	for i, ref := range result.types {
+		columns[i] = newColumn(result.Schema[i].Name, types[ref], s.moneyScale)
+	}
+	return columns
 }
 
 func (s *session) selectOf(ctx context.Context, source model.Source) (string, error) {

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -36,34 +37,46 @@ type session struct {
 	moneyScale            int
 }
 
-func (c *conn) read(ctx context.Context, work func(*session) error) (err error) {
-	defer func() {
-		if _, rollback := c.db.Exec(ctx, "ROLLBACK"); err == nil {
-			err = rollback
-		}
-		if err = explain(ctx, err); err != nil && ctx.Err() == nil && c.db.IsClosed() {
-			err = &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the connection to postgres was lost: %w", err)}
-		}
-	}()
+// read calls work in a session of its own.
+func (c *conn) read(ctx context.Context, work func(*session) error) error {
+	s, err := c.begin(ctx)
+	if err == nil {
+		err = work(s)
+	}
+	return c.end(ctx, err)
+}
+
+// begin starts a session, which needs an end even if it fails.
+func (c *conn) begin(ctx context.Context) (*session, error) {
 	statements := begin
 	if deadline, ok := ctx.Deadline(); ok { // so that one locked table leaves time for the others
 		statements += "; SET LOCAL lock_timeout = " + strconv.FormatInt(min(max(time.Until(deadline)/4, time.Millisecond), time.Hour).Milliseconds(), 10)
 	}
-	if _, err := c.db.Exec(ctx, statements); err != nil {
-		return err
-	}
-	if c.searchPath != "" {
-		if _, err := c.db.Exec(ctx, "SELECT set_config('search_path', $1, true)", c.searchPath); err != nil {
-			return err
-		}
+	if err := c.start(ctx, statements); err != nil {
+		return nil, err
 	}
 	s := &session{db: c.db}
 	var user, path string
-	if err := c.db.QueryRow(ctx, whereAmI, pgx.QueryExecModeExec).Scan(&s.database, &user, &path, &s.usablePath, &s.moneyScale); err != nil {
-		return err
-	}
+	err := c.db.QueryRow(ctx, whereAmI, pgx.QueryExecModeExec).Scan(&s.database, &user, &path, &s.usablePath, &s.moneyScale)
 	s.wholePath = parseSearchPath(path, user)
-	return work(s)
+	return s, err
+}
+
+func (c *conn) start(ctx context.Context, statements string) error {
+	_, err := c.db.Exec(ctx, statements)
+	if err == nil && c.searchPath != "" {
+		_, err = c.db.Exec(ctx, "SELECT set_config('search_path', $1, true)", c.searchPath)
+	}
+	return err
+}
+
+// end rolls a session back, and explains the error that it came to.
+func (c *conn) end(ctx context.Context, err error) error {
+	_, rollback := c.db.Exec(ctx, "ROLLBACK")
+	if err = explain(ctx, cmp.Or(err, rollback)); err != nil && ctx.Err() == nil && c.db.IsClosed() {
+		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the connection to %s was lost: %w", c.engine, err)}
+	}
+	return err
 }
 
 var pathItem = regexp.MustCompile(`"((?:[^"]|"")*)"|([^\s,]+)`)

@@ -169,6 +169,7 @@ var builtIns = map[uint32]model.Type{
 	pgtype.BPCharOID:      {Kind: model.String, Name: "char"},
 	pgtype.NameOID:        {Kind: model.String, Name: "name"},
 	pgtype.ByteaOID:       {Kind: model.Binary},
+	varbyteOID:            {Kind: model.Binary},
 	pgtype.DateOID:        {Kind: model.Date},
 	pgtype.TimeOID:        {Kind: model.Time, Scale: 6, HasScale: true},
 	pgtype.TimestampOID:   {Kind: model.Timestamp, Scale: 6, HasScale: true},

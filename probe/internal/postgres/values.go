@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -64,6 +65,9 @@ func scalarOf(t *pgType, moneyScale int) scalar {
 	case model.Timestamp:
 		return scalar{pgtype.BinaryFormatCode, decodeTimestamp, model.Type{Kind: model.Int64}, always(own, timestampFromMicros)}
 	case model.Binary:
+		if t.oid == varbyteOID { // whose text is bare hexadecimal
+			return scalar{pgtype.TextFormatCode, func(b []byte) (any, error) { return hex.AppendDecode([]byte{}, b) }, own, always(own, "")}
+		}
 		return scalar{pgtype.BinaryFormatCode, func(b []byte) (any, error) { return b, nil }, own, always(own, "")}
 	case model.Decimal:
 		return decimalScalar(own, t.oid == moneyOID, moneyScale)

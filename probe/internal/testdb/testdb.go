@@ -2,6 +2,7 @@
 package testdb
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"maps"
@@ -37,7 +38,7 @@ func Postgres(t testing.TB) *Database {
 func MySQL(t testing.TB) *Database {
 	return create(t, model.MySQL, "DRIFTLINE_TEST_MYSQL", "", func(server url.URL) (*sql.DB, error) {
 		password, _ := server.User.Password()
-		return sql.Open("mysql", server.User.Username()+":"+password+"@tcp("+server.Host+")"+server.Path+"?multiStatements=true&time_zone=%27%2B00:00%27")
+		return sql.Open("mysql", server.User.Username()+":"+password+"@tcp("+server.Host+")"+cmp.Or(server.Path, "/")+"?multiStatements=true&time_zone=%27%2B00:00%27")
 	})
 }
 
