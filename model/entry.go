@@ -29,6 +29,8 @@ type Recording struct {
 	Line    int    // where the entry's file declares it; 0 inside an archive
 	Schema  Schema
 	Request Request
+	// ColumnLines has the line of each column of Schema, if the file has lines.
+	ColumnLines []int
 
 	// Uses lists the columns that the entry provably needs. Unless UsesKnown,
 	// it may need any other column too.

@@ -43,6 +43,8 @@ type Comparison struct {
 	Path string
 	// Source and Target name the two sides, without secrets.
 	Source, Target string
+	// SourceType and TargetType are those of their source blocks, such as "file". A saved report has none.
+	SourceType, TargetType string
 	// Summary is nil if the comparison failed or was not run.
 	Summary *compare.Summary
 	// TopColumns is how many drifting columns its text lists.

@@ -21,6 +21,7 @@ const checkExitCodes = `Exit codes:
 type checkFlags struct {
 	sweep   sweepFlags
 	rows    rowsFlags // for its --memory-limit and progress
+	reports reportFlags
 	options app.CheckOptions
 	failOn  string
 	asJSON  bool
@@ -36,6 +37,7 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions([]string{"any", "breaking"}, cobra.ShellCompDirectiveNoFileComp))
 	f.rows.addMemoryLimit(cmd)
 	f.sweep.addTo(cmd)
+	f.reports.addTo(cmd)
 }
 
 // newApp returns the app that the flags ask for, or a usage error.
@@ -92,6 +94,9 @@ func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
 		err = render.WriteJSON(cmd.OutOrStdout(), render.CheckDocument(r))
 	default:
 		err = render.CheckText(cmd.OutOrStdout(), r)
+	}
+	if err == nil {
+		_, err = f.reports.write(cmd, r)
 	}
 	if err != nil {
 		return failWith(1, err)

@@ -23,6 +23,7 @@ const rowsExitCodes = `Exit codes:
 // rowsRun carries out one comparison, for run and for diff.
 type rowsRun struct {
 	rowsFlags
+	reports                reportFlags
 	keys                   []string
 	baseline, saveBaseline string
 }
@@ -32,6 +33,7 @@ func (r *rowsRun) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&r.baseline, "baseline", "", "accept the differences listed in `FILE`, so that only new ones fail")
 	cmd.Flags().StringVar(&r.saveBaseline, "save-baseline", "", "write every difference found to `FILE`, for --baseline")
 	r.addOutput(cmd)
+	r.reports.addTo(cmd)
 	r.addMemoryLimit(cmd)
 }
 
@@ -126,8 +128,9 @@ func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (co
 // writeFiles writes all that the configuration and the flags ask for.
 func (r *rowsRun) writeFiles(cmd *cobra.Command, config compare.Config, comparison *probe.Comparison) error {
 	written, err := app.WriteDiscrepancies(cmd.Context(), comparison, config.Settings)
-	r.noteWritten(cmd, written...)
-	return err
+	reports, reportsErr := r.reports.writeComparison(cmd, app.ComparisonOf(r.config, config), comparison)
+	r.noteWritten(cmd, append(written, reports...)...)
+	return errors.Join(err, reportsErr)
 }
 
 func (f *rowsFlags) noteWritten(cmd *cobra.Command, paths ...string) {

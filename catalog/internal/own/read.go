@@ -109,6 +109,9 @@ func (f *File) readSource(item *node) (model.Recording, error) {
 	read := []source{{recording: f.recordingOf(block)}}
 	recording := &read[0].recording
 	recording.Line = item.Line
+	for name := range item.Get("columns").Members() {
+		recording.ColumnLines = append(recording.ColumnLines, name.Line)
+	}
 	var err error
 	if recording.Schema, err = readColumns(item.Get("columns")); err == nil {
 		err = applyUses(item.Get("uses"), read)

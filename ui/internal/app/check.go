@@ -84,7 +84,7 @@ func (a *App) checkComparison(ctx context.Context, project catalog.Project, path
 	if err != nil {
 		return report.Comparison{Path: path, Error: FailureOf(err)}
 	}
-	result := report.Comparison{Path: path, Source: config.Source.String(), Target: config.Target.String(), TopColumns: config.ReportTopColumnsLimit}
+	result := ComparisonOf(path, config)
 	comparison, err := a.CompareRows(ctx, config, opts.Compare)
 	if err == nil {
 		defer comparison.Close()

@@ -59,7 +59,9 @@ func (a *App) PairTables(ctx context.Context, source, target catalog.Locator, fa
 	return p, nil
 }
 
-func isView(table model.Table) bool { return table.Kind == model.View || table.Kind == model.MaterializedView }
+func isView(table model.Table) bool {
+	return table.Kind == model.View || table.Kind == model.MaterializedView
+}
 
 // tablesByName leaves a table's schema out of its name if that is the one named, or the default.
 func (a *App) tablesByName(ctx context.Context, locator catalog.Locator) (map[string]model.Table, error) {

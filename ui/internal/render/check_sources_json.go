@@ -25,18 +25,19 @@ type entryDetail struct {
 
 // A leafDetail says where a source is, with no credential, and what its entry needs of it.
 type leafDetail struct {
-	Engine    model.Engine   `json:"engine"`
-	Server    string         `json:"server,omitempty"`
-	Database  string         `json:"database,omitempty"`
-	Table     []string       `json:"table,omitempty"`
-	IsQuery   bool           `json:"is_query,omitempty"`
-	Paths     []string       `json:"paths,omitempty"`
-	Format    model.Format   `json:"format,omitempty"`
-	Line      int            `json:"line,omitempty"`
-	Uses      []string       `json:"uses,omitempty"`
-	UsesKnown bool           `json:"uses_known" jsonschema:"False if the entry may need columns besides those in uses."`
-	Missing   string         `json:"missing,omitempty" jsonschema:"What the back end said of a missing table."`
-	History   model.Timeline `json:"history,omitempty" jsonschema:"What was seen of a drifted source. The newest period has no last_seen, as it lasts until the report."`
+	Engine      model.Engine   `json:"engine"`
+	Server      string         `json:"server,omitempty"`
+	Database    string         `json:"database,omitempty"`
+	Table       []string       `json:"table,omitempty"`
+	IsQuery     bool           `json:"is_query,omitempty"`
+	Paths       []string       `json:"paths,omitempty"`
+	Format      model.Format   `json:"format,omitempty"`
+	Line        int            `json:"line,omitempty"`
+	ColumnLines []int          `json:"column_lines,omitempty" jsonschema:"Where the entry declares each recorded column of a changed source."`
+	Uses        []string       `json:"uses,omitempty"`
+	UsesKnown   bool           `json:"uses_known" jsonschema:"False if the entry may need columns besides those in uses."`
+	Missing     string         `json:"missing,omitempty" jsonschema:"What the back end said of a missing table."`
+	History     model.Timeline `json:"history,omitempty" jsonschema:"What was seen of a drifted source. The newest period has no last_seen, as it lasts until the report."`
 }
 
 func catalogItemOf(catalog report.Catalog) catalogItem {
@@ -66,6 +67,9 @@ func addDetail(leaf *leafJSON, recording model.Recording, judgement model.Judgem
 	}
 	for _, path := range source.Paths {
 		leaf.Detail.Paths = append(leaf.Detail.Paths, model.PublicPath(path))
+	}
+	if judgement.Verdict == model.Changed {
+		leaf.Detail.ColumnLines = recording.ColumnLines
 	}
 	if judgement.Verdict == model.TableMissing {
 		leaf.Detail.Missing = judgement.Live.Fault.Error()
@@ -115,7 +119,7 @@ func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
 
 func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement model.Judgement, err error) {
 	detail := cmp.Or(leaf.Detail, &leafDetail{})
-	recording = model.Recording{Kind: leaf.Kind, Name: leaf.Name, Line: detail.Line, Uses: detail.Uses, UsesKnown: detail.UsesKnown}
+	recording = model.Recording{Kind: leaf.Kind, Name: leaf.Name, Line: detail.Line, ColumnLines: detail.ColumnLines, Uses: detail.Uses, UsesKnown: detail.UsesKnown}
 	recording.Request.Source = model.Source{
 		Connection: model.Connection{Engine: detail.Engine, Params: map[string]string{"host": detail.Server, "database": detail.Database}},
 		Table:      detail.Table, Paths: detail.Paths, Format: detail.Format,

@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"driftline/catalog"
+	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/probe"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/publish"
+)
+
+// reportFlags ask for reports beside the one on stdout. check, run and diff share them.
+type reportFlags struct {
+	html, markdown, junit, otel string
+	htmlRows, markdownValues    rowCount
+	annotate, otelSend          bool
+}
+
+func (f *reportFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	f.htmlRows = 1000
+	flags.StringVar(&f.html, "html", "", "write one self-contained page to `FILE`")
+	flags.Var(&f.htmlRows, "html-max-rows", "put at most `N` rows in each of the page's tables of rows")
+	flags.StringVar(&f.markdown, "markdown", "", "write a summary for a pull request to `FILE`")
+	flags.Var(&f.markdownValues, "markdown-max-rows", "list at most `N` changed values in the Markdown (default 0)")
+	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
+	flags.BoolVar(&f.annotate, "github-annotations", false, "print GitHub Actions annotations on stderr, each at its declaring line")
+	flags.StringVar(&f.otel, "otel", "", "write OpenTelemetry metrics to `FILE`, as OTLP/JSON")
+	flags.BoolVar(&f.otelSend, "otel-send", false, "post those metrics to $OTEL_EXPORTER_OTLP_ENDPOINT")
+}
+
+// wanted reports whether any report was asked for, which no explorer would write.
+func (f *reportFlags) wanted() bool {
+	return f.html+f.markdown+f.junit+f.otel != "" || f.annotate || f.otelSend
+}
+
+// A rowCount is a flag that cannot be negative.
+type rowCount int
+
+func (n *rowCount) Type() string   { return "int" }
+func (n *rowCount) String() string { return strconv.Itoa(int(*n)) }
+
+func (n *rowCount) Set(text string) error {
+	value, err := strconv.Atoi(text)
+	if *n = rowCount(value); err != nil || value < 0 {
+		return errors.New("want a whole number, 0 or more")
+	}
+	return nil
+}
+
+// write makes every report that was asked for, even if one fails, and returns the files written.
+func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []string, err error) {
+	metrics := func() ([]byte, error) { return publish.Metrics(r, version()) }
+	for _, file := range []struct {
+		path string
+		make func() ([]byte, error)
+	}{
+		{f.html, func() ([]byte, error) { return publish.HTML(r, int(f.htmlRows)) }},
+		{f.markdown, func() ([]byte, error) { return publish.Markdown(r, int(f.markdownValues)), nil }},
+		{f.junit, func() ([]byte, error) { return publish.JUnit(r) }},
+		{f.otel, metrics},
+	} {
+		if file.path == "" {
+			continue
+		}
+		if failure := saveReport(file.path, r, file.make); failure != nil {
+			err = errors.Join(err, fmt.Errorf("cannot write %s: %w", file.path, failure))
+		} else {
+			written = append(written, file.path)
+		}
+	}
+	if f.annotate { // the runner reads both streams, and stdout may be JSON
+		_, _ = cmd.ErrOrStderr().Write(publish.Annotations(r, os.Getenv("GITHUB_WORKSPACE")))
+	}
+	if f.otelSend {
+		err = errors.Join(err, sendMetrics(cmd, metrics))
+	}
+	return written, err
+}
+
+func saveReport(path string, r report.Report, render func() ([]byte, error)) error {
+	if existing, err := os.Stat(path); err == nil && slices.ContainsFunc(filesRead(r), func(read string) bool {
+		info, err := os.Stat(read)
+		return err == nil && os.SameFile(existing, info)
+	}) {
+		return errors.New("it is one of the files that were checked")
+	}
+	data, err := render()
+	if err != nil {
+		return err
+	}
+	return catalog.SaveReport(path, data)
+}
+
+// filesRead lists what may be the paths of a report's own inputs.
+func filesRead(r report.Report) (paths []string) {
+	for _, c := range r.Rows {
+		source, _, _ := strings.Cut(c.Source, "#")
+		target, _, _ := strings.Cut(c.Target, "#")
+		paths = append(paths, c.Path, source, target)
+	}
+	for _, contracts := range r.Contracts {
+		paths = append(paths, contracts.Path)
+	}
+	for _, c := range r.Sources {
+		for _, entry := range c.Entries {
+			for _, recording := range entry.Recordings {
+				source := recording.Request.Source
+				paths = append(append(paths, entry.File, source.Connection.Params["database"]), source.Paths...)
+			}
+		}
+	}
+	return paths
+}
+
+func sendMetrics(cmd *cobra.Command, metrics func() ([]byte, error)) error {
+	collector, err := publish.CollectorFromEnvironment()
+	if err != nil {
+		return &compare.ConfigError{Message: err.Error()}
+	}
+	body, err := metrics()
+	if err != nil {
+		return err
+	}
+	return collector.Send(cmd.Context(), body)
+}
+
+// writeComparison reports on one comparison, reading only the rows that some report shows.
+func (f *reportFlags) writeComparison(cmd *cobra.Command, result report.Comparison, comparison *probe.Comparison) (written []string, err error) {
+	var changed, others int
+	if f.html != "" {
+		changed, others = int(f.htmlRows), int(f.htmlRows)
+	}
+	if f.markdown != "" {
+		changed = max(changed, int(f.markdownValues))
+	}
+	if result.Rows, err = app.FirstRows(cmd.Context(), comparison, changed, others); err != nil {
+		return nil, err
+	}
+	result.Summary = new(comparison.Summary())
+	return f.write(cmd, report.Report{Rows: []report.Comparison{result}, At: time.Now()})
+}
+
+// fail also tells CI why a comparison could not finish. As in Veridelta, the other reports need a result.
+func (r *rowsRun) fail(cmd *cobra.Command, err error) error {
+	forCI := reportFlags{annotate: r.reports.annotate}
+	if filepath.Ext(r.reports.junit) == ".xml" { // the sides may be unknown here, but neither is XML
+		forCI.junit = r.reports.junit
+	}
+	if cmd.Context().Err() == nil {
+		_, _ = forCI.write(cmd, report.Report{Rows: []report.Comparison{{Path: r.config, Error: app.FailureOf(err)}}}) // the first error says more
+	}
+	return r.rowsFlags.fail(cmd, err)
+}

@@ -1,0 +1,49 @@
+package app
+
+import (
+	"context"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/probe"
+)
+
+// ComparisonOf starts the report of a configuration, which is at path or has no file.
+func ComparisonOf(path string, config compare.Config) report.Comparison {
+	return report.Comparison{
+		Path: path, Source: config.Source.String(), Target: config.Target.String(),
+		SourceType: blockType(config.Source), TargetType: blockType(config.Target), TopColumns: config.ReportTopColumnsLimit,
+	}
+}
+
+// blockType is the type of the source block that names a source.
+func blockType(source model.Source) string {
+	if source.Format == model.FormatDelta || source.Format == model.FormatIceberg {
+		return string(source.Format)
+	}
+	switch engine := source.Connection.Engine; engine {
+	case model.Files, model.DuckDB, model.Snowflake, model.Databricks, model.BigQuery:
+		return string(engine)
+	}
+	return "database"
+}
+
+// FirstRows returns the first changed rows of a comparison, and then as many as others of the added and of the removed.
+func FirstRows(ctx context.Context, comparison *probe.Comparison, changed, others int) (rows []compare.Row, _ error) {
+	for _, kind := range []compare.RowKind{compare.Changed, compare.Added, compare.Removed} {
+		limit := others
+		if kind == compare.Changed {
+			limit = changed
+		}
+		if limit == 0 {
+			continue
+		}
+		found, _, err := comparison.Rows(ctx, compare.RowFilter{Kind: kind}, 0, int64(limit))
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, found...)
+	}
+	return rows, nil
+}
