@@ -24,7 +24,7 @@ func Annotations(r report.Report, checkout string) []byte {
 			for _, part := range item.Parts {
 				title := item.Name
 				if part.Heading != "" {
-					title += " (" + part.Heading + ")"
+					title += " / " + part.Heading
 				}
 				for _, f := range part.Findings {
 					level := "error"
