@@ -16,14 +16,22 @@ import (
 const shownValues = 3
 
 // check finds what stops a run: a value that a cast cannot convert, then a repeated key.
-func (s *sides) check(ctx context.Context, plan compare.Plan, query *rowsql.Query) error {
+// The query is whole unless a sieve has narrowed it.
+func (s *sides) check(ctx context.Context, plan compare.Plan, query *rowsql.Query, whole bool) error {
 	for _, name := range rowsql.BothSides {
 		if err := s.checkValues(ctx, query, name); err != nil {
 			return err
 		}
 	}
 	for _, name := range rowsql.BothSides {
-		if err := s.checkKeys(ctx, plan, query, name); err != nil {
+		unique, err := false, error(nil)
+		if whole {
+			unique, err = s.surelyUnique(ctx, query, name)
+		}
+		if !unique && err == nil {
+			err = s.checkKeys(ctx, plan, query, name)
+		}
+		if err != nil {
 			return err
 		}
 	}

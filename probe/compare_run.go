@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"driftline/model/compare"
+	"driftline/probe/internal/local"
 	"driftline/probe/internal/rowsql"
 )
 
@@ -36,20 +37,7 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("%s: %s", name, note))
 		}
 	}
-	s.begin("checking keys")
-	if err := s.check(ctx, plan, query); err != nil {
-		return nil, err
-	}
-	if c.summary.SourceRows, err = s.count(ctx, compare.Source); err != nil {
-		return nil, err
-	}
-	if c.summary.TargetRows, err = s.count(ctx, compare.Target); err != nil {
-		return nil, err
-	}
-	s.advance(func(p *compare.Progress) {
-		*p = compare.Progress{Stage: "comparing", SourceRows: c.summary.SourceRows, TargetRows: c.summary.TargetRows}
-	})
-	if err := s.exec(ctx, "comparing rows", "CREATE TABLE "+c.table+" AS "+query.Differences()); err != nil {
+	if err := c.findDifferences(ctx, query); err != nil {
 		return nil, err
 	}
 	if err := c.takeWarnings(ctx, query); err != nil {
@@ -63,24 +51,62 @@ func (c *Comparison) drop(ctx context.Context) error {
 	return c.sides.exec(ctx, "discarding rows", "DROP TABLE "+c.table)
 }
 
-func (s *sides) count(ctx context.Context, name compare.Side) (rows int64, err error) {
-	if rows = s.on(name).Rows; rows < 0 {
-		err = s.scan(ctx, "counting the "+string(name), "SELECT count(*) FROM "+s.on(name).From, &rows)
+// findDifferences checks the sides, counts their rows, and fills the table with those that differ.
+func (c *Comparison) findDifferences(ctx context.Context, whole *rowsql.Query) error {
+	s := c.sides
+	if err := s.engine.Economize(ctx); err != nil {
+		return err
 	}
-	return rows, err
+	for _, name := range rowsql.BothSides {
+		if side := s.on(name); side.Rows < 0 {
+			if err := s.scan(ctx, "counting the "+string(name), "SELECT count(*) FROM "+side.From, &side.Rows); err != nil {
+				return err
+			}
+		}
+	}
+	c.summary.SourceRows, c.summary.TargetRows = s.source.Rows, s.target.Rows
+	s.advance(func(p *compare.Progress) {
+		*p = compare.Progress{Stage: "comparing", SourceRows: s.source.Rows, TargetRows: s.target.Rows}
+	})
+	rest, err := s.sift(ctx, c.plan, whole)
+	defer func() {
+		for _, table := range rest.tables {
+			_ = s.once(ctx, "freeing memory", "DROP TABLE IF EXISTS "+table) // closing the engine frees it too
+		}
+	}()
+	if err != nil {
+		return err
+	}
+	if err := s.check(ctx, c.plan, rest.query, rest.query == whole); err != nil {
+		return err
+	}
+	return s.exec(ctx, "comparing rows", "CREATE TABLE "+c.table+" AS "+rest.query.Differences())
 }
 
-// exec runs a statement in the local engine. The log gets only its purpose.
-func (s *sides) exec(ctx context.Context, purpose, statement string) error {
+// once runs a statement in the local engine. The log gets only its purpose.
+func (s *sides) once(ctx context.Context, purpose, statement string) error {
 	defer s.timed(ctx, purpose)()
 	_, err := s.engine.DB.ExecContext(ctx, statement)
 	return err
 }
 
+// exec is once, with a second try if more memory can be had.
+func (s *sides) exec(ctx context.Context, purpose, statement string) error {
+	return s.withMemory(ctx, func() error { return s.once(ctx, purpose, statement) })
+}
+
 // scan is exec for a query that gives one row.
 func (s *sides) scan(ctx context.Context, purpose, query string, fields ...any) error {
 	defer s.timed(ctx, purpose)()
-	return s.engine.DB.QueryRowContext(ctx, query).Scan(fields...)
+	return s.withMemory(ctx, func() error { return s.engine.DB.QueryRowContext(ctx, query).Scan(fields...) })
+}
+
+func (s *sides) withMemory(ctx context.Context, run func() error) error {
+	err := run()
+	if local.OutOfMemory(err) && s.engine.Grow(ctx) {
+		err = run()
+	}
+	return err
 }
 
 func (s *sides) timed(ctx context.Context, purpose string) (done func()) {

@@ -22,6 +22,8 @@ type sides struct {
 	dialect        *rowsql.Embedded
 	source, target side
 	log            *slog.Logger
+	// siftFrom is how many rows a side needs for a sieve to be used.
+	siftFrom int64
 
 	mu       sync.Mutex
 	progress compare.Progress
@@ -40,7 +42,7 @@ func openSides(ctx context.Context, opts CompareOptions) (*sides, error) {
 	if err != nil {
 		return nil, cmp.Or[error](ctx.Err(), &compare.ConnectorError{Message: "cannot start the row engine: " + err.Error()})
 	}
-	return &sides{engine: engine, dialect: rowsql.NewEmbedded(engine), report: opts.Progress, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}, nil
+	return &sides{engine: engine, dialect: rowsql.NewEmbedded(engine), siftFrom: worthSifting, report: opts.Progress, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}, nil
 }
 
 func (s *sides) on(name compare.Side) *side {

@@ -22,9 +22,10 @@ type Options struct {
 
 // An Engine is a private DuckDB with a temporary folder to spill into.
 type Engine struct {
-	DB    *sql.DB
-	dir   string
-	names atomic.Int64
+	DB     *sql.DB
+	dir    string
+	names  atomic.Int64
+	budget budget
 }
 
 // Open starts an engine that downloads nothing.
@@ -36,16 +37,18 @@ func Open(ctx context.Context, opts Options) (*Engine, error) {
 	settings := url.Values{
 		"autoinstall_known_extensions": {"false"},
 		"autoload_known_extensions":    {"false"},
+		"enable_external_file_cache":   {"false"},
 		"temp_directory":               {filepath.Join(dir, "spill")},
 	}
-	if opts.MemoryLimit > 0 {
-		settings.Set("memory_limit", strconv.FormatInt(opts.MemoryLimit, 10)+"B")
+	limit := engineShare(max(opts.MemoryLimit, 0))
+	if limit > 0 {
+		settings.Set("memory_limit", strconv.FormatInt(limit, 10)+"B")
 	}
 	connector, err := duckdb.NewConnector("?"+settings.Encode(), nil)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	engine := &Engine{DB: sql.OpenDB(connector), dir: dir}
+	engine := &Engine{DB: sql.OpenDB(connector), dir: dir, budget: budget{limit, limit}}
 	if _, err := engine.DB.ExecContext(ctx, "SET GLOBAL TimeZone = 'UTC'"); err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}

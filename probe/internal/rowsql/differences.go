@@ -21,17 +21,20 @@ var Kinds = []compare.RowKind{compare.Changed, compare.Removed, compare.Added}
 
 // Key is part i of the key, from whichever side has the row.
 func (l Layout) Key(i int) Value {
-	source, target := l.Columns[i].Source.Type, l.Columns[i].Target.Type
+	return Value{f("k%d", i), wider(l.Columns[i].Source.Type, l.Columns[i].Target.Type)}
+}
+
+// wider holds the values of two types that are equal, both integers or both floats.
+func wider(source, target model.Type) model.Type {
 	switch {
 	case source.Equal(target):
+		return source
 	case source.Kind.IsFloat():
-		source = floatType
+		return floatType
 	case max(integerDigits[source.Kind], integerDigits[target.Kind]) > integerDigits[model.Int64]:
-		source = hugeType
-	default:
-		source = integerType
+		return hugeType
 	}
-	return Value{f("k%d", i), source}
+	return integerType
 }
 
 // KeyOrder follows ORDER BY to put the rows in the order of their keys.

@@ -34,7 +34,7 @@ func (e *Embedded) equal(match compare.Match, s, t Value, depth int) string {
 	case source.IsNumeric():
 		return e.equalNumbers(match, s, numberFor(s.Type, t))
 	case source == model.String:
-		return similar(match, s.SQL, e.asText(t))
+		return e.similar(match, s.SQL, e.asText(t))
 	case s.Type.Equal(t.Type) && (source == model.Array || source == model.Struct):
 		return f("(%s IS NOT DISTINCT FROM %s)", s.SQL, t.SQL)
 	case source == model.Array:
@@ -111,15 +111,25 @@ func (e *Embedded) equalStructs(s, t Value, depth int) string {
 	return "(" + strings.Join(conditions, " AND ") + ")"
 }
 
-func similar(match compare.Match, s, t string) string {
+// similar leaves only ASCII to DuckDB, whose measures count bytes.
+func (e *Embedded) similar(match compare.Match, s, t string) string {
+	distance, floor := match.MaxLevenshteinDistance, match.MinJaroWinklerSimilarity
+	var native string
 	switch {
-	case match.MaxLevenshteinDistance > 0:
-		return f("CASE WHEN %[1]s = %[2]s THEN true WHEN abs(length(%[1]s) - length(%[2]s)) <= %[3]d THEN levenshtein(%[1]s, %[2]s) <= %[3]d END",
-			s, t, match.MaxLevenshteinDistance)
-	case match.MinJaroWinklerSimilarity > 0:
-		return f("CASE WHEN %[1]s = %[2]s THEN true ELSE jaro_winkler_similarity(%[1]s, %[2]s) >= %s END", s, t, double(match.MinJaroWinklerSimilarity))
+	case distance > 0:
+		native = f("CASE WHEN abs(strlen(%[1]s) - strlen(%[2]s)) <= %[3]d THEN levenshtein(%[1]s, %[2]s) <= %[3]d END", s, t, distance)
+	case floor > 0:
+		native = f("jaro_winkler_similarity(%s, %s) >= %s", s, t, double(floor))
+	default:
+		return f("(%s = %s)", s, t)
 	}
-	return f("(%s = %s)", s, t)
+	byCharacter := e.call("similar", match, func(args []string) (string, bool) {
+		if distance > 0 {
+			return "", textual.Levenshtein(args[0], args[1]) <= distance
+		}
+		return "", textual.JaroWinkler(args[0], args[1]) >= floor
+	}, s, t)
+	return f("CASE WHEN %[1]s = %[2]s THEN true WHEN strlen(%[1]s) = length(%[1]s) AND strlen(%[2]s) = length(%[2]s) THEN %s ELSE %s IS NOT NULL END", s, t, native, byCharacter)
 }
 
 func double(number float64) string {

@@ -87,7 +87,7 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 			if err != nil {
 				return nil, refusal(column, err)
 			}
-			result, shown := f("r%d_%d", i, n+1), Value{value, step.From}
+			result, shown := stepResult(i, n+1), Value{value, step.From}
 			if transform.Inexact != "" {
 				compiled.guards = append(compiled.guards, Guard{column, step, true, transform.Inexact, q.dialect.Text(shown)})
 			}
@@ -107,6 +107,11 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 	}
 	return compiled, nil
 }
+
+// stepResult names column i after its first n steps.
+func stepResult(i, n int) string { return strings.TrimSuffix(f("r%d_%d", i, n), "_0") }
+
+func isParse(step compare.Step) bool { return step.Op == compare.OpParseTime }
 
 // withNulls makes a condition hold for any pair of values, and never be NULL.
 func withNulls(match Condition, column compare.Column, i int) Condition {
@@ -128,8 +133,8 @@ func misfits(column compare.Column, i int) string {
 	var texts, present []string
 	for _, name := range BothSides {
 		steps := column.On(name).Steps
-		if n := slices.IndexFunc(steps, func(s compare.Step) bool { return s.Op == compare.OpParseTime }); n >= 0 {
-			text := strings.TrimSuffix(f("%c.r%d_%d", name[0], i, n), "_0")
+		if n := slices.IndexFunc(steps, isParse); n >= 0 {
+			text := f("%c.%s", name[0], stepResult(i, n))
 			texts, present = append(texts, text), append(present, text+" IS NOT NULL")
 		}
 	}

@@ -1,0 +1,109 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+
+	"driftline/model/compare"
+	"driftline/probe/internal/local"
+	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/sieve"
+)
+
+// worthSifting is the number of rows from which a sieve saves more than its extra statements cost.
+const worthSifting = 50000
+
+// A remainder is what is left to join once the equal pairs are set aside.
+type remainder struct {
+	query  *rowsql.Query
+	tables []string
+}
+
+// sift narrows a query to the rows that may differ. Where that does not help, it leaves them all.
+func (s *sides) sift(ctx context.Context, plan compare.Plan, whole *rowsql.Query) (rest remainder, err error) {
+	rest.query = whole
+	likenesses, ok := s.dialect.Likenesses(whole)
+	if !ok || s.target.Rows < s.siftFrom {
+		return rest, nil
+	}
+	source, target := *likenesses[compare.Source], *likenesses[compare.Target]
+	err = s.withSieve(ctx, whole, compare.Source, source, func(sv *sieve.Sieve) error {
+		var kept [2]rowsql.Table
+		keep := func(name compare.Side, likeness rowsql.Likeness, pass local.Predicate) (rowsql.Table, error) {
+			predicate, err := s.engine.DefinePredicate("driftline_sift", pass)
+			if err != nil {
+				return rowsql.Table{}, err
+			}
+			rows, table := whole.Keep(name, likeness.Call(predicate), s.engine.NewName("kept"))
+			rest.tables = append(rest.tables, table.From)
+			return table, s.once(ctx, "sifting the "+string(name), "CREATE TABLE "+table.From+" AS "+rows)
+		}
+		if kept[1], err = keep(compare.Target, target, sv.SiftTarget); err != nil {
+			return err
+		}
+		if kept[0], err = keep(compare.Source, rowsql.Likeness{Doubt: "false", Keys: source.Keys}, sv.SiftSource); err != nil {
+			return err
+		}
+		narrowed, err := rowsql.Compile(plan, s.dialect, kept[0], kept[1])
+		if err != nil {
+			return err
+		}
+		err = s.pass(ctx, "proving the equal rows", narrowed.Side(compare.Source), source, sv.Deduct)
+		if err == nil && sv.Proven() {
+			rest.query = narrowed
+		}
+		return err
+	})
+	return rest, err
+}
+
+// surelyUnique is a quick test of a large side's keys. False is not certain.
+func (s *sides) surelyUnique(ctx context.Context, query *rowsql.Query, name compare.Side) (unique bool, err error) {
+	err = s.withSieve(ctx, query, name, rowsql.Likeness{Doubt: "false", Keys: query.KeyBytes(name)}, func(sv *sieve.Sieve) error {
+		unique = sv.KeysAreUnique()
+		return nil
+	})
+	return unique, err
+}
+
+// withSieve calls use with a sieve that remembers a side, unless the side is too small to need one or too large for memory.
+func (s *sides) withSieve(ctx context.Context, query *rowsql.Query, name compare.Side, likeness rowsql.Likeness, use func(*sieve.Sieve) error) error {
+	rows := s.on(name).Rows
+	if rows < s.siftFrom {
+		return nil
+	}
+	release, ok := s.engine.Reserve(ctx, sieve.Size(rows))
+	if !ok {
+		return nil
+	}
+	defer release()
+	sv, err := sieve.New(rows, widths(likeness.Keys), widths(likeness.Values))
+	if err != nil {
+		return fmt.Errorf("cannot allocate memory: %w; set a lower --memory-limit", err)
+	}
+	defer sv.Close()
+	if err = s.pass(ctx, "hashing the "+string(name), query.Side(name), likeness, sv.Remember); err == nil {
+		err = use(sv)
+	}
+	if sv.GaveUp() || local.OutOfMemory(err) {
+		return ctx.Err()
+	}
+	return err
+}
+
+// pass shows a predicate every row of a subquery.
+func (s *sides) pass(ctx context.Context, purpose, rows string, likeness rowsql.Likeness, fn local.Predicate) error {
+	predicate, err := s.engine.DefinePredicate("driftline_hash", fn)
+	if err != nil {
+		return err
+	}
+	return s.once(ctx, purpose, "SELECT count(*) FROM "+rows+" WHERE "+likeness.Call(predicate))
+}
+
+func widths(values []rowsql.Value) []int {
+	all := make([]int, len(values))
+	for i, value := range values {
+		all[i] = local.Width(value.Type)
+	}
+	return all
+}

@@ -1,0 +1,89 @@
+package sieve
+
+import (
+	"math/bits"
+	"sync/atomic"
+)
+
+// slots is a set of source rows, found by the hash of their keys. A slot that is
+// not 0 holds 32 bits of that hash, 30 bits of the row's own, and a state.
+type slots []atomic.Uint64
+
+const (
+	waiting = iota // for its target row
+	paired         // with a target row that looks equal
+	visited        // by a target row that does not
+	kept           // whatever the target holds: its key may repeat, or it was asked for
+
+	stateMask = 3
+	tagMask   = 0xffffffff << 32
+)
+
+// longestSearch ends a search in slots that are far fuller than they were made for.
+const longestSearch = 1 << 12
+
+func slotsFor(rows int64) int64 { return rows + rows*3/8 + 64 }
+
+func entryFor(key, row uint64) uint64 { return (key|1)<<32 | row>>34<<2 }
+
+func (s slots) home(key uint64) int {
+	at, _ := bits.Mul64(key, uint64(len(s)))
+	return int(at)
+}
+
+// warm fetches the keys' slots into the cache all at once, and not each in its turn.
+func (s slots) warm(keys []uint64) {
+	for _, key := range keys {
+		s[s.home(key)].Load()
+	}
+}
+
+// find returns the key's slot and what it holds, or else the empty one where it belongs.
+func (s slots) find(key uint64) (slot *atomic.Uint64, entry uint64) {
+	at, tag := s.home(key), entryFor(key, 0)
+	for range longestSearch {
+		if entry = s[at].Load(); entry == 0 || entry&tagMask == tag {
+			return &s[at], entry
+		}
+		if at++; at == len(s) {
+			at = 0
+		}
+	}
+	return nil, 0
+}
+
+func (s slots) insert(key, row uint64, mustKeep bool) (isNew, fits bool) {
+	entry := entryFor(key, row)
+	if mustKeep {
+		entry |= kept
+	}
+	for {
+		switch slot, found := s.find(key); {
+		case slot == nil:
+			return false, false
+		case found != 0:
+			slot.Or(kept)
+			return false, true
+		case slot.CompareAndSwap(0, entry):
+			return true, true
+		}
+	}
+}
+
+// visit reports whether a target row looks equal to its source row, and whether another has been there.
+func (s slots) visit(key, row uint64, mustKeep bool) (equal, again bool) {
+	slot, entry := s.find(key)
+	if entry == 0 || entry&stateMask == kept {
+		return false, false
+	}
+	state := uint64(visited)
+	if equal = !mustKeep && entry == entryFor(key, row); equal {
+		state = paired
+	}
+	return equal, entry&stateMask != waiting || !slot.CompareAndSwap(entry, entry|state)
+}
+
+func (s slots) isPaired(key uint64) bool {
+	_, entry := s.find(key)
+	return entry&stateMask == paired
+}
