@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"driftline/model"
+	"driftline/probe/internal/confine"
 	"driftline/probe/internal/driver"
 )
 
@@ -73,6 +74,11 @@ func (p *Prober) Supports(engine model.Engine) bool { return p.drivers[engine] !
 func (p *Prober) open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
 	if !p.Supports(connection.Engine) {
 		return nil, &driver.Error{Class: "UnsupportedError", Err: fmt.Errorf("driftline has no driver for %s", connection.Engine)}
+	}
+	if connection.Engine == model.SQLite || connection.Engine == model.DuckDB {
+		if err := confine.Check(ctx, connection.Params["database"]); err != nil {
+			return nil, err
+		}
 	}
 	return p.drivers[connection.Engine](ctx, connection)
 }

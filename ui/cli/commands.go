@@ -11,6 +11,7 @@ func commands() []*cobra.Command {
 		newCatalogCommand(),
 		newHistoryCommand(),
 		newContractCommand(),
+		newMCPCommand(),
 		newRunCommand(),
 		newDiffCommand(),
 		newValidateCommand(),

@@ -63,6 +63,9 @@ func (c *conn) read(ctx context.Context, work func(*session) error) error {
 			return c.explain(err)
 		}
 	}
+	if err := s.confine(ctx); err != nil {
+		return err
+	}
 	return errors.Join(work(s), ctx.Err())
 }
 

@@ -4,9 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"driftline/model"
+	"driftline/probe/internal/confine"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/local"
 	"driftline/probe/internal/sqldb"
@@ -17,7 +19,7 @@ import (
 func (c *conn) Attach(ctx context.Context, engine *local.Engine, req driver.AttachRequest) (local.Relation, error) {
 	var table model.Table
 	result := engine.TempPath(".duckdb")
-	err := c.read(ctx, func(s *session) error {
+	err := c.read(confine.Widen(ctx, filepath.Dir(result)), func(s *session) error {
 		tables, err := s.readCatalog(ctx)
 		if err != nil {
 			return err

@@ -17,6 +17,11 @@ func (a *App) CompareRows(ctx context.Context, config compare.Config, opts probe
 	return a.prober.Compare(ctx, config, opts)
 }
 
+// ReadSchema returns a source's columns as a comparison would see them.
+func (a *App) ReadSchema(ctx context.Context, source model.Source) (model.Schema, error) {
+	return a.prober.ReadSchema(ctx, source)
+}
+
 // WriteDiscrepancies fills the configuration's output_path, if it has one, and returns the files written.
 func WriteDiscrepancies(ctx context.Context, comparison *probe.Comparison, settings compare.Settings) ([]string, error) {
 	if settings.OutputPath == "" {

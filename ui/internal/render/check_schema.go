@@ -2,6 +2,7 @@ package render
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -18,6 +19,15 @@ func CheckSchema() *jsonschema.Schema {
 	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "driftline check --json"
 	schema.Properties["rows"].Items.Required = []string{"path", "detail"} // one that failed has no counts
 	allowNewKeys(schema)
+	return schema
+}
+
+// SourcesSchema returns the JSON Schema of `check-sources --json`, which is a part of that of `check`.
+func SourcesSchema() *jsonschema.Schema {
+	schema := CheckSchema().Properties["sources"].Items
+	delete(schema.Properties, "path")
+	delete(schema.Properties, "error")
+	schema.Required, schema.PropertyOrder = slices.DeleteFunc(schema.Required, func(key string) bool { return key == "path" }), nil
 	return schema
 }
 

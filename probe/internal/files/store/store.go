@@ -44,11 +44,11 @@ type File interface {
 
 // For returns the store that a connection leads to. The options are a
 // source's storage_options, if it has any.
-func For(_ context.Context, conn model.Connection, _ map[string]any) (Store, error) {
+func For(ctx context.Context, conn model.Connection, _ map[string]any) (Store, error) {
 	if host := conn.Params["host"]; host != "" {
 		return nil, &driver.Error{Class: "UnsupportedError", Err: fmt.Errorf("driftline has no driver for %s", model.PublicPath(host))}
 	}
-	return Disk{}, nil
+	return diskFor(ctx), nil
 }
 
 // Reader reads a file from its start.

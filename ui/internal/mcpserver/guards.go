@@ -1,0 +1,101 @@
+package mcpserver
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"driftline/catalog"
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe"
+	"driftline/ui/internal/app"
+)
+
+// refuse words a guard's answer. Only the person who started the server can lift one.
+func refuse(format string, args ...any) error {
+	return &compare.ConfigError{Message: fmt.Sprintf(format, args...) + "; only the person who starts it can change that"}
+}
+
+func (c *call) checkPath(path string) error {
+	if probe.CheckConfined(c.ctx, path) != nil {
+		return refuse("%s is outside this server's --root folders (%s)", path, strings.Join(c.Roots, ", "))
+	}
+	return nil
+}
+
+// admit checks a file of the project, notes its variables, and returns its absolute path.
+func (c *call) admit(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err == nil {
+		err = c.checkPath(absolute)
+	}
+	if err == nil {
+		c.mask.addVariablesOf(absolute)
+	}
+	return absolute, err
+}
+
+// checkSource refuses early, and by name, most of what the confined context would refuse later.
+func (c *call) checkSource(source model.Source) error {
+	if source.Query != "" && !c.AllowQueries {
+		return refuse("a source is a query, which runs as written, and this server was started without --allow-queries")
+	}
+	var paths []string
+	switch database := source.Connection.Params["database"]; {
+	case source.Connection.Engine == model.Files && source.Connection.Server() == "":
+		paths = source.Paths
+	case source.Connection.Engine == model.SQLite, source.Connection.Engine == model.DuckDB:
+		paths = []string{database}
+	}
+	for _, path := range paths {
+		if err := c.checkPath(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *call) loadConfig(path string) (compare.Config, error) {
+	path, err := c.admit(path)
+	if err != nil {
+		return compare.Config{}, err
+	}
+	return catalog.LoadComparison(path)
+}
+
+// comparable loads a configuration whose sides may both be read.
+func (c *call) comparable(path string) (compare.Config, error) {
+	config, err := c.loadConfig(path)
+	for _, side := range []model.Source{config.Source, config.Target} {
+		if err == nil {
+			err = c.checkSource(side)
+		}
+	}
+	return config, err
+}
+
+var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\B'.*'\B`)
+
+// failure words an error as "Type: message".
+func (c *call) failure(err error) error {
+	failure := app.FailureOf(err)
+	if integrity, ok := errors.AsType[*compare.DataIntegrityError](err); ok && !c.AllowRowValues {
+		failure.Message = fmt.Sprintf("%d rows of the %s repeat a key, or hold a value that a rule cannot convert, in %q; `driftline run` shows which",
+			integrity.Rows, integrity.Side, integrity.Columns)
+	} else if failure.Type == "ConnectorError" {
+		failure.Message = c.withoutValues(failure.Message)
+	}
+	return errors.New(failure.Type + ": " + c.mask.text(failure.Message))
+}
+
+// withoutValues drops what a reader's error may quote of the data.
+func (c *call) withoutValues(message string) string {
+	if c.AllowRowValues {
+		return message
+	}
+	message, _, _ = strings.Cut(message, "\n")
+	return quotedText.ReplaceAllString(message, "[hidden without --allow-row-values]")
+}
