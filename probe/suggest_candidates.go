@@ -19,7 +19,8 @@ type mismatches struct {
 	position int
 	count    int64
 	// from selects their values, after the column's transforms, as source and target.
-	from           string
+	// sample selects some of them: enough to choose a candidate by, which is then counted on all.
+	from, sample   string
 	source, target rowsql.Value
 }
 
@@ -27,9 +28,12 @@ type mismatches struct {
 func (c *Comparison) mismatchesOf(n int) mismatches {
 	i := len(c.plan.Keys) + n
 	source, target := c.layout.Compared(compare.Source, i), c.layout.Compared(compare.Target, i)
+	const sampleSize = 2000
+	count := c.summary.Columns[n].Mismatches
+	pairs := fmt.Sprintf("SELECT %s AS source, %s AS target FROM %s WHERE %s", source.SQL, target.SQL, c.table, c.layout.Differs(i))
 	return mismatches{
-		Comparison: c, column: c.plan.Compared[n], position: i, count: c.summary.Columns[n].Mismatches,
-		from:   fmt.Sprintf("(SELECT %s AS source, %s AS target FROM %s WHERE %s)", source.SQL, target.SQL, c.table, c.layout.Differs(i)),
+		Comparison: c, column: c.plan.Compared[n], position: i, count: count,
+		from: "(" + pairs + ")", sample: fmt.Sprintf("(%s AND hash(%s) %% %d = 0)", pairs, c.layout.KeyOrder(), max(1, count/sampleSize)),
 		source: rowsql.Value{SQL: "source", Type: source.Type}, target: rowsql.Value{SQL: "target", Type: target.Type},
 	}
 }
@@ -112,7 +116,6 @@ var datetimeFormats = []string{
 
 // datetimeFormat proposes the format under which most text equals the date or timestamp that it faces.
 func (m mismatches) datetimeFormat(ctx context.Context) ([]compare.Rule, error) {
-	const sampled = 5000 // enough to choose by; the trial counts every pair
 	text, instant := m.source, m.target
 	if !isText(text.Type.Kind) {
 		text, instant = instant, text
@@ -126,8 +129,7 @@ func (m mismatches) datetimeFormat(ctx context.Context) ([]compare.Rule, error) 
 		counts = append(counts, fmt.Sprintf("count(*) FILTER (%s = TRY_CAST(%s AS TIMESTAMP))", parsed, instant.SQL))
 	}
 	equal := make([]int64, len(counts))
-	err := m.sides.scan(ctx, "trying datetime formats",
-		fmt.Sprintf("SELECT %s FROM (FROM %s ORDER BY hash(source, target) LIMIT %d)", strings.Join(counts, ", "), m.from, sampled), pointers(equal)...)
+	err := m.sides.scan(ctx, "trying datetime formats", "SELECT "+strings.Join(counts, ", ")+" FROM "+m.sample, pointers(equal)...)
 	if err != nil || slices.Max(equal) == 0 {
 		return nil, err
 	}

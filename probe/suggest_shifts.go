@@ -3,20 +3,16 @@ package probe
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/rowsql"
 )
 
 // shifts finds the constant factor or offset by which most of the mismatches differ.
 // It looks inside text too, since a CSV file's timestamps are text.
 func (m mismatches) shifts(ctx context.Context) (best []compare.Shift, _ error) {
-	// To six digits for a factor, so that the rounding of either side does not hide it.
-	amounts := map[compare.ShiftKind]string{
-		compare.Factor:     "CAST(printf('%.6g', TRY_CAST(target AS DOUBLE) / nullif(TRY_CAST(source AS DOUBLE), 0)) AS DOUBLE)",
-		compare.Offset:     "CAST(printf('%.6g', TRY_CAST(target AS DOUBLE) - TRY_CAST(source AS DOUBLE)) AS DOUBLE)",
-		compare.TimeOffset: "try(epoch_us(CAST(target AS TIMESTAMPTZ)) - epoch_us(CAST(source AS TIMESTAMPTZ))) / 1e6",
-	}
 	var kinds []compare.ShiftKind
 	if m.both(func(kind model.Kind) bool { return kind.IsNumeric() || isText(kind) }) {
 		kinds = append(kinds, compare.Offset, compare.Factor)
@@ -27,7 +23,7 @@ func (m mismatches) shifts(ctx context.Context) (best []compare.Shift, _ error) 
 	// One pair fits any constant, so it takes two, and more than half.
 	covered := max(1, m.count/2)
 	for _, kind := range kinds {
-		found, rows, err := m.commonest(ctx, kind, amounts[kind])
+		found, rows, err := m.shiftsOf(ctx, kind)
 		if err != nil {
 			return nil, err
 		}
@@ -38,16 +34,51 @@ func (m mismatches) shifts(ctx context.Context) (best []compare.Shift, _ error) 
 	return best, nil
 }
 
-// commonest finds the amount that most pairs show. For time it finds two, if they are the hour of summer time apart.
-func (m mismatches) commonest(ctx context.Context, kind compare.ShiftKind, amount string) (found []compare.Shift, rows int64, _ error) {
-	trivial := map[bool]string{true: "0, 1", false: "0"}[kind == compare.Factor]
+// amount is the SQL of what takes a pair's source to its target, or NULL.
+func (m mismatches) amount(kind compare.ShiftKind) string {
+	switch kind {
+	case compare.Factor:
+		return "(TRY_CAST(target AS DOUBLE) / nullif(TRY_CAST(source AS DOUBLE), 0))"
+	case compare.Offset:
+		return "(TRY_CAST(target AS DOUBLE) - TRY_CAST(source AS DOUBLE))"
+	}
+	microseconds := func(v rowsql.Value) string {
+		if isText(v.Type.Kind) {
+			v.SQL = "TRY_CAST(" + v.SQL + " AS TIMESTAMPTZ)"
+		}
+		return "CAST(epoch_us(" + v.SQL + ") AS DOUBLE)"
+	}
+	return fmt.Sprintf("((%s - %s) / 1e6)", microseconds(m.target), microseconds(m.source))
+}
+
+// shiftsOf takes the commonest amount in a sample, and counts it in all pairs.
+// For time it takes two, if they are the hour of summer time apart.
+func (m mismatches) shiftsOf(ctx context.Context, kind compare.ShiftKind) (found []compare.Shift, rows int64, _ error) {
+	// Numbers are taken to six digits, so that the rounding of either side hides nothing.
+	rounded, slack := "CAST(printf('%.6g', amount) AS DOUBLE)", 5e-6
+	if kind == compare.TimeOffset {
+		rounded, slack = "amount", 0
+	}
+	query := fmt.Sprintf("SELECT %s AS rounded, count(*) / (SELECT count(*) FROM %s) AS share FROM (SELECT %s AS amount FROM %[2]s) "+
+		"WHERE isfinite(amount) AND amount <> 0 GROUP BY rounded ORDER BY share DESC, rounded LIMIT 2", rounded, m.sample, m.amount(kind))
 	shift := compare.Shift{Column: m.column.Name, Kind: kind, Differing: m.count}
-	query := fmt.Sprintf("SELECT amount, count(*) AS n FROM (SELECT %s AS amount FROM %s) WHERE isfinite(amount) AND amount NOT IN (%s) GROUP BY amount ORDER BY n DESC, amount LIMIT 2",
-		amount, m.from, trivial)
-	err := m.sides.engine.Each(ctx, query, []any{&shift.Amount, &shift.Rows}, func() {
-		if found == nil || kind == compare.TimeOffset && shift.Rows > 1 && (shift.Amount == found[0].Amount+3600 || shift.Amount == found[0].Amount-3600) {
-			found, rows = append(found, shift), rows+shift.Rows
+	var share, shares float64
+	err := m.sides.engine.Each(ctx, query, []any{&shift.Amount, &share}, func() {
+		if found == nil || kind == compare.TimeOffset && math.Abs(shift.Amount-found[0].Amount) == 3600 {
+			found, shares = append(found, shift), shares+share
 		}
 	})
-	return found, rows, err
+	if err != nil || shares < 0.4 || kind == compare.Factor && found[0].Amount == 1 {
+		return nil, 0, err
+	}
+	for i, shift := range found {
+		query := fmt.Sprintf("SELECT count(*) FROM %s WHERE abs(%s - '%g') <= '%g'", m.from, m.amount(kind), shift.Amount, slack*math.Abs(shift.Amount))
+		if err := m.sides.scan(ctx, "counting a constant "+string(kind), query, &found[i].Rows); err != nil {
+			return nil, 0, err
+		}
+		if rows += found[i].Rows; found[i].Rows < 2 {
+			return found[:i], rows - found[i].Rows, nil
+		}
+	}
+	return found, rows, nil
 }
