@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"database/sql"
 	"encoding/json"
 	"io"
 	"math"
@@ -12,7 +11,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -26,25 +24,15 @@ type oracleRun struct {
 }
 
 // runBoth runs one command of both programs on random configurations.
-// DRIFTLINE_TEST_CONFIGS sets how many, and DRIFTLINE_TEST_SEED the first seed.
-func runBoth(t *testing.T, count int, args ...string) []oracleRun {
+func runBoth(t *testing.T, count uint64, args ...string) []oracleRun {
 	python := filepath.Join(filepath.Dir(need(t, "DRIFTLINE_TEST_VERIDELTA")), "python")
-	wanted, _ := strconv.Atoi(os.Getenv("DRIFTLINE_TEST_CONFIGS"))
-	first, _ := strconv.ParseUint(os.Getenv("DRIFTLINE_TEST_SEED"), 10, 64)
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-
-	dir := t.ArtifactDir() // kept under go test -artifacts
-	runs, lines := make([]oracleRun, cmp.Or(wanted, count)), [][]string{}
-	for i := range runs {
-		runs[i].config = writeRandomPair(t, db, dir, first+uint64(i))
-		lines = append(lines, append(slices.Clone(args), "--json", "-q", "-c", runs[i].config))
+	var runs []oracleRun
+	var lines [][]string
+	for _, config := range writeRandomPairs(t, count) {
+		line := append(slices.Clone(args), "--json", "-q", "-c", config)
 		var stdout strings.Builder
-		cli.Run(t.Context(), lines[i], nil, &stdout, io.Discard)
-		runs[i].ours = stdout.String()
+		cli.Run(t.Context(), line, nil, &stdout, io.Discard)
+		runs, lines = append(runs, oracleRun{config: config, ours: stdout.String()}), append(lines, line)
 	}
 	input, _ := json.Marshal(lines)
 	peer := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "oracle", "veridelta_batch.py"))

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -139,6 +141,22 @@ func (p *randomPair) addKey() (names string) {
 	}
 	p.source, p.target = append(p.source, source), append(p.target, target)
 	return names
+}
+
+// writeRandomPairs returns the paths of so many configurations, or of DRIFTLINE_TEST_CONFIGS.
+// DRIFTLINE_TEST_SEED is the first seed, and go test -artifacts keeps the files.
+func writeRandomPairs(t *testing.T, count uint64) (paths []string) {
+	wanted, _ := strconv.ParseUint(os.Getenv("DRIFTLINE_TEST_CONFIGS"), 10, 64)
+	first, _ := strconv.ParseUint(os.Getenv("DRIFTLINE_TEST_SEED"), 10, 64)
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for i := range cmp.Or(wanted, count) {
+		paths = append(paths, writeRandomPair(t, db, t.ArtifactDir(), first+i))
+	}
+	return paths
 }
 
 // writeRandomPair writes two files and their configuration into dir, and returns the configuration's path.
