@@ -12,6 +12,20 @@ type Migration struct {
 	Views []string
 }
 
+// Uncompared lists the tables that were not paired or keyed as failed comparisons,
+// so that a report which knows only comparisons does not pass without them.
+func (m Migration) Uncompared() (tables []Comparison) {
+	add := func(names []string, why string) {
+		for _, name := range names {
+			tables = append(tables, Comparison{Path: name, Error: &Failure{Type: "ConfigError", Message: why}})
+		}
+	}
+	add(m.SourceOnly, "only the source has a table of this name")
+	add(m.TargetOnly, "only the target has a table of this name")
+	add(m.Unkeyed, "neither side declares a primary key; name one with -k")
+	return tables
+}
+
 // State is Drifted if any rows differ or a table is on one side only, and else Failed if a pair could not be compared.
 func (m Migration) State() State {
 	state := Equal

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,21 +37,30 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 		pairing.Configs[i].Source.Pushdown, pairing.Configs[i].Target.Pushdown = d.pushdown, d.pushdown
 	}
 
-	d.note(cmd, "Comparing the tables of %s with those of %s...", source.Source().Connection, target.Source().Connection)
-	opts, done := d.compareOptions(cmd)
-	migration, err := a.CompareTables(cmd.Context(), pairing, opts)
-	switch done(); {
-	case err != nil:
-	case d.asJSON:
+	migration, err := d.compareTables(cmd, a, pairing)
+	if err == nil && d.asJSON { // last, so that an error takes its place
 		err = render.WriteJSON(cmd.OutOrStdout(), render.MigrationDocument(migration))
-	default:
-		err = render.MigrationText(cmd.OutOrStdout(), migration)
 	}
 	if err != nil {
 		return d.fail(cmd, err)
 	}
-	render.MigrationEvidence(d.notes(cmd), migration)
 	return exitForRows(migration.State())
+}
+
+func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, pairing app.Pairing) (report.Migration, error) {
+	start := time.Now()
+	opts, done := d.compareOptions(cmd)
+	migration, err := a.CompareTables(cmd.Context(), pairing, opts, d.reports.shownRows)
+	if done(); err == nil && !d.asJSON {
+		err = render.MigrationText(cmd.OutOrStdout(), migration)
+	}
+	if err != nil {
+		return migration, err
+	}
+	render.MigrationEvidence(d.notes(cmd), migration)
+	written, err := d.reports.write(cmd, report.Report{Rows: slices.Concat(migration.Tables, migration.Uncompared()), At: start})
+	d.noteWritten(cmd, written...)
+	return migration, err
 }
 
 func exitForRows(state report.State) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -136,8 +137,8 @@ func sendMetrics(cmd *cobra.Command, metrics func() ([]byte, error)) error {
 	return collector.Send(cmd.Context(), body)
 }
 
-// writeComparison reports on one comparison, reading only the rows that some report shows.
-func (f *reportFlags) writeComparison(cmd *cobra.Command, result report.Comparison, comparison *probe.Comparison) (written []string, err error) {
+// shownRows reads only the rows that some report shows.
+func (f *reportFlags) shownRows(ctx context.Context, comparison *probe.Comparison) ([]compare.Row, error) {
 	var changed, others int
 	if f.html != "" {
 		changed, others = int(f.htmlRows), int(f.htmlRows)
@@ -145,7 +146,12 @@ func (f *reportFlags) writeComparison(cmd *cobra.Command, result report.Comparis
 	if f.markdown != "" {
 		changed = max(changed, int(f.markdownValues))
 	}
-	if result.Rows, err = app.FirstRows(cmd.Context(), comparison, changed, others); err != nil {
+	return app.FirstRows(ctx, comparison, changed, others)
+}
+
+// writeComparison reports on one comparison.
+func (f *reportFlags) writeComparison(cmd *cobra.Command, result report.Comparison, comparison *probe.Comparison) (written []string, err error) {
+	if result.Rows, err = f.shownRows(cmd.Context(), comparison); err != nil {
 		return nil, err
 	}
 	result.Summary = new(comparison.Summary())

@@ -50,7 +50,7 @@ func (a *App) PairTables(ctx context.Context, source, target catalog.Locator, fa
 		default:
 			config := compare.Config{Source: source.Table(from.Name).Source(), Target: target.Table(to.Name).Source(), Settings: compare.DefaultSettings(key...)}
 			p.Configs = append(p.Configs, config)
-			p.Tables = append(p.Tables, report.Comparison{Path: name, Source: config.Source.String(), Target: config.Target.String(), TopColumns: config.ReportTopColumnsLimit})
+			p.Tables = append(p.Tables, ComparisonOf(name, config))
 		}
 	}
 	if len(p.Views) == len(all) {
@@ -98,9 +98,12 @@ func keyOfPair(source, target model.Table, fallback []string) []string {
 	return target.PrimaryKey
 }
 
+// A RowPicker chooses the differing rows that outlive a comparison.
+type RowPicker func(context.Context, *probe.Comparison) ([]compare.Row, error)
+
 // CompareTables runs a pairing's comparisons, a few at once, which share the memory limit.
 // One that fails stops no other. The error is that of ctx.
-func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOptions) (report.Migration, error) {
+func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOptions, pick RowPicker) (report.Migration, error) {
 	const mostAtOnce, leastMemoryEach = 4, 256 << 20
 	jobs := int64(max(1, min(mostAtOnce, len(p.Configs))))
 	if opts.MemoryLimit > 0 {
@@ -123,17 +126,26 @@ func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOp
 			if opts.Log != nil {
 				own.Log = opts.Log.With("table", table.Path)
 			}
-			if comparison, err := a.CompareRows(ctx, config, own); err != nil {
+			if err := a.compareTable(ctx, config, own, pick, table); err != nil {
 				table.Error = FailureOf(err)
-			} else {
-				table.Summary = new(comparison.Summary())
-				_ = comparison.Close() // only temporary files are at stake
 			}
 			progress.change(func() { progress.done++ })
 		})
 	}
 	running.Wait()
 	return migration, ctx.Err()
+}
+
+func (a *App) compareTable(ctx context.Context, config compare.Config, opts probe.CompareOptions, pick RowPicker, table *report.Comparison) error {
+	comparison, err := a.CompareRows(ctx, config, opts)
+	if err != nil {
+		return err
+	}
+	defer comparison.Close()
+	if table.Rows, err = pick(ctx, comparison); err == nil {
+		table.Summary = new(comparison.Summary())
+	}
+	return err
 }
 
 // tablesProgress adds up the progress of many comparisons.
