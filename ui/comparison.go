@@ -1,0 +1,145 @@
+package ui
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/probe"
+	"driftline/ui/internal/app"
+)
+
+// Each comparison takes every core, so few run at once.
+const concurrentComparisons = 2
+
+// A comparison is one pair of datasets, with its last result and its run, if it has one.
+type comparison struct {
+	report.Comparison
+	// given is nil for a configuration file, which is read anew for each run.
+	given *app.NamedComparison
+
+	queued   bool
+	started  time.Time // zero unless it is running
+	stop     context.CancelFunc
+	progress *atomic.Pointer[compare.Progress]
+
+	finished time.Time
+	plan     compare.Plan
+	live     *liveComparison // nil if it kept no rows on disk
+	// findings say, by column, what would clear its mismatches.
+	findings map[string]string
+	sought   *liveComparison // the result in which causes were last sought
+}
+
+// A liveComparison holds differing rows on disk until it is released.
+type liveComparison struct {
+	*probe.Comparison
+	ctx     context.Context
+	release context.CancelFunc
+}
+
+func (c *comparison) running() bool  { return !c.started.IsZero() }
+func (c *comparison) runnable() bool { return c.given == nil || c.given.Err == nil }
+
+// start queues comparisons. It leaves alone those that are running.
+func (p *rowsPage) start(comparisons ...*comparison) {
+	for _, c := range comparisons {
+		c.queued = c.runnable() && !c.running()
+	}
+	p.advance()
+}
+
+func (p *rowsPage) advance() {
+	p.stale = true
+	running := 0
+	for _, c := range p.comparisons {
+		if c.running() {
+			running++
+		}
+	}
+	for _, c := range p.comparisons {
+		if c.queued && running < concurrentComparisons {
+			running++
+			p.run(c)
+		}
+	}
+	if running == 0 {
+		p.sort()
+	}
+}
+
+func (p *rowsPage) run(c *comparison) {
+	e := p.e
+	ctx, cancel := context.WithCancel(e.ctx)
+	progress, path, given := new(atomic.Pointer[compare.Progress]), c.Path, c.given
+	c.queued, c.started, c.stop, c.progress = false, e.clock.now(), cancel, progress
+	done := make(chan func(), 1)
+	e.background(func() func() { return <-done })
+	// This goroutine outlives the run, so that the result is closed however the explorer ends.
+	e.holders.Go(func() {
+		result, opened := e.compare(ctx, path, given, func(now compare.Progress) { progress.Store(&now) })
+		done <- func() {
+			if ctx.Err() == nil {
+				p.finish(c, result, &liveComparison{opened, ctx, cancel})
+			}
+		}
+		if opened != nil {
+			<-ctx.Done()
+			_ = opened.Close() // it only removes temporary files
+		}
+	})
+}
+
+// compare runs off the explorer's goroutine. It writes nothing, not even a configuration's output_path.
+func (e *explorer) compare(ctx context.Context, path string, given *app.NamedComparison, progress func(compare.Progress)) (report.Comparison, *probe.Comparison) {
+	result := report.Comparison{Path: path}
+	if given == nil {
+		config, err := e.opts.Project.LoadComparison(path)
+		if err != nil {
+			result.Error = app.FailureOf(err)
+			return result, nil
+		}
+		given = &app.NamedComparison{Config: config, Options: e.opts.Compare}
+	}
+	result.Source, result.Target = given.Config.Source.String(), given.Config.Target.String()
+	result.TopColumns = given.Config.ReportTopColumnsLimit
+	opts := given.Options
+	opts.Progress = progress
+	opened, err := e.opts.App.CompareRows(ctx, given.Config, opts)
+	if err != nil {
+		result.Error = app.FailureOf(err)
+		return result, nil
+	}
+	result.Summary = new(opened.Summary())
+	return result, opened
+}
+
+func (p *rowsPage) finish(c *comparison, result report.Comparison, live *liveComparison) {
+	if c.live != nil {
+		c.live.release()
+	}
+	c.Comparison, c.started, c.stop, c.finished = result, time.Time{}, nil, p.e.clock.now()
+	c.live, c.findings = nil, map[string]string{}
+	if result.Summary == nil || result.Summary.IsPerfectMatch() {
+		live.release()
+	} else {
+		c.live, c.plan = live, live.Plan()
+	}
+	if p.e.opts.OnCompared != nil {
+		p.e.opts.OnCompared(result)
+	}
+	p.advance()
+}
+
+// cancel stops every run. Earlier results stay.
+func (p *rowsPage) cancel() {
+	for _, c := range p.comparisons {
+		if c.running() {
+			c.stop()
+		}
+		c.queued, c.started, c.stop = false, time.Time{}, nil
+	}
+	p.advance()
+}

@@ -1,0 +1,230 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"driftline/model/contract"
+	"driftline/model/report"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/screen"
+)
+
+// A contractFile is one sqlload.toml, and its last result.
+type contractFile struct {
+	report.Contracts
+	checked time.Time          // zero until there is a result
+	asked   time.Time          // when the running check began
+	cancel  context.CancelFunc // of the running check, or nil
+}
+
+// A contractItem is a row of the list: a table, or a problem that belongs to none.
+type contractItem struct {
+	file    *contractFile
+	id      string
+	table   contract.Table
+	problem string
+	state   report.State
+}
+
+// The contractsPage shows declared columns beside live ones.
+type contractsPage struct {
+	pageState
+	e      *explorer
+	files  []*contractFile
+	items  []contractItem
+	byName bool
+	// flagged holds the items whose state changed after they were last visited.
+	flagged map[string]bool
+
+	list, columns, findings pane.Pane
+	listWidth               int
+	stale                   bool
+	item                    contractItem
+	otherFindings           []contract.Finding
+}
+
+func newContractsPage(e *explorer) *contractsPage {
+	p := &contractsPage{e: e, flagged: map[string]bool{}}
+	p.list.Title, p.columns.Title, p.findings.Title = "Contracts", "Columns", "Findings"
+	if saved := e.opts.Saved; saved != nil {
+		for _, result := range saved.Contracts {
+			p.files = append(p.files, &contractFile{Contracts: result, checked: saved.At})
+		}
+	} else {
+		for _, path := range e.opts.Project.Contracts {
+			p.files = append(p.files, &contractFile{Contracts: report.Contracts{Path: path}})
+		}
+	}
+	p.relist()
+	return p
+}
+
+// check rereads files and inspects their tables. A file is checked whole, since one catalog query serves all its tables.
+func (p *contractsPage) check(files []*contractFile) {
+	for _, file := range files {
+		file.stop()
+		ctx, cancel := context.WithCancel(p.e.ctx)
+		file.asked, file.cancel, p.stale = p.e.clock.now(), cancel, true
+		path := file.Path
+		p.e.background(func() func() {
+			inspected, err := p.e.opts.App.InspectContracts(ctx, path, contract.Options{})
+			return func() {
+				if ctx.Err() != nil {
+					return // cancelled or superseded
+				}
+				file.stop()
+				file.Report, file.Error, file.checked = inspected, "", p.e.clock.now()
+				if err != nil {
+					file.Error = err.Error()
+				}
+				p.relist()
+			}
+		})
+	}
+}
+
+func (f *contractFile) stop() {
+	if f.cancel != nil {
+		f.cancel()
+	}
+	f.cancel, f.asked = nil, time.Time{}
+}
+
+func (p *contractsPage) cancel() {
+	for _, file := range p.files {
+		file.stop()
+	}
+	p.stale = true
+}
+
+func (p *contractsPage) busy() bool {
+	return slices.ContainsFunc(p.files, func(f *contractFile) bool { return f.cancel != nil })
+}
+
+func (p *contractsPage) incomplete() bool {
+	return p.e.opts.Saved == nil && slices.ContainsFunc(p.files, func(f *contractFile) bool { return f.checked.IsZero() })
+}
+
+func (p *contractsPage) results() []report.Contracts {
+	results := make([]report.Contracts, len(p.files))
+	for i, file := range p.files {
+		results[i] = file.Contracts
+	}
+	return results
+}
+
+func (p *contractsPage) exitCode() int {
+	return report.Report{Contracts: p.results(), Policy: p.e.opts.Policy}.ExitCode()
+}
+
+func (p *contractsPage) relist() {
+	before := make(map[string]report.State, len(p.items))
+	for _, item := range p.items {
+		before[item.id] = item.state
+	}
+	p.items, p.stale = nil, true
+	for _, file := range p.files {
+		for _, table := range file.Report.Tables {
+			id := file.Path + "\x00" + table.Resource + "\x00" + table.Relation
+			p.items = append(p.items, contractItem{file: file, id: id, table: table, state: p.e.opts.Policy.TableState(table)})
+		}
+		for _, problem := range append([]string{file.Error}, file.Report.Problems...) {
+			if problem != "" {
+				p.items = append(p.items, contractItem{file: file, id: file.Path + "\x00" + problem, problem: problem, state: report.Failed})
+			}
+		}
+	}
+	flagged := map[string]bool{}
+	for _, item := range p.items {
+		if was, known := before[item.id]; known && was != item.state || p.flagged[item.id] {
+			flagged[item.id] = true
+		}
+	}
+	p.flagged = flagged
+	slices.SortStableFunc(p.items, func(a, b contractItem) int {
+		if p.byName {
+			return cmp.Compare(a.name(), b.name())
+		}
+		return cmp.Or(cmp.Compare(standingOfState(a.state), standingOfState(b.state)), cmp.Compare(a.name(), b.name()))
+	})
+}
+
+func (i contractItem) name() string { return cmp.Or(i.table.Resource, i.file.Path) }
+
+func (p *contractsPage) layout(area screen.Rect) []placed {
+	if len(p.items) == 0 {
+		return []placed{{&p.list, area}}
+	}
+	list, rest := splitList(area, len(p.items), p.listWidth)
+	if len(p.otherFindings) == 0 {
+		return []placed{{&p.list, list}, {&p.columns, rest}}
+	}
+	columns, findings := rest.CutTop(rest.Height - min(len(p.otherFindings)+borders, rest.Height/2))
+	return []placed{{&p.list, list}, {&p.columns, columns}, {&p.findings, findings}}
+}
+
+func (p *contractsPage) sync() {
+	stale := p.stale
+	if p.stale = false; stale {
+		p.list.Set(p.listContent())
+		if !p.list.Touched() {
+			p.list.Move(0)
+		}
+	}
+	if item := pane.Pick(&p.list, p.items); stale || item.id != p.item.id {
+		p.showItem(item)
+	}
+}
+
+func (p *contractsPage) visit() { delete(p.flagged, p.item.id) }
+
+func (p *contractsPage) hints() []keys.Action {
+	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.Copy, keys.Watch}
+}
+
+func (p *contractsPage) act(action keys.Action) bool {
+	switch action {
+	case keys.NextDifference:
+		p.e.stepDifference(p, 1, &p.list, &p.columns)
+	case keys.PreviousDifference:
+		p.e.stepDifference(p, -1, &p.list, &p.columns)
+	case keys.NextSource:
+		p.list.Move(1)
+	case keys.PreviousSource:
+		p.list.Move(-1)
+	case keys.Sort:
+		p.byName = !p.byName
+		p.relist()
+		p.e.say(map[bool]string{true: "sorted by name", false: "sorted worst first"}[p.byName])
+	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
+		p.recheck(action)
+	case keys.Adopt:
+		p.showAdoption()
+	case keys.Open:
+		p.open()
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *contractsPage) recheck(action keys.Action) {
+	switch {
+	case !p.e.online():
+	case action == keys.RecheckAll, action == keys.Recheck && p.item.file == nil:
+		p.e.sweep()
+	case action == keys.Recheck:
+		p.check([]*contractFile{p.item.file})
+	default:
+		failed := slices.DeleteFunc(slices.Clone(p.files), func(file *contractFile) bool {
+			return !slices.ContainsFunc(p.items, func(i contractItem) bool { return i.file == file && i.state == report.Failed })
+		})
+		if p.check(failed); len(failed) == 0 {
+			p.e.say("nothing has failed")
+		}
+	}
+}

@@ -1,0 +1,231 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"driftline/model/contract"
+	"driftline/model/report"
+	"driftline/themes"
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/plain"
+	"driftline/ui/internal/screen"
+	"driftline/ui/internal/sidebyside"
+)
+
+// standingOfState lets contracts and comparisons sort and filter as entries do.
+func standingOfState(state report.State) board.Standing {
+	switch state {
+	case report.Drifted, report.Additive:
+		return board.Changed
+	case report.Failed:
+		return board.Unreachable
+	case report.Equal:
+		return board.Equal
+	}
+	return board.Pending
+}
+
+// word is the item's state as `contract diff` prints it.
+func (i contractItem) word() string {
+	switch {
+	case i.problem != "":
+		return "ERROR"
+	case len(i.table.Findings) > 0:
+		return "DIFF"
+	}
+	return "OK"
+}
+
+func (p *contractsPage) counts() []count {
+	differing, failed := 0, 0
+	for _, item := range p.items {
+		switch standingOfState(item.state) {
+		case board.Changed:
+			differing++
+		case board.Unreachable:
+			failed++
+		}
+	}
+	return []count{
+		{differing, plural(differing, "contract differs", "contracts differ"), "", themes.Retyped},
+		{failed, plural(failed, "contract problem", "contract problems"), "", themes.Failed},
+	}
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+func (p *contractsPage) listContent() pane.Content {
+	items, nameWidth := p.items, 0
+	for _, item := range items {
+		nameWidth = max(nameWidth, len(item.name()))
+	}
+	p.listWidth = nameWidth + len("ERROR  (enforced)") + 4
+	return pane.Content{
+		Len: len(items), Empty: p.whyNoItems(), Headings: []string{"table", "state", "findings"},
+		ID:      func(i int) string { return items[i].id },
+		Differs: func(i int) bool { return items[i].state != report.Equal },
+		Facts: func(i int) pane.Facts {
+			item := items[i]
+			states := append(standingOfState(item.state).States(), strings.ToLower(item.word()))
+			var kinds []string
+			for _, finding := range item.table.Findings {
+				kinds = append(kinds, string(finding.Kind))
+			}
+			if item.table.Enforced {
+				states = append(states, "enforced")
+			}
+			return pane.Facts{
+				Cells: []string{item.name(), item.word(), strings.Join(kinds, ", ") + item.problem}, Copy: item.name(),
+				Search: []string{item.name(), item.table.Key}, States: append(states, kinds...),
+				HasColumn: func(name string) bool {
+					return slices.ContainsFunc(item.table.Rows, func(r contract.Row) bool { return strings.EqualFold(cmp.Or(r.DeclaredName, r.LiveName), name) })
+				},
+			}
+		},
+		Line: func(i int, w pane.Window) screen.Line {
+			item := items[i]
+			var edge screen.Line
+			switch {
+			case p.flagged[item.id]:
+				edge = newFlag
+			case item.table.Enforced:
+				edge = screen.Muted("(enforced)")
+			}
+			word := screen.Text(standingOfState(item.state).Role(), item.word()).Bold().Fit(len("ERROR "))
+			name := screen.Name(themes.Text, item.name()).ClipMiddle(w.Width - word.Width() - edge.Width() - min(1, len(edge)))
+			return screen.Spread(screen.Cat(word, name), edge, w.Width)
+		},
+	}
+}
+
+func (p *contractsPage) whyNoItems() []screen.Line {
+	switch {
+	case p.busy():
+		return []screen.Line{screen.Muted(" inspecting the tables of " + p.files[0].Path)}
+	case p.incomplete():
+		return append([]screen.Line{screen.Muted("not checked")}, p.e.retryHint()...)
+	case len(p.files) > 0:
+		return []screen.Line{screen.Muted(" no table is declared in " + p.files[0].Path)}
+	case p.e.opts.Saved != nil:
+		return []screen.Line{screen.Muted(" the report holds no contracts")}
+	}
+	return []screen.Line{
+		nil, heading(" No sqlload.toml here"), nil,
+		screen.Muted(" Compare a project's declared columns with its live tables"), screen.Text(themes.Focus, "   driftline path/to/sqlload.toml"),
+	}
+}
+
+func (p *contractsPage) showItem(item contractItem) {
+	set := (*pane.Pane).Set
+	if item.id != p.item.id {
+		set = (*pane.Pane).Reset
+	}
+	p.item, p.otherFindings = item, nil
+	p.columns.Title, p.columns.Subtitle, p.columns.Note = "Columns", screen.Muted(p.e.shortened(item.table.Relation)), nil
+	switch {
+	case item.file == nil:
+		set(&p.columns, pane.Prose(screen.Muted("nothing is selected")))
+		return
+	case item.problem != "":
+		p.columns.Title = "Problem"
+		set(&p.columns, pane.Prose(append(screen.Paragraphs(themes.Text, item.problem), p.e.retryHint()...)...))
+		return
+	}
+	if n := len(item.table.Findings); n > 0 {
+		p.columns.Note = screen.Text(themes.Retyped, plain.Count(n, "finding"))
+	}
+	if set(&p.columns, p.table().Content()); !p.columns.Touched() {
+		p.columns.SuggestDifference()
+	}
+	for _, finding := range item.table.Findings {
+		if strings.HasPrefix(string(finding.Kind), "files_") {
+			p.otherFindings = append(p.otherFindings, finding)
+		}
+	}
+	p.findings.Note = p.e.hint(keys.Open, "lists the files")
+	set(&p.findings, findingList(p.otherFindings))
+}
+
+func (p *contractsPage) table() sidebyside.Table {
+	e, file, declared := p.e, p.item.file, p.item.table
+	table := sidebyside.Table{Left: "declared", Right: "live", Notes: "finding", Status: func() screen.Line { return e.freshness(file.checked, file.asked) }}
+	for _, column := range declared.Rows {
+		row := sidebyside.Row{Note: string(column.Finding), Changed: column.Finding == contract.TypeMismatch}
+		if column.DeclaredName != "" {
+			row.Left = &sidebyside.Cell{Name: column.DeclaredName, Text: column.DeclaredType}
+		}
+		if column.LiveName != "" {
+			row.Right = &sidebyside.Cell{Name: column.LiveName, Text: cmp.Or(column.LiveType, column.Native)}
+		}
+		if column.StoredAlike() && row.Right != nil {
+			row.Right.Text, row.Note = cmp.Or(column.Native, column.LiveType), "stored alike"
+		}
+		// Only a finding makes a difference: a table may well declare a few of its columns.
+		if row.Unjudged = column.Finding == "" && (row.Left == nil || row.Right == nil); row.Left != nil || row.Right != nil {
+			table.Rows = append(table.Rows, row)
+		}
+	}
+	if !declared.Read() {
+		finding := declared.Findings[0]
+		title := screen.Text(standingOfState(p.item.state).Role(), string(finding.Kind)).Bold()
+		table.Notes, table.Notice = "", slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, finding.Message), e.retryHint())
+	}
+	return table
+}
+
+func findingList(findings []contract.Finding) pane.Content {
+	return pane.Content{
+		Len: len(findings), Headings: []string{"finding", "message"},
+		Facts: func(i int) pane.Facts {
+			f := findings[i]
+			return pane.Facts{
+				Cells: []string{string(f.Kind), f.Message}, Copy: f.Message, States: []string{string(f.Kind)},
+				HasColumn: func(name string) bool { return strings.EqualFold(name, f.Column) },
+			}
+		},
+		Line: func(i int, _ pane.Window) screen.Line {
+			return screen.Cat(screen.Text(themes.Retyped, string(findings[i].Kind)), screen.Plain("  "+findings[i].Message))
+		},
+	}
+}
+
+func (p *contractsPage) open() {
+	switch table := p.item.table; {
+	case p.focus == &p.list:
+		p.focus = &p.columns
+	case p.focus == &p.findings:
+		p.showFinding(pane.Pick(&p.findings, p.otherFindings))
+	case !table.Read():
+		p.showFinding(table.Findings[0])
+	case p.item.file != nil:
+		column := p.columns.SelectedID()
+		if at := slices.IndexFunc(p.otherFindings, func(f contract.Finding) bool { return f.Column == column }); at >= 0 {
+			p.showFinding(p.otherFindings[at])
+			return
+		}
+		p.e.showRow(&p.columns, p.table())
+	}
+}
+
+func (p *contractsPage) showFinding(finding contract.Finding) {
+	if finding.Kind == "" {
+		return
+	}
+	lines := screen.Paragraphs(themes.Text, finding.Message)
+	if len(finding.Files) > 0 {
+		lines = append(lines, nil, heading(plain.Count(len(finding.Files), "file")+" in "+p.e.shortened(p.item.table.Relation)))
+	}
+	for _, file := range finding.Files {
+		lines = append(lines, screen.Plain("  "+file))
+	}
+	p.e.showProse(string(finding.Kind), lines...)
+}

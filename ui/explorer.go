@@ -1,0 +1,195 @@
+package ui
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/screen"
+)
+
+// The explorer is the one Bubble Tea model. Its pages and their panes are plain structs.
+type explorer struct {
+	opts   Options
+	ctx    context.Context
+	cancel context.CancelFunc
+	// holders are the goroutines that keep a comparison's temporary files.
+	holders sync.WaitGroup
+	queued  []tea.Cmd
+	clock   clock
+
+	board            *board.Board
+	entries, sources *schemasPage
+	contracts        *contractsPage
+	rows             *rowsPage
+	view             page
+	dialogs          []*dialog
+	watch            watch
+
+	root, place   string // the project's folder: in full, and for the header
+	keys          keys.Map
+	looks         looks
+	width, height int
+	mouse         bool
+	filtering     *pane.Pane // whose filter is being typed
+	input         textinput.Model
+	notice        notice
+	tabs          []screen.Rect // as last drawn
+}
+
+// A resultMsg is what background work has to do on the explorer's goroutine.
+type resultMsg func()
+
+func newExplorer(ctx context.Context, opts Options) *explorer {
+	e := &explorer{opts: opts, mouse: true, input: textinput.New(), clock: clock{now: time.Now, after: after}}
+	e.ctx, e.cancel = context.WithCancel(ctx)
+	e.input.SetVirtualCursor(false)
+	e.input.KeyMap.Paste.Unbind() // it would run a clipboard program; terminals paste by themselves
+	e.board = board.New(opts.App, opts.Project.Catalogs, opts.Policy)
+	if opts.Saved != nil {
+		e.opts.Policy, e.board = opts.Saved.Policy, board.FromReport(*opts.Saved)
+	}
+	folder, _ := filepath.Abs(opts.Project.Root)
+	if e.root, e.place = folder+string(filepath.Separator), opts.Project.Root; e.place == "." {
+		e.place = filepath.Base(folder)
+	}
+	e.loadSettings()
+	e.watch = newWatch(opts.Watch, opts.Saved == nil)
+	e.entries, e.sources = newSchemasPage(e, false), newSchemasPage(e, true)
+	e.contracts, e.rows = newContractsPage(e), newRowsPage(e)
+	e.view = e.firstView()
+	return e
+}
+
+// firstView is the first that has something to show or, in a saved report, the first that failed.
+func (e *explorer) firstView() page {
+	hasEntries := len(e.opts.Project.Catalogs)+len(e.board.Entries) > 0
+	failing := e.opts.Saved != nil && e.opts.Saved.ExitCode() != 0
+	switch {
+	case len(e.opts.Comparisons) > 0:
+		return e.rows
+	case hasEntries && (!failing || e.board.Tally.ExitCode != 0):
+		return e.entries
+	case len(e.contracts.files) > 0 && (!failing || e.contracts.exitCode() != 0):
+		return e.contracts
+	case len(e.rows.comparisons) > 0:
+		return e.rows
+	}
+	return e.entries
+}
+
+func (e *explorer) views() []page { return []page{e.entries, e.sources, e.contracts, e.rows} }
+
+// page returns the page that takes keys: the top dialog, or else the view.
+func (e *explorer) page() page {
+	if n := len(e.dialogs); n > 0 {
+		return e.dialogs[n-1]
+	}
+	return e.view
+}
+
+func (e *explorer) Init() tea.Cmd {
+	e.queue(tea.RequestBackgroundColor)
+	if e.opts.Saved == nil {
+		e.sweep()
+		e.rows.startGiven()
+	}
+	return e.settle()
+}
+
+func (e *explorer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		e.width, e.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		e.looks.darkBackground = msg.IsDark()
+		_ = e.looks.apply() // a bad theme has been reported already
+	case tea.KeyPressMsg:
+		e.press(msg)
+	case tea.PasteMsg:
+		e.typeFilter(msg)
+	case tea.MouseClickMsg:
+		e.click(msg.Mouse())
+	case tea.MouseWheelMsg:
+		e.wheel(msg.Mouse())
+	case tickMsg:
+		e.tick(msg)
+	case resultMsg:
+		msg()
+	}
+	return e, e.settle()
+}
+
+// settle brings the pages up to date, and returns the commands that were queued.
+func (e *explorer) settle() tea.Cmd {
+	e.view.sync()
+	for _, dialog := range e.dialogs {
+		dialog.sync()
+	}
+	e.schedule()
+	queued := e.queued
+	e.queued = nil
+	return tea.Batch(queued...)
+}
+
+func (e *explorer) queue(cmd tea.Cmd) { e.queued = append(e.queued, cmd) }
+
+// background runs work off the explorer's goroutine, and what it returns back on it.
+func (e *explorer) background(work func() (apply func())) {
+	e.queue(func() tea.Msg { return resultMsg(work()) })
+}
+
+// sweep checks every entry and contract.
+func (e *explorer) sweep() {
+	e.checkEntries(nil)
+	e.contracts.check(e.contracts.files)
+}
+
+// checkEntries checks some entries, or all if there are none, the selected one first.
+func (e *explorer) checkEntries(entries []*board.Group) {
+	if len(e.opts.Project.Catalogs) == 0 {
+		return
+	}
+	shown := e.entries
+	if e.view == e.sources {
+		shown = e.sources
+	}
+	e.follow(e.board.Start(e.ctx, entries, shown.selectedEntry(), e.clock.now()))
+}
+
+func (e *explorer) follow(check *board.Check) {
+	e.background(func() func() {
+		batch := check.Next()
+		return func() {
+			if e.board.Apply(batch) {
+				e.follow(check)
+			}
+		}
+	})
+}
+
+// sweeping reports whether entries or contracts are being checked.
+func (e *explorer) sweeping() bool { return e.board.Busy() || e.contracts.busy() }
+
+func (e *explorer) busy() bool { return e.sweeping() || e.rows.busy() }
+
+// online reports whether there is anything to probe, and says so if not.
+func (e *explorer) online() bool {
+	if e.opts.Saved != nil {
+		e.say("this is a saved report, so nothing can be rechecked")
+	}
+	return e.opts.Saved == nil
+}
+
+// close stops all work, and waits for temporary files to go.
+func (e *explorer) close() {
+	e.cancel()
+	e.holders.Wait()
+}

@@ -1,0 +1,72 @@
+package ui
+
+import (
+	"strconv"
+	"strings"
+
+	"driftline/themes"
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/screen"
+)
+
+const usesPrefix = "uses "
+
+func impactSubtitle(source *board.Group) screen.Line {
+	return screen.Dotted(screen.Name(themes.Text, source.Name), screen.Muted(readBy(source)))
+}
+
+// impactContent lists the entries that read a source, each judged against its own recording.
+func impactContent(readings []*board.Reading) pane.Content {
+	content := readingList(readings, []string{"entry", "verdict", "impact"}, func(r *board.Reading) []string {
+		return []string{r.Entry.Name, r.Standing().String(), useOf(r)}
+	})
+	content.ID = func(i int) string {
+		repeats := 0
+		for i-repeats > 0 && readings[i-repeats-1].Entry == readings[i].Entry {
+			repeats++
+		}
+		return readings[i].Entry.ID + "\x00" + strconv.Itoa(repeats)
+	}
+	return content
+}
+
+// useOf names only the columns that the entry proves it needs. It never calls an entry safe.
+func useOf(r *board.Reading) string {
+	if !r.Standing().Drifted() {
+		return ""
+	}
+	if used := r.MovedUses(); len(used) > 0 {
+		return usesPrefix + strings.Join(used, ", ")
+	}
+	return "use unknown"
+}
+
+func (p *schemasPage) showImpact() {
+	if p.reading == nil {
+		p.e.say("no source is selected")
+		return
+	}
+	e, source, version := p.e, p.reading.Source, -1
+	list := &pane.Pane{Title: "Impact"}
+	d := e.show(list, 100, 0)
+	d.actions = []keys.Action{keys.Open, keys.OnlyDifferences, keys.Filter, keys.CopyView}
+	d.onSync = func() {
+		if version != e.board.Version {
+			version, list.Subtitle = e.board.Version, impactSubtitle(source)
+			list.Set(impactContent(source.Readings))
+		}
+	}
+	d.onAct = func(action keys.Action) bool {
+		switch action {
+		case keys.Open:
+			e.goToEntry(pane.Pick(list, source.Readings))
+		case keys.Impact:
+			e.closeDialogs(0)
+		default:
+			return false
+		}
+		return true
+	}
+}

@@ -1,0 +1,220 @@
+package ui
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/plain"
+)
+
+var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys.Rows}
+
+func (e *explorer) press(press tea.KeyPressMsg) {
+	e.notice = notice{}
+	action := e.keys.Action(press)
+	if e.filtering != nil && (press.Text != "" || action != keys.ForceQuit && action != keys.Suspend) {
+		e.typeFilter(press)
+		return
+	}
+	e.do(action)
+}
+
+func (e *explorer) do(action keys.Action) {
+	focused := e.focused()
+	switch {
+	case action == keys.Back && focused.Filter() != "":
+		focused.SetFilter("")
+	case e.page().act(action), e.move(action), e.arrange(action), e.control(action):
+	case slices.Contains([]keys.Action{keys.Impact, keys.History}, action):
+		e.say(e.keys.Help(action).Desc + " is for a source, in the Entries and Sources views")
+	case action == keys.Explain:
+		e.say("explain is for a column, in the Rows view")
+	case action == keys.Adopt:
+		e.say("adopt is for a table, in the Contracts view")
+	}
+	e.visit()
+}
+
+// visit clears the flag of what the user is looking at.
+func (e *explorer) visit() {
+	e.view.sync()
+	if view, ok := e.view.(interface{ visit() }); ok {
+		view.visit()
+	}
+}
+
+func (e *explorer) move(action keys.Action) bool {
+	p := e.focused()
+	page := p.PageSize()
+	rows, vertical := map[keys.Action]int{
+		keys.Down: 1, keys.Up: -1, keys.Bottom: math.MaxInt / 2, keys.Top: -math.MaxInt / 2,
+		keys.PageDown: page, keys.PageUp: -page, keys.HalfPageDown: (page + 1) / 2, keys.HalfPageUp: -(page + 1) / 2,
+	}[action]
+	switch {
+	case vertical:
+		p.Move(rows)
+	case action == keys.Left && !p.Shift(-1):
+		e.moveFocus(-1, false)
+	case action == keys.Right && !p.Shift(1):
+		e.moveFocus(1, false)
+	case action == keys.NextPane:
+		e.moveFocus(1, true)
+	case action == keys.PreviousPane:
+		e.moveFocus(-1, true)
+	case action == keys.NextDifference:
+		e.stepDifference(e.page(), 1, p)
+	case action == keys.PreviousDifference:
+		e.stepDifference(e.page(), -1, p)
+	default:
+		return action == keys.Left || action == keys.Right
+	}
+	return true
+}
+
+// arrange changes what is on screen.
+func (e *explorer) arrange(action keys.Action) bool {
+	state := e.page().state()
+	switch action {
+	case keys.Entries, keys.Sources, keys.Contracts, keys.Rows:
+		e.switchTo(e.views()[slices.Index(viewActions, action)])
+	case keys.Back:
+		e.back()
+	case keys.Zoom:
+		state.zoomed = !state.zoomed
+	case keys.OnlyDifferences:
+		state.onlyDifferences = !state.onlyDifferences
+		for _, p := range e.panesOf(e.page()) {
+			p.SetOnlyDifferences(state.onlyDifferences)
+		}
+	case keys.Filter:
+		e.filtering = e.focused()
+		e.input.SetValue(e.filtering.Filter())
+		e.input.CursorEnd()
+		e.queue(e.input.Focus())
+	case keys.Theme:
+		e.nextTheme()
+	case keys.Mouse:
+		e.mouse = !e.mouse
+		e.say(map[bool]string{true: "mouse on", false: "mouse off; the terminal selects text again"}[e.mouse])
+	case keys.Help:
+		e.showHelp()
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *explorer) control(action keys.Action) bool {
+	switch action {
+	case keys.Quit:
+		if len(e.dialogs) > 0 {
+			e.closeDialogs(len(e.dialogs) - 1)
+			break
+		}
+		e.queue(tea.Quit)
+	case keys.ForceQuit:
+		e.queue(tea.Quit)
+	case keys.Suspend:
+		e.queue(tea.Suspend)
+	case keys.Cancel:
+		e.cancelChecks()
+	case keys.Watch:
+		if e.online() {
+			e.watch.on = !e.watch.on
+		}
+	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
+		return len(e.dialogs) > 0 && e.view.act(action)
+	case keys.Copy:
+		e.copy(e.focused().Cell(), "")
+	case keys.CopyView:
+		e.copyView()
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *explorer) switchTo(view page) {
+	e.closeDialogs(0)
+	e.view = view
+}
+
+// back undoes the innermost thing: a zoom, a dialog, focus, then any filter left.
+func (e *explorer) back() {
+	state, panes := e.page().state(), e.panesOf(e.page())
+	switch {
+	case state.zoomed:
+		state.zoomed = false
+	case len(e.dialogs) > 0:
+		e.closeDialogs(len(e.dialogs) - 1)
+	case state.focus != panes[0].Pane:
+		state.focus = panes[0].Pane
+	default:
+		for _, p := range panes {
+			p.SetFilter("")
+		}
+	}
+}
+
+func (e *explorer) cancelChecks() {
+	if !e.busy() {
+		e.say("nothing is running")
+		return
+	}
+	e.board.Cancel()
+	e.contracts.cancel()
+	e.rows.cancel()
+	e.say("cancelled")
+}
+
+// typeFilter applies the filter as it is typed.
+func (e *explorer) typeFilter(msg tea.Msg) {
+	if e.filtering == nil {
+		return
+	}
+	press, _ := msg.(tea.KeyPressMsg)
+	switch press.Code {
+	case tea.KeyEnter, tea.KeyTab:
+		e.filtering = nil
+	case tea.KeyEscape:
+		e.filtering.SetFilter("")
+		e.filtering = nil
+	case tea.KeyDown:
+		e.filtering.Move(1)
+	case tea.KeyUp:
+		e.filtering.Move(-1)
+	default:
+		e.input, _ = e.input.Update(msg) // its commands only blink a cursor, which the terminal does
+		e.filtering.SetFilter(e.input.Value())
+	}
+}
+
+func (e *explorer) copy(text, what string) {
+	if text == "" {
+		e.say("nothing to copy")
+		return
+	}
+	text = plain.EscapeLines(text) // it may well be pasted into a terminal
+	if what == "" {
+		what = text
+		if lines := strings.Count(strings.TrimSpace(text), "\n"); lines > 0 {
+			what = plain.Count(lines+1, "line")
+		}
+	}
+	e.queue(tea.SetClipboard(text))
+	e.say("copied " + what)
+}
+
+func (e *explorer) copyView() {
+	var sections []string
+	for _, p := range e.visiblePanes(e.page()) {
+		if section := p.Markdown(); section != "" {
+			sections = append(sections, section)
+		}
+	}
+	e.copy(strings.Join(sections, "\n"), "the view as Markdown")
+}

@@ -1,0 +1,151 @@
+// Package board keeps what the explorer knows of entries and their sources,
+// while checks of them come and go. Only the explorer's goroutine may use a Board.
+package board
+
+import (
+	"cmp"
+	"slices"
+
+	"driftline/model/report"
+	"driftline/ui/internal/app"
+)
+
+// An Order is a way of sorting the lists.
+type Order int
+
+// The orders.
+const (
+	WorstFirst Order = iota
+	ByName
+	NewestFirst
+	orderCount
+)
+
+func (o Order) String() string { return [...]string{"worst first", "by name", "newest drift first"}[o] }
+
+// A Board lists the entries of some catalogs, and the sources that they read.
+type Board struct {
+	Entries, Sources []*Group
+	Order            Order
+	Tally            Tally
+	// HistoryError says why there are no timelines.
+	HistoryError error
+	// Version grows with every change.
+	Version int
+
+	app      *app.App
+	catalogs []string
+	policy   report.Policy
+	entries  map[string]*Group
+	sources  map[string]*Group
+	checks   []*Check
+}
+
+// A Tally counts for the status bar.
+type Tally struct {
+	// Entries counts the entries of each standing.
+	Entries [NoSources + 1]int
+	// Answered of the Sources that can be probed await no result.
+	Answered, Sources int
+	UncheckedSources  int
+	// Incomplete is set while some entry or source has no verdict.
+	Incomplete bool
+	ExitCode   int
+}
+
+// New returns a board that has read nothing yet.
+func New(a *app.App, catalogs []string, policy report.Policy) *Board {
+	return &Board{app: a, catalogs: catalogs, policy: policy, entries: map[string]*Group{}, sources: map[string]*Group{}}
+}
+
+// FromReport returns a board that shows a saved report.
+func FromReport(saved report.Report) *Board {
+	b := New(nil, nil, saved.Policy)
+	for _, catalog := range saved.Sources {
+		entries := catalog.Entries
+		if catalog.Error != "" {
+			entries = append(entries, unopened(catalog.Path, catalog.Error).Unjudged())
+		}
+		for _, checked := range entries {
+			entry := b.entry(entryName{catalog.Path, checked.Name})
+			b.load(entry, prepare(checked.Entry))
+			for i, judgement := range checked.Judgements {
+				entry.Readings[i].observe(i, judgement)
+				entry.Readings[i].setHistory(judgement.History)
+			}
+		}
+	}
+	b.regroup()
+	b.refresh()
+	b.sort()
+	return b
+}
+
+// NextOrder sorts the lists in another way.
+func (b *Board) NextOrder() {
+	b.Order = (b.Order + 1) % orderCount
+	b.sort()
+}
+
+func (b *Board) sort() {
+	compare := func(x, y *Group) int {
+		order := 0
+		if b.Order == NewestFirst {
+			order = y.Since.Compare(x.Since)
+		}
+		if order == 0 && b.Order != ByName {
+			order = int(x.Standing - y.Standing)
+		}
+		if order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(x.Name, y.Name), cmp.Compare(x.ID, y.ID))
+	}
+	slices.SortFunc(b.Entries, compare)
+	slices.SortFunc(b.Sources, compare)
+	b.regroup()
+	b.Version++
+}
+
+// regroup lists each source's readings in the order of their entries.
+func (b *Board) regroup() {
+	for _, source := range b.Sources {
+		source.Readings = make([]*Reading, 0, len(source.Readings))
+	}
+	for _, entry := range b.Entries {
+		for _, reading := range entry.Readings {
+			reading.Source.Readings = append(reading.Source.Readings, reading)
+		}
+	}
+	b.Sources = slices.DeleteFunc(b.Sources, func(source *Group) bool {
+		if len(source.Readings) == 0 {
+			delete(b.sources, source.ID)
+		}
+		return len(source.Readings) == 0
+	})
+}
+
+// refresh works out standings and the tally. It leaves the order alone.
+func (b *Board) refresh() {
+	var tally Tally
+	for _, entry := range b.Entries {
+		entry.summarize()
+		tally.Entries[entry.Standing]++
+		tally.UncheckedSources += len(entry.Checked.Unchecked)
+		tally.Incomplete = tally.Incomplete || !entry.loaded
+		tally.ExitCode = max(tally.ExitCode, b.policy.ExitCode(b.policy.EntryState(entry.Checked)))
+	}
+	for _, source := range b.Sources {
+		if source.summarize(); source.Standing == Unchecked {
+			continue
+		}
+		tally.Sources++
+		if slices.ContainsFunc(source.Readings, func(r *Reading) bool { return r.Verdict == "" }) {
+			tally.Incomplete = true
+		} else if source.Awaited().IsZero() {
+			tally.Answered++
+		}
+	}
+	b.Tally = tally
+	b.Version++
+}

@@ -1,0 +1,150 @@
+package board
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"driftline/model"
+	"driftline/ui/internal/sidebyside"
+)
+
+// A Group is an entry with the sources that it reads, or a live source with the entries that read it.
+type Group struct {
+	ID, Name string
+	Readings []*Reading
+	Standing Standing
+	// Since is when drift was first seen, if the history knows.
+	Since time.Time
+	// Flagged marks a verdict that changed after the group was last visited.
+	Flagged bool
+
+	// These are set on entries only.
+	Catalog string
+	Checked model.CheckedEntry
+	loaded  bool
+	check   *Check // whose results the entry awaits
+}
+
+// A Reading is one entry's recording of one source, and what was last seen there.
+type Reading struct {
+	Entry, Source *Group
+	model.Recording
+	model.Judgement
+	// WhyUnchecked is set on a source that has no safe probe.
+	WhyUnchecked string
+	// Asked is when the probe that is still awaited began, or zero.
+	Asked time.Time
+
+	unchecked bool
+	request   string // equal for readings that one probe answers; holds secrets
+	rows      []sidebyside.Row
+	since     time.Time
+}
+
+// Standing is that of the last probe.
+func (r *Reading) Standing() Standing {
+	if r.unchecked {
+		return Unchecked
+	}
+	return StandingOf(r.Verdict)
+}
+
+// Compared reports whether there is a live schema.
+func (r *Reading) Compared() bool { return r.Verdict == model.Equal || r.Verdict == model.Changed }
+
+// Rows aligns the two schemas, once for each result.
+func (r *Reading) Rows() []sidebyside.Row {
+	switch {
+	case r.rows != nil:
+	case r.Compared():
+		r.rows = sidebyside.Schemas(r.Schema, r.Live.Schema)
+	default:
+		r.rows = sidebyside.Unjudged(r.Schema)
+	}
+	return r.rows
+}
+
+// MovedUses lists the columns that moved and that the entry provably needs.
+func (r *Reading) MovedUses() []string {
+	if r.Verdict == model.TableMissing || len(r.Uses) == 0 {
+		return r.Uses
+	}
+	var used []string
+	for _, row := range r.Rows() {
+		if row.Differs() && row.Left != nil && len(row.Parents) == 0 && slices.Contains(r.Uses, row.Name()) {
+			used = append(used, row.Name())
+		}
+	}
+	return used
+}
+
+// HasColumn reports whether either schema has a column, in any letter case.
+func (r *Reading) HasColumn(name string) bool {
+	named := func(column model.Column) bool { return strings.EqualFold(column.Name, name) }
+	return slices.ContainsFunc(r.Schema, named) || r.Verdict == model.Changed && slices.ContainsFunc(r.Live.Schema, named)
+}
+
+// observe takes a probe's judgement, and flags it if it is news.
+func (r *Reading) observe(index int, judgement model.Judgement) {
+	if r.Verdict != judgement.Verdict || !r.Live.Schema.Equal(judgement.Live.Schema) {
+		if r.rows = nil; r.Verdict != "" {
+			r.Entry.Flagged, r.Source.Flagged = true, true
+		}
+	}
+	r.Verdict, r.Live = judgement.Verdict, judgement.Live
+	r.Entry.Checked.Judgements[index] = judgement
+}
+
+func (r *Reading) setHistory(timeline model.Timeline) {
+	r.History = timeline
+	_, r.since = timeline.Drift(r.Schema)
+}
+
+// Loaded reports whether an entry's file has been read.
+func (g *Group) Loaded() bool { return g.loaded }
+
+// Awaited returns when the longest of the group's running probes began, or zero.
+func (g *Group) Awaited() (asked time.Time) {
+	for _, reading := range g.Readings {
+		asked = earlier(asked, reading.Asked)
+	}
+	return asked
+}
+
+// ReaderCount counts the entries that read a source.
+func (g *Group) ReaderCount() int {
+	n := 0
+	for i, reading := range g.Readings {
+		if i == 0 || reading.Entry != g.Readings[i-1].Entry {
+			n++
+		}
+	}
+	return n
+}
+
+func (g *Group) summarize() {
+	g.Standing, g.Since = NoSources, time.Time{}
+	var verdict model.Verdict
+	for _, reading := range g.Readings {
+		g.Standing, verdict = min(g.Standing, reading.Standing()), verdict.Worse(reading.Verdict)
+		if reading.Verdict.Drifted() {
+			g.Since = earlier(g.Since, reading.since)
+		}
+	}
+	switch {
+	case g.Checked.Fault != nil:
+		g.Standing = StandingOf(g.Checked.Fault.Verdict)
+	case verdict.Failed(): // the list's order of the two failures is not their rank
+		g.Standing = StandingOf(verdict)
+	case len(g.Readings) == 0 && !g.loaded:
+		g.Standing = Pending
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

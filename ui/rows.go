@@ -1,0 +1,260 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+
+	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/themes"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/screen"
+)
+
+// The rowsPage lists comparisons, and opens one: its summary, its columns and its differing rows.
+type rowsPage struct {
+	pageState
+	e           *explorer
+	comparisons []*comparison
+	// opened is false while the list is shown.
+	opened bool
+	byName bool
+
+	list, summary, bars, rows pane.Pane
+	listWidth                 int
+	stale                     bool
+
+	// What the panes show now.
+	current *comparison
+	result  *compare.Summary
+	columns []compare.ColumnSummary
+	pager   *pager
+	// kept is the column whose rows alone are shown, or "".
+	kept string
+}
+
+func newRowsPage(e *explorer) *rowsPage {
+	p := &rowsPage{e: e, stale: true}
+	p.list.Title, p.bars.Title, p.rows.Title = "Comparisons", "Mismatches by column", "Differing rows"
+	if saved := e.opts.Saved; saved != nil {
+		for _, result := range saved.Rows {
+			p.comparisons = append(p.comparisons, &comparison{Comparison: result, finished: saved.At})
+		}
+	} else {
+		for _, path := range e.opts.Project.Comparisons {
+			p.comparisons = append(p.comparisons, &comparison{Comparison: report.Comparison{Path: path}})
+		}
+	}
+	for _, given := range e.opts.Comparisons {
+		c := &comparison{Comparison: report.Comparison{Path: given.Name}, given: &given}
+		if given.Err != nil {
+			c.Error = app.FailureOf(given.Err)
+		} else {
+			c.Source, c.Target = given.Config.Source.String(), given.Config.Target.String()
+		}
+		p.comparisons = append(p.comparisons, c)
+	}
+	p.opened = len(p.comparisons) == 1
+	p.sort()
+	return p
+}
+
+func (p *rowsPage) startGiven() {
+	p.start(p.where(func(c *comparison) bool { return c.given != nil })...)
+}
+
+func (p *rowsPage) where(wanted func(*comparison) bool) []*comparison {
+	return slices.DeleteFunc(slices.Clone(p.comparisons), func(c *comparison) bool { return !wanted(c) })
+}
+
+func (p *rowsPage) sort() {
+	p.stale = true
+	slices.SortStableFunc(p.comparisons, func(a, b *comparison) int {
+		if p.byName {
+			return cmp.Compare(a.Path, b.Path)
+		}
+		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(a.Path, b.Path))
+	})
+}
+
+func (p *rowsPage) busy() bool { return slices.ContainsFunc(p.comparisons, (*comparison).running) }
+
+// incomplete reports whether a comparison that the command line asked for has no result.
+func (p *rowsPage) incomplete() bool {
+	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool { return c.given != nil && c.State() == report.Skipped })
+}
+
+func (p *rowsPage) results() []report.Comparison {
+	results := make([]report.Comparison, len(p.comparisons))
+	for i, c := range p.comparisons {
+		results[i] = c.Comparison
+	}
+	return results
+}
+
+func (p *rowsPage) counts() []count {
+	states := map[report.State]int{}
+	for _, c := range p.comparisons {
+		states[c.State()]++
+	}
+	differing, failed := states[report.Drifted], states[report.Failed]
+	return []count{
+		{differing, plural(differing, "comparison differs", "comparisons differ"), "", themes.Retyped},
+		{failed, "not compared", "", themes.Failed},
+	}
+}
+
+func (p *rowsPage) layout(area screen.Rect) []placed {
+	if len(p.comparisons) == 0 {
+		return []placed{{&p.list, area}}
+	}
+	var panes []placed
+	if !p.opened {
+		var list screen.Rect
+		list, area = splitList(area, len(p.comparisons), p.listWidth)
+		panes = []placed{{&p.list, list}}
+	}
+	if p.result == nil || p.result.IsPerfectMatch() || area.Height < 10 {
+		return append(panes, placed{&p.summary, area})
+	}
+	p.summary.FitWidth(area.Width)
+	summary, rest := area.CutTop(min(p.summary.Unfiltered()+borders, max(4, area.Height/4)))
+	if rest.Height < 12 && !p.opened {
+		return append(panes, placed{&p.bars, rest}, placed{&p.summary, summary})
+	}
+	if len(p.columns) == 0 {
+		return append(panes, placed{&p.rows, rest}, placed{&p.summary, summary})
+	}
+	bars, rows := rest.CutTop(min(len(p.columns)+borders, max(4, rest.Height/3)))
+	return append(panes, placed{&p.bars, bars}, placed{&p.rows, rows}, placed{&p.summary, summary})
+}
+
+func (p *rowsPage) sync() {
+	stale := p.stale
+	if p.stale = false; stale {
+		p.list.Set(p.listContent())
+	}
+	c := pane.Pick(&p.list, p.comparisons)
+	if c != p.current || c != nil && c.Summary != p.result {
+		p.showResult(c)
+	}
+	p.showSummary()
+	if p.pager != nil {
+		p.pager.sync()
+	}
+}
+
+func (p *rowsPage) showResult(c *comparison) {
+	set := (*pane.Pane).Set
+	if c != p.current {
+		set, p.kept = (*pane.Pane).Reset, ""
+		p.rows.Reset(pane.Content{})
+		p.summary.Reset(pane.Content{})
+	}
+	p.current, p.result, p.pager = c, nil, nil
+	if c == nil || c.Summary == nil {
+		return
+	}
+	if p.result = c.Summary; p.focus == &p.summary {
+		p.focus = nil // it had focus only for being alone
+	}
+	p.orderColumns()
+	set(&p.bars, p.barsContent())
+	p.pager = newPager(p)
+	p.lookForCauses(c)
+}
+
+func (p *rowsPage) hints() []keys.Action {
+	switch {
+	case !p.opened:
+		return []keys.Action{keys.Open, keys.Recheck, keys.RecheckAll, keys.OnlyDifferences, keys.Filter, keys.CopyView}
+	case p.result == nil:
+		return []keys.Action{keys.Recheck}
+	}
+	return []keys.Action{keys.Open, keys.Explain, keys.NextPane, keys.Filter, keys.Recheck, keys.OnlyDifferences, keys.Copy, keys.Back}
+}
+
+func (p *rowsPage) act(action keys.Action) bool {
+	switch action {
+	case keys.Open:
+		p.open()
+	case keys.Back:
+		return p.back()
+	case keys.NextSource:
+		p.list.Move(1)
+	case keys.PreviousSource:
+		p.list.Move(-1)
+	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
+		p.recheck(action)
+	case keys.Explain:
+		p.showExplanation()
+	case keys.Sort:
+		p.list.Move(0)
+		p.byName = !p.byName
+		if p.sort(); p.result != nil {
+			p.bars.Move(0)
+			p.orderColumns()
+			p.bars.Set(p.barsContent())
+		}
+		p.e.say(map[bool]string{true: "sorted by name", false: "sorted worst first"}[p.byName])
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *rowsPage) open() {
+	c := p.current
+	if c == nil {
+		return
+	}
+	p.list.Move(0)
+	switch {
+	case p.focus == &p.rows:
+		p.showRowDetail()
+	case p.focus == &p.bars:
+		p.keep(pane.Pick(&p.bars, p.columns).Name)
+	case c.State() == report.Skipped && !c.running() && p.e.online():
+		p.start(c)
+		fallthrough
+	default:
+		p.opened, p.focus = true, nil
+	}
+}
+
+func (p *rowsPage) keep(column string) {
+	if p.kept == column {
+		p.kept = ""
+		return
+	}
+	p.kept, p.opened, p.focus = column, true, &p.rows
+}
+
+func (p *rowsPage) back() bool {
+	switch {
+	case p.zoomed:
+		return false
+	case p.kept != "":
+		p.kept, p.focus = "", &p.bars
+	case p.opened && len(p.comparisons) > 1:
+		p.opened, p.focus = false, &p.list
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *rowsPage) recheck(action keys.Action) {
+	if !p.e.online() {
+		return
+	}
+	p.list.Move(0)
+	chosen := p.where(func(c *comparison) bool {
+		return c.runnable() && (action == keys.RecheckAll || action == keys.Recheck && c == p.current || action == keys.RecheckFailed && c.Error != nil)
+	})
+	if p.start(chosen...); len(chosen) == 0 {
+		p.e.say("there is nothing to run")
+	}
+}

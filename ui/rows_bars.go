@@ -1,0 +1,83 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"driftline/model/compare"
+	"driftline/themes"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/screen"
+)
+
+func (p *rowsPage) orderColumns() {
+	p.columns = slices.Clone(p.result.Columns)
+	slices.SortStableFunc(p.columns, func(a, b compare.ColumnSummary) int {
+		if p.byName {
+			return cmp.Compare(a.Name, b.Name)
+		}
+		return cmp.Compare(b.Mismatches, a.Mismatches)
+	})
+}
+
+// barsContent draws a bar for each compared column, scaled to the worst.
+func (p *rowsPage) barsContent() pane.Content {
+	c, summary, columns := p.current, p.result, p.columns
+	p.bars.Subtitle = nil
+	if left := leftOut(*summary); left != "" {
+		p.bars.Subtitle = screen.Text(themes.Unchecked, "("+left+")")
+	}
+	var worst int64
+	nameWidth := 0
+	for _, column := range columns {
+		worst, nameWidth = max(worst, column.Mismatches), max(nameWidth, screen.Name(themes.Text, column.Name).Width())
+	}
+	share := func(column compare.ColumnSummary) string {
+		return percent(float64(column.Mismatches) / float64(max(summary.SourceRows, 1)))
+	}
+	return pane.Content{
+		Len: len(columns), Headings: []string{"column", "mismatches", "share", "note"},
+		Empty:   []screen.Line{screen.Muted(" only keys were compared")},
+		ID:      func(i int) string { return columns[i].Name + "\x00" },
+		Differs: func(i int) bool { return columns[i].Mismatches > 0 },
+		Facts: func(i int) pane.Facts {
+			column, state := columns[i], "equal"
+			if column.Mismatches > 0 {
+				state = "changed"
+			}
+			return pane.Facts{
+				Cells:  []string{column.Name, screen.Number(column.Mismatches), share(column), c.remarkOn(column)},
+				Search: []string{column.Name}, Copy: column.Name, States: []string{state},
+				HasColumn: func(name string) bool { return strings.EqualFold(name, column.Name) },
+			}
+		},
+		Line: func(i int, w pane.Window) screen.Line {
+			column, role, width := columns[i], themes.Text, min(nameWidth, w.Width/3)
+			if column.Mismatches == 0 {
+				role = themes.Muted
+			}
+			return screen.Join(screen.Space(2),
+				screen.Name(role, column.Name).ClipMiddle(width).Fit(width),
+				screen.Bar(themes.Retyped, column.Mismatches, worst, min(24, w.Width/6)),
+				screen.Text(role, screen.Number(column.Mismatches)).FitRight(len(screen.Number(worst))),
+				screen.Muted(share(column)).FitRight(len("00.00%")),
+				screen.Muted(c.remarkOn(column)))
+		},
+	}
+}
+
+func (c *comparison) remarkOn(column compare.ColumnSummary) string {
+	var remarks []string
+	if column.SourceName != "" {
+		remarks = append(remarks, "paired with "+column.SourceName+" as configured")
+	}
+	if column.LargestGap > 0 {
+		remarks = append(remarks, "max delta "+strconv.FormatFloat(column.LargestGap, 'g', 6, 64))
+	}
+	if cause := cmp.Or(c.findings[column.Name], column.Hint); cause != "" {
+		remarks = append(remarks, cause)
+	}
+	return strings.Join(remarks, "; ")
+}

@@ -1,0 +1,163 @@
+package ui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"driftline/model/compare"
+	"driftline/probe"
+	"driftline/themes"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/plain"
+	"driftline/ui/internal/render"
+	"driftline/ui/internal/screen"
+)
+
+// Causes are sought unasked only in a comparison of at most so many cells, where that costs a moment.
+const smallComparison = 2_000_000
+
+// lookForCauses notes beside each bar what would clear it.
+func (p *rowsPage) lookForCauses(c *comparison) {
+	live, findings := c.live, c.findings
+	if live == nil || c.sought == live || c.Summary.SourceRows*int64(len(c.Summary.Columns)) > smallComparison {
+		return
+	}
+	c.sought = live
+	p.e.background(func() func() {
+		explanation, _ := live.Suggest(live.ctx, probe.SuggestOptions{}) // explain shows the error, if asked
+		return func() { noteCauses(findings, explanation) }
+	})
+}
+
+func noteCauses(findings map[string]string, explanation compare.Explanation) {
+	for _, shift := range explanation.Shifts {
+		findings[shift.Column] = shift.String()
+	}
+	best := map[string]int64{}
+	for _, s := range explanation.Suggestions {
+		if s.Explained <= best[s.Column] {
+			continue
+		}
+		count := screen.Number(s.Explained)
+		if best[s.Column] = s.Explained; s.Explained == s.Differing {
+			count = "all"
+		}
+		findings[s.Column] = count + " match with " + render.SettingsText(s.Change)
+	}
+}
+
+func (p *rowsPage) selectedColumn() (column compare.ColumnSummary) {
+	if p.result == nil {
+		return column
+	}
+	if p.focus == &p.rows && p.pager.grid != nil {
+		name := p.pager.grid.Column(p.rows.Left())
+		if at := slices.IndexFunc(p.columns, func(c compare.ColumnSummary) bool { return c.Name == name }); at >= 0 {
+			return p.columns[at]
+		}
+		return column
+	}
+	return pane.Pick(&p.bars, p.columns)
+}
+
+// An explainDialog lists the rules that would clear a column's mismatches, and shows one as YAML.
+type explainDialog struct {
+	e           *explorer
+	suggestions []compare.Suggestion
+	shifts      []screen.Line
+	list, rule  pane.Pane
+	yaml        string
+}
+
+func (p *rowsPage) showExplanation() {
+	e, column := p.e, p.selectedColumn()
+	switch {
+	case e.opts.Saved != nil:
+		e.say("explaining needs the data, and this is a saved report")
+		return
+	case column.Mismatches == 0 || p.current.live == nil:
+		e.say("select a column that has mismatches")
+		return
+	}
+	live, findings := p.current.live, p.current.findings
+	x := &explainDialog{e: e}
+	x.list.Title, x.rule.Title = "Explain", "Rule"
+	x.list.Subtitle = screen.Dotted(screen.Name(themes.Text, column.Name), screen.Muted(plain.Count(column.Mismatches, "mismatch")))
+	x.list.Note, x.rule.Note = screen.Muted("measured; the verdict stays as configured"), e.hint(keys.Copy, "copies it; it goes first among the rules")
+	x.list.Set(pane.Content{Empty: []screen.Line{screen.Muted("counting what each rule would clear")}})
+
+	ctx, cancel := context.WithCancel(live.ctx)
+	e.dialogs = append(e.dialogs, &dialog{place: x.layout, onSync: x.sync, onAct: x.act, onClose: cancel, actions: []keys.Action{keys.Copy, keys.CopyView}})
+	e.background(func() func() {
+		explanation, err := live.Suggest(ctx, probe.SuggestOptions{Column: column.Name, Each: true})
+		return func() {
+			noteCauses(findings, explanation)
+			x.show(explanation, err)
+		}
+	})
+}
+
+func (x *explainDialog) show(explanation compare.Explanation, err error) {
+	x.suggestions = explanation.Suggestions
+	slices.SortStableFunc(x.suggestions, func(a, b compare.Suggestion) int { return cmp.Compare(b.Explained, a.Explained) })
+	for _, shift := range explanation.Shifts {
+		x.shifts = append(x.shifts, screen.Textf(themes.Retyped, "In %s of %s, %s.", screen.Number(shift.Rows), screen.Number(shift.Differing), shift))
+	}
+	counted := func(s compare.Suggestion) string {
+		return screen.Number(s.Explained) + " of " + screen.Number(s.Differing)
+	}
+	content := pane.Content{
+		Len: len(x.suggestions), Headings: []string{"rule", "clears"},
+		Empty:  []screen.Line{screen.Muted("No rule of case, whitespace, null values, tolerance or format clears any of them.")},
+		Header: func(w pane.Window) []screen.Line { return screen.WrapAll(x.shifts, w.Width) },
+		Facts: func(i int) pane.Facts {
+			return pane.Facts{Cells: []string{render.SettingsText(x.suggestions[i].Change), counted(x.suggestions[i])}}
+		},
+		Line: func(i int, w pane.Window) screen.Line {
+			s := x.suggestions[i]
+			return screen.Join(screen.Space(2), screen.Bar(themes.Equal, s.Explained, s.Differing, min(16, w.Width/6)),
+				screen.Plain(counted(s)).FitRight(len(counted(x.suggestions[0]))).Bold(), screen.Plain(render.SettingsText(s.Change)))
+		},
+	}
+	if err != nil {
+		content.Empty = screen.Paragraphs(themes.Failed, err.Error())
+	}
+	x.list.Set(content)
+}
+
+func (x *explainDialog) layout(area screen.Rect) []placed {
+	const width, ruleHeight = 96, 8
+	shifts := len(screen.WrapAll(x.shifts, min(width, area.Width)-12))
+	if len(x.suggestions) == 0 {
+		return []placed{{&x.list, dialogArea(area, width, shifts+3+borders)}}
+	}
+	listHeight := min(shifts+len(x.suggestions)+borders, area.Height/2)
+	list, rule := dialogArea(area, width, listHeight+ruleHeight).CutTop(listHeight)
+	return []placed{{&x.list, list}, {&x.rule, rule}}
+}
+
+func (x *explainDialog) sync() {
+	yaml := ""
+	if at, ok := x.list.Selected(); ok {
+		yaml = render.RuleYAML(x.suggestions[at].Rule)
+	}
+	if yaml != x.yaml {
+		x.yaml = yaml
+		x.rule.Reset(pane.Prose(screen.Paragraphs(themes.Text, strings.TrimSpace(yaml))...))
+	}
+}
+
+func (x *explainDialog) act(action keys.Action) bool {
+	switch action {
+	case keys.Copy, keys.Open:
+		x.e.copy(x.yaml, "the rule as YAML")
+	case keys.Explain:
+		x.e.closeDialogs(0)
+	default:
+		return false
+	}
+	return true
+}

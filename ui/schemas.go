@@ -1,0 +1,222 @@
+package ui
+
+import (
+	"slices"
+
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/screen"
+)
+
+// A schemasPage is the Entries view or, by source, the Sources view. Both list
+// groups, the readings of one group, and the two schemas of one reading.
+type schemasPage struct {
+	pageState
+	e        *explorer
+	bySource bool
+
+	list, readings, schema, impact, history pane.Pane
+
+	// What the panes show now.
+	version   int
+	group     *board.Group
+	reading   *board.Reading
+	shown     shownSchema
+	listWidth int
+	pinned    bool
+}
+
+func newSchemasPage(e *explorer, bySource bool) *schemasPage {
+	p := &schemasPage{e: e, bySource: bySource, version: -1}
+	p.list.Title, p.readings.Title = "Entries", "Sources"
+	if bySource {
+		p.list.Title, p.readings.Title = "Sources", "Impact"
+	}
+	p.schema.Title, p.impact.Title, p.history.Title = "Schema", "Impact", "History"
+	return p
+}
+
+func (p *schemasPage) groups() []*board.Group {
+	if p.bySource {
+		return p.e.board.Sources
+	}
+	return p.e.board.Entries
+}
+
+func (p *schemasPage) selectedEntry() *board.Group {
+	if !p.bySource {
+		return p.group
+	}
+	if p.reading != nil {
+		return p.reading.Entry
+	}
+	return nil
+}
+
+func (p *schemasPage) layout(area screen.Rect) []placed {
+	if len(p.groups()) == 0 {
+		return []placed{{&p.list, area}}
+	}
+	list, rest := splitList(area, len(p.groups()), p.listWidth)
+	panes := []placed{{&p.list, list}}
+	wide := area.Width >= wideLayout
+	p.schema.Title, p.schema.Subtitle = p.schemaTitle(wide)
+	if p.reading == nil || !wide {
+		return append(panes, placed{&p.schema, rest})
+	}
+	readings, rest := rest.CutTop(min(max(len(p.group.Readings), 2), rest.Height/4) + borders)
+	panes = append(panes, placed{&p.readings, readings})
+
+	extras := []*pane.Pane{&p.impact, &p.history}
+	if p.bySource {
+		extras = extras[1:]
+	}
+	const shortestExtra, tallestExtra, enoughSchema = 5, 8, 20
+	spare := rest.Height - min(len(p.reading.Rows())+1+borders, enoughSchema)
+	extras = extras[:max(0, min(len(extras), spare/shortestExtra))]
+	each := min(max(shortestExtra, area.Height/5), spare/max(1, len(extras)), tallestExtra)
+	schema, rest := rest.CutTop(rest.Height - each*len(extras))
+	panes = append(panes, placed{&p.schema, schema})
+	for _, extra := range extras {
+		var at screen.Rect
+		at, rest = rest.CutTop(each)
+		panes = append(panes, placed{extra, at})
+	}
+	return panes
+}
+
+func (p *schemasPage) sync() {
+	b := p.e.board
+	changed := p.version != b.Version
+	if p.version = b.Version; changed {
+		p.list.Set(p.listContent())
+	}
+	// Until the first sweep ends, an untouched cursor stays at the top, and so lands on the worst.
+	if !p.pinned && !b.Busy() && len(p.groups()) > 0 {
+		p.pinned = true
+		p.list.Move(0)
+	}
+	group := pane.Pick(&p.list, p.groups())
+	moved := group != p.group
+	p.group = group
+	switch {
+	case moved:
+		p.readings.Reset(p.readingsContent())
+		p.openWorstReading()
+	case changed:
+		p.readings.Set(p.readingsContent())
+		if !p.readings.Touched() {
+			p.openWorstReading()
+		}
+	}
+	var reading *board.Reading
+	if group != nil {
+		reading = pane.Pick(&p.readings, group.Readings)
+	}
+	if moved || changed || reading != p.reading {
+		p.reading = reading
+		p.showReading()
+	}
+}
+
+func (p *schemasPage) openWorstReading() {
+	if p.group != nil {
+		p.readings.Suggest(slices.IndexFunc(p.group.Readings, func(r *board.Reading) bool { return r.Standing() == p.group.Standing }))
+	}
+}
+
+func (p *schemasPage) visit() {
+	if p.group != nil {
+		p.group.Flagged = false
+	}
+}
+
+func (p *schemasPage) hints() []keys.Action {
+	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Filter, keys.Impact, keys.History, keys.Copy, keys.Watch}
+}
+
+func (p *schemasPage) act(action keys.Action) bool {
+	switch action {
+	case keys.NextDifference:
+		p.e.stepDifference(p, 1, &p.list, &p.readings, &p.schema)
+	case keys.PreviousDifference:
+		p.e.stepDifference(p, -1, &p.list, &p.readings, &p.schema)
+	case keys.NextSource:
+		p.readings.Move(1)
+	case keys.PreviousSource:
+		p.readings.Move(-1)
+	case keys.Sort:
+		p.list.Move(0)
+		p.e.board.NextOrder()
+		p.e.say("sorted " + p.e.board.Order.String())
+	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
+		p.recheck(action)
+	case keys.Impact:
+		p.showImpact()
+	case keys.History:
+		p.showHistory()
+	case keys.Open:
+		p.open()
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *schemasPage) open() {
+	switch {
+	case p.focus == &p.impact && p.reading != nil:
+		p.e.goToEntry(pane.Pick(&p.impact, p.reading.Source.Readings))
+	case p.focus == &p.readings && p.bySource:
+		p.e.goToEntry(p.reading)
+	case p.focus == &p.history:
+		p.showHistory()
+	case p.focus == &p.schema:
+		p.showDetail()
+	default:
+		p.focus = &p.schema
+	}
+}
+
+func (p *schemasPage) recheck(action keys.Action) {
+	if !p.e.online() {
+		return
+	}
+	p.list.Move(0)
+	var entries []*board.Group
+	switch {
+	case action == keys.RecheckAll, action == keys.Recheck && p.group == nil:
+		p.e.sweep()
+		return
+	case action == keys.RecheckFailed:
+		entries = slices.DeleteFunc(slices.Clone(p.e.board.Entries), func(entry *board.Group) bool {
+			return !entry.Standing.Failed() && !slices.ContainsFunc(entry.Readings, func(r *board.Reading) bool { return r.Standing().Failed() })
+		})
+	case p.bySource:
+		for _, reading := range p.group.Readings {
+			entries = append(entries, reading.Entry)
+		}
+	default:
+		entries = []*board.Group{p.group}
+	}
+	if len(entries) == 0 {
+		p.e.say("nothing has failed")
+		return
+	}
+	p.e.checkEntries(entries)
+}
+
+// goToEntry shows a reading in the Entries view.
+func (e *explorer) goToEntry(reading *board.Reading) {
+	if reading == nil {
+		return
+	}
+	p := e.entries
+	e.switchTo(p)
+	p.sync()
+	p.list.Select(slices.Index(p.groups(), reading.Entry))
+	p.sync()
+	p.readings.Select(slices.Index(reading.Entry.Readings, reading))
+	p.focus = &p.list
+}

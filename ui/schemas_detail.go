@@ -1,0 +1,154 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"driftline/model"
+	"driftline/themes"
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/plain"
+	"driftline/ui/internal/screen"
+	"driftline/ui/internal/sidebyside"
+)
+
+// shownSchema says what the schema pane holds, so that a new result keeps the user's place.
+type shownSchema struct {
+	entry, source *board.Group
+	compared      bool
+}
+
+func (p *schemasPage) showReading() {
+	r := p.reading
+	shown := shownSchema{entry: p.selectedEntry()}
+	content := pane.Prose(p.whyNoSchema()...)
+	p.schema.Note = nil
+	if r != nil {
+		shown.source, shown.compared = r.Source, r.Compared()
+		if r.Standing() != board.Unchecked {
+			content, p.schema.Note = p.schemaTable(r).Content(), sidebyside.Tally(r.Rows())
+		}
+	}
+	set := (*pane.Pane).Set
+	if shown.entry != p.shown.entry || shown.source != p.shown.source {
+		set = (*pane.Pane).Reset
+	}
+	set(&p.schema, content)
+	if shown != p.shown || !p.schema.Touched() {
+		p.schema.SuggestDifference()
+	}
+	if p.shown = shown; r != nil {
+		p.impact.Subtitle = impactSubtitle(r.Source)
+		set(&p.impact, impactContent(r.Source.Readings))
+		set(&p.history, p.e.historyContent(r))
+	}
+}
+
+func (p *schemasPage) schemaTable(r *board.Reading) sidebyside.Table {
+	table := sidebyside.Table{Left: "recorded", Right: "live", Rows: r.Rows(), Status: func() screen.Line { return p.e.freshness(r.Live.At, r.Asked) }}
+	switch {
+	case r.Live.Fault != nil:
+		table.Notice = p.e.faultLines(r.Live.Fault)
+	case !r.Compared() && r.Asked.IsZero():
+		table.Notice = append([]screen.Line{screen.Muted("not checked")}, p.e.retryHint()...)
+	}
+	return table
+}
+
+// freshness says how old a result is, and whether a newer one is on its way.
+func (e *explorer) freshness(seen, asked time.Time) screen.Line {
+	var status screen.Line
+	if !seen.IsZero() {
+		status = screen.Muted(", " + screen.Age(e.clock.now().Sub(seen)) + " ago")
+	}
+	if !asked.IsZero() {
+		status = screen.Cat(status, screen.Muted(", checking "), e.waiting(asked))
+	}
+	return status
+}
+
+func (e *explorer) faultLines(fault *model.Fault) []screen.Line {
+	standing := board.StandingOf(fault.Verdict)
+	title := screen.Cat(markOf(standing), screen.Space(1), wordOf(standing).Bold())
+	return slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, fault.Error()), e.retryHint())
+}
+
+func (p *schemasPage) whyNoSchema() []screen.Line {
+	switch entry := p.group; {
+	case entry == nil:
+		return []screen.Line{screen.Muted("nothing is selected")}
+	case p.reading != nil:
+		title := screen.Cat(markOf(board.Unchecked), screen.Space(1), wordOf(board.Unchecked).Bold())
+		return []screen.Line{title, screen.Plain(p.reading.WhyUnchecked), nil, screen.Muted("It is counted as unchecked, never as equal.")}
+	case len(entry.Readings) > 0:
+		return []screen.Line{screen.Muted("no source is shown")}
+	case entry.Checked.Fault != nil:
+		return p.e.faultLines(entry.Checked.Fault)
+	case !entry.Loaded():
+		return []screen.Line{screen.Muted("not read yet")}
+	}
+	var held []string
+	for _, bundle := range p.group.Checked.Bundled {
+		held = append(held, fmt.Sprintf("%d %s", bundle.Count, bundle.Label))
+	}
+	if pinned := p.group.Checked.Pinned; pinned > 0 {
+		held = append(held, fmt.Sprintf("%d pinned", pinned))
+	}
+	if len(held) == 0 {
+		return []screen.Line{screen.Muted("no external sources")}
+	}
+	return []screen.Line{screen.Muted("no external sources (" + strings.Join(held, ", ") + ")")}
+}
+
+// schemaTitle says which reading is shown. Stacked panes have no list of readings to say it.
+func (p *schemasPage) schemaTitle(wide bool) (title string, subtitle screen.Line) {
+	r := p.reading
+	switch {
+	case r == nil && p.group != nil:
+		return "Entry", screen.Name(themes.Text, p.group.Name)
+	case r == nil:
+		return "Schema", nil
+	case wide && r.Standing() != board.Unchecked && r.Fault == nil:
+		return "Schema", screen.Muted(p.e.shortened(r.Request.Source.String()))
+	case wide:
+		return "Schema", screen.Name(themes.Muted, r.Name)
+	}
+	noun, name := "Source", r.Name
+	if p.bySource {
+		noun, name = "Entry", r.Entry.Name
+	}
+	title = fmt.Sprintf("%s %d/%d", noun, slices.Index(p.group.Readings, r)+1, len(p.group.Readings))
+	named := screen.Name(themes.Text, name).ClipMiddle(p.e.width / 3)
+	return title, screen.Dotted(named, wordOf(r.Standing()), screen.Muted("read by "+screen.Number(r.Source.ReaderCount())))
+}
+
+// shortened leaves the project's folder out of a path.
+func (e *explorer) shortened(path string) string { return strings.TrimPrefix(path, e.root) }
+
+// showDetail gives in full what the pane may have cut: the error, or the selected column.
+func (p *schemasPage) showDetail() {
+	r := p.reading
+	if r == nil || r.Standing() == board.Unchecked {
+		return
+	}
+	if r.Live.Fault != nil {
+		p.e.showProse(plain.Name(r.Name), p.e.faultLines(r.Live.Fault)...)
+		return
+	}
+	p.e.showRow(&p.schema, p.schemaTable(r))
+}
+
+// showRow opens the selected row of a side-by-side pane, with nothing cut.
+func (e *explorer) showRow(from *pane.Pane, table sidebyside.Table) {
+	at := slices.IndexFunc(table.Rows, func(row sidebyside.Row) bool { return row.Path() == from.SelectedID() })
+	if at < 0 {
+		return
+	}
+	table.Rows, table.Wrap, table.Notice = table.Rows[at:at+1], true, nil
+	detail := &pane.Pane{Title: "Column", Subtitle: screen.Name(themes.Text, table.Rows[0].Path())}
+	detail.Set(table.Content())
+	e.show(detail, 140, 1)
+}

@@ -1,0 +1,214 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"driftline/model"
+	"driftline/themes"
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/pane"
+	"driftline/ui/internal/plain"
+	"driftline/ui/internal/screen"
+)
+
+const (
+	wordWidth = len("table-missing")
+	ageWidth  = len("new") + 1
+	// A probe shows its elapsed time once it has taken this long.
+	slowProbe = time.Second
+)
+
+var newFlag = screen.Text(themes.Focus, "new").Bold()
+
+func markOf(s board.Standing) screen.Line { return screen.Text(s.Role(), s.Mark()).Bold() }
+func wordOf(s board.Standing) screen.Line { return screen.Text(s.Role(), s.String()) }
+
+// listRow lays out a mark, a name and, where they fit, a word and a few cells at the right edge.
+func listRow(mark, name, word, edge screen.Line, nameWidth, width int) screen.Line {
+	room := width - 2 - ageWidth
+	if room >= min(nameWidth, 24)+2+wordWidth {
+		nameWidth = min(nameWidth, room-2-wordWidth)
+		name = screen.Cat(name.ClipMiddle(nameWidth).Fit(nameWidth+2), word)
+	} else if len(edge) == 0 {
+		room += ageWidth
+	}
+	return screen.Spread(screen.Cat(mark, screen.Space(1), name.ClipMiddle(room)), edge, width)
+}
+
+func (p *schemasPage) listContent() pane.Content {
+	groups, nameWidth := p.groups(), 0
+	several := len(p.e.opts.Project.Catalogs) > 1 || p.e.opts.Saved != nil && len(p.e.opts.Saved.Sources) > 1
+	for _, group := range groups {
+		nameWidth = max(nameWidth, len(group.Name))
+	}
+	p.listWidth = nameWidth + wordWidth + ageWidth + 8
+	if several && !p.bySource {
+		p.list.Subtitle = screen.Muted("of several catalogs")
+	}
+	return pane.Content{
+		Len: len(groups), Empty: p.whyNoGroups(), Headings: []string{"name", "verdict", "drift first seen"},
+		ID:      func(i int) string { return groups[i].ID },
+		Differs: func(i int) bool { return groups[i].Standing.Differs() },
+		Facts:   func(i int) pane.Facts { return groupFacts(groups[i]) },
+		Line: func(i int, w pane.Window) screen.Line {
+			g := groups[i]
+			return listRow(markOf(g.Standing), screen.Name(themes.Text, g.Name), wordOf(g.Standing), p.e.edgeOf(g), nameWidth, w.Width)
+		},
+	}
+}
+
+func (e *explorer) edgeOf(g *board.Group) screen.Line {
+	switch asked := g.Awaited(); {
+	case !asked.IsZero():
+		return e.waiting(asked)
+	case g.Flagged:
+		return newFlag
+	case !g.Since.IsZero():
+		return screen.Muted(screen.Age(e.clock.now().Sub(g.Since)))
+	}
+	return nil
+}
+
+// waiting shows a spinner, and for slow work the time it has taken.
+func (e *explorer) waiting(since time.Time) screen.Line {
+	now := e.clock.now()
+	if now.Sub(since) < slowProbe {
+		return screen.Spinner(now)
+	}
+	return screen.Cat(screen.Spinner(now), screen.Muted(screen.Age(now.Sub(since))))
+}
+
+func groupFacts(g *board.Group) pane.Facts {
+	since := ""
+	if !g.Since.IsZero() {
+		since = g.Since.Local().Format("2006-01-02 15:04")
+	}
+	states := g.Standing.States()
+	if g.Flagged {
+		states = append(states, "new")
+	}
+	return pane.Facts{
+		Cells: []string{g.Name, g.Standing.String(), since}, Search: append([]string{g.Name}, g.Checked.Aliases...), Copy: g.Name, States: states,
+		HasColumn: func(name string) bool {
+			return slices.ContainsFunc(g.Readings, func(r *board.Reading) bool { return r.HasColumn(name) })
+		},
+	}
+}
+
+func (p *schemasPage) whyNoGroups() []screen.Line {
+	b := p.e.board
+	switch {
+	case b.Busy():
+		return []screen.Line{screen.Muted(" reading the catalog")}
+	case len(b.Entries) > 0:
+		return []screen.Line{screen.Muted(" no entry reads an external source")}
+	case p.e.opts.Saved != nil:
+		return []screen.Line{screen.Muted(" the report holds no entries")}
+	case len(p.e.opts.Project.Catalogs) > 0:
+		return welcome("No entries in "+strings.Join(p.e.opts.Project.Catalogs, ", "), nil)
+	case p.e.opts.Project.Empty() && len(p.e.opts.Comparisons) == 0:
+		return welcome("Nothing to check here yet", p.e.opts.Project.Searched)
+	}
+	return welcome("No catalog here", nil)
+}
+
+func welcome(title string, searched []string) []screen.Line {
+	lines := []screen.Line{nil, heading(" " + title), nil}
+	if len(searched) > 0 {
+		lines = append(lines, screen.Muted(" Looked for"))
+		for _, place := range searched {
+			lines = append(lines, screen.Plain("   "+place))
+		}
+		lines = append(lines, nil)
+	}
+	for _, way := range [][2]string{
+		{"Try it on sample data", "driftline demo"},
+		{"Open a catalog, a project or a saved report", "driftline PATH"},
+		{"Record a schema to watch", "driftline record orders shop.sqlite#orders"},
+		{"Compare two files", "driftline diff old.csv new.parquet -k id"},
+	} {
+		lines = append(lines, screen.Muted(" "+way[0]), screen.Text(themes.Focus, "   "+way[1]))
+	}
+	return lines
+}
+
+func (p *schemasPage) readingsContent() pane.Content {
+	if p.group == nil {
+		return pane.Content{}
+	}
+	if p.bySource {
+		p.readings.Subtitle = impactSubtitle(p.group)
+		return impactContent(p.group.Readings)
+	}
+	p.readings.Subtitle = screen.Cat(screen.Muted("of "), screen.Name(themes.Text, p.group.Name))
+	if p.readings.Note = nil; len(p.list.Subtitle) > 0 {
+		p.readings.Note = screen.Muted(p.group.Catalog)
+	}
+	readings := p.group.Readings
+	content := readingList(readings, []string{"source", "verdict", "kind", "engine", "read by"}, func(r *board.Reading) []string {
+		return []string{r.Name, r.Standing().String(), r.Kind, engineOf(r), readBy(r.Source)}
+	})
+	content.ID = func(i int) string { return readings[i].Source.ID + strconv.Itoa(i) }
+	return content
+}
+
+// readingList draws readings as aligned cells: a name, a verdict, and muted details.
+func readingList(readings []*board.Reading, headings []string, cells func(*board.Reading) []string) pane.Content {
+	widths := make([]int, len(headings))
+	const measured = 200 // more would cost a frame, and change little
+	for _, reading := range readings[:min(len(readings), measured)] {
+		for c, cell := range cells(reading) {
+			widths[c] = max(widths[c], screen.Name(themes.Text, cell).Width())
+		}
+	}
+	return pane.Content{
+		Len: len(readings), Headings: headings,
+		Differs: func(i int) bool { return readings[i].Standing().Differs() },
+		Facts: func(i int) pane.Facts {
+			r := readings[i]
+			return pane.Facts{Cells: cells(r), Copy: cells(r)[0], States: r.Standing().States(), HasColumn: r.HasColumn}
+		},
+		Line: func(i int, w pane.Window) screen.Line {
+			standing, row := readings[i].Standing(), cells(readings[i])
+			nameWidth := min(widths[0], w.Width*2/5)
+			line := screen.Cat(markOf(standing), screen.Space(1), screen.Name(themes.Text, row[0]).ClipMiddle(nameWidth).Fit(nameWidth+2),
+				wordOf(standing).Fit(max(widths[1], len(row[1]))))
+			for c := 2; c < len(row); c++ {
+				cell := screen.Muted(row[c])
+				if strings.HasPrefix(row[c], usesPrefix) {
+					cell = screen.Text(themes.Dropped, row[c])
+				}
+				if c < len(row)-1 {
+					cell = cell.Fit(widths[c])
+				}
+				line = screen.Cat(line, screen.Space(2), cell)
+			}
+			return line
+		},
+	}
+}
+
+func engineOf(r *board.Reading) string {
+	source := r.Request.Source
+	if source.Connection.Engine == model.Files {
+		return cmp.Or(string(source.Format), string(model.Files))
+	}
+	return string(source.Connection.Engine)
+}
+
+func readBy(source *board.Group) string {
+	return "read by " + plain.Count(source.ReaderCount(), "entry")
+}
+
+// retryHint offers to check again, where that is possible.
+func (e *explorer) retryHint() []screen.Line {
+	if e.opts.Saved != nil {
+		return nil
+	}
+	return []screen.Line{nil, e.hint(keys.Recheck, "retry")}
+}

@@ -1,0 +1,138 @@
+package ui
+
+import (
+	"fmt"
+	"time"
+
+	"driftline/model/report"
+	"driftline/themes"
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/screen"
+)
+
+const noticeLasts = 5 * time.Second
+
+// A notice takes the footer's place until the next key, or for a few seconds.
+type notice struct {
+	text  string
+	until time.Time
+}
+
+func (e *explorer) say(text string) { e.notice = notice{text, e.clock.now().Add(noticeLasts)} }
+
+// A count is one figure of the status bar. Where room is short it becomes mark and number.
+type count struct {
+	n           int
+	words, mark string
+	role        themes.Role
+}
+
+func (e *explorer) counts() []count {
+	tally := e.board.Tally
+	of := func(n int, standing board.Standing) count {
+		return count{n, standing.String(), standing.Mark(), standing.Role()}
+	}
+	counts := []count{
+		{tally.Entries[board.Missing] + tally.Entries[board.Changed], "drifted", "~", themes.Retyped},
+		of(tally.Entries[board.Unreachable], board.Unreachable),
+		of(tally.Entries[board.Unreadable], board.Unreadable),
+		of(tally.UncheckedSources, board.Unchecked),
+	}
+	return append(append(counts, e.contracts.counts()...), e.rows.counts()...)
+}
+
+func (e *explorer) statusBar() screen.Line {
+	exit := e.exitBadge()
+	var left screen.Line
+	for brevity := range 4 {
+		parts := []screen.Line{e.progress(brevity)}
+		for i, c := range e.counts() {
+			switch {
+			case c.n == 0:
+			case brevity < 2 || brevity == 2 && (i == 0 || c.mark == ""):
+				parts = append(parts, screen.Text(c.role, screen.Number(c.n)+" "+c.words))
+			case c.mark != "":
+				parts = append(parts, screen.Text(c.role, c.mark+screen.Number(c.n)))
+			}
+		}
+		if left = screen.Cat(screen.Space(1), screen.Join(screen.Space(2), parts...)); left.Width()+exit.Width() < e.width {
+			break
+		}
+	}
+	return screen.Spread(left, exit, e.width)
+}
+
+func (e *explorer) progress(brevity int) screen.Line {
+	tally := e.board.Tally
+	var spinner, bar, figures screen.Line
+	if e.busy() {
+		spinner = screen.Spinner(e.clock.now())
+	}
+	if tally.Sources > 0 {
+		figures = screen.Muted(screen.Number(tally.Answered) + "/" + screen.Number(tally.Sources))
+		if brevity < 2 {
+			figures = screen.Cat(figures, screen.Muted(" sources"))
+		}
+		if brevity == 0 && e.board.Busy() {
+			bar = screen.Bar(themes.Focus, int64(tally.Answered), int64(tally.Sources), 10)
+		}
+	}
+	return screen.Join(screen.Space(1), spinner, bar, figures)
+}
+
+// exitBadge shows what `driftline check` would exit with. Comparisons count once they have run.
+func (e *explorer) exitBadge() screen.Line {
+	rest := report.Report{Contracts: e.contracts.results(), Rows: e.rows.results(), Policy: e.opts.Policy}
+	code := max(e.board.Tally.ExitCode, rest.ExitCode())
+	unfinished := e.busy() || e.board.Tally.Incomplete || e.contracts.incomplete() || e.rows.incomplete()
+	text, role := fmt.Sprintf("exit %d", code), map[int]themes.Role{0: themes.Equal, 2: themes.Failed, 3: themes.Missing}[code]
+	switch {
+	case unfinished && code == 0:
+		text, role = text+" so far", themes.Muted
+	case unfinished:
+		text += " so far"
+	case len(e.board.Entries) == 0 && rest.State() == report.Skipped:
+		text, role = "exit 1: nothing checked", themes.Muted
+	}
+	return screen.Text(role, text).Badge()
+}
+
+func (e *explorer) footer() screen.Line {
+	if e.filtering != nil {
+		line, _ := e.filterLine()
+		return line
+	}
+	if e.clock.now().Before(e.notice.until) {
+		return screen.Plain(" " + e.notice.text).Bold()
+	}
+	hintOf := func(action keys.Action) screen.Line { return e.hint(action, e.keys.Help(action).Desc) }
+	actions, last := e.page().hints(), hintOf(keys.Help)
+	if e.busy() {
+		actions = append([]keys.Action{keys.Cancel}, actions...)
+	}
+	if e.width >= 80 && len(e.dialogs) == 0 {
+		last = screen.Join(screen.Space(2), last, hintOf(keys.Quit))
+	}
+	var line screen.Line
+	for _, action := range actions {
+		probes := action == keys.Recheck || action == keys.RecheckAll || action == keys.Explain || action == keys.Adopt
+		longer := screen.Join(screen.Space(2), line, hintOf(action))
+		if longer.Width()+last.Width()+3 <= e.width && (e.opts.Saved == nil || !probes) {
+			line = longer
+		}
+	}
+	return screen.Cat(screen.Space(1), screen.Join(screen.Space(2), line, last))
+}
+
+// filterLine draws the filter being typed, and says where its cursor is.
+func (e *explorer) filterLine() (line screen.Line, cursor int) {
+	typed := []rune(e.input.Value())
+	before := screen.Plain(string(typed[:e.input.Position()])).ClipStart(e.width - 4)
+	before = screen.Cat(screen.Text(themes.Focus, " /").Bold(), before)
+	line = screen.Cat(before, screen.Plain(string(typed[e.input.Position():])))
+	if syntax := screen.Muted("text  !text  is:changed  col:total "); line.Width()+syntax.Width()+2 < e.width {
+		line = screen.Spread(line, syntax, e.width)
+	}
+	return line, before.Width()
+}
