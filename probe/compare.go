@@ -27,11 +27,14 @@ type Comparison struct {
 	sides    *sides
 	settings compare.Settings
 	plan     compare.Plan
+	query    *rowsql.Query
 	summary  compare.Summary
 
 	// table holds the differing rows in the local engine.
 	table  string
 	layout rowsql.Layout
+	// lacksKeys is set while the table holds only a server's sample.
+	lacksKeys bool
 
 	mu    sync.Mutex
 	index *rowIndex // of the last filter
@@ -41,7 +44,7 @@ type Comparison struct {
 // a [*compare.DataIntegrityError], a [*compare.ConnectorError], or that of ctx.
 // The caller must close the result.
 func (p *Prober) Compare(ctx context.Context, config compare.Config, opts CompareOptions) (*Comparison, error) {
-	return compareSides(ctx, config.Settings, opts, func(s *sides) error { return p.attach(ctx, s, config, false) })
+	return compareSides(ctx, config.Settings, opts, func(s *sides) error { return p.reach(ctx, s, config, false) })
 }
 
 func compareSides(ctx context.Context, settings compare.Settings, opts CompareOptions, attach func(*sides) error) (*Comparison, error) {
@@ -61,24 +64,6 @@ func compareSides(ctx context.Context, settings compare.Settings, opts CompareOp
 		return nil, s.explain(ctx, err)
 	}
 	return c, nil
-}
-
-// PlanComparison checks a configuration against its sources' columns, and reads
-// no rows. A text file's types are those of a sample. Errors are as for [Prober.Compare].
-func (p *Prober) PlanComparison(ctx context.Context, config compare.Config) (compare.Plan, error) {
-	if err := config.Validate(); err != nil {
-		return compare.Plan{}, err
-	}
-	s, err := openSides(ctx, CompareOptions{})
-	if err != nil {
-		return compare.Plan{}, err
-	}
-	defer s.close()
-	if err := p.attach(ctx, s, config, true); err != nil {
-		return compare.Plan{}, s.explain(ctx, err)
-	}
-	plan, _, err := s.compile(config.Settings)
-	return plan, err
 }
 
 // Summary returns the counts and the verdict.

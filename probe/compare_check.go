@@ -24,7 +24,7 @@ func (s *sides) check(ctx context.Context, plan compare.Plan, query *rowsql.Quer
 		}
 	}
 	for _, name := range rowsql.BothSides {
-		unique, err := false, error(nil)
+		unique, err := s.server != nil && s.server.isDeclaredUnique(plan, name), error(nil)
 		if whole {
 			unique, err = s.surelyUnique(ctx, query, name)
 		}
@@ -43,13 +43,20 @@ func (s *sides) checkValues(ctx context.Context, query *rowsql.Query, name compa
 	if len(guards) == 0 {
 		return nil
 	}
-	counts := make([]int64, len(guards))
-	if err := s.scan(ctx, "checking the values of the "+string(name), statement, pointers(counts)...); err != nil {
+	counts, err := s.counts(ctx, "checking the values of the "+string(name), statement, len(guards))
+	if err != nil {
 		return err
 	}
 	for i, guard := range guards {
 		if counts[i] == 0 {
 			continue
+		}
+		if guard.Inexact {
+			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot apply %s exactly to %s of %s; change the rule, or compare without pushdown",
+				guard.Column.Name, s.server.dialect.Name, guard.Step.Op, counted(counts[i], "value"), s.describe(name))}
+		}
+		if s.server != nil { // from which no value may leave
+			return s.castError(name, guard, counts[i], nil)
 		}
 		var examples []string
 		var text sql.NullString
@@ -73,10 +80,13 @@ func (s *sides) castError(name compare.Side, guard rowsql.Guard, count int64, ex
 }
 
 func (s *sides) checkKeys(ctx context.Context, plan compare.Plan, query *rowsql.Query, name compare.Side) error {
-	var repeated int64
-	err := s.scan(ctx, "checking the keys of the "+string(name), "SELECT CAST(repeated AS BIGINT) FROM ("+query.CountRepeats(name)+")", &repeated)
-	if err != nil || repeated == 0 {
+	counts, err := s.counts(ctx, "checking the keys of the "+string(name), query.CountRepeats(name), 1)
+	if err != nil || counts[0] == 0 {
 		return err
+	}
+	repeated := counts[0]
+	if s.server != nil { // from which no value may leave
+		return s.repeatError(plan, name, repeated, nil)
 	}
 	var examples []string
 	var times int64

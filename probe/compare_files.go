@@ -24,7 +24,8 @@ var discrepancyNames = []string{
 // WriteDiscrepancies writes the added, removed and changed rows to a file each
 // in dir, in key order, and returns the files' paths. A kind with no rows has
 // no file, and the files of an earlier run in this format are removed. If any
-// file cannot be written whole, dir is left as it was.
+// file cannot be written whole, dir is left as it was. Under pushdown the files
+// hold only keys, which are fetched now, and one more holds the sample.
 func (c *Comparison) WriteDiscrepancies(ctx context.Context, dir string, format model.Format) (written []string, err error) {
 	if format == "" {
 		format = model.FormatParquet
@@ -34,6 +35,9 @@ func (c *Comparison) WriteDiscrepancies(ctx context.Context, dir string, format 
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if err := c.needKeys(ctx); err != nil {
+		return nil, c.sides.explain(ctx, err)
+	}
 	if written, err = c.writeFiles(ctx, dir, format, c.files()); err != nil && ctx.Err() == nil {
 		err = &compare.ConnectorError{Message: c.sides.redact(fmt.Sprintf("cannot write the differing rows to %s: %s", dir, c.sides.engine.Explain(err)))}
 	}
@@ -45,7 +49,34 @@ type discrepancyFile struct {
 	rows rowfile.Rows
 }
 
+// keyFiles are the files of a comparison under pushdown.
+func (c *Comparison) keyFiles() (files []discrepancyFile) {
+	add := func(name, condition string, columns []rowfile.Column) {
+		files = append(files, discrepancyFile{name, rowfile.Rows{From: c.table + " WHERE " + condition + " ORDER BY " + c.layout.KeyOrder(), Columns: columns}})
+	}
+	for kind, count := range slices.Backward([]int64{c.summary.Changed, c.summary.Removed, c.summary.Added}) {
+		if count > 0 {
+			add(string(rowsql.Kinds[kind])+"_rows_pks_only", fmt.Sprint("kind = ", kind), keyColumns(c.layout))
+		}
+	}
+	if len(c.summary.Examples) > 0 {
+		columns := keyColumns(c.layout)
+		for n, column := range c.plan.Compared {
+			i := len(c.plan.Keys) + n
+			for _, side := range rowsql.BothSides {
+				columns = append(columns, rowfile.Column{Name: column.Name + "_" + string(side), Value: c.layout.Compared(side, i)})
+			}
+			columns = append(columns, c.matchColumn(i))
+		}
+		add("changed_rows_sample", sampledRows, columns)
+	}
+	return files
+}
+
 func (c *Comparison) files() (files []discrepancyFile) {
+	if c.summary.Pushdown {
+		return c.keyFiles()
+	}
 	add := func(kind compare.RowKind, count int64, columns []rowfile.Column) {
 		if count > 0 {
 			from := fmt.Sprintf("%s WHERE kind = %d ORDER BY %s", c.table, slices.Index(rowsql.Kinds, kind), c.layout.KeyOrder())

@@ -21,6 +21,7 @@ type rowIndex struct {
 
 // Rows returns up to limit of the differing rows that pass a filter, in the
 // order of their keys and starting at offset, and how many pass it in all.
+// Under pushdown there are only the changed rows of the sample.
 func (c *Comparison) Rows(ctx context.Context, filter compare.RowFilter, offset, limit int64) (rows []compare.Row, total int64, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -42,7 +43,7 @@ func (c *Comparison) Rows(ctx context.Context, filter compare.RowFilter, offset,
 }
 
 func (c *Comparison) condition(filter compare.RowFilter) string {
-	condition := "true"
+	condition := c.shown()
 	if filter.Kind != "" {
 		condition += " AND kind = " + strconv.Itoa(slices.Index(rowsql.Kinds, filter.Kind))
 	}

@@ -12,24 +12,32 @@ import (
 	"driftline/probe/internal/rowsql"
 )
 
-// compile plans a comparison of the sides, for the local engine.
+// compile plans a comparison of the sides.
 func (s *sides) compile(settings compare.Settings) (compare.Plan, *rowsql.Query, error) {
 	plan, err := compare.ResolveInputs(settings, s.source.input(), s.target.input())
 	if err != nil {
 		return plan, nil, err
 	}
-	query, err := rowsql.Compile(plan, s.dialect, s.source.table(plan, compare.Source), s.target.table(plan, compare.Target))
+	query, err := s.compilePlan(plan)
 	return plan, query, err
 }
 
-// compare runs settings on the sides. The result shares them: to discard it alone, call drop.
+// compilePlan compiles a plan for the engine that holds the sides' rows.
+func (s *sides) compilePlan(plan compare.Plan) (*rowsql.Query, error) {
+	if s.server != nil {
+		return rowsql.Compile(plan, s.server.dialect, s.server.tables[compare.Source].Table, s.server.tables[compare.Target].Table)
+	}
+	return rowsql.Compile(plan, s.dialect, s.source.table(plan, compare.Source), s.target.table(plan, compare.Target))
+}
+
+// compare runs settings on the sides. The result shares them.
 func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Comparison, error) {
 	plan, query, err := s.compile(settings)
 	if err != nil {
 		return nil, err
 	}
 	c := &Comparison{
-		sides: s, settings: settings, plan: plan, summary: compare.NewSummary(plan, settings.Threshold),
+		sides: s, settings: settings, plan: plan, query: query, summary: compare.NewSummary(plan, settings.Threshold),
 		table: s.engine.NewName("differences"), layout: rowsql.NewLayout(plan),
 	}
 	for _, name := range rowsql.BothSides {
@@ -37,18 +45,21 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("%s: %s", name, note))
 		}
 	}
+	if c.summary.Pushdown = s.pushdown != ""; s.server != nil {
+		return c, c.countOnServer(ctx)
+	}
 	if err := c.findDifferences(ctx, query); err != nil {
 		return nil, err
 	}
 	if err := c.takeWarnings(ctx, query); err != nil {
 		return nil, err
 	}
+	if c.summary.Pushdown {
+		if err := c.markSample(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return c, c.tally(ctx)
-}
-
-// drop discards the differing rows, and leaves the sides attached.
-func (c *Comparison) drop(ctx context.Context) error {
-	return c.sides.exec(ctx, "discarding rows", "DROP TABLE "+c.table)
 }
 
 // findDifferences checks the sides, counts their rows, and fills the table with those that differ.

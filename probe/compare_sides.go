@@ -22,6 +22,10 @@ type sides struct {
 	dialect        *rowsql.Embedded
 	source, target side
 	log            *slog.Logger
+	// pushdown says why the rows must stay in their database, if they must. Then
+	// server, unless that database is DuckDB, runs the statements, and neither side has rows.
+	pushdown string
+	server   *server
 	// siftFrom is how many rows a side needs for a sieve to be used.
 	siftFrom int64
 
@@ -85,10 +89,25 @@ func (s *sides) advance(change func(*compare.Progress)) {
 
 func (s *sides) begin(stage string) { s.advance(func(p *compare.Progress) { p.Stage = stage }) }
 
-// attach reads both sources at once.
-func (p *Prober) attach(ctx context.Context, s *sides, config compare.Config, schemaOnly bool) error {
+func (s *sides) name(config compare.Config) {
 	s.source.origin, s.target.origin = config.Source, config.Target
 	s.source.label, s.target.label = config.Source.String(), config.Target.String()
+}
+
+// reach makes the sides ready to be compared, wherever that is to happen.
+func (p *Prober) reach(ctx context.Context, s *sides, config compare.Config, schemaOnly bool) (err error) {
+	if s.pushdown, err = pushdownReason(config); err != nil {
+		return err
+	}
+	if runsOnServer(config, s.pushdown) {
+		return p.connect(ctx, s, config)
+	}
+	return p.attach(ctx, s, config, schemaOnly)
+}
+
+// attach reads both sources at once.
+func (p *Prober) attach(ctx context.Context, s *sides, config compare.Config, schemaOnly bool) error {
+	s.name(config)
 	return s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (local.Relation, error) {
 		request := driver.AttachRequest{SchemaOnly: schemaOnly, Progress: progress}
 		if len(config.PrimaryKeys) > 0 {

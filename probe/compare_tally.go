@@ -20,7 +20,7 @@ func (c *Comparison) tally(ctx context.Context) error {
 	for n := range summary.Columns {
 		i := len(c.plan.Keys) + n
 		counts, fields = append(counts, "count(CASE WHEN "+c.layout.Differs(i)+" THEN 1 END)"), append(fields, &summary.Columns[n].Mismatches)
-		if source, target := c.layout.Compared(compare.Source, i), c.layout.Compared(compare.Target, i); source.Type.Kind.IsNumeric() && target.Type.Kind.IsNumeric() {
+		if source, target := c.layout.Compared(compare.Source, i), c.layout.Compared(compare.Target, i); !summary.Pushdown && source.Type.Kind.IsNumeric() && target.Type.Kind.IsNumeric() {
 			counts = append(counts, fmt.Sprintf("coalesce(max(CASE WHEN %s THEN nullif(%s, 'inf') END), 0)", c.layout.Differs(i), c.sides.dialect.Gap(source, target)))
 			fields = append(fields, &summary.Columns[n].LargestGap)
 		}
@@ -38,7 +38,7 @@ func (c *Comparison) findExamples(ctx context.Context) error {
 	var lowest []string
 	for kind, count := range []int64{c.summary.Changed, c.summary.Removed, c.summary.Added} {
 		if count > 0 {
-			lowest = append(lowest, fmt.Sprintf("(SELECT rowid FROM %s WHERE kind = %d ORDER BY %s LIMIT %d)", c.table, kind, c.layout.KeyOrder(), examplesOfKind))
+			lowest = append(lowest, fmt.Sprintf("(SELECT rowid FROM %s WHERE kind = %d AND %s ORDER BY %s LIMIT %d)", c.table, kind, c.shown(), c.layout.KeyOrder(), examplesOfKind))
 		}
 	}
 	var err error

@@ -20,6 +20,9 @@ type Summary struct {
 	// Threshold is that of the settings.
 	Threshold float64 `json:"threshold"`
 
+	// Pushdown is set if the rows stayed in their database, so that only a sample can be shown.
+	Pushdown bool `json:"pushdown,omitempty"`
+
 	Keys []string `json:"keys"`
 	// Columns has every compared column, in source order.
 	Columns []ColumnSummary `json:"columns"`

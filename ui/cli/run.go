@@ -23,6 +23,7 @@ const rowsExitCodes = `Exit codes:
 // rowsRun carries out one comparison, for run and for diff.
 type rowsRun struct {
 	rowsFlags
+	explain                bool
 	reports                reportFlags
 	keys                   []string
 	baseline, saveBaseline string
@@ -48,6 +49,7 @@ func newRunCommand() *cobra.Command {
 		RunE:    r.run,
 	}
 	r.addConfig(cmd)
+	cmd.Flags().BoolVar(&r.explain, "explain", false, "print the SQL, and where it would run and why, without comparing")
 	r.addTo(cmd)
 	return withFlagPrefixes(cmd)
 }
@@ -72,6 +74,9 @@ func (r *rowsRun) run(cmd *cobra.Command, files []string) error {
 	}
 	if err != nil {
 		return r.fail(cmd, err)
+	}
+	if r.explain {
+		return r.describe(cmd, config)
 	}
 	return r.compare(cmd, config)
 }

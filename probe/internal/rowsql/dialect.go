@@ -16,6 +16,8 @@ type Dialect interface {
 	Step(step compare.Step, value string) (Transform, error)
 	// Match compares a column's two values, neither of which is NULL.
 	Match(match compare.Match, source, target Value) (Condition, error)
+	// Pairs refuses a type of key that the engine would pair otherwise than the rules say.
+	Pairs(key model.Type) error
 	// Text spells a value for people.
 	Text(value Value) string
 }
@@ -42,6 +44,8 @@ type Condition struct {
 	// Lossy is true of the matches, if any, that a conversion makes of unequal
 	// values. Loss completes the sentence "they match only because".
 	Lossy, Loss string
+	// Inexact is true of the pairs, if any, that the engine cannot judge. Setting names what would change that.
+	Inexact, Setting string
 }
 
 // A Table is one side of a comparison, as an engine reads it.
@@ -63,6 +67,8 @@ var (
 
 // isInstant reports whether t is a date or a timestamp.
 func isInstant(t model.Type) bool { return t.Kind == model.Date || t.Kind == model.Timestamp }
+
+func isNested(t model.Type) bool { return t.Kind == model.Array || t.Kind == model.Struct }
 
 // isTemporal reports whether t counts ticks.
 func isTemporal(t model.Type) bool {

@@ -26,6 +26,9 @@ func (e *Embedded) Match(match compare.Match, source, target Value) (Condition, 
 	return condition, nil
 }
 
+// Pairs implements [Dialect].
+func (*Embedded) Pairs(model.Type) error { return nil }
+
 // equal reads the target as the source's type, where that cuts nothing, and compares the two.
 func (e *Embedded) equal(match compare.Match, s, t Value, depth int) string {
 	switch source, target := s.Type.Kind, t.Type.Kind; {
@@ -35,7 +38,7 @@ func (e *Embedded) equal(match compare.Match, s, t Value, depth int) string {
 		return e.equalNumbers(match, s, numberFor(s.Type, t))
 	case source == model.String:
 		return e.similar(match, s.SQL, e.asText(t))
-	case s.Type.Equal(t.Type) && (source == model.Array || source == model.Struct):
+	case s.Type.Equal(t.Type) && isNested(s.Type):
 		return f("(%s IS NOT DISTINCT FROM %s)", s.SQL, t.SQL)
 	case source == model.Array:
 		pair := f("pair%d", depth)

@@ -19,8 +19,8 @@ type Query struct {
 
 // A side selects column i as read as r<i>, and after its steps as v<i>.
 type side struct {
-	sql    string
-	guards []Guard
+	from, sql string
+	guards    []Guard
 }
 
 // A Guard finds the values for which a step stops the run.
@@ -50,6 +50,11 @@ func Compile(plan compare.Plan, dialect Dialect, source, target Table) (*Query, 
 			return nil, err
 		}
 	}
+	for _, key := range plan.Keys {
+		if err := dialect.Pairs(key.Source.Type); err != nil {
+			return nil, refusal(key, err)
+		}
+	}
 	for i, column := range plan.Compared {
 		i += len(plan.Keys)
 		s, t := Value{f("s.v%d", i), column.Source.Type}, Value{f("t.v%d", i), column.Target.Type}
@@ -72,7 +77,7 @@ func refusal(column compare.Column, cause error) error {
 
 // compileSide gives each step a SELECT of its own, so that a step may use its input many times.
 func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
-	compiled := &side{}
+	compiled := &side{from: table.From}
 	layers := [][]string{nil}
 	var results []string
 	for i, column := range Columns(q.plan) {
@@ -120,6 +125,9 @@ func withNulls(match Condition, column compare.Column, i int) Condition {
 		bothNull = f("s.v%d IS NULL AND t.v%[1]d IS NULL", i)
 	}
 	match.SQL = f("CASE WHEN s.v%d IS NULL OR t.v%[1]d IS NULL THEN %s ELSE coalesce(%s, false) END", i, bothNull, match.SQL)
+	if match.Inexact != "" {
+		match.Inexact = f("s.v%d IS NOT NULL AND t.v%[1]d IS NOT NULL AND %s", i, match.Inexact)
+	}
 	if match.Lossy != "" {
 		match.Lossy = f("s.v%d IS NOT NULL AND %s AND %s", i, match.SQL, match.Lossy)
 	} else if column.Match.NullsMatch {

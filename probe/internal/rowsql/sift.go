@@ -135,7 +135,7 @@ func withinTolerance(match compare.Match, v Value) []Value {
 
 // flat encodes a list or struct as bytes.
 func flat(v Value) Value {
-	if v.Type.Kind == model.Array || v.Type.Kind == model.Struct {
+	if isNested(v.Type) {
 		return sortKey(v)
 	}
 	return v

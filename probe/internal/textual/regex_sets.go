@@ -26,7 +26,7 @@ func CharacterSet(tree *syntax.Regexp) (ranges []rune, ok bool) {
 	c := tree.Rune[0]
 	ranges = []rune{c, c}
 	for other := unicode.SimpleFold(c); other != c && tree.Flags&syntax.FoldCase != 0; other = unicode.SimpleFold(other) {
-		ranges = union(ranges, []rune{other, other})
+		ranges = Union(ranges, []rune{other, other})
 	}
 	return ranges, true
 }
@@ -61,7 +61,20 @@ func spellSet(ranges []rune) string {
 	return "[" + spellRanges(ranges, func(c rune) string { return fmt.Sprintf(`\x{%X}`, c) }) + "]"
 }
 
-func union(a, b []rune) (merged []rune) {
+// SpellClass spells a set for an engine whose text has no NUL, given how it spells a character.
+func SpellClass(ranges []rune, character func(rune) string) string {
+	open := "["
+	if len(ranges) > 0 && ranges[len(ranges)-1] == unicode.MaxRune && len(complement(ranges)) > 0 {
+		open, ranges = "[^", complement(ranges)
+	}
+	return open + spellRanges(intersection(ranges, []rune{1, unicode.MaxRune}), character) + "]"
+}
+
+// Overlap reports whether two sets share a character.
+func Overlap(a, b []rune) bool { return len(intersection(a, b)) > 0 }
+
+// Union gives the characters of either set.
+func Union(a, b []rune) (merged []rune) {
 	pairs := slices.Collect(slices.Chunk(slices.Concat(a, b), 2))
 	slices.SortFunc(pairs, slices.Compare)
 	for _, pair := range pairs {
@@ -88,7 +101,7 @@ func complement(ranges []rune) (rest []rune) {
 	return rest
 }
 
-func intersection(a, b []rune) []rune { return complement(union(complement(a), complement(b))) }
+func intersection(a, b []rune) []rune { return complement(Union(complement(a), complement(b))) }
 
 func setOf(tables ...*unicode.RangeTable) (ranges []rune) {
 	add := func(first, last, stride rune) {
@@ -108,7 +121,7 @@ func setOf(tables ...*unicode.RangeTable) (ranges []rune) {
 			add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
 		}
 	}
-	return union(ranges, nil)
+	return Union(ranges, nil)
 }
 
 // perlClasses are \d, \s and \w as Unicode defines them.

@@ -121,7 +121,7 @@ func translateEscape(token string) (string, error) {
 func (t *translator) class() ([]rune, error) {
 	negated := t.take("^")
 	var left, right []rune
-	combine := union
+	combine := Union
 	for first := true; ; first = false {
 		token := t.next()
 		if operation := setOperations[token]; operation != nil && !first && t.take(token) {
@@ -140,14 +140,14 @@ func (t *translator) class() ([]rune, error) {
 		if err != nil {
 			return nil, err
 		}
-		right = union(right, set)
+		right = Union(right, set)
 	}
 }
 
 var setOperations = map[string]func(a, b []rune) []rune{
 	"&": intersection,
 	"-": func(a, b []rune) []rune { return intersection(a, complement(b)) },
-	"~": func(a, b []rune) []rune { return intersection(union(a, b), complement(intersection(a, b))) },
+	"~": func(a, b []rune) []rune { return intersection(Union(a, b), complement(intersection(a, b))) },
 }
 
 // member reads the character, range or inner class that starts with token.

@@ -1,0 +1,222 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/local"
+	"driftline/probe/internal/rowsql"
+)
+
+// alwaysPushed lists the engines on which two tables are compared in place without being asked.
+var alwaysPushed = []model.Engine{model.Snowflake, model.Databricks, model.BigQuery}
+
+// pushdownReason says why a comparison runs where its tables are, or is empty if it does not.
+func pushdownReason(config compare.Config) (string, error) {
+	source, target := config.Source, config.Target
+	together := len(source.Table) > 0 && len(target.Table) > 0 && source.Connection.Key() == target.Connection.Key()
+	switch asked := source.Pushdown || target.Pushdown; {
+	case asked && !together:
+		return "", &compare.ConfigError{Message: fmt.Sprintf("pushdown needs two tables on one connection, which %s and %s are not; remove it to compare here", source, target)}
+	case asked:
+		return "pushdown is set", nil
+	case together && slices.Contains(alwaysPushed, source.Connection.Engine):
+		return "both tables are on one warehouse connection", nil
+	}
+	return "", nil
+}
+
+// runsOnServer is false for DuckDB, whose files the local engine reads in place.
+func runsOnServer(config compare.Config, reason string) bool {
+	return reason != "" && config.Source.Connection.Engine != model.DuckDB
+}
+
+// A server holds both tables of a comparison, and runs its statements.
+type server struct {
+	conn    driver.Pushdown
+	dialect *rowsql.Server
+	tables  map[compare.Side]driver.ServerTable
+}
+
+// connect describes both tables through one connection.
+func (p *Prober) connect(ctx context.Context, s *sides, config compare.Config) error {
+	s.name(config)
+	s.begin("reading")
+	rows, err := p.openRows(ctx, &s.source)
+	if err != nil {
+		return s.blame(compare.Source, err)
+	}
+	conn, ok := rows.(driver.Pushdown)
+	if !ok {
+		return &compare.ConfigError{Message: fmt.Sprintf("driftline cannot compare inside %s; remove pushdown to compare here", config.Source.Connection.Engine)}
+	}
+	s.server = &server{conn: conn, tables: map[compare.Side]driver.ServerTable{}}
+	if s.server.dialect, err = conn.Dialect(ctx); err != nil {
+		return s.blame(compare.Source, err)
+	}
+	for _, name := range rowsql.BothSides {
+		side := s.on(name)
+		if s.server.tables[name], err = conn.Table(ctx, side.origin); err != nil {
+			return s.blame(name, err)
+		}
+		for _, column := range s.server.tables[name].Schema {
+			side.Columns = append(side.Columns, local.Column{Column: column})
+		}
+	}
+	return nil
+}
+
+// ask runs a query on the server, and loads its answer into the local engine.
+func (s *sides) ask(ctx context.Context, purpose, query string) (local.Relation, error) {
+	defer s.timed(ctx, purpose)()
+	source := model.Source{Connection: s.source.origin.Connection, Query: query}
+	answer, err := s.server.conn.Attach(ctx, s.engine, driver.AttachRequest{Source: source, Progress: func(int64) {}})
+	if err != nil {
+		err = &compare.ConnectorError{Message: s.redact(fmt.Sprintf("%s failed on %s: %v", purpose, source.Connection, err))}
+	}
+	return answer, err
+}
+
+// counts runs a query that gives one row of n counts, wherever the sides are.
+func (s *sides) counts(ctx context.Context, purpose, query string, n int) ([]int64, error) {
+	counts := make([]int64, n)
+	selected := "COLUMNS(*)::BIGINT"
+	if query = "(" + query + ")"; s.server != nil {
+		answer, err := s.ask(ctx, purpose, query[1:len(query)-1])
+		if err != nil {
+			return nil, err
+		}
+		columns := make([]string, len(answer.Columns))
+		for i, column := range answer.Columns {
+			columns[i] = "CAST(" + column.SQL + " AS BIGINT)"
+		}
+		purpose, query, selected = "reading the counts", answer.From, strings.Join(columns, ", ")
+	}
+	return counts, s.scan(ctx, purpose, "SELECT "+selected+" FROM "+query, pointers(counts)...)
+}
+
+// isDeclaredUnique reports whether the server enforces that a side's keys do not repeat.
+func (s *server) isDeclaredUnique(plan compare.Plan, name compare.Side) bool {
+	declared := s.tables[name].UniqueBy
+	return len(declared) > 0 && !slices.ContainsFunc(declared, func(column string) bool {
+		return !slices.ContainsFunc(plan.Keys, func(key compare.Column) bool { return key.On(name).Name == column && len(key.On(name).Steps) == 0 })
+	})
+}
+
+// countOnServer fills in the summary, and fetches only the sample.
+func (c *Comparison) countOnServer(ctx context.Context) error {
+	s, summary := c.sides, &c.summary
+	s.begin("comparing")
+	if err := s.check(ctx, c.plan, c.query, false); err != nil {
+		return err
+	}
+	const totals, perColumn = 4, 3
+	counts, err := s.counts(ctx, "comparing rows", c.query.Tally(), totals+perColumn*len(c.plan.Compared))
+	if err != nil {
+		return err
+	}
+	summary.SourceRows, summary.TargetRows, summary.Changed = counts[0], counts[1], counts[3]
+	if summary.Removed, summary.Added = counts[0]-counts[2], counts[1]-counts[2]; min(summary.Removed, summary.Added) < 0 {
+		return &compare.ConnectorError{Message: "the tables changed while they were being compared; try again"}
+	}
+	for i, match := range c.query.Matches() {
+		column, mismatches, lossy, inexact := c.plan.Compared[i].Name, counts[totals+perColumn*i], counts[totals+perColumn*i+1], counts[totals+perColumn*i+2]
+		if inexact > 0 {
+			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot compare %s of such a size exactly; change its rule's %s, or compare without pushdown",
+				column, s.server.dialect.Name, counted(inexact, "pair"), match.Setting)}
+		}
+		if summary.Columns[i].Mismatches = mismatches; lossy > 0 {
+			summary.Warnings = append(summary.Warnings, compare.Warning{Column: column, Count: lossy, Reason: match.Loss})
+		}
+	}
+	c.addHints()
+	c.layout, c.lacksKeys = rowsql.NewLayout(asCompared(c.plan)), !summary.IsPerfectMatch()
+	statement := ""
+	if limit := c.settings.PushdownSampleRows; limit > 0 && summary.Changed > 0 {
+		statement = c.query.Sample(limit)
+	}
+	if err := c.fetchRows(ctx, "fetching the sample", statement); err != nil {
+		return err
+	}
+	return c.findExamples(ctx)
+}
+
+// asCompared is the plan of the rows that leave a server, whose values have been through their steps.
+func asCompared(plan compare.Plan) compare.Plan {
+	done := compare.Plan{Keys: slices.Clone(plan.Keys), Compared: slices.Clone(plan.Compared)}
+	after := func(o compare.Operand) *compare.Operand {
+		o.Read, o.Steps = o.Type, nil
+		return &o
+	}
+	for _, columns := range [][]compare.Column{done.Keys, done.Compared} {
+		for i, column := range columns {
+			columns[i].Source, columns[i].Target = after(*column.Source), after(*column.Target)
+		}
+	}
+	return done
+}
+
+// needKeys fetches the key of every differing row, if a server has kept them so far.
+func (c *Comparison) needKeys(ctx context.Context) error {
+	if !c.lacksKeys {
+		return nil
+	}
+	if err := c.fetchRows(ctx, "fetching the differing keys", c.query.AllKeys(c.settings.PushdownSampleRows)); err != nil {
+		return err
+	}
+	var fetched int64
+	if err := c.sides.scan(ctx, "counting the keys", "SELECT count(*) FROM "+c.table, &fetched); err != nil {
+		return err
+	}
+	if c.index, c.lacksKeys = nil, fetched != c.summary.TotalMismatches(); c.lacksKeys {
+		return &compare.ConnectorError{Message: "the tables changed while they were being compared; try again"}
+	}
+	return nil
+}
+
+// fetchRows makes the table of differences from a statement's rows, or from none if it is empty.
+func (c *Comparison) fetchRows(ctx context.Context, purpose, statement string) (err error) {
+	flag := model.Type{Kind: model.Boolean}
+	values := []rowsql.Value{{SQL: "kind", Type: model.Type{Kind: model.Int8}}, {SQL: sampledRows, Type: flag}}
+	for i := range c.layout.Columns {
+		if i < len(c.plan.Keys) {
+			values = append(values, c.layout.Key(i))
+		} else {
+			values = append(values, rowsql.Value{SQL: c.layout.Differs(i), Type: flag}, c.layout.Read(compare.Source, i), c.layout.Read(compare.Target, i))
+		}
+	}
+	answer := local.Relation{From: "range(0)", Columns: slices.Repeat([]local.Column{{SQL: "NULL"}}, len(values))}
+	if statement != "" {
+		if answer, err = c.sides.ask(ctx, purpose, statement); err != nil {
+			return err
+		}
+	}
+	columns := make([]string, len(values))
+	for i, value := range values {
+		columns[i] = fmt.Sprintf("TRY_CAST(%s AS %s) AS %s", answer.Columns[i].SQL, local.StorageType(value.Type), value.SQL)
+	}
+	return c.sides.exec(ctx, "storing rows", fmt.Sprintf("CREATE OR REPLACE TABLE %s AS SELECT %s FROM %s", c.table, strings.Join(columns, ", "), answer.From))
+}
+
+// sampledRows is the column that, under pushdown, marks the rows whose values may be shown.
+const sampledRows = "sampled"
+
+// markSample makes a local result show no more than a server would have sent.
+func (c *Comparison) markSample(ctx context.Context) error {
+	return c.sides.exec(ctx, "choosing the sample", fmt.Sprintf(
+		"ALTER TABLE %[1]s ADD %[2]s BOOLEAN DEFAULT false; UPDATE %[1]s SET %[2]s = true WHERE rowid IN (SELECT rowid FROM %[1]s WHERE kind = 0 ORDER BY %[3]s LIMIT %[4]d)",
+		c.table, sampledRows, c.layout.KeyOrder(), c.settings.PushdownSampleRows))
+}
+
+// shown is the condition on the rows that a reader may see.
+func (c *Comparison) shown() string {
+	if c.summary.Pushdown {
+		return sampledRows
+	}
+	return "true"
+}

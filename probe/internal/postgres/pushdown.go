@@ -1,0 +1,109 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/sqldb"
+)
+
+const abilities = `SELECT current_setting('server_encoding') = 'UTF8',
+	EXISTS (SELECT FROM pg_catalog.pg_collation WHERE collname = 'und-x-icu' AND collnamespace = 'pg_catalog'::regnamespace)`
+
+// Dialect asks whether the server counts text in characters, and has ICU to lowercase it.
+func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
+	if c.engine != model.Postgres {
+		return nil, &compare.ConfigError{Message: fmt.Sprintf("driftline cannot compare inside %s; remove pushdown to compare here", c.engine)}
+	}
+	var isUTF8, hasICU bool
+	if err := c.read(ctx, func(s *session) error { return s.db.QueryRow(ctx, abilities).Scan(&isUTF8, &hasICU) }); err != nil {
+		return nil, err
+	}
+	dialect := &rowsql.Server{
+		Name: "Postgres", String: literal,
+		TextType: "text", IntegerType: "bigint", FloatType: "float8", TimestampType: "timestamp", ZonedTimestampType: "timestamptz",
+		DecimalType:       func(int, int) string { return "numeric" },
+		UnboundedDecimals: true, DecimalsRoundOnce: true, FloatKeys: true,
+		Truncate:   "trunc(%[1]s)",
+		AsText:     map[model.Kind]string{model.Date: "CAST(%[1]s AS text)", model.Decimal: "CAST(%[1]s AS text)"},
+		UTCClock:   "(%[1]s AT TIME ZONE 'UTC')",
+		EqualLists: "%[1]s = %[2]s",
+	}
+	if !isUTF8 {
+		return dialect, nil
+	}
+	dialect.TrimLeft, dialect.TrimRight = "ltrim(%[1]s, %[2]s)", "rtrim(%[1]s, %[2]s)"
+	dialect.Lower, dialect.LowerFailsOn = `lower(%[1]s COLLATE "C")`, `[^\u0001-\u007F]`
+	if hasICU {
+		dialect.Lower = `CASE WHEN octet_length(%[1]s) = length(%[1]s) THEN lower(%[1]s COLLATE "C") ELSE lower(%[1]s COLLATE pg_catalog."und-x-icu") COLLATE "C" END`
+		dialect.LowerFailsOn = ""
+	}
+	dialect.Regex = rowsql.RegexSyntax{
+		Finds: "(%[1]s ~ %[2]s)", ReplaceAll: "regexp_replace(%[1]s, %[2]s, %[3]s, 'g')", Start: "^", End: "$",
+		Character: func(c rune) string { return fmt.Sprintf(`\U%08X`, c) },
+		Group:     `\%[1]d`, WholeMatch: `\&`, Escape: strings.NewReplacer(`\`, `\\`),
+	}
+	return dialect, nil
+}
+
+// literal means the same whatever standard_conforming_strings is.
+func literal(text string) (string, bool) {
+	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(text) + "'", !strings.Contains(text, "\x00")
+}
+
+// keyHolds is whether a table's primary key covers every row that a SELECT finds, which it does not under inheritance.
+const keyHolds = `SELECT c.relkind = 'p' OR NOT c.relhassubclass FROM pg_catalog.pg_class c WHERE c.oid = $1::text::regclass`
+
+func (c *conn) Table(ctx context.Context, source model.Source) (table driver.ServerTable, err error) {
+	err = c.read(ctx, func(s *session) error {
+		tables, err := s.readCatalog(ctx, tableNames(source))
+		if err != nil {
+			return err
+		}
+		found, err := tables.find(source, model.OwnReading)
+		if err != nil {
+			return err
+		}
+		table.From, table.Schema = sqldb.Quote(found.Name...), found.typed(tables.types, model.OwnReading).Schema
+		for i, ref := range found.types {
+			column := &table.Schema[i]
+			var value string
+			value, column.Type = asCompared(sqldb.Quote(column.Name), tables.types[ref].base(), s.moneyScale)
+			table.Columns = append(table.Columns, value)
+		}
+		var holds bool
+		if err = s.db.QueryRow(ctx, keyHolds, table.From).Scan(&holds); holds {
+			table.UniqueBy = found.PrimaryKey
+		}
+		return err
+	})
+	return table, err
+}
+
+// asCompared reads a value so that "=" finds equal what the local engine would.
+func asCompared(value string, t *pgType, moneyScale int) (string, model.Type) {
+	own := t.own()
+	switch kind := own.Kind; {
+	case t.class == arrayClass:
+		item, itemType := asCompared("item", t.inner.base(), moneyScale)
+		own.Elem = &itemType
+		if item != "item" {
+			value = fmt.Sprintf(`(CAST(%s AS text[]) COLLATE "C")`, value)
+		}
+	case t.oid == moneyOID:
+		return "CAST(" + value + " AS numeric)", model.Type{Kind: model.Decimal, Precision: 19, Scale: moneyScale, HasScale: true}
+	case kind == model.Uint32:
+		value = "CAST(" + value + " AS bigint)"
+	case kind.IsNumeric(), kind == model.Boolean, kind == model.Binary, kind == model.Date, kind == model.Time, kind == model.Timestamp:
+	case kind == model.String && own.Name != "char", kind == model.UUID, kind == model.JSON, kind == model.JSONB:
+		value = fmt.Sprintf(`(CAST(%s AS text) COLLATE "C")`, value)
+	default: // as it is sent: a cast would drop a char's padding, and add to an address
+		value, own = fmt.Sprintf(`(CASE WHEN num_nulls(%[1]s) = 0 THEN format('%%s', %[1]s) END COLLATE "C")`, value), model.Type{Kind: model.String}
+	}
+	return value, own
+}

@@ -1,0 +1,51 @@
+package rowsql
+
+import "driftline/model/compare"
+
+// Tally selects one row of counts, and no value: the rows of the source, the
+// rows of the target, the pairs and the changed pairs. Then, for each compared
+// column, its mismatches, its lossy matches, and the pairs that the engine cannot judge.
+func (q *Query) Tally() string {
+	flags, counts := []string{"s.here"}, []string{"count(*) AS pairs"}
+	counts = append(counts, countIf(anyOf(numbered("d#", len(q.plan.Keys), len(q.matches))))+" AS changed")
+	for i, match := range q.matches {
+		i += len(q.plan.Keys)
+		for n, condition := range [...]string{"NOT (" + match.SQL + ")", match.Lossy, match.Inexact} {
+			if name := f("%c%d", "dwx"[n], i); condition == "" {
+				counts = append(counts, "0 AS n"+name)
+			} else {
+				flags, counts = append(flags, f("(%s) AS %s", condition, name)), append(counts, countIf(name)+" AS n"+name)
+			}
+		}
+	}
+	return f("SELECT source_rows, target_rows, p.*\nFROM (SELECT count(*) AS source_rows FROM %s x) a\nCROSS JOIN (SELECT count(*) AS target_rows FROM %s x) b\nCROSS JOIN (SELECT %s\nFROM (SELECT %s\nFROM %s) x) p",
+		q.sides[compare.Source].from, q.sides[compare.Target].from, list(counts), list(flags), q.Join("INNER"))
+}
+
+// Sample selects the changed rows with the lowest keys, up to limit. Its columns
+// are the kind, whether the row has values, the key, and then for each compared
+// column whether it differs and its two values as compared.
+func (q *Query) Sample(limit int) string {
+	return f("SELECT kind, true AS sampled, %s\nFROM %s x ORDER BY %s LIMIT %d", list(q.keys("k#"), q.cells("d#, s#, t#")), q.differing("INNER"), list(q.keys("k#")), limit)
+}
+
+// AllKeys selects every differing row as [Query.Sample] does, with NULL for the values of those outside the sample.
+func (q *Query) AllKeys(limit int) string {
+	ranked := f("(SELECT *, false AS sampled FROM %s x)", q.differing("FULL"))
+	if limit > 0 {
+		ranked = f("(SELECT *, (kind = 0 AND row_number() OVER (ORDER BY kind, %s) <= %d) AS sampled FROM %s x)", list(q.keys("k#")), limit, q.differing("FULL"))
+	}
+	return f("SELECT kind, sampled, %s\nFROM %s x", list(q.keys("k#"), q.cells("d#, CASE WHEN sampled THEN s# END AS s#, CASE WHEN sampled THEN t# END AS t#")), ranked)
+}
+
+func (q *Query) cells(pattern string) []string {
+	return numbered(pattern, len(q.plan.Keys), len(q.matches))
+}
+
+func (q *Query) differing(join string) string {
+	columns := append(q.keys("coalesce(s.v#, t.v#) AS k#"), "CASE WHEN t.here IS NULL THEN 1 WHEN s.here IS NULL THEN 2 ELSE 0 END AS kind")
+	for i, match := range q.matches {
+		columns = append(columns, f("(s.here IS NOT NULL AND t.here IS NOT NULL AND NOT (%s)) AS d%d, s.v%[2]d AS s%[2]d, t.v%[2]d AS t%[2]d", match.SQL, len(q.plan.Keys)+i))
+	}
+	return f("(SELECT * FROM (SELECT %s\nFROM %s) x WHERE kind > 0 OR %s)", list(columns), q.Join(join), anyOf(q.cells("d#")))
+}

@@ -1,0 +1,91 @@
+package rowsql
+
+import (
+	"fmt"
+	"math"
+
+	"driftline/model"
+	"driftline/model/compare"
+)
+
+// Match implements [Dialect].
+func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
+	source, target := a.Type, b.Type
+	equal := f("%s = %s", a.SQL, b.SQL)
+	switch {
+	case match.Method == compare.Never:
+		return Condition{SQL: "false"}, nil
+	case source.Kind.IsNumeric() && target.Kind.IsNumeric():
+		return s.matchNumbers(match, a, b)
+	case match.Method == compare.Converted && (source.Kind != model.Timestamp || target.Kind != source.Kind || (source.Zone == "") != (target.Zone == "")):
+		return Condition{}, fmt.Errorf("%s cannot compare %s with %s exactly; give the column a rule with cast_to, or compare without pushdown", s.Name, source, target)
+	case match.MinJaroWinklerSimilarity > 0:
+		return Condition{}, s.refuse("min_jaro_winkler_similarity", "")
+	case match.MaxLevenshteinDistance > 0 && s.Levenshtein == "":
+		return Condition{}, s.refuse("max_levenshtein_distance", "")
+	case match.MaxLevenshteinDistance > 0:
+		equal = f("CASE WHEN %s THEN true ELSE %s <= %d END", equal, f(s.Levenshtein, a.SQL, b.SQL), match.MaxLevenshteinDistance)
+	case isNested(source) && s.EqualLists == "":
+		return Condition{}, fmt.Errorf("%s cannot compare values of %s exactly; give the column a rule with ignore, or compare without pushdown", s.Name, source)
+	case isNested(source):
+		equal = f(s.EqualLists, a.SQL, b.SQL)
+	}
+	return Condition{SQL: equal}, nil
+}
+
+// Pairs implements [Dialect].
+func (s *Server) Pairs(key model.Type) error {
+	if isNested(key) || key.Kind.IsFloat() && !s.FloatKeys {
+		return fmt.Errorf("%s cannot pair rows on %s exactly; choose other primary_keys, or compare without pushdown", s.Name, key)
+	}
+	return nil
+}
+
+// matchNumbers never overflows, since on some servers that is an error. What it cannot judge, it leaves in doubt.
+func (s *Server) matchNumbers(match compare.Match, a, b Value) (c Condition, _ error) {
+	x, y := s.asFloat(a), s.asFloat(b)
+	floats := a.Type.Kind.IsFloat() || b.Type.Kind.IsFloat()
+	_, scale, fits := commonDecimal(a.Type, b.Type)
+	equal, doubt := f("%s = %s", a.SQL, b.SQL), ""
+	switch {
+	case floats:
+		equal = f("(%[1]s = %[2]s OR %[1]s <> %[1]s AND %[2]s <> %[2]s)", x, y)
+		if max(integerDigits[a.Type.Kind], integerDigits[b.Type.Kind]) > 15 {
+			doubt = f("%[1]s = %[2]s AND abs(%[1]s) >= %[3]s", x, y, s.float(0x1p53))
+		}
+	case !fits && !s.UnboundedDecimals && !a.Type.Equal(b.Type): // the server would round one to make room for the other
+		a, b = s.narrowed(a, scale), s.narrowed(b, scale)
+		equal, doubt = f("%s = %s", a.SQL, b.SQL), f("%s = %s AND (%s IS NULL OR %s IS NULL)", x, y, a.SQL, b.SQL)
+	}
+	if !hasTolerance(match) {
+		return Condition{SQL: equal, Inexact: doubt, Setting: "cast_to"}, nil
+	}
+	c.Setting = "absolute_tolerance or relative_tolerance"
+	for _, tolerance := range [...]float64{match.AbsoluteTolerance, match.RelativeTolerance} {
+		if tolerance != 0 && (tolerance < 1e-100 || tolerance > 1e100) {
+			return c, s.refuse(compare.Op(c.Setting), " at such a size")
+		}
+	}
+	gap := f("abs(%s - %s)", y, x)
+	sure := f("(%[1]s = 0 OR abs(%[1]s) BETWEEN %[3]s AND %[4]s) AND abs(%[2]s) <= %[4]s", x, y, s.float(1e-150), s.float(1e150))
+	if !floats {
+		a, b = s.narrowed(a, scale), s.narrowed(b, scale)
+		gap = s.asFloat(Value{f("abs(%s - %s)", b.SQL, a.SQL), model.Type{Kind: model.Decimal}})
+		sure += f(" AND %s IS NOT NULL AND %s IS NOT NULL", a.SQL, b.SQL)
+	}
+	c.SQL = f("CASE WHEN %s THEN true WHEN %s THEN %s <= %s END", equal, sure, gap, allowance(match, x, floats, s.float))
+	c.Inexact = f("CASE WHEN %s THEN false WHEN %s THEN false ELSE abs(%s) <= %[5]s AND abs(%[4]s) <= %[5]s END", equal, sure, x, y, s.float(math.MaxFloat64))
+	return c, nil
+}
+
+// narrowed gives an exact number a type in which a difference is exact too, or NULL if it is too large for that.
+func (s *Server) narrowed(v Value, scale int) Value {
+	const digits = 37
+	if s.UnboundedDecimals {
+		v.SQL = f("CAST(%s AS %s)", v.SQL, s.DecimalType(0, 0))
+	} else {
+		v.SQL = f("CASE WHEN abs(%s) < %s THEN CAST(%s AS %s) END", s.asFloat(v), s.float(0.9*math.Pow10(digits-scale)), v.SQL, s.DecimalType(max(digits, scale), scale))
+	}
+	v.Type = model.Type{Kind: model.Decimal}
+	return v
+}
