@@ -66,6 +66,9 @@ func (c *Comparison) digest(i int) string {
 // Baseline lists every difference, with a digest of each differing cell's values.
 // Errors are as for [Prober.Compare].
 func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
+	if c.summary.Pushdown {
+		return compare.Baseline{}, needsValues("a baseline is saved from")
+	}
 	baseline := compare.Baseline{PrimaryKeys: c.summary.Keys}
 	err := c.eachDifference(ctx, func(row difference) {
 		switch row.kind {
@@ -89,6 +92,9 @@ func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
 // and the files. A cell whose digest has changed stays. No other method may run
 // at the same time. Errors are as for [Prober.Compare].
 func (c *Comparison) Accept(ctx context.Context, baseline compare.Baseline) error {
+	if err := c.needKeys(ctx); err != nil {
+		return c.sides.explain(ctx, err)
+	}
 	accepted, err := c.newAcceptance(baseline)
 	if err != nil {
 		return err

@@ -213,6 +213,11 @@ func (c *Comparison) markSample(ctx context.Context) error {
 		c.table, sampledRows, c.layout.KeyOrder(), c.settings.PushdownSampleRows))
 }
 
+// needsValues refuses what cannot be done under pushdown.
+func needsValues(what string) error {
+	return &compare.ConfigError{Message: what + " the differing values, which pushdown leaves in the database; compare without pushdown for this"}
+}
+
 // shown is the condition on the rows that a reader may see.
 func (c *Comparison) shown() string {
 	if c.summary.Pushdown {

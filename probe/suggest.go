@@ -35,6 +35,9 @@ type candidate struct {
 // of a run with it, and one that would cause a mismatch is left out.
 // Errors are as for [Prober.Compare].
 func (c *Comparison) Suggest(ctx context.Context, opts SuggestOptions) (compare.Explanation, error) {
+	if c.summary.Pushdown {
+		return compare.Explanation{}, needsValues("rules are suggested from")
+	}
 	opts.MaxShare = cmp.Or(opts.MaxShare, DefaultMaxShare)
 	if !(opts.MaxShare > 0 && opts.MaxShare <= 1) {
 		return compare.Explanation{}, &compare.ConfigError{Message: "max_share must be above 0 and at most 1"}

@@ -32,7 +32,7 @@ func (m mismatches) propose(change compare.Rule, largestGap float64) []candidate
 // compileColumns compiles a comparison of only these columns, in which one may come many times.
 func (c *Comparison) compileColumns(columns ...compare.Column) (*rowsql.Query, error) {
 	plan := compare.Plan{Keys: c.plan.Keys, Compared: columns}
-	return rowsql.Compile(plan, c.sides.dialect, c.sides.source.table(plan, compare.Source), c.sides.target.table(plan, compare.Target))
+	return c.sides.compilePlan(plan)
 }
 
 // try counts what each candidate clears, all in one join, and keeps those that clear a mismatch and cause none.

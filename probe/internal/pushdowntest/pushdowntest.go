@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"driftline/model"
@@ -28,9 +27,18 @@ type Server struct {
 	Cases uint64
 }
 
-var setting = regexp.MustCompile(`null_values|regex_replace|whitespace_mode|case_insensitive|value_map|pad_zeros|datetime_format|cast_to|_tolerance|max_levenshtein_distance|min_jaro_winkler_similarity|primary_keys|with ignore`)
+var refusal = regexp.MustCompile(`^the column "(\w+)".*(null_values|regex_replace|whitespace_mode|case_insensitive|value_map|pad_zeros|datetime_format|cast_to|_tolerance|max_levenshtein_distance|min_jaro_winkler_similarity|primary_keys|with ignore)`)
 
-// Run compares random tables under random rules, on the server and locally.
+// refusedColumn names the column of a refusal that names its setting too.
+func refusedColumn(err error) string {
+	if fault, ok := errors.AsType[*compare.ConfigError](err); ok && refusal.MatchString(fault.Message) {
+		return refusal.FindStringSubmatch(fault.Message)[1]
+	}
+	return ""
+}
+
+// Run compares random tables under random rules, on the server and locally. It
+// leaves out each column that is refused, and compares the rest.
 func Run(t *testing.T, server Server) {
 	t.Helper()
 	var agreed, refused uint64
@@ -45,8 +53,13 @@ func Run(t *testing.T, server Server) {
 		pushed.Target, streamed.Target = server.create(t, fmt.Sprint("target", seed), c.Target)
 
 		got, err := outcomeOf(t, pushed)
-		if refusal, ok := errors.AsType[*compare.ConfigError](err); ok && strings.Contains(refusal.Message, "the column") && setting.MatchString(refusal.Message) {
-			t.Logf("seed %d: %v", seed, refusal)
+		for column := refusedColumn(err); column != "" && !slices.Contains(c.Settings.PrimaryKeys, column); column = refusedColumn(err) {
+			t.Logf("seed %d: %v", seed, err)
+			pushed.Rules = append([]compare.Rule{{ColumnNames: []string{column}, Ignore: true}}, pushed.Rules...)
+			streamed.Rules = pushed.Rules
+			got, err = outcomeOf(t, pushed)
+		}
+		if refusedColumn(err) != "" || len(pushed.Rules)-len(c.Settings.Rules) == len(c.Source.Schema)-len(c.Settings.PrimaryKeys) {
 			refused++
 			continue
 		}
@@ -56,7 +69,7 @@ func Run(t *testing.T, server Server) {
 		}
 		agreed++
 	}
-	if t.Logf("%d cases were compared and %d refused", agreed, refused); agreed < refused/2 {
+	if t.Logf("%d cases were compared and %d refused", agreed, refused); agreed < refused {
 		t.Error("too few cases were compared")
 	}
 }
