@@ -62,7 +62,7 @@ func newRowsPage(e *explorer) *rowsPage {
 }
 
 func (p *rowsPage) startGiven() {
-	p.start(p.where(func(c *comparison) bool { return c.given != nil })...)
+	p.start(p.where(func(c *comparison) bool { return c.given != nil || p.e.opts.Rows })...)
 }
 
 func (p *rowsPage) where(wanted func(*comparison) bool) []*comparison {
@@ -83,7 +83,7 @@ func (p *rowsPage) busy() bool { return slices.ContainsFunc(p.comparisons, (*com
 
 // incomplete reports whether a comparison that the command line asked for has no result.
 func (p *rowsPage) incomplete() bool {
-	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool { return c.given != nil && c.State() == report.Skipped })
+	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool { return (c.given != nil || p.e.opts.Rows) && c.State() == report.Skipped })
 }
 
 func (p *rowsPage) results() []report.Comparison {

@@ -78,9 +78,7 @@ func (p *rowsPage) listContent() pane.Content {
 	return content
 }
 
-func (p *rowsPage) nameOf(c *comparison) string {
-	return strings.TrimPrefix(c.Path, p.e.opts.Project.Root+"/")
-}
+func (p *rowsPage) nameOf(c *comparison) string { return p.e.shortened(c.Path) }
 
 // columnNamed finds a compared column by its name in any letter case.
 func columnNamed(summary *compare.Summary, name string) string {

@@ -23,7 +23,8 @@ type Options struct {
 	Project catalog.Project
 	// Policy decides the exit code that the status bar shows.
 	Policy report.Policy
-	// Compare bounds the project's comparisons.
+	// Rows starts the project's comparisons at once. Compare bounds them.
+	Rows    bool
 	Compare probe.CompareOptions
 
 	// Saved, if set, is shown in place of Project, and nothing is probed.

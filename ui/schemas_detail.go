@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -126,7 +127,9 @@ func (p *schemasPage) schemaTitle(wide bool) (title string, subtitle screen.Line
 }
 
 // shortened leaves the project's folder out of a path.
-func (e *explorer) shortened(path string) string { return strings.TrimPrefix(path, e.root) }
+func (e *explorer) shortened(path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(path, e.root), e.opts.Project.Root+string(filepath.Separator))
+}
 
 // showDetail gives in full what the pane may have cut: the error, or the selected column.
 func (p *schemasPage) showDetail() {

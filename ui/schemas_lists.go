@@ -42,14 +42,10 @@ func listRow(mark, name, word, edge screen.Line, nameWidth, width int) screen.Li
 
 func (p *schemasPage) listContent() pane.Content {
 	groups, nameWidth := p.groups(), 0
-	several := len(p.e.opts.Project.Catalogs) > 1 || p.e.opts.Saved != nil && len(p.e.opts.Saved.Sources) > 1
 	for _, group := range groups {
 		nameWidth = max(nameWidth, len(group.Name))
 	}
 	p.listWidth = nameWidth + wordWidth + ageWidth + 8
-	if several && !p.bySource {
-		p.list.Subtitle = screen.Muted("of several catalogs")
-	}
 	return pane.Content{
 		Len: len(groups), Empty: p.whyNoGroups(), Headings: []string{"name", "verdict", "drift first seen"},
 		ID:      func(i int) string { return groups[i].ID },
@@ -146,8 +142,8 @@ func (p *schemasPage) readingsContent() pane.Content {
 		return impactContent(p.group.Readings)
 	}
 	p.readings.Subtitle = screen.Cat(screen.Muted("of "), screen.Name(themes.Text, p.group.Name))
-	if p.readings.Note = nil; len(p.list.Subtitle) > 0 {
-		p.readings.Note = screen.Muted(p.group.Catalog)
+	if p.readings.Note = nil; len(p.e.opts.Project.Catalogs) > 1 || p.e.opts.Saved != nil && len(p.e.opts.Saved.Sources) > 1 {
+		p.readings.Note = screen.Muted("in " + p.e.shortened(p.group.Catalog))
 	}
 	readings := p.group.Readings
 	content := readingList(readings, []string{"source", "verdict", "kind", "engine", "read by"}, func(r *board.Reading) []string {

@@ -1,17 +1,62 @@
 package cli
 
 import (
+	"errors"
+	"os"
+	"time"
+
 	"github.com/spf13/cobra"
 
+	"driftline/probe"
+	"driftline/themes"
+	"driftline/ui"
 	"driftline/ui/internal/app"
 )
 
 // exploreFlags are those of the commands that open the explorer.
 type exploreFlags struct {
 	checkFlags
+	theme string
+	watch time.Duration
+}
+
+func (f *exploreFlags) addTo(cmd *cobra.Command) {
+	f.checkFlags.addTo(cmd)
+	cmd.Flags().StringVar(&f.theme, "theme", "", "draw the explorer in `THEME`: auto, dark, light, mono or one of your own (default: $DRIFTLINE_THEME, else auto)")
+	cmd.Flags().DurationVar(&f.watch, "watch", 0, "have the explorer check again this `long` after each sweep, such as 60s")
+	_ = cmd.RegisterFlagCompletionFunc("theme", cobra.FixedCompletions(themes.Names(""), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // explore opens the explorer on what is at path, or checks it if no person is there.
 func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) error {
-	return f.check(cmd, a, path)
+	if f.watch < 0 {
+		return errors.New("--watch must be a positive duration, such as 60s")
+	}
+	if f.asJSON || f.reports.wanted() || !canExplore(cmd) {
+		return f.check(cmd, a, path)
+	}
+	project, saved, err := locate(path)
+	if err != nil {
+		return failWith(1, err)
+	}
+	if saved != nil {
+		project.Root = path
+		if cmd.Flags().Changed("fail-on") || cmd.Flags().Changed("allow-unchecked") {
+			saved.Policy = f.options.Policy
+		}
+	}
+	err = ui.Run(cmd.Context(), ui.Options{
+		App: a, Project: project, Saved: saved, Policy: f.options.Policy,
+		Rows: f.options.Rows, Compare: probe.CompareOptions{MemoryLimit: int64(f.rows.memoryLimit)},
+		Theme: f.theme, Watch: f.watch, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+	})
+	if err != nil {
+		return failWith(1, err)
+	}
+	return nil
+}
+
+// canExplore reports whether a person is there, at a terminal that can draw a screen.
+func canExplore(cmd *cobra.Command) bool {
+	return isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout()) && os.Getenv("TERM") != "dumb"
 }

@@ -36,6 +36,8 @@ func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now t
 	skip := map[string]bool{}
 	if !c.partial {
 		entries = b.Entries
+	} else {
+		entries = withOtherReadings(entries)
 	}
 	for _, entry := range entries {
 		c.await(entry)
@@ -60,6 +62,25 @@ func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now t
 	}
 	go c.run(b.app, b.catalogs, skip, firstID)
 	return c
+}
+
+// withOtherReadings adds an entry for each other way in which the same sources
+// are read, as by xorq's rules, so that every reader of them gets an answer.
+func withOtherReadings(entries []*Group) []*Group {
+	asked, sources := map[string]bool{"": true}, map[*Group]bool{}
+	for _, entry := range entries {
+		for _, reading := range entry.Readings {
+			asked[reading.request], sources[reading.Source] = true, true
+		}
+	}
+	for source := range sources {
+		for _, reading := range source.Readings {
+			if !asked[reading.request] {
+				asked[reading.request], entries = true, append(entries, reading.Entry)
+			}
+		}
+	}
+	return entries
 }
 
 func (c *Check) await(entry *Group) {

@@ -1,7 +1,10 @@
 package board
 
 import (
+	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"driftline/model"
 )
@@ -20,6 +23,7 @@ type prepared struct {
 func prepare(entry model.Entry) prepared {
 	p := prepared{Entry: entry}
 	for _, recording := range entry.Recordings {
+		recording.Request.Source = located(recording.Request.Source)
 		source, request := recording.Request.Source.String(), recording.Request.Key()
 		if recording.Fault != nil || recording.Request.Source.Query != "" {
 			source += "\x00" + recording.Name + "\x00" + recording.Request.Source.Query
@@ -30,6 +34,25 @@ func prepare(entry model.Entry) prepared {
 		p.sourceKeys, p.requestKeys = append(p.sourceKeys, source), append(p.requestKeys, request)
 	}
 	return p
+}
+
+// located makes local paths absolute, so that two spellings of one file are one source.
+func located(source model.Source) model.Source {
+	absolute := func(path string) string {
+		if full, err := filepath.Abs(path); err == nil && !strings.Contains(path, ":") {
+			return full
+		}
+		return path
+	}
+	if c := &source.Connection; c.Params != nil && (c.Engine == model.SQLite || c.Engine == model.DuckDB) {
+		c.Params = maps.Clone(c.Params)
+		c.Params["database"] = absolute(c.Params["database"])
+	}
+	source.Paths = slices.Clone(source.Paths)
+	for i, path := range source.Paths {
+		source.Paths[i] = absolute(path)
+	}
+	return source
 }
 
 // unopened stands in the list for a catalog that would not open.
