@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 type tokenKind int
@@ -81,9 +82,12 @@ func (ts tokens) dottedName() (name []string, rest tokens) {
 	return name, ts
 }
 
-var pythonToken = regexp.MustCompile(`^(?s:([ \t\f]+|#[^\n]*|\\\n)` +
-	`|(?i:([rubft]{0,2}))("""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^\\"\n])*"|'(?:\\.|[^\\'\n])*')` +
-	`|(\d[\w.]*(?:[+-]\d+)?|[\pL_][\pL\pN_]*)|.)`)
+// pythonToken is compiled on use, because it is large enough to slow every start.
+var pythonToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?s:([ \t\f]+|#[^\n]*|\\\n)` +
+		`|(?i:([rubft]{0,2}))("""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^\\"\n])*"|'(?:\\.|[^\\'\n])*')` +
+		`|(\d[\w.]*(?:[+-]\d+)?|[\pL_][\pL\pN_]*)|.)`)
+})
 
 // statements splits Python source into its logical lines. It refuses nothing:
 // what is not Python just declares no table.
@@ -92,7 +96,7 @@ func statements(source string) (all []tokens) {
 	var current tokens
 	depth, line := 0, 1
 	for source += "\n"; source != ""; {
-		m := pythonToken.FindStringSubmatch(source)
+		m := pythonToken().FindStringSubmatch(source)
 		switch {
 		case m[1] != "" || m[0] == "\n" && depth > 0:
 		case m[0] == "\n" || m[0] == ";":
