@@ -43,11 +43,11 @@ func TestHTMLReportInChromium(t *testing.T) {
 	chromium, dir := need(t, "DRIFTLINE_TEST_CHROMIUM"), t.TempDir()
 	const markup = "</script><img src=x onerror=document.title=1>"
 	for _, side := range []string{"old", "new"} {
-		rows := "id," + markup + "\n"
+		rows := []byte("id," + markup + "\n")
 		for id := 1; id <= 60; id++ {
-			rows += fmt.Sprintf("%d,%s %d%s\n", id, side, id, markup)
+			rows = fmt.Appendf(rows, "%d,%s %d%s\n", id, side, id, markup)
 		}
-		writeProjectFile(t, filepath.Join(dir, side+".csv"), rows)
+		writeProjectFile(t, filepath.Join(dir, side+".csv"), string(rows))
 	}
 	writeProjectFile(t, filepath.Join(dir, "index.html"), pageDriver)
 	run := exec.CommandContext(t.Context(), builtBinary(t), "run", "old.csv", "new.csv", "-k", "id", "--html", "report.html")

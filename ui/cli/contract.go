@@ -159,6 +159,9 @@ func (c *contractRun) print(stdout, stderr io.Writer, report contract.Report, di
 	for _, hint := range report.Hints {
 		fmt.Fprintln(stderr, plain.Escape(hint))
 	}
+	if len(report.Tables)+len(report.Problems) == 0 {
+		fmt.Fprintln(stderr, "Warning: no table was compared; check each source's include, and any --exclude.")
+	}
 	switch {
 	case c.asJSON:
 		document := render.ContractDocument(report)

@@ -110,11 +110,11 @@ func TestPythonTablesAreFoundWithoutRunningThem(t *testing.T) {
 	for _, source := range file.Project.Sources {
 		for _, key := range slices.Sorted(maps.Keys(source.Entries)) {
 			entry := source.Entries[key]
-			line := fmt.Sprintf("%s/%s%s %s%v", source.Name, key, source.NameTemplate, source.Settings.Contract, entry.Problems)
+			line := fmt.Appendf(nil, "%s/%s%s %s%v", source.Name, key, source.NameTemplate, source.Settings.Contract, entry.Problems)
 			for _, d := range slices.Concat(entry.Columns, entry.Masks, entry.Settings.Constants) {
-				line += fmt.Sprintf(" %s:%s@%d", d.Column, d.Type, d.Line)
+				line = fmt.Appendf(line, " %s:%s@%d", d.Column, d.Type, d.Line)
 			}
-			got = append(got, line)
+			got = append(got, string(line))
 		}
 	}
 	want := []string{

@@ -103,9 +103,10 @@ func TestSendPostsOnceAndShowsNoSecret(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		received <- fmt.Sprint(r.URL.Path, " ", r.Header.Get("Content-Type"), " ", r.Header.Get("Authorization"), " ", string(body))
-		if r.URL.Path == "/moved" {
+		switch r.URL.Path {
+		case "/moved":
 			http.Redirect(w, r, "/v1/metrics", http.StatusTemporaryRedirect)
-		} else if r.URL.Path == "/silent" {
+		case "/silent":
 			<-r.Context().Done()
 		}
 	}))
