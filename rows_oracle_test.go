@@ -113,7 +113,7 @@ func TestCrosswalkAgreesWithVeridelta(t *testing.T) {
 	}
 }
 
-// Each of Veridelta's suggestions is made alike, unless driftline has one that explains more.
+// Each of Veridelta's suggestions is made alike, unless driftline has a better one.
 func TestSuggestKeepsUpWithVeridelta(t *testing.T) {
 	same, better := 0, 0
 	for _, r := range runBoth(t, 20, "suggest") {
@@ -124,7 +124,7 @@ func TestSuggestKeepsUpWithVeridelta(t *testing.T) {
 		for _, want := range theirs {
 			i := slices.IndexFunc(ours, func(got map[string]any) bool { return got["column"] == want["column"] })
 			switch {
-			case i >= 0 && ours[i]["explained"].(float64) > want["explained"].(float64):
+			case i >= 0 && isBetterSuggestion(ours[i], want):
 				better++
 			case i >= 0 && sameSuggestion(ours[i], want):
 				same++
@@ -133,9 +133,15 @@ func TestSuggestKeepsUpWithVeridelta(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d suggestions were the same, and %d of driftline's explained more", same, better); same == 0 {
+	if t.Logf("%d suggestions were the same, and %d of driftline's were better", same, better); same == 0 {
 		t.Error("too few suggestions to prove anything")
 	}
+}
+
+// isBetterSuggestion reports whether ours explains more, or as much with fewer settings.
+func isBetterSuggestion(ours, theirs map[string]any) bool {
+	more := ours["explained"].(float64) - theirs["explained"].(float64)
+	return more > 0 || more == 0 && len(ours["settings"].(map[string]any)) < len(theirs["settings"].(map[string]any))
 }
 
 // sameSuggestion allows for Veridelta's subtracting decimals as floats.

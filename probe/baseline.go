@@ -92,12 +92,15 @@ func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
 // and the files. A cell whose digest has changed stays. No other method may run
 // at the same time. Errors are as for [Prober.Compare].
 func (c *Comparison) Accept(ctx context.Context, baseline compare.Baseline) error {
-	if err := c.needKeys(ctx); err != nil {
-		return c.sides.explain(ctx, err)
-	}
 	accepted, err := c.newAcceptance(baseline)
+	if err == nil {
+		err = c.needKeys(ctx)
+	}
+	if err == nil {
+		err = accepted.fetchPinned(ctx)
+	}
 	if err != nil {
-		return err
+		return c.sides.explain(ctx, err)
 	}
 	var cleared [][]driver.Value // a row's id and one of its columns, or wholeRow
 	var rows, moved int64

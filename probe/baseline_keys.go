@@ -16,10 +16,12 @@ import (
 type acceptance struct {
 	*Comparison
 	entries map[string][]compare.AcceptedChange
+	// fetched has the cells of the pinned rows, where a server holds the values.
+	fetched map[string][]differingCell
 }
 
-func (c *Comparison) newAcceptance(baseline compare.Baseline) (acceptance, error) {
-	a := acceptance{c, map[string][]compare.AcceptedChange{}}
+func (c *Comparison) newAcceptance(baseline compare.Baseline) (*acceptance, error) {
+	a := &acceptance{Comparison: c, entries: map[string][]compare.AcceptedChange{}}
 	if !slices.Equal(baseline.PrimaryKeys, c.summary.Keys) {
 		return a, &compare.ConfigError{Message: fmt.Sprintf("the baseline names rows by %q, and this comparison's primary keys are %q; save it anew", baseline.PrimaryKeys, c.summary.Keys)}
 	}
@@ -45,14 +47,15 @@ func (c *Comparison) newAcceptance(baseline compare.Baseline) (acceptance, error
 }
 
 // of returns the differing columns of a row that are accepted, and counts those that are listed with another digest.
-func (a acceptance) of(row difference) (columns []int, pinnedOtherwise int64, isListed bool) {
-	entries, isListed := a.entries[a.identify(row.kind, row.key)]
+func (a *acceptance) of(row difference) (columns []int, pinnedOtherwise int64, isListed bool) {
+	id := a.identify(row.kind, row.key)
+	entries, isListed := a.entries[id]
 	for _, cell := range row.cells {
 		name := a.plan.Compared[cell.column].Name
 		lists := func(entry compare.AcceptedChange) bool { return slices.Contains(entry.Columns, name) }
 		accepts := func(entry compare.AcceptedChange) bool {
 			digest, isPinned := entry.Digests[name]
-			return lists(entry) && (!isPinned || digest == cell.digest)
+			return lists(entry) && (!isPinned || digest == cell.digest || slices.Contains(a.fetched[id], differingCell{cell.column, digest}))
 		}
 		if slices.ContainsFunc(entries, accepts) {
 			columns = append(columns, cell.column)
@@ -63,7 +66,7 @@ func (a acceptance) of(row difference) (columns []int, pinnedOtherwise int64, is
 	return columns, pinnedOtherwise, isListed
 }
 
-func (a acceptance) identify(kind compare.RowKind, key []compare.Value) string {
+func (a *acceptance) identify(kind compare.RowKind, key []compare.Value) string {
 	id := []byte(kind)
 	for i, value := range key {
 		if id = append(id, ','); !value.Null {

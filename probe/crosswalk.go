@@ -39,7 +39,7 @@ func (c *Comparison) Crosswalk(ctx context.Context, opts CrosswalkOptions) (prop
 	for n, column := range c.plan.Compared {
 		// Only under a limit of similarity can unequal texts be no mismatch.
 		isFuzzy := column.Match.MaxLevenshteinDistance > 0 || column.Match.MinJaroWinklerSimilarity > 0
-		if !isMappable(column) || c.summary.Columns[n].Mismatches < opts.MinSupport && !isFuzzy {
+		if !isMappable(column) || c.sides.server != nil && !isText(column.Target.Type.Kind) || c.summary.Columns[n].Mismatches < opts.MinSupport && !isFuzzy {
 			continue
 		}
 		entries, _, err := c.mapEntries(ctx, column, opts)
@@ -63,27 +63,50 @@ func isMappable(column compare.Column) bool {
 		!slices.Contains([]model.Kind{model.Null, model.Binary, model.Array, model.Struct, model.Interval}, column.Target.Type.Kind)
 }
 
-// mapEntries finds a column's entries. The harmless ones are those whose source value matches nowhere as it is.
-func (c *Comparison) mapEntries(ctx context.Context, column compare.Column, opts CrosswalkOptions) (entries, harmless []compare.ValueMapEntry, _ error) {
+// commonPairs selects each source value with the other text that most of its pairs have: the two
+// values, how many pairs agree, how many there are, and 1 if any holds the source value unchanged.
+func (c *Comparison) commonPairs(ctx context.Context, column compare.Column, opts CrosswalkOptions) (string, error) {
 	query, err := c.compileColumns(column)
 	if err != nil {
-		return nil, nil, err
+		return "", err
 	}
-	i, sample := len(c.plan.Keys), ""
-	if opts.SampleFraction < 1 {
-		var keys []string
-		for k := range i {
-			keys = append(keys, fmt.Sprint("s.v", k))
+	i := len(c.plan.Keys)
+	target, sample := fmt.Sprint("t.v", i), ""
+	if c.sides.server == nil { // a server compares text only with text, and has no hash in common with others
+		target = c.sides.dialect.Text(rowsql.Value{SQL: target, Type: column.Target.Type})
+		if opts.SampleFraction < 1 {
+			var keys []string
+			for k := range i {
+				keys = append(keys, fmt.Sprint("s.v", k))
+			}
+			sample = fmt.Sprintf(" AND hash(%s) %% 1000000 < %g", strings.Join(keys, ", "), opts.SampleFraction*1e6)
 		}
-		sample = fmt.Sprintf(" AND hash(%s) %% 1000000 < %g", strings.Join(keys, ", "), opts.SampleFraction*1e6)
 	}
-	pairs := fmt.Sprintf("SELECT s.v%d AS sv, %s AS tv FROM %s WHERE s.v%[1]d IS NOT NULL%[4]s",
-		i, c.sides.dialect.Text(rowsql.Value{SQL: fmt.Sprint("t.v", i), Type: column.Target.Type}), query.Join("INNER"), sample)
-	statement := fmt.Sprintf(`SELECT sv, tv, agreeing, CAST(paired AS BIGINT), unchanged FROM (
+	pairs := fmt.Sprintf("SELECT s.v%d AS sv, %s AS tv FROM %s WHERE s.v%[1]d IS NOT NULL%[4]s", i, target, query.Join("INNER"), sample)
+	statement := fmt.Sprintf(`SELECT sv, tv, agreeing, paired, unchanged FROM (
 SELECT sv, tv, agreeing, sum(agreeing) OVER (PARTITION BY sv) AS paired, max(CASE WHEN sv = tv THEN 1 ELSE 0 END) OVER (PARTITION BY sv) AS unchanged
 FROM (SELECT sv, tv, count(*) AS agreeing FROM (%s) p GROUP BY sv, tv) g) w
 WHERE sv <> tv AND agreeing >= %d AND 2 * agreeing > paired`, pairs, opts.MinSupport)
+	if c.sides.server != nil {
+		answer, err := c.sides.ask(ctx, "pairing values", statement)
+		if err != nil {
+			return "", err
+		}
+		var columns []string
+		for _, column := range answer.Columns {
+			columns = append(columns, column.SQL)
+		}
+		statement = "SELECT " + strings.Join(columns, ", ") + " FROM " + answer.From
+	}
+	return "SELECT sv, tv, agreeing::BIGINT, paired::BIGINT, unchanged::BIGINT FROM (" + statement + ") common(sv, tv, agreeing, paired, unchanged)", nil
+}
 
+// mapEntries finds a column's entries. The harmless ones are those whose source value matches nowhere as it is.
+func (c *Comparison) mapEntries(ctx context.Context, column compare.Column, opts CrosswalkOptions) (entries, harmless []compare.ValueMapEntry, _ error) {
+	statement, err := c.commonPairs(ctx, column, opts)
+	if err != nil {
+		return nil, nil, err
+	}
 	mapped := map[string]bool{}
 	for _, step := range column.Source.Steps {
 		for _, entry := range step.Replacements {
@@ -114,27 +137,4 @@ func replacements(entries []compare.ValueMapEntry) []compare.Replacement {
 		list[i] = compare.Replacement{From: entry.Source, To: entry.Target}
 	}
 	return list
-}
-
-// withValueMap proposes a value map on top of the best candidate so far, if there is one.
-func (m mismatches) withValueMap(ctx context.Context, best []candidate) ([]candidate, error) {
-	base := candidate{planned: m.column}
-	if len(best) > 0 {
-		base = best[0]
-	}
-	if !isMappable(base.planned) || m.count-base.Explained < DefaultMinSupport {
-		return nil, nil
-	}
-	var recurs bool // if no mismatch does, the join is spared
-	err := m.sides.scan(ctx, "looking for recurring values",
-		fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s WHERE source IS NOT NULL GROUP BY lower(trim(source)) HAVING count(target) >= %d)", m.from, DefaultMinSupport), &recurs)
-	if err != nil || !recurs {
-		return nil, err
-	}
-	_, entries, err := m.mapEntries(ctx, base.planned, CrosswalkOptions{DefaultMinConfidence, DefaultMinSupport, 1})
-	if err != nil || len(entries) == 0 {
-		return nil, err
-	}
-	base.Change.ValueMap = replacements(entries)
-	return m.propose(base.Change, 0), nil
 }

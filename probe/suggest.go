@@ -101,3 +101,26 @@ func bestFor(position int, candidates []candidate) []candidate {
 	slices.SortStableFunc(own, func(a, b candidate) int { return cmp.Compare(b.Explained, a.Explained) })
 	return own
 }
+
+// withValueMap proposes a value map on top of the best candidate so far, if there is one.
+func (m mismatches) withValueMap(ctx context.Context, best []candidate) ([]candidate, error) {
+	base := candidate{planned: m.column}
+	if len(best) > 0 {
+		base = best[0]
+	}
+	if !isMappable(base.planned) || m.count-base.Explained < DefaultMinSupport {
+		return nil, nil
+	}
+	var recurs bool // if no mismatch does, the join is spared
+	err := m.sides.scan(ctx, "looking for recurring values",
+		fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s WHERE source IS NOT NULL GROUP BY lower(trim(source)) HAVING count(target) >= %d)", m.from, DefaultMinSupport), &recurs)
+	if err != nil || !recurs {
+		return nil, err
+	}
+	_, entries, err := m.mapEntries(ctx, base.planned, CrosswalkOptions{DefaultMinConfidence, DefaultMinSupport, 1})
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	base.Change.ValueMap = replacements(entries)
+	return m.propose(base.Change, 0), nil
+}

@@ -14,7 +14,7 @@ import (
 
 type rowsDiff struct {
 	rowsRun
-	pushdown bool
+	pushdown, asText bool
 }
 
 func newDiffCommand() *cobra.Command {
@@ -26,6 +26,7 @@ func newDiffCommand() *cobra.Command {
 		Long: `Compare the rows of two datasets with the default settings. Each is a file,
 folder, glob or URL, with #table for a database. Without -k, the key is the
 declared primary key; if there is none, the columns that could serve are listed.
+On a terminal, the explorer opens on the result.
 
 With #* or #schema.* on both sides, every table is compared with the one of the
 same name, by its primary key. -k then serves the tables that declare none.
@@ -40,6 +41,7 @@ A table on one side only exits 1, and one that has no key 3.
 	}
 	d.addTo(cmd)
 	cmd.Flags().BoolVar(&d.pushdown, "pushdown", false, "compare two tables on one connection inside the database")
+	cmd.Flags().BoolVar(&d.asText, "text", false, "print the report on a terminal too, in place of the explorer")
 	return withFlagPrefixes(cmd)
 }
 
@@ -55,11 +57,15 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 	}
 	config := compare.Config{Source: source.Source(), Target: target.Source(), Settings: compare.DefaultSettings(d.keys...)}
 	config.Source.Pushdown, config.Target.Pushdown = d.pushdown, d.pushdown
+	a := app.New(probe.Options{})
 	if len(d.keys) == 0 {
-		if config.PrimaryKeys, err = app.New(probe.Options{}).DeclaredKey(cmd.Context(), config.Source, config.Target); err != nil {
+		if config.PrimaryKeys, err = a.DeclaredKey(cmd.Context(), config.Source, config.Target); err != nil {
 			return d.fail(cmd, err)
 		}
 		d.note(cmd, "Key, as declared: %s", strings.Join(config.PrimaryKeys, ", "))
+	}
+	if d.explores(cmd) {
+		return d.exploreOne(cmd, a, config)
 	}
 	return d.compare(cmd, config)
 }

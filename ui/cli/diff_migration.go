@@ -37,7 +37,12 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 		pairing.Configs[i].Source.Pushdown, pairing.Configs[i].Target.Pushdown = d.pushdown, d.pushdown
 	}
 
-	migration, err := d.compareTables(cmd, a, pairing)
+	var migration report.Migration
+	if !d.explores(cmd) {
+		migration, err = d.compareTables(cmd, a, pairing)
+	} else if migration, err = d.explore(cmd, a, pairing); err == nil {
+		err = render.MigrationText(cmd.OutOrStdout(), migration)
+	}
 	if err == nil && d.asJSON { // last, so that an error takes its place
 		err = render.WriteJSON(cmd.OutOrStdout(), render.MigrationDocument(migration))
 	}

@@ -102,7 +102,7 @@ func (s *byteSize) Set(text string) error {
 }
 
 // ownFlags yield to Veridelta's, so that a prefix which is unique there stays so.
-var ownFlags = []string{"github-annotations", "jobs", "junit", "memory-limit", "no-digest", "pushdown", "text", "theme", "junit", "github-annotations"}
+var ownFlags = []string{"explain", "github-annotations", "jobs", "junit", "memory-limit", "no-digest", "pushdown", "text"}
 
 // withFlagPrefixes lets a unique prefix stand for a long flag. Call it once all flags are defined.
 func withFlagPrefixes(cmd *cobra.Command) *cobra.Command {

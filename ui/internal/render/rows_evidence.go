@@ -36,6 +36,9 @@ func RowsEvidence(w io.Writer, s compare.Summary) {
 	if len(s.Examples) > 0 {
 		sayLine(w, "Differing rows, %d of %s (source -> target):", len(s.Examples), humanize.Comma(s.TotalMismatches()))
 	}
+	if s.Pushdown && len(s.Examples) == 0 && s.Changed > 0 {
+		sayLine(w, "No rows are shown, because pushdown leaves them in the database; pushdown_sample_rows fetches some.")
+	}
 	for _, row := range s.Examples {
 		sayLine(w, "  %-7s  %s", row.Kind, exampleRow(s.Keys, row))
 	}

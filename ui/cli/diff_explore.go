@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/probe"
+	"driftline/ui"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/render"
+)
+
+// explores reports whether a person is there, and has asked for nothing that only the text gives.
+func (d *rowsDiff) explores(cmd *cobra.Command) bool {
+	return canExplore(cmd) && !d.asText && !d.asJSON && !d.verbose && !d.reports.wanted() && d.baseline+d.saveBaseline == ""
+}
+
+// explore opens the Rows view, and returns the last result of each table once the user has left it.
+func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) (report.Migration, error) {
+	migration := pairing.Migration
+	migration.Tables = slices.Clone(migration.Tables)
+	var listed []app.NamedComparison
+	for i, config := range pairing.Configs {
+		migration.Tables[i].Error = app.FailureOf(errors.New("the explorer was closed before the comparison finished"))
+		listed = append(listed, app.NamedComparison{Name: migration.Tables[i].Path, Config: config, Options: probe.CompareOptions{MemoryLimit: int64(d.memoryLimit)}})
+	}
+	for _, table := range migration.Uncompared() {
+		listed = append(listed, app.NamedComparison{Name: table.Path, Err: &compare.ConfigError{Message: table.Error.Message}})
+	}
+	err := ui.Run(cmd.Context(), ui.Options{
+		App: a, Comparisons: listed, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+		OnCompared: func(result report.Comparison) {
+			migration.Tables[slices.IndexFunc(migration.Tables, func(table report.Comparison) bool { return table.Path == result.Path })] = result
+		},
+	})
+	return migration, err
+}
+
+// exploreOne leaves the summary on the screen, and exits as run does.
+func (d *rowsDiff) exploreOne(cmd *cobra.Command, a *app.App, config compare.Config) error {
+	one := app.Pairing{Configs: []compare.Config{config}}
+	one.Tables = []report.Comparison{app.ComparisonOf(config.Target.Name(), config)}
+	explored, err := d.explore(cmd, a, one)
+	if result := explored.Tables[0]; err == nil && result.Error != nil {
+		err = errors.New(result.Error.Message)
+	} else if err == nil {
+		err = render.RowsText(cmd.OutOrStdout(), *result.Summary, result.TopColumns)
+	}
+	if err != nil {
+		return d.fail(cmd, err)
+	}
+	return exitForRows(explored.State())
+}
