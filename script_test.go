@@ -47,6 +47,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"duckdb":      databaseFileCommand("duckdb"),
 	"usepostgres": usePostgresCommand,
 	"postgres":    postgresCommand,
+	"bastion":     bastionCommand,
 	"xorqadd":     xorqAddCommand,
 	"likexorq":    likeXorqCommand,
 	"uses":        usesCommand,

@@ -50,7 +50,7 @@ func (n namer) name(source model.Source) string {
 // key also holds all else that bears on the schema that is seen.
 func (n namer) key(req model.Request) digest {
 	source, params := req.Source, req.Source.Connection.Params
-	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading, req.Declared, params["schema"], params["endpoint"])
+	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading, req.Declared, params["schema"], params["endpoint"]+params["ssh_host"])
 	if len(source.Options) > 0 {
 		options := maps.Clone(source.Options)
 		maps.DeleteFunc(options, func(name string, _ any) bool { return name == "storage_options" || model.IsSecret(name) })

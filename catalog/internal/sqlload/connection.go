@@ -59,9 +59,7 @@ func (r *reader) connection(node *tomldoc.Node) connection {
 		for _, key := range []string{"sslrootcert", "sslcert", "sslkey"} {
 			params[key] = r.localPath(r.text(node.Get(key)))
 		}
-		if node.Get("ssh") != nil { // without the tunnel, host would name another machine
-			r.lack(errors.New("driftline does not open ssh tunnels; open one with ssh -L, and name its local port in a connection without ssh"))
-		}
+		r.bastion(r.table(node.Get("ssh")), params)
 	case "clickhouse":
 		take("host", "password")
 		params["user"], params["protocol"] = cmp.Or(r.text(node.Get("user")), "default"), "http"
@@ -84,7 +82,7 @@ func (r *reader) connection(node *tomldoc.Node) connection {
 		c.Engine, c.root = model.Files, r.text(r.require(node, "root"))
 		c.path = r.localPath(c.root)
 	case "s3":
-		take("region", "endpoint", "profile", "access_key_id", "secret_access_key", "session_token")
+		take("region", "endpoint", "profile")
 		c.Engine, c.root = model.Files, "s3://"+r.text(r.require(node, "bucket"))
 		c.path, params["host"] = c.root, c.root
 	}
@@ -103,6 +101,20 @@ func (r *reader) databaseOf(kind string, node *tomldoc.Node) string {
 	default:
 		return name
 	}
+}
+
+func (r *reader) bastion(ssh *tomldoc.Node, params map[string]string) {
+	if ssh == nil {
+		return
+	}
+	params["ssh_host"], params["ssh_user"] = r.text(r.require(ssh, "host")), r.text(r.require(ssh, "user"))
+	if params["ssh_host"] == "" { // without the tunnel, the server's host would name another machine
+		r.lack(errors.New("the host of ssh is empty"))
+	}
+	params["ssh_port"] = strconv.Itoa(r.number(ssh.Get("port"), 22, math.MaxUint16))
+	params["ssh_password"], params["ssh_private_key_passphrase"] = r.text(ssh.Get("password")), r.text(ssh.Get("private_key_passphrase"))
+	params["ssh_private_key_file"] = r.localPath(r.text(ssh.Get("private_key_file")))
+	params["ssh_known_hosts"] = r.localPath(cmp.Or(r.text(ssh.Get("known_hosts")), "~/.ssh/known_hosts"))
 }
 
 func (r *reader) snowflakeAuth(auth *tomldoc.Node, params map[string]string) {
@@ -128,6 +140,9 @@ func projectOfKey(key string) string {
 
 // localPath starts a relative path at the working folder or, if it is only there, at the file's.
 func (r *reader) localPath(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[1:])
+	}
 	if _, err := os.Stat(path); err == nil || path == "" || filepath.IsAbs(path) {
 		return path
 	}

@@ -84,7 +84,7 @@ def computed(): ...
 @people.table(**OPTIONS)
 def unpacked(): ...
 
-@standalone(columns=None, name=f"plain")
+@standalone(columns=None, name=f"plain", table_name="x_{table}")
 def alone(): ...
 
 @dlt.table
@@ -120,7 +120,7 @@ func TestPythonTablesAreFoundWithoutRunningThem(t *testing.T) {
 	want := []string{
 		"crm/computed [py/t.py: computed: columns is not a literal]",
 		"crm/unpacked [py/t.py: unpacked: **OPTIONS is not a literal]",
-		"plain/plain{table} []",
+		"plain/plainx_{table} []",
 		`shop/Named one enforced[] id:int@18 café:native("\d")@18 email:text@17 n:float@17`,
 		"shop/bare enforced[]",
 	}

@@ -88,7 +88,7 @@ func (l loader) pythonSource(r *reader, c *call) *pythonSource {
 	s.Kind, s.unmet = contract.PythonSource, r.unmet
 	s.Locate = func(key string) string { return s.files[key] }
 	if c.is("table") {
-		s.NameTemplate = "{table}"
+		s.NameTemplate = cmp.Or(s.NameTemplate, "{table}")
 	}
 	if s.Target == "" && r.unmet != nil {
 		s.Err = fmt.Errorf("%s: %s: %w", c.in.shown, c.name, r.unmet)
@@ -100,6 +100,7 @@ func (l loader) pythonSource(r *reader, c *call) *pythonSource {
 func (s *pythonSource) add(r *reader, table *call) {
 	key := r.declaredName(table)
 	entry := r.entry(table.arguments)
+	entry.Name = r.text(table.arguments.Get("table_name"))
 	if _, repeated := s.Entries[key]; repeated {
 		r.lack(fmt.Errorf("the table %s is also declared in %s", key, s.files[key]))
 	}

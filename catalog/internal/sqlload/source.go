@@ -77,16 +77,21 @@ func (r *reader) files(s *contract.Source, node *tomldoc.Node, c connection) {
 	if c.path != "" && node.Get("csv") == nil && node.Get("shape") == nil {
 		s.Live.Paths = []string{strings.TrimRight(c.path, "/") + "/" + strings.TrimLeft(r.text(node.Get("path")), "/")}
 	}
-	s.PathColumns = r.texts(node.Get("partition_columns"))
-	switch captures := node.Get("path_columns"); {
-	case captures == nil:
-	case captures.Kind == unstable.Array:
-		s.PathColumns = append(s.PathColumns, r.texts(captures)...)
-	default:
-		for _, match := range placeholder.FindAllStringSubmatch(r.text(captures), -1) {
-			s.PathColumns = append(s.PathColumns, match[1])
-		}
+	s.PathColumns = append(r.columnNames(node.Get("partition_columns")), r.columnNames(node.Get("path_columns"))...)
+}
+
+// columnNames reads a table of types, a list of names, or a path's template such as "{region}/{day:date}/*".
+func (r *reader) columnNames(node *tomldoc.Node) (names []string) {
+	switch {
+	case node == nil || node.Kind == unstable.Table:
+		return node.Keys()
+	case node.Kind == unstable.Array:
+		return r.texts(node)
 	}
+	for _, match := range placeholder.FindAllStringSubmatch(r.text(node), -1) {
+		names = append(names, match[1])
+	}
+	return names
 }
 
 func (r *reader) globs(node *tomldoc.Node) []string {

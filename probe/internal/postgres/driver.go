@@ -60,7 +60,7 @@ func configOf(params map[string]string) (*pgx.ConnConfig, error) {
 	var settings []string
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		value := params[key]
-		if value != "" && !slices.Contains(notForServer, key) && (key != "gssencmode" || value == "require") {
+		if value != "" && !slices.Contains(notForServer, key) && !strings.HasPrefix(key, tunnelPrefix) && (key != "gssencmode" || value == "require") {
 			settings = append(settings, key+"='"+escape.Replace(value)+"'")
 		}
 	}
@@ -71,6 +71,7 @@ func configOf(params map[string]string) (*pgx.ConnConfig, error) {
 		}
 		return nil, err
 	}
+	tunnel(params).route(config)
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = "driftline"
