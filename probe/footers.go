@@ -19,7 +19,7 @@ const maxSmallFile = 64 << 20
 type fileStore struct{ store store.Store }
 
 func openFileStore(ctx context.Context, connection model.Connection) (fileStore, error) {
-	opened, err := store.For(ctx, connection, nil)
+	opened, err := store.For(ctx, connection)
 	return fileStore{opened}, err
 }
 

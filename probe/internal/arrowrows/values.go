@@ -77,7 +77,7 @@ func bytesGetter(value func(int) []byte, t model.Type) getter {
 	case model.Binary:
 		return boxed(value)
 	case model.Timestamp:
-		return func(i int) any { return Int96(value(i)) }
+		return func(i int) any { return Appendable(Int96(value(i))) }
 	case model.UUID:
 		return func(i int) any { return uuid.UUID(value(i)).String() }
 	}
@@ -165,11 +165,20 @@ func timeGetter(values arrow.Array) getter {
 	case *array.Time64:
 		return func(i int) any { return int64(a.Value(i)) * int64(unit.Multiplier()) }
 	case *array.Timestamp:
-		return func(i int) any { return a.Value(i).ToTime(unit) }
+		return func(i int) any { return Appendable(a.Value(i).ToTime(unit)) }
 	case *array.Duration:
 		return func(i int) any { return int64(a.Value(i)) }
 	}
 	return nil
+}
+
+// Appendable lets the last months of 1677 into a nanosecond column. They fit,
+// but the appender judges by the year on the moment's own clock.
+func Appendable(moment time.Time) time.Time {
+	if moment.Year() == 1677 {
+		return moment.In(time.FixedZone("", 366*24*60*60))
+	}
+	return moment
 }
 
 // Int96 reads Parquet's old timestamp: nanoseconds into a day, then the Julian day.

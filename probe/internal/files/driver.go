@@ -3,7 +3,7 @@ package files
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
@@ -12,39 +12,49 @@ import (
 )
 
 // Open is the driver's [driver.Opener].
-func Open(context.Context, model.Connection) (driver.Conn, error) { return conn{}, nil }
+func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
+	from, err := store.For(ctx, connection)
+	return conn{from}, err
+}
 
-// A conn holds nothing, because each source brings its own storage options.
-type conn struct{}
+type conn struct{ store store.Store }
+
+var errNoPath = errors.New("a file source needs a path")
 
 func (conn) Close() error { return nil }
 
-func (conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answer {
+func (c conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answer {
 	answers := make([]driver.Answer, len(reqs))
 	for i, req := range reqs {
-		answers[i].Schema, answers[i].Err = readSchema(ctx, req)
+		answers[i].Schema, answers[i].Err = c.schema(ctx, req)
 	}
 	return answers
 }
 
-func readSchema(ctx context.Context, req model.Request) (model.Schema, error) {
-	if req.Reading == model.XorqReading {
-		return xorqSchema(ctx, req)
+func (c conn) schema(ctx context.Context, req model.Request) (model.Schema, error) {
+	switch {
+	case len(req.Source.Paths) == 0:
+		return nil, errNoPath
+	case req.Reading == model.XorqReading:
+		return xorqSchema(ctx, c.store, req)
 	}
 	j := job{source: req.Source, depth: exactSchema, progress: func(int64) {}}
-	d, err := j.run(ctx)
+	d, err := j.run(ctx, c.store)
 	if err != nil {
 		return nil, err
 	}
 	return d.recordedSchema(), nil
 }
 
-func (conn) Attach(ctx context.Context, engine *local.Engine, req driver.AttachRequest) (local.Relation, error) {
+func (c conn) Attach(ctx context.Context, engine *local.Engine, req driver.AttachRequest) (local.Relation, error) {
+	if len(req.Source.Paths) == 0 {
+		return local.Relation{}, errNoPath
+	}
 	j := job{source: req.Source, depth: everyRow, engine: engine, hasKeys: req.HasKeys, progress: req.Progress}
 	if req.SchemaOnly {
 		j.depth = sampledSchema
 	}
-	d, err := j.run(ctx)
+	d, err := j.run(ctx, c.store)
 	if err != nil {
 		return local.Relation{}, err
 	}
@@ -60,11 +70,4 @@ func (conn) Attach(ctx context.Context, engine *local.Engine, req driver.AttachR
 	}
 	empty.Untyped, empty.Notes = d.Untyped, d.Notes
 	return empty, err
-}
-
-func storeOf(ctx context.Context, source model.Source) (store.Store, error) {
-	if len(source.Paths) == 0 {
-		return nil, fmt.Errorf("a %s source needs a path", model.Files)
-	}
-	return store.For(ctx, source.Connection, nil)
 }

@@ -43,18 +43,25 @@ func (j *job) addFileColumns(d *dataset, inputs []input) error {
 
 // addByFile adds a column that has one value, given as text, in each file.
 func (d *dataset) addByFile(column model.Column, values []*string) {
-	literals := make([]string, len(values))
-	for i, value := range values {
-		if literals[i] = "NULL"; value != nil {
-			literals[i] = local.Literal(*value)
-		}
-		literals[i] = "CAST(" + literals[i] + " AS " + local.StorageType(column.Type) + ")"
-	}
 	added := local.Column{Column: column}
 	if d.From != "" {
-		added.SQL = byFile(d.position, 0, d.counts, literals)
+		added.SQL = d.byFile(column.Type, values)
 	}
 	d.Columns = append(d.Columns, added)
+}
+
+func (d dataset) byFile(t model.Type, values []*string) string {
+	literals := make([]string, len(values))
+	for i, value := range values {
+		switch literals[i] = "NULL"; {
+		case value != nil && t.Kind == model.Binary:
+			literals[i] = fmt.Sprintf("unhex('%x')", *value)
+		case value != nil:
+			literals[i] = local.Literal(*value)
+		}
+		literals[i] = "CAST(" + literals[i] + " AS " + local.StorageType(t) + ")"
+	}
+	return byFile(d.position, 0, d.counts, literals)
 }
 
 // byFile picks a row's file's literal by halving, since there may be thousands of files.

@@ -27,6 +27,15 @@ func (in input) open(ctx context.Context) (store.File, error) {
 	return in.store.Open(ctx, in.Path)
 }
 
+// bringHere copies files from a store to the engine's folder, so that each crosses the network once.
+func (j *job) bringHere(ctx context.Context, inputs []input) error {
+	return forEach(ctx, len(inputs), func(i int) (err error) {
+		in := &inputs[i]
+		in.copy, err = in.store.LocalPath(ctx, in.Path, j.engine.TempPath(""))
+		return err
+	})
+}
+
 // blame puts the file's name before an error, if there is one.
 func (in input) blame(err error) error {
 	if err == nil || strings.Contains(err.Error(), in.name()+":") {

@@ -3,9 +3,11 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"driftline/model"
+	"driftline/probe/internal/files/store"
 	"driftline/probe/internal/local"
 )
 
@@ -67,28 +69,37 @@ func (j *job) takeScanOptions(o *options) {
 	o.has("storage_options", "low_memory", "cache", "parallel", "batch_size", "rechunk", "use_statistics", "memory_map") // these change no result
 }
 
-func (j *job) run(ctx context.Context) (dataset, error) {
+func (j *job) run(ctx context.Context, from store.Store) (dataset, error) {
 	j.limit, j.globs = unlimited, true
-	from, err := storeOf(ctx, j.source)
-	if err != nil {
-		return dataset{}, err
-	}
 	format := cmp.Or(j.source.Format, formatOf(j.source.Paths[0]), model.FormatCSV)
-	read, err := readerOf(&options{format: format, values: j.source.Options}, j)
-	if err != nil {
+	if format == model.FormatDelta || format == model.FormatIceberg {
+		return j.readLake(ctx, from, format)
+	}
+	if _, err := readerOf(&options{format: format, values: j.source.Options}, j); err != nil {
 		return dataset{}, err
 	}
+	mayBeAnother := format == model.FormatCSV && len(j.source.Options) == 0
 	inputs, err := locate(ctx, from, j.source.Paths, j.globs)
+	if table, ok := errors.AsType[isLake](err); ok && mayBeAnother {
+		return j.readLake(ctx, from, table.format)
+	} else if err != nil {
+		return dataset{}, err
+	}
+	if mayBeAnother {
+		format = formatFound(ctx, inputs)
+	}
+	return j.readFiles(ctx, inputs, format)
+}
+
+func (j *job) readFiles(ctx context.Context, inputs []input, format model.Format) (dataset, error) {
+	read, err := readerOf(&options{format: format, values: j.source.Options}, j)
+	inputs, notes := keepFormat(inputs, format)
+	if err == nil && j.depth == everyRow {
+		err = j.bringHere(ctx, inputs)
+	}
 	if err != nil {
 		return dataset{}, err
 	}
-	if format == model.FormatCSV && len(j.source.Options) == 0 {
-		format = formatFound(ctx, inputs)
-		if read, err = readerOf(&options{format: format}, j); err != nil {
-			return dataset{}, err
-		}
-	}
-	inputs, notes := keepFormat(inputs, format)
 	d, err := read(ctx, inputs)
 	if err != nil {
 		return dataset{}, err

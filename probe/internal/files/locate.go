@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/files/delta"
+	"driftline/probe/internal/files/iceberg"
 	"driftline/probe/internal/files/store"
 )
 
@@ -46,6 +49,9 @@ func locateOne(ctx context.Context, from store.Store, path string, globs bool) (
 	entries, err := from.List(ctx, folder, glob)
 	var inputs []input
 	for _, found := range entries {
+		if format := lakeOf(found.Key); entry.IsFolder && format != "" {
+			return nil, isLake{model.PublicPath(path), format}
+		}
 		if !entry.IsFolder || !isBookkeeping(found.Key) {
 			inputs = append(inputs, input{Entry: found, store: from, inFolder: entry.IsFolder})
 		}
@@ -57,7 +63,7 @@ func locateOne(ctx context.Context, from store.Store, path string, globs bool) (
 // _SUCCESS or .part-0.crc, which hold no rows. A partition folder is never one.
 func isBookkeeping(key string) bool {
 	for segment := range strings.SplitSeq(key, "/") {
-		if (segment[0] == '_' || segment[0] == '.') && !strings.Contains(segment, "=") || strings.HasPrefix(segment, "~$") {
+		if strings.IndexAny(segment, "_.") == 0 && !strings.Contains(segment, "=") || strings.HasPrefix(segment, "~$") {
 			return true
 		}
 	}
@@ -65,3 +71,23 @@ func isBookkeeping(key string) bool {
 }
 
 func isGlob(path string) bool { return strings.ContainsAny(model.PublicPath(path), "*?[{") }
+
+// isLake refuses to read a table's folder as plain files, some of which no longer count.
+type isLake struct {
+	folder string
+	format model.Format
+}
+
+func (e isLake) Error() string {
+	return fmt.Sprintf("%s is a table whose files may hold deleted rows; read it with type: %s, or name its files with a glob", e.folder, e.format)
+}
+
+func lakeOf(key string) model.Format {
+	switch folder, name, _ := strings.Cut(key, "/"); {
+	case folder == delta.LogFolder:
+		return model.FormatDelta
+	case folder == "metadata" && iceberg.IsMetadata(name):
+		return model.FormatIceberg
+	}
+	return ""
+}

@@ -39,7 +39,7 @@ func (j *job) readParquet(ctx context.Context, inputs []input) (dataset, error) 
 	if err != nil || j.depth != everyRow {
 		return d, err
 	}
-	scan, err := j.scanParquet(ctx, files, func(file parquetFile, columns []local.Column) ([]string, error) {
+	return j.scanParquet(ctx, files, func(file parquetFile, columns []local.Column) ([]string, error) {
 		selected := make([]string, len(d.Columns))
 		for i, column := range d.Columns {
 			if selected[i] = "NULL"; file.schema.Index(column.Name) >= 0 {
@@ -48,21 +48,14 @@ func (j *job) readParquet(ctx context.Context, inputs []input) (dataset, error) 
 		}
 		return selected, nil
 	}, d)
-	return scan, err
 }
 
-// openParquet reads every footer. If rows are wanted, it first brings each file to this machine.
+// openParquet reads every footer.
 func (j *job) openParquet(ctx context.Context, inputs []input) ([]parquetFile, error) {
 	files := make([]parquetFile, len(inputs))
 	err := forEach(ctx, len(inputs), func(i int) (err error) {
-		in := inputs[i]
-		if j.depth == everyRow {
-			if in.copy, err = in.store.LocalPath(ctx, in.Path, j.engine.TempPath(".parquet")); err != nil {
-				return err
-			}
-		}
-		files[i].input = in
-		files[i].footer, err = readFooter(ctx, in)
+		files[i].input = inputs[i]
+		files[i].footer, err = readFooter(ctx, inputs[i])
 		return err
 	})
 	if err == nil && j.depth == everyRow {

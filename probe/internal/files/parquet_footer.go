@@ -37,7 +37,7 @@ func (f footer) layoutKey() string {
 
 func readFooter(ctx context.Context, in input) (f footer, _ error) {
 	err := in.withParquet(ctx, func(reader *file.Reader, opened store.File) error {
-		_, f.isPacked = opened.(unpackedFile)
+		_, f.isPacked = opened.(store.Temp)
 		return f.parse(reader.MetaData())
 	}, asThreeLevelLists)
 	return f, in.blame(err)

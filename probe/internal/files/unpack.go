@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 
 	"github.com/klauspost/compress/gzip"
@@ -127,20 +126,5 @@ func (in input) seekable(ctx context.Context) (store.File, error) {
 		return nil, err
 	}
 	defer packed.Close()
-	var unpacked unpackedFile
-	if unpacked.File, err = os.CreateTemp("", "driftline-"); err != nil {
-		return nil, err
-	}
-	if unpacked.size, err = io.Copy(unpacked.File, packed); err != nil {
-		return nil, errors.Join(err, unpacked.Close())
-	}
-	return unpacked, nil
+	return store.TempFile(func(w io.Writer) (int64, error) { return io.Copy(w, packed) })
 }
-
-type unpackedFile struct {
-	*os.File
-	size int64
-}
-
-func (f unpackedFile) Size() int64  { return f.size }
-func (f unpackedFile) Close() error { return errors.Join(f.File.Close(), os.Remove(f.Name())) }

@@ -16,11 +16,7 @@ import (
 )
 
 // xorqSchema reads a source as xorq would: only the first file of a list or glob.
-func xorqSchema(ctx context.Context, req model.Request) (model.Schema, error) {
-	from, err := storeOf(ctx, req.Source)
-	if err != nil {
-		return nil, err
-	}
+func xorqSchema(ctx context.Context, from store.Store, req model.Request) (model.Schema, error) {
 	first, err := xorqFirst(ctx, from, req.Source.Paths)
 	switch {
 	case err != nil:
@@ -52,7 +48,9 @@ func xorqFirst(ctx context.Context, from store.Store, paths []string) (first inp
 		case errors.Is(err, fs.ErrNotExist) || err != nil && isGlob(path):
 			found, err = locate(ctx, from, []string{path}, true)
 		}
-		if err != nil {
+		if missing, ok := errors.AsType[*driver.Error](err); ok && strings.Contains(path, "://") {
+			return input{}, missing.Err
+		} else if err != nil {
 			return input{}, err
 		}
 		if i == 0 {

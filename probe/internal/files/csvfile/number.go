@@ -2,7 +2,9 @@ package csvfile
 
 import (
 	"bytes"
+	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 )
 
@@ -55,7 +57,34 @@ func smallInteger(cell []byte) (value int64, ok bool) {
 	return value, true
 }
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+// smallFloat reads the commonest spelling of a float: up to 17 digits around a dot.
+func smallFloat(cell []byte) (value float64, whole, scale int, ok bool) {
+	unsigned := cell
+	if len(cell) > 0 && cell[0] == '-' {
+		unsigned = cell[1:]
+	}
+	before, rest, mantissa := takeDigits(unsigned, 0)
+	if len(before) == 0 || len(rest) == 0 || rest[0] != '.' || len(unsigned) > len("0.")+16 {
+		return 0, 0, 0, false
+	}
+	after, rest, mantissa := takeDigits(rest[1:], mantissa)
+	if value = quotient(mantissa, powersOfTen[len(after)]); cell[0] == '-' {
+		value = -value
+	}
+	return value, len(before), len(after), len(rest) == 0
+}
+
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16}
+
+// quotient rounds only once, as parsing the digits would.
+func quotient(mantissa, power uint64) float64 {
+	if mantissa <= 1<<53 { // then both are exact as floats
+		return float64(mantissa) / float64(power)
+	}
+	up, down := bits.LeadingZeros64(mantissa)-1, bits.LeadingZeros64(power)
+	q, remainder := bits.Div64(mantissa<<up, 0, power<<down)
+	return math.Ldexp(float64(q|min(remainder, 1)), down-up-64) // the last bit keeps a remainder from looking like a tie
+}
 
 // takeDigits reads a run of digits onto the end of mantissa, which may overflow.
 func takeDigits(cell []byte, mantissa uint64) (digits, rest []byte, _ uint64) {
@@ -80,7 +109,7 @@ func parseNumber(cell []byte, points Point) (n number) {
 	var fraction []byte
 	if n.kind = integer; len(rest) > 0 && (rest[0] == '.' && points&Dot != 0 || rest[0] == ',' && points&Comma != 0) {
 		point := rest[0]
-		fraction, rest, mantissa = takeDigits(rest[1:], mantissa)
+		fraction, rest, _ = takeDigits(rest[1:], 0)
 		n.kind, n.traits = float, n.traits|pointTraits(point, whole, fraction)
 	}
 	digits := len(whole) + len(fraction)
@@ -105,13 +134,7 @@ func parseNumber(cell []byte, points Point) (n number) {
 	if digits > 17 && len(bytes.TrimLeft(append(whole[:len(whole):len(whole)], bytes.TrimRight(fraction, "0")...), "0")) > 17 {
 		n.traits |= inexact
 	}
-	if len(rest) > 0 || digits > 19 || mantissa > 1<<53 {
-		return n.withValueOf(cell)
-	}
-	if n.value = float64(mantissa) / powersOfTen[len(fraction)]; cell[0] == '-' { // both are exact, so this rounds once
-		n.value = -n.value
-	}
-	return n
+	return n.withValueOf(cell)
 }
 
 func pointTraits(point byte, whole, fraction []byte) traits {

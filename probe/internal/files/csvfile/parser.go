@@ -25,9 +25,10 @@ type parser struct {
 
 type columnParser struct {
 	facts
-	form    form // that the values are kept in
-	nulls   []string
-	layouts []timeLayout
+	form     form // that the values are kept in
+	shortcut kind
+	nulls    []string
+	layouts  []timeLayout
 }
 
 func (t *Table) newParser(sampling bool) *parser {
@@ -36,6 +37,9 @@ func (t *Table) newParser(sampling bool) *parser {
 		column := columnParser{facts: t.facts[i], form: t.facts[i].form(), nulls: t.opts.Nulls}
 		if word, ok := t.opts.NullsByColumn[name]; ok {
 			column.nulls = []string{word}
+		}
+		if kind := column.kind; !sampling && (kind == text || column.form.physical != parquet.Types.ByteArray && (kind != float || t.point == Dot)) {
+			column.shortcut = kind
 		}
 		if t.opts.ParseDates {
 			column.layouts = timeLayouts()
@@ -71,18 +75,42 @@ func (p *parser) parse(from *body, rest block, limit int64) (rows int, err error
 			return 0, fmt.Errorf("line %d has %d fields, but the header has %d; quote any field that holds %q, or set the option separator, skip_rows or truncate_ragged_lines",
 				line, len(p.fields), len(from.header), string(from.Separator))
 		}
-		for i, place := range from.places {
-			var cell []byte
-			if uint(place) < uint(len(p.fields)) {
-				cell = p.fields[place]
-			}
-			if !p.add(&p.columns[i], &p.values[i], cell) {
-				p.values[i].Null(rows)
-			}
-		}
+		p.addRow(from.places, rows)
 		rows++
 	}
 	return rows, nil
+}
+
+// addRow takes the fields last split.
+func (p *parser) addRow(places []int, row int) {
+	for i, place := range places {
+		var cell []byte
+		if uint(place) < uint(len(p.fields)) {
+			cell = p.fields[place]
+		}
+		column, to := &p.columns[i], &p.values[i]
+		if cell != nil && (column.nulls == nil || !slices.Contains(column.nulls, string(cell))) {
+			switch column.shortcut { // the commonest cells, which add would treat alike but more slowly
+			case text:
+				to.AddText(cell)
+				continue
+			case integer:
+				if value, ok := smallInteger(cell); ok {
+					to.Add64(uint64(value))
+					continue
+				}
+			case float:
+				if value, whole, scale, ok := smallFloat(cell); ok {
+					to.Add64(math.Float64bits(value))
+					column.whole, column.scale = max(column.whole, whole), max(column.scale, scale)
+					continue
+				}
+			}
+		}
+		if !p.add(column, to, cell) {
+			to.Null(row)
+		}
+	}
 }
 
 // add keeps a cell's value, or returns false for a NULL. A value that the
@@ -103,11 +131,6 @@ func (p *parser) add(c *columnParser, to *spool.Column, cell []byte) bool {
 	case p.sampling:
 		c.sample(cell, p.point)
 		return false
-	case c.form.kind == integer && c.form.physical == parquet.Types.Int64:
-		if value, ok := smallInteger(cell); ok {
-			to.Add64(uint64(value))
-			return true
-		}
 	case c.form.kind == boolean:
 		if value, ok := parseBoolean(cell); ok {
 			to.Add32(value)

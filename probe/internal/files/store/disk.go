@@ -68,7 +68,12 @@ func (Disk) Open(ctx context.Context, path string) (File, error) {
 }
 
 // LocalPath implements [Store].
-func (Disk) LocalPath(_ context.Context, path, _ string) (string, error) { return filepath.Abs(path) }
+func (Disk) LocalPath(_ context.Context, path, _ string) (string, error) {
+	if _, err := os.Stat(path); err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
 
 type diskFile struct {
 	ctx  context.Context

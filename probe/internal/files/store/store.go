@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"driftline/model"
@@ -42,14 +43,26 @@ type File interface {
 	Size() int64
 }
 
-// For returns the store that a connection leads to. The options are a
-// source's storage_options, if it has any.
-func For(ctx context.Context, conn model.Connection, _ map[string]any) (Store, error) {
-	if host := conn.Params["host"]; host != "" {
-		return nil, &driver.Error{Class: "UnsupportedError", Err: fmt.Errorf("driftline has no driver for %s", model.PublicPath(host))}
+// For returns the store that a connection leads to. Its "host" is a URL, or
+// unset for this machine's disk, and its other settings are storage options.
+func For(ctx context.Context, conn model.Connection) (Store, error) {
+	scheme, _, _ := strings.Cut(strings.ToLower(conn.Params["host"]), "://")
+	switch {
+	case scheme == "":
+		return diskFor(ctx), nil
+	case IsS3(scheme):
+		return openS3(ctx, conn.Params)
+	case scheme == "http" || scheme == "https":
+		return web{}, nil
 	}
-	return diskFor(ctx), nil
+	return nil, &driver.Error{
+		Class: "UnsupportedError", Err: fmt.Errorf("driftline cannot read %s:// files", scheme),
+		Hint: "it reads local files, s3://, http:// and https://",
+	}
 }
+
+// IsS3 reports whether a URL's scheme is one of S3's.
+func IsS3(scheme string) bool { return scheme == "s3" || scheme == "s3a" || scheme == "s3n" }
 
 // Reader reads a file from its start.
 func Reader(file File) *io.SectionReader { return io.NewSectionReader(file, 0, file.Size()) }
