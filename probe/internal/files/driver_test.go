@@ -24,6 +24,8 @@ type encoder func(t *testing.T, table drivertest.Table) []byte
 
 var encoders = map[model.Format]encoder{
 	model.FormatCSV:     encodeCSV,
+	model.FormatAvro:    encodeAvro,
+	model.FormatArrow:   func(t *testing.T, table drivertest.Table) []byte { return arrowOf(t, batchOf(table)) },
 	model.FormatParquet: func(t *testing.T, table drivertest.Table) []byte { return parquetOf(t, batchOf(table)) },
 }
 

@@ -68,6 +68,9 @@ func (o *Options) chooseLayout(lines [][]byte) layout {
 	var tables []layout
 	for skipped := 0; skipped <= titleLines; skipped++ {
 		for _, separator := range separators {
+			if skipped > 0 && len(bytes.Trim(lines[skipped], string(separator)+" \r\n")) == 0 {
+				continue
+			}
 			candidate := o.layoutOf(lines, separator, skipped)
 			if o.HasKeys != nil && o.HasKeys(candidate.header) {
 				return candidate

@@ -114,7 +114,7 @@ func attribute(element xml.StartElement, name string) string {
 
 func (s *sheetReader) cell(start xml.StartElement) (cell, error) {
 	var content struct {
-		Value   string    `xml:"v"`
+		Value   []string  `xml:"v"`
 		Formula *struct{} `xml:"f"`
 		Inline  richText  `xml:"is"`
 	}
@@ -127,11 +127,12 @@ func (s *sheetReader) cell(start xml.StartElement) (cell, error) {
 	if s.column < 0 || s.column >= mostColumns || s.number > mostRows {
 		return cell{}, errors.New("a cell is outside the sheet")
 	}
-	switch value, kind := strings.TrimSpace(content.Value), attribute(start, "t"); {
+	written := strings.Join(content.Value, "")
+	switch value, kind := strings.TrimSpace(written), attribute(start, "t"); {
 	case kind == "inlineStr":
 		return textCell(content.Inline.String()), nil
-	case kind == "str":
-		return textCell(unescape(content.Value)), nil
+	case kind == "str" && content.Value != nil:
+		return textCell(unescape(written)), nil
 	case kind == "e" || value == "" && content.Formula != nil:
 		return cell{kind: failure}, nil
 	case value == "":

@@ -44,6 +44,7 @@ type snapshot struct {
 	SchemaID     *int   `json:"schema-id"`
 	ManifestList string `json:"manifest-list"`
 	Manifests    []string
+	Summary      map[string]string
 }
 
 // A table is the metadata, and where the table is now.
@@ -75,6 +76,9 @@ func Read(ctx context.Context, storage lake.Storage, path string, id int64, with
 		return lake.Snapshot{Fields: t.fields}, err
 	}
 	files, err := t.filesOf(ctx, t.Snapshots[at])
+	if counted, _ := strconv.Atoi(t.Snapshots[at].Summary["total-data-files"]); err == nil && len(files) == 0 && counted > 0 {
+		err = fmt.Errorf("the manifests of snapshot %d list none of its %d files", id, counted)
+	}
 	return lake.Snapshot{Fields: t.fields, Files: files}, err
 }
 

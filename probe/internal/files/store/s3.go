@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -107,6 +108,8 @@ func (s s3) explain(err error) error {
 	response := minio.ToErrorResponse(err)
 	answer := fmt.Errorf("the store answered %d %s: %s", response.StatusCode, response.Code, response.Message)
 	switch {
+	case errors.Is(err, io.EOF):
+		return errors.New("the store sent an empty page")
 	case response.StatusCode == 0:
 		return err
 	case response.Code == minio.NoSuchKey:
