@@ -15,6 +15,8 @@ import (
 type CompareOptions struct {
 	// MemoryLimit is how many bytes the engine may hold before it spills to disk. 0 takes a default.
 	MemoryLimit int64
+	// NoDigest reads every row of two tables on different servers, and not only those whose digests differ.
+	NoDigest bool
 	// Progress, if set, is called from time to time, by one goroutine at once.
 	Progress func(compare.Progress)
 	// Log, if set, gets a line for each side read and each statement. None holds SQL, a value or a secret.

@@ -38,6 +38,7 @@ func (p *Prober) DescribeComparison(ctx context.Context, config compare.Config, 
 		execution.Reason = "the sides are not two tables on one connection, so their rows are read"
 	}
 	execution.Statements = s.statements(config.Settings, plan, query)
+	s.digests.describe(&execution)
 	return execution, nil
 }
 

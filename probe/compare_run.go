@@ -45,6 +45,9 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("%s: %s", name, note))
 		}
 	}
+	if s.digests.note != "" {
+		c.summary.Notes = append(c.summary.Notes, s.digests.note)
+	}
 	if c.summary.Pushdown = s.pushdown != ""; s.server != nil {
 		return c, c.countOnServer(ctx)
 	}
@@ -75,7 +78,7 @@ func (c *Comparison) findDifferences(ctx context.Context, whole *rowsql.Query) e
 			}
 		}
 	}
-	c.summary.SourceRows, c.summary.TargetRows = s.source.Rows, s.target.Rows
+	c.summary.SourceRows, c.summary.TargetRows = s.source.Rows+s.digests.proven, s.target.Rows+s.digests.proven
 	s.advance(func(p *compare.Progress) {
 		*p = compare.Progress{Stage: "comparing", SourceRows: s.source.Rows, TargetRows: s.target.Rows}
 	})

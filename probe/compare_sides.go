@@ -26,6 +26,9 @@ type sides struct {
 	// server, unless that database is DuckDB, runs the statements, and neither side has rows.
 	pushdown string
 	server   *server
+	// noDigest has every row read; otherwise digests may leave matching rows on their servers.
+	noDigest bool
+	digests  digestRun
 	// siftFrom is how many rows a side needs for a sieve to be used.
 	siftFrom int64
 
@@ -46,7 +49,7 @@ func openSides(ctx context.Context, opts CompareOptions) (*sides, error) {
 	if err != nil {
 		return nil, cmp.Or[error](ctx.Err(), &compare.ConnectorError{Message: "cannot start the row engine: " + err.Error()})
 	}
-	return &sides{engine: engine, dialect: rowsql.NewEmbedded(engine), siftFrom: worthSifting, report: opts.Progress, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}, nil
+	return &sides{engine: engine, dialect: rowsql.NewEmbedded(engine), siftFrom: worthSifting, noDigest: opts.NoDigest, report: opts.Progress, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}, nil
 }
 
 func (s *sides) on(name compare.Side) *side {
@@ -58,12 +61,17 @@ func (s *sides) on(name compare.Side) *side {
 
 func (s *sides) close() error {
 	err := s.engine.Close()
+	s.hangUp()
+	return err
+}
+
+func (s *sides) hangUp() {
 	for _, name := range rowsql.BothSides {
-		if conn := s.on(name).conn; conn != nil {
-			_ = conn.Close() // nothing was written, so nothing is lost
+		if side := s.on(name); side.conn != nil {
+			_ = side.conn.Close() // nothing was written, so nothing is lost
+			side.conn = nil
 		}
 	}
-	return err
 }
 
 func (s *sides) redact(text string) string {
@@ -101,6 +109,9 @@ func (p *Prober) reach(ctx context.Context, s *sides, config compare.Config, sch
 	}
 	if runsOnServer(config, s.pushdown) {
 		return p.connect(ctx, s, config)
+	}
+	if digestible(config) && !s.noDigest {
+		return p.attachByDigests(ctx, s, config, schemaOnly)
 	}
 	return p.attach(ctx, s, config, schemaOnly)
 }

@@ -35,6 +35,9 @@ func (c *Comparison) Crosswalk(ctx context.Context, opts CrosswalkOptions) (prop
 	if valid := opts.MinConfidence > 0.5 && opts.MinConfidence <= 1 && opts.MinSupport > 0 && opts.SampleFraction > 0 && opts.SampleFraction <= 1; !valid {
 		return nil, &compare.ConfigError{Message: "min_confidence must be above 0.5 and at most 1, min_support at least 1, and sample_fraction above 0 and at most 1"}
 	}
+	if err := c.needAllRows(ctx); err != nil {
+		return nil, err
+	}
 	c.sides.begin("pairing values")
 	for n, column := range c.plan.Compared {
 		// Only under a limit of similarity can unequal texts be no mismatch.

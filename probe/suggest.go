@@ -45,6 +45,9 @@ func (c *Comparison) Suggest(ctx context.Context, opts SuggestOptions) (compare.
 	if opts.Column != "" && !slices.ContainsFunc(c.plan.Compared, func(column compare.Column) bool { return column.Name == opts.Column }) {
 		return compare.Explanation{}, &compare.ConfigError{Message: fmt.Sprintf("no column %q was compared", opts.Column)}
 	}
+	if err := c.needAllRows(ctx); err != nil {
+		return compare.Explanation{}, err
+	}
 	c.sides.begin("trying rules")
 	explanation, err := c.suggest(ctx, opts)
 	return explanation, c.sides.explain(ctx, err)

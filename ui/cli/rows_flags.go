@@ -29,6 +29,7 @@ type rowsFlags struct {
 	config                 string
 	verbose, quiet, asJSON bool
 	memoryLimit            byteSize
+	noDigest               bool
 }
 
 func (f *rowsFlags) addConfig(cmd *cobra.Command) {
@@ -46,6 +47,10 @@ func (f *rowsFlags) addMemoryLimit(cmd *cobra.Command) {
 	cmd.Flags().Var(&f.memoryLimit, "memory-limit", "spill to the temporary folder beyond this `SIZE`, such as 2GiB")
 }
 
+func (f *rowsFlags) addNoDigest(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.noDigest, "no-digest", false, "read every row of two tables on different servers, instead of comparing digests first")
+}
+
 // notes is where progress and evidence go.
 func (f *rowsFlags) notes(cmd *cobra.Command) io.Writer {
 	if f.quiet {
@@ -60,7 +65,7 @@ func (f *rowsFlags) note(cmd *cobra.Command, format string, args ...any) {
 
 // compareOptions starts showing progress, until done is called.
 func (f *rowsFlags) compareOptions(cmd *cobra.Command) (opts probe.CompareOptions, done func()) {
-	opts.MemoryLimit, done = int64(f.memoryLimit), func() {}
+	opts.MemoryLimit, opts.NoDigest, done = int64(f.memoryLimit), f.noDigest, func() {}
 	if f.verbose {
 		opts.Log = verboseLogger(cmd.ErrOrStderr())
 	} else if isTerminal(f.notes(cmd)) {

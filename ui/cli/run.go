@@ -36,6 +36,7 @@ func (r *rowsRun) addTo(cmd *cobra.Command) {
 	r.addOutput(cmd)
 	r.reports.addTo(cmd)
 	r.addMemoryLimit(cmd)
+	r.addNoDigest(cmd)
 }
 
 func newRunCommand() *cobra.Command {

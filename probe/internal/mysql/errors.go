@@ -14,15 +14,19 @@ import (
 
 // The numbers of the server's errors.
 const (
-	databaseDenied  = 1044
-	loginDenied     = 1045
-	noSuchDatabase  = 1049
-	repeatedColumn  = 1060
-	syntaxError     = 1064
-	tableDenied     = 1142
-	columnDenied    = 1143
-	noSuchTable     = 1146
-	lockWaitTimeout = 1205
+	databaseDenied   = 1044
+	loginDenied      = 1045
+	noSuchDatabase   = 1049
+	repeatedColumn   = 1060
+	syntaxError      = 1064
+	tableDenied      = 1142
+	columnDenied     = 1143
+	noSuchTable      = 1146
+	lockWaitTimeout  = 1205
+	interrupted      = 1317
+	mariaDBTimeout   = 1969
+	mySQLTimeout     = 3024
+	connectionKilled = 1927
 )
 
 // numberOf is 0 for an error that the server did not send.
@@ -62,7 +66,9 @@ func (c *conn) explain(ctx context.Context, err error) error {
 		return &driver.Error{Class: "PermissionError", Err: err, Hint: "if the table exists, grant the user SELECT on all of it"}
 	case number == lockWaitTimeout:
 		return &driver.Error{Class: "LockError", Err: err, Hint: "try again when the table is no longer locked"}
-	case !c.db.(sqldriver.Validator).IsValid():
+	case number == interrupted || number == mariaDBTimeout || number == mySQLTimeout:
+		return &driver.Error{Class: "CancelledError", Err: err}
+	case number == connectionKilled || !c.db.(sqldriver.Validator).IsValid():
 		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the connection to mysql was lost: %w", err)}
 	}
 	return err

@@ -106,13 +106,17 @@ func explainRefusal(err error, engine model.Engine, config *pgx.ConnConfig) erro
 }
 
 // explain classifies an error that the server gave, or that cancelling it caused.
-func explain(ctx context.Context, err error) error {
+func (c *conn) explain(ctx context.Context, err error) error {
 	answer, answered := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case c.db.IsClosed():
+		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the connection to %s was lost: %w", c.engine, err)}
+	case answered && answer.Code == "57014":
+		return &driver.Error{Class: "CancelledError", Err: err}
 	case answered && answer.Code == "42501":
 		return &driver.Error{Class: "PermissionError", Err: err, Hint: "grant the role USAGE on the schema and SELECT on the table"}
 	case answered && answer.Code == "55P03":

@@ -3,7 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"driftline/model"
-	"driftline/probe/internal/driver"
 	"driftline/probe/internal/sqldb"
 )
 
@@ -73,10 +71,7 @@ func (c *conn) start(ctx context.Context, statements string) error {
 // end rolls a session back, and explains the error that it came to.
 func (c *conn) end(ctx context.Context, err error) error {
 	_, rollback := c.db.Exec(ctx, "ROLLBACK")
-	if err = explain(ctx, cmp.Or(err, rollback)); err != nil && ctx.Err() == nil && c.db.IsClosed() {
-		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the connection to %s was lost: %w", c.engine, err)}
-	}
-	return err
+	return c.explain(ctx, cmp.Or(err, rollback))
 }
 
 var pathItem = regexp.MustCompile(`"((?:[^"]|"")*)"|([^\s,]+)`)

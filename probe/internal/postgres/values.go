@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -36,6 +37,9 @@ const (
 	timestampFromMicros = `CASE %[1]s WHEN 9223372036854775807 THEN TIMESTAMP 'infinity' WHEN -9223372036854775808 THEN TIMESTAMP '-infinity'
 		ELSE make_timestamp(%[1]s) END`
 )
+
+// intervalWords, replaced in turn, spell an interval as DuckDB does, so that the two compare.
+var intervalWords = []string{"-1 years", "-1 year", "-1 mons", "-1 mon", "-1 days", "-1 day", "mon", "month", "+", ""}
 
 var wire = binary.BigEndian
 
@@ -72,9 +76,14 @@ func scalarOf(t *pgType, moneyScale int) scalar {
 	case model.Decimal:
 		return decimalScalar(own, t.oid == moneyOID, moneyScale)
 	case model.Interval:
-		words := strings.NewReplacer("-1 years", "-1 year", "-1 mons", "-1 month", "-1 days", "-1 day", "mon", "month", "+", "")
-		interval := textScalar(own) // spelled as DuckDB does, so that the two compare
-		interval.decodeOne = func(b []byte) (any, error) { return words.Replace(string(b)), nil }
+		interval := textScalar(own)
+		interval.decodeOne = func(b []byte) (any, error) {
+			text := string(b)
+			for pair := range slices.Chunk(intervalWords, 2) {
+				text = strings.ReplaceAll(text, pair[0], pair[1])
+			}
+			return text, nil
+		}
 		return interval
 	}
 	return textScalar(own)

@@ -9,6 +9,7 @@ import (
 
 // SuggestRules compares two datasets and proposes rules for the columns that differ.
 func (a *App) SuggestRules(ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.SuggestOptions) (compare.Explanation, error) {
+	run.NoDigest = true // every pair is needed
 	comparison, err := a.CompareRows(ctx, config, run)
 	if err != nil {
 		return compare.Explanation{}, err
@@ -19,6 +20,7 @@ func (a *App) SuggestRules(ctx context.Context, config compare.Config, run probe
 
 // ProposeValueMaps compares two datasets and proposes value maps for their text columns.
 func (a *App) ProposeValueMaps(ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.CrosswalkOptions) ([]compare.ValueMapProposal, error) {
+	run.NoDigest = true // every pair is needed
 	comparison, err := a.CompareRows(ctx, config, run)
 	if err != nil {
 		return nil, err
