@@ -35,6 +35,14 @@ id,city
 id,city
 1,Oslo
 2,"cell-value"x,3,4
+-- root/pushed.yaml --
+primary_keys: [id]
+source: {type: duckdb, database: w.duckdb, table: t, pushdown: true}
+target: {type: duckdb, database: w.duckdb, table: near, pushdown: true}
+-- root/pushedaway.yaml --
+primary_keys: [id]
+source: {type: duckdb, database: w.duckdb, table: t, pushdown: true}
+target: {type: duckdb, database: w.duckdb, table: away, pushdown: true}
 -- outside/c.csv --
 id,city
 1,outside-value
@@ -83,7 +91,7 @@ func mcpRoot(t *testing.T) string {
 		err = os.Symlink("../../outside/c.csv", filepath.Join(root, "links/c.csv"))
 	}
 	if err == nil {
-		_, err = db.Exec("CREATE TABLE t (id INT); CREATE VIEW away AS FROM '" + dir + "/outside/c.csv'; CREATE VIEW linked AS FROM '" + root + "/links/c.csv'")
+		_, err = db.Exec("CREATE TABLE t AS SELECT 1::BIGINT id, 'Rome' city; CREATE TABLE near AS FROM '" + root + "/b.csv'; CREATE VIEW away AS FROM '" + dir + "/outside/c.csv'; CREATE VIEW linked AS FROM '" + root + "/links/c.csv'")
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -178,6 +186,8 @@ func TestMCPShowsValuesWhenAllowedAndStillStaysInItsRoot(t *testing.T) {
 		propose_value_maps {"path": "plain.yaml", "min_support": 1} => "value_map":{"Lima":"lima "}.*"truncated":false
 		propose_value_maps {"path": "plain.yaml", "min_confidence": 0.5} => ^error
 		run_comparison {"path": "twice.yaml"} => ^error DataIntegrityError: .*such as .*7654
+		read_discrepancies {"path": "pushed.yaml", "kind": "changed"} => "total":1,"rows":\[{"id":1\b
+		read_discrepancies {"path": "pushedaway.yaml", "kind": "changed"} => ^error .*Permission
 		read_discrepancies {"path": "linked.yaml", "kind": "changed"} => ^error .* is outside
 		read_discrepancies {"path": "view.yaml", "kind": "changed"} => ^error .*Permission
 		read_discrepancies {"path": "viewlink.yaml", "kind": "changed"} => ^error .*Permission`)
