@@ -186,7 +186,7 @@ func TestMCPShowsValuesWhenAllowedAndStillStaysInItsRoot(t *testing.T) {
 		propose_value_maps {"path": "plain.yaml", "min_support": 1} => "value_map":{"Lima":"lima "}.*"truncated":false
 		propose_value_maps {"path": "plain.yaml", "min_confidence": 0.5} => ^error
 		run_comparison {"path": "twice.yaml"} => ^error DataIntegrityError: .*such as .*7654
-		read_discrepancies {"path": "pushed.yaml", "kind": "changed"} => "total":1,"rows":\[{"id":1\b
+		read_discrepancies {"path": "pushed.yaml", "kind": "changed"} => "total":1,"rows":\[{"id":1}\],"truncated":false,"keys_only":true
 		read_discrepancies {"path": "pushedaway.yaml", "kind": "changed"} => ^error .*Permission
 		read_discrepancies {"path": "linked.yaml", "kind": "changed"} => ^error .* is outside
 		read_discrepancies {"path": "view.yaml", "kind": "changed"} => ^error .*Permission

@@ -21,7 +21,7 @@ type rowsAnswer struct {
 	Total     int64             `json:"total"`
 	Rows      []json.RawMessage `json:"rows" jsonschema:"A changed row has its keys, and COLUMN_source, COLUMN_target and COLUMN_is_match."`
 	Truncated bool              `json:"truncated"`
-	KeysOnly  bool              `json:"keys_only"`
+	KeysOnly  bool              `json:"keys_only" jsonschema:"Set under pushdown, which leaves the values in the database."`
 }
 
 func (c *call) readDiscrepancies(args rowsArgs) (any, error) {
@@ -34,10 +34,17 @@ func (c *call) readDiscrepancies(args rowsArgs) (any, error) {
 		return nil, err
 	}
 	defer comparison.Close()
-	rows, total, err := comparison.Rows(c.ctx, compare.RowFilter{Kind: args.Kind}, 0, int64(min(args.Limit, c.MaxRows)))
-	answer := rowsAnswer{Kind: args.Kind, Total: total, Rows: []json.RawMessage{}, Truncated: int64(len(rows)) < total}
+	s, limit := comparison.Summary(), int64(min(args.Limit, c.MaxRows))
+	total := map[compare.RowKind]int64{compare.Added: s.Added, compare.Removed: s.Removed, compare.Changed: s.Changed}[args.Kind]
+	var rows []compare.Row
+	if s.Pushdown {
+		rows, err = comparison.FirstKeys(c.ctx, args.Kind, limit)
+	} else {
+		rows, _, err = comparison.Rows(c.ctx, compare.RowFilter{Kind: args.Kind}, 0, limit)
+	}
+	answer := rowsAnswer{args.Kind, total, []json.RawMessage{}, int64(len(rows)) < total, s.Pushdown}
 	for _, row := range rows {
-		answer.Rows, answer.KeysOnly = append(answer.Rows, rowObject(comparison.Plan(), row)), len(row.Cells) == 0
+		answer.Rows = append(answer.Rows, rowObject(comparison.Plan(), row))
 	}
 	return answer, err
 }

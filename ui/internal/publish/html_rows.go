@@ -60,7 +60,7 @@ func rowsViewOf(c *report.Comparison, maxRows int) rowsView {
 		view.Bars = append(view.Bars, bar{column, 100 * float64(column.Mismatches) / float64(drifting[0].Mismatches), percent(share)})
 	}
 	var evidence strings.Builder
-	s.Examples = nil // the tables have them
+	s.Examples, s.Pushdown = nil, s.Pushdown && len(c.Rows) == 0 // the tables have the rows, so only their absence needs a note
 	render.RowsEvidence(&evidence, s)
 	view.Notes = slices.Collect(strings.Lines(evidence.String()))
 	for _, table := range []rowTable{{Kind: compare.Changed, Total: s.Changed}, {Kind: compare.Added, Total: s.Added}, {Kind: compare.Removed, Total: s.Removed}} {

@@ -119,6 +119,9 @@ rows:
 			heading, shown = "", shown+1
 		}
 	}
+	if shown == 0 && most > 0 && total > 0 && c.Summary.Pushdown {
+		p.WriteString("\n_Pushdown leaves the values in the database. `pushdown_sample_rows` fetches some._\n")
+	}
 	if shown > 0 && int64(shown) < total {
 		fmt.Fprintf(p, "\n_Showing %s of %s._\n", humanize.Comma(int64(shown)), plain.Count(total, "changed value"))
 	}
