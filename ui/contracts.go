@@ -37,6 +37,8 @@ type contractsPage struct {
 	files  []*contractFile
 	items  []contractItem
 	byName bool
+	// allFiles inspects every file of a files target, as --all-files does.
+	allFiles bool
 	// flagged holds the items whose state changed after they were last visited.
 	flagged map[string]bool
 
@@ -50,6 +52,7 @@ type contractsPage struct {
 func newContractsPage(e *explorer) *contractsPage {
 	p := &contractsPage{e: e, flagged: map[string]bool{}}
 	p.list.Title, p.columns.Title, p.findings.Title = "Contracts", "Columns", "Findings"
+	p.list.Leads = true
 	if saved := e.opts.Saved; saved != nil {
 		for _, result := range saved.Contracts {
 			p.files = append(p.files, &contractFile{Contracts: result, checked: saved.At})
@@ -69,9 +72,9 @@ func (p *contractsPage) check(files []*contractFile) {
 		file.stop()
 		ctx, cancel := context.WithCancel(p.e.ctx)
 		file.asked, file.cancel, p.stale = p.e.clock.now(), cancel, true
-		path := file.Path
+		path, opts := file.Path, contract.Options{AllFiles: p.allFiles}
 		p.e.background(func() func() {
-			inspected, err := p.e.opts.App.InspectContracts(ctx, path, contract.Options{})
+			inspected, err := p.e.opts.App.InspectContracts(ctx, path, opts)
 			return func() {
 				if ctx.Err() != nil {
 					return // cancelled or superseded
@@ -183,7 +186,7 @@ func (p *contractsPage) sync() {
 func (p *contractsPage) visit() { delete(p.flagged, p.item.id) }
 
 func (p *contractsPage) hints() []keys.Action {
-	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.Copy, keys.Watch}
+	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.AllFiles, keys.Copy}
 }
 
 func (p *contractsPage) act(action keys.Action) bool {
@@ -202,6 +205,11 @@ func (p *contractsPage) act(action keys.Action) bool {
 		p.e.say(map[bool]string{true: "sorted by name", false: "sorted worst first"}[p.byName])
 	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
 		p.recheck(action)
+	case keys.AllFiles:
+		if p.e.online() {
+			p.allFiles = !p.allFiles
+			p.check(p.files)
+		}
 	case keys.Adopt:
 		p.showAdoption()
 	case keys.Open:

@@ -69,6 +69,9 @@ func (p *contractsPage) listContent() pane.Content {
 		nameWidth = max(nameWidth, len(item.name()))
 	}
 	p.listWidth = nameWidth + len("ERROR  (enforced)") + 4
+	if p.list.Subtitle = nil; p.allFiles {
+		p.list.Subtitle = screen.Muted("every file")
+	}
 	return pane.Content{
 		Len: len(items), Empty: p.whyNoItems(), Headings: []string{"table", "state", "findings"},
 		ID:      func(i int) string { return items[i].id },

@@ -52,13 +52,13 @@ func newExplorer(ctx context.Context, opts Options) *explorer {
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	e.input.SetVirtualCursor(false)
 	e.input.KeyMap.Paste.Unbind() // it would run a clipboard program; terminals paste by themselves
-	e.board = board.New(opts.App, opts.Project.Catalogs, opts.Policy)
-	if opts.Saved != nil {
-		e.opts.Policy, e.board = opts.Saved.Policy, board.FromReport(*opts.Saved)
-	}
 	folder, _ := filepath.Abs(opts.Project.Root)
 	if e.root, e.place = folder+string(filepath.Separator), opts.Project.Root; e.place == "." {
 		e.place = filepath.Base(folder)
+	}
+	e.board = board.New(opts.App, opts.Project.Catalogs, opts.Policy, e.shortened)
+	if opts.Saved != nil {
+		e.opts.Policy, e.board = opts.Saved.Policy, board.FromReport(*opts.Saved, e.shortened)
 	}
 	e.loadSettings()
 	e.watch = newWatch(opts.Watch, opts.Saved == nil)

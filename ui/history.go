@@ -122,7 +122,7 @@ func (p *schemasPage) showHistory() {
 	h := &historyDialog{e: e, seen: append(observations(r), recording), marked: -1, compared: [2]int{-1, -1}}
 	h.list.Title, h.list.Subtitle = "History", screen.Name(themes.Text, r.Name)
 	h.list.Note = e.hint(keys.Open, "compares the others with this one")
-	h.schema.Title = "Changes"
+	h.list.Leads, h.schema.Title = true, "Changes"
 	content := e.observationList(r, h.seen, h.tag)
 	interval := driftInterval(r, e.clock.now())
 	content.Header = func(w pane.Window) []screen.Line { return interval.Wrap(w.Width) }

@@ -33,8 +33,8 @@ func (e *explorer) do(action keys.Action) {
 		e.say(e.keys.Help(action).Desc + " is for a source, in the Entries and Sources views")
 	case action == keys.Explain:
 		e.say("explain is for a column, in the Rows view")
-	case action == keys.Adopt:
-		e.say("adopt is for a table, in the Contracts view")
+	case action == keys.Adopt, action == keys.AllFiles:
+		e.say(e.keys.Help(action).Desc + " is for a table, in the Contracts view")
 	}
 	e.visit()
 }

@@ -38,6 +38,7 @@ type rowsPage struct {
 func newRowsPage(e *explorer) *rowsPage {
 	p := &rowsPage{e: e, stale: true}
 	p.list.Title, p.bars.Title, p.rows.Title = "Comparisons", "Mismatches by column", "Differing rows"
+	p.list.Leads = true
 	if saved := e.opts.Saved; saved != nil {
 		for _, result := range saved.Rows {
 			p.comparisons = append(p.comparisons, &comparison{Comparison: result, finished: saved.At})

@@ -84,7 +84,7 @@ func (p *rowsPage) showExplanation() {
 	}
 	live, findings := p.current.live, p.current.findings
 	x := &explainDialog{e: e}
-	x.list.Title, x.rule.Title = "Explain", "Rule"
+	x.list.Title, x.rule.Title, x.list.Leads = "Explain", "Rule", true
 	x.list.Subtitle = screen.Dotted(screen.Name(themes.Text, column.Name), screen.Muted(plain.Count(column.Mismatches, "mismatch")))
 	x.list.Note, x.rule.Note = screen.Muted("measured; the verdict stays as configured"), e.hint(keys.Copy, "copies it; it goes first among the rules")
 	x.list.Set(pane.Content{Empty: []screen.Line{screen.Muted("counting what each rule would clear")}})

@@ -34,6 +34,7 @@ func newSchemasPage(e *explorer, bySource bool) *schemasPage {
 		p.list.Title, p.readings.Title = "Sources", "Impact"
 	}
 	p.schema.Title, p.impact.Title, p.history.Title = "Schema", "Impact", "History"
+	p.list.Leads, p.readings.Leads = true, true
 	return p
 }
 
@@ -129,6 +130,9 @@ func (p *schemasPage) openWorstReading() {
 func (p *schemasPage) visit() {
 	if p.group != nil {
 		p.group.Flagged = false
+	}
+	if p.focus != nil && p.focus != &p.list || len(p.e.dialogs) > 0 {
+		p.list.Move(0) // what the user has gone into must not be sorted away
 	}
 }
 

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"driftline/model/report"
@@ -116,7 +117,7 @@ func (e *explorer) footer() screen.Line {
 	}
 	var line screen.Line
 	for _, action := range actions {
-		probes := action == keys.Recheck || action == keys.RecheckAll || action == keys.Explain || action == keys.Adopt
+		probes := slices.Contains([]keys.Action{keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt}, action)
 		longer := screen.Join(screen.Space(2), line, hintOf(action))
 		if longer.Width()+last.Width()+3 <= e.width && (e.opts.Saved == nil || !probes) {
 			line = longer

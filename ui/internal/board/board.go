@@ -36,6 +36,7 @@ type Board struct {
 	app      *app.App
 	catalogs []string
 	policy   report.Policy
+	shorten  func(path string) string
 	entries  map[string]*Group
 	sources  map[string]*Group
 	checks   []*Check
@@ -53,14 +54,14 @@ type Tally struct {
 	ExitCode   int
 }
 
-// New returns a board that has read nothing yet.
-func New(a *app.App, catalogs []string, policy report.Policy) *Board {
-	return &Board{app: a, catalogs: catalogs, policy: policy, entries: map[string]*Group{}, sources: map[string]*Group{}}
+// New returns a board that has read nothing yet. Files are listed by the names that shorten gives.
+func New(a *app.App, catalogs []string, policy report.Policy, shorten func(path string) string) *Board {
+	return &Board{app: a, catalogs: catalogs, policy: policy, shorten: shorten, entries: map[string]*Group{}, sources: map[string]*Group{}}
 }
 
 // FromReport returns a board that shows a saved report.
-func FromReport(saved report.Report) *Board {
-	b := New(nil, nil, saved.Policy)
+func FromReport(saved report.Report, shorten func(path string) string) *Board {
+	b := New(nil, nil, saved.Policy, shorten)
 	for _, catalog := range saved.Sources {
 		entries := catalog.Entries
 		if catalog.Error != "" {

@@ -97,6 +97,9 @@ func (b *Board) load(entry *Group, file prepared) {
 	}
 	entry.Checked, entry.Readings, entry.loaded = file.Unjudged(), nil, true
 	for i, recording := range file.Recordings {
+		if recording.Kind == model.FileRead {
+			recording.Name = b.shorten(recording.Name)
+		}
 		reading := &Reading{Entry: entry, Source: b.source(file.sourceKeys[i], recording.Name), Recording: recording, request: file.requestKeys[i]}
 		at := i
 		if at >= len(old) || old[at].request != reading.request {

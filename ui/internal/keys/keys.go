@@ -26,7 +26,7 @@ const (
 	OnlyDifferences, Filter            Action = "only_differences", "filter"
 	Sort, Zoom                         Action = "sort", "zoom"
 	Recheck, RecheckAll, RecheckFailed Action = "recheck", "recheck_all", "recheck_failed"
-	Cancel, Watch                      Action = "cancel", "watch"
+	Cancel, Watch, AllFiles            Action = "cancel", "watch", "all_files"
 	Impact, History, Explain, Adopt    Action = "impact", "history", "explain", "adopt"
 	Copy, CopyView                     Action = "copy", "copy_view"
 	Theme, Mouse, Help                 Action = "theme", "mouse", "help"
@@ -85,6 +85,7 @@ func Default() Map {
 	bind(RecheckFailed, "recheck failed", "recheck what failed", "F")
 	bind(Cancel, "cancel", "cancel checks", "x")
 	bind(Watch, "watch", "watch on or off", "w")
+	bind(AllFiles, "all files", "contracts: all files, or the newest", "A")
 	group = "Understand"
 	bind(Impact, "impact", "who else reads this source", "i")
 	bind(History, "history", "when this source changed", "H")

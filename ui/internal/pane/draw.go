@@ -24,7 +24,7 @@ func (p *Pane) Draw(width, height int, focused bool, clearKey string) []screen.L
 	p.header, p.window.Height = len(header), height-2-len(header)
 	p.scrollToCursor()
 
-	box := screen.Box{Title: p.title(focused), Note: p.note(), Count: p.count(), Focused: focused}
+	box := screen.Box{Title: p.title(focused), Note: p.note(), Count: p.count(focused), Focused: focused}
 	for _, line := range header {
 		box.Body = append(box.Body, screen.Cat(screen.Space(1), line))
 	}
@@ -34,7 +34,7 @@ func (p *Pane) Draw(width, height int, focused bool, clearKey string) []screen.L
 		switch {
 		case selected && focused:
 			cursor = screen.Text(themes.Focus, ">").Bold()
-		case selected:
+		case selected && p.Leads:
 			cursor = screen.Muted(">")
 		}
 		if line = screen.Cat(cursor, line.Fit(inner), screen.Space(1)); selected && focused {
@@ -113,8 +113,8 @@ func (p *Pane) note() screen.Line {
 	return screen.Dotted(filter, hidden, p.Note)
 }
 
-func (p *Pane) count() screen.Line {
-	if p.Len() == 0 || p.content.Prose {
+func (p *Pane) count(focused bool) screen.Line {
+	if p.Len() == 0 || p.content.Prose || !focused && !p.Leads && p.Len() <= p.window.Height {
 		return nil
 	}
 	return screen.Muted(screen.Number(p.rowsAmong(p.at+1)) + "/" + screen.Number(p.rowsAmong(p.Len())))

@@ -13,6 +13,8 @@ type Pane struct {
 	Title string
 	// Subtitle follows the title, and Note sits in the bottom edge.
 	Subtitle, Note screen.Line
+	// Leads marks a pane whose selection other panes follow. Its cursor shows even without focus.
+	Leads bool
 
 	content Content
 	reflow  func(width int) Content
@@ -23,6 +25,7 @@ type Pane struct {
 
 	at, top int    // the cursor and the first row on screen, among the rows shown
 	id      string // of the row last chosen, which a filter may be hiding
+	touched bool   // whether the user chose it
 	row     int    // and its place in the content
 	window  Window // as last drawn
 	header  int    // lines above the rows, as last drawn
@@ -46,7 +49,7 @@ func (p *Pane) Set(content Content) {
 
 // Reset replaces the content with something else, and goes to its start.
 func (p *Pane) Reset(content Content) {
-	p.at, p.top, p.id, p.row, p.window.Left = 0, 0, "", 0, 0
+	p.at, p.top, p.id, p.row, p.window.Left, p.touched = 0, 0, "", 0, 0, false
 	p.Set(content)
 }
 
@@ -138,18 +141,18 @@ func (p *Pane) SelectedID() string {
 }
 
 // Touched reports whether a row has been chosen since the content was reset.
-func (p *Pane) Touched() bool { return p.id != "" }
+func (p *Pane) Touched() bool { return p.touched }
 
 // Suggest puts the cursor on a row of the content, or near it, without choosing it.
 func (p *Pane) Suggest(i int) {
-	p.id, p.row = "", max(i, 0)
+	p.id, p.row, p.touched = "", max(i, 0), false
 	p.refilter()
 }
 
 // SuggestDifference puts the cursor on the first row that differs, without choosing it.
 func (p *Pane) SuggestDifference() {
 	p.FirstDifference(1)
-	p.id = ""
+	p.touched = false
 }
 
 // Move moves the cursor by some rows, stopping at either end. Prose scrolls instead.
@@ -166,7 +169,7 @@ func (p *Pane) moveTo(at int) {
 	if p.Len() == 0 {
 		return
 	}
-	p.at = max(0, min(at, p.Len()-1))
+	p.at, p.touched = max(0, min(at, p.Len()-1)), true
 	if p.row = p.index(p.at); p.content.ID != nil {
 		p.id = p.content.ID(p.row)
 	}

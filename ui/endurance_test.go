@@ -1,0 +1,88 @@
+package ui
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"driftline/ui/internal/keys"
+)
+
+// rounds is how long the tests here run. DRIFTLINE_TEST_ROUNDS makes it longer.
+func rounds(usual int) int {
+	if n, err := strconv.Atoi(os.Getenv("DRIFTLINE_TEST_ROUNDS")); err == nil {
+		return n
+	}
+	return usual
+}
+
+// Results arrive between the keys, as they would in a terminal. Run it with -race too.
+func TestRandomKeysClicksAndResizes(t *testing.T) {
+	var names []string
+	for _, binding := range keys.Default() {
+		names = append(names, binding.Keys()[0])
+	}
+	names = append(names, "j", "j", "enter", "enter", "enter", "esc", "esc", "esc", "tab", "tab", "4", "backspace", "!", "名")
+	p, saved := savedDemo(t)
+	p.write("veridelta_again.yaml", "source: {path: rates.csv}\ntarget: {path: rates.csv}\nprimary_keys: [currency]\n")
+	for seed, opts := range []Options{{Project: p.discover()}, {Saved: saved}, {}} {
+		random, s := rand.New(rand.NewPCG(uint64(seed), uint64(rounds(0)))), p.start(opts)
+		for range rounds(1500) {
+			x, y := random.IntN(s.e.width+1), random.IntN(s.e.height+1)
+			switch roll := random.IntN(100); {
+			case roll < 5:
+				s.send(tea.WindowSizeMsg{Width: 30 + random.IntN(130), Height: 8 + random.IntN(35)})
+			case roll < 13:
+				s.send(tea.MouseClickMsg{X: x, Y: y, Button: tea.MouseLeft})
+			case roll < 17:
+				s.send(tea.MouseWheelMsg{X: x, Y: y, Button: tea.MouseWheelUp + tea.MouseButton(random.IntN(4))})
+			case roll < 19:
+				s.wait(time.Duration(random.IntN(90)) * time.Second)
+			case roll < 20:
+				s.finish()
+			default:
+				s.send(keyNamed(names[random.IntN(len(names))]))
+			}
+			for len(s.inbox) > 0 {
+				s.step()
+			}
+			s.fits()
+		}
+		s.finish()
+	}
+}
+
+func TestWatchingHoldsNothingBack(t *testing.T) {
+	p := shopProject(t)
+	if server := os.Getenv("DRIFTLINE_TEST_POSTGRES"); server != "" {
+		p.record("server", server+"#pg_catalog.pg_am")
+	}
+	s := p.start(Options{Project: p.discover(), Watch: time.Second}).finish()
+	type held struct{ heap, goroutines, files int }
+	after := func(sweeps int) held {
+		for i := range sweeps {
+			if i%50 == 0 { // so that verdicts change too
+				p.must(os.Rename(fmt.Sprint("web.", []string{"offline", "sqlite"}[i/50%2]), fmt.Sprint("web.", []string{"sqlite", "offline"}[i/50%2])))
+			}
+			s.wait(time.Second).finish()
+		}
+		time.Sleep(50 * time.Millisecond) // connections close after their answers are in
+		runtime.GC()
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		files, _ := os.ReadDir("/dev/fd") // sockets too
+		return held{int(memory.HeapAlloc), runtime.NumGoroutine(), len(files)}
+	}
+	sweeps := rounds(100) / 100 * 100
+	early, late := after(100), after(sweeps)
+	t.Logf("after 100 sweeps %+v, after %d more %+v", early, sweeps, late)
+	if late.heap > early.heap+512<<10 || late.goroutines > early.goroutines+4 || late.files > early.files+4 {
+		t.Error("something grows with each sweep")
+	}
+}
