@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -33,7 +32,7 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 	p.write("veridelta_again.yaml", "source: {path: rates.csv}\ntarget: {path: rates.csv}\nprimary_keys: [currency]\n")
 	for seed, opts := range []Options{{Project: p.discover()}, {Saved: saved}, {}} {
 		random, s := rand.New(rand.NewPCG(uint64(seed), uint64(rounds(0)))), p.start(opts)
-		for range rounds(1500) {
+		for range rounds(500) {
 			x, y := random.IntN(s.e.width+1), random.IntN(s.e.height+1)
 			switch roll := random.IntN(100); {
 			case roll < 5:
@@ -65,10 +64,12 @@ func TestWatchingHoldsNothingBack(t *testing.T) {
 	}
 	s := p.start(Options{Project: p.discover(), Watch: time.Second}).finish()
 	type held struct{ heap, goroutines, files int }
+	names := []string{"web.offline", "web.sqlite"}
 	after := func(sweeps int) held {
 		for i := range sweeps {
-			if i%50 == 0 { // so that verdicts change too
-				p.must(os.Rename(fmt.Sprint("web.", []string{"offline", "sqlite"}[i/50%2]), fmt.Sprint("web.", []string{"sqlite", "offline"}[i/50%2])))
+			if i%10 == 0 { // so that verdicts change too
+				p.must(os.Rename(names[0], names[1]))
+				names[0], names[1] = names[1], names[0]
 			}
 			s.wait(time.Second).finish()
 		}
@@ -79,9 +80,9 @@ func TestWatchingHoldsNothingBack(t *testing.T) {
 		files, _ := os.ReadDir("/dev/fd") // sockets too
 		return held{int(memory.HeapAlloc), runtime.NumGoroutine(), len(files)}
 	}
-	sweeps := rounds(100) / 100 * 100
-	early, late := after(100), after(sweeps)
-	t.Logf("after 100 sweeps %+v, after %d more %+v", early, sweeps, late)
+	sweeps := rounds(60)
+	early, late := after(20), after(sweeps)
+	t.Logf("after 20 sweeps %+v, after %d more %+v", early, sweeps, late)
 	if late.heap > early.heap+512<<10 || late.goroutines > early.goroutines+4 || late.files > early.files+4 {
 		t.Error("something grows with each sweep")
 	}

@@ -11,7 +11,7 @@ import (
 	"driftline/ui/internal/sidebyside"
 )
 
-const helpColumn = 46
+const helpColumn = 36
 
 func (e *explorer) showHelp() {
 	sections := append(keySections(e.keys), legend()...)
@@ -32,7 +32,7 @@ func (e *explorer) showHelp() {
 func heading(text string) screen.Line { return screen.Plain(text).Bold() }
 
 func helpLine(term screen.Line, meaning string) screen.Line {
-	return screen.Cat(screen.Space(1), term.Fit(max(11, term.Width())), screen.Muted(" "+meaning))
+	return screen.Cat(screen.Space(1), term.Fit(max(9, term.Width())), screen.Muted(" "+meaning))
 }
 
 func keySections(bindings keys.Map) (sections [][]screen.Line) {
@@ -50,14 +50,14 @@ func keySections(bindings keys.Map) (sections [][]screen.Line) {
 func legend() [][]screen.Line {
 	verdicts := []screen.Line{heading("Verdicts")}
 	for standing, meaning := range []string{
-		board.Missing: "table-missing: it is gone", board.Changed: "changed: its schema differs",
-		board.Unreachable: "unreachable: no answer", board.Unreadable: "unreadable: a bad recording",
+		board.Missing: "table missing", board.Changed: "schema changed",
+		board.Unreachable: "unreachable", board.Unreadable: "recording unreadable",
 		board.Unchecked: "unchecked: no safe probe", board.Pending: "pending",
 		board.Equal: "equal", board.NoSources: "no external sources",
 	} {
 		verdicts = append(verdicts, helpLine(markOf(board.Standing(standing)), meaning))
 	}
-	verdicts = append(verdicts, helpLine(newFlag, "changed since your last visit"), helpLine(screen.Muted("2h"), "since drift was first seen"))
+	verdicts = append(verdicts, helpLine(newFlag, "changed since last visit"), helpLine(screen.Muted("2h"), "drift first seen"))
 
 	changes := []screen.Line{heading("Columns and rows")}
 	for _, change := range []sidebyside.Change{sidebyside.Dropped, sidebyside.Added, sidebyside.Retyped, sidebyside.Moved} {
@@ -88,7 +88,7 @@ func inColumns(sections [][]screen.Line, count int) []screen.Line {
 			for len(lines) <= y {
 				lines = append(lines, nil)
 			}
-			lines[y] = lines[y].Clip(column*helpColumn).Overlay(column*helpColumn, line)
+			lines[y] = screen.Cat(lines[y].Fit(column*helpColumn), line)
 			y++
 		}
 		y, done = y+1, done+len(section)+1

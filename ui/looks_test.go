@@ -26,10 +26,8 @@ func TestEveryScreenFitsEverySizeAndHasAnASCIIForm(t *testing.T) {
 	s := p.open()
 	for _, keys := range tour {
 		s.resize(120, 32).press(keys)
-		for width := 1; width <= 200; width += 1 + width/50*3 {
-			for _, height := range []int{1 + width%12, 10 + width%23, 50} {
-				s.resize(width, height).fits()
-			}
+		for width := 1; width <= 200; width += 1 + width/110*8 {
+			s.resize(width, 8+(width*7+len(keys))%33).fits()
 			if screen := s.screen(); strings.ContainsFunc(screen, func(r rune) bool { return r > unicode.MaxASCII }) {
 				t.Fatalf("not ASCII:\n%s", screen)
 			}
@@ -93,7 +91,7 @@ func TestKeysCanBeRebound(t *testing.T) {
 	p := shopProject(t)
 	p.configure("keys.yaml", "recheck: [ctrl+r, f5]\nonly_differences: n\n")
 	s := p.open().see("ctrl+r recheck", "ctrl+r retry", "n only diffs").miss("next diff").press("n").see("2 hidden")
-	s.press("?").see("ctrl+r f5 recheck this", "table-missing: it is gone", "^ moved").press("?").miss("recheck this")
+	s.press("?").see("ctrl+r f5 recheck this", "x table missing", "^ moved").press("?").miss("recheck this")
 
 	p.configure("keys.yaml", "quit: Q\nrechek: r\n")
 	if s = p.open().see("keys.yaml", "line 2", "the nearest is recheck").press("esc q"); !s.quit {

@@ -140,7 +140,7 @@ func dialogArea(area screen.Rect, width, height int) screen.Rect {
 	if area.Width >= wideLayout {
 		width = min(width, area.Width-8)
 	}
-	if area.Height >= 26 {
+	if area.Height >= 32 {
 		height = min(height, area.Height-2)
 	}
 	return area.Centered(width, height)

@@ -1,0 +1,85 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// largeProject has 10,000 entries over 100 tables of 10 columns, and one entry of 2,000 columns. A tenth have drifted.
+func largeProject(b *testing.B) project {
+	p := newProject(b)
+	table := func(name string, columns, dropped int) (create, entry string) {
+		var live, recorded []string
+		for c := range columns {
+			if recorded = append(recorded, fmt.Sprintf("      column_%d: string\n", c)); c != dropped {
+				live = append(live, fmt.Sprintf("column_%d TEXT", c))
+			}
+		}
+		return fmt.Sprintf("CREATE TABLE %s (%s);", name, strings.Join(live, ", ")),
+			"version: 1\nsources:\n  - source: {type: database, uri: 'sqlite://shop.sqlite', table: " + name + "}\n    columns:\n" + strings.Join(recorded, "")
+	}
+	statements, entry := table("wide", 2000, 1500)
+	p.write(".driftline/a_wide.yaml", entry)
+	for t := range 100 {
+		create, entry := table(fmt.Sprint("table_", t), 10, t%10*10)
+		for n := t; n < 10_000; n += 100 {
+			p.write(fmt.Sprintf(".driftline/entry_%04d.yaml", n), entry)
+		}
+		statements += create
+	}
+	p.sql("shop.sqlite", statements)
+	return p
+}
+
+// BenchmarkFrames times a key to its painted frame, in a terminal of 200x50.
+func BenchmarkFrames(b *testing.B) {
+	p := largeProject(b)
+	s := p.open().resize(200, 50).see("a_wide", "- column_1500", "1/10,001")
+	for _, keys := range []struct{ name, before, timed, after string }{
+		{"entry", "j", "j k", "g"},
+		{"wide_entry", "", "j k", ""},
+		{"column", "enter", "j pgdown k pgup", "esc"},
+		{"only_differences", "", "o o", ""},
+		{"sort", "", "s s s", ""},
+		{"source", "2", "j k", "1"},
+		{"filter_entries", "/", "1 2 backspace backspace", "esc"},
+		{"filter_by_column", "/ c o l :", "z backspace", "esc"},
+		{"filter_columns", "g enter /", "1 2 backspace backspace", "esc esc"},
+	} {
+		s.press(keys.before)
+		b.Run(keys.name, func(b *testing.B) {
+			names := strings.Fields(keys.timed)
+			for b.Loop() {
+				for _, name := range names {
+					s.send(keyNamed(name))
+				}
+			}
+			b.ReportMetric(milliseconds(b.Elapsed())/float64(b.N*len(names)), "ms/key")
+		})
+		s.press(keys.after)
+	}
+	b.Run("during_a_sweep", func(b *testing.B) {
+		var slowest time.Duration
+		for b.Loop() {
+			for s.send(keyNamed("R")); s.running > 0; s.running-- {
+				msg := <-s.inbox
+				start := time.Now()
+				s.send(msg)
+				slowest = max(slowest, time.Since(start))
+			}
+		}
+		b.ReportMetric(milliseconds(slowest), "ms/slowest-frame")
+	})
+	b.Run("resize", func(b *testing.B) {
+		for width := 0; b.Loop(); width++ {
+			s.send(tea.WindowSizeMsg{Width: 150 + width%50, Height: 50})
+		}
+		b.ReportMetric(milliseconds(b.Elapsed())/float64(b.N), "ms/key")
+	})
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
