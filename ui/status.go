@@ -84,6 +84,9 @@ func (e *explorer) progress(brevity int) screen.Line {
 
 // exitBadge shows what `driftline check` would exit with. Comparisons count once they have run.
 func (e *explorer) exitBadge() screen.Line {
+	if len(e.opts.Comparisons) > 0 {
+		return nil // diff has exit codes of its own
+	}
 	rest := report.Report{Contracts: e.contracts.results(), Rows: e.rows.results(), Policy: e.opts.Policy}
 	code := max(e.board.Tally.ExitCode, rest.ExitCode())
 	unfinished := e.busy() || e.board.Tally.Incomplete || e.contracts.incomplete() || e.rows.incomplete()

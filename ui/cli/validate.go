@@ -39,6 +39,9 @@ Exit codes:
 }
 
 func (v *rowsValidate) run(cmd *cobra.Command, _ []string) error {
+	if v.verbose {
+		v.options.Log = verboseLogger(cmd.ErrOrStderr())
+	}
 	found, err := app.New(probe.Options{}).ValidateComparison(cmd.Context(), v.config, v.options)
 	if err != nil {
 		return v.fail(cmd, err)

@@ -1,9 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"time"
 
 	"driftline/catalog"
 	"driftline/model/compare"
@@ -15,6 +18,8 @@ type ValidateOptions struct {
 	catalog.ComparisonOptions
 	// Schemas also reads both sides' columns, and never their rows.
 	Schemas bool
+	// Log, if set, is told of that read.
+	Log *slog.Logger
 }
 
 // A Validation is what is wrong with a configuration, and what may be.
@@ -43,12 +48,12 @@ func (a *App) ValidateComparison(ctx context.Context, path string, opts Validate
 		v.warn("a run may not honour this setting:", fault)
 	}
 	if opts.Schemas {
-		a.checkSchemas(ctx, &v)
+		a.checkSchemas(ctx, &v, cmp.Or(opts.Log, slog.New(slog.DiscardHandler)))
 	}
 	return v, ctx.Err()
 }
 
-func (a *App) checkSchemas(ctx context.Context, v *Validation) {
+func (a *App) checkSchemas(ctx context.Context, v *Validation, log *slog.Logger) {
 	config := v.file.Config
 	switch {
 	case len(v.Errors) > 0:
@@ -58,7 +63,9 @@ func (a *App) checkSchemas(ctx context.Context, v *Validation) {
 		v.warn("no columns were checked, because only running a query would name them")
 		return
 	}
+	start := time.Now()
 	plan, err := a.prober.PlanComparison(ctx, config)
+	log.InfoContext(ctx, fmt.Sprintf("reading the columns of %s and %s took %.3f s", config.Source, config.Target, time.Since(start).Seconds()))
 	if err != nil {
 		v.fail(err)
 		return

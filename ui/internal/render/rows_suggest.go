@@ -56,7 +56,7 @@ func SuggestionsEvidence(w io.Writer, e compare.Explanation) {
 		sayLine(w, "There is no rule to suggest.")
 	}
 	for _, s := range e.Suggestions {
-		sayLine(w, "%s: {%s} clears %s of %s", plain.Name(s.Column), SettingsText(s.Change), humanize.Comma(s.Explained), counted(s.Differing, "mismatch", "mismatches"))
+		sayLine(w, "%s: {%s} clears %s of %s", plain.Name(s.Column), SettingsText(s.Change), humanize.Comma(s.Explained), plain.Count(s.Differing, "mismatch"))
 		var keys []string
 		for _, key := range s.Examples {
 			keys = append(keys, keyText(e.Keys, key))
@@ -71,7 +71,7 @@ func SuggestionsEvidence(w io.Writer, e compare.Explanation) {
 // ShiftsEvidence names each constant factor or offset.
 func ShiftsEvidence(w io.Writer, e compare.Explanation) {
 	for _, s := range e.Shifts {
-		sayLine(w, "%s: in %s of %s %s", plain.Name(s.Column), humanize.Comma(s.Rows), counted(s.Differing, "mismatch", "mismatches"), s)
+		sayLine(w, "%s: in %s of %s %s", plain.Name(s.Column), humanize.Comma(s.Rows), plain.Count(s.Differing, "mismatch"), s)
 	}
 }
 
@@ -110,9 +110,9 @@ func ValueMapsEvidence(w io.Writer, proposals []compare.ValueMapProposal) {
 		sayLine(w, "No pair of values has the support and confidence asked for.")
 	}
 	for _, p := range proposals {
-		sayLine(w, "%s: %s", plain.Name(p.Column), counted(len(p.Entries), "new entry", "new entries"))
+		sayLine(w, "%s: %s", plain.Name(p.Column), plain.Count(len(p.Entries), "new entry"))
 		for _, e := range p.Entries {
-			sayLine(w, "  %q -> %q in %s of %s (%.1f%%)", e.Source, e.Target, humanize.Comma(e.Agreeing), counted(e.Rows, "row", "rows"), 100*e.Confidence())
+			sayLine(w, "  %q -> %q in %s of %s (%.1f%%)", e.Source, e.Target, humanize.Comma(e.Agreeing), plain.Count(e.Rows, "row"), 100*e.Confidence())
 		}
 	}
 }

@@ -42,9 +42,9 @@ func rowsSummary(s compare.Summary, topColumns int, escape func(string) string) 
 	const rule = "---------------------------\n"
 	var text strings.Builder
 	field := func(label, value string) { fmt.Fprintf(&text, "%-15s%s\n", label+":", value) }
-	shift := counted(s.VolumeShift(), "row", "rows")
-	if s.VolumeShift() >= 0 {
-		shift = "+" + shift
+	shift := "+" + plain.Count(s.VolumeShift(), "row")
+	if s.VolumeShift() < 0 {
+		shift = "-" + plain.Count(-s.VolumeShift(), "row")
 	}
 	text.WriteString("Veridelta Execution Summary\n===========================\n")
 	field("Status", RowsStatus(s))
@@ -65,15 +65,7 @@ func rowsSummary(s compare.Summary, topColumns int, escape func(string) string) 
 		if i == 0 {
 			text.WriteString("\nTop Column-Level Drifts:\n" + rule)
 		}
-		fmt.Fprintf(&text, "- %s: %s\n", escape(column.Name), counted(column.Mismatches, "mismatch", "mismatches"))
+		fmt.Fprintf(&text, "- %s: %s\n", escape(column.Name), plain.Count(column.Mismatches, "mismatch"))
 	}
 	return text.String()
-}
-
-// counted gives a number with its noun, as in "1 row" and "1,200 rows".
-func counted[N int | int64](n N, one, many string) string {
-	if n == 1 || n == -1 {
-		many = one
-	}
-	return humanize.Comma(int64(n)) + " " + many
 }

@@ -62,10 +62,10 @@ func (v ValidationJSON) WriteFindings(w io.Writer) error {
 
 // Verdict is the line that editors' problem matchers read.
 func (v ValidationJSON) Verdict() string {
-	path, warnings := plain.Escape(v.Config), counted(len(v.Warnings), "warning", "warnings")
+	path, warnings := plain.Escape(v.Config), plain.Count(len(v.Warnings), "warning")
 	switch {
 	case !v.Valid:
-		return fmt.Sprintf("%s: %s, %s.", path, counted(len(v.Errors), "error", "errors"), warnings)
+		return fmt.Sprintf("%s: %s, %s.", path, plain.Count(len(v.Errors), "error"), warnings)
 	case len(v.Warnings) > 0:
 		return fmt.Sprintf("%s: valid, with %s.", path, warnings)
 	}
