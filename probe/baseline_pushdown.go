@@ -8,6 +8,16 @@ import (
 	"driftline/model/compare"
 )
 
+// RequireValues returns a [*compare.ConfigError] if a comparison would run under pushdown,
+// where [Comparison.Suggest] and [Comparison.Baseline] fail. It spares the server that run.
+func RequireValues(config compare.Config) error {
+	reason, err := pushdownReason(config)
+	if reason != "" {
+		return needsValues("suggestions and saved baselines are made from")
+	}
+	return err
+}
+
 // fetchPinned gets from a server the values of the rows that the baseline pins.
 // They go into digests, and into no output.
 func (a *acceptance) fetchPinned(ctx context.Context) error {

@@ -20,6 +20,9 @@ func (a *App) CompareWithBaseline(ctx context.Context, config compare.Config, op
 			return nil, err
 		}
 	}
+	if err := probe.RequireValues(config); files.Save != "" && err != nil {
+		return nil, err
+	}
 	comparison, err := a.CompareRows(ctx, config, opts)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,9 @@ import (
 
 // SuggestRules compares two datasets and proposes rules for the columns that differ.
 func (a *App) SuggestRules(ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.SuggestOptions) (compare.Explanation, error) {
+	if err := probe.RequireValues(config); err != nil {
+		return compare.Explanation{}, err
+	}
 	run.NoDigest = true // every pair is needed
 	comparison, err := a.CompareRows(ctx, config, run)
 	if err != nil {

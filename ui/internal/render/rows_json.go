@@ -1,6 +1,7 @@
 package render
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -58,9 +59,13 @@ type ErrorJSON struct {
 type pointed float64
 
 func (n pointed) String() string {
-	text := strconv.FormatFloat(float64(n), 'f', -1, 64)
-	if !strings.Contains(text, ".") {
-		text += ".0"
+	format := byte('f')
+	if size := math.Abs(float64(n)); size != 0 && (size < 1e-7 || size >= 1e16) {
+		format = 'e'
+	}
+	text := strconv.FormatFloat(float64(n), format, -1, 64)
+	if digits, _, _ := strings.Cut(text, "e"); !strings.Contains(digits, ".") {
+		return digits + ".0" + text[len(digits):]
 	}
 	return text
 }
