@@ -68,7 +68,7 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 // findDifferences checks the sides, counts their rows, and fills the table with those that differ.
 func (c *Comparison) findDifferences(ctx context.Context, whole *rowsql.Query) error {
 	s := c.sides
-	if err := s.engine.Economize(ctx); err != nil {
+	if err := s.engine.ExpectColumns(ctx, len(s.source.Columns)+len(s.target.Columns)); err != nil {
 		return err
 	}
 	for _, name := range rowsql.BothSides {

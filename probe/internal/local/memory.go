@@ -21,8 +21,9 @@ const overhead = 256 << 20
 // engineShare is the part of a user's limit that is left for rows.
 func engineShare(limit int64) int64 { return limit - min(overhead, limit/4) }
 
-// Economize makes the engine spill early from now on, unless the user set a limit.
-func (e *Engine) Economize(ctx context.Context) error {
+// economize makes the engine spill early from now on, unless the user set a limit.
+// Each thread needs room for a row group of every column, which cannot be spilled.
+func (e *Engine) economize(ctx context.Context, columns int) error {
 	if e.budget.limit > 0 {
 		return nil
 	}
@@ -30,14 +31,14 @@ func (e *Engine) Economize(ctx context.Context) error {
 	if err := e.DB.QueryRowContext(ctx, ownLimit).Scan(&e.budget.ceiling); err != nil {
 		return err
 	}
-	e.budget.limit = min(e.budget.ceiling, int64(max(4, runtime.NumCPU()))<<28)
+	e.budget.limit = min(e.budget.ceiling, 1<<30+int64(runtime.NumCPU())*(128<<20+int64(columns)<<21))
 	if err := e.setLimit(ctx, e.budget.limit); err != nil {
 		e.budget.limit = e.budget.ceiling // what it holds already cannot be spilled
 	}
 	return ctx.Err()
 }
 
-// Grow lifts the limit that Economize set, and reports whether there was one.
+// Grow lifts the limit that economize set, and reports whether there was one.
 func (e *Engine) Grow(ctx context.Context) bool {
 	if e.budget.limit >= e.budget.ceiling {
 		return false

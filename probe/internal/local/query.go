@@ -24,6 +24,17 @@ func (e *Engine) Each(ctx context.Context, query string, fields []any, use func(
 	return rows.Err()
 }
 
+// ExpectColumns readies the engine for statements over this many columns.
+func (e *Engine) ExpectColumns(ctx context.Context, columns int) error {
+	const wide = 100
+	if columns > wide { // the search for repeated expressions takes the square of their number
+		if _, err := e.DB.ExecContext(ctx, "SET disabled_optimizers = 'common_subexpressions'"); err != nil {
+			return err
+		}
+	}
+	return e.economize(ctx, columns)
+}
+
 // Explain words an error of the engine for people: without its SQL, and with what to try.
 func (e *Engine) Explain(err error) string {
 	fault, ok := errors.AsType[*duckdb.Error](err)

@@ -22,32 +22,42 @@ type Vector struct {
 
 // DefinePredicate makes fn callable from SQL with any scalars, under a new name that starts with prefix.
 func (e *Engine) DefinePredicate(prefix string, fn Predicate) (name string, err error) {
-	config := duckdb.ScalarFuncConfig{Volatile: true, SpecialNullHandling: true}
-	if config.VariadicTypeInfo, err = duckdb.NewTypeInfo(duckdb.TYPE_ANY); err != nil {
-		return "", err
-	}
-	if config.ResultTypeInfo, err = duckdb.NewTypeInfo(duckdb.TYPE_BOOLEAN); err != nil {
-		return "", err
-	}
-	return e.register(prefix, &scalar{config: config, run: func(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
-		input := chunk.GetInputChunk()
-		rows, columns := input.GetSize(), make([]Vector, input.ColumnCount())
-		for i := range columns {
-			vector, err := input.GetVector(i)
-			if err != nil {
-				return err
-			}
-			columns[i] = borrow(vector, rows)
+	run := func(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
+		columns, results, err := vectorsOf(chunk)
+		if err != nil {
+			return err
 		}
-		return fn(columns, Values[bool](borrow(chunk.GetResultVector(), rows)))
-	}})
+		return fn(columns, Values[bool](results))
+	}
+	return e.register(prefix, duckdb.TYPE_ANY, duckdb.TYPE_BOOLEAN, &scalar{duckdb.ScalarFuncConfig{Volatile: true}, run})
+}
+
+func vectorsOf(chunk *duckdb.ChunkIteratorState) (columns []Vector, results Vector, err error) {
+	input := chunk.GetInputChunk()
+	rows := input.GetSize()
+	columns = make([]Vector, input.ColumnCount())
+	for i := range columns {
+		vector, err := input.GetVector(i)
+		if err != nil {
+			return nil, results, err
+		}
+		columns[i] = borrow(vector, rows)
+	}
+	return columns, borrow(chunk.GetResultVector(), rows), nil
 }
 
 // borrow reaches the two pointers of DuckDB's C API, which the Go client keeps
-// to itself. Its own accessor allocates for every value, and is ten times slower.
+// to itself. Its own accessor allocates for every value.
 func borrow(vector duckdb.Vector, rows int) Vector {
 	inner := reflect.ValueOf(vector).Field(0).Elem()
-	return Vector{inner.FieldByName("dataPtr").UnsafePointer(), inner.FieldByName("maskPtr").UnsafePointer(), rows}
+	return Vector{inner.FieldByIndex(dataField).UnsafePointer(), inner.FieldByIndex(validityField).UnsafePointer(), rows}
+}
+
+var dataField, validityField = vectorField("dataPtr"), vectorField("maskPtr")
+
+func vectorField(name string) []int {
+	field, _ := reflect.TypeFor[duckdb.Vector]().Field(0).Type.Elem().FieldByName(name)
+	return field.Index
 }
 
 // Width is how many bytes a scalar of type t takes in a vector, or 0 if it is text or bytes.
@@ -75,13 +85,40 @@ func (v Vector) IsNull(row int) bool {
 	return v.validity != nil && *(*uint64)(unsafe.Add(v.validity, row>>6<<3))>>(row&63)&1 == 0
 }
 
+// setValid marks a result as a value or NULL. The client has given every result a validity mask.
+func (v Vector) setValid(row int, valid bool) {
+	word := (*uint64)(unsafe.Add(v.validity, row>>6<<3))
+	if *word &^= 1 << (row & 63); valid {
+		*word |= 1 << (row & 63)
+	}
+}
+
+// A textCell is duckdb_string_t. Text that is too long for it is behind a pointer in its last eight bytes.
+type textCell struct {
+	length uint32
+	short  [12]byte
+}
+
 // Bytes views the text or bytes in a row that is not NULL.
 func (v Vector) Bytes(row int) []byte {
-	const size, longestInline = 16, 12 // as duckdb.h declares duckdb_string_t
-	cell := unsafe.Add(v.data, row*size)
-	length := *(*uint32)(cell)
-	if length <= longestInline {
-		return unsafe.Slice((*byte)(unsafe.Add(cell, 4)), length)
+	cell := &Values[textCell](v)[row]
+	if cell.length <= uint32(len(cell.short)) {
+		return cell.short[:cell.length]
 	}
-	return unsafe.Slice(*(**byte)(unsafe.Add(cell, 8)), length)
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&cell.short[4])), cell.length)
+}
+
+func (v Vector) text(row int) string {
+	bytes := v.Bytes(row)
+	return unsafe.String(unsafe.SliceData(bytes), len(bytes))
+}
+
+// setShort sets a result that fits in its cell, which spares two calls into C.
+func (v Vector) setShort(row int, text string) bool {
+	cell := textCell{length: uint32(len(text))}
+	if copy(cell.short[:], text) < len(text) {
+		return false
+	}
+	Values[textCell](v)[row] = cell
+	return true
 }

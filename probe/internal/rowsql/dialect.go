@@ -41,6 +41,8 @@ type Transform struct {
 type Condition struct {
 	// SQL is true for a match, and otherwise false or NULL.
 	SQL string
+	// NullSafe, if set, is as SQL but never NULL, and is also true of two NULLs.
+	NullSafe string
 	// Lossy is true of the matches, if any, that a conversion makes of unequal
 	// values. Loss completes the sentence "they match only because".
 	Lossy, Loss string

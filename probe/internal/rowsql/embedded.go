@@ -3,7 +3,6 @@ package rowsql
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -30,17 +29,17 @@ func NewEmbedded(engine *local.Engine) *Embedded {
 
 // call applies a Go function to text. The name and the settings identify it.
 func (e *Embedded) call(name string, settings any, fn local.Function, args ...string) string {
+	return e.define(name, settings, fn) + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (e *Embedded) define(name string, settings any, fn local.Definable) string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	key := f("%s %#v", name, settings)
 	if e.functions[key] == "" {
-		defined, err := e.engine.Define("driftline_"+name, fn)
-		if err != nil { // the engine is closed or broken, which the statement will report
-			return f("error(%s)", local.Literal(err.Error()))
-		}
-		e.functions[key] = defined
+		e.functions[key], _ = e.engine.Define("driftline_"+name, fn) // if the engine is closed or broken, the statement will say so
 	}
-	return e.functions[key] + "(" + strings.Join(args, ", ") + ")"
+	return cmp.Or(e.functions[key], "driftline_undefined")
 }
 
 // rewrite is call for a step that leaves many values as they are, and so need not copy them.
@@ -125,10 +124,10 @@ func CompileRegexes(replacements []compare.Replacement) ([]*textual.Regex, error
 // parseTimestamp reads text by a valid format, to the microsecond.
 func (e *Embedded) parseTimestamp(text, format string) string {
 	compiled, _ := textual.CompileTimeFormat(format)
-	return f("make_timestamp(CAST(%s AS BIGINT))", e.call("datetime_format", format, func(args []string) (string, bool) {
-		t, ok := compiled.Parse(args[0])
-		return strconv.FormatInt(t.UnixMicro(), 10), ok
-	}, text))
+	return f("make_timestamp(%s(%s))", e.define("datetime_format", format, local.IntegerFunction(func(text string) (int64, bool) {
+		t, ok := compiled.Parse(text)
+		return t.UnixMicro(), ok
+	})), text)
 }
 
 // parseNanoseconds reads text by a valid format as a clock in zone, and counts from 1970.

@@ -16,6 +16,8 @@ func (e *Embedded) Match(match compare.Match, source, target Value) (Condition, 
 	}
 	condition := Condition{SQL: e.equal(match, source, target, 0)}
 	switch s, t := source.Type.Kind, target.Type.Kind; {
+	case condition.SQL == f("(%s = %s)", source.SQL, target.SQL):
+		condition.NullSafe = f("(%s IS NOT DISTINCT FROM %s)", source.SQL, target.SQL)
 	case s == model.Date && t == model.Timestamp:
 		condition.Lossy = f("%s <> %s", asNanoseconds(source), asNanoseconds(target))
 		condition.Loss = "the source is a date, which drops the target's time of day"

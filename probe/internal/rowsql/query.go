@@ -125,6 +125,9 @@ func withNulls(match Condition, column compare.Column, i int) Condition {
 		bothNull = f("s.v%d IS NULL AND t.v%[1]d IS NULL", i)
 	}
 	match.SQL = f("CASE WHEN s.v%d IS NULL OR t.v%[1]d IS NULL THEN %s ELSE coalesce(%s, false) END", i, bothNull, match.SQL)
+	if column.Match.NullsMatch && match.NullSafe != "" {
+		match.SQL = match.NullSafe
+	}
 	if match.Inexact != "" {
 		match.Inexact = f("s.v%d IS NOT NULL AND t.v%[1]d IS NOT NULL AND %s", i, match.Inexact)
 	}

@@ -17,15 +17,23 @@ import (
 // A wide is a number modulo 2^192, lowest word first.
 type wide struct{ low, middle, high uint64 }
 
-func (w wide) plus(word uint64, multiplier *wide) wide {
-	carry0, low := bits.Mul64(word, multiplier.low)
-	carry1, middle := bits.Mul64(word, multiplier.middle)
-	low, carry := bits.Add64(w.low, low, 0)
-	middle, carry = bits.Add64(middle, carry0, carry)
-	high, _ := bits.Add64(carry1, word*multiplier.high, carry)
-	middle, carry = bits.Add64(w.middle, middle, 0)
-	high, _ = bits.Add64(w.high, high, carry)
-	return wide{low, middle, high}
+// addLow and addMiddle together add a product. The compiler inlines each, but not add.
+func (w *wide) addLow(word uint64, multiplier *wide) {
+	high, low := bits.Mul64(word, multiplier.low)
+	w.low, low = bits.Add64(w.low, low, 0)
+	w.middle, low = bits.Add64(w.middle, high, low)
+	w.high, _ = bits.Add64(w.high, word*multiplier.high, low)
+}
+
+func (w *wide) addMiddle(word uint64, multiplier *wide) {
+	high, low := bits.Mul64(word, multiplier.middle)
+	w.middle, low = bits.Add64(w.middle, low, 0)
+	w.high, _ = bits.Add64(w.high, high, low)
+}
+
+func (w *wide) add(word uint64, multiplier *wide) {
+	w.addLow(word, multiplier)
+	w.addMiddle(word, multiplier)
 }
 
 // longestText is the longest text that is hashed word by word. Longer text stands as its SHA-256.
@@ -70,9 +78,10 @@ func (c *column) add(hashes []wide, v local.Vector) {
 	default:
 		for row, value := range local.Values[[2]uint64](v) {
 			if v.IsNull(row) {
-				hashes[row] = hashes[row].plus(1, &c.null)
+				hashes[row].add(1, &c.null)
 			} else {
-				hashes[row] = hashes[row].plus(value[0], &c.words[0]).plus(value[1], &c.words[1])
+				hashes[row].add(value[0], &c.words[0])
+				hashes[row].add(value[1], &c.words[1])
 			}
 		}
 	}
@@ -84,26 +93,35 @@ func addWords[T uint8 | uint16 | uint32 | uint64](c *column, hashes []wide, v lo
 		if v.IsNull(row) {
 			word, multiplier = 1, &c.null
 		}
-		hashes[row] = hashes[row].plus(word, multiplier)
+		hash := &hashes[row]
+		hash.addLow(word, multiplier)
+		hash.addMiddle(word, multiplier)
 	}
 }
 
 func (c *column) addTexts(hashes []wide, v local.Vector) {
-	for row, hash := range hashes {
+	for row := range hashes {
+		hash := &hashes[row]
 		if v.IsNull(row) {
-			hashes[row] = hash.plus(1, &c.null)
+			hash.add(1, &c.null)
 			continue
 		}
 		text := v.Bytes(row)
-		if hash = hash.plus(uint64(len(text)), &c.length); len(text) > longestText {
+		hash.addLow(uint64(len(text)), &c.length)
+		hash.addMiddle(uint64(len(text)), &c.length)
+		if len(text) > longestText {
 			digest := sha256.Sum256(text)
 			text = digest[:]
 		}
 		i := 0
 		for ; 8*i+8 < len(text); i++ {
-			hash = hash.plus(binary.LittleEndian.Uint64(text[8*i:]), &c.words[i])
+			word := binary.LittleEndian.Uint64(text[8*i:])
+			hash.addLow(word, &c.words[i])
+			hash.addMiddle(word, &c.words[i])
 		}
-		hashes[row] = hash.plus(lastWord(text), &c.words[i])
+		word := lastWord(text)
+		hash.addLow(word, &c.words[i])
+		hash.addMiddle(word, &c.words[i])
 	}
 }
 

@@ -22,7 +22,8 @@ const (
 // longestSearch ends a search in slots that are far fuller than they were made for.
 const longestSearch = 1 << 12
 
-func slotsFor(rows int64) int64 { return rows + rows*3/8 + 64 }
+// slotsFor leaves more slots empty, which makes searches shorter, while that costs little memory.
+func slotsFor(rows int64) int64 { return rows + max(min(rows*3/2, 1<<24), rows*3/8) + 64 }
 
 func entryFor(key, row uint64) uint64 { return (key|1)<<32 | row>>34<<2 }
 

@@ -29,7 +29,7 @@ func Trim(text string, mode compare.WhitespaceMode) string {
 
 // Lower applies Unicode's full lowercase mapping.
 func Lower(text string) string {
-	if strings.Contains(text, "İ") || strings.Contains(text, "Σ") { // no other letter maps to several, or by context
+	if !isASCII(text) && strings.ContainsAny(text, "İΣ") { // no other letter maps to several, or by context
 		return cases.Lower(language.Und).String(text)
 	}
 	return strings.ToLower(text)
