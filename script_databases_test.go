@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	_ "github.com/duckdb/duckdb-go/v2"
+	"github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5"
 	_ "github.com/mattn/go-sqlite3"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -76,5 +77,38 @@ func runPostgres(address, statements string) error {
 	}
 	defer conn.Close(ctx)
 	_, err = conn.Exec(ctx, statements)
+	return err
+}
+
+// useMySQLCommand is `usemysql`. It gives the script an empty database, named by $MYURL.
+func useMySQLCommand(ts *testscript.TestScript, _ bool, _ []string) {
+	server := serverURL(ts.Value(testKey{}).(testscript.T), "DRIFTLINE_TEST_MYSQL")
+	admin, name := server.String(), "script_"+strings.ToLower(rand.Text())
+	ts.Check(runMySQL(admin, "CREATE DATABASE "+name))
+	ts.Defer(func() { ts.Check(runMySQL(admin, "DROP DATABASE "+name)) })
+	server.Path = name
+	ts.Setenv("MYURL", server.String())
+}
+
+// mySQLCommand is `mysql SQL`, after `usemysql`.
+func mySQLCommand(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(runMySQL(ts.Getenv("MYURL"), scriptSQL(ts, args[0])))
+}
+
+func runMySQL(address, statements string) error {
+	server, err := url.Parse(address)
+	if err != nil {
+		return err
+	}
+	config := mysql.NewConfig()
+	config.User, config.Addr, config.DBName, config.MultiStatements = server.User.Username(), server.Host, strings.TrimPrefix(server.Path, "/"), true
+	config.Passwd, _ = server.User.Password()
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return err
+	}
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	_, err = db.Exec(statements)
 	return err
 }

@@ -47,6 +47,8 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"duckdb":      databaseFileCommand("duckdb"),
 	"usepostgres": usePostgresCommand,
 	"postgres":    postgresCommand,
+	"usemysql":    useMySQLCommand,
+	"mysql":       mySQLCommand,
 	"bastion":     bastionCommand,
 	"xorqadd":     xorqAddCommand,
 	"likexorq":    likeXorqCommand,

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dustin/go-humanize"
+
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/digest"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/local"
 	"driftline/probe/internal/rowsql"
 )
 
@@ -30,11 +31,15 @@ func digestible(config compare.Config) bool {
 // all of them wherever digests would not give the same result.
 func (p *Prober) attachByDigests(ctx context.Context, s *sides, config compare.Config, schemaOnly bool) error {
 	s.name(config)
+	s.begin("reading")
 	var conns [2]driver.Digester
-	err := s.load(ctx, func(ctx context.Context, name compare.Side, _ func(int64)) (local.Relation, error) {
-		rows, err := p.openRows(ctx, s.on(name))
-		conns[slices.Index(rowsql.BothSides[:], name)], _ = rows.(driver.Digester)
-		return local.Relation{}, err
+	err := s.onBoth(ctx, func(ctx context.Context, i int, side *side) error {
+		rows, err := p.openRows(ctx, side)
+		if err != nil {
+			return s.blame(rowsql.BothSides[i], err)
+		}
+		conns[i] = rows.(driver.Digester)
+		return nil
 	})
 	if err != nil {
 		return err
@@ -88,7 +93,7 @@ func (s *sides) fetchDiffering(ctx context.Context, conns [2]driver.Digester, se
 		return err
 	}
 	split := digest.Compare(sums[0], sums[1])
-	differing := fmt.Sprintf("%d of %s", len(split.Fetch), counted(int64(len(split.Fetch)+split.Proven), "bucket"))
+	differing := humanize.Comma(int64(len(split.Fetch))) + " of " + humanize.Comma(int64(len(split.Fetch)+split.Proven)) + " buckets"
 	if len(split.Fetch) > split.Proven {
 		return fmt.Errorf("%s differ", differing)
 	}
@@ -102,7 +107,7 @@ func (s *sides) fetchDiffering(ctx context.Context, conns [2]driver.Digester, se
 		return err
 	})
 	s.digests.proven = split.Pairs
-	s.digests.note = fmt.Sprintf("digests proved %s equal on the servers; the rows of %s were fetched", counted(split.Pairs, "row"), differing)
+	s.digests.note = fmt.Sprintf("digests proved %s rows equal on the servers; %s had to be fetched", humanize.Comma(split.Pairs), differing)
 	return err
 }
 

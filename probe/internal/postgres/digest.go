@@ -153,5 +153,5 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 }
 
 // floatText turns to an exponent where MySQL does, and writes it as MySQL does. Adding 0 takes the sign off zero.
-const floatText = `CASE WHEN abs(%[1]s) >= 1e15 THEN replace(%[1]s::float8::text, 'e+', 'e')
-	WHEN abs(%[1]s) >= 1e-4 OR abs(%[1]s) < 1e-15 THEN (%[1]s::float8 + 0)::text ELSE %[1]s::float8::text::numeric::text END`
+const floatText = `CASE WHEN abs(%[1]s) >= 1e15 THEN replace(%[1]s::float8::text, 'e+', 'e') ` +
+	`WHEN abs(%[1]s) >= 1e-4 OR abs(%[1]s) < 1e-15 THEN (%[1]s::float8 + 0)::text ELSE %[1]s::float8::text::numeric::text END`
