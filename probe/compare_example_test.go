@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"driftline/catalog"
 	"driftline/model/compare"
 	"driftline/probe"
 )
@@ -65,4 +66,35 @@ func ExampleCompareRecords_repeatedKey() {
 		fmt.Println(fault.Side, fault.Columns, fault.Rows)
 	}
 	// Output: source [id] 2
+}
+
+func ExampleProber_Compare() {
+	config, err := catalog.LoadComparison("testdata/example/veridelta.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	comparison, err := probe.New(probe.Options{}).Compare(context.Background(), config, probe.CompareOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer comparison.Close()
+
+	summary := comparison.Summary()
+	fmt.Println("match:", summary.IsMatch(), "added:", summary.Added, "removed:", summary.Removed, "changed:", summary.Changed)
+	for _, column := range summary.Columns {
+		fmt.Println(column.Name, column.Mismatches)
+	}
+	// Output:
+	// match: false added: 1 removed: 1 changed: 1
+	// city 1
+	// fee 0
+}
+
+func ExampleProber_ReadSchema() {
+	source, err := catalog.ParseSource("testdata/example/legacy.csv")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(probe.New(probe.Options{}).ReadSchema(context.Background(), source))
+	// Output: id int64, city string, fee float64 <nil>
 }

@@ -62,7 +62,10 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 			return nil, err
 		}
 	}
-	return c, c.tally(ctx)
+	if err := c.tally(ctx); err != nil {
+		return nil, err
+	}
+	return c, c.noteAmbiguousText(ctx)
 }
 
 // findDifferences checks the sides, counts their rows, and fills the table with those that differ.

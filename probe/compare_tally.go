@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"driftline/model"
 	"driftline/model/compare"
 )
 
@@ -46,44 +45,4 @@ func (c *Comparison) findExamples(ctx context.Context) error {
 		c.summary.Examples, err = c.fetch(ctx, strings.Join(lowest, " UNION ALL "), "kind, "+c.layout.KeyOrder())
 	}
 	return err
-}
-
-// addHints names a rule for each column in which two types leave no value matching.
-func (c *Comparison) addHints() {
-	pairs := c.summary.SourceRows - c.summary.Removed
-	for i, column := range c.plan.Compared {
-		result := &c.summary.Columns[i]
-		if result.Hint = ""; pairs > 0 && result.Mismatches == pairs && column.Match.Method != compare.SameType {
-			result.Hint = hintFor(column)
-		}
-	}
-}
-
-func hintFor(column compare.Column) string {
-	source, target := column.Source.Type.Kind, column.Target.Type.Kind
-	either := func(kinds ...model.Kind) bool {
-		for _, kind := range kinds {
-			if source == kind || target == kind {
-				return true
-			}
-		}
-		return false
-	}
-	switch {
-	case either(model.Null):
-		return ""
-	case column.Match.Method == compare.Never:
-		return "strict_types keeps the two types apart; give the column a rule with cast_to, or turn strict_types off"
-	case either(model.String) && either(model.Timestamp):
-		return "give the column a rule with the text's datetime_format, such as '%Y-%m-%d %H:%M:%S'"
-	case either(model.String) && either(model.Date):
-		return "give the column a rule with the text's datetime_format, such as '%d/%m/%Y'"
-	case either(model.String) && (source.IsNumeric() || target.IsNumeric()):
-		return "give the column a rule with cast_to: Float64 or Int64, after a regex_replace for any units or separators"
-	case either(model.String):
-		return "give the column a rule with cast_to: String and a value_map"
-	case source.IsNumeric() && target.IsNumeric() && (source.IsFloat() || target.IsFloat() || either(model.Decimal)):
-		return "if the two types only round differently, give the column a rule with absolute_tolerance or relative_tolerance"
-	}
-	return "give the column a rule with cast_to, so that both sides have one type"
 }
