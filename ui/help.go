@@ -17,7 +17,7 @@ func (e *explorer) showHelp() {
 	sections := append(keySections(e.keys), legend()...)
 	p := &pane.Pane{Title: "Help"}
 	p.Set(pane.Content{Reflow: func(width int) pane.Content {
-		return pane.Prose(inColumns(sections, max(1, width/helpColumn))...).Reflow(width)
+		return pane.Prose(inColumns(sections, max(1, (width+2)/helpColumn))...).Reflow(width)
 	}})
 	d := e.show(p, 3*helpColumn+4, 0)
 	d.actions = []keys.Action{keys.Down, keys.Up, keys.Filter}

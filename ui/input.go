@@ -110,13 +110,7 @@ func (e *explorer) arrange(action keys.Action) bool {
 
 func (e *explorer) control(action keys.Action) bool {
 	switch action {
-	case keys.Quit:
-		if len(e.dialogs) > 0 {
-			e.closeDialogs(len(e.dialogs) - 1)
-			break
-		}
-		e.queue(tea.Quit)
-	case keys.ForceQuit:
+	case keys.Quit, keys.ForceQuit:
 		e.queue(tea.Quit)
 	case keys.Suspend:
 		e.queue(tea.Suspend)

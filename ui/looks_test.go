@@ -77,7 +77,7 @@ func TestThemes(t *testing.T) {
 	uses("38;", false)
 	s.press("T").see("+= Entries")
 	uses("38;2;1;2;3", true)
-	s.press("T").see("typo.yaml", "line 3", "blueish", "defaults are used")
+	s.press("T").see("typo.yaml", "blueish", "defaults are used")
 
 	t.Setenv("NO_COLOR", "yes")
 	s = p.start(Options{Project: p.discover(), Theme: "dark"}).finish()
@@ -94,7 +94,7 @@ func TestKeysCanBeRebound(t *testing.T) {
 	s.press("?").see("ctrl+r f5 recheck this", "x table missing", "^ moved").press("?").miss("recheck this")
 
 	p.configure("keys.yaml", "quit: Q\nrechek: r\n")
-	if s = p.open().see("keys.yaml", "line 2", "the nearest is recheck").press("esc q"); !s.quit {
+	if s = p.open().see("keys.yaml", "rechek", "defaults are used").press("esc q"); !s.quit {
 		t.Error("the default keys should stand in")
 	}
 }

@@ -164,7 +164,8 @@ func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
 		screen.Join(screen.Space(2), labelled("source", screen.Number(s.SourceRows)), labelled("target", screen.Number(s.TargetRows)),
 			figure(themes.Added, "+", s.Added, "added"), figure(themes.Dropped, "-", s.Removed, "removed"), figure(themes.Retyped, "~", s.Changed, "changed")),
 	}
-	if left := leftOut(s); left != "" && s.IsPerfectMatch() {
+	// The title of the bars says it too, if there are bars and it is short.
+	if left := leftOut(s); left != "" && (s.IsPerfectMatch() || len(s.Columns) == 0 || len(left) > 40) {
 		lines = append(lines, screen.Text(themes.Unchecked, left))
 	}
 	for _, warning := range s.Warnings {

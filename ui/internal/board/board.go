@@ -111,7 +111,7 @@ func (b *Board) sort() {
 // regroup lists each source's readings in the order of their entries.
 func (b *Board) regroup() {
 	for _, source := range b.Sources {
-		source.Readings = make([]*Reading, 0, len(source.Readings))
+		source.Readings = make([]*Reading, 0, len(source.Readings)) // panes may still hold the old list
 	}
 	for _, entry := range b.Entries {
 		for _, reading := range entry.Readings {

@@ -10,8 +10,8 @@ import (
 	"driftline/ui/internal/app"
 )
 
-// So many entries are read ahead of the rest, to fill the first screen.
-const firstScreenful = 64
+// Entries are read in parts: one to fill the first screen, then as many as can be taken in between two frames.
+const firstScreenful, laterPart = 64, 500
 
 // run lists, reads and probes, reporting after each step.
 func (c *Check) run(a *app.App, dirs []string, skip map[string]bool, firstID string) {
@@ -39,9 +39,8 @@ func (c *Check) run(a *app.App, dirs []string, skip map[string]bool, firstID str
 	})
 
 	var entries []model.Entry
-	head := min(len(names), firstScreenful)
-	for _, part := range [][]entryName{names[:head], names[head:]} {
-		files := read(c, part)
+	for size := firstScreenful; len(entries) < len(names); size = laterPart {
+		files := read(c, names[len(entries):min(len(entries)+size, len(names))])
 		if c.ctx.Err() != nil {
 			return
 		}
