@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"driftline/model"
 )
 
 // neutralOptions have no bearing on a file's columns, whatever their values.
@@ -30,7 +32,8 @@ var defaultOptions = map[string][]string{
 }
 
 // csvOptions puts the options of pandas, DuckDB and DataFusion into one
-// vocabulary: sep, quotechar, header, skiprows and names.
+// vocabulary: sep, quotechar, header, skiprows and names. They do not apply
+// to a file that, read without them, has the schema in "unless".
 func (l leaf) csvOptions(backend string) (map[string]any, error) {
 	options := csvLayout{}
 	for _, name := range slices.Sorted(maps.Keys(l.kwargs)) {
@@ -38,10 +41,11 @@ func (l leaf) csvOptions(backend string) (map[string]any, error) {
 			return nil, uncheckable(fmt.Sprintf("it is read with the option %s, which can change its columns and which driftline cannot honour", name))
 		}
 	}
-	// Unless given a schema, xorq infers one with no options. Then a whole
-	// header line became one column, and the file must be read that way again.
-	if sep, ok := options["sep"].(string); ok && len(l.schema) == 1 && strings.Contains(l.schema[0].Name, sep) {
-		delete(options, "sep")
+	// Unless given a schema, xorq infers one with no options, and the file must be read that way again.
+	if surely, maybe := options.wereIgnored(l.schema); surely {
+		return nil, nil
+	} else if maybe {
+		options["unless"] = l.schema.String()
 	}
 	_, named := options["names"]
 	if _, stated := options["header"]; named && !stated {
@@ -54,6 +58,22 @@ func (l leaf) csvOptions(backend string) (map[string]any, error) {
 }
 
 type csvLayout map[string]any
+
+// wereIgnored looks in a recorded schema for signs of a reading with no options: separators in
+// names, other names than those given, a header taken for a row of text, a row taken for a header.
+func (c csvLayout) wereIgnored(recorded model.Schema) (surely, maybe bool) {
+	sep, _ := c["sep"].(string)
+	given, _ := c["names"].([]any)
+	allText, namedByValues := true, false
+	for i, column := range recorded {
+		surely = surely || sep != "" && sep != "," && strings.Contains(column.Name, sep) && len(recorded) == 1 || i < len(given) && given[i] != column.Name
+		maybe = maybe || sep != "" && strings.Contains(column.Name, sep)
+		allText = allText && column.Type.Kind == model.String
+		_, err := strconv.ParseFloat(column.Name, 64)
+		namedByValues = namedByValues || err == nil || strings.HasPrefix(column.Name, "Unnamed: ")
+	}
+	return surely, maybe || c["quotechar"] != nil || c["skiprows"] != nil && allText || namedByValues
+}
 
 // take notes one recorded option, and reports whether it can be honoured.
 func (c csvLayout) take(name string, value *node, backend string) bool {

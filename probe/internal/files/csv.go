@@ -41,7 +41,8 @@ func csvReader(o *options, j *job) reader {
 		opts.Point = csvfile.Comma
 	}
 	opts.Nulls, opts.NullsByColumn = csvNulls(o)
-	opts.Guess.Separator, opts.Guess.Title = !o.has("separator"), !o.has("skip_rows", "skip_lines")
+	// A tab may come from the suffix .tsv alone.
+	opts.Guess.Separator, opts.Guess.Title = !o.has("separator") || opts.Separator == '\t', !o.has("skip_rows", "skip_lines")
 	opts.Guess.Point, opts.Guess.EOL = !o.has("decimal_comma"), !o.has("eol_char")
 	return func(ctx context.Context, inputs []input) (dataset, error) { return j.readCSV(ctx, inputs, opts) }
 }

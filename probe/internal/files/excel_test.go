@@ -2,7 +2,9 @@ package files_test
 
 import (
 	"errors"
+	"os"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -62,4 +64,15 @@ func TestExcel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, model.FormatExcel) })
 	}
+}
+
+// xlwt wrote the file. Its long text spans several records.
+func TestExcel97(t *testing.T) {
+	const path = "testdata/orders.xls"
+	readCase{want: "id int64, qty int64, fee float64, day date, ok boolean, note string" +
+		" | 1, -7, 1.25, 2031-01-05, true, Tromsø € | 2, 3000000000, 0.30000000000000004, ∅, false, plain"}.checkSource(t, sourceOf(model.FormatExcel, path, nil))
+	readCase{want: "text string | end | " + strings.Repeat("€", 5000)}.checkSource(t, sourceOf(model.FormatExcel, path, options{"sheet_name": "long"}))
+	content, err := os.ReadFile(path)
+	must(t, err)
+	readCase{text: string(content[:len(content)/2]), err: "damaged"}.check(t, model.FormatExcel)
 }

@@ -28,13 +28,22 @@ func xorqSchema(ctx context.Context, from store.Store, req model.Request) (model
 	case first.IsFolder:
 		return nil, &driver.Error{Class: "IsADirectoryError", Err: fmt.Errorf("%s is a folder, and xorq reads no folder as CSV", first.name())}
 	}
-	text, err := first.stream(ctx)
+	if recorded, ok := req.Source.Options["unless"]; ok { // xorq may have recorded it with no options
+		if plain, err := xorqCSV(ctx, first, nil, nil); err == nil && plain.String() == recorded {
+			return plain, nil
+		}
+	}
+	return xorqCSV(ctx, first, req.Source.Options, req.Declared)
+}
+
+func xorqCSV(ctx context.Context, in input, options map[string]any, declared model.Schema) (model.Schema, error) {
+	text, err := in.stream(ctx)
 	if err != nil {
-		return nil, first.blame(err)
+		return nil, in.blame(err)
 	}
 	defer text.Close()
-	schema, err := xorqread.CSV(text, req.Source.Options, req.Declared)
-	return schema, first.blame(err)
+	schema, err := xorqread.CSV(text, options, declared)
+	return schema, in.blame(err)
 }
 
 // xorqFirst finds the first file or folder, once every path is known to find something.

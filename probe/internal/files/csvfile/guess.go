@@ -60,7 +60,7 @@ func (o *Options) chooseLayout(lines [][]byte) layout {
 	}
 	separators, titleLines := []byte{o.Separator}, 0
 	if o.Guess.Separator {
-		separators = append(separators, ";\t|"...)
+		separators = append(separators, ",;\t|"...)
 	}
 	if o.Guess.Title {
 		titleLines = min(mostTitleLines, len(lines)-1)

@@ -30,6 +30,7 @@ const (
 	withDot
 	withComma
 	surelyComma // a comma that cannot be grouping thousands
+	quotedEmpty // "", which in the sample makes any column text
 	nanoseconds
 	farOff    // a time that 64 bits of nanoseconds cannot hold
 	dayFirst  // 03/04/2031

@@ -178,7 +178,10 @@ func (p *parser) misfit(c *columnParser, cell []byte) bool {
 }
 
 func (c *columnParser) sample(cell []byte, point Point) {
-	if c.kind == text {
+	if len(cell) == 0 {
+		c.traits |= quotedEmpty
+	}
+	if c.kind == text || len(cell) == 0 {
 		return
 	}
 	n := parseNumber(cell, point)

@@ -48,8 +48,12 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 		return nil, err
 	}
 	for i := range t.facts {
-		if t.facts[i].kind == unseen || opts.SampleRows == 0 {
-			t.facts[i] = facts{kind: text}
+		f := &t.facts[i]
+		if f.kind == unseen || opts.SampleRows == 0 {
+			*f = facts{kind: text}
+		} else if f.kind != text && f.has(quotedEmpty) {
+			*f = facts{kind: text}
+			t.notes = append(t.notes, fmt.Sprintf(`column %q is text only because it holds ""; to read that as NULL, set the option null_values to ""`, t.names[i]))
 		}
 	}
 	return t, nil

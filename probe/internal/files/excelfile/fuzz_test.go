@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"io"
+	"os"
 	"testing"
 )
 
@@ -36,6 +37,28 @@ func FuzzSheet(f *testing.F) {
 		}
 		if left != 0 {
 			t.Errorf("%d rows were lost", left)
+		}
+	})
+}
+
+func FuzzBIFF(f *testing.F) {
+	content, err := os.ReadFile("../testdata/orders.xls")
+	if err != nil {
+		f.Fatal(err)
+	}
+	book, err := openWorkbook(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(book.stream[book.sheets[0].offset:])
+	f.Fuzz(func(t *testing.T, sheet []byte) {
+		w := workbook{stream: append(sheet, 0), sheets: []sheetRef{{}}, strings: book.strings, formats: book.formats}
+		last := 0
+		for r, err := range w.rows(0) {
+			if err == nil && (r.number <= last || r.filled() == 0) {
+				t.Fatalf("row %d, with %d cells, follows row %d", r.number, r.filled(), last)
+			}
+			last = r.number
 		}
 	})
 }

@@ -52,6 +52,20 @@ func parseReference(reference string) (column, row int) {
 
 // rows streams the rows of a sheet that hold something.
 func (w *workbook) rows(sheet int) iter.Seq2[row, error] {
+	if w.archive == nil {
+		return func(yield func(row, error) bool) {
+			rows, err := w.biffRows(sheet)
+			if err != nil {
+				yield(row{}, damaged(err))
+				return
+			}
+			for _, r := range rows {
+				if len(r.cells) > 0 && !yield(r, nil) {
+					return
+				}
+			}
+		}
+	}
 	return func(yield func(row, error) bool) {
 		part, err := w.open(w.sheets[sheet].part)
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 // A workbook holds what the cells of any sheet refer to.
 type workbook struct {
 	archive *zip.Reader
+	stream  []byte // in place of the archive, for .xls
 	sheets  []sheetRef
 	strings []string
 	formats []cellKind // for each style, what its numbers stand for
@@ -24,9 +25,10 @@ type workbook struct {
 }
 
 type sheetRef struct {
-	Name string `xml:"name,attr"`
-	ID   string `xml:"id,attr"`
-	part string
+	Name   string `xml:"name,attr"`
+	ID     string `xml:"id,attr"`
+	part   string
+	offset int // in the stream
 }
 
 type relation struct {
@@ -36,6 +38,9 @@ type relation struct {
 }
 
 func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
+	if head, _ := io.ReadAll(io.NewSectionReader(file, 0, int64(len(biffSignature)))); string(head) == biffSignature {
+		return openBIFF(file, size)
+	}
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return nil, fmt.Errorf("not a whole Excel workbook: %w", err)
@@ -164,6 +169,9 @@ func (w *workbook) sheetNames() (names []string) {
 
 // findTable returns the sheet and the cells of a named table, without its totals.
 func (w *workbook) findTable(name string) (sheet int, cells area, hasHeader bool, _ error) {
+	if w.archive == nil {
+		return 0, area{}, false, errors.New("an .xls file has no tables; use the option sheet_name")
+	}
 	var names []string
 	for at, sheet := range w.sheets {
 		parts, err := w.related(sheet.part, "table")
