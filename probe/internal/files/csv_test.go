@@ -66,7 +66,7 @@ func TestCSV(t *testing.T) {
 		"after a quote":  {text: "a,b\n1,\"x\"y\n", err: "after its closing quote"},
 		"wrong encoding": {text: "a,b\n1,x\n2,Troms\xf8\n", err: "line 3 is not UTF-8; set the option encoding"},
 		"not text":       {text: "a\x00,\x00b\x00\n\x00", err: "utf-16le"},
-		"unknown option": {text: "a\n", options: options{"seperator": ";"}, err: "did you mean separator?"},
+		"unknown option": {text: "a\n", options: options{"separater": ";"}, err: "did you mean separator?"},
 		"bad option":     {text: "a\n", options: options{"separator": `\t`}, err: "one ASCII character"},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, model.FormatCSV) })

@@ -25,7 +25,7 @@ func checkLakes(t *testing.T, locate func(source model.Source, table string) mod
 		parts := strings.Split(filepath.Base(expected), ".")
 		state, _ := strconv.ParseInt(parts[1], 10, 64)
 		source := sourceOf(model.FormatDelta, "", options{"version": state})
-		if parts[0] == "iceberg" {
+		if strings.HasPrefix(parts[0], "iceberg") {
 			source = sourceOf(model.FormatIceberg, "", options{"snapshot_id": state})
 		}
 		t.Run(filepath.Base(expected), func(t *testing.T) {

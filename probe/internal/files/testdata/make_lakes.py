@@ -73,17 +73,17 @@ def first_action(name: str, kind: str) -> Any:
     return next(action[kind] for action in map(json.loads, lines) if kind in action)
 
 
-def delta_mapping() -> None:
+def delta_mapping(name: str, mode: str) -> None:
     """deltalake cannot rename a column, so that commit is written here."""
-    mode = {"delta.columnMapping.mode": "name"}
-    write_deltalake(OUT / "mapped", orders(range(3)), partition_by=["region"], configuration=mode)
-    metadata = first_action("mapped", "metaData")
+    settings = {"delta.columnMapping.mode": mode}
+    write_deltalake(OUT / name, orders(range(2)), partition_by=["region"], configuration=settings)
+    metadata = first_action(name, "metaData")
     schema = json.loads(metadata["schemaString"])
     fields = {field["name"]: field for field in schema["fields"]}
     fields["fee"]["name"], fields["at"]["name"] = "at", "fee"
     fields["box"]["type"]["fields"][0]["name"] = "width"
-    commit("mapped", 1, {"metaData": metadata | {"schemaString": json.dumps(schema)}})
-    expect_delta("mapped", 1)
+    commit(name, 1, {"metaData": metadata | {"schemaString": json.dumps(schema)}})
+    expect_delta(name, 1)
 
 
 def z85(data: bytes) -> str:
@@ -147,14 +147,12 @@ def add_deletes(table: Table, content: manifest.DataFileContent, rows: pa.Table)
 
 
 def expect_iceberg(table: Table) -> None:
-    pq.write_table(table.scan().to_arrow(), OUT / f"iceberg.{table.metadata.current_snapshot_id}.parquet")
+    pq.write_table(table.scan().to_arrow(), OUT / f"{table.name()[-1]}.{table.metadata.current_snapshot_id}.parquet")
 
 
-def iceberg() -> None:
+def iceberg(catalog: SqlCatalog) -> None:
     """The last snapshot has equality deletes, which neither library nor driftline applies."""
-    catalog = SqlCatalog("local", uri="sqlite://", warehouse=WAREHOUSE.as_uri())
-    catalog.create_namespace("shop")
-    table = catalog.create_table("shop.orders", orders(range(1, 2)).schema)
+    table = catalog.create_table("shop.iceberg", orders(range(1, 2)).schema)
     table.append(orders(range(6)))
     expect_iceberg(table)
     table.delete("id = 3")
@@ -170,8 +168,29 @@ def iceberg() -> None:
     add_deletes(table, manifest.DataFileContent.POSITION_DELETES, positions)
     expect_iceberg(table)
     add_deletes(table, manifest.DataFileContent.EQUALITY_DELETES, pa.table({"id": [1]}))
-    shutil.move(WAREHOUSE / "shop" / "orders", OUT / "iceberg")
-    for old in sorted((OUT / "iceberg" / "metadata").glob("*.metadata.json"))[1:-2]:
+    keep(table)
+
+
+def iceberg_imported(catalog: SqlCatalog) -> None:
+    """Format version 1, partitioned, with a file that has no field IDs."""
+    rows = pa.table({"id": [1], "day": [dt.date(2031, 1, 5)], "at": [dt.time(6, 30)], "code": pa.array([b"ab"], pa.binary(2))})
+    table = catalog.create_table("shop.iceberg1", rows.schema, properties={"format-version": "1"})
+    with table.update_spec() as spec:
+        spec.add_identity("day")
+    table.append(rows)
+    pq.write_table(rows.set_column(0, "id", [[2]]), f"{table.location()}/data/imported.parquet")
+    table.add_files([f"{table.location()}/data/imported.parquet"])
+    with table.update_schema() as change:
+        change.rename_column("id", "key")
+    table.append(rows.set_column(0, "key", [[3]]))
+    expect_iceberg(table)
+    keep(table)
+
+
+def keep(table: Table) -> None:
+    folder = OUT / table.name()[-1]
+    shutil.move(WAREHOUSE.joinpath(*table.name()), folder)
+    for old in sorted((folder / "metadata").glob("*.metadata.json"))[1:-2]:
         old.unlink()
 
 
@@ -181,8 +200,12 @@ if __name__ == "__main__":
     WAREHOUSE.mkdir()
     try:
         delta_history()
-        delta_mapping()
+        delta_mapping("mapped", "name")
+        delta_mapping("numbered", "id")
         delta_vectors()
-        iceberg()
+        catalog = SqlCatalog("local", uri="sqlite://", warehouse=WAREHOUSE.as_uri())
+        catalog.create_namespace("shop")
+        iceberg(catalog)
+        iceberg_imported(catalog)
     finally:
         shutil.rmtree(WAREHOUSE)
