@@ -1,0 +1,73 @@
+package snowflake
+
+import (
+	"cmp"
+	"crypto/rsa"
+	"encoding/base64"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	client "github.com/snowflakedb/gosnowflake/v2"
+	"github.com/youmark/pkcs8"
+)
+
+// configOf takes the names that Veridelta, SQLLoad and xorq each use.
+func configOf(params map[string]string) (config client.Config, err error) {
+	config = client.Config{
+		Account: params["account"], User: params["user"], Password: params["password"], Passcode: params["passcode"], Token: params["token"],
+		Database: params["database"], Schema: params["schema"], Warehouse: params["warehouse"], Role: params["role"],
+		Host: params["host"], Protocol: params["protocol"], Application: "driftline", MaxRetryCount: 3,
+		ClientRequestMfaToken: client.ConfigBoolFalse, ClientStoreTemporaryCredential: client.ConfigBoolFalse,
+		// An account's own values for these would cut results short, or change which table a name means.
+		Params: map[string]*string{
+			"ROWS_PER_RESULTSET": new("0"), "QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"), "TIMEZONE": new("UTC"),
+			"CLIENT_TELEMETRY_ENABLED": new("false"), "ABORT_DETACHED_QUERY": new("true"),
+		},
+	}
+	if config.Port, err = strconv.Atoi(cmp.Or(params["port"], "0")); err != nil {
+		return config, errors.New("snowflake's port must be a number")
+	}
+	if config.PrivateKey, err = privateKey(params); err != nil {
+		return config, err
+	}
+	switch method := strings.ToLower(params["authenticator"]); {
+	case config.PrivateKey != nil:
+		config.Authenticator = client.AuthTypeJwt
+	case method == "oauth":
+		config.Authenticator = client.AuthTypeOAuth
+	case method == "programmatic_access_token" || method == "pat" || method == "" && config.Token != "":
+		config.Authenticator, config.Token = client.AuthTypePat, cmp.Or(config.Token, config.Password)
+	case method == "username_password_mfa":
+		config.Authenticator = client.AuthTypeUsernamePasswordMFA
+	case method != "" && method != "snowflake" && method != "none":
+		return config, errors.New("driftline signs in to snowflake with a password, a private key or a token, and not through a browser or an identity provider")
+	}
+	return config, nil
+}
+
+// privateKey reads a PKCS #8 key, as PEM or base64, from a file or a setting.
+func privateKey(params map[string]string) (_ *rsa.PrivateKey, err error) {
+	key := []byte(params["private_key"])
+	if path := cmp.Or(params["private_key_path"], params["private_key_file"]); path != "" {
+		if key, err = os.ReadFile(path); err != nil {
+			return nil, fmt.Errorf("cannot read snowflake's private key: %w", errors.Unwrap(err))
+		}
+	} else if len(key) == 0 {
+		return nil, nil
+	}
+	if block, _ := pem.Decode(key); block != nil {
+		key = block.Bytes
+	} else if decoded, err := base64.StdEncoding.DecodeString(string(key)); err == nil {
+		key = decoded
+	}
+	passphrase := cmp.Or(params["private_key_passphrase"], params["private_key_pwd"], params["private_key_file_pwd"])
+	parsed, err := pkcs8.ParsePKCS8PrivateKeyRSA(key, []byte(passphrase))
+	if err != nil {
+		return nil, errors.New("snowflake's private key is not an RSA key in PKCS #8, or its passphrase is wrong or missing")
+	}
+	return parsed, nil
+}

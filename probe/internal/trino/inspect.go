@@ -1,0 +1,112 @@
+package trino
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"driftline/model"
+	"driftline/probe/internal/sqldb"
+	"driftline/probe/internal/warehouse"
+)
+
+// Trino pushes a filter down to the connector only from the table that it names.
+const columnsQuery = `
+SELECT c.table_schema, c.table_name, t.table_type, c.column_name, c.data_type, c.is_nullable
+FROM (SELECT * FROM %[1]s.information_schema.columns WHERE %[2]s) c
+JOIN (SELECT * FROM %[1]s.information_schema.tables WHERE %[2]s) t ON t.table_schema = c.table_schema AND t.table_name = c.table_name
+ORDER BY c.ordinal_position`
+
+func (s *server) readCatalog(ctx context.Context, catalog, filter string) ([]model.Table, error) {
+	rows, err := warehouse.Texts(ctx, s, fmt.Sprintf(columnsQuery, s.Quote(catalog), filter), 6)
+	return warehouse.TablesOf(rows, func(table *model.Table, row []string) {
+		t := typeOf(row[2])
+		t.NotNull = row[3] == "NO"
+		table.Kind, table.Schema = warehouse.KindOf(row[0]), append(table.Schema, model.Column{Name: row[1], Type: t, Native: row[2]})
+	}), err
+}
+
+// fullName is in lower case, as Trino keeps every name.
+func (s *server) fullName(name model.TableName) (catalog, schema, table string) {
+	catalog, schema, table = name.Parts()
+	return cmp.Or(strings.ToLower(catalog), s.catalog), cmp.Or(strings.ToLower(schema), s.schema), strings.ToLower(table)
+}
+
+// Describe takes one query for each catalog.
+func (s *server) Describe(ctx context.Context, sources []model.Source) []warehouse.Found {
+	type batch struct {
+		schemas, names []string
+		tables         []model.Table
+		err            error
+	}
+	batches := map[string]*batch{}
+	for _, source := range sources {
+		if catalog, schema, name := s.fullName(source.Table); catalog != "" && schema != "" {
+			b := cmp.Or(batches[catalog], &batch{})
+			b.schemas, b.names, batches[catalog] = append(b.schemas, schema), append(b.names, name), b
+		}
+	}
+	for catalog, b := range batches {
+		b.tables, b.err = s.readCatalog(ctx, catalog, "table_schema IN ("+literals(b.schemas)+") AND table_name IN ("+literals(b.names)+")")
+	}
+	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) warehouse.Found {
+		catalog, schema, name := s.fullName(source.Table)
+		if catalog == "" || schema == "" {
+			return warehouse.Found{Err: fmt.Errorf("table %s needs its catalog and schema; write catalog.schema.table, or end the URI with /catalog/schema", source.Table)}
+		}
+		table, listed := warehouse.Pick(batches[catalog].tables, schema, name)
+		if err := batches[catalog].err; err != nil || listed {
+			return warehouse.Found{Table: table, Err: err}
+		}
+		return warehouse.Found{Err: s.whyUnlisted(ctx, source)}
+	})
+}
+
+// whyUnlisted asks for the table itself, because the catalog also leaves out one that is forbidden or broken.
+func (s *server) whyUnlisted(ctx context.Context, source model.Source) error {
+	_, err := warehouse.Texts(ctx, s, "SELECT 1 FROM "+s.Quote(source.Table...)+" LIMIT 0", 1)
+	if name := errorName(err); name == "TABLE_NOT_FOUND" || name == "SCHEMA_NOT_FOUND" {
+		return sqldb.MissingTable(source)
+	}
+	return cmp.Or(err, fmt.Errorf("table %s exists, but information_schema does not list its columns; read it with a query", source.Table))
+}
+
+func literals(texts []string) string {
+	return warehouse.Joined(slices.Compact(slices.Sorted(slices.Values(texts))), ", ", literal)
+}
+
+func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func (s *server) List(ctx context.Context) ([]model.Table, error) {
+	if s.catalog == "" {
+		return nil, errors.New("listing tables needs a catalog; end the URI with /catalog")
+	}
+	tables, err := s.readCatalog(ctx, s.catalog, "table_schema <> 'information_schema'")
+	for i, table := range tables {
+		tables[i].InDefaultSchema = table.Name[0] == s.schema
+	}
+	return tables, err
+}
+
+func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
+	session, err := s.Conn(ctx) // which holds the prepared statement
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	if _, err := session.ExecContext(ctx, "PREPARE driftline FROM SELECT * FROM "+warehouse.Enclosed(query)); errorName(err) == "SYNTAX_ERROR" {
+		return nil, fmt.Errorf("%w: %s", sqldb.ErrNotOneSelect, s.Explain(err).Error())
+	} else if err != nil {
+		return nil, err
+	}
+	err = warehouse.Query(ctx, session, "DESCRIBE OUTPUT driftline", func(row []any) error {
+		native := fmt.Sprint(row[4])
+		schema = append(schema, model.Column{Name: fmt.Sprint(row[0]), Type: typeOf(native), Native: native})
+		return nil
+	})
+	_, forgetting := session.ExecContext(ctx, "DEALLOCATE PREPARE driftline")
+	return schema, cmp.Or(err, forgetting)
+}
