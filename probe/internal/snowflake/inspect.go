@@ -59,18 +59,21 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	return warehouse.WithColumns(ctx, s, s.connection, named)
 }
 
-// DescribeQuery has the server describe an empty result, which spells types as DESCRIBE TABLE does.
-func (s *server) DescribeQuery(ctx context.Context, query string) (model.Schema, error) {
+func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
 	if strings.Contains(query, "->>") { // which chains statements into one
 		return nil, fmt.Errorf("%w; leave out ->>", sqldb.ErrNotOneSelect)
 	}
-	id := make(chan string, 1)
-	_, err := warehouse.Texts(client.WithQueryIDChan(ctx, id), s, "SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0", 0)
+	rows, err := s.QueryContext(client.WithMultiStatement(ctx, 1), "SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
 	if numberOf(err) == syntaxError {
 		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
 	} else if err != nil {
 		return nil, err
 	}
-	table, err := s.describe(ctx, "DESCRIBE RESULT "+literal(<-id))
-	return table.Schema, err
+	defer rows.Close()
+	columns, err := rows.ColumnTypes()
+	for _, column := range columns {
+		native := nameOf(column)
+		schema = append(schema, model.Column{Name: column.Name(), Type: typeOf(native), Native: native})
+	}
+	return schema, errors.Join(err, rows.Err())
 }

@@ -1,6 +1,8 @@
 package snowflake
 
 import (
+	"database/sql"
+	"fmt"
 	"strings"
 
 	"driftline/model"
@@ -38,4 +40,24 @@ func typeOf(native string) model.Type {
 		t.Length = 0
 	}
 	return t
+}
+
+// nameOf spells the type of a result's column as DESCRIBE TABLE would.
+func nameOf(column *sql.ColumnType) string {
+	length, _ := column.Length()
+	precision, scale, _ := column.DecimalSize()
+	switch name := column.DatabaseTypeName(); name {
+	case "FIXED":
+		return fmt.Sprintf("NUMBER(%d,%d)", precision, scale)
+	case "TEXT":
+		return fmt.Sprintf("VARCHAR(%d)", max(length, 1))
+	case "REAL":
+		return "FLOAT"
+	case "MAP":
+		return "OBJECT"
+	case "TIME", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ": // whose precision the client keeps to itself
+		return name + "(9)"
+	default:
+		return name
+	}
 }

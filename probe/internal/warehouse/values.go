@@ -165,27 +165,17 @@ func parseDecimal(text string, t model.Type) (any, error) {
 
 // unscaled returns a number's digits once its point has moved right by scale.
 func unscaled(text string, scale int) (*big.Int, error) {
-	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(text), "e")
-	if hasExponent {
-		shift, err := strconv.ParseInt(exponent, 10, 8)
-		if err != nil {
-			return nil, err
-		}
-		scale += int(shift)
-	}
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	digits, extra := whole+fraction, len(fraction)-scale
-	if extra > 0 {
-		var exact bool
-		if digits, exact = strings.CutSuffix(digits, strings.Repeat("0", extra)); !exact {
-			return nil, strconv.ErrRange
+	if whole, fraction, _ := strings.Cut(text, "."); len(fraction) == scale { // as nearly always, and several times faster
+		if digits, ok := new(big.Int).SetString(whole+fraction, 10); ok {
+			return digits, nil
 		}
 	}
-	number, ok := new(big.Int).SetString(digits+strings.Repeat("0", max(-extra, 0)), 10)
-	if !ok {
+	number, ok := new(big.Rat).SetString(text)
+	shift, _ := new(big.Rat).SetString("1e" + strconv.Itoa(scale))
+	if !ok || !number.Mul(number, shift).IsInt() {
 		return nil, strconv.ErrSyntax
 	}
-	return number, nil
+	return number.Num(), nil
 }
 
 func parseTimestamp(text string, t model.Type) (any, error) {

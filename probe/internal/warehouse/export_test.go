@@ -1,0 +1,4 @@
+package warehouse
+
+// Server lets a test write its tables.
+func (c *Conn) Server() Server { return c.server }

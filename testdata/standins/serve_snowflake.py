@@ -1,0 +1,49 @@
+"""fakesnow, with the errors that Snowflake gives where it has none. The password is "secret"."""
+
+import json
+import re
+import sys
+from typing import Any
+
+import duckdb
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+connect = duckdb.connect
+
+
+def connect_offline(database: str, config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+    return connect(database, config={**config, "autoinstall_known_extensions": False})
+
+
+duckdb.connect = connect_offline  # type: ignore[assignment]
+
+from fakesnow import server  # noqa: E402
+
+
+def failure(code: str, message: str) -> Response:
+    return JSONResponse({"data": {}, "code": code, "message": message, "success": False})
+
+
+async def login(request: Request) -> Response:
+    data = (await request.json())["data"]
+    if data.get("PASSWORD") != "secret" and not data.get("TOKEN"):
+        return failure("390100", "Incorrect username or password was specified.")
+    return await server.login_request(request)
+
+
+async def query(request: Request) -> Response:
+    response = await server.query_request(request)
+    reply = json.loads(bytes(response.body)) if len(response.body) < 10_000 else {}
+    if response.status_code == 500:
+        return failure("001003", "SQL compilation error: " + reply.get("message", ""))
+    if missing := re.search(r"Table with name (.*) does not exist", reply.get("message") or ""):
+        return failure("002003", f"SQL compilation error:\nTable '{missing[1]}' does not exist or not authorized.")
+    return response
+
+
+routes = [Route("/session/v1/login-request", login, methods=["POST"]), Route("/queries/v1/query-request", query, methods=["POST"])]
+uvicorn.run(Starlette(routes=routes + server.routes), host="127.0.0.1", port=int(sys.argv[1]))
