@@ -6,6 +6,7 @@ The one project is "test-project". Like BigQuery, it may answer before a job is 
 import base64
 import datetime
 import json
+import re
 from typing import Any
 
 import duckdb
@@ -14,6 +15,7 @@ from serving import Reply, Request, serve
 
 PAGE_ROWS, PAGE_NAMES = 3000, 5
 EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+QUOTED = re.compile(r"""(['"`])(?:\\.|(?!\1).)*\1""")
 TYPES = {
     "boolean": "BOOLEAN", "double": "FLOAT", "float": "FLOAT", "decimal": "NUMERIC", "varchar": "STRING", "blob": "BYTES",
     "date": "DATE", "time": "TIME", "timestamp": "DATETIME", "timestamp with time zone": "TIMESTAMP", "interval": "INTERVAL",
@@ -57,11 +59,16 @@ def run(statement: str, dataset: str = "main", *values: str) -> tuple[Json, list
         return {"fields": [field(name, kind) for name, kind, *_ in cursor.description or []]}, cursor.fetchall()
 
 
+def unescape(quoted: re.Match[str]) -> str:
+    """GoogleSQL escapes a name as it does a string, which SQLGlot does not know."""
+    return re.sub(r"\\([\\`])", lambda escape: escape[1].replace("`", "``"), quoted[0]) if quoted[0][0] == "`" else quoted[0]
+
+
 def insert_job(job: Json) -> Json:
     query, name = job["configuration"]["query"], job["jobReference"]["jobId"]
     if name in jobs:
         raise Failure(409, "duplicate", f"Already Exists: Job {name}")
-    parsed = [statement for statement in sqlglot.parse(query["query"], read="bigquery") if statement]
+    parsed = [statement for statement in sqlglot.parse(QUOTED.sub(unescape, query["query"]), read="bigquery") if statement]
     kind = "SCRIPT" if len(parsed) > 1 else "SELECT" if isinstance(parsed[0], sqlglot.exp.Query) else parsed[0].key.upper()
     sql, dataset = ";".join(statement.sql("duckdb") for statement in parsed), query.get("defaultDataset", {}).get("datasetId", "main")
     statistics: Json = {"statementType": kind}

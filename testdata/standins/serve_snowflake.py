@@ -1,5 +1,6 @@
 """fakesnow, with the errors that Snowflake gives where it has none. The password is "secret"."""
 
+import importlib
 import json
 import re
 import sys
@@ -21,7 +22,7 @@ def connect_offline(database: str, config: dict[str, Any]) -> duckdb.DuckDBPyCon
 
 duckdb.connect = connect_offline  # type: ignore[assignment]
 
-from fakesnow import server  # noqa: E402
+server = importlib.import_module("fakesnow.server")  # which connects as it loads
 
 
 def failure(code: str, message: str) -> Response:

@@ -133,8 +133,10 @@ func (l *Link) explain(err error) error {
 		return l.failure
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the reply from %s was cut short: %w", l.engine, err)}
+	case strings.Contains(err.Error(), string(l.engine)):
+		return err
 	}
-	return err
+	return fmt.Errorf("%s: %w", l.engine, err)
 }
 
 // Close lets no more requests out.

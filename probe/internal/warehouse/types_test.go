@@ -73,7 +73,7 @@ var typeCases = map[model.Engine][]typeCase{
 		{"interval day to second", "unknown('interval day to second')", "unknown", "INTERVAL '1 00:00:02' DAY TO SECOND", "INTERVAL '1 00:00:02' DAY TO SECOND"},
 		{"variant", "json", "", `parse_json('{"a":1}')`, `{"a":1}`},
 		{"array<double>", "array<float64>", "", "array(0.30000000000000004D, NULL, double('-inf'))", "[0.30000000000000004, NULL, -inf]"},
-		{"map<int,array<string>>", "map<int32, array<string>>", "", `map(1, array('a"'))`, `[{'f0': 1, 'f1': [a"]}]`},
+		{"map<int,array<string>>", "map<int32, array<string>>", "", `map(1, array('a"'))`, `[{'f0': 1, 'f1': ['a"']}]`},
 		{"struct<`a b`:date,b:timestamp>", "struct<a b: date, b: timestamp('UTC')>", "", "struct(DATE '2020-01-02', timestamp_micros(1))", "{'f0': 2020-01-02, 'f1': '1970-01-01 00:00:00.000001'}"},
 	},
 	model.BigQuery: {
@@ -86,7 +86,7 @@ var typeCases = map[model.Engine][]typeCase{
 		{"DATETIME", "timestamp", "", "'2020-01-02 03:04:05.000001'", "2020-01-02 03:04:05.000001"},
 		{"TIMESTAMP", "timestamp('UTC')", "", "'1969-12-31 23:59:59.123456+02:00'", "1969-12-31 21:59:59.123456"},
 		{"JSON", "json", "", `'{"a":1}'`, `{"a":1}`},
-		{"ARRAY<STRUCT<a INT64, b BYTES>>", "array<!struct<a: int64, b: binary>>", "", "[STRUCT(1 AS a, FROM_HEX('ff') AS b)]", `[{'f0': 1, 'f1': \xFF}]`},
+		{"ARRAY<STRUCT<a INT64, b BYTES>>", "array<!struct<a: int64, b: binary>>", "", "[STRUCT(1 AS a, FROM_HEX('ff') AS b)]", `[{'f0': 1, 'f1': '\\xFF'}]`},
 	},
 	model.ClickHouse: {
 		{"Bool", "!boolean", "", "true", "true"},
@@ -106,7 +106,7 @@ var typeCases = map[model.Engine][]typeCase{
 		{"IPv4", "!inet('IPv4')", "!inet", "'10.0.0.1'", "10.0.0.1"},
 		{"Variant(Int64, String)", "unknown('Variant(Int64, String)')", "unknown", "CAST(1 AS Int64)", "Int64:1"},
 		{"Array(Nullable(Float64))", "!array<float64>", "", "[0.30000000000000004, NULL, -inf]", "[0.30000000000000004, NULL, -inf]"},
-		{"Map(Int8, Array(String))", "!map<!int8, !array<!string>>", "", `map(1, ['a"/'])`, `[{'f0': 1, 'f1': [a"/]}]`},
+		{"Map(Int8, Array(String))", "!map<!int8, !array<!string>>", "", `map(1, ['a"/'])`, `[{'f0': 1, 'f1': ['a"/']}]`},
 		{"Tuple(`a b` Date32, c Nullable(Int8))", "!struct<a b: !date, c: int8>", "", "('2020-01-02', NULL)", "{'f0': 2020-01-02, 'f1': NULL}"},
 	},
 }
