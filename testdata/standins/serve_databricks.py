@@ -1,6 +1,6 @@
 """Databricks' Thrift over HTTP, relayed to the Spark Thrift server whose port is the second argument.
 
-It fills in the three fields in which Databricks departs from Spark. The token is "secret".
+It fills in the four fields in which Databricks departs from Spark. The token is "secret".
 """
 
 import io
@@ -14,7 +14,7 @@ from serving import Reply, Request, serve
 
 BOOL, I32, STRING, STRUCT, MAP = 2, 8, 11, 12, 13
 WIDTHS = {BOOL: 1, 3: 1, 4: 8, 6: 2, I32: 4, 10: 8}
-SPARK_PROTOCOL, DISPLAY_MESSAGE = 9, 0x501
+SPARK_PROTOCOL, DISPLAY_MESSAGE, INITIAL_NAMESPACE = 9, 0x501, 0x504
 
 # Spark ends a session with the socket that opened it, so none is ever closed.
 sockets: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -57,6 +57,10 @@ def answer(request: Request) -> Reply:
     header, call = read_message(io.BytesIO(request.body))
     if b"OpenSession" in header:
         call[1][1][1] = (I32, SPARK_PROTOCOL.to_bytes(4))
+        if schema := call[1][1].pop(INITIAL_NAMESPACE)[1].get(2):
+            header_of_map, settings = call[1][1][4][1]
+            settings += [(STRING, b"\0\0\0\x0cuse:database"), schema]
+            call[1][1][4] = (MAP, (header_of_map[:2] + (len(settings) // 2).to_bytes(4), settings))
     try:
         spark = sockets.get_nowait()
     except queue.Empty:

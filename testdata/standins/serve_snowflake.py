@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 import duckdb
+import pyarrow.compute
 import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -23,6 +24,16 @@ def connect_offline(database: str, config: dict[str, Any]) -> duckdb.DuckDBPyCon
 duckdb.connect = connect_offline  # type: ignore[assignment]
 
 server = importlib.import_module("fakesnow.server")  # which connects as it loads
+arrow = importlib.import_module("fakesnow.arrow")
+to_struct = arrow.timestamp_to_sf_struct
+
+
+def to_nullable_struct(stamps: Any) -> Any:
+    """fakesnow would send a NULL timestamp as 1970."""
+    return pyarrow.compute.if_else(stamps.is_valid(), to_struct(stamps), None)
+
+
+arrow.timestamp_to_sf_struct = to_nullable_struct  # type: ignore[attr-defined]
 
 
 def failure(code: str, message: str) -> Response:

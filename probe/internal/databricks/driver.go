@@ -60,7 +60,8 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 		client.WithHTTPPath(cmp.Or(path, "/sql/1.0/warehouses/"+params["warehouse_id"])),
 		client.WithInitialNamespace(params["database"], params["schema"]),
 		client.WithSessionParams(map[string]string{"timezone": "UTC"}),
-		client.WithUserAgentEntry("driftline"), client.WithTransport(link), signIn)
+		client.WithUserAgentEntry("driftline"), signIn,
+		client.WithTransport(transport{warehouse.Retrying(link, warehouse.IsBusy)}), client.WithRetries(-1, 0, 0))
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +99,6 @@ func (b bearer) Authenticate(req *http.Request) error {
 		token.SetAuthHeader(req)
 	}
 	return err
-}
-
-func (s *server) Query(ctx context.Context, statement string, yield func([]any) error) error {
-	return warehouse.Query(ctx, s.DB, statement, yield)
 }
 
 // The SQLSTATEs that the server gives.

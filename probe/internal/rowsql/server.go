@@ -42,6 +42,8 @@ type Server struct {
 	UTCClock string
 	// EqualLists compares two lists or structs of one type, with the NULLs and NaNs in them equal.
 	EqualLists string
+	// EqualListsFailOn, if set, finds the types that EqualLists would get wrong.
+	EqualListsFailOn func(model.Type) bool
 
 	// TrimLeft and TrimRight strip from text any of the characters in other text.
 	TrimLeft, TrimRight string

@@ -25,7 +25,7 @@ func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 		return Condition{}, s.refuse("max_levenshtein_distance", "")
 	case match.MaxLevenshteinDistance > 0:
 		equal = f("CASE WHEN %s THEN true ELSE %s <= %d END", equal, f(s.Levenshtein, a.SQL, b.SQL), match.MaxLevenshteinDistance)
-	case isNested(source) && s.EqualLists == "":
+	case isNested(source) && (s.EqualLists == "" || s.EqualListsFailOn != nil && (s.EqualListsFailOn(source) || s.EqualListsFailOn(target))):
 		return Condition{}, fmt.Errorf("%s cannot compare values of %s exactly; give the column a rule with ignore, or compare without pushdown", s.Name, source)
 	case isNested(source):
 		equal = f(s.EqualLists, a.SQL, b.SQL)

@@ -22,10 +22,10 @@ func configOf(params map[string]string) (config client.Config, err error) {
 		Database: params["database"], Schema: params["schema"], Warehouse: params["warehouse"], Role: params["role"],
 		Host: params["host"], Protocol: params["protocol"], Application: "driftline", MaxRetryCount: 3,
 		ClientRequestMfaToken: client.ConfigBoolFalse, ClientStoreTemporaryCredential: client.ConfigBoolFalse,
-		// An account's own values for these would cut results short, or change which table a name means.
+		// An account's own values for these would cut results short, or change what a name or a time means.
 		Params: map[string]*string{
 			"ROWS_PER_RESULTSET": new("0"), "QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"), "TIMEZONE": new("UTC"),
-			"CLIENT_TELEMETRY_ENABLED": new("false"), "ABORT_DETACHED_QUERY": new("true"),
+			"CLIENT_TELEMETRY_ENABLED": new("false"), "ABORT_DETACHED_QUERY": new("true"), "TIMESTAMP_INPUT_FORMAT": new("AUTO"),
 		},
 	}
 	if config.Port, err = strconv.Atoi(cmp.Or(params["port"], "0")); err != nil {

@@ -81,10 +81,10 @@ func numberOf(err error) int {
 
 func (*server) Explain(err error) *driver.Error {
 	number := numberOf(err)
-	if number == 0 || number >= 260000 && number < 280000 { // the client's own, which hide the cause
+	if number <= 0 || number >= 260000 && number < 280000 { // the client's own, which hide the cause
 		return nil
 	}
-	err = fmt.Errorf("snowflake: %s", strings.Join(strings.Fields(err.Error()), " "))
+	err = fmt.Errorf("snowflake: %s", strings.TrimSuffix(strings.Join(strings.Fields(err.Error()), " "), "."))
 	switch {
 	case number == notAllowed || number == absentOrForbidden || number == noSuchDefault:
 		return warehouse.Denied(err, "check the names, and grant the role USAGE on the warehouse, database and schema and SELECT on the table")

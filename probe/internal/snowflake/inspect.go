@@ -63,17 +63,13 @@ func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.
 	if strings.Contains(query, "->>") { // which chains statements into one
 		return nil, fmt.Errorf("%w; leave out ->>", sqldb.ErrNotOneSelect)
 	}
-	rows, err := s.QueryContext(client.WithMultiStatement(ctx, 1), "SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
+	columns, err := warehouse.ColumnTypes(client.WithMultiStatement(ctx, 1), s.DB, "SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
 	if numberOf(err) == syntaxError {
 		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
-	} else if err != nil {
-		return nil, err
 	}
-	defer rows.Close()
-	columns, err := rows.ColumnTypes()
 	for _, column := range columns {
 		native := nameOf(column)
 		schema = append(schema, model.Column{Name: column.Name(), Type: typeOf(native), Native: native})
 	}
-	return schema, errors.Join(err, rows.Err())
+	return schema, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"driftline/model"
+	"driftline/probe/internal/driver"
 	"driftline/probe/internal/sqldb"
 	"driftline/probe/internal/warehouse"
 )
@@ -91,22 +92,31 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	return tables, err
 }
 
+// DescribeQuery does not prepare the query, which would put all its text in a header.
 func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
-	session, err := s.Conn(ctx) // which holds the prepared statement
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close()
-	if _, err := session.ExecContext(ctx, "PREPARE driftline FROM SELECT * FROM "+warehouse.Enclosed(query)); errorName(err) == "SYNTAX_ERROR" {
-		return nil, fmt.Errorf("%w: %s", sqldb.ErrNotOneSelect, s.Explain(err).Error())
+	empty := "SELECT * FROM " + warehouse.Enclosed(query) + " LIMIT 0"
+	columns, err := warehouse.ColumnTypes(ctx, s.DB, empty)
+	if errorName(err) == "SYNTAX_ERROR" {
+		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
 	} else if err != nil {
 		return nil, err
 	}
-	err = warehouse.Query(ctx, session, "DESCRIBE OUTPUT driftline", func(row []any) error {
-		native := fmt.Sprint(row[4])
-		schema = append(schema, model.Column{Name: fmt.Sprint(row[0]), Type: typeOf(native), Native: native})
-		return nil
-	})
-	_, forgetting := session.ExecContext(ctx, "DEALLOCATE PREPARE driftline")
-	return schema, cmp.Or(err, forgetting)
+	for _, column := range columns {
+		schema = append(schema, model.Column{Name: column.Name(), Native: nameOf(column)})
+	}
+	if slices.ContainsFunc(schema, func(c model.Column) bool { return strings.Contains(c.Native, "row(") }) { // the client has changed the case of its fields
+		from, names := s.Subquery(empty, schema)
+		types := warehouse.Joined(names, ", ", func(name string) string { return "typeof(" + name + ")" })
+		rows, err := warehouse.Texts(ctx, s, "SELECT "+types+" FROM (VALUES 1) LEFT JOIN "+from+" ON true", len(names))
+		if err != nil || len(rows) != 1 {
+			return nil, err
+		}
+		for i, native := range rows[0] {
+			schema[i].Native = native
+		}
+	}
+	for i, column := range schema {
+		schema[i].Type = typeOf(column.Native)
+	}
+	return schema, nil
 }

@@ -1,6 +1,9 @@
 package trino
 
 import (
+	"database/sql"
+	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -42,6 +45,21 @@ func typeOf(native string) model.Type {
 		return model.Type{Kind: model.String}
 	}
 	return warehouse.Scalar(native, scalarOf)
+}
+
+// nameOf spells the type of a result's column as the catalog would.
+func nameOf(column *sql.ColumnType) string {
+	name := strings.ToLower(column.DatabaseTypeName())
+	if length, ok := column.Length(); ok && length < math.MaxInt32 {
+		return fmt.Sprintf("%s(%d)", name, length)
+	}
+	precision, scale, ok := column.DecimalSize()
+	if word, rest, _ := strings.Cut(name, " "); ok && name != "decimal" {
+		return strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, precision, rest))
+	} else if ok {
+		return fmt.Sprintf("decimal(%d,%d)", precision, scale)
+	}
+	return name
 }
 
 // fieldOf reads "name type". Trino leaves some fields unnamed, and before it

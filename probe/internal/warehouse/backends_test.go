@@ -104,7 +104,7 @@ func newFixture(t *testing.T, b backend) *fixture {
 		b.create, b.drop = "CREATE SCHEMA %s", "DROP SCHEMA %s CASCADE"
 	}
 	conn := drivertest.Connect(t, b.open, model.Connection{Engine: b.engine, Params: b.params(f.address, "secret")})
-	f.server = conn.(*warehouse.Conn).Server()
+	f.server = conn.(interface{ Server() warehouse.Server }).Server()
 	f.run(t, fmt.Sprintf(b.create, f.schema))
 	t.Cleanup(func() { _, _ = warehouse.Texts(context.Background(), f.server, fmt.Sprintf(b.drop, f.schema), 0) })
 	return f

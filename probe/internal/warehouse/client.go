@@ -13,13 +13,20 @@ import (
 	"driftline/probe/internal/driver"
 )
 
-// A Querier is a [sql.DB] or a [sql.Conn].
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+// ColumnTypes runs a statement that gives no rows, for its columns.
+func ColumnTypes(ctx context.Context, db *sql.DB, statement string) ([]*sql.ColumnType, error) {
+	rows, err := db.QueryContext(ctx, statement)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	columns, err := rows.ColumnTypes()
+	rows.Next() // or the client would take it for abandoned, and cancel it
+	return columns, errors.Join(err, rows.Err())
 }
 
 // Query is [Client.Query] for a client of database/sql.
-func Query(ctx context.Context, db Querier, statement string, yield func([]any) error) error {
+func Query(ctx context.Context, db *sql.DB, statement string, yield func([]any) error) error {
 	rows, err := db.QueryContext(ctx, statement)
 	if err != nil {
 		return err

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"driftline/model"
-	"driftline/probe/internal/driver"
 	"driftline/probe/internal/drivertest"
 	"driftline/probe/internal/testnet"
 )
@@ -164,7 +163,7 @@ func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 		waits := regexp.MustCompile(map[model.Engine]string{
 			model.Trino: "/executing/", model.Databricks: "GetOperationStatus", model.BigQuery: "/queries/", model.Snowflake: "marked", model.ClickHouse: "marked",
 		}[f.engine])
-		stops := regexp.MustCompile(`^DELETE /v1/query/|abort-request|CancelOperation|/cancel|KILL QUERY`)
+		stops := regexp.MustCompile(`^DELETE /v1/query/|abort-request|CloseSession|/cancel|KILL QUERY`)
 		ctx, cancel := context.WithCancel(t.Context())
 		var started, stopped atomic.Bool
 		connection := f.behind(t, func(w http.ResponseWriter, r *http.Request, body []byte, next http.Handler) {
@@ -181,16 +180,13 @@ func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 		if f.engine == model.Databricks {
 			query = "SELECT sum(hash(id)) AS marked FROM range(0, 100000000000, 1, 1)"
 		}
-		err := drivertest.Connect(t, f.open, connection).(querier).Query(ctx, query, func([]any) error { return nil })
+		err := drivertest.Connect(t, f.open, connection).(interface {
+			Query(context.Context, string) error
+		}).Query(ctx, query)
 		if !errors.Is(err, context.Canceled) || !stopped.Load() {
 			t.Errorf("got %v, and the server was told to stop: %t", err, stopped.Load())
 		}
 	})
-}
-
-type querier interface {
-	driver.Conn
-	Query(ctx context.Context, statement string, yield func([]any) error) error
 }
 
 func TestNothingCallsHome(t *testing.T) {

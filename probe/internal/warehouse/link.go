@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -132,11 +133,14 @@ func (l *Link) explain(err error) error {
 	case l.failure != nil:
 		return l.failure
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
-		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the reply from %s was cut short: %w", l.engine, err)}
-	case strings.Contains(err.Error(), string(l.engine)):
-		return err
+		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the reply from %s was cut short", l.engine), Hint: "check that the server is up, and try again"}
 	}
-	return fmt.Errorf("%s: %w", l.engine, err)
+	// The address of a page in a cloud's store is signed, and so a secret.
+	message := regexp.MustCompile(`(https?://[^\s"?]+)\?[^\s"]*`).ReplaceAllString(err.Error(), "$1")
+	if !strings.Contains(message, string(l.engine)) {
+		message = string(l.engine) + ": " + message
+	}
+	return errors.New(message)
 }
 
 // Close lets no more requests out.

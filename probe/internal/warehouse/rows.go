@@ -109,8 +109,3 @@ func (c *Conn) fetch(ctx context.Context, statement string, decode func([]any) (
 	}
 	return flush()
 }
-
-// Query runs a statement, and stops it on the server if ctx ends.
-func (c *Conn) Query(ctx context.Context, statement string, yield func([]any) error) error {
-	return c.explain(ctx, await(ctx, func() error { return c.server.Query(ctx, statement, yield) }))
-}

@@ -74,6 +74,9 @@ func Connect(ctx context.Context, server Server, link *Link, greet func(context.
 		go server.Close()
 		return nil, err
 	}
+	if comparer, ok := server.(Comparer); ok {
+		return pushdown{c, comparer}, nil
+	}
 	return c, nil
 }
 

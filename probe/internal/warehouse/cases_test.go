@@ -1,0 +1,161 @@
+package warehouse_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"driftline/catalog"
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/files"
+	"driftline/probe/internal/local"
+	"driftline/probe/internal/sqlite"
+	"driftline/probe/internal/testenv"
+	"driftline/probe/internal/warehouse"
+)
+
+var namesARule = regexp.MustCompile(`^the column ("(?:[^"\\]|\\.)*"): Trino cannot .*(regex_replace|case_insensitive|pad_zeros|datetime_format|cast_to|_tolerance|_similarity|primary_keys|with ignore)`)
+
+// TestRowCasesOnTrino loads each case's two sides into the cluster and compares
+// them there. It leaves out a column that is refused by name, and compares the rest.
+func TestRowCasesOnTrino(t *testing.T) {
+	f := newFixture(t, backends[0])
+	paths, _ := filepath.Glob(filepath.Join(testenv.Need(t, "DRIFTLINE_TEST_SHARED"), "cases/rows/*/veridelta.yaml"))
+	if len(paths) == 0 {
+		t.Fatal("there are no cases")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+			t.Chdir(filepath.Dir(path))
+			variables, _ := os.ReadFile("env")
+			for line := range strings.Lines(string(variables)) {
+				name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+				t.Setenv(name, value)
+			}
+			config, err := catalog.LoadComparison(path)
+			if err != nil {
+				t.Skip("the case is about its configuration")
+			}
+			f.runCase(t, config)
+		})
+	}
+}
+
+func (f *fixture) runCase(t *testing.T, config compare.Config) {
+	pushed := config
+	pushed.Source, pushed.Target = f.load(t, config.Source, "source"), f.load(t, config.Target, "target")
+	got, err := resultOf(t, pushed)
+	for refusal := namesARule.FindStringSubmatch(fmt.Sprint(err)); refusal != nil; refusal = namesARule.FindStringSubmatch(fmt.Sprint(err)) {
+		t.Log("refused:", err)
+		var column string
+		if json.Unmarshal([]byte(refusal[1]), &column) != nil || strings.Contains(fmt.Sprint(config.PrimaryKeys), column) || len(pushed.Rules) > 50 {
+			return
+		}
+		pushed.Rules = append([]compare.Rule{{ColumnNames: []string{column}, Ignore: true}}, pushed.Rules...)
+		config.Rules = pushed.Rules
+		got, err = resultOf(t, pushed)
+	}
+	want, localErr := resultOf(t, config)
+	if !reflect.DeepEqual(got, want) || reflect.TypeOf(err) != reflect.TypeOf(localErr) {
+		t.Errorf("on Trino: %v, %v\nlocally:  %v, %v", got, err, want, localErr)
+	}
+}
+
+func resultOf(t *testing.T, config compare.Config) (map[string]int64, error) {
+	comparison, err := probe.New(probe.Options{}).Compare(t.Context(), config, probe.CompareOptions{})
+	if err != nil {
+		return nil, err
+	}
+	defer comparison.Close()
+	s := comparison.Summary()
+	if s.Pushdown != config.Source.Pushdown {
+		return nil, errors.New("it ran in the wrong place")
+	}
+	result := map[string]int64{"source": s.SourceRows, "target": s.TargetRows, "added": s.Added, "removed": s.Removed, "changed": s.Changed}
+	for _, column := range s.Columns {
+		result["column "+strings.ToLower(column.Name)] = column.Mismatches
+	}
+	return result, nil
+}
+
+// load stores what the local engine reads of a source as a table.
+func (f *fixture) load(t *testing.T, source model.Source, side string) model.Source {
+	engine, err := local.Open(t.Context(), local.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer engine.Close()
+	open := map[model.Engine]driver.Opener{model.Files: files.Open, model.SQLite: sqlite.Open}[source.Connection.Engine]
+	conn, err := open(t.Context(), source.Connection)
+	if err != nil {
+		t.Skip("the case is about reading its files")
+	}
+	defer conn.Close()
+	relation, err := conn.(driver.RowSource).Attach(t.Context(), engine, driver.AttachRequest{Source: source, Progress: func(int64) {}})
+	if err != nil {
+		t.Skip("the case is about reading its files")
+	}
+	var names, nulls, spellers []string
+	for _, column := range relation.Columns {
+		name, speller := trinoSpelling(column.SQL, column.Type, 0)
+		names, nulls, spellers = append(names, f.server.Quote(column.Name)), append(nulls, "CAST(NULL AS "+name+")"), append(spellers, speller)
+	}
+	var rows string
+	tuple := "'ROW(' || " + strings.Join(spellers, " || ', ' || ") + " || ')'"
+	if err := engine.DB.QueryRowContext(t.Context(), "SELECT coalesce(string_agg("+tuple+", ', '), '') FROM "+relation.From).Scan(&rows); err != nil {
+		t.Fatal(err)
+	}
+	if rows = "VALUES " + rows; rows == "VALUES " {
+		rows = "SELECT " + strings.Join(nulls, ", ") + " WHERE false"
+	}
+	table := f.source(filepath.Base(t.Name()) + " " + side)
+	f.run(t, fmt.Sprintf("CREATE TABLE %s (%s) AS %s", f.name(table.Table[0]), strings.Join(names, ", "), rows))
+	table.Pushdown = true
+	return table
+}
+
+// trinoSpelling gives Trino's name for a type, and DuckDB's SQL that spells a stored value as Trino's SQL.
+func trinoSpelling(value string, t model.Type, depth int) (name, speller string) {
+	name = map[model.Kind]string{
+		model.Boolean: "BOOLEAN", model.Int8: "TINYINT", model.Int16: "SMALLINT", model.Int32: "INTEGER", model.Int64: "BIGINT", model.Int128: "DECIMAL(38, 0)",
+		model.Uint8: "SMALLINT", model.Uint16: "INTEGER", model.Uint32: "BIGINT", model.Uint64: "DECIMAL(20, 0)", model.Float32: "REAL", model.Float64: "DOUBLE",
+		model.Decimal: warehouse.DecimalType(t.Precision, t.Scale), model.Date: "DATE", model.Time: "TIME(6)",
+		model.Timestamp: fmt.Sprintf("TIMESTAMP(%d)", t.Scale) + map[bool]string{true: " WITH TIME ZONE"}[t.Zone != ""],
+	}[t.Kind]
+	text := "CAST(" + value + " AS VARCHAR)"
+	switch {
+	case t.Kind == model.Array:
+		element, spelled := trinoSpelling(fmt.Sprint("e", depth), *t.Elem, depth+1)
+		name, speller = "ARRAY("+element+")", fmt.Sprintf("'ARRAY[' || array_to_string(list_transform(%s, lambda e%d: %s), ', ') || ']'", value, depth, spelled)
+	case t.Kind == model.Struct:
+		var fields, spelled []string
+		for i, field := range t.Fields {
+			name, speller := trinoSpelling(fmt.Sprintf("(%s).f%d", value, i), field.Type, depth)
+			fields, spelled = append(fields, local.Identifier(field.Name)+" "+name), append(spelled, speller)
+		}
+		name, speller = "ROW("+strings.Join(fields, ", ")+")", "'ROW(' || "+strings.Join(spelled, " || ', ' || ")+" || ')'"
+	case t.Kind == model.Binary:
+		name, speller = "VARBINARY", "'X''' || hex("+value+") || ''''"
+	case local.IsDuration(t):
+		name = "BIGINT"
+	case t.Kind == model.Time:
+		text = "CAST(CAST(make_timestamp(" + value + " // 1000) AS TIME) AS VARCHAR)"
+	case t.Kind.IsFloat():
+		text = "replace(replace(CAST(CAST(" + value + " AS DOUBLE) AS VARCHAR), 'inf', 'Infinity'), 'nan', 'NaN')"
+	case name == "":
+		name = "VARCHAR"
+	}
+	if speller == "" {
+		speller = "'''' || replace(" + text + ", '''', '''''') || ''''"
+	}
+	return name, fmt.Sprintf("'CAST(' || CASE WHEN %s IS NULL THEN 'NULL' ELSE %s END || %s", value, speller, local.Literal(" AS "+name+")"))
+}
