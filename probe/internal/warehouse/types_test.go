@@ -64,7 +64,7 @@ var typeCases = map[model.Engine][]typeCase{
 		{"double", "float64", "", "double('nan')", "nan"},
 		{"decimal(38,10)", "decimal(38, 10)", "", wideDigits, wideDigits},
 		{"decimal(20,18)", "decimal(20, 18)", "", "0.000000000000000001", "0.000000000000000001"},
-		{"varchar(5)", "string(5)", "string", "'a '", "a "},
+		{"string", "string", "", "'a '", "a "},
 		{"string collate UTF8_LCASE", "string('collate UTF8_LCASE')", "string", "'A'", "A"},
 		{"binary", "binary", "", "X'00ff'", `\x00\xFF`},
 		{"date", "date", "", "DATE '9999-12-31'", "9999-12-31"},
