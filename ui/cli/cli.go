@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	_ "driftline/ui/internal/headroom" // for a quick start
 	"driftline/ui/internal/plain"
 )
 

@@ -14,19 +14,15 @@ import (
 	"driftline/probe/internal/warehouse"
 )
 
-// Trino pushes a filter down to the connector only from the table that it names.
-const columnsQuery = `
-SELECT c.table_schema, c.table_name, t.table_type, c.column_name, c.data_type, c.is_nullable
-FROM (SELECT * FROM %[1]s.information_schema.columns WHERE %[2]s) c
-JOIN (SELECT * FROM %[1]s.information_schema.tables WHERE %[2]s) t ON t.table_schema = c.table_schema AND t.table_name = c.table_name
-ORDER BY c.ordinal_position`
-
+// readCatalog sorts for itself, which spares the cluster a stage.
 func (s *server) readCatalog(ctx context.Context, catalog, filter string) ([]model.Table, error) {
-	rows, err := warehouse.Texts(ctx, s, fmt.Sprintf(columnsQuery, s.Quote(catalog), filter), 6)
+	rows, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name, column_name, data_type, is_nullable, ordinal_position FROM "+
+		s.Quote(catalog)+".information_schema.columns WHERE "+filter, 6)
+	slices.SortFunc(rows, func(a, b []string) int { return cmp.Or(len(a[5])-len(b[5]), strings.Compare(a[5], b[5])) })
 	return warehouse.TablesOf(rows, func(table *model.Table, row []string) {
-		t := typeOf(row[2])
-		t.NotNull = row[3] == "NO"
-		table.Kind, table.Schema = warehouse.KindOf(row[0]), append(table.Schema, model.Column{Name: row[1], Type: t, Native: row[2]})
+		t := typeOf(row[1])
+		t.NotNull = row[2] == "NO"
+		table.Schema = append(table.Schema, model.Column{Name: row[0], Type: t, Native: row[1]})
 	}), err
 }
 
@@ -86,8 +82,15 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 		return nil, errors.New("listing tables needs a catalog; end the URI with /catalog")
 	}
 	tables, err := s.readCatalog(ctx, s.catalog, "table_schema <> 'information_schema'")
+	if err != nil {
+		return nil, err
+	}
+	views, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name FROM "+s.Quote(s.catalog)+".information_schema.tables WHERE table_type = 'VIEW'", 2)
 	for i, table := range tables {
-		tables[i].InDefaultSchema = table.Name[0] == s.schema
+		tables[i].Kind, tables[i].InDefaultSchema = model.BaseTable, table.Name[0] == s.schema
+		if slices.ContainsFunc(views, func(view []string) bool { return slices.Equal(view, table.Name) }) {
+			tables[i].Kind = model.View
+		}
 	}
 	return tables, err
 }

@@ -1,0 +1,18 @@
+// Package headroom puts off the first garbage collection. The clients of the back
+// ends allocate enough as they load to start one, which would take a fifth of a short run.
+//
+// Go initialises the packages that are ready in the order of their paths, so this runs before theirs.
+package headroom
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+func init() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(800) // which also scales the heap of 4 MB at which the first one starts
+		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}
