@@ -31,7 +31,7 @@ func (e *Engine) economize(ctx context.Context, columns int) error {
 	if err := e.DB.QueryRowContext(ctx, ownLimit).Scan(&e.budget.ceiling); err != nil {
 		return err
 	}
-	e.budget.limit = min(e.budget.ceiling, 1<<30+int64(runtime.NumCPU())*(128<<20+int64(columns)<<21))
+	e.budget.limit = min(e.budget.ceiling, 3<<29+int64(runtime.NumCPU())*(128<<20+int64(columns)<<21))
 	if err := e.setLimit(ctx, e.budget.limit); err != nil {
 		e.budget.limit = e.budget.ceiling // what it holds already cannot be spilled
 	}
