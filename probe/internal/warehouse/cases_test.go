@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -26,9 +25,9 @@ import (
 
 var namesARule = regexp.MustCompile(`^the column ("(?:[^"\\]|\\.)*"): Trino cannot .*(regex_replace|case_insensitive|pad_zeros|datetime_format|cast_to|_tolerance|_similarity|primary_keys|with ignore)`)
 
-// aboutText lists the cases that turn on how a text file spells its values, which
-// a table does not keep. Their local result is that of the two tables.
-var aboutText = []string{"differs-header-only-csv", "differs-leading-zero-keys", "differs-leading-zero-values"}
+// lostInLoading lists the cases that turn on what a Trino table does not keep: a number's
+// spelling, a column's zone or a name's capitals. Their local result is that of the two tables.
+var lostInLoading = []string{"differs-header-only-csv", "differs-leading-zero-keys", "differs-leading-zero-values", "types-strict", "schema-intersection"}
 
 // TestRowCasesOnTrino loads each case's two sides into the cluster and compares
 // them there. It leaves out a column that is refused by name, and compares the rest.
@@ -40,10 +39,9 @@ func TestRowCasesOnTrino(t *testing.T) {
 		t.Fatal("there are no cases")
 	}
 	for _, path := range paths {
-		variables, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "env"))
 		config, err := catalog.LoadComparison(path)
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			if t.Parallel(); err != nil || variables != nil {
+			if t.Parallel(); err != nil || strings.Contains(t.Name(), "/env-") {
 				t.Skip("the case is about its configuration")
 			}
 			for _, source := range []*model.Source{&config.Source, &config.Target} {
@@ -74,7 +72,7 @@ func (f *fixture) runCase(t *testing.T, config compare.Config) {
 	}
 	want, localErr := resultOf(t, config)
 	agree := func() bool { return reflect.DeepEqual(got, want) && reflect.TypeOf(err) == reflect.TypeOf(localErr) }
-	if !agree() && slices.Contains(aboutText, filepath.Base(t.Name())) {
+	if !agree() && slices.Contains(lostInLoading, filepath.Base(t.Name())) {
 		pushed.Source.Pushdown, pushed.Target.Pushdown = false, false
 		want, localErr = resultOf(t, pushed)
 	}
@@ -119,6 +117,9 @@ func (f *fixture) load(t *testing.T, source model.Source, side string) model.Sou
 	}
 	var names, nulls, spellers []string
 	for _, column := range relation.Columns {
+		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, f.server.Quote(column.Name)) }) {
+			t.Skip("Trino cannot hold two names that differ only in case")
+		}
 		name, speller := trinoSpelling(column.SQL, column.Type, 0)
 		names, nulls, spellers = append(names, f.server.Quote(column.Name)), append(nulls, "CAST(NULL AS "+name+")"), append(spellers, speller)
 	}
