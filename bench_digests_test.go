@@ -24,7 +24,7 @@ func BenchmarkDigests(b *testing.B) {
 	b.Run("time", func(b *testing.B) {
 		reladiff := contender{args: []string{peer, strings.Replace(postgres, "postgres:", "postgresql:", 1), "orders", mariaDB, "orders", "-k", "id", "-c", "%"}}
 		costs := race(b, diff(postgres, mariaDB), reladiff)
-		if !strings.Contains(costs[0].stdout, `"total_mismatches": 100,`) || strings.Count(costs[1].stdout, "\n") != 200 {
+		if !strings.Contains(costs[0].stdout, `"total_mismatches": 100,`) || strings.Count("\n"+costs[1].stdout, "\n+ ") != 100 {
 			b.Fatalf("want 100 changed rows from each:\n%s\n%.2000s", costs[0].stdout, costs[1].stdout)
 		}
 		reportAgainst(b, costs[0], costs[1])

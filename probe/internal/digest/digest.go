@@ -56,6 +56,8 @@ type Column struct {
 	Scale int
 	// SQL gives the text, or NULL for NULL.
 	SQL string
+	// Bare, if set, is a value that Concat turns into the same text at less cost.
+	Bare string
 	// Integer gives the number itself, for a column of integers.
 	Integer string
 	// Unsure is true of any value for which SQL breaks the form's promise.

@@ -69,7 +69,7 @@ func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 		v.Dialect, v.Column = queries[i].table.Dialect, queries[i].table.Columns[operand.Index]
 		left := operand.Steps
 		for len(left) > 0 && (!mayStopShort || left[0].Op != compare.OpPadZeros) && v.apply(left[0]) {
-			left = left[1:]
+			left, v.Bare = left[1:], ""
 		}
 		showsSignOfZero := v.Form == Float && slices.ContainsFunc(left, func(step compare.Step) bool { return step.To.Kind == model.String })
 		if len(left) > 0 && (!mayStopShort || showsSignOfZero || !column.Match.NullsMatch && slices.ContainsFunc(left, makesNull)) {
@@ -99,7 +99,7 @@ func makesNull(step compare.Step) bool {
 func (q *Query) add(v value, scale int, column compare.Column, isKey bool) {
 	q.row = append(q.row, v.encode(scale)...)
 	if isKey || !column.Match.NullsMatch {
-		q.doubtful = append(q.doubtful, v.SQL+" IS NULL")
+		q.doubtful = append(q.doubtful, v.cheapest()+" IS NULL")
 	}
 	for _, inexact := range append(v.rough, v.Unsure) {
 		if isKey { // it might repeat a key in another bucket

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -116,6 +117,8 @@ func (v *value) pad(width int) {
 		v.SQL, width, v.isOneOf(f("left(%s, 1)", v.SQL), "-", "+"), signed)
 }
 
+func (v *value) cheapest() string { return cmp.Or(v.Bare, v.SQL) }
+
 // encode gives the parts of a row's text for v, with a number padded to scale.
 // They show where they end, and NULL apart from any value.
 func (v *value) encode(scale int) []string {
@@ -124,10 +127,10 @@ func (v *value) encode(scale int) []string {
 	}
 	padding := strings.Repeat("0", scale-v.Scale)
 	if padding == "" {
-		return []string{v.SQL, "','"}
+		return []string{v.cheapest(), "','"}
 	}
 	if v.Scale == 0 {
 		padding = "." + padding
 	}
-	return []string{v.SQL, f("CASE WHEN %s IS NULL THEN ',' ELSE '%s,' END", v.SQL, padding)}
+	return []string{v.cheapest(), f("CASE WHEN %s IS NULL THEN ',' ELSE '%s,' END", v.cheapest(), padding)}
 }

@@ -89,9 +89,9 @@ func spell(column model.Column) digest.Column {
 	noDate := f("CASE WHEN year(%[1]s) > 0 AND day(%[1]s) BETWEEN 1 AND day(last_day(%[1]s)) THEN FALSE ELSE length(%[1]s) > 0 END")
 	switch kind := column.Type.Kind; {
 	case kind.IsInteger():
-		return digest.Column{Form: digest.Number, SQL: f("concat(%s + 0)"), Integer: f("(%s + 0)")}
+		return digest.Column{Form: digest.Number, SQL: f("concat(%s + 0)"), Bare: f("(%s + 0)"), Integer: f("(%s + 0)")}
 	case kind == model.Decimal:
-		return digest.Column{Form: digest.Number, Scale: column.Type.Scale, SQL: f("concat(%s + 0)")}
+		return digest.Column{Form: digest.Number, Scale: column.Type.Scale, SQL: f("concat(%s + 0)"), Bare: f("(%s + 0)")}
 	case kind.IsFloat(): // the server cuts the digits that a long float has no room for
 		return digest.Column{Form: digest.Float, SQL: f("concat(%s + 0e0)"), Unsure: f("(abs(%[1]s) NOT BETWEEN 1e-2 AND 1e14 AND concat(%[1]s + 0e0) + 0e0 <> %[1]s)")}
 	case kind == model.Binary:

@@ -119,13 +119,13 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 		}
 		return digest.Column{Form: digest.List, SQL: asSent, Retypes: f("(array_ndims(%[1]s) > 1 OR array_lower(%[1]s, 1) <> 1)")}
 	case own.Kind.IsInteger():
-		return digest.Column{Form: digest.Number, SQL: f("%s::text"), Integer: f("%s::bigint")}
+		return digest.Column{Form: digest.Number, SQL: f("%s::text"), Bare: name, Integer: f("%s::bigint")}
 	case own.Kind == model.Boolean:
 		return digest.Column{Form: digest.Number, SQL: f("%s::int::text")}
 	case t.oid == moneyOID:
 		return digest.Column{Form: digest.Number, Scale: moneyScale, SQL: f("%s::numeric::text")}
 	case own.Kind == model.Decimal && own.Precision > 0:
-		return digest.Column{Form: digest.Number, Scale: max(own.Scale, 0), SQL: f("%s::text"), Retypes: f("%s = 'NaN'")}
+		return digest.Column{Form: digest.Number, Scale: max(own.Scale, 0), SQL: f("%s::text"), Bare: name, Retypes: f("%s = 'NaN'")}
 	case own.Kind == model.Decimal:
 		rounded := fmt.Sprintf("round(%s, %d)", name, usualScale)
 		return digest.Column{
@@ -137,11 +137,11 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 	case own.Kind == model.Binary:
 		return digest.Column{Form: digest.Binary, SQL: f("encode(sha256(%s), 'hex')")}
 	case own.Kind == model.Date:
-		return digest.Column{Form: digest.Date, SQL: f("%s::text")}
+		return digest.Column{Form: digest.Date, SQL: f("%s::text"), Bare: name}
 	case own.Kind == model.Time:
 		return digest.Column{Form: digest.Time, SQL: f("%s::text")}
 	case own.Kind == model.Timestamp:
-		return digest.Column{Form: digest.Timestamp, SQL: f("%s::timestamp::text")}
+		return digest.Column{Form: digest.Timestamp, SQL: f("%s::timestamp::text"), Bare: f("%s::timestamp")}
 	case own.Kind == model.Interval:
 		for pair := range slices.Chunk(intervalWords, 2) {
 			asSent = fmt.Sprintf("replace(%s, '%s', '%s')", asSent, pair[0], pair[1])
