@@ -54,7 +54,7 @@ func (p *Prober) attachByDigests(ctx context.Context, s *sides, config compare.C
 		s.digests.readAll = readAll
 		return why
 	}
-	s.digests = digestRun{note: s.redact(fmt.Sprintf("every row is read, without digests, because %v", why))}
+	s.digests = digestRun{worthNoting: true, note: s.redact(fmt.Sprintf("every row is read, without digests, because %v", why))}
 	return readAll(ctx)
 }
 
@@ -106,8 +106,9 @@ func (s *sides) fetchDiffering(ctx context.Context, conns [2]driver.Digester, se
 		}
 		return err
 	})
-	s.digests.proven = split.Pairs
+	s.digests.proven, s.digests.worthNoting = split.Pairs, len(split.Fetch) > 0
 	s.digests.note = fmt.Sprintf("digests proved %s rows equal on the servers; %s had to be fetched", humanize.Comma(split.Pairs), differing)
+	s.log.InfoContext(ctx, s.digests.note)
 	return err
 }
 

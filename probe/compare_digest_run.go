@@ -12,8 +12,10 @@ import (
 
 // A digestRun is what became of digests in one comparison.
 type digestRun struct {
-	note    string
-	queries [2]*digest.Query
+	note string
+	// worthNoting is false if no row was fetched, so that a migration's matching tables stay quiet.
+	worthNoting bool
+	queries     [2]*digest.Query
 	// proven counts the matching pairs that the sides lack, and readAll fetches them after all.
 	proven  int64
 	readAll func(context.Context) error

@@ -45,7 +45,7 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("%s: %s", name, note))
 		}
 	}
-	if s.digests.note != "" {
+	if s.digests.worthNoting {
 		c.summary.Notes = append(c.summary.Notes, s.digests.note)
 	}
 	if c.summary.Pushdown = s.pushdown != ""; s.server != nil {

@@ -140,11 +140,11 @@ func (q *Query) bucket() string {
 // Sums gives, for each bucket: its number, its rows, how many of them have a hash,
 // their worst doubt (0 for none, 1 to fetch them, or 2 more than the place of a reason), and two sums.
 func (q *Query) Sums() string {
-	doubt := "CASE"
+	var ruledOut []string
 	for i, condition := range q.unfit {
-		doubt += f(" WHEN %s THEN %d", condition, i+2)
+		ruledOut = append(ruledOut, f(" WHEN %s THEN %d", condition, i+2))
 	}
-	doubt += f(" WHEN %s THEN 1 ELSE 0 END", strings.Join(q.doubtful, " OR "))
+	doubt := f("CASE%s WHEN %s THEN 1 ELSE 0 END", strings.Join(ruledOut, ""), strings.Join(q.doubtful, " OR "))
 	return f("SELECT b, count(*), count(h), max(doubt), sum(%s), sum(%s)\nFROM (SELECT %s AS b, %s AS doubt,\n%s AS h\nFROM %s %s) hashed\nGROUP BY b",
 		q.table.Word("h", 0), q.table.Word("h", 1), q.bucket(), doubt, q.hash(append([]string{q.salt}, q.row...)...), q.table.From, q.table.Fence)
 }

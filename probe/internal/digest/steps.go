@@ -79,15 +79,15 @@ func (v *value) isOneOf(sql string, texts ...string) string {
 }
 
 func (v *value) mapValues(entries []compare.Replacement) bool {
-	mapped := "CASE"
+	var cases []string
 	for _, entry := range slices.Backward(entries) { // the last of two equal keys wins
 		to, ok := v.Literal(entry.To)
 		if !ok {
 			return false
 		}
-		mapped += f(" WHEN %s THEN %s", v.isOneOf(v.SQL, entry.From), to)
+		cases = append(cases, f("WHEN %s THEN %s", v.isOneOf(v.SQL, entry.From), to))
 	}
-	v.SQL = f("%s ELSE %s END", mapped, v.SQL)
+	v.SQL = f("CASE %s ELSE %s END", strings.Join(cases, " "), v.SQL)
 	return true
 }
 

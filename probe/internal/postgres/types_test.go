@@ -3,6 +3,7 @@ package postgres
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -95,12 +96,12 @@ func everyType(t *testing.T) (db *testdb.Database, tables []string) {
 	for _, c := range typeCases {
 		types = append(types, c.Declared)
 	}
-	var statements string
+	var statements strings.Builder
 	for i, declared := range append(types, "interval(3)", "interval year to month", "interval day", "timestamptz(0)[]", "varbit(4)") {
 		tables = append(tables, fmt.Sprint("t", i))
-		statements += fmt.Sprintf("CREATE VIEW t%d AS SELECT NULL::%s AS a;", i, declared)
+		fmt.Fprintf(&statements, "CREATE VIEW t%d AS SELECT NULL::%s AS a;", i, declared)
 	}
-	db.Exec(t, statements)
+	db.Exec(t, statements.String())
 	return db, tables
 }
 
@@ -124,12 +125,12 @@ func TestEveryTypeIsRecordableAndDistinct(t *testing.T) {
 func TestReadsAsXorqDoes(t *testing.T) {
 	db, views := everyType(t)
 	var tables []string
-	var statements string
+	var statements strings.Builder
 	for _, view := range views {
 		tables = append(tables, "of_"+view)
-		statements += fmt.Sprintf("CREATE UNLOGGED TABLE of_%[1]s AS SELECT a, a AS b FROM %[1]s LIMIT 0; ALTER TABLE of_%[1]s ALTER b SET NOT NULL;", view)
+		fmt.Fprintf(&statements, "CREATE UNLOGGED TABLE of_%[1]s AS SELECT a, a AS b FROM %[1]s LIMIT 0; ALTER TABLE of_%[1]s ALTER b SET NOT NULL;", view)
 	}
-	db.Exec(t, statements)
+	db.Exec(t, statements.String())
 	params := db.Connection.Params
 	port, _ := strconv.Atoi(params["port"])
 	arguments := map[string]any{"host": params["host"], "port": port, "user": params["user"], "password": params["password"], "database": db.Name}

@@ -57,12 +57,12 @@ var declaredTypes = strings.Split("INT|INTEGER|INT1|INT2|INT4|INT8|INT16|INT32|I
 
 func everyDeclaredType(t *testing.T) (file string, tables []string) {
 	file = filepath.Join(t.TempDir(), "db")
-	statements := "BEGIN;"
+	var statements strings.Builder
 	for i, declared := range declaredTypes {
 		tables = append(tables, fmt.Sprint("t", i))
-		statements += fmt.Sprintf("CREATE TABLE t%d (a %[2]s, b %[2]s NOT NULL); INSERT INTO t%[1]d VALUES (1, 'x');", i, declared)
+		fmt.Fprintf(&statements, "CREATE TABLE t%d (a %[2]s, b %[2]s NOT NULL); INSERT INTO t%[1]d VALUES (1, 'x');", i, declared)
 	}
-	write(t, file, statements+"COMMIT")
+	write(t, file, "BEGIN;"+statements.String()+"COMMIT")
 	return file, tables
 }
 
