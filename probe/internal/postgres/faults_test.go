@@ -115,3 +115,14 @@ func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 	drivertest.CheckFault(t, <-done, model.Unreachable, "CancelledError")
 	db.Await(t, sleepers, 0)
 }
+
+func TestATypeIsTheSameWhateverTheRightsOnItsSchema(t *testing.T) {
+	db := testdb.Postgres(t)
+	reader := asReader(t, db)
+	db.Exec(t, userTypes, `CREATE TYPE nest AS (m mood, l "Loud"[]); CREATE TABLE t (a code, b mood, c nest, d "Loud"[], e counts[], f elsewhere.size)`)
+	before := drivertest.Schema(t, Open, reader.Table("t"), model.OwnReading)
+	db.Exec(t, "REVOKE USAGE ON SCHEMA public FROM public; GRANT USAGE ON SCHEMA elsewhere TO public")
+	if after := drivertest.Schema(t, Open, reader.With("schema", "elsewhere,public").Table("t"), model.OwnReading); !after.Equal(before) {
+		t.Errorf("%s became %s", before, after)
+	}
+}

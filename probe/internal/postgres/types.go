@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -27,7 +28,7 @@ SELECT w.id, w.modifier, pg_catalog.format_type(w.id, w.modifier),
 	coalesce(e.oid, t.typbasetype), CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE w.modifier END,
 	coalesce(CASE t.typtype
 		WHEN 'e' THEN (SELECT string_agg(quote_ident(enumlabel), ', ' ORDER BY enumsortorder) FROM pg_catalog.pg_enum WHERE enumtypid = t.oid)
-		WHEN 'c' THEN (SELECT string_agg(quote_ident(attname) || ' ' || pg_catalog.format_type(atttypid, atttypmod), ', ' ORDER BY attnum)
+		WHEN 'c' THEN (SELECT string_agg(quote_ident(attname) || ' ' || regexp_replace(pg_catalog.format_type(atttypid, atttypmod), $3, ''), ', ' ORDER BY attnum)
 			FROM pg_catalog.pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped)
 	END, '')
 FROM wanted w
@@ -78,7 +79,7 @@ func (set typeSet) describe(ctx context.Context, db *pgx.Conn) error {
 	}
 	var ref, inner typeRef
 	var row pgType
-	rows, _ := db.Query(ctx, typesQuery, oids, modifiers) // ForEachRow reports the error
+	rows, _ := db.Query(ctx, typesQuery, oids, modifiers, schemaPrefix.String()) // ForEachRow reports the error
 	_, err := pgx.ForEachRow(rows, []any{&ref.oid, &ref.modifier, &row.native, &row.class, &row.notNull, &inner.oid, &inner.modifier, &row.members}, func() error {
 		t := at(ref)
 		t.native, t.class, t.notNull, t.members = row.native, row.class, row.notNull, row.members
@@ -108,6 +109,11 @@ func (t *pgType) read(reading model.Reading, notNull bool) model.Type {
 	return own
 }
 
+var schemaPrefix = regexp.MustCompile(`^("([^"]|"")*"|[^". (]+)[.]`)
+
+// name leaves out the type's schema, which the server prints or not by the role's rights and search path.
+func (t *pgType) name() string { return schemaPrefix.ReplaceAllString(t.native, "") }
+
 // base looks through domains.
 func (t *pgType) base() *pgType {
 	for t.class == domainClass {
@@ -121,22 +127,22 @@ func (t *pgType) own() model.Type {
 	case arrayClass:
 		return model.Type{Kind: model.Array, Elem: new(t.inner.own())}
 	case enumClass:
-		return model.Type{Kind: model.String, Name: fmt.Sprintf("enum %s(%s)", t.native, t.members)}
+		return model.Type{Kind: model.String, Name: fmt.Sprintf("enum %s(%s)", t.name(), t.members)}
 	case compositeClass:
-		return model.Type{Kind: model.Unknown, Name: fmt.Sprintf("%s(%s)", t.native, t.members)}
+		return model.Type{Kind: model.Unknown, Name: fmt.Sprintf("%s(%s)", t.name(), t.members)}
 	case domainClass:
 		own := t.inner.own()
 		switch own.Kind {
 		case model.Time, model.Timestamp, model.Interval, model.Array: // these have no room for a name
-			own = model.Type{Kind: model.Unknown, Name: t.inner.native, NotNull: own.NotNull}
+			own = model.Type{Kind: model.Unknown, Name: t.inner.name(), NotNull: own.NotNull}
 		}
-		own.Name = strings.TrimSuffix("domain "+t.native+" of "+own.Name, " of ")
+		own.Name = strings.TrimSuffix("domain "+t.name()+" of "+own.Name, " of ")
 		own.NotNull = own.NotNull || t.notNull
 		return own
 	}
 	own, builtIn := builtIns[t.oid]
 	if !builtIn {
-		return model.Type{Kind: model.Unknown, Name: t.native}
+		return model.Type{Kind: model.Unknown, Name: t.name()}
 	}
 	if own.Kind == model.Interval {
 		if own.Unit = strings.TrimSpace(strings.TrimPrefix(t.native, "interval")); own.Unit == "" || own.Unit[0] == '(' {
