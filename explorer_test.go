@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 )
 
 // runIn runs the built binary with no terminal, and returns its stdout.
@@ -25,19 +27,64 @@ func runIn(t *testing.T, dir string, code int, line string) []byte {
 	return output
 }
 
+func changeSQLite(t *testing.T, path, statements string) {
+	t.Helper()
+	db, err := sql.Open("sqlite3", path)
+	if err == nil {
+		defer db.Close()
+		_, err = db.Exec(statements)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestExplorerFollowsEachChangeToACatalogOfTheRealXorq(t *testing.T) {
+	python, dir := filepath.Join(filepath.Dir(need(t, "DRIFTLINE_TEST_XORQ")), "python"), t.TempDir()
+	guide, err := txtar.ParseFile(filepath.Join(checkout, "testdata", "script", "sources", "guide.txtar"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	write := func(name, text string) { writeProjectFile(t, filepath.Join(dir, name), text) }
+	for _, file := range guide.Files {
+		write(file.Name, string(file.Data))
+	}
+	orders, audit := filepath.Join(dir, "orders.sqlite"), filepath.Join(dir, "audit.sqlite")
+	changeSQLite(t, orders, "CREATE TABLE orders(id BIGINT, region TEXT)")
+	changeSQLite(t, audit, "CREATE TABLE audit(id BIGINT, who TEXT)")
+	add := exec.Command(python, filepath.Join(checkout, "testdata", "xorq", "add_entries.py"), "cat", "entries.py")
+	add.Dir, add.Env = dir, append(os.Environ(), "HOME="+t.TempDir(), "OTEL_SDK_DISABLED=true",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	if output, err := add.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+
+	term := openTerminal(t, dir, nil, "cat").see("= orders equal", "o bundled no sources", "3/3 sources")
+	choose := func(name string) *terminal { return term.press("/\x15" + name + "\r") }
+	changeSQLite(t, orders, "ALTER TABLE orders ADD total DOUBLE")
+	choose("orders").press("r").see(">~ orders changed", "+ total float64", "exit 3")
+	changeSQLite(t, orders, "ALTER TABLE orders RENAME region TO area")
+	term.press("r").see("- region string", "+ area string")
+	changeSQLite(t, orders, "DROP TABLE orders; CREATE TABLE orders(id TEXT, region TEXT)")
+	term.press("r").see("~ id [int64] │ ~ id [string]")
+	write("feed.csv", "id,region,total\n1,north,9.5\n")
+	choose("feed-external").press("r").see(">~ feed-external", "+ total float64")
+	changeSQLite(t, audit, "ALTER TABLE audit RENAME TO audit_v2")
+	choose("audit").press("r").see(">x audit table-missing")
+	if err := os.Remove(audit); err != nil {
+		t.Fatal(err)
+	}
+	term.press("r").see(">? audit unreachable")
+	write("cat/aliases/feed-bundled.zip", "not an archive")
+	choose("feed-bundled").press("r").see(">! feed-bundled").press("q").exits(0)
+}
+
 func TestExplorerInATerminal(t *testing.T) {
 	dir := t.TempDir()
 	term := openTerminal(t, dir, nil, "demo", "--dir", ".").see(">x audit table-missing", "? clicks unreachable", "exit 3")
 	term.press("jjn").see("- region string", "+ area string", "decimal([18], 2)", "uses region, total")
 
-	db, err := sql.Open("sqlite3", filepath.Join(dir, "shop.sqlite"))
-	if err == nil {
-		defer db.Close()
-		_, err = db.Exec("ALTER TABLE orders ADD COLUMN coupon TEXT")
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	changeSQLite(t, filepath.Join(dir, "shop.sqlite"), "ALTER TABLE orders ADD COLUMN coupon TEXT")
 	term.press("\x1b[<0;6;5M\x1b[<0;6;5m").see("━ Entries", ">~ orders") // a click on the third row
 	term.press("r").see("+ coupon string", "~ orders_v2 changed")
 	term.resize(80, 24).see("Source 1/2").resize(30, 8).see("needs 40x10").resize(120, 32).see("+ coupon string")
@@ -45,7 +92,7 @@ func TestExplorerInATerminal(t *testing.T) {
 
 	scratch := t.TempDir()
 	term = openTerminal(t, dir, []string{"NO_COLOR=yes", "TMPDIR=" + scratch}, "--rows", "veridelta.yaml").see("FAIL", "user71@example.com")
-	if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8][;m]`).FindString(term.written()); color != "" {
+	if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8](;[0-9]+)*m`).FindString(term.written()); color != "" {
 		t.Errorf("NO_COLOR is set, and %q was written", color)
 	}
 	if err := term.cmd.Process.Signal(syscall.SIGTERM); err != nil {

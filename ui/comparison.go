@@ -103,8 +103,7 @@ func (e *explorer) compare(ctx context.Context, path string, given *app.NamedCom
 		}
 		given = &app.NamedComparison{Config: config, Options: e.opts.Compare}
 	}
-	result.Source, result.Target = given.Config.Source.String(), given.Config.Target.String()
-	result.TopColumns = given.Config.ReportTopColumnsLimit
+	result = app.ComparisonOf(path, given.Config)
 	opts := given.Options
 	opts.Progress = progress
 	opened, err := e.opts.App.CompareRows(ctx, given.Config, opts)

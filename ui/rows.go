@@ -53,7 +53,7 @@ func newRowsPage(e *explorer) *rowsPage {
 		if given.Err != nil {
 			c.Error = app.FailureOf(given.Err)
 		} else {
-			c.Source, c.Target = given.Config.Source.String(), given.Config.Target.String()
+			c.Comparison = app.ComparisonOf(given.Name, given.Config)
 		}
 		p.comparisons = append(p.comparisons, c)
 	}
@@ -163,8 +163,9 @@ func (p *rowsPage) showResult(c *comparison) {
 	}
 	p.orderColumns()
 	set(&p.bars, p.barsContent())
-	p.pager = newPager(p)
-	p.lookForCauses(c)
+	if p.pager = newPager(p); p.rows.Unfiltered() == 0 {
+		p.rows.Set(pane.Content{Empty: []screen.Line{screen.Muted(" reading the rows")}})
+	}
 }
 
 func (p *rowsPage) hints() []keys.Action {

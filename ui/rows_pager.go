@@ -80,6 +80,7 @@ func (p *pager) sync() {
 		return func() {
 			if p.fetching = false; p.page.pager == p {
 				p.show(wanted, grid, int(total), err)
+				p.page.lookForCauses(p.page.current) // only now, so that the rows need not wait
 			}
 		}
 	})

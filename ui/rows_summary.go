@@ -106,6 +106,9 @@ func (p *rowsPage) showSummary() {
 	switch {
 	case c.Summary != nil:
 		lines = summaryLines(*c.Summary, sides)
+		if p.bars.Note = nil; p.zoomed || p.e.body().Height < shortestLayout {
+			p.bars.Note = lines[0] // the summary is out of sight
+		}
 	case c.running() || c.queued:
 		lines, p.summary.Note = []screen.Line{sides, nil, p.progressOf(c), nil, p.e.hint(keys.Cancel, "cancels")}, nil
 	case c.Error != nil:
@@ -163,6 +166,9 @@ func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
 		screen.Join(screen.Space(2), verdict, sides, labelled("key", strings.Join(s.Keys, ", "))),
 		screen.Join(screen.Space(2), labelled("source", screen.Number(s.SourceRows)), labelled("target", screen.Number(s.TargetRows)),
 			figure(themes.Added, "+", s.Added, "added"), figure(themes.Dropped, "-", s.Removed, "removed"), figure(themes.Retyped, "~", s.Changed, "changed")),
+	}
+	if s.Accepted > 0 {
+		lines = append(lines, screen.Muted(screen.Number(s.Accepted)+" more accepted by the baseline"))
 	}
 	// The title of the bars says it too, if there are bars and it is short.
 	if left := leftOut(s); left != "" && (s.IsPerfectMatch() || len(s.Columns) == 0 || len(left) > 40) {

@@ -26,7 +26,7 @@ func (p *Pane) Draw(width, height int, focused bool, clearKey string) []screen.L
 
 	box := screen.Box{Title: p.title(focused), Note: p.note(), Count: p.count(focused), Focused: focused}
 	for _, line := range header {
-		box.Body = append(box.Body, screen.Cat(screen.Space(1), line))
+		box.Body = append(box.Body, screen.Cat(screen.Space(1), line.Clip(inner)))
 	}
 	for y, line := range p.body(clearKey) {
 		cursor := screen.Space(1)
