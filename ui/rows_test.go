@@ -123,7 +123,7 @@ func TestAMigrationOpensOnItsTables(t *testing.T) {
 	}
 	told := 0
 	s := p.start(Options{Comparisons: given, OnCompared: func(report.Comparison) { told++ }}).finish()
-	if s.inOrder(">~ track 1 differ", "! notes not compared", "= album equal").see("exit 3"); told != 2 {
+	if s.inOrder(">~ track 1 differ", "! notes not compared", "= album equal").see("1 comparison differs"); told != 2 {
 		t.Errorf("told of %d comparisons", told)
 	}
 	s.press("enter").see(`["a" → "b"]`).miss("album").press("esc j").see("only the source has it").press("r").see("there is nothing to run")
