@@ -33,6 +33,9 @@ var (
 		"mysql://app:ENCODED@HOST/shop#orders",
 		"clickhouse://app:ENCODED@HOST/shop#orders",
 		"trino://app:ENCODED@HOST/hive#sales.orders",
+		"host=127.0.0.1 port=PORT password=ENCODED dbname=shop",
+		"app:ENCODED@HOST/shop#orders",
+		"http://HOST/orders.csv?code=ENCODED",
 		"oracle://app:ENCODED@HOST/shop#orders",
 		"http://app:ENCODED@HOST/orders.csv",
 		"http://HOST/orders.parquet?X-Amz-Signature=ENCODED",
@@ -82,7 +85,7 @@ func TestNoSecretLeaves(t *testing.T) {
 	for i, locator := range plantedLocators {
 		locator = plant(locator)
 		searchRuns(t, fmt.Sprint("locator-", i), nil, [][]string{
-			{"record", "entry", locator, "--timeout", "300ms"}, {"record", locator, "entry"}, {locator}, {"history", locator},
+			{"record", "entry", locator, "--timeout", "300ms"}, {"record", locator, "entry"}, {locator}, {"history", locator}, {"check-sources", locator},
 			{"diff", locator, locator, "-k", "id", "-v", "--json"}, {"check-sources", "-p", locator, "--all"},
 		})
 	}

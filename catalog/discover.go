@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,9 +16,9 @@ import (
 const (
 	contractsFile = "sqlload.toml"
 
-	// The search for catalogs goes this far below a project, and lists this many folders.
+	// The search goes this far below a project, and lists at most this many folders.
 	searchDepth   = 3
-	searchFolders = 5000
+	searchFolders = 50_000
 )
 
 var skippedFolders = []string{"node_modules", "__pycache__", "site-packages", "vendor", "venv"}
@@ -30,13 +31,17 @@ type Project struct {
 	Comparisons []string // Veridelta configurations
 	Searched    []string // what was looked for, to show when nothing was found
 
-	workDir string // the folder that was searched; empty if one file was named
+	fromFolder bool // false if one file was named
 }
 
 // LoadComparison reads one of the project's comparisons as if it were run from
-// the project's folder. If the file itself was named, that is the working folder.
+// its own folder or, if the file itself was named, from the working folder.
 func (p Project) LoadComparison(path string) (compare.Config, error) {
-	file, err := ReadComparison(path, ComparisonOptions{Dir: p.workDir})
+	var opts ComparisonOptions
+	if p.fromFolder {
+		opts.Dir = filepath.Dir(path)
+	}
+	file, err := ReadComparison(path, opts)
 	return file.Config, err
 }
 
@@ -44,8 +49,8 @@ func (p Project) LoadComparison(path string) (compare.Config, error) {
 func (p Project) Empty() bool { return len(p.Catalogs)+len(p.Contracts)+len(p.Comparisons) == 0 }
 
 // Discover finds what path holds: it is a project's folder, a catalog's folder
-// or one file. Catalogs are also sought a few levels down. Finding nothing in a
-// folder is no error.
+// or one file. A folder is searched three levels down, and finding nothing
+// there is no error.
 func Discover(path string) (Project, error) {
 	if strings.Contains(path, "://") {
 		return Project{}, fmt.Errorf("%s is a source, not a project; `driftline record NAME SOURCE` starts to watch it", sourceblock.Display(path))
@@ -62,26 +67,16 @@ func Discover(path string) (Project, error) {
 	case isOwnFolder(path):
 		return Project{Root: filepath.Join(path, ".."), Catalogs: []string{path}}, nil
 	}
-	files, err := os.ReadDir(path)
-	if err != nil {
+	if _, err := os.ReadDir(path); err != nil {
 		return Project{}, err
 	}
-	project := Project{Root: path, workDir: path, Catalogs: findCatalogs(path), Searched: []string{
+	project := Project{Root: path, fromFolder: true, Searched: []string{
 		filepath.Join(path, OwnFolder) + string(filepath.Separator),
-		fmt.Sprintf("a xorq %s, up to %d folders down", xorq.IndexFile, searchDepth),
 		filepath.Join(path, contractsFile),
 		filepath.Join(path, "veridelta*.yaml"),
+		fmt.Sprintf("the same, or a xorq %s, up to %d folders down", xorq.IndexFile, searchDepth),
 	}}
-	for _, file := range files {
-		switch name := file.Name(); {
-		case file.IsDir():
-		case name == contractsFile:
-			project.Contracts = append(project.Contracts, filepath.Join(path, name))
-		case strings.HasPrefix(name, "veridelta") && isYAML(name):
-			project.Comparisons = append(project.Comparisons, filepath.Join(path, name))
-		}
-	}
-	return project, nil
+	return project, project.search()
 }
 
 func discoverFile(path string) (Project, error) {
@@ -101,39 +96,56 @@ func discoverFile(path string) (Project, error) {
 	return project, nil
 }
 
-// findCatalogs searches level by level, so that nearer catalogs come first and a huge tree costs little.
-func findCatalogs(root string) (catalogs []string) {
-	level, budget := []string{root}, searchFolders
-	for depth := 0; depth <= searchDepth; depth++ {
+// search goes level by level, so that nearer files come first. It visits a folder once, however many links lead to it.
+func (p *Project) search() error {
+	visited := map[string]bool{}
+	level := []string{p.Root}
+	for range searchDepth + 1 {
 		var next []string
-		for _, dir := range level[:min(len(level), budget)] {
-			budget--
-			if own := filepath.Join(dir, OwnFolder); isDir(own) {
-				catalogs = append(catalogs, own)
+		for _, dir := range level {
+			target, _ := filepath.EvalSymlinks(dir)
+			if target, _ = filepath.Abs(target); visited[target] {
+				continue
 			}
-			if xorq.IsCatalog(dir) {
-				catalogs = append(catalogs, dir)
-			} else if depth < searchDepth {
-				next = append(next, subfolders(dir)...)
+			if visited[target] = true; len(visited) > searchFolders {
+				return fmt.Errorf("%s has more than %d folders to search; name a smaller one, or a file", p.Root, searchFolders)
 			}
+			next = append(next, p.visit(dir)...)
 		}
 		level = next
 	}
-	return catalogs
+	return nil
 }
 
-// subfolders leaves out hidden folders, dependencies and virtual environments.
-func subfolders(dir string) (folders []string) {
-	if exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "conda-meta")) {
-		return nil
-	}
+// visit notes what dir holds, and returns its subfolders but for hidden ones and dependencies.
+func (p *Project) visit(dir string) (folders []string) {
 	files, _ := os.ReadDir(dir) // a folder that cannot be listed holds nothing to check
+	isCatalog, isEnvironment := false, false
 	for _, file := range files {
-		name := file.Name()
+		name, path := file.Name(), filepath.Join(dir, file.Name())
 		hidden := strings.HasPrefix(name, ".") && name != ".xorq" // where xorq puts a project's catalogs
-		if file.IsDir() && !hidden && !slices.Contains(skippedFolders, name) {
-			folders = append(folders, filepath.Join(dir, name))
+		switch isFolder := file.IsDir() || file.Type() == fs.ModeSymlink && isDir(path); {
+		case name == "pyvenv.cfg", name == "conda-meta":
+			isEnvironment = true
+		case isFolder && name == OwnFolder:
+			p.Catalogs = append(p.Catalogs, path)
+		case isFolder:
+			// A lake's key=value folders hold only data, and there may be very many.
+			if !hidden && !slices.Contains(skippedFolders, name) && !strings.Contains(name, "=") {
+				folders = append(folders, path)
+			}
+		case name == xorq.IndexFile:
+			if isCatalog = xorq.IsCatalog(dir); isCatalog {
+				p.Catalogs = append(p.Catalogs, dir)
+			}
+		case name == contractsFile:
+			p.Contracts = append(p.Contracts, path)
+		case strings.HasPrefix(name, "veridelta") && isYAML(name):
+			p.Comparisons = append(p.Comparisons, path)
 		}
+	}
+	if isCatalog || isEnvironment && dir != p.Root {
+		return nil
 	}
 	return folders
 }

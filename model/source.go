@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -94,11 +95,16 @@ func (s Source) Redact(text string) string {
 	return s.Connection.Redact(text)
 }
 
+// connectionString matches "host=db password=x", "Server=db;Pwd=x" and "app:x@db/shop".
+var connectionString = regexp.MustCompile(`(?i)(^|[\s;])(password|pwd)\s*=|^[\w.-]+:[^/\\]+@.+/`)
+
 // PublicPath returns a URL without its user, query and fragment, any of which
-// may be a credential. Any other path is returned as it is.
+// may be a credential, and nothing of a connection string. Any other path is returned as it is.
 func PublicPath(path string) string {
 	scheme, rest, isURL := strings.Cut(path, "://")
-	if !isURL {
+	if !isURL && connectionString.MatchString(path) {
+		return "(a connection string)"
+	} else if !isURL {
 		return path
 	}
 	// A password typed without percent-encoding may hold a "/", "?" or "#".

@@ -133,6 +133,9 @@ func (r Report) Tally() map[State]int {
 		if contracts.Error != "" {
 			tally[Failed]++
 		}
+		if contracts.ComparedNothing() {
+			tally[Unchecked]++
+		}
 		for range contracts.Report.Problems {
 			tally[Failed]++
 		}
@@ -196,9 +199,19 @@ func (c Contracts) verdict() (worst model.Verdict) {
 // ExitCode is what `driftline check` exits with, given that there was something to check.
 func (r Report) ExitCode() int { return r.Policy.ExitCode(r.State()) }
 
-// UncheckedCount counts the sources that have no safe probe.
+// ComparedNothing reports whether the file loaded and selects no table, as when an include is misspelt.
+func (c Contracts) ComparedNothing() bool {
+	return c.Error == "" && len(c.Report.Tables)+len(c.Report.Problems) == 0
+}
+
+// UncheckedCount counts the sources that have no safe probe, and the contract files that compared nothing.
 func (r Report) UncheckedCount() int {
 	n := 0
+	for _, contracts := range r.Contracts {
+		if contracts.ComparedNothing() {
+			n++
+		}
+	}
 	for _, catalog := range r.Sources {
 		for _, entry := range catalog.Entries {
 			n += len(entry.Unchecked)

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
+	"driftline/model"
 	_ "driftline/ui/internal/headroom" // for a quick start
 	"driftline/ui/internal/plain"
 )
@@ -39,9 +41,19 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		exit = &exitError{exitUsage, err}
 	}
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "Error:", plain.EscapeLines(exit.err.Error()))
+		fmt.Fprintln(stderr, "Error:", plain.EscapeLines(withoutCredentials(exit.err.Error(), args)))
 	}
 	return exit.code
+}
+
+// withoutCredentials covers the errors that repeat an argument, when that was a URL in the wrong place.
+func withoutCredentials(message string, args []string) string {
+	for _, arg := range args {
+		if public := model.PublicPath(arg); public != arg && strings.ContainsAny(arg, "@=") {
+			message = strings.ReplaceAll(message, arg, public)
+		}
+	}
+	return message
 }
 
 // An exitError ends a command with a code. Any other error from a command is

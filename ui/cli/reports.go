@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,7 +77,7 @@ func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []stri
 		if file.path == "" {
 			continue
 		}
-		if failure := saveReport(file.path, r, file.make); failure != nil {
+		if failure := saveReport(file.path, file.make); failure != nil {
 			err = errors.Join(err, fmt.Errorf("cannot write %s: %w", file.path, failure))
 		} else {
 			written = append(written, file.path)
@@ -90,39 +92,32 @@ func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []stri
 	return written, err
 }
 
-func saveReport(path string, r report.Report, render func() ([]byte, error)) error {
-	if existing, err := os.Stat(path); err == nil && slices.ContainsFunc(filesRead(r), func(read string) bool {
-		info, err := os.Stat(read)
-		return err == nil && os.SameFile(existing, info)
-	}) {
-		return errors.New("it is one of the files that were checked")
-	}
+func saveReport(path string, render func() ([]byte, error)) error {
 	data, err := render()
 	if err != nil {
 		return err
 	}
+	if !mayReplace(path, data) {
+		return errors.New("it holds something other than an earlier report of this kind; choose another name, or delete it")
+	}
 	return catalog.SaveReport(path, data)
 }
 
-// filesRead lists what may be the paths of a report's own inputs.
-func filesRead(r report.Report) (paths []string) {
-	for _, c := range r.Rows {
-		source, _, _ := strings.Cut(c.Source, "#")
-		target, _, _ := strings.Cut(c.Target, "#")
-		paths = append(paths, c.Path, source, target)
+// mayReplace keeps a slip on the command line from destroying data: a file that
+// holds anything must have a name that only documents have, or start as the report does.
+func mayReplace(path string, report []byte) bool {
+	info, err := os.Stat(path)
+	isDocument := slices.Contains([]string{".html", ".htm", ".md", ".markdown", ".xml"}, strings.ToLower(filepath.Ext(path)))
+	if err != nil || info.Size() == 0 || !info.Mode().IsRegular() || isDocument || path == os.Getenv("GITHUB_STEP_SUMMARY") {
+		return true
 	}
-	for _, contracts := range r.Contracts {
-		paths = append(paths, contracts.Path)
+	file, err := os.Open(path)
+	if err != nil {
+		return false
 	}
-	for _, c := range r.Sources {
-		for _, entry := range c.Entries {
-			for _, recording := range entry.Recordings {
-				source := recording.Request.Source
-				paths = append(append(paths, entry.File, source.Connection.Params["database"]), source.Paths...)
-			}
-		}
-	}
-	return paths
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 13))
+	return bytes.HasPrefix(report, start)
 }
 
 func sendMetrics(cmd *cobra.Command, metrics func() ([]byte, error)) error {
@@ -160,10 +155,7 @@ func (f *reportFlags) writeComparison(cmd *cobra.Command, result report.Comparis
 
 // fail also tells CI why a comparison could not finish. As in Veridelta, the other reports need a result.
 func (r *rowsRun) fail(cmd *cobra.Command, err error) error {
-	forCI := reportFlags{annotate: r.reports.annotate}
-	if filepath.Ext(r.reports.junit) == ".xml" { // the sides may be unknown here, but neither is XML
-		forCI.junit = r.reports.junit
-	}
+	forCI := reportFlags{annotate: r.reports.annotate, junit: r.reports.junit}
 	if cmd.Context().Err() == nil {
 		_, _ = forCI.write(cmd, report.Report{Rows: []report.Comparison{{Path: r.config, Error: app.FailureOf(err)}}}) // the first error says more
 	}

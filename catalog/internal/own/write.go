@@ -150,5 +150,8 @@ func (f *File) write() error {
 	if now, err := os.ReadFile(f.path); err != nil || !bytes.Equal(now, f.stored) {
 		return errors.New("it changed while its sources were being read; run the command again")
 	}
+	if bytes.Contains(f.stored, []byte("\r\n")) { // or a diff would show every line
+		return atomicfile.Write(f.path, bytes.ReplaceAll(data.Bytes(), []byte("\n"), []byte("\r\n")))
+	}
 	return atomicfile.Write(f.path, data.Bytes())
 }

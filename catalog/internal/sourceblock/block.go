@@ -123,7 +123,7 @@ func urlHoldsSecret(text string) bool {
 	return slices.ContainsFunc(strings.Split(query, "&"), func(setting string) bool {
 		name, value, _ := strings.Cut(setting, "=")
 		isFileName := name == "sslkey" || name == "passfile"
-		return value != "" && !isFileName && (model.IsSecret(name) || name == "sig")
+		return value != "" && !isFileName && (model.IsSecret(name) || slices.Contains([]string{"sig", "jwt", "code"}, strings.ToLower(name)))
 	})
 }
 

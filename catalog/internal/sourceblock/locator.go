@@ -46,7 +46,7 @@ func Display(text string) string {
 	if isURL && strings.Contains(rest, "@") {
 		return model.PublicPath(scheme + "://" + rest[strings.LastIndex(rest, "@")+1:])
 	}
-	if !isURL && strings.Contains(text, "password=") || text == "" {
+	if text == "" {
 		return "the source"
 	}
 	return model.PublicPath(text)
@@ -63,6 +63,8 @@ func parse(text string, env Env) (Locator, error) {
 	}
 	scheme, _, isURL := cutScheme(place)
 	switch {
+	case !isURL && model.PublicPath(place) != place:
+		return Locator{}, errors.New("a server is named by a URL, as in 'postgres://app:${DB_PASSWORD}@db/shop#orders'")
 	case isURL && engineByScheme(scheme) != "":
 		return databaseLocator(Block{}.with("type", "database").with("uri", written), fragment, env)
 	case isURL && !isStoreScheme(scheme):

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -135,6 +136,9 @@ func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement 
 		live.Fault = faultFrom(model.Unreachable.Worse(model.Verdict(*cmp.Or(leaf.State, new("")))), cmp.Or(leaf.Error, detail.Missing, "Error: not read"))
 	}
 	judgement = recording.Judge(live)
+	if err == nil && leaf.State != nil && *leaf.State != string(judgement.Verdict) {
+		err = fmt.Errorf("the columns of %s do not give its state, %s; were the file's keys sorted?", leaf.Name, *leaf.State)
+	}
 	if judgement.History = detail.History; len(detail.History) > 0 {
 		detail.History[len(detail.History)-1].Last = at
 	}

@@ -26,7 +26,13 @@ func CheckText(w io.Writer, r report.Report) error {
 		section("Sources", c.Path, c.Error, func() { _ = SourcesText(out, c.Entries) })
 	}
 	for _, c := range r.Contracts {
-		section("Contracts", c.Path, c.Error, func() { _ = ContractText(out, c.Report) })
+		section("Contracts", c.Path, c.Error, func() {
+			if c.ComparedNothing() {
+				fmt.Fprintln(out, "unchecked: it selects no table; see each source's include")
+				return
+			}
+			_ = ContractText(out, c.Report)
+		})
 	}
 	for _, c := range r.Rows {
 		var failure string
