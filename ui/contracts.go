@@ -112,10 +112,11 @@ func (p *contractsPage) incomplete() bool {
 	return p.e.opts.Saved == nil && slices.ContainsFunc(p.files, func(f *contractFile) bool { return f.checked.IsZero() })
 }
 
-func (p *contractsPage) results() []report.Contracts {
-	results := make([]report.Contracts, len(p.files))
-	for i, file := range p.files {
-		results[i] = file.Contracts
+func (p *contractsPage) results() (results []report.Contracts) {
+	for _, file := range p.files {
+		if !file.checked.IsZero() {
+			results = append(results, file.Contracts)
+		}
 	}
 	return results
 }
@@ -134,6 +135,9 @@ func (p *contractsPage) relist() {
 		for _, table := range file.Report.Tables {
 			id := file.Path + "\x00" + table.Resource + "\x00" + table.Relation
 			p.items = append(p.items, contractItem{file: file, id: id, table: table, state: p.e.opts.Policy.TableState(table)})
+		}
+		if !file.checked.IsZero() && file.ComparedNothing() {
+			p.items = append(p.items, contractItem{file: file, id: file.Path, problem: "it selects no table; see each source's include", state: report.Unchecked})
 		}
 		for _, problem := range append([]string{file.Error}, file.Report.Problems...) {
 			if problem != "" {

@@ -21,6 +21,8 @@ func standingOfState(state report.State) board.Standing {
 	switch state {
 	case report.Drifted, report.Additive:
 		return board.Changed
+	case report.Unchecked:
+		return board.Unchecked
 	case report.Failed:
 		return board.Unreachable
 	case report.Equal:
