@@ -26,7 +26,7 @@ func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) 
 	var listed []app.NamedComparison
 	for i, config := range pairing.Configs {
 		migration.Tables[i].Error = app.FailureOf(errors.New("the explorer was closed before the comparison finished"))
-		listed = append(listed, app.NamedComparison{Name: migration.Tables[i].Path, Config: config, Options: probe.CompareOptions{MemoryLimit: int64(d.memoryLimit)}})
+		listed = append(listed, app.NamedComparison{Name: migration.Tables[i].Path, Config: config, Options: probe.CompareOptions{MemoryLimit: int64(d.memoryLimit), NoDigest: d.noDigest}})
 	}
 	for _, table := range migration.Uncompared() {
 		listed = append(listed, app.NamedComparison{Name: table.Path, Err: &compare.ConfigError{Message: table.Error.Message}})
