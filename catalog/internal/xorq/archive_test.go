@@ -62,9 +62,9 @@ func TestABadArchiveSpoilsOnlyItsEntry(t *testing.T) {
 	sound := archiveOf(soundExpr, soundProfiles)
 	flipped := bytes.Clone(sound)
 	flipped[bytes.Index(flipped, []byte("abc/expr.yaml"))+40] ^= 0xff
-	laughs := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	laughs := []string{"a0: &a0 [x, x, x, x, x, x, x, x, x, x]"}
 	for i := range 12 {
-		laughs += fmt.Sprintf("a%d: &a%d [%s]\n", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
+		laughs = append(laughs, fmt.Sprintf("a%d: &a%d [%s]", i+1, i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10)))
 	}
 	edited := func(old, replacement string) []byte {
 		return archiveOf(strings.Replace(soundExpr, old, replacement, 1), soundProfiles)
@@ -79,7 +79,7 @@ func TestABadArchiveSpoilsOnlyItsEntry(t *testing.T) {
 		"no wheel":          {bytes.ReplaceAll(sound, []byte(".whl"), []byte(".txt")), "lacks a wheel"},
 		"oversized":         {archiveOf(strings.Repeat(" ", 17<<20), ""), "limit of 16 MiB"},
 		"deep nesting":      {archiveOf("a: "+strings.Repeat("[", 5000)+strings.Repeat("]", 5000), ""), "deeper than"},
-		"alias bomb":        {archiveOf(laughs, ""), "aliases"},
+		"alias bomb":        {archiveOf(strings.Join(laughs, "\n"), ""), "aliases"},
 		"alias cycle":       {archiveOf("a: &a [*a]", ""), "cycle"},
 		"unknown type":      {edited("Int64", "Quaternion"), `column "id": its type "Quaternion"`},
 		"dangling node":     {edited(`{node_ref: "@databasetable_1"}`, `{node_ref: "@gone"}`), `node_ref "@gone"`},
