@@ -1,6 +1,6 @@
 Output vhs/demo.gif
 Source vhs/settings.tape
-Type@1ms "driftline demo --dir shop"
+Type@0ms "driftline demo --dir shop"
 Enter
 Wait+Screen /contract differs +exit 3 *\n/
 Type "jj"

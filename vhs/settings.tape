@@ -13,5 +13,5 @@ Env LANG "C.UTF-8"
 Env COLORTERM "truecolor"
 
 Hide
-Type@1ms `cd "$(mktemp -d)" && export XDG_STATE_HOME="$PWD/.state" XDG_CONFIG_HOME="$PWD/.config" && clear`
+Type@0ms `cd "$(mktemp -d)" && export XDG_STATE_HOME="$PWD/.state" XDG_CONFIG_HOME="$PWD/.config" && clear`
 Enter

@@ -1,11 +1,11 @@
 # CI goes red, its report is explored, and two commands turn it green.
 Output vhs/story.gif
 Source vhs/settings.tape
-Type@1ms `mkdir shop && cd shop && printf 'id,region\n1,north\n' >orders.csv && printf 'id,email\n1,Al@x.io\n2,bo@x.io\n3,Cy@x.io\n' >old.csv && tr AC ac <old.csv >new.csv`
+Type@0ms `mkdir shop && cd shop && printf 'id,region\n1,north\n' >orders.csv && printf 'id,email\n1,Al@x.io\n2,bo@x.io\n3,Cy@x.io\n' >old.csv && tr AC ac <old.csv >new.csv`
 Enter
-Type@1ms `printf 'source: {path: old.csv}\ntarget: {path: new.csv}\nprimary_keys: [id]\n' >veridelta.yaml && driftline record orders orders.csv && driftline record revenue orders.csv`
+Type@0ms `printf 'source: {path: old.csv}\ntarget: {path: new.csv}\nprimary_keys: [id]\n' >veridelta.yaml && driftline record orders orders.csv && driftline record revenue orders.csv`
 Enter
-Type@1ms `printf 'id,area\n1,north\n' >orders.csv; clear; echo "# In" CI:`
+Type@0ms `printf 'id,area\n1,north\n' >orders.csv; clear; echo "# In" CI:`
 Enter
 Wait+Screen /# In CI:/
 Show
