@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	_ "github.com/jackc/pgx/v5/stdlib"
 )
 
 // generated returns a folder that fill has filled. DRIFTLINE_BENCH_DATA names a place to keep it for the next run.
