@@ -15,10 +15,12 @@ func TestAcceptanceCases(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// The contract cases are set up by a Python that has DuckDB.
+	path := filepath.Dir(need(t, "DRIFTLINE_TEST_VERIDELTA")) + string(filepath.ListSeparator) + os.Getenv("PATH")
 	for _, depth := range []string{"sources", "contracts", "rows"} {
 		t.Run(depth, func(t *testing.T) {
 			run := exec.CommandContext(t.Context(), filepath.Join(shared, "cases", depth, "run"), builtBinary(t))
-			run.Env = append(os.Environ(),
+			run.Env = append(os.Environ(), "PATH="+path,
 				"PGHOST="+postgres.Hostname(), "PGPORT="+postgres.Port(), "PGUSER="+postgres.User.Username(), "PGDATABASE=postgres")
 			if output, err := run.CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, output)
