@@ -5,6 +5,8 @@ linters:
   default: standard
   enable: [bodyclose, errorlint, gocognit, misspell, modernize, nilerr, rowserrcheck, unconvert, usestdlibvars]
   settings:
+    modernize:
+      disable: [stringsbuilder] # += reads better over a handful of parts
     gocognit:
       min-complexity: 30
   exclusions:

@@ -87,7 +87,7 @@ func TestEverySettingOfAComparison(t *testing.T) {
 
 func TestComparisonFaultsGiveFieldLineAndAdvice(t *testing.T) {
 	for text, want := range map[string]string{
-		"rules:\n  - absolute_tolerence: 1":    "[rules -> 0 -> absolute_tolerence]: unknown key; did you mean absolute_tolerance? (line 5)",
+		"rules:\n  - absolute_tolerancy: 1":    "[rules -> 0 -> absolute_tolerancy]: unknown key; did you mean absolute_tolerance? (line 5)",
 		"$schema: x":                           "[$schema]: unknown key",
 		"schema_mode: Exact":                   "did you mean exact? (line 4)",
 		"default_absolute_tolerance: 1e-3":     "as in 1.0e-3",

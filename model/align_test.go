@@ -10,7 +10,7 @@ import (
 
 // lettered has a column for each letter; a capital is the same column with another type.
 func lettered(letters string) (schema Schema) {
-	for _, letter := range strings.Split(letters, "") {
+	for letter := range strings.SplitSeq(letters, "") {
 		column := Column{Name: strings.ToLower(letter), Type: Type{Kind: Int64}}
 		if column.Name != letter {
 			column.Type.Kind = String

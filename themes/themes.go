@@ -97,10 +97,10 @@ func Load(name, dir string, darkBackground bool) (Theme, error) {
 }
 
 func builtin(name string, darkBackground bool) Theme {
-	switch {
-	case name == "":
+	switch name {
+	case "":
 		return Theme{styles: map[Role]lipgloss.Style{}}
-	case name == Auto:
+	case Auto:
 		name = Light
 		if darkBackground {
 			name = Dark

@@ -101,8 +101,8 @@ func (e *explorer) stepDifference(p page, direction int, chain ...*pane.Pane) {
 	if arriving {
 		return
 	}
-	for level := len(chain) - 1; level >= 0; level-- {
-		if chain[level].NextDifference(direction) {
+	for level, inner := range slices.Backward(chain) {
+		if inner.NextDifference(direction) {
 			enterFrom(level)
 			return
 		}

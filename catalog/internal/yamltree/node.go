@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"iter"
+	"maps"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -86,13 +87,7 @@ func (n *Node) Pairs() iter.Seq2[string, *Node] {
 }
 
 // Index returns a mapping's values by key, for many look-ups.
-func (n *Node) Index() map[string]*Node {
-	index := map[string]*Node{}
-	for key, value := range n.Pairs() {
-		index[key] = value
-	}
-	return index
-}
+func (n *Node) Index() map[string]*Node { return maps.Collect(n.Pairs()) }
 
 // Items returns a sequence's values.
 func (n *Node) Items() []*Node {

@@ -169,15 +169,16 @@ func (s *Server) nullValues(step compare.Step, value string) (_ string, err erro
 }
 
 func (s *Server) mapValues(step compare.Step, value string) (string, error) {
-	text := "CASE " + value
+	var text strings.Builder
+	text.WriteString("CASE " + value)
 	for _, entry := range step.Replacements {
 		pair, err := s.literals(entry.From, entry.To)
 		if err != nil {
 			return "", err
 		}
-		text += f(" WHEN %s THEN %s", pair[0], pair[1])
+		text.WriteString(f(" WHEN %s THEN %s", pair[0], pair[1]))
 	}
-	return text + " ELSE " + value + " END", nil
+	return text.String() + " ELSE " + value + " END", nil
 }
 
 // Text implements [Dialect]. No value leaves a server for the sake of a message.

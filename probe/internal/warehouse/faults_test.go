@@ -6,10 +6,10 @@ import (
 	"errors"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
-	"net/url"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -26,12 +26,10 @@ type meddler func(w http.ResponseWriter, r *http.Request, body []byte, next http
 
 // behind starts a gateway before the fixture's server, and returns a connection through it.
 func (f *fixture) behind(t *testing.T, meddle meddler) model.Connection {
-	next := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: f.address})
-	next.ErrorLog = log.New(io.Discard, "", 0)
-	next.Director = func(r *http.Request) {
-		r.URL.Scheme, r.URL.Host, r.Header["X-Forwarded-For"] = "http", f.address, nil
-		r.Header.Set("Accept-Encoding", "identity")
-	}
+	next := &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host = "http", f.address
+		r.Out.Header.Set("Accept-Encoding", "identity")
+	}}
 	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
@@ -54,9 +52,7 @@ func spoilingRows(spoil func(w http.ResponseWriter, page *httptest.ResponseRecor
 }
 
 func send(w http.ResponseWriter, page *httptest.ResponseRecorder, size int) {
-	for name, values := range page.Header() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), page.Header())
 	w.WriteHeader(page.Code)
 	_, _ = w.Write(page.Body.Bytes()[:size])
 }
