@@ -44,7 +44,6 @@ Enter
 Type@20ms "driftline record --update orders && driftline record --update revenue"
 Enter
 Sleep 2s
-Type `driftline check --rows; echo "exit $?"`
+Type "clear; driftline check --rows"
 Enter
-Wait+Screen /exit 0/
-Sleep 4s
+Sleep 5s
