@@ -17,6 +17,7 @@ const concurrentComparisons = 2
 // A comparison is one pair of datasets, with its last result and its run, if it has one.
 type comparison struct {
 	report.Comparison
+	label string // the path as it is listed
 	// given is nil for a configuration file, which is read anew for each run.
 	given *app.NamedComparison
 
@@ -43,12 +44,23 @@ type liveComparison struct {
 func (c *comparison) running() bool  { return !c.started.IsZero() }
 func (c *comparison) runnable() bool { return c.given == nil || c.given.Err == nil }
 
-// start queues comparisons. It leaves alone those that are running.
-func (p *rowsPage) start(comparisons ...*comparison) {
-	for _, c := range comparisons {
-		c.queued = c.runnable() && !c.running()
+// start queues the comparisons that are wanted and can run, and counts them. It leaves alone those that are running.
+func (p *rowsPage) start(wanted func(*comparison) bool) (n int) {
+	for _, c := range p.comparisons {
+		if wanted(c) && c.runnable() {
+			c.queued = !c.running()
+			n++
+		}
 	}
 	p.advance()
+	return n
+}
+
+// runWhere is start at the user's request.
+func (p *rowsPage) runWhere(wanted func(*comparison) bool) {
+	if p.list.Pin(); p.start(wanted) == 0 {
+		p.e.say("there is nothing to run")
+	}
 }
 
 func (p *rowsPage) advance() {
@@ -75,19 +87,18 @@ func (p *rowsPage) run(c *comparison) {
 	ctx, cancel := context.WithCancel(e.ctx)
 	progress, path, given := new(atomic.Pointer[compare.Progress]), c.Path, c.given
 	c.queued, c.started, c.stop, c.progress = false, e.clock.now(), cancel, progress
-	done := make(chan func(), 1)
-	e.background(func() func() { return <-done })
-	// This goroutine outlives the run, so that the result is closed however the explorer ends.
-	e.holders.Go(func() {
+	e.background(func() func() {
 		result, opened := e.compare(ctx, path, given, func(now compare.Progress) { progress.Store(&now) })
-		done <- func() {
+		if opened != nil {
+			e.workers.Go(func() { // so that it is closed however the explorer ends
+				<-ctx.Done()
+				_ = opened.Close() // it only removes temporary files
+			})
+		}
+		return func() {
 			if ctx.Err() == nil {
 				p.finish(c, result, &liveComparison{opened, ctx, cancel})
 			}
-		}
-		if opened != nil {
-			<-ctx.Done()
-			_ = opened.Close() // it only removes temporary files
 		}
 	})
 }

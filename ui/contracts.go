@@ -8,6 +8,7 @@ import (
 
 	"driftline/model/contract"
 	"driftline/model/report"
+	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/pane"
 	"driftline/ui/internal/screen"
@@ -33,10 +34,10 @@ type contractItem struct {
 // The contractsPage shows declared columns beside live ones.
 type contractsPage struct {
 	pageState
-	e      *explorer
-	files  []*contractFile
-	items  []contractItem
-	byName bool
+	e     *explorer
+	files []*contractFile
+	items []contractItem
+	order board.Order
 	// allFiles inspects every file of a files target, as --all-files does.
 	allFiles bool
 	// flagged holds the items whose state changed after they were last visited.
@@ -53,6 +54,7 @@ func newContractsPage(e *explorer) *contractsPage {
 	p := &contractsPage{e: e, flagged: map[string]bool{}}
 	p.list.Title, p.columns.Title, p.findings.Title = "Contracts", "Columns", "Findings"
 	p.list.Leads = true
+	p.chain, p.sources = []*pane.Pane{&p.list, &p.columns}, &p.list
 	if saved := e.opts.Saved; saved != nil {
 		for _, result := range saved.Contracts {
 			p.files = append(p.files, &contractFile{Contracts: result, checked: saved.At})
@@ -152,15 +154,11 @@ func (p *contractsPage) relist() {
 		}
 	}
 	p.flagged = flagged
-	slices.SortStableFunc(p.items, func(a, b contractItem) int {
-		if p.byName {
-			return cmp.Compare(a.name(), b.name())
-		}
-		return cmp.Or(cmp.Compare(standingOfState(a.state), standingOfState(b.state)), cmp.Compare(a.name(), b.name()))
-	})
+	sortList(p.items, p.order)
 }
 
-func (i contractItem) name() string { return cmp.Or(i.table.Resource, i.file.Path) }
+func (i contractItem) standing() board.Standing { return standingOfState(i.state) }
+func (i contractItem) name() string             { return cmp.Or(i.table.Resource, i.file.Path) }
 
 func (p *contractsPage) layout(area screen.Rect) []placed {
 	if len(p.items) == 0 {
@@ -179,7 +177,7 @@ func (p *contractsPage) sync() {
 	if p.stale = false; stale {
 		p.list.Set(p.listContent())
 		if !p.list.Touched() {
-			p.list.Move(0)
+			p.list.Pin()
 		}
 	}
 	if item := pane.Pick(&p.list, p.items); stale || item.id != p.item.id {
@@ -195,20 +193,6 @@ func (p *contractsPage) hints() []keys.Action {
 
 func (p *contractsPage) act(action keys.Action) bool {
 	switch action {
-	case keys.NextDifference:
-		p.e.stepDifference(p, 1, &p.list, &p.columns)
-	case keys.PreviousDifference:
-		p.e.stepDifference(p, -1, &p.list, &p.columns)
-	case keys.NextSource:
-		p.list.Move(1)
-	case keys.PreviousSource:
-		p.list.Move(-1)
-	case keys.Sort:
-		p.byName = !p.byName
-		p.relist()
-		p.e.say(map[bool]string{true: "sorted by name", false: "sorted worst first"}[p.byName])
-	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
-		p.recheck(action)
 	case keys.AllFiles:
 		if p.e.online() {
 			p.allFiles = !p.allFiles
@@ -224,19 +208,22 @@ func (p *contractsPage) act(action keys.Action) bool {
 	return true
 }
 
-func (p *contractsPage) recheck(action keys.Action) {
-	switch {
-	case !p.e.online():
-	case action == keys.RecheckAll, action == keys.Recheck && p.item.file == nil:
-		p.e.sweep()
-	case action == keys.Recheck:
+func (p *contractsPage) nextOrder() board.Order {
+	p.order = otherOrder(p.order)
+	p.relist()
+	return p.order
+}
+
+func (p *contractsPage) recheck() bool {
+	if p.item.file != nil {
 		p.check([]*contractFile{p.item.file})
-	default:
-		failed := slices.DeleteFunc(slices.Clone(p.files), func(file *contractFile) bool {
-			return !slices.ContainsFunc(p.items, func(i contractItem) bool { return i.file == file && i.state == report.Failed })
-		})
-		if p.check(failed); len(failed) == 0 {
-			p.e.say("nothing has failed")
-		}
 	}
+	return p.item.file != nil
+}
+
+// failed lists the files of which some part could not be checked.
+func (p *contractsPage) failed() []*contractFile {
+	return slices.DeleteFunc(slices.Clone(p.files), func(file *contractFile) bool {
+		return !slices.ContainsFunc(p.items, func(i contractItem) bool { return i.file == file && i.state == report.Failed })
+	})
 }

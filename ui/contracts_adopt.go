@@ -33,19 +33,9 @@ func (p *contractsPage) showAdoption() {
 	preview.Subtitle, preview.Note = screen.Name(themes.Text, item.name()), screen.Muted("a preview: nothing is written")
 
 	ctx, cancel := context.WithCancel(e.ctx)
-	d.onClose, d.actions = cancel, []keys.Action{keys.Copy, keys.CopyView}
+	d.opener, d.onClose, d.actions = keys.Adopt, cancel, []keys.Action{keys.Copy, keys.CopyView}
 	copied := ""
-	d.onAct = func(action keys.Action) bool {
-		switch action {
-		case keys.Copy:
-			e.copy(copied, "")
-		case keys.Adopt:
-			e.closeDialogs(0)
-		default:
-			return false
-		}
-		return true
-	}
+	d.onKey = map[keys.Action]func(){keys.Copy: func() { e.copy(copied, "") }}
 	e.background(func() func() {
 		opts := contract.Options{Select: []string{item.table.Resource}, Overwrite: overwrite}
 		result, diff, err := e.opts.App.PreviewAdoption(ctx, path, opts)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"driftline/model/contract"
 	"driftline/model/report"
 	"driftline/themes"
@@ -15,21 +17,6 @@ import (
 	"driftline/ui/internal/screen"
 	"driftline/ui/internal/sidebyside"
 )
-
-// standingOfState lets contracts and comparisons sort and filter as entries do.
-func standingOfState(state report.State) board.Standing {
-	switch state {
-	case report.Drifted, report.Additive:
-		return board.Changed
-	case report.Unchecked:
-		return board.Unchecked
-	case report.Failed:
-		return board.Unreachable
-	case report.Equal:
-		return board.Equal
-	}
-	return board.Pending
-}
 
 // word is the item's state as `contract diff` prints it.
 func (i contractItem) word() string {
@@ -45,7 +32,7 @@ func (i contractItem) word() string {
 func (p *contractsPage) counts() []count {
 	differing, failed := 0, 0
 	for _, item := range p.items {
-		switch standingOfState(item.state) {
+		switch item.standing() {
 		case board.Changed:
 			differing++
 		case board.Unreachable:
@@ -53,24 +40,14 @@ func (p *contractsPage) counts() []count {
 		}
 	}
 	return []count{
-		{differing, plural(differing, "contract differs", "contracts differ"), "", themes.Retyped},
-		{failed, plural(failed, "contract problem", "contract problems"), "", themes.Failed},
+		{differing, english.PluralWord(differing, "contract differs", "contracts differ"), "", themes.Retyped},
+		{failed, english.PluralWord(failed, "contract problem", ""), "", themes.Failed},
 	}
-}
-
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
 }
 
 func (p *contractsPage) listContent() pane.Content {
-	items, nameWidth := p.items, 0
-	for _, item := range items {
-		nameWidth = max(nameWidth, len(item.name()))
-	}
-	p.listWidth = nameWidth + len("ERROR  (enforced)") + 4
+	items := p.items
+	p.listWidth = widestName(items) + len("ERROR  (enforced)") + 4
 	if p.list.Subtitle = nil; p.allFiles {
 		p.list.Subtitle = screen.Muted("every file")
 	}
@@ -80,7 +57,7 @@ func (p *contractsPage) listContent() pane.Content {
 		Differs: func(i int) bool { return items[i].state != report.Equal },
 		Facts: func(i int) pane.Facts {
 			item := items[i]
-			states := append(standingOfState(item.state).States(), strings.ToLower(item.word()))
+			states := append(item.standing().States(), strings.ToLower(item.word()))
 			var kinds []string
 			for _, finding := range item.table.Findings {
 				kinds = append(kinds, string(finding.Kind))
@@ -105,7 +82,7 @@ func (p *contractsPage) listContent() pane.Content {
 			case item.table.Enforced:
 				edge = screen.Muted("(enforced)")
 			}
-			word := screen.Text(standingOfState(item.state).Role(), item.word()).Bold().Fit(len("ERROR "))
+			word := screen.Text(item.standing().Role(), item.word()).Bold().Fit(len("ERROR "))
 			name := screen.Name(themes.Text, item.name()).ClipMiddle(w.Width - word.Width() - edge.Width() - min(1, len(edge)))
 			return screen.Spread(screen.Cat(word, name), edge, w.Width)
 		},
@@ -123,32 +100,25 @@ func (p *contractsPage) whyNoItems() []screen.Line {
 	case p.e.opts.Saved != nil:
 		return []screen.Line{screen.Muted(" the report holds no contracts")}
 	}
-	return []screen.Line{
-		nil, heading(" No sqlload.toml here"), nil,
-		screen.Muted(" Compare a project's declared columns with its live tables"), screen.Text(themes.Focus, "   driftline path/to/sqlload.toml"),
-	}
+	return welcome("No sqlload.toml here", nil, way{"Compare a project's declared columns with its live tables", "driftline path/to/sqlload.toml"})
 }
 
 func (p *contractsPage) showItem(item contractItem) {
-	set := (*pane.Pane).Set
-	if item.id != p.item.id {
-		set = (*pane.Pane).Reset
-	}
 	p.item, p.otherFindings = item, nil
 	p.columns.Title, p.columns.Subtitle, p.columns.Note = "Columns", screen.Muted(p.e.shortened(item.table.Relation)), nil
 	switch {
 	case item.file == nil:
-		set(&p.columns, pane.Prose(screen.Muted("nothing is selected")))
+		p.columns.Show(item.id, pane.Prose(screen.Muted("nothing is selected")))
 		return
 	case item.problem != "":
 		p.columns.Title = "Problem"
-		set(&p.columns, pane.Prose(append(screen.Paragraphs(themes.Text, item.problem), p.e.retryHint()...)...))
+		p.columns.Show(item.id, pane.Prose(append(screen.Paragraphs(themes.Text, item.problem), p.e.retryHint()...)...))
 		return
 	}
 	if n := len(item.table.Findings); n > 0 {
 		p.columns.Note = screen.Text(themes.Retyped, plain.Count(n, "finding"))
 	}
-	if set(&p.columns, p.table().Content()); !p.columns.Touched() {
+	if p.columns.Show(item.id, p.table().Content()); !p.columns.Touched() {
 		p.columns.SuggestDifference()
 	}
 	for _, finding := range item.table.Findings {
@@ -157,7 +127,7 @@ func (p *contractsPage) showItem(item contractItem) {
 		}
 	}
 	p.findings.Note = p.e.hint(keys.Open, "lists the files")
-	set(&p.findings, findingList(p.otherFindings))
+	p.findings.Show(item.id, findingList(p.otherFindings))
 }
 
 func (p *contractsPage) table() sidebyside.Table {
@@ -181,7 +151,7 @@ func (p *contractsPage) table() sidebyside.Table {
 	}
 	if !declared.Read() {
 		finding := declared.Findings[0]
-		title := screen.Text(standingOfState(p.item.state).Role(), string(finding.Kind)).Bold()
+		title := screen.Text(p.item.standing().Role(), string(finding.Kind)).Bold()
 		table.Notes, table.Notice = "", slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, finding.Message), e.retryHint())
 	}
 	return table

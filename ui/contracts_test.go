@@ -47,3 +47,12 @@ func TestTheAdoptCommandQuotesWhatAShellWouldRead(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestRecheckingWhatFailedTakesContractsFromAnyView(t *testing.T) {
+	p := shopProject(t)
+	p.must(os.Rename("web.offline", "web.sqlite"))
+	p.write("sqlload.toml", "[sources")
+	s := p.open().see("[1 Entries]", "1 contract problem")
+	s.write("sqlload.toml", "version = [")
+	s.press("F").miss("nothing has failed").press("3").miss("[sources")
+}

@@ -168,6 +168,11 @@ func TestSourcesViewListsEachSourceOnceWithItsReaders(t *testing.T) {
 	s.press("i j enter").see("[1 Entries]", ">~ revenue changed")
 }
 
+func TestOneDialogGivesWayToAnother(t *testing.T) {
+	s := shopProject(t).open().press("j i H").see("Changed between").press("i").miss("Changed between").see("esc back")
+	s.press("i").miss("esc back").press("i e").see("explain is for a column, in the Rows view")
+}
+
 func TestAnEntrysSourcesAreSteppedThroughWhenStacked(t *testing.T) {
 	s := shopProject(t).open().resize(80, 24).press("j").see("Source 1/2 orders · changed · read by 2")
 	s.press("]").see("Source 2/2 customers · equal", "name string").press("[").see("- region")

@@ -20,8 +20,8 @@ type explorer struct {
 	opts   Options
 	ctx    context.Context
 	cancel context.CancelFunc
-	// holders are the goroutines that keep a comparison's temporary files.
-	holders sync.WaitGroup
+	// workers may hold temporary files, or a query on a server.
+	workers sync.WaitGroup
 	queued  []tea.Cmd
 	clock   clock
 
@@ -29,7 +29,7 @@ type explorer struct {
 	entries, sources *schemasPage
 	contracts        *contractsPage
 	rows             *rowsPage
-	view             page
+	view             view
 	dialogs          []*dialog
 	watch            watch
 
@@ -69,7 +69,7 @@ func newExplorer(ctx context.Context, opts Options) *explorer {
 }
 
 // firstView is the first that has something to show or, in a saved report, the first that failed.
-func (e *explorer) firstView() page {
+func (e *explorer) firstView() view {
 	hasEntries := len(e.opts.Project.Catalogs)+len(e.board.Entries) > 0
 	failing := e.opts.Saved != nil && e.opts.Saved.ExitCode() != 0
 	switch {
@@ -85,7 +85,7 @@ func (e *explorer) firstView() page {
 	return e.entries
 }
 
-func (e *explorer) views() []page { return []page{e.entries, e.sources, e.contracts, e.rows} }
+func (e *explorer) views() []view { return []view{e.entries, e.sources, e.contracts, e.rows} }
 
 // page returns the page that takes keys: the top dialog, or else the view.
 func (e *explorer) page() page {
@@ -99,7 +99,7 @@ func (e *explorer) Init() tea.Cmd {
 	e.queue(tea.RequestBackgroundColor)
 	if e.opts.Saved == nil {
 		e.sweep()
-		e.rows.startGiven()
+		e.rows.start(e.rows.asked)
 	}
 	return e.settle()
 }
@@ -143,53 +143,13 @@ func (e *explorer) queue(cmd tea.Cmd) { e.queued = append(e.queued, cmd) }
 
 // background runs work off the explorer's goroutine, and what it returns back on it.
 func (e *explorer) background(work func() (apply func())) {
-	e.queue(func() tea.Msg { return resultMsg(work()) })
-}
-
-// sweep checks every entry and contract.
-func (e *explorer) sweep() {
-	e.checkEntries(nil)
-	e.contracts.check(e.contracts.files)
-}
-
-// checkEntries checks some entries, or all if there are none, the selected one first.
-func (e *explorer) checkEntries(entries []*board.Group) {
-	if len(e.opts.Project.Catalogs) == 0 {
-		return
-	}
-	shown := e.entries
-	if e.view == e.sources {
-		shown = e.sources
-	}
-	e.follow(e.board.Start(e.ctx, entries, shown.selectedEntry(), e.clock.now()))
-}
-
-func (e *explorer) follow(check *board.Check) {
-	e.background(func() func() {
-		batch := check.Next()
-		return func() {
-			if e.board.Apply(batch) {
-				e.follow(check)
-			}
-		}
-	})
-}
-
-// sweeping reports whether entries or contracts are being checked.
-func (e *explorer) sweeping() bool { return e.board.Busy() || e.contracts.busy() }
-
-func (e *explorer) busy() bool { return e.sweeping() || e.rows.busy() }
-
-// online reports whether there is anything to probe, and says so if not.
-func (e *explorer) online() bool {
-	if e.opts.Saved != nil {
-		e.say("this is a saved report, so nothing can be rechecked")
-	}
-	return e.opts.Saved == nil
+	done := make(chan resultMsg, 1)
+	e.workers.Go(func() { done <- work() })
+	e.queue(func() tea.Msg { return <-done })
 }
 
 // close stops all work, and waits for temporary files to go.
 func (e *explorer) close() {
 	e.cancel()
-	e.holders.Wait()
+	e.workers.Wait()
 }

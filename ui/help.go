@@ -20,13 +20,7 @@ func (e *explorer) showHelp() {
 		return pane.Prose(inColumns(sections, max(1, (width+2)/helpColumn))...).Reflow(width)
 	}})
 	d := e.show(p, 3*helpColumn+4, 0)
-	d.actions = []keys.Action{keys.Down, keys.Up, keys.Filter}
-	d.onAct = func(action keys.Action) bool {
-		if action == keys.Help {
-			e.closeDialogs(len(e.dialogs) - 1)
-		}
-		return action == keys.Help
-	}
+	d.opener, d.actions = keys.Help, []keys.Action{keys.Down, keys.Up, keys.Filter}
 }
 
 func heading(text string) screen.Line { return screen.Plain(text).Bold() }

@@ -112,10 +112,12 @@ type historyDialog struct {
 
 func (p *schemasPage) showHistory() {
 	e, r := p.e, p.reading
-	if r == nil || len(r.History) == 0 {
-		if e.say("no source is selected"); r != nil {
-			e.say(e.whyNoHistory(r).String())
-		}
+	switch {
+	case r == nil:
+		e.say("no source is selected")
+		return
+	case len(r.History) == 0:
+		e.say(e.whyNoHistory(r).String())
 		return
 	}
 	recording := observation{Period: model.Period{ID: -1, Schema: r.Schema}, standing: board.Equal, isRecording: true}
@@ -128,7 +130,8 @@ func (p *schemasPage) showHistory() {
 	content.Header = func(w pane.Window) []screen.Line { return interval.Wrap(w.Width) }
 	h.list.Set(content)
 	e.dialogs = append(e.dialogs, &dialog{
-		place: h.layout, onSync: h.sync, onAct: h.act,
+		pageState: pageState{chain: []*pane.Pane{&h.schema}},
+		opener:    keys.History, place: h.layout, onSync: h.sync, onKey: map[keys.Action]func(){keys.Open: h.mark},
 		actions: []keys.Action{keys.NextPane, keys.NextDifference, keys.OnlyDifferences, keys.CopyView},
 	})
 }
@@ -178,24 +181,14 @@ func (h *historyDialog) sync() {
 		table.Left += ", " + board.Missing.String()
 	}
 	h.schema.Note = sidebyside.Tally(table.Rows)
-	h.schema.Reset(table.Content())
+	h.schema.Show(compared, table.Content())
 	h.schema.SuggestDifference()
 }
 
-func (h *historyDialog) act(action keys.Action) bool {
-	switch selected, _ := h.list.Selected(); {
-	case action == keys.Open && selected == h.marked:
-		h.marked = -1
-	case action == keys.Open:
+func (h *historyDialog) mark() {
+	if selected, _ := h.list.Selected(); selected != h.marked {
 		h.marked = selected
-	case action == keys.History:
-		h.e.closeDialogs(0)
-	case action == keys.NextDifference:
-		h.e.stepDifference(h.e.page(), 1, &h.schema)
-	case action == keys.PreviousDifference:
-		h.e.stepDifference(h.e.page(), -1, &h.schema)
-	default:
-		return false
+	} else {
+		h.marked = -1
 	}
-	return true
 }

@@ -49,24 +49,15 @@ func (p *schemasPage) showImpact() {
 		return
 	}
 	e, source, version := p.e, p.reading.Source, -1
+	var readings []*board.Reading
 	list := &pane.Pane{Title: "Impact"}
 	d := e.show(list, 100, 0)
-	d.actions = []keys.Action{keys.Open, keys.OnlyDifferences, keys.Filter, keys.CopyView}
+	d.opener, d.actions = keys.Impact, []keys.Action{keys.Open, keys.OnlyDifferences, keys.Filter, keys.CopyView}
 	d.onSync = func() {
 		if version != e.board.Version {
-			version, list.Subtitle = e.board.Version, impactSubtitle(source)
-			list.Set(impactContent(source.Readings))
+			version, readings, list.Subtitle = e.board.Version, source.Readings, impactSubtitle(source)
+			list.Set(impactContent(readings))
 		}
 	}
-	d.onAct = func(action keys.Action) bool {
-		switch action {
-		case keys.Open:
-			e.goToEntry(pane.Pick(list, source.Readings))
-		case keys.Impact:
-			e.closeDialogs(0)
-		default:
-			return false
-		}
-		return true
-	}
+	d.onKey = map[keys.Action]func(){keys.Open: func() { e.goToEntry(pane.Pick(list, readings)) }}
 }

@@ -13,6 +13,15 @@ import (
 
 var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys.Rows}
 
+// onlyFor says where the actions apply that only some views have.
+var onlyFor = map[keys.Action]string{
+	keys.Impact:   "a source, in the Entries and Sources views",
+	keys.History:  "a source, in the Entries and Sources views",
+	keys.Adopt:    "a table, in the Contracts view",
+	keys.AllFiles: "a table, in the Contracts view",
+	keys.Explain:  "a column, in the Rows view",
+}
+
 func (e *explorer) press(press tea.KeyPressMsg) {
 	e.notice = notice{}
 	action := e.keys.Action(press)
@@ -25,30 +34,29 @@ func (e *explorer) press(press tea.KeyPressMsg) {
 
 func (e *explorer) do(action keys.Action) {
 	focused := e.focused()
+	top, _ := e.page().(*dialog)
 	switch {
+	case action == "":
 	case action == keys.Back && focused.Filter() != "":
 		focused.SetFilter("")
+	case top != nil && action == top.opener:
+		e.closeDialog()
 	case e.page().act(action), e.move(action), e.arrange(action), e.control(action):
-	case slices.Contains([]keys.Action{keys.Impact, keys.History}, action):
-		e.say(e.keys.Help(action).Desc + " is for a source, in the Entries and Sources views")
-	case action == keys.Explain:
-		e.say("explain is for a column, in the Rows view")
-	case action == keys.Adopt, action == keys.AllFiles:
-		e.say(e.keys.Help(action).Desc + " is for a table, in the Contracts view")
+	case onlyFor[action] != "":
+		if e.closeDialogs(0); !e.view.act(action) {
+			e.say(e.keys.Help(action).Desc + " is for " + onlyFor[action])
+		}
 	}
 	e.visit()
 }
 
-// visit clears the flag of what the user is looking at.
 func (e *explorer) visit() {
 	e.view.sync()
-	if view, ok := e.view.(interface{ visit() }); ok {
-		view.visit()
-	}
+	e.view.visit()
 }
 
 func (e *explorer) move(action keys.Action) bool {
-	p := e.focused()
+	p, sources := e.focused(), e.page().state().sources
 	page := p.PageSize()
 	rows, vertical := map[keys.Action]int{
 		keys.Down: 1, keys.Up: -1, keys.Bottom: math.MaxInt / 2, keys.Top: -math.MaxInt / 2,
@@ -66,9 +74,13 @@ func (e *explorer) move(action keys.Action) bool {
 	case action == keys.PreviousPane:
 		e.moveFocus(-1, true)
 	case action == keys.NextDifference:
-		e.stepDifference(e.page(), 1, p)
+		e.stepDifference(1)
 	case action == keys.PreviousDifference:
-		e.stepDifference(e.page(), -1, p)
+		e.stepDifference(-1)
+	case action == keys.NextSource && sources != nil:
+		sources.Move(1)
+	case action == keys.PreviousSource && sources != nil:
+		sources.Move(-1)
 	default:
 		return action == keys.Left || action == keys.Right
 	}
@@ -83,6 +95,8 @@ func (e *explorer) arrange(action keys.Action) bool {
 		e.switchTo(e.views()[slices.Index(viewActions, action)])
 	case keys.Back:
 		e.back()
+	case keys.Sort:
+		e.say("sorted " + e.view.nextOrder().String())
 	case keys.Zoom:
 		state.zoomed = !state.zoomed
 	case keys.OnlyDifferences:
@@ -121,7 +135,7 @@ func (e *explorer) control(action keys.Action) bool {
 			e.watch.on = !e.watch.on
 		}
 	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
-		return len(e.dialogs) > 0 && e.view.act(action)
+		e.recheck(action)
 	case keys.Copy:
 		e.copy(e.focused().Cell(), "")
 	case keys.CopyView:
@@ -132,7 +146,7 @@ func (e *explorer) control(action keys.Action) bool {
 	return true
 }
 
-func (e *explorer) switchTo(view page) {
+func (e *explorer) switchTo(view view) {
 	e.closeDialogs(0)
 	e.view = view
 }
@@ -144,7 +158,7 @@ func (e *explorer) back() {
 	case state.zoomed:
 		state.zoomed = false
 	case len(e.dialogs) > 0:
-		e.closeDialogs(len(e.dialogs) - 1)
+		e.closeDialog()
 	case state.focus != panes[0].Pane:
 		state.focus = panes[0].Pane
 	default:
@@ -152,17 +166,6 @@ func (e *explorer) back() {
 			p.SetFilter("")
 		}
 	}
-}
-
-func (e *explorer) cancelChecks() {
-	if !e.busy() {
-		e.say("nothing is running")
-		return
-	}
-	e.board.Cancel()
-	e.contracts.cancel()
-	e.rows.cancel()
-	e.say("cancelled")
 }
 
 // typeFilter applies the filter as it is typed.

@@ -22,7 +22,7 @@ func (e *explorer) click(mouse tea.Mouse) {
 	}
 	target, ok := e.paneAt(mouse)
 	if !ok {
-		e.closeDialogs(max(0, len(e.dialogs)-1))
+		e.closeDialog()
 		return
 	}
 	state := e.page().state()

@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 
+	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/pane"
 	"driftline/ui/internal/screen"
@@ -30,6 +31,16 @@ type page interface {
 	hints() []keys.Action
 }
 
+// A view is a page with a tab, and a list that its other panes follow.
+type view interface {
+	page
+	// recheck checks the selection again, and reports whether there is one.
+	recheck() bool
+	nextOrder() board.Order
+	// visit clears the flag of what the user is looking at.
+	visit()
+}
+
 type placed struct {
 	*pane.Pane
 	area screen.Rect
@@ -40,6 +51,10 @@ type pageState struct {
 	focus           *pane.Pane
 	zoomed          bool
 	onlyDifferences bool
+	// chain, if set, is the panes that the keys for differences walk. Each details the row selected in the one before.
+	chain []*pane.Pane
+	// sources, if set, is the pane that the keys for sources move.
+	sources *pane.Pane
 }
 
 func (s *pageState) state() *pageState { return s }
@@ -85,9 +100,13 @@ func splitList(area screen.Rect, rows, width int) (list, rest screen.Rect) {
 	return area.CutTop(min(max(rows, 1)+borders, area.Height*2/5))
 }
 
-// stepDifference moves to the next difference in a chain of panes, each of
-// which details the row selected in the one before, and wraps at the end.
-func (e *explorer) stepDifference(p page, direction int, chain ...*pane.Pane) {
+// stepDifference moves to the next difference in the page's chain, or else its focused pane, and wraps at the end.
+func (e *explorer) stepDifference(direction int) {
+	p := e.page()
+	chain := p.state().chain
+	if chain == nil {
+		chain = []*pane.Pane{e.focused()}
+	}
 	last := chain[len(chain)-1]
 	enterFrom := func(level int) {
 		p.sync()
@@ -113,61 +132,4 @@ func (e *explorer) stepDifference(p page, direction int, chain ...*pane.Pane) {
 	}
 	enterFrom(0)
 	e.say("wrapped around")
-}
-
-// A dialog is a page over the view.
-type dialog struct {
-	pageState
-	place   func(area screen.Rect) []placed
-	onSync  func()
-	onAct   func(keys.Action) bool
-	onClose func()
-	actions []keys.Action
-}
-
-func (d *dialog) layout(area screen.Rect) []placed { return d.place(area) }
-func (d *dialog) act(action keys.Action) bool      { return d.onAct != nil && d.onAct(action) }
-func (d *dialog) hints() []keys.Action             { return append([]keys.Action{keys.Back}, d.actions...) }
-
-func (d *dialog) sync() {
-	if d.onSync != nil {
-		d.onSync()
-	}
-}
-
-// dialogArea leaves a margin of the view around a dialog, where there is room for one.
-func dialogArea(area screen.Rect, width, height int) screen.Rect {
-	if area.Width >= wideLayout {
-		width = min(width, area.Width-8)
-	}
-	if area.Height >= 32 {
-		height = min(height, area.Height-2)
-	}
-	return area.Centered(width, height)
-}
-
-// show opens a dialog of one pane, as tall as its content.
-func (e *explorer) show(p *pane.Pane, width, headerLines int) *dialog {
-	d := &dialog{actions: []keys.Action{keys.Filter, keys.Copy}, place: func(area screen.Rect) []placed {
-		p.FitWidth(dialogArea(area, width, 0).Width)
-		return []placed{{p, dialogArea(area, width, max(p.Unfiltered(), 2)+headerLines+borders)}}
-	}}
-	e.dialogs = append(e.dialogs, d)
-	return d
-}
-
-func (e *explorer) showProse(title string, lines ...screen.Line) (*dialog, *pane.Pane) {
-	p := &pane.Pane{Title: title}
-	p.Set(pane.Prose(lines...))
-	return e.show(p, 96, 0), p
-}
-
-// closeDialogs closes all but the lowest few.
-func (e *explorer) closeDialogs(keep int) {
-	for _, open := range e.dialogs[keep:] {
-		if open.onClose != nil {
-			open.onClose()
-		}
-	}
-	e.dialogs = slices.Delete(e.dialogs, keep, len(e.dialogs))
 }

@@ -1,13 +1,15 @@
 package ui
 
 import (
-	"cmp"
 	"slices"
+
+	"github.com/dustin/go-humanize/english"
 
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/themes"
 	"driftline/ui/internal/app"
+	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/pane"
 	"driftline/ui/internal/screen"
@@ -20,7 +22,7 @@ type rowsPage struct {
 	comparisons []*comparison
 	// opened is false while the list is shown.
 	opened bool
-	byName bool
+	order  board.Order
 
 	list, summary, bars, rows pane.Pane
 	listWidth                 int
@@ -38,7 +40,7 @@ type rowsPage struct {
 func newRowsPage(e *explorer) *rowsPage {
 	p := &rowsPage{e: e, stale: true}
 	p.list.Title, p.bars.Title, p.rows.Title = "Comparisons", "Mismatches by column", "Differing rows"
-	p.list.Leads = true
+	p.list.Leads, p.sources = true, &p.list
 	if saved := e.opts.Saved; saved != nil {
 		for _, result := range saved.Rows {
 			p.comparisons = append(p.comparisons, &comparison{Comparison: result, finished: saved.At})
@@ -57,34 +59,37 @@ func newRowsPage(e *explorer) *rowsPage {
 		}
 		p.comparisons = append(p.comparisons, c)
 	}
+	for _, c := range p.comparisons {
+		c.label = e.shortened(c.Path)
+	}
 	p.opened = len(p.comparisons) == 1
 	p.sort()
 	return p
 }
 
-func (p *rowsPage) startGiven() {
-	p.start(p.where(func(c *comparison) bool { return c.given != nil || p.e.opts.Rows })...)
-}
-
-func (p *rowsPage) where(wanted func(*comparison) bool) []*comparison {
-	return slices.DeleteFunc(slices.Clone(p.comparisons), func(c *comparison) bool { return !wanted(c) })
-}
+// asked reports whether the command line asked for a comparison to run.
+func (p *rowsPage) asked(c *comparison) bool { return c.given != nil || p.e.opts.Rows }
 
 func (p *rowsPage) sort() {
 	p.stale = true
-	slices.SortStableFunc(p.comparisons, func(a, b *comparison) int {
-		if p.byName {
-			return cmp.Compare(a.Path, b.Path)
-		}
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(a.Path, b.Path))
-	})
+	sortList(p.comparisons, p.order)
+}
+
+func (p *rowsPage) nextOrder() board.Order {
+	p.list.Pin()
+	p.order = otherOrder(p.order)
+	if p.sort(); p.result != nil {
+		p.bars.Pin()
+		p.showBars()
+	}
+	return p.order
 }
 
 func (p *rowsPage) busy() bool { return slices.ContainsFunc(p.comparisons, (*comparison).running) }
 
 // incomplete reports whether a comparison that the command line asked for has no result.
 func (p *rowsPage) incomplete() bool {
-	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool { return (c.given != nil || p.e.opts.Rows) && c.State() == report.Skipped })
+	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool { return p.asked(c) && c.State() == report.Skipped })
 }
 
 func (p *rowsPage) results() []report.Comparison {
@@ -102,7 +107,7 @@ func (p *rowsPage) counts() []count {
 	}
 	differing, failed := states[report.Drifted], states[report.Failed]
 	return []count{
-		{differing, plural(differing, "comparison differs", "comparisons differ"), "", themes.Retyped},
+		{differing, english.PluralWord(differing, "comparison differs", "comparisons differ"), "", themes.Retyped},
 		{failed, "not compared", "", themes.Failed},
 	}
 }
@@ -148,11 +153,12 @@ func (p *rowsPage) sync() {
 }
 
 func (p *rowsPage) showResult(c *comparison) {
-	set := (*pane.Pane).Set
+	if c != p.current || p.rows.Unfiltered() == 0 {
+		p.rows.Subtitle, p.rows.Note = nil, nil
+		p.rows.Show(c, pane.Content{Empty: []screen.Line{screen.Muted(" reading the rows")}})
+	}
 	if c != p.current {
-		set, p.kept = (*pane.Pane).Reset, ""
-		p.rows.Reset(pane.Content{})
-		p.summary.Reset(pane.Content{})
+		p.kept = ""
 	}
 	p.current, p.result, p.pager = c, nil, nil
 	if c == nil || c.Summary == nil {
@@ -161,12 +167,11 @@ func (p *rowsPage) showResult(c *comparison) {
 	if p.result = c.Summary; p.focus == &p.summary {
 		p.focus = nil // it had focus only for being alone
 	}
-	p.orderColumns()
-	set(&p.bars, p.barsContent())
-	if p.pager = newPager(p); p.rows.Unfiltered() == 0 {
-		p.rows.Set(pane.Content{Empty: []screen.Line{screen.Muted(" reading the rows")}})
-	}
+	p.showBars()
+	p.pager = newPager(p)
 }
+
+func (p *rowsPage) visit() {}
 
 func (p *rowsPage) hints() []keys.Action {
 	switch {
@@ -174,6 +179,8 @@ func (p *rowsPage) hints() []keys.Action {
 		return []keys.Action{keys.Open, keys.Recheck, keys.RecheckAll, keys.OnlyDifferences, keys.Filter, keys.CopyView}
 	case p.result == nil:
 		return []keys.Action{keys.Recheck}
+	case p.result.Pushdown:
+		return []keys.Action{keys.Open, keys.NextPane, keys.Filter, keys.Recheck, keys.Copy, keys.Back}
 	}
 	return []keys.Action{keys.Open, keys.Explain, keys.NextPane, keys.Filter, keys.Recheck, keys.OnlyDifferences, keys.Copy, keys.Back}
 }
@@ -184,23 +191,8 @@ func (p *rowsPage) act(action keys.Action) bool {
 		p.open()
 	case keys.Back:
 		return p.back()
-	case keys.NextSource:
-		p.list.Move(1)
-	case keys.PreviousSource:
-		p.list.Move(-1)
-	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
-		p.recheck(action)
 	case keys.Explain:
-		p.showExplanation()
-	case keys.Sort:
-		p.list.Move(0)
-		p.byName = !p.byName
-		if p.sort(); p.result != nil {
-			p.bars.Move(0)
-			p.orderColumns()
-			p.bars.Set(p.barsContent())
-		}
-		p.e.say(map[bool]string{true: "sorted by name", false: "sorted worst first"}[p.byName])
+		p.showExplanation(p.selectedColumn())
 	default:
 		return false
 	}
@@ -212,14 +204,14 @@ func (p *rowsPage) open() {
 	if c == nil {
 		return
 	}
-	p.list.Move(0)
+	p.list.Pin()
 	switch {
 	case p.focus == &p.rows:
 		p.showRowDetail()
 	case p.focus == &p.bars:
 		p.keep(pane.Pick(&p.bars, p.columns).Name)
 	case c.State() == report.Skipped && !c.running() && p.e.online():
-		p.start(c)
+		p.recheck()
 		fallthrough
 	default:
 		p.opened, p.focus = true, nil
@@ -248,15 +240,7 @@ func (p *rowsPage) back() bool {
 	return true
 }
 
-func (p *rowsPage) recheck(action keys.Action) {
-	if !p.e.online() {
-		return
-	}
-	p.list.Move(0)
-	chosen := p.where(func(c *comparison) bool {
-		return c.runnable() && (action == keys.RecheckAll || action == keys.Recheck && c == p.current || action == keys.RecheckFailed && c.Error != nil)
-	})
-	if p.start(chosen...); len(chosen) == 0 {
-		p.e.say("there is nothing to run")
-	}
+func (p *rowsPage) recheck() bool {
+	p.runWhere(func(c *comparison) bool { return c == p.current })
+	return true
 }

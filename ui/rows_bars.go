@@ -8,18 +8,20 @@ import (
 
 	"driftline/model/compare"
 	"driftline/themes"
+	"driftline/ui/internal/board"
 	"driftline/ui/internal/pane"
 	"driftline/ui/internal/screen"
 )
 
-func (p *rowsPage) orderColumns() {
+func (p *rowsPage) showBars() {
 	p.columns = slices.Clone(p.result.Columns)
 	slices.SortStableFunc(p.columns, func(a, b compare.ColumnSummary) int {
-		if p.byName {
+		if p.order == board.ByName {
 			return cmp.Compare(a.Name, b.Name)
 		}
 		return cmp.Compare(b.Mismatches, a.Mismatches)
 	})
+	p.bars.Show(p.current, p.barsContent())
 }
 
 // barsContent draws a bar for each compared column, scaled to the worst.

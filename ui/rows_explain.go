@@ -49,31 +49,34 @@ func noteCauses(findings map[string]string, explanation compare.Explanation) {
 	}
 }
 
-func (p *rowsPage) selectedColumn() (column compare.ColumnSummary) {
-	if p.result == nil {
-		return column
-	}
-	if p.focus == &p.rows && p.pager.grid != nil {
-		name := p.pager.grid.Column(p.rows.Left())
-		if at := slices.IndexFunc(p.columns, func(c compare.ColumnSummary) bool { return c.Name == name }); at >= 0 {
-			return p.columns[at]
-		}
-		return column
+func (p *rowsPage) selectedColumn() compare.ColumnSummary {
+	switch {
+	case p.result == nil:
+		return compare.ColumnSummary{}
+	case p.focus == &p.rows && p.pager.grid != nil:
+		return p.column(p.pager.grid.Column(p.rows.Left()))
 	}
 	return pane.Pick(&p.bars, p.columns)
 }
 
+// column returns a compared column, or the zero value.
+func (p *rowsPage) column(name string) (column compare.ColumnSummary) {
+	if at := slices.IndexFunc(p.columns, func(c compare.ColumnSummary) bool { return c.Name == name }); at >= 0 {
+		column = p.columns[at]
+	}
+	return column
+}
+
 // An explainDialog lists the rules that would clear a column's mismatches, and shows one as YAML.
 type explainDialog struct {
-	e           *explorer
 	suggestions []compare.Suggestion
 	shifts      []screen.Line
 	list, rule  pane.Pane
 	yaml        string
 }
 
-func (p *rowsPage) showExplanation() {
-	e, column := p.e, p.selectedColumn()
+func (p *rowsPage) showExplanation(column compare.ColumnSummary) {
+	e := p.e
 	switch {
 	case e.opts.Saved != nil:
 		e.say("explaining needs the data, and this is a saved report")
@@ -83,14 +86,18 @@ func (p *rowsPage) showExplanation() {
 		return
 	}
 	live, findings := p.current.live, p.current.findings
-	x := &explainDialog{e: e}
+	x := &explainDialog{}
 	x.list.Title, x.rule.Title, x.list.Leads = "Explain", "Rule", true
 	x.list.Subtitle = screen.Dotted(screen.Name(themes.Text, column.Name), screen.Muted(plain.Count(column.Mismatches, "mismatch")))
 	x.list.Note, x.rule.Note = screen.Muted("measured; the verdict stays as configured"), e.hint(keys.Copy, "copies it; it goes first among the rules")
 	x.list.Set(pane.Content{Empty: []screen.Line{screen.Muted("counting what each rule would clear")}})
 
 	ctx, cancel := context.WithCancel(live.ctx)
-	e.dialogs = append(e.dialogs, &dialog{place: x.layout, onSync: x.sync, onAct: x.act, onClose: cancel, actions: []keys.Action{keys.Copy, keys.CopyView}})
+	copyRule := func() { e.copy(x.yaml, "the rule as YAML") }
+	e.dialogs = append(e.dialogs, &dialog{
+		opener: keys.Explain, place: x.layout, onSync: x.sync, onClose: cancel,
+		onKey: map[keys.Action]func(){keys.Copy: copyRule, keys.Open: copyRule}, actions: []keys.Action{keys.Copy, keys.CopyView},
+	})
 	e.background(func() func() {
 		explanation, err := live.Suggest(ctx, probe.SuggestOptions{Column: column.Name, Each: true})
 		return func() {
@@ -146,18 +153,6 @@ func (x *explainDialog) sync() {
 	}
 	if yaml != x.yaml {
 		x.yaml = yaml
-		x.rule.Reset(pane.Prose(screen.Paragraphs(themes.Text, strings.TrimSpace(yaml))...))
+		x.rule.Show(yaml, pane.Prose(screen.Paragraphs(themes.Text, strings.TrimSpace(yaml))...))
 	}
-}
-
-func (x *explainDialog) act(action keys.Action) bool {
-	switch action {
-	case keys.Copy, keys.Open:
-		x.e.copy(x.yaml, "the rule as YAML")
-	case keys.Explain:
-		x.e.closeDialogs(0)
-	default:
-		return false
-	}
-	return true
 }

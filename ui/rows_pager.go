@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/pane"
+	"driftline/ui/internal/plain"
 	"driftline/ui/internal/rowgrid"
 	"driftline/ui/internal/screen"
 )
@@ -20,6 +22,8 @@ type pager struct {
 	page    *rowsPage
 	summary *compare.Summary
 	fetch   func(filter compare.RowFilter, offset, limit int64) ([]compare.Row, int64, error)
+	// sample is "kept" or "sampled" if fetch has only some of the differing rows.
+	sample string
 
 	loaded   rowsRequest
 	grid     *rowgrid.Grid // nil until the first rows have come
@@ -37,6 +41,9 @@ type rowsRequest struct {
 func newPager(page *rowsPage) *pager {
 	c := page.current
 	p := &pager{page: page, summary: c.Summary}
+	if c.Summary.Pushdown {
+		p.sample = "sampled"
+	}
 	if live := c.live; live != nil {
 		p.fetch = func(filter compare.RowFilter, offset, limit int64) ([]compare.Row, int64, error) {
 			return live.Rows(live.ctx, filter, offset, limit)
@@ -46,6 +53,9 @@ func newPager(page *rowsPage) *pager {
 	kept := c.Rows
 	if len(kept) == 0 {
 		kept = c.Summary.Examples
+	}
+	if int64(len(kept)) < c.Summary.TotalMismatches() {
+		p.sample = cmp.Or(p.sample, "kept")
 	}
 	p.fetch = func(filter compare.RowFilter, offset, limit int64) ([]compare.Row, int64, error) {
 		rows := slices.DeleteFunc(slices.Clone(kept), func(row compare.Row) bool { return !rowgrid.Passes(row, filter) })
@@ -72,7 +82,9 @@ func (p *pager) sync() {
 	if p.fetching || p.grid != nil && wanted == p.loaded && (p.err != nil || p.grid.Holds(max(0, at-reach), min(p.total, at+reach))) {
 		return
 	}
-	p.fetching = true
+	if p.fetching = true; filter != p.loaded.filter {
+		rows.Note = screen.Muted("searching")
+	}
 	from, limit := max(0, at-reach-rowsAhead), 2*(reach+rowsAhead)
 	p.page.e.background(func() func() {
 		fetched, total, err := p.fetch(filter, int64(from), int64(limit))
@@ -87,32 +99,41 @@ func (p *pager) sync() {
 }
 
 func (p *pager) show(request rowsRequest, grid *rowgrid.Grid, total int, err error) {
-	page, set := p.page, (*pane.Pane).Set
-	if p.grid != nil && request.filter != p.loaded.filter {
-		set = (*pane.Pane).Reset
-	}
 	p.loaded, p.grid, p.total, p.err = request, grid, total, err
-	all := p.summary.TotalMismatches()
-	content := grid.Content(total, page.rows.Left)
-	content.Empty = []screen.Line{screen.Textf(themes.Muted, " 0 of %s match; %s clears", screen.Number(all), page.e.key(keys.Back))}
-	if err != nil {
-		content = pane.Content{Empty: append(screen.Paragraphs(themes.Failed, err.Error()), page.e.retryHint()...)}
-	}
-	page.rows.Subtitle, page.rows.Note = nil, nil
+	rows := &p.page.rows
+	content := grid.Content(total, rows.Left)
+	rows.Subtitle = nil
 	if column := request.filter.Column; column != "" {
-		page.rows.Subtitle = screen.Cat(screen.Muted("in "), screen.Name(themes.Focus, column))
+		rows.Subtitle = screen.Cat(screen.Muted("in "), screen.Name(themes.Focus, column))
 	}
-	switch unfiltered := request.filter == (compare.RowFilter{}); {
-	case !unfiltered:
-		page.rows.Note = screen.Muted(screen.Number(total) + " of " + screen.Number(all))
-	case int64(total) < all && err == nil:
-		page.rows.Note = screen.Text(themes.Unchecked, "only "+screen.Number(total)+" of "+screen.Number(all)+" were kept")
-		content.Empty = []screen.Line{screen.Muted(" the report keeps no rows")}
+	note, whyNone := p.coverage()
+	if content.Empty = []screen.Line{screen.Muted(" " + whyNone)}; err != nil {
+		note, content = nil, pane.Content{Empty: append(screen.Paragraphs(themes.Failed, err.Error()), p.page.e.retryHint()...)}
 	}
 	if hidden := grid.HiddenColumns(); hidden > 0 {
-		page.rows.Note = screen.Dotted(page.rows.Note, screen.Text(themes.Focus, screen.Number(hidden)+" "+plural(hidden, "column", "columns")+" hidden"))
+		note = screen.Dotted(note, screen.Text(themes.Focus, plain.Count(hidden, "column")+" hidden"))
 	}
-	set(&page.rows, content)
+	rows.Note = note
+	rows.Show([2]any{p.page.current, request.filter}, content)
+}
+
+// coverage says which of the differing rows are listed. What a sample lacks may well exist.
+func (p *pager) coverage() (note screen.Line, whyNone string) {
+	shown, all := screen.Number(p.total), screen.Number(p.summary.TotalMismatches())
+	clears := "; " + p.page.e.key(keys.Back) + " clears"
+	switch filtered := p.loaded.filter != (compare.RowFilter{}); {
+	case filtered && p.sample != "":
+		return screen.Text(themes.Unchecked, shown+" among the rows "+p.sample), "none among the rows " + p.sample + clears
+	case filtered:
+		return screen.Muted(shown + " of " + all), "0 of " + all + " match" + clears
+	case int64(p.total) == p.summary.TotalMismatches():
+		return nil, ""
+	}
+	whyNone = "The report keeps no rows; check --keep-rows N keeps some."
+	if p.summary.Pushdown {
+		whyNone = "Pushdown leaves the rows in their database. Compare without it, or set pushdown_sample_rows to see some changed rows."
+	}
+	return screen.Text(themes.Unchecked, "only "+shown+" of "+all+" were "+p.sample), whyNone
 }
 
 // rowFilter turns what was typed into what the engine can answer, or says why it cannot.
@@ -150,7 +171,16 @@ func (p *rowsPage) showRowDetail() {
 	}
 	row := p.pager.grid.Row(at)
 	detail := &pane.Pane{Title: "Row", Subtitle: rowgrid.Title(*p.result, row)}
-	detail.Set(rowgrid.Detail(*p.result, p.current.plan, row).Content())
+	table := rowgrid.Detail(*p.result, p.current.plan, row)
+	detail.Set(table.Content())
 	detail.SuggestDifference()
-	p.e.show(detail, 160, 1).actions = []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Filter, keys.Copy, keys.CopyView}
+	d := p.e.show(detail, 160, 1)
+	d.actions = []keys.Action{keys.NextDifference, keys.Explain, keys.OnlyDifferences, keys.Filter, keys.Copy, keys.CopyView}
+	d.onKey = map[keys.Action]func(){keys.Explain: func() {
+		var column compare.ColumnSummary
+		if field, ok := table.Selected(detail); ok && field.Right != nil {
+			column = p.column(field.Right.Name)
+		}
+		p.showExplanation(column)
+	}}
 }

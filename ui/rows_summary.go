@@ -15,6 +15,8 @@ import (
 	"driftline/ui/internal/screen"
 )
 
+func (c *comparison) name() string { return c.label }
+
 func (c *comparison) standing() board.Standing {
 	if c.Error != nil {
 		return board.Unreadable
@@ -42,11 +44,8 @@ func (c *comparison) outcome() string {
 }
 
 func (p *rowsPage) listContent() pane.Content {
-	comparisons, nameWidth := slices.Clone(p.comparisons), 0
-	for _, c := range comparisons {
-		nameWidth = max(nameWidth, len(p.nameOf(c)))
-	}
-	p.listWidth = nameWidth + wordWidth + ageWidth + 8
+	comparisons := slices.Clone(p.comparisons)
+	p.listWidth = widestName(comparisons) + wordWidth + ageWidth + 8
 	content := pane.Content{
 		Len: len(comparisons), Headings: []string{"comparison", "result"},
 		ID:      func(i int) string { return comparisons[i].Path + "\x00" },
@@ -54,7 +53,7 @@ func (p *rowsPage) listContent() pane.Content {
 		Facts: func(i int) pane.Facts {
 			c := comparisons[i]
 			return pane.Facts{
-				Cells: []string{p.nameOf(c), c.outcome()}, Search: []string{p.nameOf(c)}, Copy: c.Path, States: c.standing().States(),
+				Cells: []string{c.name(), c.outcome()}, Search: []string{c.name()}, Copy: c.Path, States: c.standing().States(),
 				HasColumn: func(name string) bool { return c.Summary != nil && columnNamed(c.Summary, name) != "" },
 			}
 		},
@@ -64,21 +63,16 @@ func (p *rowsPage) listContent() pane.Content {
 			if c.running() {
 				edge = p.e.waiting(c.started)
 			}
-			name := screen.Name(themes.Text, p.nameOf(c)).ClipMiddle(w.Width - edge.Width() - 3)
+			name := screen.Name(themes.Text, c.name()).ClipMiddle(w.Width - edge.Width() - 3)
 			return screen.Spread(screen.Cat(markOf(c.standing()), screen.Space(1), name), edge, w.Width)
 		},
-		Empty: []screen.Line{
-			nil, heading(" No veridelta.yaml here"), nil,
-			screen.Muted(" Compare two files or tables"), screen.Text(themes.Focus, "   driftline diff old.csv new.parquet -k id"),
-		},
+		Empty: welcome("No veridelta.yaml here", nil, wayToCompare),
 	}
 	if p.e.opts.Saved != nil {
 		content.Empty = []screen.Line{screen.Muted(" the report holds no comparisons")}
 	}
 	return content
 }
-
-func (p *rowsPage) nameOf(c *comparison) string { return p.e.shortened(c.Path) }
 
 // columnNamed finds a compared column by its name in any letter case.
 func columnNamed(summary *compare.Summary, name string) string {
@@ -94,10 +88,10 @@ func (p *rowsPage) showSummary() {
 	c := p.current
 	p.summary.Title, p.summary.Subtitle, p.summary.Note = "Comparison", nil, nil
 	if c == nil {
-		p.summary.Set(pane.Prose(screen.Muted("nothing is selected")))
+		p.summary.Show(c, pane.Prose(screen.Muted("nothing is selected")))
 		return
 	}
-	p.summary.Title, p.summary.Note = cmp.Or(p.nameOf(c), "Comparison"), p.progressOf(c)
+	p.summary.Title, p.summary.Note = cmp.Or(c.name(), "Comparison"), p.progressOf(c)
 	var lines []screen.Line
 	var sides screen.Line
 	if c.Source != "" {
@@ -122,7 +116,7 @@ func (p *rowsPage) showSummary() {
 	default:
 		lines = []screen.Line{sides, screen.Muted("A comparison reads both datasets whole, so it starts only when you ask."), nil, p.e.hint(keys.Open, "runs it")}
 	}
-	p.summary.Set(pane.Prose(lines...))
+	p.summary.Show(c, pane.Prose(lines...))
 }
 
 func (p *rowsPage) progressOf(c *comparison) screen.Line {
@@ -169,6 +163,9 @@ func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
 	}
 	if s.Accepted > 0 {
 		lines = append(lines, screen.Muted(screen.Number(s.Accepted)+" more accepted by the baseline"))
+	}
+	if s.Pushdown {
+		lines = append(lines, screen.Muted("compared in the database; a sampled row has its values after the rules"))
 	}
 	// The title of the bars says it too, if there are bars and it is short.
 	if left := leftOut(s); left != "" && (s.IsPerfectMatch() || len(s.Columns) == 0 || len(left) > 40) {

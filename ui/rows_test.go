@@ -58,6 +58,20 @@ func TestExplainCopiesARuleThatClearsWhatItCounted(t *testing.T) {
 	s.press("r").see("~1,000 changed").press("e").see("select a column that has mismatches")
 }
 
+func TestExplainTakesTheFieldOfAnOpenRow(t *testing.T) {
+	usersProject(t).open().press("enter tab").filter("u300@").press("enter e").see("Explain email").press("esc n e").see("Explain balance")
+}
+
+func TestAPushdownSaysThatItListsOnlyASample(t *testing.T) {
+	p := newProject(t)
+	p.sql("shop.duckdb", "CREATE TABLE old AS SELECT range AS id, 'a' AS v FROM range(30); CREATE TABLE new AS SELECT id, 'b' AS v FROM old WHERE id > 0")
+	const config = "source: &shop {type: duckdb, database: shop.duckdb, table: old, pushdown: true}\ntarget: {<<: *shop, table: new}\nprimary_keys: [id]\n"
+	p.write("veridelta.yaml", config)
+	s := p.open().press("enter").see("-1 removed ~29 changed", "compared in the database", "set pushdown_sample_rows").miss("report", "e explain")
+	s.write("veridelta.yaml", config+"pushdown_sample_rows: 2\n")
+	s.press("r tab").see(`~ 2 │ ["a" → "b"]`, "only 2 of 30 were sampled").filter("is:removed").see("none among the rows sampled").miss("0 of 30")
+}
+
 func TestRowsTellNullFromTextAndShowEveryFieldInFull(t *testing.T) {
 	p := newProject(t)
 	long := strings.Repeat("word ", 60)

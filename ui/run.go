@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -46,6 +48,9 @@ type Options struct {
 // Run shows the explorer until the user quits or ctx is cancelled. It changes
 // no source, catalog or contract, and leaves no temporary file.
 func Run(ctx context.Context, opts Options) error {
+	// Closing the terminal's window must not leave differing rows on disk.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
 	e := newExplorer(ctx, opts)
 	defer e.close()
 	programOptions := []tea.ProgramOption{tea.WithContext(ctx)}

@@ -35,6 +35,7 @@ func newSchemasPage(e *explorer, bySource bool) *schemasPage {
 	}
 	p.schema.Title, p.impact.Title, p.history.Title = "Schema", "Impact", "History"
 	p.list.Leads, p.readings.Leads = true, true
+	p.chain, p.sources = []*pane.Pane{&p.list, &p.readings, &p.schema}, &p.readings
 	return p
 }
 
@@ -96,19 +97,15 @@ func (p *schemasPage) sync() {
 	// Until the first sweep ends, an untouched cursor stays at the top, and so lands on the worst.
 	if !p.pinned && !b.Busy() && len(p.groups()) > 0 {
 		p.pinned = true
-		p.list.Move(0)
+		p.list.Pin()
 	}
 	group := pane.Pick(&p.list, p.groups())
 	moved := group != p.group
 	p.group = group
-	switch {
-	case moved:
-		p.readings.Reset(p.readingsContent())
-		p.openWorstReading()
-	case changed:
-		p.readings.Set(p.readingsContent())
-		if !p.readings.Touched() {
-			p.openWorstReading()
+	if moved || changed {
+		p.readings.Show(group, p.readingsContent())
+		if group != nil && !p.readings.Touched() {
+			p.readings.Suggest(slices.IndexFunc(group.Readings, func(r *board.Reading) bool { return r.Standing() == group.Standing }))
 		}
 	}
 	var reading *board.Reading
@@ -121,18 +118,12 @@ func (p *schemasPage) sync() {
 	}
 }
 
-func (p *schemasPage) openWorstReading() {
-	if p.group != nil {
-		p.readings.Suggest(slices.IndexFunc(p.group.Readings, func(r *board.Reading) bool { return r.Standing() == p.group.Standing }))
-	}
-}
-
 func (p *schemasPage) visit() {
 	if p.group != nil {
 		p.group.Flagged = false
 	}
 	if p.focus != nil && p.focus != &p.list || len(p.e.dialogs) > 0 {
-		p.list.Move(0) // what the user has gone into must not be sorted away
+		p.list.Pin() // what the user has gone into must not be sorted away
 	}
 }
 
@@ -142,20 +133,6 @@ func (p *schemasPage) hints() []keys.Action {
 
 func (p *schemasPage) act(action keys.Action) bool {
 	switch action {
-	case keys.NextDifference:
-		p.e.stepDifference(p, 1, &p.list, &p.readings, &p.schema)
-	case keys.PreviousDifference:
-		p.e.stepDifference(p, -1, &p.list, &p.readings, &p.schema)
-	case keys.NextSource:
-		p.readings.Move(1)
-	case keys.PreviousSource:
-		p.readings.Move(-1)
-	case keys.Sort:
-		p.list.Move(0)
-		p.e.board.NextOrder()
-		p.e.say("sorted " + p.e.board.Order.String())
-	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
-		p.recheck(action)
 	case keys.Impact:
 		p.showImpact()
 	case keys.History:
@@ -183,32 +160,25 @@ func (p *schemasPage) open() {
 	}
 }
 
-func (p *schemasPage) recheck(action keys.Action) {
-	if !p.e.online() {
-		return
+func (p *schemasPage) nextOrder() board.Order {
+	p.list.Pin()
+	p.e.board.NextOrder()
+	return p.e.board.Order
+}
+
+func (p *schemasPage) recheck() bool {
+	if p.group == nil {
+		return false
 	}
-	p.list.Move(0)
-	var entries []*board.Group
-	switch {
-	case action == keys.RecheckAll, action == keys.Recheck && p.group == nil:
-		p.e.sweep()
-		return
-	case action == keys.RecheckFailed:
-		entries = slices.DeleteFunc(slices.Clone(p.e.board.Entries), func(entry *board.Group) bool {
-			return !entry.Standing.Failed() && !slices.ContainsFunc(entry.Readings, func(r *board.Reading) bool { return r.Standing().Failed() })
-		})
-	case p.bySource:
+	entries := []*board.Group{p.group}
+	if p.bySource {
+		entries = nil
 		for _, reading := range p.group.Readings {
 			entries = append(entries, reading.Entry)
 		}
-	default:
-		entries = []*board.Group{p.group}
-	}
-	if len(entries) == 0 {
-		p.e.say("nothing has failed")
-		return
 	}
 	p.e.checkEntries(entries)
+	return true
 }
 
 // goToEntry shows a reading in the Entries view.

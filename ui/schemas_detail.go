@@ -33,18 +33,15 @@ func (p *schemasPage) showReading() {
 			content, p.schema.Note = p.schemaTable(r).Content(), sidebyside.Tally(r.Rows())
 		}
 	}
-	set := (*pane.Pane).Set
-	if shown.entry != p.shown.entry || shown.source != p.shown.source {
-		set = (*pane.Pane).Reset
-	}
-	set(&p.schema, content)
+	subject := [2]*board.Group{shown.entry, shown.source}
+	p.schema.Show(subject, content)
 	if shown != p.shown || !p.schema.Touched() {
 		p.schema.SuggestDifference()
 	}
 	if p.shown = shown; r != nil {
 		p.impact.Subtitle = impactSubtitle(r.Source)
-		set(&p.impact, impactContent(r.Source.Readings))
-		set(&p.history, p.e.historyContent(r))
+		p.impact.Show(subject, impactContent(r.Source.Readings))
+		p.history.Show(subject, p.e.historyContent(r))
 	}
 }
 
@@ -146,12 +143,12 @@ func (p *schemasPage) showDetail() {
 
 // showRow opens the selected row of a side-by-side pane, with nothing cut.
 func (e *explorer) showRow(from *pane.Pane, table sidebyside.Table) {
-	at := slices.IndexFunc(table.Rows, func(row sidebyside.Row) bool { return row.Path() == from.SelectedID() })
-	if at < 0 {
+	row, ok := table.Selected(from)
+	if !ok {
 		return
 	}
-	table.Rows, table.Wrap, table.Notice = table.Rows[at:at+1], true, nil
-	detail := &pane.Pane{Title: "Column", Subtitle: screen.Name(themes.Text, table.Rows[0].Path())}
+	table.Rows, table.Wrap, table.Notice = []sidebyside.Row{row}, true, nil
+	detail := &pane.Pane{Title: "Column", Subtitle: screen.Name(themes.Text, row.Path())}
 	detail.Set(table.Content())
 	e.show(detail, 140, 1)
 }

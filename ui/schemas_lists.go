@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"driftline/model"
 	"driftline/themes"
 	"driftline/ui/internal/board"
-	"driftline/ui/internal/keys"
 	"driftline/ui/internal/pane"
 	"driftline/ui/internal/plain"
 	"driftline/ui/internal/screen"
@@ -19,14 +17,7 @@ import (
 const (
 	wordWidth = len("table-missing")
 	ageWidth  = len("new") + 1
-	// A probe shows its elapsed time once it has taken this long.
-	slowProbe = time.Second
 )
-
-var newFlag = screen.Text(themes.Focus, "new").Bold()
-
-func markOf(s board.Standing) screen.Line { return screen.Text(s.Role(), s.Mark()).Bold() }
-func wordOf(s board.Standing) screen.Line { return screen.Text(s.Role(), s.String()) }
 
 // listRow lays out a mark, a name and, where they fit, a word and a few cells at the right edge.
 func listRow(mark, name, word, edge screen.Line, nameWidth, width int) screen.Line {
@@ -43,7 +34,7 @@ func listRow(mark, name, word, edge screen.Line, nameWidth, width int) screen.Li
 func (p *schemasPage) listContent() pane.Content {
 	groups, nameWidth := p.groups(), 0
 	for _, group := range groups {
-		nameWidth = max(nameWidth, len(group.Name))
+		nameWidth = max(nameWidth, group.NameWidth)
 	}
 	p.listWidth = nameWidth + wordWidth + ageWidth + 8
 	return pane.Content{
@@ -68,15 +59,6 @@ func (e *explorer) edgeOf(g *board.Group) screen.Line {
 		return screen.Muted(screen.Age(e.clock.now().Sub(g.Since)))
 	}
 	return nil
-}
-
-// waiting shows a spinner, and for slow work the time it has taken.
-func (e *explorer) waiting(since time.Time) screen.Line {
-	now := e.clock.now()
-	if now.Sub(since) < slowProbe {
-		return screen.Spinner(now)
-	}
-	return screen.Cat(screen.Spinner(now), screen.Muted(screen.Age(now.Sub(since))))
 }
 
 func groupFacts(g *board.Group) pane.Facts {
@@ -106,31 +88,11 @@ func (p *schemasPage) whyNoGroups() []screen.Line {
 	case p.e.opts.Saved != nil:
 		return []screen.Line{screen.Muted(" the report holds no entries")}
 	case len(p.e.opts.Project.Catalogs) > 0:
-		return welcome("No entries in "+strings.Join(p.e.opts.Project.Catalogs, ", "), nil)
+		return welcome("No entries in "+strings.Join(p.e.opts.Project.Catalogs, ", "), nil, waysToStart...)
 	case p.e.opts.Project.Empty() && len(p.e.opts.Comparisons) == 0:
-		return welcome("Nothing to check here yet", p.e.opts.Project.Searched)
+		return welcome("Nothing to check here yet", p.e.opts.Project.Searched, waysToStart...)
 	}
-	return welcome("No catalog here", nil)
-}
-
-func welcome(title string, searched []string) []screen.Line {
-	lines := []screen.Line{nil, heading(" " + title), nil}
-	if len(searched) > 0 {
-		lines = append(lines, screen.Muted(" Looked for"))
-		for _, place := range searched {
-			lines = append(lines, screen.Plain("   "+place))
-		}
-		lines = append(lines, nil)
-	}
-	for _, way := range [][2]string{
-		{"Try it on sample data", "driftline demo"},
-		{"Open a catalog, a project or a saved report", "driftline PATH"},
-		{"Record a schema to watch", "driftline record orders shop.sqlite#orders"},
-		{"Compare two files", "driftline diff old.csv new.parquet -k id"},
-	} {
-		lines = append(lines, screen.Muted(" "+way[0]), screen.Text(themes.Focus, "   "+way[1]))
-	}
-	return lines
+	return welcome("No catalog here", nil, waysToStart...)
 }
 
 func (p *schemasPage) readingsContent() pane.Content {
@@ -199,12 +161,4 @@ func engineOf(r *board.Reading) string {
 
 func readBy(source *board.Group) string {
 	return "read by " + plain.Count(source.ReaderCount(), "entry")
-}
-
-// retryHint offers to check again, where that is possible.
-func (e *explorer) retryHint() []screen.Line {
-	if e.opts.Saved != nil {
-		return nil
-	}
-	return []screen.Line{nil, e.hint(keys.Recheck, "retry")}
 }

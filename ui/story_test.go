@@ -127,12 +127,7 @@ func (p project) open() *story { return p.start(Options{Project: p.discover()}).
 func (p project) start(opts Options) *story {
 	opts.App = p.app
 	s := &story{project: p, e: newExplorer(context.Background(), opts), now: time.Now(), inbox: make(chan tea.Msg, 1<<10)}
-	p.Cleanup(func() {
-		s.e.close()
-		for ; s.running > 0; s.running-- { // so that nothing writes to a folder that is being removed
-			<-s.inbox
-		}
-	})
+	p.Cleanup(s.e.close)
 	s.e.clock.now = func() time.Time { return s.now }
 	s.e.clock.after = func(time.Duration, tea.Msg) tea.Cmd { return nil }
 	s.run(s.e.Init())

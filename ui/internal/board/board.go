@@ -82,6 +82,13 @@ func FromReport(saved report.Report, shorten func(path string) string) *Board {
 	return b
 }
 
+// Failed lists the entries of which some part could not be checked.
+func (b *Board) Failed() []*Group {
+	return slices.DeleteFunc(slices.Clone(b.Entries), func(entry *Group) bool {
+		return !entry.Standing.Failed() && !slices.ContainsFunc(entry.Readings, func(r *Reading) bool { return r.Standing().Failed() })
+	})
+}
+
 // NextOrder sorts the lists in another way.
 func (b *Board) NextOrder() {
 	b.Order = (b.Order + 1) % orderCount

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"driftline/ui/internal/app"
 )
 
 // Results are gathered for this long, because a frame is drawn for each batch.
@@ -16,6 +18,11 @@ type Check struct {
 	updates chan update
 	started time.Time
 	partial bool
+
+	app      *app.App
+	catalogs []string
+	skip     map[string]bool // the IDs of the entries that are left out
+	firstID  string
 }
 
 // An update is applied on the explorer's goroutine.
@@ -28,12 +35,14 @@ type Batch struct {
 	done    bool
 }
 
-// Start checks some entries, or all if there are none, beginning with first,
-// which may be nil. Entries that are new to a catalog are checked too.
+// Start awaits a check of some entries, or all if there are none, beginning with first,
+// which may be nil. Entries that are new to a catalog are checked too. The caller runs it.
 func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now time.Time) *Check {
-	c := &Check{updates: make(chan update, 1024), started: now, partial: entries != nil}
+	c := &Check{updates: make(chan update, 1024), started: now, partial: entries != nil, app: b.app, catalogs: b.catalogs, skip: map[string]bool{}}
 	c.ctx, c.cancel = context.WithCancel(ctx)
-	skip := map[string]bool{}
+	if first != nil {
+		c.firstID = first.ID
+	}
 	if !c.partial {
 		entries = b.Entries
 	} else {
@@ -45,7 +54,7 @@ func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now t
 	awaited := map[*Check]bool{}
 	for _, entry := range b.Entries {
 		if awaited[entry.check] = true; entry.check != c {
-			skip[entry.ID] = true
+			c.skip[entry.ID] = true
 		}
 	}
 	b.checks = append(slices.DeleteFunc(b.checks, func(old *Check) bool {
@@ -55,12 +64,6 @@ func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now t
 		return !awaited[old]
 	}), c)
 	b.refresh()
-
-	firstID := ""
-	if first != nil {
-		firstID = first.ID
-	}
-	go c.run(b.app, b.catalogs, skip, firstID)
 	return c
 }
 
@@ -92,7 +95,7 @@ func (c *Check) await(entry *Group) {
 	}
 }
 
-// Next waits for a batch. It is the one method for other goroutines.
+// Next waits for a batch. Like Run, it is for another goroutine.
 func (c *Check) Next() Batch {
 	batch := Batch{Check: c}
 	var full <-chan time.Time

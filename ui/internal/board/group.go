@@ -5,15 +5,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"driftline/model"
+	"driftline/ui/internal/plain"
 	"driftline/ui/internal/sidebyside"
 )
 
 // A Group is an entry with the sources that it reads, or a live source with the entries that read it.
 type Group struct {
 	ID, Name string
-	Readings []*Reading
-	Standing Standing
+	// NameWidth is in cells.
+	NameWidth int
+	Readings  []*Reading
+	Standing  Standing
 	// Since is when drift was first seen, if the history knows.
 	Since time.Time
 	// Flagged marks a verdict that changed after the group was last visited.
@@ -24,6 +29,10 @@ type Group struct {
 	Checked model.CheckedEntry
 	loaded  bool
 	check   *Check // whose results the entry awaits
+}
+
+func newGroup(id, name string) *Group {
+	return &Group{ID: id, Name: name, NameWidth: ansi.StringWidth(plain.Name(name)), Standing: Pending}
 }
 
 // A Reading is one entry's recording of one source, and what was last seen there.

@@ -64,7 +64,8 @@ func unopened(dir, why string) model.Entry {
 func (b *Board) entry(name entryName) *Group {
 	id := name.id()
 	if b.entries[id] == nil {
-		b.entries[id] = &Group{ID: id, Name: name.name, Catalog: name.catalog, Standing: Pending}
+		b.entries[id] = newGroup(id, name.name)
+		b.entries[id].Catalog = name.catalog
 		b.Entries = append(b.Entries, b.entries[id])
 	}
 	return b.entries[id]
@@ -72,7 +73,7 @@ func (b *Board) entry(name entryName) *Group {
 
 func (b *Board) source(id, name string) *Group {
 	if b.sources[id] == nil {
-		b.sources[id] = &Group{ID: id, Name: name}
+		b.sources[id] = newGroup(id, name)
 		b.Sources = append(b.Sources, b.sources[id])
 	}
 	return b.sources[id]

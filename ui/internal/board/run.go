@@ -13,12 +13,13 @@ import (
 // Entries are read in parts: one to fill the first screen, then as many as can be taken in between two frames.
 const firstScreenful, laterPart = 64, 500
 
-// run lists, reads and probes, reporting after each step.
-func (c *Check) run(a *app.App, dirs []string, skip map[string]bool, firstID string) {
+// Run lists, reads and probes, reporting after each step. It returns once no probe is left running.
+func (c *Check) Run() {
+	a := c.app
 	defer close(c.updates)
-	listed, read := list(dirs)
-	names := slices.DeleteFunc(slices.Clone(listed), func(n entryName) bool { return skip[n.id()] })
-	if at := slices.IndexFunc(names, func(n entryName) bool { return n.id() == firstID }); at > 0 {
+	listed, read := list(c.catalogs)
+	names := slices.DeleteFunc(slices.Clone(listed), func(n entryName) bool { return c.skip[n.id()] })
+	if at := slices.IndexFunc(names, func(n entryName) bool { return n.id() == c.firstID }); at > 0 {
 		names = slices.Concat(names[at:], names[:at])
 	}
 	ids, isListed := make([]string, len(names)), make(map[string]bool, len(listed))
@@ -54,6 +55,9 @@ func (c *Check) run(a *app.App, dirs []string, skip map[string]bool, firstID str
 				reading.Asked = time.Time{}
 			}
 		})
+	}
+	if c.ctx.Err() != nil {
+		return
 	}
 	timelines, err := a.Timelines(c.ctx, entries)
 	c.send(func(b *Board) {

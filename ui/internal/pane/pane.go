@@ -16,6 +16,7 @@ type Pane struct {
 	// Leads marks a pane whose selection other panes follow. Its cursor shows even without focus.
 	Leads bool
 
+	subject any // what the content is about
 	content Content
 	reflow  func(width int) Content
 	shown   []int // the rows that pass the filter; nil if all do
@@ -47,9 +48,12 @@ func (p *Pane) Set(content Content) {
 	p.refilter()
 }
 
-// Reset replaces the content with something else, and goes to its start.
-func (p *Pane) Reset(content Content) {
-	p.at, p.top, p.id, p.row, p.window.Left, p.touched = 0, 0, "", 0, 0, false
+// Show is Set for content about a subject, such as the row of another pane.
+// For another subject than before, the cursor goes back to the start.
+func (p *Pane) Show(subject any, content Content) {
+	if subject != p.subject {
+		p.subject, p.at, p.top, p.id, p.row, p.window.Left, p.touched = subject, 0, 0, "", 0, 0, false
+	}
 	p.Set(content)
 }
 
@@ -140,8 +144,11 @@ func (p *Pane) SelectedID() string {
 	return ""
 }
 
-// Touched reports whether a row has been chosen since the content was reset.
+// Touched reports whether a row has been chosen since the subject changed.
 func (p *Pane) Touched() bool { return p.touched }
+
+// Pin chooses the cursor's row, so that the cursor follows it when the rows are sorted.
+func (p *Pane) Pin() { p.moveTo(p.at) }
 
 // Suggest puts the cursor on a row of the content, or near it, without choosing it.
 func (p *Pane) Suggest(i int) {

@@ -1,11 +1,11 @@
 package sidebyside
 
 import (
-	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
+	"github.com/charmbracelet/x/ansi"
 
 	"driftline/themes"
 	"driftline/ui/internal/screen"
@@ -32,8 +32,8 @@ func words(text string) []string {
 	var words []string
 	length := 0
 	for start, at := 0, 0; at < len(text); {
-		cluster, _, _, _ := uniseg.FirstGraphemeClusterInString(text[at:], -1)
-		first := []rune(cluster)[0]
+		cluster, _ := ansi.FirstGraphemeCluster(text[at:], ansi.GraphemeWidth)
+		first, _ := utf8.DecodeRuneInString(cluster)
 		inWord := unicode.IsLetter(first) || unicode.IsDigit(first)
 		if !inWord || length == 0 || length == longestWord {
 			words, start, length = append(words, ""), at, 0
@@ -43,7 +43,7 @@ func words(text string) []string {
 			length++
 		}
 	}
-	return slices.Clip(words)
+	return words
 }
 
 // Bracketed returns text with the part that differs from other in brackets.

@@ -2,6 +2,7 @@ package sidebyside
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"driftline/themes"
@@ -47,6 +48,16 @@ func (t Table) Content() pane.Content {
 		longest.notes = max(longest.notes, len(t.Notes), screen.Plain(row.Note).Width())
 	}
 	return pane.Content{Reflow: func(width int) pane.Content { return t.contentAt(t.layoutAt(width, longest), longest) }}
+}
+
+// Selected returns the row under the cursor of the pane that shows t.
+func (t Table) Selected(p *pane.Pane) (Row, bool) {
+	id := p.SelectedID()
+	at := slices.IndexFunc(t.Rows, func(row Row) bool { return row.Path() == id })
+	if at < 0 {
+		return Row{}, false
+	}
+	return t.Rows[at], true
 }
 
 // A layout holds widths: of a side, of its name and text, and of the notes.
