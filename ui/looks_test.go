@@ -39,10 +39,10 @@ func TestEveryScreenFitsEverySizeAndHasAnASCIIForm(t *testing.T) {
 func TestUsersTextCannotDriveTheTerminalOrBreakTheLayout(t *testing.T) {
 	p := newProject(t)
 	const table = "t\x1b]0;x\a"
-	p.sql("odd.sqlite", "CREATE TABLE \""+table+"\" (\"a\x1b[2J\" TEXT, \"b\u202ec\" TEXT, \" pad\" TEXT, \"z\u200b\" TEXT, \"名前名前名前名前名前名前名前名前🇯🇵e\u0301\" TEXT)")
+	p.sql("odd.sqlite", "CREATE TABLE \""+table+"\" (\"a\x1b[2J\" TEXT, \"b\u202ec\" TEXT, \" pad\" TEXT, \"n\u00a0b\u3164\" TEXT, \"z\u200b\" TEXT, \"名前名前名前名前名前名前名前名前🇯🇵e\u0301\" TEXT)")
 	p.record("odd", "odd.sqlite#*")
 	p.sql("odd.sqlite", "ALTER TABLE \""+table+"\" DROP COLUMN \"z\u200b\"; ALTER TABLE \""+table+"\" ADD COLUMN z TEXT")
-	s := p.open().see(`a\x1b[2J`, `b\u202ec`, `" pad"`, `- z\u200b`, "+ z string", "名前").press("enter g y").sawCopy(`a\x1b[2J`).press("Y")
+	s := p.open().see(`a\x1b[2J`, `b\u202ec`, `" pad"`, `n\u00a0b\u3164`, `- z\u200b`, "+ z string", "名前").press("enter g y").sawCopy(`a\x1b[2J`).press("Y")
 	if shown := styleCodes.ReplaceAllString(s.e.View().Content, "") + s.copied; strings.ContainsAny(shown, "\x1b\a\u202e\u200b") {
 		t.Errorf("raw text in %q", shown)
 	}

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// Escape spells out control, bidirectional, zero-width and invalid characters,
-// as in \x1b and \u202e, so that text can neither drive a terminal nor hide.
+// Escape spells out control, bidirectional, zero-width and invalid characters, and those
+// that pass for a space, as in \x1b and \u00a0, so that text can neither drive a terminal nor hide.
 func Escape(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, isHidden) {
 		return text
@@ -51,5 +51,5 @@ func isHidden(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f
 	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp)
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Other_Default_Ignorable_Code_Point)
 }
