@@ -2,11 +2,13 @@ package ui
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sys/unix"
 )
 
 // largeProject has 10,000 entries over 100 tables of 10 columns, and one entry of 2,000 columns. A tenth have drifted.
@@ -63,16 +65,21 @@ func BenchmarkFrames(b *testing.B) {
 		s.press(keys.after)
 	}
 	b.Run("during_a_sweep", func(b *testing.B) {
-		var slowest time.Duration
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		var slowest, costliest time.Duration
+		frame := func(msg tea.Msg) {
+			start, used := time.Now(), threadTime(b)
+			s.send(msg)
+			slowest, costliest = max(slowest, time.Since(start)), max(costliest, threadTime(b)-used)
+		}
 		for b.Loop() {
-			for s.send(keyNamed("R")); s.running > 0; s.running-- {
-				msg := <-s.inbox
-				start := time.Now()
-				s.send(msg)
-				slowest = max(slowest, time.Since(start))
+			for frame(keyNamed("R")); s.running > 0; s.running-- {
+				frame(<-s.inbox)
 			}
 		}
 		b.ReportMetric(milliseconds(slowest), "ms/slowest-frame")
+		b.ReportMetric(milliseconds(costliest), "cpu-ms/slowest-frame")
 	})
 	b.Run("resize", func(b *testing.B) {
 		for width := 0; b.Loop(); width++ {
@@ -83,3 +90,12 @@ func BenchmarkFrames(b *testing.B) {
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// threadTime leaves out the time that the thread has waited for a core.
+func threadTime(b *testing.B) time.Duration {
+	var used unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &used); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(used.Nano())
+}
