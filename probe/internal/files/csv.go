@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"driftline/model"
 	"driftline/probe/internal/files/csvfile"
-	"driftline/probe/internal/local"
 )
 
 func csvReader(o *options, j *job) reader {
@@ -72,7 +70,7 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 		return dataset{}, err
 	}
 	d := dataset{position: "file_row_number"}
-	if d.absent, err = j.checkNames(inputs, table.Headers); err != nil {
+	if err := j.checkNames(inputs, table.Headers); err != nil {
 		return dataset{}, err
 	}
 	switch j.depth {
@@ -85,13 +83,4 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 	d.Columns, d.Notes, d.counts = table.Columns(), table.Notes(), table.Counts
 	d.Untyped = d.rows() == 0
 	return d, err
-}
-
-// writtenType is the type that an entry records. With no other side to say
-// that 007 is a number, it is text.
-func writtenType(column local.Column) model.Type {
-	if column.LeadingZeros {
-		return model.Type{Kind: model.String}
-	}
-	return column.Type
 }

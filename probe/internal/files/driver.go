@@ -43,7 +43,14 @@ func (c conn) schema(ctx context.Context, req model.Request) (model.Schema, erro
 	if err != nil {
 		return nil, err
 	}
-	return d.recordedSchema(), nil
+	schema := d.Schema()
+	for i, column := range d.Columns {
+		if column.LeadingZeros { // with no other side to say that 007 is a number, it is text
+			schema[i].Type = model.Type{Kind: model.String}
+		}
+		schema[i] = j.quirks.mark(schema[i])
+	}
+	return schema, nil
 }
 
 func (c conn) Attach(ctx context.Context, engine *local.Engine, req driver.AttachRequest) (local.Relation, error) {

@@ -35,8 +35,7 @@ func (j *job) readExcel(ctx context.Context, inputs []input, opts excelfile.Opti
 		}
 		headers[i] = sheets[i].Names
 	}
-	absent, err := j.checkNames(inputs, headers)
-	if err != nil {
+	if err := j.checkNames(inputs, headers); err != nil {
 		return dataset{}, err
 	}
 	schema, notes := excelfile.Unite(sheets)
@@ -46,6 +45,6 @@ func (j *job) readExcel(ctx context.Context, inputs []input, opts excelfile.Opti
 		notes = append(notes, sheet.Notes...)
 	}
 	d, err := j.load(ctx, tables, schema, unlimited)
-	d.absent, d.Notes, d.Untyped = absent, notes, untyped
+	d.Notes, d.Untyped = notes, untyped
 	return d, err
 }

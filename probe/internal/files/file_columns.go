@@ -6,21 +6,25 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"driftline/model"
+	"driftline/probe/internal/files/csvfile"
 	"driftline/probe/internal/local"
 )
 
 // addFileColumns adds the columns that no file holds: partitions, the path and the row's index.
 func (j *job) addFileColumns(d *dataset, inputs []input) error {
-	names, values := j.partitionsOf(inputs)
-	for _, name := range names {
-		if d.Schema().Index(name) < 0 {
-			d.addByFile(model.Column{Name: name, Type: partitionType(values[name])}, values[name])
+	for _, p := range j.partitionsOf(inputs) {
+		if d.Schema().Index(p.name) >= 0 {
+			continue
 		}
+		if at := slices.Index(p.found, false); at >= 0 {
+			j.quirks.add(p.name, inSomeFiles, inputs[at])
+		}
+		d.addPartition(p)
 	}
 	for _, name := range []string{j.pathColumn, j.indexColumn} {
 		if name != "" && d.Schema().Index(name) >= 0 {
@@ -32,7 +36,8 @@ func (j *job) addFileColumns(d *dataset, inputs []input) error {
 		for i, in := range inputs {
 			paths[i] = new(in.name())
 		}
-		d.addByFile(model.Column{Name: j.pathColumn, Type: model.Type{Kind: model.String}}, paths)
+		text := model.Type{Kind: model.String}
+		d.Columns = append(d.Columns, local.Column{Column: model.Column{Name: j.pathColumn, Type: text}, SQL: d.byFile(text, paths)})
 	}
 	if j.indexColumn != "" {
 		index := model.Column{Name: j.indexColumn, Type: model.Type{Kind: model.Uint32}}
@@ -41,16 +46,22 @@ func (j *job) addFileColumns(d *dataset, inputs []input) error {
 	return nil
 }
 
-// addByFile adds a column that has one value, given as text, in each file.
-func (d *dataset) addByFile(column model.Column, values []*string) {
-	added := local.Column{Column: column}
-	if d.From != "" {
-		added.SQL = d.byFile(column.Type, values)
+func (d *dataset) addPartition(p partition) {
+	column := local.Column{Column: model.Column{Name: p.name, Type: partitionType(p.values)}}
+	if column.SQL = d.byFile(column.Type, p.values); column.Type.Kind.IsInteger() { // as in CSV, 007 is not always 7
+		column.DigitsSQL = d.byFile(model.Type{Kind: model.String}, p.values)
+		column.LeadingZeros = slices.ContainsFunc(p.values, func(value *string) bool {
+			return value != nil && len(*value) > 1 && strings.TrimPrefix(*value, "-")[0] == '0'
+		})
 	}
-	d.Columns = append(d.Columns, added)
+	d.Columns = append(d.Columns, column)
 }
 
+// byFile gives the SQL of a column that has one value, given as text, in each file.
 func (d dataset) byFile(t model.Type, values []*string) string {
+	if d.From == "" {
+		return "NULL" // no row is read
+	}
 	literals := make([]string, len(values))
 	for i, value := range values {
 		switch literals[i] = "NULL"; {
@@ -75,10 +86,16 @@ func byFile(position string, start int64, counts []int64, literals []string) str
 		byFile(position, start, counts[:half], literals[:half]), byFile(position, middle, counts[half:], literals[half:]))
 }
 
+// A partition is a column whose values are in the names of folders.
+type partition struct {
+	name   string
+	values []*string // by file
+	found  []bool    // whether a file is below such a folder
+}
+
 // partitionsOf reads the k=v folders above each file. Unless the option says
 // otherwise, they count only below a folder that the source names.
-func (j *job) partitionsOf(inputs []input) (names []string, values map[string][]*string) {
-	values = map[string][]*string{}
+func (j *job) partitionsOf(inputs []input) (partitions []partition) {
 	for i, in := range inputs {
 		path := in.Key
 		if j.hive != nil && *j.hive {
@@ -92,15 +109,16 @@ func (j *job) partitionsOf(inputs []input) (names []string, values map[string][]
 			if name = unescape(name); !ok || name == "" {
 				continue
 			}
-			if values[name] == nil {
-				names, values[name] = append(names, name), make([]*string, len(inputs))
+			at := slices.IndexFunc(partitions, func(p partition) bool { return p.name == name })
+			if at < 0 {
+				at, partitions = len(partitions), append(partitions, partition{name, make([]*string, len(inputs)), make([]bool, len(inputs))})
 			}
-			if value != "__HIVE_DEFAULT_PARTITION__" && value != "" {
-				values[name][i] = new(unescape(value))
+			if partitions[at].found[i] = true; value != "__HIVE_DEFAULT_PARTITION__" && value != "" {
+				partitions[at].values[i] = new(unescape(value))
 			}
 		}
 	}
-	return names, values
+	return partitions
 }
 
 // unescape decodes percent signs. A stray one stands for itself.
@@ -110,6 +128,8 @@ func unescape(text string) string {
 	}
 	return text
 }
+
+var partitionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(\d+|\d*\.\d+([eE][-+]?\d+)?)$`) })
 
 // partitionType is the narrowest type that holds every value of a partition.
 func partitionType(values []*string) model.Type {
@@ -122,14 +142,13 @@ func partitionType(values []*string) model.Type {
 			return err == nil && moment.Nanosecond()%1000 == 0
 		}
 	}
+	var numbers csvfile.Numbers
 	switch {
 	case all(func(string) bool { return false }):
 	case all(func(text string) bool { return strings.EqualFold(text, "true") || strings.EqualFold(text, "false") }):
 		return model.Type{Kind: model.Boolean}
-	case all(func(text string) bool { _, err := strconv.ParseInt(text, 10, 64); return err == nil && text[0] != '+' }):
-		return model.Type{Kind: model.Int64}
-	case all(regexp.MustCompile(`^-?(\d{1,15}|\d*\.\d+([eE][-+]?\d{1,2})?)$`).MatchString):
-		return model.Type{Kind: model.Float64}
+	case all(func(text string) bool { return partitionNumber().MatchString(text) && numbers.Add([]byte(text)) }):
+		return numbers.Type()
 	case all(isTime(time.DateOnly)):
 		return model.Type{Kind: model.Date}
 	case all(isTime(time.DateTime)):

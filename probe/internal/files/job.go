@@ -27,6 +27,7 @@ type job struct {
 	engine   *local.Engine // set for everyRow
 	hasKeys  func(header []string) bool
 	progress func(rows int64)
+	quirks   quirks // those found so far
 
 	// The options that several formats share.
 	limit                      int64
@@ -70,7 +71,7 @@ func (j *job) takeScanOptions(o *options) {
 }
 
 func (j *job) run(ctx context.Context, from store.Store) (dataset, error) {
-	j.limit, j.globs = unlimited, true
+	j.limit, j.globs, j.quirks = unlimited, true, quirks{}
 	format := cmp.Or(j.source.Format, formatOf(j.source.Paths[0]), model.FormatCSV)
 	if format == model.FormatDelta || format == model.FormatIceberg {
 		return j.readLake(ctx, from, format)

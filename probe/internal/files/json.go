@@ -36,7 +36,7 @@ func jsonReader(o *options, j *job) reader {
 			tables[i] = table{in, schema, rows.Rows(in.opener(ctx))}
 		}
 		if d, err = j.load(ctx, tables, schema, j.limit); err == nil && j.depth == exactSchema {
-			d.absent, err = j.checkNames(inputs, keys) // in a comparison, a missing key is NULL
+			err = j.checkNames(inputs, keys) // in a comparison, a missing key is NULL
 		}
 		d.Untyped = rows.Count == 0
 		return d, err
