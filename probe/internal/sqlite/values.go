@@ -3,7 +3,6 @@ package sqlite
 import (
 	sqldriver "database/sql/driver"
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/sqldb"
+	"driftline/probe/internal/textual"
 )
 
 // A form is a type that a column may turn out to have. Its convert reports
@@ -94,7 +94,7 @@ func asMixed(value sqldriver.Value) (sqldriver.Value, bool) {
 	case int64:
 		return strconv.FormatInt(v, 10), true
 	case float64:
-		return spellFloat(v), true
+		return textual.SpellFloat(v, 64), true
 	case string:
 		if !utf8.ValidString(v) {
 			return fmt.Sprintf("text x'%x'", v), true
@@ -105,19 +105,6 @@ func asMixed(value sqldriver.Value) (sqldriver.Value, bool) {
 		return value, true
 	}
 	return fmt.Sprintf("x'%x'", value), true
-}
-
-// spellFloat gives the shortest text that reads back as f and is no integer's.
-func spellFloat(f float64) string {
-	switch size := math.Abs(f); {
-	case math.IsInf(f, 0):
-		return strings.TrimPrefix(strings.ToLower(fmt.Sprint(f)), "+")
-	case size >= 1e16 || size > 0 && size < 1e-5:
-		return strconv.FormatFloat(f, 'e', -1, 64)
-	case f == math.Trunc(f):
-		return strconv.FormatFloat(f, 'f', 1, 64)
-	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
 func asDate(value sqldriver.Value) (sqldriver.Value, bool) {
