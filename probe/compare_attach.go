@@ -31,13 +31,17 @@ func (p *Prober) reach(ctx context.Context, s *sides, config compare.Config, sch
 // attach reads both sources at once.
 func (p *Prober) attach(ctx context.Context, s *sides, config compare.Config, schemaOnly bool) error {
 	s.name(config)
-	return s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (local.Relation, error) {
+	err := s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (local.Relation, error) {
 		request := driver.AttachRequest{SchemaOnly: schemaOnly, Progress: progress}
 		if len(config.PrimaryKeys) > 0 {
 			request.HasKeys = func(header []string) bool { return config.FindsKeys(name, header) }
 		}
 		return p.attachSide(ctx, s, name, request)
 	})
+	if err != nil {
+		return err
+	}
+	return s.keepDigits(ctx, config.Settings)
 }
 
 func (p *Prober) attachSide(ctx context.Context, s *sides, name compare.Side, request driver.AttachRequest) (local.Relation, error) {

@@ -20,7 +20,7 @@ func csvReader(o *options, j *job) reader {
 		NoHeader: !o.flag("has_header", true), NewColumns: o.texts("new_columns"), Limit: j.limit,
 		EmptyIsText: !o.flag("empty_string_is_null", true), SampleRows: o.sampleRows(), Point: csvfile.Dot,
 		ParseDates: o.flag("try_parse_dates", false), IgnoreErrors: o.flag("ignore_errors", false),
-		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys,
+		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys, Decimals: j.decimals,
 		Encoding: strings.ToLower(optionOf(o, "encoding", "utf8", "text")),
 	}
 	if csvfile.Encodings[opts.Encoding] == nil {
@@ -81,6 +81,6 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 		err = table.Scan(ctx, "", j.progress)
 	}
 	d.Columns, d.Notes, d.counts = table.Columns(), table.Notes(), table.Counts
-	d.Untyped = d.rows() == 0
+	d.Untyped, d.isText = d.rows() == 0, true
 	return d, err
 }

@@ -12,6 +12,7 @@ type dataset struct {
 	local.Relation
 	position string  // SQL for a row's place among all the files' rows, from 0
 	counts   []int64 // of each file's rows
+	isText   bool    // its numbers were read from their digits
 }
 
 func datasetOf(schema model.Schema) (d dataset) {

@@ -61,15 +61,25 @@ func (c conn) Attach(ctx context.Context, engine *local.Engine, req driver.Attac
 	if req.SchemaOnly {
 		j.depth = sampledSchema
 	}
+	return c.attach(ctx, j)
+}
+
+func (c conn) attach(ctx context.Context, j job) (local.Relation, error) {
 	d, err := j.run(ctx, c.store)
 	if err != nil {
 		return local.Relation{}, err
+	}
+	if d.isText {
+		d.WithDecimals = func(ctx context.Context, names []string) (local.Relation, error) {
+			j.decimals, j.progress = names, func(int64) {}
+			return c.attach(ctx, j)
+		}
 	}
 	if d.From != "" {
 		d.Rows = d.rows()
 		return d.Relation, nil
 	}
-	empty, err := engine.Load(ctx, d.Schema(), nil, req.Progress)
+	empty, err := j.engine.Load(ctx, d.Schema(), nil, j.progress)
 	for i := range empty.Columns {
 		if column := &empty.Columns[i]; d.Columns[i].DigitsSQL != "" {
 			column.DigitsSQL, column.LeadingZeros = "CAST("+column.SQL+" AS VARCHAR)", d.Columns[i].LeadingZeros

@@ -26,6 +26,7 @@ type job struct {
 	depth    depth
 	engine   *local.Engine // set for everyRow
 	hasKeys  func(header []string) bool
+	decimals []string // see [local.Relation.WithDecimals]
 	progress func(rows int64)
 	quirks   quirks // those found so far
 

@@ -30,7 +30,7 @@ func jsonReader(o *options, j *job) reader {
 				return dataset{}, in.blame(err)
 			}
 		}
-		schema := rows.Settle()
+		schema, notes := rows.Settle(j.decimals)
 		tables := make([]table, len(inputs))
 		for i, in := range inputs {
 			tables[i] = table{in, schema, rows.Rows(in.opener(ctx))}
@@ -38,7 +38,7 @@ func jsonReader(o *options, j *job) reader {
 		if d, err = j.load(ctx, tables, schema, j.limit); err == nil && j.depth == exactSchema {
 			err = j.checkNames(inputs, keys) // in a comparison, a missing key is NULL
 		}
-		d.Untyped = rows.Count == 0
+		d.Untyped, d.Notes, d.isText = rows.Count == 0, notes, true
 		return d, err
 	}
 }

@@ -1,6 +1,10 @@
 package local
 
-import "driftline/model"
+import (
+	"context"
+
+	"driftline/model"
+)
 
 // A Relation is one side of a comparison as the engine sees it.
 type Relation struct {
@@ -14,6 +18,9 @@ type Relation struct {
 	Untyped bool
 	// Notes tell the user what the reader took for granted, such as a separator.
 	Notes []string
+	// WithDecimals is set on a CSV or JSON side. It reads the side again, with the
+	// numbers in the named columns as decimals where they would be floats.
+	WithDecimals func(ctx context.Context, names []string) (Relation, error)
 }
 
 // A Column is a column of a relation, with its settled type.

@@ -121,7 +121,7 @@ func (f *facts) column(name, spooled string) local.Column {
 func (f *facts) note(name string) string {
 	switch {
 	case f.kind == float && f.has(inexact) && !f.isDecimal():
-		return fmt.Sprintf("column %q has more digits than a float keeps, and no decimal holds all its values; set the option infer_schema to false to compare it as text", name)
+		return fmt.Sprintf("column %q needs more digits than a float keeps, but no decimal holds all its values, so it is rounded", name)
 	case f.kind != text && f.has(dayFirst) && !f.has(surelyDay):
 		return fmt.Sprintf("took the dates in column %q as day first; for month first, drop the option try_parse_dates and give the column a datetime_format", name)
 	}
@@ -137,6 +137,12 @@ func (n *Numbers) Add(written []byte) bool {
 	n.facts.merge(facts{seen.kind, seen.traits, seen.whole, seen.scale})
 	return seen.kind != text
 }
+
+// KeepDigits makes [Numbers.Type] a decimal in place of a float, if one holds the numbers.
+func (n *Numbers) KeepDigits() { n.facts.traits |= inexact }
+
+// Note says that the numbers are rounded, if they are.
+func (n *Numbers) Note(column string) string { return n.facts.note(column) }
 
 // Type is an integer, a float, a decimal if a float would round, or else text.
 func (n *Numbers) Type() model.Type { return n.facts.column("", "").Type }

@@ -3,6 +3,7 @@ package csvfile
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -71,8 +72,27 @@ func TestSmallFloatsRoundAsTheStandardLibraryDoes(t *testing.T) {
 	}
 	for _, cell := range cells {
 		want, _ := strconv.ParseFloat(cell, 64)
-		if got, _, _, ok := smallFloat([]byte(cell)); !ok || math.Float64bits(got) != math.Float64bits(want) {
+		got, _, _, ok := smallFloat([]byte(cell))
+		if math.Float64bits(got) != math.Float64bits(want) || ok && parseNumber([]byte(cell), Dot).traits&inexact != 0 || !ok && len(cell) <= floatDigits {
 			t.Fatalf("%s is %v, %t; want %v", cell, got, ok, want)
+		}
+	}
+}
+
+func TestAPrintedFloatIsAFloatAndItsNeighbourIsNot(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	isFloat := func(cell string) bool { return parseNumber([]byte(cell), Dot).traits&inexact == 0 }
+	for range 20_000 {
+		value := math.Ldexp(1+random.Float64(), random.IntN(60)-20)
+		for _, cell := range []string{strconv.FormatFloat(value, 'f', -1, 64), strconv.FormatFloat(value, 'g', 17, 64), strconv.FormatFloat(value, 'e', 15, 64)} {
+			if !isFloat(cell) {
+				t.Fatalf("%s is taken for more than a float", cell)
+			}
+		}
+		cents := 1e15 + 10*random.Uint64N(9e15) + 1 + random.Uint64N(8) // neither it nor the next ends in 0
+		a, b := fmt.Sprintf("%d.%02d", cents/100, cents%100), fmt.Sprintf("%d.%02d", cents/100, cents%100+1)
+		if isFloat(a) && isFloat(b) && parseNumber([]byte(a), Dot).value == parseNumber([]byte(b), Dot).value {
+			t.Fatalf("%s and %s are one float", a, b)
 		}
 	}
 }

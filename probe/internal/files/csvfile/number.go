@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 	"strconv"
 )
 
@@ -69,10 +70,19 @@ func smallFloat(cell []byte) (value float64, whole, scale int, ok bool) {
 		return 0, 0, 0, false
 	}
 	after, rest, mantissa := takeDigits(rest[1:], mantissa)
-	if value = quotient(mantissa, powersOfTen[len(after)]); cell[0] == '-' {
+	power := powersOfTen[len(after)]
+	value = quotient(mantissa, power)
+	ok = len(rest) == 0 && (mantissa < powersOfTen[floatDigits] || roundsTo(value, power, mantissa))
+	if cell[0] == '-' {
 		value = -value
 	}
-	return value, len(before), len(after), len(rest) == 0
+	return value, len(before), len(after), ok
+}
+
+// roundsTo reports whether value times power is plainly nearer to mantissa than to any other integer.
+func roundsTo(value float64, power, mantissa uint64) bool {
+	const low = 0xff // without these bits the mantissa is exact as a float
+	return math.Abs(math.FMA(value, float64(power), -float64(int64(mantissa&^low)))-float64(mantissa&low)) < 0.4999
 }
 
 var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16}
@@ -132,10 +142,30 @@ func parseNumber(cell []byte, points Point) (n number) {
 			return n
 		}
 	}
-	if digits > 17 && len(bytes.TrimLeft(append(whole[:len(whole):len(whole)], bytes.TrimRight(fraction, "0")...), "0")) > 17 {
+	if n = n.withValueOf(cell); n.kind == float && (digits > floatDigits || n.value == 0) {
+		return n.checkDigits(bytes.TrimLeft(slices.Concat(whole, bytes.TrimRight(fraction, "0")), "0"))
+	}
+	return n
+}
+
+// A float keeps any number of floatDigits digits, and needs at most mostFloatDigits to be told from the next.
+const floatDigits, mostFloatDigits = 15, 17
+
+// checkDigits marks a float whose significant digits are not those that it
+// would be printed with, since another number may then share it.
+func (n number) checkDigits(digits []byte) number {
+	trimmed := bytes.TrimRight(digits, "0")
+	printsBack := func(precision int) bool {
+		printed, _, _ := bytes.Cut(strconv.AppendFloat(nil, math.Abs(n.value), 'e', precision, 64), []byte("e"))
+		return bytes.Equal(bytes.Replace(printed, []byte("."), nil, 1), trimmed)
+	}
+	switch {
+	case n.value == 0 && len(digits) > 0: // too small for any type
+		return number{kind: text}
+	case len(digits) > mostFloatDigits, len(trimmed) > floatDigits && !printsBack(-1) && !printsBack(len(trimmed)-1):
 		n.traits |= inexact
 	}
-	return n.withValueOf(cell)
+	return n
 }
 
 func pointTraits(point byte, whole, fraction []byte) traits {

@@ -31,6 +31,7 @@ type Options struct {
 	ParseDates    bool
 	IgnoreErrors  bool // a value that does not fit the sample's type is NULL
 	CutLongLines  bool
+	Decimals      []string // columns that are decimals, even if floats would hold them
 
 	// Guess lists what was left unsaid, and may be worked out from the file.
 	Guess struct{ Separator, Title, Point, EOL bool }

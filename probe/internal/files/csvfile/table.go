@@ -54,6 +54,8 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 		} else if f.kind != text && f.has(quotedEmpty) {
 			*f = facts{kind: text}
 			t.notes = append(t.notes, fmt.Sprintf(`column %q is text only because it holds ""; to read that as NULL, set the option null_values to ""`, t.names[i]))
+		} else if slices.Contains(opts.Decimals, t.names[i]) {
+			f.traits |= inexact
 		}
 	}
 	return t, nil
@@ -139,7 +141,9 @@ func (t *Table) Notes() []string {
 		if f.kind == float && f.has(withComma) && t.point != Comma {
 			notes = appendNew(notes, "took the comma as the decimal point")
 		}
-		if note := f.note(t.names[i]); note != "" {
+		if note := f.note(t.names[i]); note != "" && f.kind == float {
+			notes = append(notes, note+"; set the option infer_schema to false to compare it as text")
+		} else if note != "" {
 			notes = append(notes, note)
 		}
 	}

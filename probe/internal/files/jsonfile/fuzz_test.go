@@ -18,7 +18,8 @@ func FuzzRead(f *testing.F) {
 		if _, err := table.Observe(open, math.MaxInt64); err != nil {
 			return
 		}
-		columns, left := len(table.Settle()), table.Count
+		schema, _ := table.Settle([]string{"b"})
+		columns, left := len(schema), table.Count
 		for row, err := range table.Rows(open) {
 			if left--; err != nil || len(row) != columns {
 				t.Fatalf("got %v, %v", row, err)

@@ -72,6 +72,20 @@ func (s *shape) observe(decoder *jsontext.Decoder, fixed bool) error {
 	return decoder.SkipValue()
 }
 
+// eachNumbers visits the numbers at this place, and at every place inside it.
+func (s *shape) eachNumbers(visit func(*csvfile.Numbers)) {
+	switch s.kind {
+	case '0':
+		visit(&s.numbers)
+	case '[':
+		s.item.eachNumbers(visit)
+	case '{':
+		for _, f := range s.fields {
+			f.eachNumbers(visit)
+		}
+	}
+}
+
 func isInteger(number []byte) bool { return !bytes.ContainsAny(number, ".eE") }
 
 // within calls next for each member of the array or object that starts here.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -50,7 +51,20 @@ func (t *Table) Observe(open Opener, limit int64) (keys []string, _ error) {
 }
 
 // Settle ends the observing, and gives the columns in order of first appearance.
-func (t *Table) Settle() model.Schema { return t.root.settle().Fields }
+// In those that decimals names, no number is a float if a decimal will do.
+func (t *Table) Settle(decimals []string) (_ model.Schema, notes []string) {
+	for _, f := range t.root.fields {
+		f.eachNumbers(func(numbers *csvfile.Numbers) {
+			if slices.Contains(decimals, f.name) {
+				numbers.KeepDigits()
+			}
+			if note := numbers.Note(f.name); note != "" {
+				notes = append(notes, note)
+			}
+		})
+	}
+	return t.root.settle().Fields, slices.Compact(notes)
+}
 
 // Rows streams the rows of a file that was observed.
 func (t *Table) Rows(open Opener) local.Rows {
