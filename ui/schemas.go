@@ -19,12 +19,13 @@ type schemasPage struct {
 	list, readings, schema, impact, history pane.Pane
 
 	// What the panes show now.
-	version   int
-	group     *board.Group
-	reading   *board.Reading
-	shown     shownSchema
-	listWidth int
-	pinned    bool
+	version      int
+	group        *board.Group
+	reading      *board.Reading
+	shown        shownSchema
+	entryVersion int
+	listWidth    int
+	pinned       bool
 }
 
 func newSchemasPage(e *explorer, bySource bool) *schemasPage {
@@ -113,8 +114,7 @@ func (p *schemasPage) sync() {
 		reading = pane.Pick(&p.readings, group.Readings)
 	}
 	if moved || changed || reading != p.reading {
-		p.reading = reading
-		p.showReading()
+		p.showReading(reading)
 	}
 }
 

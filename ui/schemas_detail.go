@@ -22,7 +22,21 @@ type shownSchema struct {
 	compared      bool
 }
 
-func (p *schemasPage) showReading() {
+func (p *schemasPage) showReading(r *board.Reading) {
+	// A wide schema takes long to lay out, and most of a sweep's results leave it as it is.
+	if r == nil || r != p.reading || r.Entry.Version != p.entryVersion {
+		p.reading = r
+		p.showSchema()
+	}
+	if r != nil {
+		p.entryVersion, p.impact.Subtitle = r.Entry.Version, impactSubtitle(r.Source)
+		p.impact.Show(p.shown.subject(), impactContent(r.Source.Readings))
+	}
+}
+
+func (s shownSchema) subject() any { return [2]*board.Group{s.entry, s.source} }
+
+func (p *schemasPage) showSchema() {
 	r := p.reading
 	shown := shownSchema{entry: p.selectedEntry()}
 	content := pane.Prose(p.whyNoSchema()...)
@@ -33,15 +47,12 @@ func (p *schemasPage) showReading() {
 			content, p.schema.Note = p.schemaTable(r).Content(), sidebyside.Tally(r.Rows())
 		}
 	}
-	subject := [2]*board.Group{shown.entry, shown.source}
-	p.schema.Show(subject, content)
+	p.schema.Show(shown.subject(), content)
 	if shown != p.shown || !p.schema.Touched() {
 		p.schema.SuggestDifference()
 	}
 	if p.shown = shown; r != nil {
-		p.impact.Subtitle = impactSubtitle(r.Source)
-		p.impact.Show(subject, impactContent(r.Source.Readings))
-		p.history.Show(subject, p.e.historyContent(r))
+		p.history.Show(shown.subject(), p.e.historyContent(r))
 	}
 }
 

@@ -50,9 +50,9 @@ func (p *schemasPage) listContent() pane.Content {
 }
 
 func (e *explorer) edgeOf(g *board.Group) screen.Line {
-	switch asked := g.Awaited(); {
-	case !asked.IsZero():
-		return e.waiting(asked)
+	switch {
+	case !g.Awaited.IsZero():
+		return e.waiting(g.Awaited)
 	case g.Flagged:
 		return newFlag
 	case !g.Since.IsZero():

@@ -3,8 +3,8 @@
 package board
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"driftline/model/report"
 	"driftline/ui/internal/app"
@@ -40,6 +40,8 @@ type Board struct {
 	entries  map[string]*Group
 	sources  map[string]*Group
 	checks   []*Check
+	// ungrouped is set while the sources' lists of readings are out of date.
+	ungrouped bool
 }
 
 // A Tally counts for the status bar.
@@ -76,7 +78,6 @@ func FromReport(saved report.Report, shorten func(path string) string) *Board {
 			}
 		}
 	}
-	b.regroup()
 	b.refresh()
 	b.sort()
 	return b
@@ -104,10 +105,13 @@ func (b *Board) sort() {
 		if order == 0 && b.Order != ByName {
 			order = int(x.Standing - y.Standing)
 		}
+		if order == 0 {
+			order = strings.Compare(x.Name, y.Name)
+		}
 		if order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(x.Name, y.Name), cmp.Compare(x.ID, y.ID))
+		return strings.Compare(x.ID, y.ID)
 	}
 	slices.SortFunc(b.Entries, compare)
 	slices.SortFunc(b.Sources, compare)
@@ -117,6 +121,7 @@ func (b *Board) sort() {
 
 // regroup lists each source's readings in the order of their entries.
 func (b *Board) regroup() {
+	b.ungrouped = false
 	for _, source := range b.Sources {
 		source.Readings = make([]*Reading, 0, len(source.Readings)) // panes may still hold the old list
 	}
@@ -133,24 +138,26 @@ func (b *Board) regroup() {
 	})
 }
 
-// refresh works out standings and the tally. It leaves the order alone.
+// refresh works out the standings that have changed, and the tally. It leaves the order alone.
 func (b *Board) refresh() {
+	if b.ungrouped {
+		b.regroup()
+	}
 	var tally Tally
 	for _, entry := range b.Entries {
-		entry.summarize()
+		if entry.summarize() {
+			entry.exitCode, entry.unchecked = b.policy.ExitCode(b.policy.EntryState(entry.Checked)), len(entry.Checked.Unchecked)
+		}
 		tally.Entries[entry.Standing]++
-		tally.UncheckedSources += len(entry.Checked.Unchecked)
-		tally.Incomplete = tally.Incomplete || !entry.loaded
-		tally.ExitCode = max(tally.ExitCode, b.policy.ExitCode(b.policy.EntryState(entry.Checked)))
+		tally.UncheckedSources += entry.unchecked
+		tally.Incomplete = tally.Incomplete || !entry.loaded || entry.unjudged
+		tally.ExitCode = max(tally.ExitCode, entry.exitCode)
 	}
 	for _, source := range b.Sources {
 		if source.summarize(); source.Standing == Unchecked {
 			continue
 		}
-		tally.Sources++
-		if slices.ContainsFunc(source.Readings, func(r *Reading) bool { return r.Verdict == "" }) {
-			tally.Incomplete = true
-		} else if source.Awaited().IsZero() {
+		if tally.Sources++; !source.unjudged && source.Awaited.IsZero() {
 			tally.Answered++
 		}
 	}

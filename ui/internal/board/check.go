@@ -8,8 +8,12 @@ import (
 	"driftline/ui/internal/app"
 )
 
-// Results are gathered for this long, because a frame is drawn for each batch.
-const batchWindow = 25 * time.Millisecond
+const (
+	// Updates are gathered for this long, because a frame is drawn for each batch.
+	batchWindow = 25 * time.Millisecond
+	// So many can be applied between two frames.
+	batchSize = 500
+)
 
 // A Check rereads the catalogs and probes some entries, in the background.
 type Check struct {
@@ -25,7 +29,7 @@ type Check struct {
 	firstID  string
 }
 
-// An update is applied on the explorer's goroutine.
+// An update is applied on the explorer's goroutine. All but a check's first concern one entry.
 type update func(*Board)
 
 // A Batch is what a check has found since the last one.
@@ -38,7 +42,7 @@ type Batch struct {
 // Start awaits a check of some entries, or all if there are none, beginning with first,
 // which may be nil. Entries that are new to a catalog are checked too. The caller runs it.
 func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now time.Time) *Check {
-	c := &Check{updates: make(chan update, 1024), started: now, partial: entries != nil, app: b.app, catalogs: b.catalogs, skip: map[string]bool{}}
+	c := &Check{updates: make(chan update, batchSize), started: now, partial: entries != nil, app: b.app, catalogs: b.catalogs, skip: map[string]bool{}}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	if first != nil {
 		c.firstID = first.ID
@@ -89,9 +93,7 @@ func withOtherReadings(entries []*Group) []*Group {
 func (c *Check) await(entry *Group) {
 	entry.check = c
 	for _, reading := range entry.Readings {
-		if !reading.unchecked {
-			reading.Asked = c.started
-		}
+		reading.setAsked(c.started)
 	}
 }
 
@@ -99,7 +101,7 @@ func (c *Check) await(entry *Group) {
 func (c *Check) Next() Batch {
 	batch := Batch{Check: c}
 	var full <-chan time.Time
-	for {
+	for len(batch.updates) < batchSize {
 		select {
 		case next, open := <-c.updates:
 			if batch.done = !open; batch.done {
@@ -112,6 +114,7 @@ func (c *Check) Next() Batch {
 			return batch
 		}
 	}
+	return batch
 }
 
 // Apply takes a batch, and reports whether more will follow. The lists are sorted only when a check ends.
@@ -147,7 +150,7 @@ func (b *Board) finish(c *Check) {
 		if entry.check == c {
 			entry.check = nil
 			for _, reading := range entry.Readings {
-				reading.Asked = time.Time{}
+				reading.setAsked(time.Time{})
 			}
 		}
 	}

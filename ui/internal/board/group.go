@@ -23,12 +23,20 @@ type Group struct {
 	Since time.Time
 	// Flagged marks a verdict that changed after the group was last visited.
 	Flagged bool
+	// Awaited is when the longest of the group's running probes began, or zero.
+	Awaited time.Time
+	// Version grows whenever one of the readings changes.
+	Version int
+
+	summarized int  // the version of which the fields above are true
+	unjudged   bool // some source that can be probed has no verdict
 
 	// These are set on entries only.
-	Catalog string
-	Checked model.CheckedEntry
-	loaded  bool
-	check   *Check // whose results the entry awaits
+	loaded              bool
+	exitCode, unchecked int
+	check               *Check // whose results the entry awaits
+	Catalog             string
+	Checked             model.CheckedEntry
 }
 
 func newGroup(id, name string) *Group {
@@ -38,17 +46,18 @@ func newGroup(id, name string) *Group {
 // A Reading is one entry's recording of one source, and what was last seen there.
 type Reading struct {
 	Entry, Source *Group
-	model.Recording
-	model.Judgement
-	// WhyUnchecked is set on a source that has no safe probe.
-	WhyUnchecked string
 	// Asked is when the probe that is still awaited began, or zero.
 	Asked time.Time
 
 	unchecked bool
-	request   string // equal for readings that one probe answers; holds secrets
-	rows      []sidebyside.Row
 	since     time.Time
+	model.Judgement
+	model.Recording
+	// WhyUnchecked is set on a source that has no safe probe.
+	WhyUnchecked string
+
+	request string // equal for readings that one probe answers; holds secrets
+	rows    []sidebyside.Row
 }
 
 // Standing is that of the last probe.
@@ -103,23 +112,30 @@ func (r *Reading) observe(index int, judgement model.Judgement) {
 	}
 	r.Verdict, r.Live = judgement.Verdict, judgement.Live
 	r.Entry.Checked.Judgements[index] = judgement
+	r.touch()
+}
+
+func (r *Reading) setAsked(at time.Time) {
+	if !r.unchecked && !r.Asked.Equal(at) {
+		r.Asked = at
+		r.touch()
+	}
+}
+
+// touch has the reading's entry and source summarized again.
+func (r *Reading) touch() {
+	r.Entry.Version++
+	r.Source.Version++
 }
 
 func (r *Reading) setHistory(timeline model.Timeline) {
 	r.History = timeline
 	_, r.since = timeline.Drift(r.Schema)
+	r.touch()
 }
 
 // Loaded reports whether an entry's file has been read.
 func (g *Group) Loaded() bool { return g.loaded }
-
-// Awaited returns when the longest of the group's running probes began, or zero.
-func (g *Group) Awaited() (asked time.Time) {
-	for _, reading := range g.Readings {
-		asked = earlier(asked, reading.Asked)
-	}
-	return asked
-}
 
 // ReaderCount counts the entries that read a source.
 func (g *Group) ReaderCount() int {
@@ -132,11 +148,16 @@ func (g *Group) ReaderCount() int {
 	return n
 }
 
-func (g *Group) summarize() {
-	g.Standing, g.Since = NoSources, time.Time{}
+// summarize reports whether anything has changed since it last ran.
+func (g *Group) summarize() bool {
+	if g.summarized == g.Version {
+		return false
+	}
+	g.summarized, g.Standing, g.Since, g.Awaited, g.unjudged = g.Version, NoSources, time.Time{}, time.Time{}, false
 	var verdict model.Verdict
 	for _, reading := range g.Readings {
 		g.Standing, verdict = min(g.Standing, reading.Standing()), verdict.Worse(reading.Verdict)
+		g.Awaited, g.unjudged = earlier(g.Awaited, reading.Asked), g.unjudged || reading.Standing() == Pending
 		if reading.Verdict.Drifted() {
 			g.Since = earlier(g.Since, reading.since)
 		}
@@ -149,6 +170,7 @@ func (g *Group) summarize() {
 	case len(g.Readings) == 0 && !g.loaded:
 		g.Standing = Pending
 	}
+	return true
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -84,15 +84,27 @@ func (b *Board) keepOnly(listed map[string]bool) {
 	b.Entries = slices.DeleteFunc(b.Entries, func(entry *Group) bool {
 		if !listed[entry.ID] {
 			delete(b.entries, entry.ID)
+			b.moved(entry)
 		}
 		return !listed[entry.ID]
 	})
+}
+
+// moved notes that an entry's readings are coming or going.
+func (b *Board) moved(entry *Group) {
+	entry.Version++
+	b.ungrouped = true
+	for _, reading := range entry.Readings {
+		reading.touch()
+	}
 }
 
 // load takes an entry's file as it is now. What was last seen of a source
 // stays, judged against the new recording.
 func (b *Board) load(entry *Group, file prepared) {
 	old := entry.Readings
+	b.moved(entry)
+	defer b.moved(entry)
 	if entry.loaded && (entry.Checked.Fault == nil) != (file.Fault == nil) {
 		entry.Flagged = true
 	}

@@ -10,12 +10,11 @@ import (
 	"driftline/ui/internal/app"
 )
 
-// Entries are read in parts: one to fill the first screen, then as many as can be taken in between two frames.
+// Entries are read in parts, the first of which only fills the screen.
 const firstScreenful, laterPart = 64, 500
 
 // Run lists, reads and probes, reporting after each step. It returns once no probe is left running.
 func (c *Check) Run() {
-	a := c.app
 	defer close(c.updates)
 	listed, read := list(c.catalogs)
 	names := slices.DeleteFunc(slices.Clone(listed), func(n entryName) bool { return c.skip[n.id()] })
@@ -36,7 +35,6 @@ func (c *Check) Run() {
 				c.await(b.entry(name))
 			}
 		}
-		b.regroup()
 	})
 
 	var entries []model.Entry
@@ -48,51 +46,51 @@ func (c *Check) Run() {
 		c.sendFiles(ids[len(entries):], files)
 		entries = append(entries, files...)
 	}
-	for judged := range a.Sweep(c.ctx, entries) {
+	for judged := range c.app.Sweep(c.ctx, entries) {
 		c.send(func(b *Board) {
 			if reading := b.awaiting(c, ids[judged.Entry], judged.Recording); reading != nil {
 				reading.observe(judged.Recording, judged.Judgement)
-				reading.Asked = time.Time{}
+				reading.setAsked(time.Time{})
 			}
 		})
 	}
-	if c.ctx.Err() != nil {
-		return
+	if c.ctx.Err() == nil {
+		c.sendHistory(ids, entries)
 	}
-	timelines, err := a.Timelines(c.ctx, entries)
-	c.send(func(b *Board) {
-		b.HistoryError = cmp.Or(err, a.HistoryFailure())
-		shared := map[string]bool{}
-		for e, entry := range entries {
-			for r := range entry.Recordings {
+}
+
+func (c *Check) sendFiles(ids []string, files []model.Entry) {
+	for i, file := range files {
+		ready := prepare(file)
+		c.send(func(b *Board) {
+			if entry := b.entries[ids[i]]; entry != nil && entry.check == c {
+				b.load(entry, ready)
+				c.await(entry)
+			}
+		})
+	}
+}
+
+func (c *Check) sendHistory(ids []string, entries []model.Entry) {
+	timelines, err := c.app.Timelines(c.ctx, entries)
+	c.send(func(b *Board) { b.HistoryError = cmp.Or(err, c.app.HistoryFailure()) })
+	shared := map[string]bool{}
+	for e, entry := range entries {
+		for r := range entry.Recordings {
+			timeline := timelines[app.SourceRef{Entry: e, Recording: r}]
+			c.send(func(b *Board) {
 				reading := b.awaiting(c, ids[e], r)
 				if reading == nil {
-					continue
+					return
 				}
-				reading.setHistory(timelines[app.SourceRef{Entry: e, Recording: r}])
+				reading.setHistory(timeline)
 				if c.partial && reading.Verdict != "" && !shared[reading.request] {
 					shared[reading.request] = true
 					share(reading)
 				}
-			}
+			})
 		}
-	})
-}
-
-func (c *Check) sendFiles(ids []string, files []model.Entry) {
-	ready := make([]prepared, len(files))
-	for i, file := range files {
-		ready[i] = prepare(file)
 	}
-	c.send(func(b *Board) {
-		for i, file := range ready {
-			if entry := b.entries[ids[i]]; entry != nil && entry.check == c {
-				b.load(entry, file)
-				c.await(entry)
-			}
-		}
-		b.regroup()
-	})
 }
 
 func (c *Check) send(u update) {

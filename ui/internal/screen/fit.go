@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -14,16 +13,16 @@ var ellipsis = Glyph(themes.Muted, "…")
 // split cuts l after at most width cells, and reads no further. used is the width of head.
 func (l Line) split(width int) (head, tail Line, used int) {
 	for i, s := range l {
-		for at := 0; at < len(s.text); {
-			size, cells := 1, 1
-			if s.text[at] >= 0x80 || at+1 < len(s.text) && s.text[at+1] >= 0x80 {
-				cluster, clusterCells := ansi.FirstGraphemeCluster(s.text[at:], ansi.GraphemeWidth)
-				size, cells = len(cluster), clusterCells
-			}
+		if used+s.cells <= width {
+			used += s.cells
+			continue
+		}
+		for at, taken := 0, 0; at < len(s.text); {
+			cluster, cells := ansi.FirstGraphemeCluster(s.text[at:], ansi.GraphemeWidth)
 			if used+cells > width {
-				return append(slices.Clone(l[:i]), span{s.text[:at], s.look}), Cat(Line{{s.text[at:], s.look}}, l[i+1:]), used
+				return append(l[:i:i], span{s.text[:at], taken, s.look}), Cat(Line{{s.text[at:], s.cells - taken, s.look}}, l[i+1:]), used
 			}
-			at, used = at+size, used+cells
+			at, taken, used = at+len(cluster), taken+cells, used+cells
 		}
 	}
 	return l, nil, used
@@ -34,7 +33,7 @@ func (l Line) Clip(width int) Line {
 	if width <= 0 {
 		return nil
 	}
-	if _, tail, _ := l.split(width); tail == nil {
+	if l.Width() <= width {
 		return l
 	}
 	head, _, _ := l.split(width - 1)
@@ -72,8 +71,7 @@ func (l Line) Skip(cells int) Line {
 // Fit clips or pads l to exactly width.
 func (l Line) Fit(width int) Line {
 	l = l.Clip(width)
-	_, _, used := l.split(width)
-	return Cat(l, Space(width-used))
+	return Cat(l, Space(width-l.Width()))
 }
 
 // FitRight is Fit with the padding in front.

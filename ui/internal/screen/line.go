@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -17,8 +18,17 @@ import (
 type Line []span
 
 type span struct {
-	text string
-	look look
+	text  string
+	cells int
+	look  look
+}
+
+func lineOf(text string, k look) Line {
+	cells := len(text)
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		cells = ansi.StringWidth(text)
+	}
+	return Line{{text, cells, k}}
 }
 
 type look struct {
@@ -32,7 +42,7 @@ func Text(role themes.Role, text string) Line {
 	if text == "" {
 		return nil
 	}
-	return Line{{plain.Escape(text), look{role: role}}}
+	return lineOf(plain.Escape(text), look{role: role})
 }
 
 // Textf is Text with a format.
@@ -51,7 +61,7 @@ func Name(role themes.Role, name string) Line { return Text(role, plain.Name(nam
 
 // Glyph returns decoration, such as a border, which an ASCII terminal gets in another form.
 func Glyph(role themes.Role, glyphs string) Line {
-	return Line{{glyphs, look{role: role, glyph: true}}}
+	return lineOf(glyphs, look{role: role, glyph: true})
 }
 
 // Space returns n blank cells.
@@ -128,7 +138,7 @@ func (l Line) String() string {
 func (l Line) Width() int {
 	width := 0
 	for _, s := range l {
-		width += ansi.StringWidth(s.text)
+		width += s.cells
 	}
 	return width
 }
