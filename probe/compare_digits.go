@@ -15,7 +15,7 @@ func (s *sides) keepDigits(ctx context.Context, settings compare.Settings) error
 	if s.source.WithDecimals == nil || s.target.WithDecimals == nil {
 		return nil
 	}
-	plan, _ := compare.ResolveInputs(settings, s.source.input(), s.target.input()) // the comparison reports a fault
+	plan, _ := compare.Resolve(settings, s.source.input(), s.target.input()) // the comparison reports a fault
 	for i, name := range rowsql.BothSides {
 		var rounded []string
 		for _, column := range plan.Compared {

@@ -68,7 +68,7 @@ func TestTheEngineAgreesWithARowByRowReference(t *testing.T) {
 	var finished uint64
 	for seed := range rowtest.Seeds(60) {
 		c := rowtest.Draw(seed, func(model.Type) bool { return true })
-		plan, err := compare.Resolve(c.Settings, c.Source.Schema, c.Target.Schema)
+		plan, err := compare.Resolve(c.Settings, compare.Input{Schema: c.Source.Schema}, compare.Input{Schema: c.Target.Schema})
 		if err != nil {
 			continue
 		}

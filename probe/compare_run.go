@@ -14,7 +14,7 @@ import (
 
 // compile plans a comparison of the sides.
 func (s *sides) compile(settings compare.Settings) (compare.Plan, *rowsql.Query, error) {
-	plan, err := compare.ResolveInputs(settings, s.source.input(), s.target.input())
+	plan, err := compare.Resolve(settings, s.source.input(), s.target.input())
 	if err != nil {
 		return plan, nil, err
 	}
@@ -37,7 +37,7 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 		return nil, err
 	}
 	c := &Comparison{
-		sides: s, settings: settings, plan: plan, query: query, summary: compare.NewSummary(plan, settings.Threshold),
+		sides: s, settings: settings, plan: plan, query: query, summary: newSummary(plan, settings.Threshold),
 		table: s.engine.NewName("differences"), layout: rowsql.NewLayout(plan),
 	}
 	for _, name := range rowsql.BothSides {

@@ -50,7 +50,7 @@ func (c *Comparison) Crosswalk(ctx context.Context, opts CrosswalkOptions) (prop
 			return nil, c.sides.explain(ctx, err)
 		}
 		if len(entries) > 0 {
-			merged := c.settings.Propose(column, compare.Rule{ValueMap: replacements(entries)}).Rule.ValueMap
+			merged := suggestionOf(c.settings, column, compare.Rule{ValueMap: replacements(entries)}).Rule.ValueMap
 			proposals = append(proposals, compare.ValueMapProposal{Column: column.Name, Entries: entries, ValueMap: merged, Governing: column.Rule})
 		}
 	}

@@ -16,11 +16,11 @@ const shownExamples = 3
 
 // propose plans the column under a change, as a run would with that rule first. It gives nothing if such a run would be refused.
 func (m mismatches) propose(change compare.Rule, largestGap float64) []candidate {
-	one := candidate{Suggestion: m.settings.Propose(m.column, change), position: m.position}
+	one := candidate{Suggestion: suggestionOf(m.settings, m.column, change), position: m.position}
 	one.Differing, one.LargestGap = m.count, largestGap
 	settings := m.settings
 	settings.Rules = append([]compare.Rule{one.Rule}, settings.Rules...)
-	plan, err := compare.ResolveInputs(settings, m.sides.source.input(), m.sides.target.input())
+	plan, err := compare.Resolve(settings, m.sides.source.input(), m.sides.target.input())
 	i := slices.IndexFunc(plan.Compared, func(column compare.Column) bool { return column.Name == m.column.Name })
 	if err != nil || i < 0 {
 		return nil

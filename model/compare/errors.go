@@ -58,6 +58,7 @@ type DataIntegrityError struct {
 	Message string
 }
 
+// Error gives the message.
 func (e *DataIntegrityError) Error() string { return e.Message }
 
 // A ConnectorError reports a side that could not be read, or a result that could not be written.
@@ -68,6 +69,7 @@ type ConnectorError struct {
 	Message string
 }
 
+// Error gives the message.
 func (e *ConnectorError) Error() string { return e.Message }
 
 func configErrorf(format string, args ...any) *ConfigError {

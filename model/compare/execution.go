@@ -15,3 +15,11 @@ type Statement struct {
 	Purpose string `json:"purpose"`
 	SQL     string `json:"sql"`
 }
+
+// Progress says how far a comparison has come.
+type Progress struct {
+	// Stage is what it is doing, in words for people, such as "reading".
+	Stage string
+	// SourceRows and TargetRows count the rows read so far.
+	SourceRows, TargetRows int64
+}

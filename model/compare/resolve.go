@@ -9,14 +9,8 @@ import (
 	"driftline/model"
 )
 
-// Resolve plans the comparison of two schemas. An error is a [*ConfigError].
-func Resolve(settings Settings, source, target model.Schema) (Plan, error) {
-	return ResolveInputs(settings, Input{Schema: source}, Input{Schema: target})
-}
-
-// ResolveInputs is [Resolve] for sides whose types were inferred from text,
-// and so may yield to the other side's.
-func ResolveInputs(settings Settings, source, target Input) (Plan, error) {
+// Resolve plans the comparison of two sides. An error is a [*ConfigError].
+func Resolve(settings Settings, source, target Input) (Plan, error) {
 	a, err := align(settings, source, target)
 	if err != nil {
 		return Plan{}, err
@@ -64,19 +58,15 @@ func ValidateSchemas(settings Settings, source, target model.Schema) error {
 // ValidateRules goes on to check every rule against its columns' types, and
 // returns the columns that a run would compare. An error is a [*ConfigError].
 func ValidateRules(settings Settings, source, target model.Schema) ([]string, error) {
-	plan, err := Resolve(settings, source, target)
+	plan, err := Resolve(settings, Input{Schema: source}, Input{Schema: target})
 	if err != nil {
 		return nil, err
 	}
-	return columnNames(plan.Compared), nil
-}
-
-func columnNames(columns []Column) []string {
-	names := make([]string, len(columns))
-	for i, column := range columns {
+	names := make([]string, len(plan.Compared))
+	for i, column := range plan.Compared {
 		names[i] = column.Name
 	}
-	return names
+	return names, nil
 }
 
 // keepLeadingZeros reads 007 as text, unless the rule or the other side says that it is a number.

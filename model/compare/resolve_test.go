@@ -68,7 +68,7 @@ func TestResolve(t *testing.T) {
 	} {
 		settings := DefaultSettings("id")
 		settings.Rules = c.rules
-		plan, err := Resolve(settings, schemaOf(t, c.source), schemaOf(t, c.target))
+		plan, err := Resolve(settings, Input{Schema: schemaOf(t, c.source)}, Input{Schema: schemaOf(t, c.target)})
 		fault, isFault := errors.AsType[*ConfigError](err)
 		if cause, wantsFault := strings.CutPrefix(c.want, "error: "); wantsFault && (!isFault || !strings.Contains(fault.Message, cause)) || !wantsFault && outline(plan) != c.want {
 			t.Errorf("%s: got %q, %v", c.name, outline(plan), err)
@@ -90,7 +90,7 @@ func TestLeadingZerosAreTextUnlessSomethingSaysNumber(t *testing.T) {
 	} {
 		settings := DefaultSettings("id")
 		settings.Rules = []Rule{c.rule}
-		if plan, err := ResolveInputs(settings, csv, c.target); err != nil || plan.Compared[0].Source.Read.Kind != c.want {
+		if plan, err := Resolve(settings, csv, c.target); err != nil || plan.Compared[0].Source.Read.Kind != c.want {
 			t.Errorf("%+v: got %+v, %v", c, plan.Compared, err)
 		}
 	}

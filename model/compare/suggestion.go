@@ -1,10 +1,8 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,47 +31,6 @@ type Suggestion struct {
 	LargestGap float64
 	// Examples are the lowest keys among the explained pairs.
 	Examples [][]Value
-}
-
-// Propose returns the suggestion, not yet counted, of changing a column's settings.
-// A change can add null values and map entries, and can set a tolerance, trimming,
-// lowercasing or a datetime format.
-func (s Settings) Propose(column Column, change Rule) Suggestion {
-	var rule Rule
-	if column.Rule >= 0 {
-		rule = s.Rules[column.Rule]
-	}
-	rule.ColumnNames, rule.Pattern, rule.RenameTo = []string{column.Name}, "", ""
-	rule.AbsoluteTolerance = cmp.Or(change.AbsoluteTolerance, rule.AbsoluteTolerance)
-	rule.RelativeTolerance = cmp.Or(change.RelativeTolerance, rule.RelativeTolerance)
-	rule.WhitespaceMode = cmp.Or(change.WhitespaceMode, rule.WhitespaceMode)
-	rule.CaseInsensitive = cmp.Or(change.CaseInsensitive, rule.CaseInsensitive)
-	rule.DatetimeFormat = cmp.Or(change.DatetimeFormat, rule.DatetimeFormat)
-	rule.ValueMap = mergeMaps(rule.ValueMap, change.ValueMap)
-	if len(change.NullValues) > 0 && rule.NullValues == nil {
-		rule.NullValues = s.DefaultNullValues
-	}
-	for _, value := range change.NullValues {
-		if !slices.Contains(rule.NullValues, value) {
-			rule.NullValues = append(slices.Clip(rule.NullValues), value)
-		}
-	}
-	return Suggestion{Column: column.Name, Change: change, Rule: rule, Governing: column.Rule}
-}
-
-func mergeMaps(old, added []Replacement) []Replacement {
-	merged, position := slices.Clone(old), map[string]int{}
-	for i, entry := range old {
-		position[entry.From] = i
-	}
-	for _, entry := range added {
-		if i, known := position[entry.From]; known {
-			merged[i] = entry
-		} else {
-			merged = append(merged, entry)
-		}
-	}
-	return merged
 }
 
 // A ShiftKind is a way in which a target's values follow from the source's.

@@ -93,19 +93,3 @@ func (s Summary) IsPerfectMatch() bool { return s.TotalMismatches() == 0 }
 
 // VolumeShift is how many more rows the target has than the source.
 func (s Summary) VolumeShift() int64 { return s.TargetRows - s.SourceRows }
-
-// NewSummary returns the summary of a plan before any row is counted.
-func NewSummary(plan Plan, threshold float64) Summary {
-	summary := Summary{
-		Threshold: threshold, Keys: columnNames(plan.Keys), Columns: make([]ColumnSummary, len(plan.Compared)),
-		SourceOnly: columnNames(plan.SourceOnly), TargetOnly: columnNames(plan.TargetOnly),
-		Ignored: plan.Ignored, UnusedRules: plan.UnusedRules,
-	}
-	for i, column := range plan.Compared {
-		summary.Columns[i] = ColumnSummary{Name: column.Name, SourceType: column.Source.Type, TargetType: column.Target.Type}
-		if column.Source.Name != column.Name {
-			summary.Columns[i].SourceName = column.Source.Name
-		}
-	}
-	return summary
-}

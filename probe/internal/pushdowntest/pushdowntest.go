@@ -44,7 +44,7 @@ func Run(t *testing.T, server Server) {
 	var agreed, refused uint64
 	for seed := range rowtest.Seeds(server.Cases) {
 		c := rowtest.Draw(seed, func(t model.Type) bool { return server.TypeName(t) != "" })
-		if _, err := compare.Resolve(c.Settings, c.Source.Schema, c.Target.Schema); err != nil {
+		if _, err := compare.Resolve(c.Settings, compare.Input{Schema: c.Source.Schema}, compare.Input{Schema: c.Target.Schema}); err != nil {
 			continue
 		}
 		c.Settings.PushdownSampleRows = 2
