@@ -39,11 +39,11 @@ type Contracts struct {
 
 // A Comparison is the outcome for one pair of datasets.
 type Comparison struct {
-	// Path is the configuration's file, or the table's name in a migration.
+	// Path is the configuration's file or, if there is none, a name for the pair.
 	Path string
 	// Source and Target name the two sides, without secrets.
 	Source, Target string
-	// SourceType and TargetType are those of their source blocks, such as "file". A saved report has none.
+	// SourceType and TargetType are those of their source blocks, such as "file".
 	SourceType, TargetType string
 	// Summary is nil if the comparison failed or was not run.
 	Summary *compare.Summary

@@ -20,7 +20,7 @@ func (d *rowsDiff) explores(cmd *cobra.Command) bool {
 }
 
 // explore opens the Rows view, and returns the last result of each table once the user has left it.
-func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) (report.Migration, error) {
+func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) (app.Migration, error) {
 	migration := pairing.Migration
 	migration.Tables = slices.Clone(migration.Tables)
 	var listed []app.NamedComparison

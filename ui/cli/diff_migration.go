@@ -37,7 +37,7 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 		pairing.Configs[i].Source.Pushdown, pairing.Configs[i].Target.Pushdown = d.pushdown, d.pushdown
 	}
 
-	var migration report.Migration
+	var migration app.Migration
 	if !d.explores(cmd) {
 		migration, err = d.compareTables(cmd, a, pairing)
 	} else if migration, err = d.explore(cmd, a, pairing); err == nil {
@@ -52,7 +52,7 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 	return exitForRows(migration.State())
 }
 
-func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, pairing app.Pairing) (report.Migration, error) {
+func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, pairing app.Pairing) (app.Migration, error) {
 	start := time.Now()
 	opts, done := d.compareOptions(cmd)
 	migration, err := a.CompareTables(cmd.Context(), pairing, opts, d.reports.shownRows)

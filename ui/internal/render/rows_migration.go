@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"driftline/model/report"
+	"driftline/ui/internal/app"
 	"driftline/ui/internal/plain"
 )
 
@@ -36,7 +37,7 @@ type tablePairJSON struct {
 }
 
 // MigrationDocument gives each table the document of `run --json`.
-func MigrationDocument(m report.Migration) MigrationJSON {
+func MigrationDocument(m app.Migration) MigrationJSON {
 	list := func(names []string) []string { return append([]string{}, names...) }
 	doc := MigrationJSON{m.State() == report.Equal, m.State(), []tablePairJSON{}, list(m.SourceOnly), list(m.TargetOnly), list(m.Unkeyed), list(m.Views)}
 	for _, table := range m.Tables {
@@ -50,7 +51,7 @@ func MigrationDocument(m report.Migration) MigrationJSON {
 }
 
 // MigrationText prints a line for each table, then those that were not compared, then the totals.
-func MigrationText(w io.Writer, m report.Migration) error {
+func MigrationText(w io.Writer, m app.Migration) error {
 	var text bytes.Buffer
 	grid := [][]string{{"Table", "Status", "Source", "Target", "Added", "Removed", "Changed", "Columns that differ"}}
 	states := map[report.State]int{}
@@ -125,7 +126,7 @@ func writeGrid(text *bytes.Buffer, grid [][]string, firstNumber, lastNumber int)
 }
 
 // MigrationEvidence is [RowsEvidence] for each table that has any.
-func MigrationEvidence(w io.Writer, m report.Migration) {
+func MigrationEvidence(w io.Writer, m app.Migration) {
 	for _, table := range m.Tables {
 		var evidence strings.Builder
 		if table.Summary != nil && (!table.Summary.IsPerfectMatch() || len(table.Summary.Warnings)+len(table.Summary.Notes) > 0) {

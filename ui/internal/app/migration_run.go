@@ -18,7 +18,7 @@ import (
 type Pairing struct {
 	// Configs has a comparison for each of Migration's Tables, none of which has run yet.
 	Configs []compare.Config
-	report.Migration
+	Migration
 }
 
 // PairTables pairs the tables that two "#*" locators cover, and keys each pair by its
@@ -103,7 +103,7 @@ type RowPicker func(context.Context, *probe.Comparison) ([]compare.Row, error)
 
 // CompareTables runs a pairing's comparisons, a few at once, which share the memory limit.
 // One that fails stops no other. The error is that of ctx.
-func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOptions, pick RowPicker) (report.Migration, error) {
+func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOptions, pick RowPicker) (Migration, error) {
 	const mostAtOnce, leastMemoryEach = 4, 256 << 20
 	jobs := int64(max(1, min(mostAtOnce, len(p.Configs))))
 	if opts.MemoryLimit > 0 {
