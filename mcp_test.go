@@ -13,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // mcpProject has a root, and beside it a folder that the server may not read.
@@ -84,6 +85,8 @@ func mcpRoot(t *testing.T) string {
 	for name, target := range mcpTargets {
 		writeProjectFile(t, filepath.Join(root, name+".yaml"), "primary_keys: [id]\nsource: {path: a.csv}\ntarget: "+target)
 	}
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("primary_keys: [id]\nsource: {path: a.csv}\ntarget: " + mcpTargets["variable"])
+	writeProjectFile(t, filepath.Join(root, "utf16.yaml"), wide)
 	writeProjectFile(t, filepath.Join(root, "links/keep"), "")
 	db, err := sql.Open("duckdb", filepath.Join(root, "w.duckdb?autoinstall_known_extensions=false&autoload_known_extensions=false"))
 	if err == nil {
@@ -166,6 +169,7 @@ func TestMCPByDefaultShowsNoValueAndStaysInItsRoot(t *testing.T) {
 		run_comparison {"path": "twice.yaml"} => ^error DataIntegrityError: 2 rows of the target
 		run_comparison {"path": "ragged.yaml"} => ^error ConnectorError: .*ragged.csv
 		run_comparison {"path": "variable.yaml"} => ^error ConnectorError: .*\*\*\*.csv
+		run_comparison {"path": "utf16.yaml"} => ^error ConnectorError: .*\*\*\*.csv
 		describe_schema {"path": "outside.yaml", "side": "source"} => ^{"side":"source","columns":{"id":"Int64","city":"String","fee":"Float64"}}$
 		describe_schema {"path": "plain.yaml", "side": "left"} => ^error .*enum
 		read_discrepancies {"path": "plain.yaml", "kind": "added"} => ^error ConfigError: .*--allow-row-values

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"driftline/catalog/internal/atomicfile"
 	"driftline/catalog/internal/baseline"
+	"driftline/catalog/internal/wholefile"
 	"driftline/model/compare"
 )
 
@@ -36,7 +36,7 @@ func SaveBaseline(path string, accepted compare.Baseline) error {
 			return &compare.ConfigError{Message: err.Error() + "; it was left as it is, so remove it or save under another name"}
 		}
 	}
-	err := atomicfile.Write(path, baseline.Format(accepted))
+	err := wholefile.Write(path, baseline.Format(accepted))
 	if onDraft, ok := errors.AsType[*fs.PathError](err); ok {
 		err = onDraft.Err
 	}

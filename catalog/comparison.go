@@ -33,6 +33,8 @@ type ComparisonFile struct {
 	Config compare.Config
 	// MissingEnv names the variables that AllowMissingEnv stood in for. It is set even with an error.
 	MissingEnv []string
+	// Warnings locate what is valid and probably not meant.
+	Warnings []compare.FieldFault
 
 	file veridelta.File
 }
@@ -58,7 +60,7 @@ func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error)
 	if err != nil {
 		return read, err
 	}
-	read.file, read.Config = file, file.Config
+	read.file, read.Config, read.Warnings = file, file.Config, file.RepeatedKeys()
 	if output := file.Config.OutputPath; opts.Dir != "" && output != "" && !filepath.IsAbs(output) {
 		read.Config.OutputPath = filepath.Join(opts.Dir, output)
 	}

@@ -9,9 +9,14 @@ import (
 type ContractFile struct{ file *sqlload.File }
 
 // LoadContracts reads a sqlload.toml, and the tables of its Python files
-// without running them. An error lists every fault with its line.
-func LoadContracts(path string) (*ContractFile, error) {
-	file, err := sqlload.Load(path)
+// without running them. An error lists every fault with its line. A relative
+// path in it starts from the working folder or, if it is only there, from the file's.
+func LoadContracts(path string) (*ContractFile, error) { return Project{}.LoadContracts(path) }
+
+// LoadContracts reads one of the project's contract files. Unless the file itself
+// was named, a relative path in it is looked for in its own folder first.
+func (p Project) LoadContracts(path string) (*ContractFile, error) {
+	file, err := sqlload.Load(path, sqlload.Start(p.fromFolder))
 	if err != nil {
 		return nil, err
 	}

@@ -138,9 +138,9 @@ func (p *Project) visit(dir string) (folders []string) {
 			if isCatalog = xorq.IsCatalog(dir); isCatalog {
 				p.Catalogs = append(p.Catalogs, dir)
 			}
-		case name == contractsFile:
+		case strings.EqualFold(name, contractsFile):
 			p.Contracts = append(p.Contracts, path)
-		case strings.HasPrefix(name, "veridelta") && isYAML(name):
+		case strings.HasPrefix(strings.ToLower(name), "veridelta") && isYAML(name):
 			p.Comparisons = append(p.Comparisons, path)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"driftline/catalog/internal/atomicfile"
+	"driftline/catalog/internal/wholefile"
 )
 
 // SaveReport writes a rendered report atomically, making its folder. A device
@@ -23,5 +23,5 @@ func SaveReport(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, data)
+	return wholefile.Write(path, data)
 }

@@ -76,7 +76,7 @@ func (p *contractsPage) check(files []*contractFile) {
 		file.asked, file.cancel, p.stale = p.e.clock.now(), cancel, true
 		path, opts := file.Path, contract.Options{AllFiles: p.allFiles}
 		p.e.background(func() func() {
-			inspected, err := p.e.opts.App.InspectContracts(ctx, path, opts)
+			inspected, err := p.e.opts.App.InspectContracts(ctx, p.e.opts.Project, path, opts)
 			return func() {
 				if ctx.Err() != nil {
 					return // cancelled or superseded
@@ -141,8 +141,8 @@ func (p *contractsPage) relist() {
 		if !file.checked.IsZero() && file.ComparedNothing() {
 			p.items = append(p.items, contractItem{file: file, id: file.Path, problem: "it selects no table; see each source's include", state: report.Unchecked})
 		}
-		for _, problem := range append([]string{file.Error}, file.Report.Problems...) {
-			if problem != "" {
+		for _, found := range append([]contract.Problem{{Message: file.Error}}, file.Report.Problems...) {
+			if problem := found.Message; problem != "" {
 				p.items = append(p.items, contractItem{file: file, id: file.Path + "\x00" + problem, problem: problem, state: report.Failed})
 			}
 		}

@@ -38,7 +38,7 @@ func (p *contractsPage) showAdoption() {
 	d.onKey = map[keys.Action]func(){keys.Copy: func() { e.copy(copied, "") }}
 	e.background(func() func() {
 		opts := contract.Options{Select: []string{item.table.Resource}, Overwrite: overwrite}
-		result, diff, err := e.opts.App.PreviewAdoption(ctx, path, opts)
+		result, diff, err := e.opts.App.PreviewAdoption(ctx, e.opts.Project, path, opts)
 		lines, toCopy := adoptionLines(result, diff, command)
 		if err != nil {
 			lines, toCopy = screen.Paragraphs(themes.Failed, err.Error()), err.Error()
@@ -70,7 +70,7 @@ func adoptionLines(result contract.Report, diff, command string) (lines []screen
 		}
 	}
 	for _, problem := range result.Problems {
-		lines = append(lines, screen.Paragraphs(themes.Failed, problem)...)
+		lines = append(lines, screen.Paragraphs(themes.Failed, problem.Message)...)
 	}
 	if len(lines) == 0 {
 		lines = []screen.Line{screen.Muted("There is nothing to adopt.")}

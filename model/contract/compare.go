@@ -25,8 +25,8 @@ func Compare(project *Project, opts Options, observer Observer) (Report, error) 
 	}
 	s.read(plans, observer)
 
-	report := Report{From: opts.From}
-	var unadopted []string
+	report := Report{From: opts.From, Warnings: project.Warnings}
+	var unadopted []Problem
 	for _, g := range groups {
 		taken := slices.DeleteFunc(slices.Clone(g.plans), func(p *plan) bool { return !s.takes(p) })
 		s.addProblems(&report, g, len(taken) > 0)
@@ -38,7 +38,7 @@ func Compare(project *Project, opts Options, observer Observer) (Report, error) 
 			table := p.judge(opts.Propose && !foreign, opts.Overwrite)
 			report.Tables = append(report.Tables, table)
 			if foreign {
-				unadopted = append(unadopted, fmt.Sprintf(
+				unadopted = append(unadopted, problemf(
 					"%s: not adopted: its own target is another kind of warehouse than --from %s, whose types it may not take", table.Resource, opts.From))
 			}
 		}
@@ -108,7 +108,7 @@ func (s selection) read(plans []*plan, observer Observer) {
 // addProblems adds all of a source's problems if any of its tables is selected.
 func (s selection) addProblems(report *Report, g group, hasSelected bool) {
 	if g.failure != nil && (hasSelected || s.mayWant(g.Source)) {
-		report.Problems = append(report.Problems, fmt.Sprintf("[sources.%s]: %v", g.Name, g.failure))
+		report.Problems = append(report.Problems, problemf("[sources.%s]: %v", g.Name, g.failure))
 	}
 	// A source that has lost every table must not pass in silence.
 	if lostAll := len(g.plans) == 0 && s.wantsWhole(g.Source); !hasSelected && !lostAll {
@@ -116,10 +116,9 @@ func (s selection) addProblems(report *Report, g group, hasSelected bool) {
 	}
 	for _, p := range g.plans {
 		report.Problems = append(report.Problems, p.problems...)
-		report.Hints = append(report.Hints, p.hints...)
 	}
 	for _, key := range g.unmatched {
-		report.Problems = append(report.Problems, fmt.Sprintf(
+		report.Problems = append(report.Problems, problemf(
 			"%s: listed under [sources.%s.tables] but not found in the source (or not selected by include/exclude)", key, g.Name))
 	}
 }

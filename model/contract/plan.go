@@ -21,8 +21,7 @@ type plan struct {
 	live   Live
 
 	declared []declared
-	problems []string
-	hints    []string
+	problems []Problem
 }
 
 // A place is one name under which a table may have loaded.
@@ -51,7 +50,9 @@ func newPlan(source *Source, target *Target, table sourceTable) *plan {
 	p := &plan{
 		sourceTable: table, source: source, target: target, entry: entry,
 		settings: entry.Settings.over(source.Settings).over(target.Settings),
-		problems: entry.Problems,
+	}
+	if entry.Err != nil {
+		p.problems = []Problem{{Message: entry.Err.Error()}}
 	}
 	p.locate()
 	if len(p.problems) == 0 {
@@ -185,7 +186,5 @@ func (p *plan) checkAgainstSource() {
 func byColumn(a, b Declaration) int { return strings.Compare(a.Column, b.Column) }
 
 func (p *plan) complain(d Declaration, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	p.problems = append(p.problems, p.key+": "+message)
-	p.hints = append(p.hints, fmt.Sprintf("%s:%d: %s", d.File, d.Line, message))
+	p.problems = append(p.problems, Problem{p.key + ": " + fmt.Sprintf(format, args...), d.File, d.Line})
 }

@@ -6,6 +6,8 @@ import "driftline/model"
 type Project struct {
 	Sources []*Source // sorted by name
 	Targets map[string]*Target
+	// Warnings name the keys that were ignored and look like slips.
+	Warnings []Problem
 }
 
 // A Target is a warehouse, or a folder of files, into which tables load.
@@ -71,8 +73,8 @@ type Entry struct {
 	HasSQL         bool
 	Columns, Masks []Declaration
 	Settings       Settings
-	// Problems keep the table out of the report.
-	Problems []string
+	// Err says why the entry cannot be used, which keeps its table out of the report.
+	Err error
 }
 
 // A Declaration gives a column a type, as it was written.

@@ -2,6 +2,8 @@
 // the live tables: portable types, findings and proposals. It does no I/O.
 package contract
 
+import "fmt"
+
 // Options choose what a comparison covers. The zero value compares every table.
 type Options struct {
 	// Select and Exclude hold source names, resource names, relations and table keys.
@@ -21,11 +23,23 @@ type Report struct {
 	From   string  `json:"from,omitempty"` // as in [Options]
 	Tables []Table `json:"tables,omitempty"`
 	// Problems fail the run without counting as differences.
-	Problems []string `json:"problems,omitempty"`
-	// Hints repeat each problem of a declaration, after its file and line.
-	Hints []string `json:"hints,omitempty"`
+	Problems []Problem `json:"problems,omitempty"`
+	// Warnings are the project's. They fail nothing.
+	Warnings []Problem `json:"warnings,omitempty"`
 	// Written lists the files that proposals were written to.
 	Written []string `json:"written,omitempty"`
+}
+
+// A Problem is something wrong with a project, or with listing one of its sources.
+type Problem struct {
+	Message string `json:"message"`
+	// File and Line are set if one line of the project is at fault.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+func problemf(format string, args ...any) Problem {
+	return Problem{Message: fmt.Sprintf(format, args...)}
 }
 
 // Differences counts the findings.

@@ -54,12 +54,12 @@ func (s selection) takes(p *plan) bool {
 }
 
 // misses reports each selector and exclusion that names nothing.
-func (s selection) misses(plans []*plan) []string {
+func (s selection) misses(plans []*plan) (problems []Problem) {
 	selectors := slices.Concat(s.Select, s.Exclude)
 	if len(selectors) == 0 {
 		return nil
 	}
-	var names, problems []string
+	var names []string
 	for _, p := range plans {
 		names = append(names, p.names()...)
 	}
@@ -69,9 +69,9 @@ func (s selection) misses(plans []*plan) []string {
 	for _, selector := range selectors {
 		switch {
 		case len(names) == 0:
-			problems = append(problems, "no table matches "+selector)
+			problems = append(problems, problemf("no table matches %s", selector))
 		case !slices.Contains(names, selector):
-			problems = append(problems, "no table matches "+selector+"; did you mean "+model.Nearest(selector, names)+"?")
+			problems = append(problems, problemf("no table matches %s; did you mean %s?", selector, model.Nearest(selector, names)))
 		}
 	}
 	return problems

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,6 @@ type checkFlags struct {
 	rows    rowsFlags // for its --memory-limit and progress
 	reports reportFlags
 	options app.CheckOptions
-	failOn  string
 	asJSON  bool
 }
 
@@ -31,8 +29,9 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON document, which the explorer can open later")
 	flags.BoolVar(&f.options.Rows, "rows", false, "run the row comparisons too, which read whole datasets")
-	flags.Int64Var(&f.options.KeepRows, "keep-rows", 1000, "keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
-	flags.StringVar(&f.failOn, "fail-on", "any", "the `drift` that fails: any, or breaking, which lets added columns pass")
+	f.options.KeepRows = 1000
+	flags.Var((*rowCount)(&f.options.KeepRows), "keep-rows", "keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
+	flags.Var((*failOn)(&f.options.Policy.AllowAdded), "fail-on", "the `drift` that fails: any, or breaking, which lets added columns pass")
 	flags.BoolVar(&f.options.Policy.AllowUnchecked, "allow-unchecked", false, "let a source pass that has no safe probe")
 	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions([]string{"any", "breaking"}, cobra.ShellCompDirectiveNoFileComp))
 	f.rows.addMemoryLimit(cmd)
@@ -40,16 +39,17 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	f.reports.addTo(cmd)
 }
 
-// newApp returns the app that the flags ask for, or a usage error.
-func (f *checkFlags) newApp() (*app.App, error) {
-	switch {
-	case f.failOn != "any" && f.failOn != "breaking":
-		return nil, fmt.Errorf("--fail-on is any or breaking, not %q", f.failOn)
-	case f.options.KeepRows < 0:
-		return nil, errors.New("--keep-rows must be 0 or more")
+// failOn is the flag that sets whether added columns pass.
+type failOn bool
+
+func (f *failOn) Type() string   { return "string" }
+func (f *failOn) String() string { return map[failOn]string{false: "any", true: "breaking"}[*f] }
+
+func (f *failOn) Set(text string) error {
+	if *f = text == "breaking"; text != f.String() {
+		return errors.New("want any or breaking")
 	}
-	f.options.Policy.AllowAdded = f.failOn == "breaking"
-	return f.sweep.newApp()
+	return nil
 }
 
 func newCheckCommand() *cobra.Command {
@@ -66,13 +66,9 @@ report to print again.
 		Example: `  driftline check
   driftline check --rows --fail-on breaking --json > report.json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			a, err := flags.newApp()
-			if err != nil {
-				return err
-			}
+		RunE: flags.sweep.run(func(cmd *cobra.Command, a *app.App, args []string) error {
 			return flags.check(cmd, a, pathArgument(args))
-		},
+		}),
 	}
 	flags.addTo(cmd)
 	return cmd
@@ -105,19 +101,16 @@ func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
 }
 
 func (f *checkFlags) reportOn(cmd *cobra.Command, a *app.App, path string) (report.Report, error) {
-	project, saved, err := locate(path)
+	project, saved, err := f.locate(cmd, path)
 	switch {
 	case err != nil:
 		return report.Report{}, err
-	case saved == nil:
-		if f.options.Rows {
-			var done func()
-			f.options.Compare, done = f.rows.compareOptions(cmd)
-			defer done()
-		}
-		return a.Check(cmd.Context(), project, f.options)
-	case cmd.Flags().Changed("fail-on") || cmd.Flags().Changed("allow-unchecked"):
-		saved.Policy = f.options.Policy
+	case saved != nil:
+		return *saved, nil
+	case f.options.Rows:
+		var done func()
+		f.options.Compare, done = f.rows.compareOptions(cmd)
+		defer done()
 	}
-	return *saved, nil
+	return a.Check(cmd.Context(), project, f.options)
 }

@@ -100,7 +100,7 @@ Exit codes:
 		Example: `  driftline check-sources --all
   driftline check-sources -p ./catalog orders audit --json`,
 		ValidArgsFunction: where.completeNames,
-		RunE:              c.run,
+		RunE:              c.sweep.run(c.run),
 	}
 	cmd.Flags().BoolVar(&c.all, "all", false, "check every entry")
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print one JSON document, once every probe has ended")
@@ -108,16 +108,12 @@ Exit codes:
 	return cmd
 }
 
-func (c *checkSources) run(cmd *cobra.Command, names []string) error {
+func (c *checkSources) run(cmd *cobra.Command, a *app.App, names []string) error {
 	switch {
 	case c.all && len(names) > 0:
 		return errors.New("give names or --all, not both")
 	case !c.all && len(names) == 0:
 		return errors.New("Missing argument 'NAMES...'.") //nolint:staticcheck // xorq's words
-	}
-	a, err := c.sweep.newApp()
-	if err != nil {
-		return err
 	}
 	cat, names, err := c.resolve(names)
 	if err != nil {

@@ -27,7 +27,6 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetErr(stderr)
 
 	cmd, err := root.ExecuteContextC(ctx)
-	warnOfHistory(cmd, stderr)
 	if err == nil {
 		return 0
 	}

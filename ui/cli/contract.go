@@ -10,7 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftline/catalog"
 	"driftline/model/contract"
+	"driftline/ui/internal/app"
 	"driftline/ui/internal/plain"
 	"driftline/ui/internal/render"
 )
@@ -132,19 +134,19 @@ func (c *contractRun) run(cmd *cobra.Command, args []string) error {
 	if help, _ := cmd.Flags().GetBool("help"); help {
 		return cmd.Help()
 	}
-	a, err := c.sweep.newApp()
-	if err != nil {
-		return err
-	}
+	return c.sweep.run(c.inspect)(cmd, nil)
+}
+
+func (c *contractRun) inspect(cmd *cobra.Command, a *app.App, _ []string) (err error) {
 	var report contract.Report
 	var diff string
 	switch {
 	case c.write:
-		report, err = a.AdoptContracts(cmd.Context(), c.config, c.options)
+		report, err = a.AdoptContracts(cmd.Context(), catalog.Project{}, c.config, c.options)
 	case c.dryRun:
-		report, diff, err = a.PreviewAdoption(cmd.Context(), c.config, c.options)
+		report, diff, err = a.PreviewAdoption(cmd.Context(), catalog.Project{}, c.config, c.options)
 	default:
-		report, err = a.InspectContracts(cmd.Context(), c.config, c.options)
+		report, err = a.InspectContracts(cmd.Context(), catalog.Project{}, c.config, c.options)
 	}
 	if err == nil {
 		err = c.print(cmd.OutOrStdout(), cmd.ErrOrStderr(), report, diff)
@@ -156,9 +158,7 @@ func (c *contractRun) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *contractRun) print(stdout, stderr io.Writer, report contract.Report, diff string) error {
-	for _, hint := range report.Hints {
-		fmt.Fprintln(stderr, plain.Escape(hint))
-	}
+	render.ContractNotes(stderr, report)
 	if len(report.Tables)+len(report.Problems) == 0 {
 		fmt.Fprintln(stderr, "Warning: no table was compared; check each source's include, and any --exclude.")
 	}

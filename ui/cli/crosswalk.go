@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftline/catalog"
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
@@ -46,7 +45,7 @@ func (c *rowsCrosswalk) run(cmd *cobra.Command, _ []string) error {
 	case !isShare(c.options.SampleFraction, 0):
 		return errors.New("--sample-fraction must be above 0 and at most 1")
 	}
-	config, err := catalog.LoadComparison(c.config)
+	config, err := c.loadConfig(cmd)
 	if err != nil {
 		return c.fail(cmd, err)
 	}

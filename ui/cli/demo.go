@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftline/catalog"
+	"driftline/ui/internal/app"
 	"driftline/ui/internal/demo"
 )
 
@@ -33,14 +34,12 @@ in the folder has things to try. With --json or no terminal, this is check.`,
 				flags.sweep.history = catalog.History(filepath.Join(dir, "history.sqlite"))
 				dir = filepath.Join(dir, "shop")
 			}
-			a, err := flags.newApp()
-			if err != nil {
-				return err
-			}
-			if err := demo.Build(cmd.Context(), a, dir); err != nil {
-				return failWith(1, err)
-			}
-			return flags.explore(cmd, a, dir)
+			return flags.sweep.run(func(cmd *cobra.Command, a *app.App, _ []string) error {
+				if err := demo.Build(cmd.Context(), a, dir); err != nil {
+					return failWith(1, err)
+				}
+				return flags.explore(cmd, a, dir)
+			})(cmd, nil)
 		},
 	}
 	cmd.Flags().StringVar(&dir, "dir", "", "build it in `DIR` and keep it (default: a temporary folder)")

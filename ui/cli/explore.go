@@ -35,15 +35,9 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 	if f.asJSON || f.reports.wanted() || !canExplore(cmd) {
 		return f.check(cmd, a, path)
 	}
-	project, saved, err := locate(path)
+	project, saved, err := f.locate(cmd, path)
 	if err != nil {
 		return failWith(1, err)
-	}
-	if saved != nil {
-		project.Root = path
-		if cmd.Flags().Changed("fail-on") || cmd.Flags().Changed("allow-unchecked") {
-			saved.Policy = f.options.Policy
-		}
 	}
 	err = ui.Run(cmd.Context(), ui.Options{
 		App: a, Project: project, Saved: saved, Policy: f.options.Policy,

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 
@@ -12,6 +11,7 @@ import (
 	"driftline/catalog"
 	"driftline/probe"
 	"driftline/ui/internal/app"
+	"driftline/ui/internal/plain"
 )
 
 // sweepFlags are the flags of every command that probes schemas.
@@ -19,30 +19,36 @@ type sweepFlags struct {
 	options   probe.Options
 	noHistory bool
 	history   catalog.History // in place of the user's
-	cmd       *cobra.Command
 }
 
 func (f *sweepFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.options.Timeout, "timeout", probe.DefaultTimeout, "give up on a source after this `duration`, such as 2s")
 	cmd.Flags().IntVar(&f.options.Jobs, "jobs", probe.DefaultJobs, "probe at most `N` servers, and N local files, at once")
 	cmd.Flags().BoolVar(&f.noHistory, "no-history", false, "neither read nor add to the history of schemas")
-	f.cmd = cmd
 }
 
-// newApp returns the app that the flags ask for, or a usage error.
-func (f *sweepFlags) newApp() (*app.App, error) {
-	if f.options.Timeout <= 0 {
-		return nil, fmt.Errorf("--timeout must be above zero, not %s", f.options.Timeout)
+// An action is a command's work, given the app that its flags ask for.
+type action func(cmd *cobra.Command, a *app.App, args []string) error
+
+// run makes a command's RunE. A history that could not be written is told of last, when no explorer holds the screen.
+func (f *sweepFlags) run(act action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		history := cmp.Or(f.history, catalog.UserHistory())
+		switch {
+		case f.options.Timeout <= 0:
+			return fmt.Errorf("--timeout must be above zero, not %s", f.options.Timeout)
+		case f.options.Jobs < 1:
+			return fmt.Errorf("--jobs must be at least 1, not %d", f.options.Jobs)
+		case f.noHistory:
+			history = ""
+		}
+		a := app.NewWithHistory(f.options, history)
+		err := act(cmd, a, args)
+		if failure := a.HistoryFailure(); failure != nil {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s. The result is not affected; --no-history skips this.\n", plain.Escape(failure.Error()))
+		}
+		return err
 	}
-	if f.options.Jobs < 1 {
-		return nil, fmt.Errorf("--jobs must be at least 1, not %d", f.options.Jobs)
-	}
-	if f.noHistory {
-		return app.New(f.options), nil
-	}
-	a := app.NewWithHistory(f.options, cmp.Or(f.history, catalog.UserHistory()))
-	f.cmd.SetContext(context.WithValue(f.cmd.Context(), appKey{}, a))
-	return a, nil
 }
 
 // isTerminal reports whether one of a command's streams is a terminal.

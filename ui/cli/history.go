@@ -13,7 +13,6 @@ import (
 	"driftline/model"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/plain"
 	"driftline/ui/internal/render"
 )
 
@@ -122,17 +121,4 @@ func (h *historyRun) compareTwo(ctx context.Context, out io.Writer) error {
 		return render.WriteJSON(out, render.ObservationsDocument(two[0].Timeline[0], two[1].Timeline[0]))
 	}
 	return render.ObservationsText(out, two[0], two[1])
-}
-
-// appKey finds, in a command's context, the app that it made.
-type appKey struct{}
-
-// warnOfHistory waits for a command to end, when no explorer holds the screen.
-func warnOfHistory(cmd *cobra.Command, stderr io.Writer) {
-	if cmd.Context() == nil {
-		return
-	}
-	if a, ok := cmd.Context().Value(appKey{}).(*app.App); ok && a.HistoryFailure() != nil {
-		fmt.Fprintf(stderr, "Warning: %s. The result is not affected; --no-history skips this.\n", plain.Escape(a.HistoryFailure().Error()))
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftline/ui/internal/app"
 	"driftline/ui/internal/mcpserver"
 )
 
@@ -28,7 +29,7 @@ The tools are Veridelta's six, check_sources and check_contracts. They read
 local files only below the roots, and by default return no value from the data.`,
 		Example: "  driftline mcp --root ~/shop --allow-row-values",
 		Args:    cobra.NoArgs,
-		RunE:    m.run,
+		RunE:    m.sweep.run(m.run),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&m.options.Roots, "root", []string{"."}, "let the tools read below `DIR`; repeat it for more, and the first is the working folder")
@@ -41,7 +42,7 @@ local files only below the roots, and by default return no value from the data.`
 	return withFlagPrefixes(cmd)
 }
 
-func (m *mcpRun) run(cmd *cobra.Command, _ []string) error {
+func (m *mcpRun) run(cmd *cobra.Command, a *app.App, _ []string) error {
 	if m.options.MaxRows < 1 {
 		return errors.New("--max-rows must be at least 1")
 	}
@@ -54,14 +55,11 @@ func (m *mcpRun) run(cmd *cobra.Command, _ []string) error {
 			return failWith(exitRowsFailed, err)
 		}
 	}
-	a, err := m.sweep.newApp()
-	if err != nil {
-		return err
-	}
 	if m.options.Version = version(); m.verbose {
 		m.options.Log = verboseLogger(cmd.ErrOrStderr())
 	}
-	if err = os.Chdir(m.options.Roots[0]); err == nil {
+	err := os.Chdir(m.options.Roots[0])
+	if err == nil {
 		err = mcpserver.Serve(cmd.Context(), a, m.options, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
 	if err != nil {

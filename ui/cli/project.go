@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -17,7 +18,7 @@ import (
 const maxSavedReport = 512 << 20
 
 // locate finds what a PATH argument holds: a saved report, or else a project.
-func locate(path string) (catalog.Project, *report.Report, error) {
+func (f *checkFlags) locate(cmd *cobra.Command, path string) (catalog.Project, *report.Report, error) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || !strings.EqualFold(filepath.Ext(path), ".json") {
 		project, err := catalog.Discover(path)
@@ -36,6 +37,12 @@ func locate(path string) (catalog.Project, *report.Report, error) {
 	saved, err := render.ParseCheck(data, info.ModTime())
 	if err != nil {
 		return catalog.Project{}, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if cmd.Flags().Changed("fail-on") {
+		saved.Policy.AllowAdded = f.options.Policy.AllowAdded
+	}
+	if cmd.Flags().Changed("allow-unchecked") {
+		saved.Policy.AllowUnchecked = f.options.Policy.AllowUnchecked
 	}
 	return catalog.Project{Root: path}, &saved, nil
 }

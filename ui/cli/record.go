@@ -43,7 +43,7 @@ Exit codes:
 			}
 			return r.where.completeNames(cmd, args, prefix)
 		},
-		RunE: r.run,
+		RunE: r.sweep.run(r.run),
 	}
 	cmd.Flags().StringVarP(&r.where.path, "path", "p", ".", "keep the entry in the project at `DIR`")
 	cmd.Flags().BoolVar(&r.update, "update", false, "accept drift: record an existing entry again")
@@ -52,16 +52,13 @@ Exit codes:
 	return cmd
 }
 
-func (r *record) run(cmd *cobra.Command, args []string) error {
-	a, err := r.sweep.newApp()
-	if err != nil {
-		return err
-	}
+func (r *record) run(cmd *cobra.Command, a *app.App, args []string) error {
 	var names, sources []string
 	switch {
 	case r.all && (!r.update || len(args) > 0):
 		return errors.New("--all goes with --update, and takes no name")
 	case r.all:
+		var err error
 		if names, err = r.everyName(); err != nil {
 			return failWith(1, err)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftline/model"
+	"driftline/ui/internal/app"
 )
 
 // The groups of --help.
@@ -40,13 +41,9 @@ veridelta*.yaml, or a saved report. With --json or no terminal, it is check.`,
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
 		Args:                       pathOrMistypedCommand,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			a, err := flags.newApp()
-			if err != nil {
-				return err
-			}
+		RunE: flags.sweep.run(func(cmd *cobra.Command, a *app.App, args []string) error {
 			return flags.explore(cmd, a, pathArgument(args))
-		},
+		}),
 	}
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetVersionTemplate("driftline {{.Version}}\n")
@@ -57,7 +54,13 @@ veridelta*.yaml, or a saved report. With --json or no terminal, it is check.`,
 		&cobra.Group{ID: groupContracts, Title: "Contracts, declared against live:"},
 		&cobra.Group{ID: groupRows, Title: "Rows, source against target:"},
 	)
-	root.AddCommand(commands()...)
+	root.AddCommand(
+		newDemoCommand(), newCheckCommand(), newMCPCommand(),
+		newRecordCommand(), newCheckSourcesCommand(), newCatalogCommand(), newHistoryCommand(),
+		newContractCommand(),
+		newRunCommand(), newDiffCommand(), newValidateCommand(), newSuggestCommand(), newCrosswalkCommand(), newSchemaCommand(),
+		newManCommand(),
+	)
 	return root
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"driftline/catalog"
+	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/plain"
@@ -61,6 +63,14 @@ func (f *rowsFlags) notes(cmd *cobra.Command) io.Writer {
 
 func (f *rowsFlags) note(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(f.notes(cmd), plain.Escape(fmt.Sprintf(format, args...)))
+}
+
+func (f *rowsFlags) loadConfig(cmd *cobra.Command) (compare.Config, error) {
+	file, err := catalog.ReadComparison(f.config, catalog.ComparisonOptions{})
+	for _, warning := range file.Warnings {
+		f.note(cmd, "Warning: %s: %s", f.config, warning)
+	}
+	return file.Config, err
 }
 
 // compareOptions starts showing progress, until done is called.

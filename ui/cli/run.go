@@ -62,7 +62,7 @@ func (r *rowsRun) run(cmd *cobra.Command, files []string) error {
 	case len(files) == 0 && len(r.keys) > 0:
 		return errors.New("-k goes with SOURCE and TARGET; a configuration has primary_keys")
 	case len(files) == 0:
-		config, err = catalog.LoadComparison(r.config)
+		config, err = r.loadConfig(cmd)
 	case cmd.Flags().Changed("config"):
 		return errors.New("give SOURCE and TARGET, or -c, not both")
 	case len(files) != 2:
@@ -146,4 +146,20 @@ func (f *rowsFlags) noteWritten(cmd *cobra.Command, paths ...string) {
 		}
 		f.note(cmd, "Wrote %s", path)
 	}
+}
+
+// describe prints how a comparison would run, in place of running it.
+func (r *rowsRun) describe(cmd *cobra.Command, config compare.Config) error {
+	opts, done := r.compareOptions(cmd)
+	execution, err := app.New(probe.Options{}).DescribeRows(cmd.Context(), config, opts)
+	done()
+	if err == nil && r.asJSON {
+		err = render.WriteJSON(cmd.OutOrStdout(), execution)
+	} else if err == nil {
+		err = render.Execution(cmd.OutOrStdout(), execution)
+	}
+	if err != nil {
+		return r.fail(cmd, err)
+	}
+	return nil
 }

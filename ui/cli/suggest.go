@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"driftline/catalog"
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
@@ -48,7 +47,7 @@ func (s *rowsSuggest) run(cmd *cobra.Command, _ []string) error {
 	if !isShare(s.options.MaxShare, 0) {
 		return errors.New("--max-share must be above 0 and at most 1")
 	}
-	config, err := catalog.LoadComparison(s.config)
+	config, err := s.loadConfig(cmd)
 	if err != nil {
 		return s.fail(cmd, err)
 	}

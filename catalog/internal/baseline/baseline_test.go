@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 const sample = `{
@@ -21,9 +23,12 @@ const sample = `{
 `
 
 func TestASavedFileReadsBackUnchanged(t *testing.T) {
-	b, err := Parse([]byte("\ufeff" + sample))
-	if got := strings.Replace(string(Format(b)), `\u003cbay\u003e`, "<bay>", 1); err != nil || got != sample {
-		t.Errorf("got %s, %v", got, err)
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(sample, "\n", "\r\n"))
+	for _, saved := range []string{sample, "\ufeff" + sample, utf16} {
+		b, err := Parse([]byte(saved))
+		if got := strings.Replace(string(Format(b)), `\u003cbay\u003e`, "<bay>", 1); err != nil || got != sample {
+			t.Errorf("got %s, %v", got, err)
+		}
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"driftline/model/compare"
 )
@@ -50,7 +52,7 @@ func Schema() *jsonschema.Schema {
 
 // Parse reads a file. An error continues a sentence about it.
 func Parse(data []byte) (compare.Baseline, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what does not decode is not JSON either
 	var head struct{ Version int }
 	if json.Unmarshal(data, &head) == nil && head.Version > version {
 		return compare.Baseline{}, fmt.Errorf("has version %d, and this driftline reads up to %d; upgrade driftline", head.Version, version)

@@ -11,8 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"driftline/catalog/internal/atomicfile"
 	"driftline/catalog/internal/sourceblock"
+	"driftline/catalog/internal/wholefile"
 	"driftline/catalog/internal/yamltree"
 	"driftline/model"
 )
@@ -145,13 +145,13 @@ func (f *File) write() error {
 		if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 			return err
 		}
-		return atomicfile.Create(f.path, data.Bytes())
+		return wholefile.Create(f.path, data.Bytes())
 	}
 	if now, err := os.ReadFile(f.path); err != nil || !bytes.Equal(now, f.stored) {
 		return errors.New("it changed while its sources were being read; run the command again")
 	}
 	if bytes.Contains(f.stored, []byte("\r\n")) { // or a diff would show every line
-		return atomicfile.Write(f.path, bytes.ReplaceAll(data.Bytes(), []byte("\n"), []byte("\r\n")))
+		return wholefile.Write(f.path, bytes.ReplaceAll(data.Bytes(), []byte("\n"), []byte("\r\n")))
 	}
-	return atomicfile.Write(f.path, data.Bytes())
+	return wholefile.Write(f.path, data.Bytes())
 }

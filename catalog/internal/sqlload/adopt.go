@@ -10,8 +10,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"driftline/catalog/internal/atomicfile"
 	"driftline/catalog/internal/tomldoc"
+	"driftline/catalog/internal/wholefile"
 	"driftline/model"
 	"driftline/model/contract"
 )
@@ -43,8 +43,8 @@ func (f *File) Adopt(report contract.Report) (Edit, error) {
 		if c.add(f, *table) {
 			table.Findings = slices.DeleteFunc(slices.Clone(table.Findings), func(f contract.Finding) bool { return f.Settled })
 		} else {
-			report.Problems = append(report.Problems, table.Proposal.Location+`: columns not written: a table entry needs a description and `+
-				`this table has none; add description = "..." there, then rerun contract generate --write`)
+			report.Problems = append(report.Problems, contract.Problem{Message: table.Proposal.Location + `: columns not written: a table entry needs a description and ` +
+				`this table has none; add description = "..." there, then rerun contract generate --write`})
 		}
 		table.Proposal = nil
 	}
@@ -56,7 +56,7 @@ func (f *File) Adopt(report contract.Report) (Edit, error) {
 		doc, err = doc.Remove(c.removed)
 	}
 	if err == nil {
-		_, err = projectOf(f.path, doc.Root)
+		_, err = projectOf(f.path, WorkingFolder, doc.Root)
 	}
 	if err != nil {
 		return Edit{}, fmt.Errorf("contract generate --write left %s unchanged: the edited project would not parse: %w", f.path, err)
@@ -106,7 +106,7 @@ func (e *Edit) Write() error {
 	if err != nil || !bytes.Equal(now, e.file.doc.Bytes()) {
 		return fmt.Errorf("%s changed while contract generate ran; nothing was written, run it again", path)
 	}
-	if err := atomicfile.Write(path, e.doc.Bytes()); err != nil {
+	if err := wholefile.Write(path, e.doc.Bytes()); err != nil {
 		return fmt.Errorf("contract generate --write left %s unchanged: %w", path, err)
 	}
 	e.Report.Written = []string{path}

@@ -85,7 +85,7 @@ func projectFile(t *testing.T, text string) string {
 // generate is `contract generate --overwrite`, short of the write.
 func generate(t *testing.T, path string, w warehouse) (contract.Report, Edit) {
 	t.Helper()
-	file, err := Load(path)
+	file, err := Load(path, WorkingFolder)
 	if err != nil {
 		t.Fatal(err)
 	}

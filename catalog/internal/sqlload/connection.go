@@ -138,17 +138,18 @@ func projectOfKey(key string) string {
 	return fields.Project
 }
 
-// localPath starts a relative path at the working folder or, if it is only there, at the file's.
+// localPath looks for a relative path where r starts, and then in the other folder.
 func (r *reader) localPath(path string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
 		return filepath.Join(home, path[1:])
 	}
-	if _, err := os.Stat(path); err == nil || path == "" || filepath.IsAbs(path) {
+	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
+	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
 	beside := filepath.Join(filepath.Dir(r.file), path)
-	if _, err := os.Stat(beside); err != nil {
-		return path
+	if exists(beside) && (r.start == OwnFolder || !exists(path)) {
+		return beside
 	}
-	return beside
+	return path
 }

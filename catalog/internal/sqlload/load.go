@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
 	"driftline/catalog/internal/tomldoc"
+	"driftline/catalog/internal/wholefile"
 	"driftline/model"
 	"driftline/model/contract"
 )
@@ -30,9 +30,18 @@ type File struct {
 	doc     *tomldoc.Document
 }
 
+// A Start says where a relative path in a project is looked for first.
+type Start bool
+
+// The places.
+const (
+	WorkingFolder Start = false
+	OwnFolder     Start = true
+)
+
 // Load reads the project at path. An error lists every fault with its line, and shows no secret.
-func Load(path string) (*File, error) {
-	data, err := readFile(path)
+func Load(path string, start Start) (*File, error) {
+	data, err := wholefile.Read(path, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; run this in the project's folder, or name its sqlload.toml with --config", path)
 	} else if err != nil {
@@ -42,18 +51,11 @@ func Load(path string) (*File, error) {
 	if syntax, ok := errors.AsType[*tomldoc.SyntaxError](err); ok {
 		return nil, fmt.Errorf("%s:%d: not valid TOML: %s", path, syntax.Line, syntax.Message)
 	}
-	project, err := projectOf(path, doc.Root)
+	project, err := projectOf(path, start, doc.Root)
 	if err != nil {
 		return nil, err
 	}
 	return &File{project, path, doc}, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
-	}
-	return os.ReadFile(path)
 }
 
 // A loader holds what the parts of a project refer to.
@@ -63,8 +65,8 @@ type loader struct {
 	project     *contract.Project
 }
 
-func projectOf(path string, root *tomldoc.Node) (*contract.Project, error) {
-	r := &reader{file: path, faults: new([]error)}
+func projectOf(path string, start Start, root *tomldoc.Node) (*contract.Project, error) {
+	r := &reader{file: path, start: start, faults: new([]error)}
 	l := loader{root, map[string]connection{}, &contract.Project{Targets: map[string]*contract.Target{}}}
 	each := func(key string, read func(*reader, *tomldoc.Node)) {
 		for _, node := range r.table(root.Get(key)).Children() {
@@ -78,6 +80,7 @@ func projectOf(path string, root *tomldoc.Node) (*contract.Project, error) {
 	r.fresh().word(root.Get("default_target"), root.Get("targets").Keys()...)
 	each("sources", func(r *reader, node *tomldoc.Node) { l.project.Sources = append(l.project.Sources, l.source(r, node)) })
 	l.addPython(r)
+	l.project.Warnings = slips(path, root)
 
 	if len(*r.faults) > 0 {
 		return nil, errors.Join(*r.faults...)

@@ -1,6 +1,8 @@
 package sqlload
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -23,7 +25,7 @@ func TestEveryDestinationBecomesAConnection(t *testing.T) {
 		`kind = "s3", bucket = "lake", region = "eu", profile = "ci"`:                   "file map[host:s3://lake profile:ci region:eu]",
 	} {
 		file, err := Load(projectFile(t, "connections.c = {"+connection+"}\n"+
-			strings.Replace(smallProject, `connection = "db", `, `connection = "c", database = "other", `, 1)))
+			strings.Replace(smallProject, `connection = "db", `, `connection = "c", database = "other", `, 1)), WorkingFolder)
 		if err != nil {
 			t.Errorf("%s: %v", connection, err)
 			continue
@@ -50,7 +52,7 @@ func TestAFaultNamesItsLineAndTheNearestWord(t *testing.T) {
 		{`"hunter2"`, `hunter2`, `:8: not valid TOML`},
 		{"[sources.app]", "[source.app]", `:2: source is not a known key; did you mean "sources"?`},
 	} {
-		_, err := Load(projectFile(t, strings.Replace(smallProject, c[0], c[1], 1)))
+		_, err := Load(projectFile(t, strings.Replace(smallProject, c[0], c[1], 1)), WorkingFolder)
 		if err == nil || !strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("with %s: got %v, want %s", c[1], err, c[2])
 		}
@@ -102,7 +104,7 @@ func TestPythonTablesAreFoundWithoutRunningThem(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	file, err := Load(path)
+	file, err := Load(path, WorkingFolder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,7 +112,7 @@ func TestPythonTablesAreFoundWithoutRunningThem(t *testing.T) {
 	for _, source := range file.Project.Sources {
 		for _, key := range slices.Sorted(maps.Keys(source.Entries)) {
 			entry := source.Entries[key]
-			line := fmt.Appendf(nil, "%s/%s%s %s%v", source.Name, key, source.NameTemplate, source.Settings.Contract, entry.Problems)
+			line := fmt.Appendf(nil, "%s/%s%s %s[%v]", source.Name, key, source.NameTemplate, source.Settings.Contract, cmp.Or(entry.Err, errors.New("")))
 			for _, d := range slices.Concat(entry.Columns, entry.Masks, entry.Settings.Constants) {
 				line = fmt.Appendf(line, " %s:%s@%d", d.Column, d.Type, d.Line)
 			}

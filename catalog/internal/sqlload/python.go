@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/catalog/internal/wholefile"
 	"driftline/model/contract"
 )
 
@@ -55,7 +56,7 @@ func findModules(project, path string, modules *[]*module) error {
 		case entry.IsDir() || filepath.Ext(file) != ".py" || slices.ContainsFunc(*modules, func(m *module) bool { return m.path == file }):
 			return nil
 		}
-		source, err := readFile(file)
+		source, err := wholefile.Read(file, maxFileSize)
 		m := &module{path: file, shown: file}
 		if relative, err := filepath.Rel(project, file); err == nil {
 			m.shown = filepath.ToSlash(relative)
@@ -105,7 +106,7 @@ func (s *pythonSource) add(r *reader, table *call) {
 		r.lack(fmt.Errorf("the table %s is also declared in %s", key, s.files[key]))
 	}
 	if unmet := cmp.Or(r.unmet, s.unmet); unmet != nil {
-		entry.Problems = []string{fmt.Sprintf("%s: %s: %v", table.in.shown, table.name, unmet)}
+		entry.Err = fmt.Errorf("%s: %s: %w", table.in.shown, table.name, unmet)
 	}
 	s.Entries[key], s.files[key] = entry, table.in.shown
 }

@@ -16,7 +16,8 @@ import (
 
 // A reader takes typed values from the nodes of one file.
 type reader struct {
-	file string
+	file  string
+	start Start
 	// faults make the whole project invalid.
 	faults *[]error
 	// unmet says why a value that was read is not known, which fails only what needs it.
@@ -24,7 +25,7 @@ type reader struct {
 }
 
 // fresh returns a reader for another target, source or entry.
-func (r *reader) fresh() *reader { return &reader{file: r.file, faults: r.faults} }
+func (r *reader) fresh() *reader { return &reader{file: r.file, start: r.start, faults: r.faults} }
 
 func (r *reader) fail(at *tomldoc.Node, format string, args ...any) {
 	*r.faults = append(*r.faults, fmt.Errorf("%s:%d: %s %s", r.file, at.Line, tomldoc.Key(at.Path()...), fmt.Sprintf(format, args...)))

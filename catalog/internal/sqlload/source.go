@@ -2,6 +2,7 @@ package sqlload
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (l loader) source(r *reader, node *tomldoc.Node) *contract.Source {
 		entry.Name, entry.HasSQL = r.text(table.Get("name")), r.is(table.Get("sql"), unstable.String, "a string")
 		r.is(table.Get("description"), unstable.String, "a string")
 		if r.unmet != nil {
-			entry.Problems = []string{table.Key + ": " + r.unmet.Error()}
+			entry.Err = fmt.Errorf("%s: %w", table.Key, r.unmet)
 		}
 		s.Entries[table.Key] = entry
 	}

@@ -5,14 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"driftline/catalog/internal/form"
 	"driftline/catalog/internal/sourceblock"
+	"driftline/catalog/internal/wholefile"
 	"driftline/catalog/internal/yaml11"
 	"driftline/model"
 	"driftline/model/compare"
@@ -31,7 +30,7 @@ type File struct {
 
 // Load reads a configuration. An error is a [*compare.ConfigError] with every fault.
 func Load(path string, env sourceblock.Env) (File, error) {
-	data, err := readFile(path)
+	data, err := wholefile.Read(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		absolute, _ := filepath.Abs(path)
 		return File{}, &compare.ConfigError{Message: "there is no configuration at " + absolute}
@@ -40,19 +39,6 @@ func Load(path string, env sourceblock.Env) (File, error) {
 		return File{}, &compare.ConfigError{Message: "cannot read the configuration: " + err.Error()}
 	}
 	return parse(path, data, env)
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxFileBytes>>20)
-	}
-	return data, err
 }
 
 func parse(name string, data []byte, env sourceblock.Env) (File, error) {
@@ -128,4 +114,25 @@ func (f File) Position(path []any) (line, column int) {
 		}
 	}
 	return c.Line, c.Column
+}
+
+// RepeatedKeys finds each key that is given twice, as when suggested rules are appended to a file that has some.
+func (f File) RepeatedKeys() (faults []compare.FieldFault) {
+	var visit func(form.Cursor)
+	visit = func(c form.Cursor) {
+		list, _ := c.Data.(yaml11.List)
+		for i, item := range list {
+			visit(c.Into(i, item))
+		}
+		pairs, _ := c.Data.(yaml11.Map)
+		for _, pair := range pairs {
+			inner := c.Into(c.StepFor(pair), pair.Value)
+			if pair.Repeated && len(faults) < maxFaults {
+				faults = append(faults, compare.FieldFault{Path: inner.Path, Message: "is given more than once, and only the last counts", Line: pair.Key.Line, Column: pair.Key.Column})
+			}
+			visit(inner)
+		}
+	}
+	visit(form.Start(f.root))
+	return faults
 }

@@ -84,6 +84,7 @@ func (r *resolver) list(node *yaml.Node) (List, error) {
 
 func (r *resolver) mapping(node *yaml.Node) (Map, error) {
 	var merged, own []Pair
+	given := map[any]bool{}
 	for entry := range slices.Chunk(node.Content, 2) {
 		key, err := r.value(entry[0])
 		if err != nil {
@@ -98,7 +99,8 @@ func (r *resolver) mapping(node *yaml.Node) (Map, error) {
 			return nil, errorAt(entry[0], "a key is %s", key.Kind())
 		}
 		if entry[0].Tag != "!!merge" {
-			own = append(own, Pair{key, value})
+			own = append(own, Pair{Key: key, Value: value, Repeated: given[key.Data]})
+			given[key.Data] = true
 			continue
 		}
 		pairs, ok := mergedPairs(value)

@@ -23,7 +23,11 @@ type List []Value
 type Map []Pair
 
 // A Pair is one entry of a Map.
-type Pair struct{ Key, Value Value }
+type Pair struct {
+	Key, Value Value
+	// Repeated is set if the mapping spells the key out more than once. The last stands.
+	Repeated bool
+}
 
 // Get returns the value under a text key.
 func (m Map) Get(key string) (Value, bool) {

@@ -22,7 +22,7 @@ type CheckOptions struct {
 	Rows    bool
 	Compare probe.CompareOptions
 	// KeepRows is how many differing rows of each comparison the report holds.
-	KeepRows int64
+	KeepRows int
 }
 
 // Check runs every check in a project. It writes nothing, not even a
@@ -33,7 +33,7 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 	running.Go(func() { r.Sources = a.checkCatalogs(ctx, project.Catalogs) })
 	for i, path := range project.Contracts {
 		running.Go(func() {
-			inspected, err := a.InspectContracts(ctx, path, contract.Options{})
+			inspected, err := a.InspectContracts(ctx, project, path, contract.Options{})
 			r.Contracts[i] = report.Contracts{Path: path, Report: inspected, Error: messageOf(err)}
 		})
 	}
@@ -89,16 +89,18 @@ func (a *App) checkComparison(ctx context.Context, project catalog.Project, path
 	if err == nil {
 		defer comparison.Close()
 		if opts.KeepRows > 0 {
-			result.Rows, _, err = comparison.Rows(ctx, compare.RowFilter{}, 0, opts.KeepRows)
+			result.Rows, _, err = comparison.Rows(ctx, compare.RowFilter{}, 0, int64(opts.KeepRows))
 		}
 	}
-	if err != nil {
+	switch {
+	case err != nil && opts.KeepRows == 0:
+		result.Error = FailureWithoutValues(err)
+	case err != nil:
 		result.Error = FailureOf(err)
-		return result
-	}
-	result.Summary = new(comparison.Summary())
-	if opts.KeepRows == 0 {
-		result.Summary.Examples = nil
+	default:
+		if result.Summary = new(comparison.Summary()); opts.KeepRows == 0 {
+			result.Summary.Examples = nil
+		}
 	}
 	return result
 }

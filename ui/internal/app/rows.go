@@ -2,13 +2,11 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/model/report"
 	"driftline/probe"
 )
 
@@ -48,13 +46,16 @@ func (a *App) DeclaredKey(ctx context.Context, source, target model.Source) ([]s
 	return nil, &compare.ConfigError{Message: "no primary key is declared, so name the key with -k; " + advice}
 }
 
-// FailureOf names the kind of an error from a row comparison as Veridelta does.
-func FailureOf(err error) *report.Failure {
-	failure := &report.Failure{Type: "ConnectorError", Message: err.Error()}
-	if _, ok := errors.AsType[*compare.ConfigError](err); ok {
-		failure.Type = "ConfigError"
-	} else if _, ok := errors.AsType[*compare.DataIntegrityError](err); ok {
-		failure.Type = "DataIntegrityError"
-	}
-	return failure
+// DescribeRows says where a comparison would run and with what SQL. It reads no rows.
+func (a *App) DescribeRows(ctx context.Context, config compare.Config, opts probe.CompareOptions) (compare.Execution, error) {
+	return a.prober.DescribeComparison(ctx, config, opts)
+}
+
+// A NamedComparison is a comparison that no file configures, such as one table of a migration.
+type NamedComparison struct {
+	Name    string
+	Config  compare.Config
+	Options probe.CompareOptions
+	// Err says why a table could not be paired or keyed. It is listed, and never run.
+	Err error
 }

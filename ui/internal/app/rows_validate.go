@@ -40,6 +40,9 @@ func (a *App) ValidateComparison(ctx context.Context, path string, opts Validate
 		v.fail(err)
 		return v, nil
 	}
+	if len(file.Warnings) > 0 {
+		v.Warnings = append(v.Warnings, &compare.ConfigError{Message: "these settings hide earlier ones:", Faults: file.Warnings})
+	}
 	refused, doubtful := probe.CheckSettings(file.Config)
 	for _, fault := range refused {
 		v.Errors = append(v.Errors, v.located("a run would refuse this setting:", fault))

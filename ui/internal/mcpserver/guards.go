@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"driftline/catalog"
@@ -77,25 +76,18 @@ func (c *call) comparable(path string) (compare.Config, error) {
 	return config, err
 }
 
-var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\B'.*'\B`)
-
 // failure words an error as "Type: message".
 func (c *call) failure(err error) error {
-	failure := app.FailureOf(err)
-	if integrity, ok := errors.AsType[*compare.DataIntegrityError](err); ok && !c.AllowRowValues {
-		failure.Message = fmt.Sprintf("%d rows of the %s repeat a key, or hold a value that a rule cannot convert, in %q; `driftline run` shows which",
-			integrity.Rows, integrity.Side, integrity.Columns)
-	} else if failure.Type == "ConnectorError" {
-		failure.Message = c.withoutValues(failure.Message)
+	failure := app.FailureWithoutValues(err)
+	if c.AllowRowValues {
+		failure = app.FailureOf(err)
 	}
 	return errors.New(failure.Type + ": " + c.mask.text(failure.Message))
 }
 
-// withoutValues drops what a reader's error may quote of the data.
 func (c *call) withoutValues(message string) string {
 	if c.AllowRowValues {
 		return message
 	}
-	message, _, _ = strings.Cut(message, "\n")
-	return quotedText.ReplaceAllString(message, "[hidden without --allow-row-values]")
+	return app.WithoutValues(message)
 }

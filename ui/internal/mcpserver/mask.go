@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A mask holds the values of the variables that a project's files refer to,
@@ -33,7 +35,7 @@ func (m *mask) addVariablesOf(path string) {
 		return
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, largestProjectFile))
+	text, _ := io.ReadAll(transform.NewReader(io.LimitReader(file, largestProjectFile), unicode.BOMOverride(transform.Nop)))
 	for _, match := range variableReference.FindAllSubmatch(text, -1) {
 		if value := os.Getenv(string(match[1])); len(value) >= shortestMasked && !slices.Contains(*m, value) {
 			*m = append(*m, value)

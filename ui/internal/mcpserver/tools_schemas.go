@@ -109,7 +109,7 @@ func (c *call) checkContracts(args contractsArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := c.app.InspectContracts(c.ctx, path,
+	report, err := c.app.InspectContracts(c.ctx, catalog.Project{}, path,
 		contract.Options{Select: args.Select, Exclude: args.Exclude, From: args.From, AllFiles: args.AllFiles, Propose: args.Propose})
 	if err != nil {
 		return nil, unusable(err)

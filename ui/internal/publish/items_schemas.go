@@ -3,8 +3,6 @@ package publish
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -84,12 +82,13 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 
 var contractMarks = map[contract.Kind]string{contract.MissingPhysicalColumn: "-", contract.MissingDeclaration: "+", contract.TypeMismatch: "~"}
 
-// hintPattern takes apart one of [contract.Report.Hints].
-var hintPattern = regexp.MustCompile(`(?s)^(.*?):(\d+): (.*)$`)
-
 func tableItems(policy report.Policy, contracts report.Contracts) (items []item) {
 	if contracts.Error != "" {
 		return []item{failedItem(contracts.Path, contracts.Path, contracts.Error)}
+	}
+	if contracts.ComparedNothing() {
+		f := finding{State: report.Unchecked, Message: "it selects no table; see each source's include", File: contracts.Path}
+		return []item{{Name: contracts.Path, State: report.Unchecked, Parts: []part{{Findings: []finding{f}}}}}
 	}
 	for _, table := range contracts.Report.Tables {
 		it := item{Name: table.Resource, State: policy.TableState(table)}
@@ -98,16 +97,9 @@ func tableItems(policy report.Policy, contracts report.Contracts) (items []item)
 		}
 		items = append(items, it)
 	}
-	hints := contracts.Report.Hints // in the order of their problems
 	for _, problem := range contracts.Report.Problems {
-		name, message, named := strings.Cut(problem, ": ")
-		f := finding{State: report.Failed, Message: cmp.Or(message, problem), File: contracts.Path}
-		if len(hints) > 0 {
-			if m := hintPattern.FindStringSubmatch(hints[0]); m != nil && strings.HasSuffix(problem, m[3]) {
-				f.File, hints = m[1], hints[1:]
-				f.Line, _ = strconv.Atoi(m[2])
-			}
-		}
+		name, message, named := strings.Cut(problem.Message, ": ")
+		f := finding{State: report.Failed, Message: cmp.Or(message, problem.Message), File: cmp.Or(problem.File, contracts.Path), Line: problem.Line}
 		if !named {
 			name = contracts.Path
 		}

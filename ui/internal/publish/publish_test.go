@@ -27,7 +27,7 @@ func reportWith(text string) report.Report {
 			Entry:      model.Entry{Name: text, File: text, Recordings: []model.Recording{recording}},
 			Judgements: []model.Judgement{recording.Judge(model.Observation{})},
 		}}}},
-		Contracts: []report.Contracts{{Path: text, Report: contract.Report{Problems: []string{text}}}},
+		Contracts: []report.Contracts{{Path: text, Report: contract.Report{Problems: []contract.Problem{{Message: text}}}}},
 		Rows: []report.Comparison{{
 			Path: text, Source: text, Target: text, TopColumns: 5,
 			Summary: &compare.Summary{Changed: 1, Keys: []string{text}, Columns: []compare.ColumnSummary{{Name: text, Mismatches: 1}}, Ignored: []string{text}},

@@ -41,6 +41,8 @@ type rowsItem struct {
 type rowsDetail struct {
 	Source     string           `json:"source"`
 	Target     string           `json:"target"`
+	SourceType string           `json:"source_type,omitempty"`
+	TargetType string           `json:"target_type,omitempty"`
 	Summary    *compare.Summary `json:"summary,omitempty"`
 	Rows       []compare.Row    `json:"rows,omitempty"`
 	TopColumns int              `json:"top_columns"`
@@ -63,7 +65,7 @@ func CheckDocument(r report.Report) CheckJSON {
 			doc.RowsNotRun = append(doc.RowsNotRun, c.Path)
 			continue
 		}
-		item := rowsItem{Path: c.Path, Error: c.Error, Detail: rowsDetail{c.Source, c.Target, c.Summary, c.Rows, c.TopColumns}}
+		item := rowsItem{Path: c.Path, Error: c.Error, Detail: rowsDetail{c.Source, c.Target, c.SourceType, c.TargetType, c.Summary, c.Rows, c.TopColumns}}
 		if c.Summary != nil {
 			item.RowsJSON = new(RowsDocument(*c.Summary, c.TopColumns))
 		}

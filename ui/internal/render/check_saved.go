@@ -64,7 +64,10 @@ func (doc CheckJSON) report(at time.Time) (report.Report, error) {
 
 func (item rowsItem) comparison() (report.Comparison, error) {
 	detail := item.Detail
-	c := report.Comparison{Path: item.Path, Source: detail.Source, Target: detail.Target, Summary: detail.Summary, Rows: detail.Rows, TopColumns: detail.TopColumns, Error: item.Error}
+	c := report.Comparison{
+		Path: item.Path, Source: detail.Source, Target: detail.Target, SourceType: detail.SourceType, TargetType: detail.TargetType,
+		Summary: detail.Summary, Rows: detail.Rows, TopColumns: max(detail.TopColumns, 0), Error: item.Error,
+	}
 	if c.Summary == nil {
 		c.Rows = nil
 		return c, nil

@@ -32,6 +32,7 @@ func CheckText(w io.Writer, r report.Report) error {
 				return
 			}
 			_ = ContractText(out, c.Report)
+			ContractNotes(out, c.Report)
 		})
 	}
 	for _, c := range r.Rows {

@@ -51,7 +51,7 @@ func ContractDocument(report contract.Report) ContractJSON {
 		Differences:  report.Differences(),
 		FromTarget:   nullIfEmpty(report.From),
 		Resources:    []contractResource{},
-		Problems:     append([]string{}, report.Problems...),
+		Problems:     []string{},
 		WrittenPaths: []string{},
 	}
 	for _, table := range report.Tables {
@@ -61,6 +61,9 @@ func ContractDocument(report contract.Report) ContractJSON {
 				contractFinding{nullIfEmpty(f.Column), nullIfEmpty(f.DeclaredType), f.Kind, f.Message, nullIfEmpty(f.PhysicalType)})
 		}
 		doc.Resources = append(doc.Resources, resource)
+	}
+	for _, problem := range report.Problems {
+		doc.Problems = append(doc.Problems, problem.Message)
 	}
 	for _, path := range report.Written {
 		doc.WrittenPaths = append(doc.WrittenPaths, filepath.Base(path))

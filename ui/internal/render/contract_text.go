@@ -36,7 +36,7 @@ func ContractText(w io.Writer, report contract.Report) error {
 		writable = writable || table.Proposal != nil && table.Proposal.Paste == ""
 	}
 	for _, problem := range report.Problems {
-		line("  ERROR %s", problem)
+		line("  ERROR %s", problem.Message)
 	}
 	if writable {
 		line("")
@@ -54,6 +54,18 @@ func ContractText(w io.Writer, report contract.Report) error {
 	return out.Flush()
 }
 
+// ContractNotes prints what SQLLoad's report has no place for: where each bad declaration is, and the warnings.
+func ContractNotes(w io.Writer, report contract.Report) {
+	for _, problem := range report.Problems {
+		if problem.File != "" {
+			sayLine(w, "%s:%d: %s", problem.File, problem.Line, problem.Message)
+		}
+	}
+	for _, warning := range report.Warnings {
+		sayLine(w, "Warning: %s:%d: %s", warning.File, warning.Line, warning.Message)
+	}
+}
+
 // ContractDryRun says what stands beside the diff of a dry run: all that a write would leave.
 func ContractDryRun(w io.Writer, report contract.Report, changes bool) error {
 	var lines []string
@@ -68,7 +80,7 @@ func ContractDryRun(w io.Writer, report contract.Report, changes bool) error {
 		}
 	}
 	for _, problem := range report.Problems {
-		lines = append(lines, "ERROR "+problem)
+		lines = append(lines, "ERROR "+problem.Message)
 	}
 	closing := "There is nothing to write."
 	if changes {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"unicode/utf16"
@@ -99,10 +98,7 @@ func typesByName(schema model.Schema) *members[string] {
 // WriteSourcesJSON prints the document as Python does: indented, and in ASCII.
 func WriteSourcesJSON(w io.Writer, entries []model.CheckedEntry) error {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(SourcesDocument(entries)); err != nil {
+	if err := WriteJSON(&text, SourcesDocument(entries)); err != nil {
 		return err
 	}
 	ascii := make([]byte, 0, text.Len())

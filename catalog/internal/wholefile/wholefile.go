@@ -1,13 +1,29 @@
-// Package atomicfile replaces a file so that a reader, or a crash, sees the
-// old content or the new and never a part.
-package atomicfile
+// Package wholefile reads a file up to a limit, and replaces one so that a
+// reader, or a crash, sees the old content or the new and never a part.
+package wholefile
 
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 )
+
+// Read returns the content of a file or pipe of at most limit bytes.
+func Read(path string, limit int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
+	}
+	return data, err
+}
 
 // Write replaces or creates the file at path. An existing file keeps its
 // permissions, and a symbolic link keeps pointing at it.

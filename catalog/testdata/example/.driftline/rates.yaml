@@ -1,0 +1,7 @@
+version: 1
+sources:
+  - source:
+      path: rates.csv
+    columns:
+      currency: string
+      rate: float64
