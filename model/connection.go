@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -38,6 +40,9 @@ type Connection struct {
 	// "database" (a path for SQLite and DuckDB) and "schema"; the rest keep the
 	// engine's own names.
 	Params map[string]string
+	// Hidden maps each text that came from a variable, and may be a secret, to
+	// the reference that is shown in its place, such as "${TOKEN}".
+	Hidden map[string]string
 }
 
 // Server names the machine behind c, or "" for this one's disk. Connections
@@ -58,7 +63,7 @@ func (c Connection) Server() string {
 
 // String shows where c leads, as in "postgres://db:5432/shop" or "shop.sqlite".
 func (c Connection) String() string {
-	server, database := c.Server(), c.Params["database"]
+	server, database := c.asWritten(c.Server()), c.asWritten(c.Params["database"])
 	if server == "" || c.Engine == Files {
 		return server + database
 	}
@@ -79,20 +84,38 @@ var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|au
 // IsSecret reports whether a connection setting of this name may hold a secret.
 func IsSecret(param string) bool { return secretName.MatchString(param) }
 
-// Redact replaces c's secrets in text, as given or percent-encoded, with "***".
+// Redact replaces c's secrets in text with "***", and what is Hidden with its reference.
 func (c Connection) Redact(text string) string {
-	var secrets []string
+	masks := map[string]string{}
+	maps.Copy(masks, c.Hidden)
 	for name, value := range c.Params {
-		if value != "" && IsSecret(name) {
-			inURL := strings.TrimPrefix(url.UserPassword("", value).String(), ":")
-			quoted := fmt.Sprintf("%q", value)
-			secrets = append(secrets, value, inURL, url.QueryEscape(value), quoted[1:len(quoted)-1])
+		if IsSecret(name) {
+			masks[value] = "***"
 		}
 	}
+	return replaceSpellings(text, masks)
+}
+
+func (c Connection) asWritten(text string) string { return replaceSpellings(text, c.Hidden) }
+
+// replaceSpellings finds each key of masks as it is, percent-encoded or quoted.
+func replaceSpellings(text string, masks map[string]string) string {
+	if len(masks) == 0 {
+		return text
+	}
+	spelled := map[string]string{}
+	for _, value := range slices.Sorted(maps.Keys(masks)) {
+		asPassword := strings.TrimPrefix(url.UserPassword("", value).String(), ":")
+		asPath, quoted := (&url.URL{Path: value}).EscapedPath(), strconv.Quote(value)
+		for _, spelling := range []string{value, asPassword, asPath, url.QueryEscape(value), quoted[1 : len(quoted)-1]} {
+			spelled[spelling] = masks[value]
+		}
+	}
+	delete(spelled, "")
 	// Longest first, so that a secret inside another leaves no remainder.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, "***")
+	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
+	for _, spelling := range slices.SortedFunc(maps.Keys(spelled), longestFirst) {
+		text = strings.ReplaceAll(text, spelling, spelled[spelling])
 	}
 	return text
 }

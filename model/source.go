@@ -54,11 +54,25 @@ func (s Source) Name() string {
 	if len(s.Paths) == 0 {
 		return s.Table.String()
 	}
-	paths := make([]string, len(s.Paths))
-	for i, path := range s.Paths {
-		paths[i] = PublicPath(path)
+	return strings.Join(s.publicPaths(), ", ")
+}
+
+func (s Source) publicPaths() (paths []string) {
+	for _, path := range s.Paths {
+		paths = append(paths, s.Connection.asWritten(PublicPath(path)))
 	}
-	return strings.Join(paths, ", ")
+	return paths
+}
+
+// Public returns as much of s as may be stored: it prints as s does, and cannot be opened.
+func (s Source) Public() Source {
+	c := s.Connection
+	params := map[string]string{"host": c.asWritten(c.Server()), "database": c.asWritten(c.Params["database"])}
+	public := Source{Connection: Connection{Engine: c.Engine, Params: params}, Table: s.Table, Paths: s.publicPaths(), Format: s.Format}
+	if s.Query != "" {
+		public.Query = s.Name()
+	}
+	return public
 }
 
 // String names s as the command line does, as in "shop.sqlite#orders", without secrets.

@@ -110,7 +110,7 @@ func (p *plan) folder(resource string) place {
 		segments, relation.Partition = segments[:last], segments[last]
 	}
 	relation.Folder = strings.Join(segments, "/")
-	relation.Name = strings.Join(append([]string{strings.TrimRight(p.target.Root, "/")}, segments...), "/") + "/"
+	relation.Name = p.target.Connection.Redact(strings.Join(append([]string{strings.TrimRight(p.target.Root, "/")}, segments...), "/") + "/")
 	return place{resource, relation}
 }
 

@@ -68,6 +68,20 @@ func spell(t *testing.T, l Log) string {
 	return strings.Join(periods, "; ")
 }
 
+func TestOneReferenceToTwoServersIsTwoSources(t *testing.T) {
+	l := newLog(t)
+	for _, host := range []string{"staging-db", "production-db"} {
+		req := orders("")
+		req.Source.Connection.Params["host"], req.Source.Connection.Hidden = host, map[string]string{host: "${HOST}"}
+		if err := l.Append(t.Context(), []model.Request{req}, []model.Observation{saw(before, 0)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if names, _, err := l.Sources(t.Context()); fmt.Sprint(names) != "[postgres://${HOST}/shop#public.orders postgres://${HOST}/shop#public.orders]" {
+		t.Errorf("got %q, %v", names, err)
+	}
+}
+
 func bytesOf(t *testing.T, l Log) []byte {
 	data, err := os.ReadFile(string(l))
 	if err != nil {

@@ -50,6 +50,7 @@ func (n namer) name(source model.Source) string {
 // key also holds all else that bears on the schema that is seen.
 func (n namer) key(req model.Request) digest {
 	source, params := req.Source, req.Source.Connection.Params
+	source.Connection.Hidden = nil // one reference may lead to staging today and to production tomorrow
 	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading, req.Declared, params["schema"], params["endpoint"]+params["ssh_host"])
 	if len(source.Options) > 0 {
 		options := maps.Clone(source.Options)

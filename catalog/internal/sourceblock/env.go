@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"driftline/catalog/internal/form"
+	"driftline/catalog/internal/hidden"
 	"driftline/catalog/internal/yaml11"
 )
 
@@ -65,8 +66,8 @@ func (env Env) valueOf(match []string) (string, error) {
 	return "", fmt.Errorf("needs the environment variable %s, which is not set; set it, or give the reference a default after :-", name)
 }
 
-// expandAll returns a copy of the value at c with every text value expanded.
-func (env Env) expandAll(c form.Cursor) yaml11.Value {
+// expandAll returns a copy of the value at c with every text value expanded, and adds to uses.
+func (env Env) expandAll(c form.Cursor, uses *[]hidden.Use) yaml11.Value {
 	switch data := c.Data.(type) {
 	case string:
 		text, err := env.expand(data)
@@ -74,16 +75,21 @@ func (env Env) expandAll(c form.Cursor) yaml11.Value {
 			c.Fail("%v", err)
 		}
 		c.Data = text
+		for _, match := range reference.FindAllStringSubmatch(data, -1) {
+			if value, _ := (Env{Lookup: env.Lookup}).valueOf(match); match[1] != "" {
+				*uses = append(*uses, hidden.Use{Name: match[1], Value: value, Setting: text})
+			}
+		}
 	case yaml11.List:
 		list := make(yaml11.List, len(data))
 		for i, item := range data {
-			list[i] = env.expandAll(c.Into(i, item))
+			list[i] = env.expandAll(c.Into(i, item), uses)
 		}
 		c.Data = list
 	case yaml11.Map:
 		pairs := make(yaml11.Map, len(data))
 		for i, pair := range data {
-			pairs[i] = yaml11.Pair{Key: pair.Key, Value: env.expandAll(c.Into(c.StepFor(pair), pair.Value))}
+			pairs[i] = yaml11.Pair{Key: pair.Key, Value: env.expandAll(c.Into(c.StepFor(pair), pair.Value), uses)}
 		}
 		c.Data = pairs
 	}

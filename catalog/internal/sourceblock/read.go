@@ -9,6 +9,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"driftline/catalog/internal/form"
+	"driftline/catalog/internal/hidden"
 	"driftline/model"
 )
 
@@ -39,7 +40,8 @@ func kinds() []kind {
 // and none of them shows a value.
 func Read(c form.Cursor, env Env) model.Source {
 	c.Secret = true
-	if !c.Passes(func() { c.Mapping() }) || !c.Passes(func() { c.Value = env.expandAll(c) }) {
+	var uses []hidden.Use
+	if !c.Passes(func() { c.Mapping() }) || !c.Passes(func() { c.Value = env.expandAll(c, &uses) }) {
 		return model.Source{}
 	}
 	k, ok := kindOf(c)
@@ -53,6 +55,7 @@ func Read(c form.Cursor, env Env) model.Source {
 	if len(b.Options) == 0 {
 		b.Options = nil
 	}
+	b.Connection.Hidden = hidden.In(b.Source, uses)
 	return b.Source
 }
 

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"driftline/catalog/internal/hidden"
 	"driftline/catalog/internal/tomldoc"
 	"driftline/model"
 	"driftline/model/contract"
@@ -23,6 +24,7 @@ type connection struct {
 	// A store of files has these: as reports show it, and as it is opened.
 	root, path string
 	unmet      error
+	uses       []hidden.Use
 }
 
 var connectionKinds = []string{
@@ -87,7 +89,7 @@ func (r *reader) connection(node *tomldoc.Node) connection {
 		c.path, params["host"] = c.root, c.root
 	}
 	maps.DeleteFunc(params, func(_, value string) bool { return value == "" })
-	c.Params, c.unmet = params, r.unmet
+	c.Params, c.unmet, c.uses = params, r.unmet, r.uses
 	return c
 }
 

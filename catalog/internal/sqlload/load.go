@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/catalog/internal/hidden"
 	"driftline/catalog/internal/tomldoc"
 	"driftline/catalog/internal/wholefile"
 	"driftline/model"
@@ -98,6 +99,7 @@ func projectOf(path string, start Start, root *tomldoc.Node) (*contract.Project,
 func (l loader) connectionOf(r *reader, node *tomldoc.Node) connection {
 	c := l.connections[r.word(r.require(node, "connection"), l.root.Get("connections").Keys()...)]
 	r.lack(c.unmet)
+	r.uses = append(r.uses, c.uses...)
 	return c
 }
 
@@ -124,7 +126,7 @@ func (l loader) target(r *reader, node *tomldoc.Node) *contract.Target {
 			target.Connection.Params[param] = r.databaseOf(c.kind, database)
 		}
 	}
-	target.Err = r.unmet
+	target.Err, target.Connection.Hidden = r.unmet, hidden.In(model.Source{Connection: target.Connection}, r.uses)
 	return target
 }
 

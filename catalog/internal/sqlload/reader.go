@@ -10,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"driftline/catalog/internal/hidden"
 	"driftline/catalog/internal/tomldoc"
 	"driftline/model"
 )
@@ -22,6 +23,7 @@ type reader struct {
 	faults *[]error
 	// unmet says why a value that was read is not known, which fails only what needs it.
 	unmet error
+	uses  []hidden.Use
 }
 
 // fresh returns a reader for another target, source or entry.
@@ -85,7 +87,8 @@ func (r *reader) expand(node *tomldoc.Node) (text string, known bool) {
 		return node.Text, true
 	}
 	known = true
-	return reference.ReplaceAllStringFunc(node.Text, func(match string) string {
+	before := len(r.uses)
+	text = reference.ReplaceAllStringFunc(node.Text, func(match string) string {
 		name := reference.FindStringSubmatch(match)[1]
 		if name == "" {
 			return "${"
@@ -93,10 +96,16 @@ func (r *reader) expand(node *tomldoc.Node) (text string, known bool) {
 		value, isSet := os.LookupEnv(name)
 		if !isSet {
 			r.lack(fmt.Errorf("environment variable %s is not set", name))
-			value, known = match, false
+			known = false
+			return match
 		}
+		r.uses = append(r.uses, hidden.Use{Name: name, Value: value})
 		return value
-	}), known
+	})
+	for i := before; i < len(r.uses); i++ {
+		r.uses[i].Setting = text
+	}
+	return text, known
 }
 
 func (r *reader) text(node *tomldoc.Node) string {

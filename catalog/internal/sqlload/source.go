@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"driftline/catalog/internal/hidden"
 	"driftline/catalog/internal/tomldoc"
 	"driftline/model"
 	"driftline/model/contract"
@@ -58,7 +59,7 @@ func (l loader) source(r *reader, node *tomldoc.Node) *contract.Source {
 	if s.Kind != contract.FilesSource && len(s.Entries) == 0 && s.Kind != "" {
 		r.require(node, "include")
 	}
-	s.Err = r.unmet
+	s.Err, s.Live.Connection.Hidden = r.unmet, hidden.In(s.Live, r.uses)
 	return s
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"driftline/catalog/internal/hidden"
 	"driftline/model"
 )
 
@@ -56,8 +57,13 @@ func connectionOf(name string, arguments *node) (model.Connection, error) {
 		return conn, fmt.Errorf("%s: kwargs_tuple %w", profilesFile, err)
 	}
 	b := backendOf(name)
+	var uses []hidden.Use
 	for _, key := range slices.Sorted(maps.Keys(kwargs)) {
-		value, unset := expand(kwargs[key].Text())
+		written := kwargs[key].Text()
+		value, unset := expand(written)
+		if value != written {
+			uses = append(uses, hidden.Use{Name: strings.Trim(written, "${}"), Value: value, Setting: value})
+		}
 		if err = cmp.Or(err, unset); value != "" && !slices.Contains(b.ignored, key) {
 			conn.Params[cmp.Or(b.renamed[key], key)] = value
 		}
@@ -65,6 +71,7 @@ func connectionOf(name string, arguments *node) (model.Connection, error) {
 	if err == nil && b.adjust != nil {
 		err = b.adjust(conn.Params, kwargs)
 	}
+	conn.Hidden = hidden.In(model.Source{Connection: conn}, uses)
 	return conn, err
 }
 

@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"driftline/model"
 )
 
 // A Collector is where OpenTelemetry's variables say that metrics go.
@@ -80,5 +78,5 @@ func (c Collector) Send(ctx context.Context, metrics []byte) error {
 		}
 		err = fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	return fmt.Errorf("cannot send metrics to %s: %w", model.PublicPath(c.endpoint), err)
+	return fmt.Errorf("cannot send metrics to %s: %w", request.URL.Host, err)
 }

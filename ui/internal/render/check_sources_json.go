@@ -60,14 +60,11 @@ func catalogItemOf(catalog report.Catalog) catalogItem {
 }
 
 func addDetail(leaf *leafJSON, recording model.Recording, judgement model.Judgement) {
-	source := recording.Request.Source
+	source := recording.Request.Source.Public()
 	leaf.Detail = &leafDetail{
 		Engine: source.Connection.Engine, Server: source.Connection.Server(), Database: source.Connection.Params["database"],
-		Table: source.Table, IsQuery: source.Query != "", Format: source.Format,
+		Table: source.Table, IsQuery: source.Query != "", Paths: source.Paths, Format: source.Format,
 		Line: recording.Line, Uses: recording.Uses, UsesKnown: recording.UsesKnown,
-	}
-	for _, path := range source.Paths {
-		leaf.Detail.Paths = append(leaf.Detail.Paths, model.PublicPath(path))
 	}
 	if judgement.Verdict == model.Changed {
 		leaf.Detail.ColumnLines = recording.ColumnLines
