@@ -68,11 +68,8 @@ func (p *Prober) Tables(ctx context.Context, connection model.Connection) ([]mod
 	return tables, nil
 }
 
-// Supports reports whether there is a driver for engine.
-func (p *Prober) Supports(engine model.Engine) bool { return p.drivers[engine] != nil }
-
 func (p *Prober) open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
-	if !p.Supports(connection.Engine) {
+	if p.drivers[connection.Engine] == nil {
 		return nil, &driver.Error{Class: "UnsupportedError", Err: fmt.Errorf("driftline has no driver for %s", connection.Engine)}
 	}
 	if connection.Engine == model.SQLite || connection.Engine == model.DuckDB {

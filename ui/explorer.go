@@ -11,13 +11,14 @@ import (
 
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
+	"driftline/ui/internal/launch"
 	"driftline/ui/internal/pane"
 	"driftline/ui/internal/screen"
 )
 
 // The explorer is the one Bubble Tea model. Its pages and their panes are plain structs.
 type explorer struct {
-	opts   Options
+	opts   launch.Options
 	ctx    context.Context
 	cancel context.CancelFunc
 	// workers may hold temporary files, or a query on a server.
@@ -47,7 +48,7 @@ type explorer struct {
 // A resultMsg is what background work has to do on the explorer's goroutine.
 type resultMsg func()
 
-func newExplorer(ctx context.Context, opts Options) *explorer {
+func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 	e := &explorer{opts: opts, mouse: true, input: textinput.New(), clock: clock{now: time.Now, after: after}}
 	e.ctx, e.cancel = context.WithCancel(ctx)
 	e.input.SetVirtualCursor(false)

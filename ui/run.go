@@ -4,50 +4,20 @@ package ui
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"driftline/catalog"
-	"driftline/model/report"
-	"driftline/probe"
-	"driftline/ui/internal/app"
+	"driftline/ui/internal/launch"
 )
-
-// Options say what the explorer opens.
-type Options struct {
-	App     *app.App
-	Project catalog.Project
-	// Policy decides the exit code that the status bar shows.
-	Policy report.Policy
-	// Rows starts the project's comparisons at once. Compare bounds them.
-	Rows    bool
-	Compare probe.CompareOptions
-
-	// Saved, if set, is shown in place of Project, and nothing is probed.
-	Saved *report.Report
-	// Comparisons start at once, and the explorer opens on them.
-	Comparisons []app.NamedComparison
-	// OnCompared, if set, is told of each comparison that finishes or fails.
-	OnCompared func(report.Comparison)
-
-	// Theme is a built-in or user theme. The default is $DRIFTLINE_THEME, else auto.
-	Theme string
-	// Watch, if positive, turns watching on with this pause between sweeps.
-	Watch time.Duration
-
-	In  io.Reader
-	Out io.Writer
-}
 
 // Run shows the explorer until the user quits or ctx is cancelled. It changes
 // no source, catalog or contract, and leaves no temporary file.
-func Run(ctx context.Context, opts Options) error {
+// Other programs reach it through [driftline/ui/cli.Run].
+func Run(ctx context.Context, opts launch.Options) error {
 	// Closing the terminal's window must not leave differing rows on disk.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()

@@ -18,6 +18,7 @@ import (
 	"driftline/probe"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/demo"
+	"driftline/ui/internal/launch"
 )
 
 // A project is a folder of real files, which is also the working folder.
@@ -122,6 +123,8 @@ type story struct {
 }
 
 // open starts the explorer on the project, and waits for its first sweep.
+type Options = launch.Options
+
 func (p project) open() *story { return p.start(Options{Project: p.discover()}).finish() }
 
 func (p project) start(opts Options) *story {

@@ -11,6 +11,7 @@ import (
 	"driftline/probe"
 	"driftline/ui"
 	"driftline/ui/internal/app"
+	"driftline/ui/internal/launch"
 	"driftline/ui/internal/render"
 )
 
@@ -31,7 +32,7 @@ func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) 
 	for _, table := range migration.Uncompared() {
 		listed = append(listed, app.NamedComparison{Name: table.Path, Err: &compare.ConfigError{Message: table.Error.Message}})
 	}
-	err := ui.Run(cmd.Context(), ui.Options{
+	err := ui.Run(cmd.Context(), launch.Options{
 		App: a, Comparisons: listed, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
 		OnCompared: func(result report.Comparison) {
 			migration.Tables[slices.IndexFunc(migration.Tables, func(table report.Comparison) bool { return table.Path == result.Path })] = result

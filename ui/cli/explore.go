@@ -11,6 +11,7 @@ import (
 	"driftline/themes"
 	"driftline/ui"
 	"driftline/ui/internal/app"
+	"driftline/ui/internal/launch"
 )
 
 // exploreFlags are those of the commands that open the explorer.
@@ -39,7 +40,7 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 	if err != nil {
 		return failWith(1, err)
 	}
-	err = ui.Run(cmd.Context(), ui.Options{
+	err = ui.Run(cmd.Context(), launch.Options{
 		App: a, Project: project, Saved: saved, Policy: f.options.Policy,
 		Rows: f.options.Rows, Compare: probe.CompareOptions{MemoryLimit: int64(f.rows.memoryLimit)},
 		Theme: f.theme, Watch: f.watch, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),

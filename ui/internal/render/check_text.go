@@ -23,7 +23,7 @@ func CheckText(w io.Writer, r report.Report) error {
 		fmt.Fprintln(out)
 	}
 	for _, c := range r.Sources {
-		section("Sources", c.Path, c.Error, func() { _ = SourcesText(out, c.Entries) })
+		section("Sources", c.Path, c.Error, func() { _ = NewSourcesStream(out).Finish(c.Entries) })
 	}
 	for _, c := range r.Contracts {
 		section("Contracts", c.Path, c.Error, func() {
@@ -49,7 +49,7 @@ func CheckText(w io.Writer, r report.Report) error {
 			RowsEvidence(out, *c.Summary)
 		})
 	}
-	fmt.Fprintln(out, CheckOutcome(r))
+	fmt.Fprintln(out, checkOutcome(r))
 	return out.Flush()
 }
 
@@ -58,8 +58,8 @@ var stateWords = members[report.State]{
 	{"only gained columns", report.Additive}, {"equal", report.Equal}, {"not run", report.Skipped},
 }
 
-// CheckOutcome sums a report up in one line, as in "FAIL (exit 3): 2 drifted, 1 failed, 8 equal".
-func CheckOutcome(r report.Report) string {
+// checkOutcome sums a report up in one line, as in "FAIL (exit 3): 2 drifted, 1 failed, 8 equal".
+func checkOutcome(r report.Report) string {
 	outcome := "PASS"
 	if r.ExitCode() != 0 {
 		outcome = fmt.Sprintf("FAIL (exit %d)", r.ExitCode())

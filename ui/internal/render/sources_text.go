@@ -10,12 +10,7 @@ import (
 	"driftline/ui/internal/plain"
 )
 
-// SourcesText writes the report of check-sources, as xorq words it.
-func SourcesText(w io.Writer, entries []model.CheckedEntry) error {
-	return NewSourcesStream(w).Finish(entries)
-}
-
-// A SourcesStream writes that report while its sweep runs, always in order.
+// A SourcesStream writes the report of check-sources, as xorq words it, while its sweep runs, always in order.
 type SourcesStream struct {
 	out          *bufio.Writer
 	entry, shown int  // the entry being written, and how many of its sources are

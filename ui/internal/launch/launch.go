@@ -1,0 +1,38 @@
+// Package launch is what a command tells the explorer. It is internal so that none of it is a promise to Go programs.
+package launch
+
+import (
+	"io"
+	"time"
+
+	"driftline/catalog"
+	"driftline/model/report"
+	"driftline/probe"
+	"driftline/ui/internal/app"
+)
+
+// Options say what the explorer opens.
+type Options struct {
+	App     *app.App
+	Project catalog.Project
+	// Policy decides the exit code that the status bar shows.
+	Policy report.Policy
+	// Rows starts the project's comparisons at once. Compare bounds them.
+	Rows    bool
+	Compare probe.CompareOptions
+
+	// Saved, if set, is shown in place of Project, and nothing is probed.
+	Saved *report.Report
+	// Comparisons start at once, and the explorer opens on them.
+	Comparisons []app.NamedComparison
+	// OnCompared, if set, is told of each comparison that finishes or fails.
+	OnCompared func(report.Comparison)
+
+	// Theme is a built-in or user theme. The default is $DRIFTLINE_THEME, else auto.
+	Theme string
+	// Watch, if positive, turns watching on with this pause between sweeps.
+	Watch time.Duration
+
+	In  io.Reader
+	Out io.Writer
+}
