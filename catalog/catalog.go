@@ -27,7 +27,7 @@ type Catalog struct {
 // An entryStore is one format of catalog.
 type entryStore interface {
 	Names() []string
-	Words() []string
+	AllNames() []string
 	Has(name string) bool
 	Entry(name string) model.Entry
 }
@@ -63,7 +63,7 @@ func (c *Catalog) Dir() string { return c.dir }
 func (c *Catalog) Names() []string { return slices.Clone(c.store.Names()) }
 
 // AllNames lists every word that names an entry.
-func (c *Catalog) AllNames() []string { return slices.Clone(c.store.Words()) }
+func (c *Catalog) AllNames() []string { return slices.Clone(c.store.AllNames()) }
 
 // Find returns an error, with a hint, unless name is exactly an alias or an entry's name.
 func (c *Catalog) Find(name string) error {
@@ -71,7 +71,7 @@ func (c *Catalog) Find(name string) error {
 		return nil
 	}
 	hint := c.dir + " has no entries"
-	if nearest := model.Nearest(name, c.store.Words()); nearest != "" {
+	if nearest := model.Nearest(name, c.store.AllNames()); nearest != "" {
 		hint = fmt.Sprintf("The nearest name in %s is '%s'; --all checks every entry", c.dir, nearest)
 	}
 	return fmt.Errorf("Entry '%s' not found\n%s", name, hint) //nolint:staticcheck // xorq's words

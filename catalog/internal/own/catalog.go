@@ -46,8 +46,8 @@ func Open(dir string) (*Catalog, error) {
 // Names lists the entries in the order of their files.
 func (c *Catalog) Names() []string { return c.names }
 
-// Words is Names, because these entries have no aliases.
-func (c *Catalog) Words() []string { return c.names }
+// AllNames is Names, because these entries have no aliases.
+func (c *Catalog) AllNames() []string { return c.names }
 
 // Has reports whether there is an entry of exactly this name.
 func (c *Catalog) Has(name string) bool { return c.pathOf[name] != "" }

@@ -30,7 +30,7 @@ type File struct {
 
 type source struct {
 	item      *node
-	recording model.Recording
+	recording *model.Recording
 }
 
 // Path is the entry's file.
@@ -43,7 +43,7 @@ func (f *File) Exists() bool { return f.stored != nil }
 func (f *File) Recordings() []model.Recording {
 	recordings := make([]model.Recording, len(f.sources))
 	for i, s := range f.sources {
-		recordings[i] = s.recording
+		recordings[i] = *s.recording
 	}
 	return recordings
 }
@@ -87,14 +87,15 @@ func (f *File) parse(data []byte) (err error) {
 		return errors.New("it has no list of `sources`")
 	}
 	f.sources = nil
+	var recordings []*model.Recording
 	for _, item := range root.Get("sources").Items() {
 		recording, err := f.readSource(item)
 		if err != nil {
 			return err
 		}
-		f.sources = append(f.sources, source{item, recording})
+		f.sources, recordings = append(f.sources, source{item, &recording}), append(recordings, &recording)
 	}
-	return applyUses(root.Get("uses"), f.sources)
+	return applyUses(root.Get("uses"), recordings...)
 }
 
 func (f *File) readSource(item *node) (model.Recording, error) {
@@ -104,19 +105,13 @@ func (f *File) readSource(item *node) (model.Recording, error) {
 	if !item.Get("source").IsMap() || !item.Get("columns").IsMap() {
 		return model.Recording{}, fmt.Errorf("line %d: each source needs a `source` block, and `columns` with one `name: type` to a line", item.Line)
 	}
-	var block sourceblock.Block
-	_ = block.UnmarshalYAML(item.Get("source").Raw())
-	read := []source{{recording: f.recordingOf(block)}}
-	recording := &read[0].recording
+	recording := f.recordingOf(sourceblock.Block{Node: item.Get("source").Raw()})
 	recording.Line = item.Line
-	for name := range item.Get("columns").Members() {
-		recording.ColumnLines = append(recording.ColumnLines, name.Line)
-	}
 	var err error
-	if recording.Schema, err = readColumns(item.Get("columns")); err == nil {
-		err = applyUses(item.Get("uses"), read)
+	if recording.Schema, recording.ColumnLines, err = readColumns(item.Get("columns")); err == nil {
+		err = applyUses(item.Get("uses"), &recording)
 	}
-	return *recording, err
+	return recording, err
 }
 
 // recordingOf says how to probe a block. A block that cannot be probed spoils only itself.
@@ -139,13 +134,12 @@ func (f *File) recordingOf(block sourceblock.Block) model.Recording {
 	return recording
 }
 
-func readColumns(columns *node) (model.Schema, error) {
-	var schema model.Schema
+func readColumns(columns *node) (schema model.Schema, lines []int, _ error) {
 	seen := map[string]bool{}
 	for key, value := range columns.Members() {
 		name := key.Name()
 		if seen[name] {
-			return nil, fmt.Errorf("line %d: column %q is listed twice", key.Line, name)
+			return nil, nil, fmt.Errorf("line %d: column %q is listed twice", key.Line, name)
 		}
 		seen[name] = true
 		spelling := value.Name()
@@ -154,35 +148,45 @@ func readColumns(columns *node) (model.Schema, error) {
 		}
 		t, err := model.ParseType(spelling)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: column %q: %w", key.Line, name, err)
+			return nil, nil, fmt.Errorf("line %d: column %q: %w", key.Line, name, err)
 		}
-		schema = append(schema, model.Column{Name: name, Type: t})
+		schema, lines = append(schema, model.Column{Name: name, Type: t}), append(lines, key.Line)
 	}
-	return schema, nil
+	return schema, lines, nil
 }
 
 // applyUses gives each source the listed columns that it has. A misspelt name
 // is an error, because it would hide the impact of a change.
-func applyUses(uses *node, sources []source) error {
+func applyUses(uses *node, recordings ...*model.Recording) error {
 	if uses.IsNull() {
 		return nil
 	}
 	if uses.IsMap() {
 		return fmt.Errorf("line %d: `uses` is a list of columns", uses.Line)
 	}
+	found := map[string]bool{} // by each name listed
+	for _, name := range uses.Texts() {
+		found[name] = false
+	}
 	var known []string
-	for i := range sources {
-		recording := &sources[i].recording
+	for _, recording := range recordings {
 		recording.UsesKnown = true
+		already := map[string]bool{}
+		for _, name := range recording.Uses {
+			already[name] = true
+		}
 		for _, name := range recording.Schema.Names() {
 			known = append(known, name)
-			if slices.Contains(uses.Texts(), name) && !slices.Contains(recording.Uses, name) {
+			if _, listed := found[name]; !listed {
+				continue
+			}
+			if found[name] = true; !already[name] {
 				recording.Uses = append(recording.Uses, name)
 			}
 		}
 	}
 	for _, name := range uses.Texts() {
-		if !slices.Contains(known, name) {
+		if !found[name] {
 			return fmt.Errorf("line %d: `uses` names %q, which is not a recorded column; the nearest is %q", uses.Line, name, model.Nearest(name, known))
 		}
 	}

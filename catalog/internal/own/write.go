@@ -51,12 +51,11 @@ func (f *File) Include(blocks []sourceblock.Block) ([]int, error) {
 		}
 		key := recording.Request.Key()
 		if _, known := positionOf[key]; !known {
-			written, _ := block.MarshalYAML()
 			item := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
-				text("source"), written.(*yaml.Node), text("columns"), {Kind: yaml.MappingNode},
+				text("source"), block.Node, text("columns"), {Kind: yaml.MappingNode},
 			}}
 			positionOf[key] = len(f.sources)
-			f.sources = append(f.sources, source{(*node)(item), recording})
+			f.sources = append(f.sources, source{(*node)(item), &recording})
 		}
 		positions = append(positions, positionOf[key])
 	}

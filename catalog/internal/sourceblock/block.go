@@ -13,20 +13,7 @@ import (
 )
 
 // A Block is a source block as it is written, with its references unexpanded.
-// It can be a field of a struct that go.yaml.in/yaml reads or writes.
-type Block struct{ node *yaml.Node }
-
-// UnmarshalYAML keeps the node. [Block.Source] checks it.
-func (b *Block) UnmarshalYAML(node *yaml.Node) error {
-	b.node = node
-	return nil
-}
-
-// MarshalYAML gives the block back as it was written.
-func (b Block) MarshalYAML() (any, error) { return b.node, nil }
-
-// IsZero reports whether there is no block.
-func (b Block) IsZero() bool { return b.node == nil }
+type Block struct{ Node *yaml.Node }
 
 // Source returns what b names. An error shows no value.
 func (b Block) Source(env Env) (model.Source, error) {
@@ -43,10 +30,10 @@ func (b Block) Source(env Env) (model.Source, error) {
 }
 
 func (b Block) value() (yaml11.Value, error) {
-	if b.IsZero() {
+	if b.Node == nil {
 		return yaml11.Value{}, nil
 	}
-	return yaml11.Resolve(b.node)
+	return yaml11.Resolve(b.Node)
 }
 
 // WithTable returns a copy of b that names a table.
@@ -136,8 +123,8 @@ func (b Block) text(key string) string {
 // with returns a copy of b in which key has a value, which is text or a Block.
 func (b Block) with(key string, value any) Block {
 	mapping := yaml.Node{Kind: yaml.MappingNode}
-	if !b.IsZero() {
-		mapping = *b.node
+	if b.Node != nil {
+		mapping = *b.Node
 		mapping.Content = slices.Clone(mapping.Content)
 	}
 	node := textNode(value)
@@ -153,7 +140,7 @@ func (b Block) with(key string, value any) Block {
 
 func textNode(value any) *yaml.Node {
 	if inner, ok := value.(Block); ok {
-		return inner.node
+		return inner.Node
 	}
 	text := value.(string)
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}

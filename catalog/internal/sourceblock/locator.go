@@ -184,7 +184,7 @@ func fileLocator(written, place, fragment string, env Env) (Locator, error) {
 	if suffix == ".tsv" || suffix == ".tab" {
 		options = options.with("separator", "\t")
 	}
-	if !options.IsZero() {
+	if options.Node != nil {
 		block = block.with("options", options)
 	}
 	return resolve(block, env)

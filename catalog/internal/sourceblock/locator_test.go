@@ -66,7 +66,7 @@ func TestLocatorsSurviveBeingStored(t *testing.T) {
 			t.Errorf("%s\n is %s, %v\nwant %s", c[0], spell(locator.Source), err, c[1])
 			continue
 		}
-		stored, _ := yaml.Marshal(locator.Block)
+		stored, _ := yaml.Marshal(locator.Block.Node)
 		again, err := blockOf(t, string(stored)).Source(testEnv)
 		if err != nil || again.Key() != locator.Source.Key() || strings.Contains(string(stored), "hunter2") || locator.Block.HasLiteralSecret() {
 			t.Errorf("%s is stored as\n%swhich is %s, %v", c[0], stored, spell(again), err)

@@ -23,11 +23,11 @@ func spell(s model.Source) string {
 
 func blockOf(t *testing.T, text string) Block {
 	t.Helper()
-	var block Block
-	if err := yaml.Unmarshal([]byte(text), &block); err != nil {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		t.Fatal(err)
 	}
-	return block
+	return Block{document.Content[0]}
 }
 
 func TestExpand(t *testing.T) {

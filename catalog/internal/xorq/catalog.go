@@ -110,8 +110,8 @@ func (c *Catalog) readAlias(alias string) (hash string) {
 // Names has one name for each entry, then the aliases that lead to none.
 func (c *Catalog) Names() []string { return c.names }
 
-// Words lists every alias and hash.
-func (c *Catalog) Words() []string { return c.words }
+// AllNames lists every alias and hash.
+func (c *Catalog) AllNames() []string { return c.words }
 
 // Has reports whether name is an alias or a hash.
 func (c *Catalog) Has(name string) bool {

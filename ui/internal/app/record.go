@@ -114,15 +114,13 @@ func (a *App) liveSchemas(ctx context.Context, recordings []model.Recording, nam
 			positions, wanted.Recordings = append(positions, i), append(wanted.Recordings, recording)
 		}
 	}
-	judgements := make([]model.Judgement, len(positions))
-	for judged := range a.Sweep(ctx, []model.Entry{wanted}) {
-		judgements[judged.Recording] = judged.Judgement
-	}
-	if err := ctx.Err(); err != nil {
+	checked, err := a.CheckEntries(ctx, []model.Entry{wanted}, nil)
+	if err != nil {
 		return nil, err
 	}
+
 	schemas := map[int]model.Schema{}
-	for i, judgement := range judgements {
+	for i, judgement := range checked[0].Judgements {
 		switch fault := judgement.Live.Fault; {
 		case fault == nil:
 			schemas[positions[i]] = judgement.Live.Schema
