@@ -12,10 +12,12 @@ import (
 	"driftline/model/compare"
 )
 
+const maxBaseline = 256 << 20
+
 // LoadBaseline reads a file of accepted differences, Veridelta's or driftline's.
 // An error is a [*compare.ConfigError].
 func LoadBaseline(path string) (compare.Baseline, error) {
-	data, err := os.ReadFile(path)
+	data, err := wholefile.Read(path, maxBaseline)
 	if err != nil {
 		return compare.Baseline{}, &compare.ConfigError{Message: "cannot read the baseline: " + err.Error()}
 	}
@@ -36,7 +38,11 @@ func SaveBaseline(path string, accepted compare.Baseline) error {
 			return &compare.ConfigError{Message: err.Error() + "; it was left as it is, so remove it or save under another name"}
 		}
 	}
-	err := wholefile.Write(path, baseline.Format(accepted))
+	data := baseline.Format(accepted)
+	if len(data) > maxBaseline {
+		return &compare.ConfigError{Message: fmt.Sprintf("the baseline would be larger than %d MiB, and could not be read back; accept this many differences with a rule", maxBaseline>>20)}
+	}
+	err := wholefile.Write(path, data)
 	if onDraft, ok := errors.AsType[*fs.PathError](err); ok {
 		err = onDraft.Err
 	}

@@ -18,9 +18,13 @@ func Read(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	tooLarge := fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
+		return nil, tooLarge
+	}
 	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if len(data) > limit {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, limit>>20)
+		return nil, tooLarge
 	}
 	return data, err
 }
