@@ -11,14 +11,18 @@ import (
 
 // ParseCheck reads a document of `check --json`, saved at a given time, back into its report.
 func ParseCheck(data []byte, at time.Time) (report.Report, error) {
-	var head struct{ Version int }
-	switch err := json.Unmarshal(data, &head); {
-	case err != nil:
+	var head struct {
+		Version  int
+		ExitCode *int `json:"exit_code"`
+	}
+	err := json.Unmarshal(data, &head)
+	switch _, otherJSON := errors.AsType[*json.UnmarshalTypeError](err); {
+	case err != nil && !otherJSON:
 		return report.Report{}, fmt.Errorf("it is damaged or cut short: %w", err)
 	case head.Version > checkVersion:
 		return report.Report{}, fmt.Errorf("it has format version %d, and this driftline reads up to %d; install a newer driftline", head.Version, checkVersion)
-	case head.Version < 1:
-		return report.Report{}, errors.New("it is not a report; `driftline check --json` makes one")
+	case head.Version < 1 || head.ExitCode == nil:
+		return report.Report{}, errors.New("it is not a report; `driftline check --json` makes one, and `driftline record` starts to watch a data file")
 	}
 	var doc CheckJSON
 	if err := json.Unmarshal(data, &doc); err != nil {
