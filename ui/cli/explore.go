@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -34,6 +35,9 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 		return errors.New("--watch must be a positive duration, such as 60s")
 	}
 	if f.asJSON || f.reports.wanted() || !canExplore(cmd) {
+		if f.watch > 0 {
+			fmt.Fprintln(cmd.ErrOrStderr(), "Warning: only the explorer watches, and it is not open, so this checks once.")
+		}
 		return f.check(cmd, a, path)
 	}
 	project, saved, err := f.locate(cmd, path)
