@@ -106,9 +106,11 @@ func (t Type) String() string { return t.spell(func(name string) string { return
 // String only in quoting struct fields whose names hold punctuation.
 func (t Type) MarshalText() ([]byte, error) { return []byte(t.spell(quoteFieldName)), nil }
 
-// UnmarshalText reads what MarshalText wrote.
+// UnmarshalText reads what MarshalText wrote, which for the zero Type is nothing.
 func (t *Type) UnmarshalText(text []byte) (err error) {
-	*t, err = ParseType(string(text))
+	if *t = (Type{}); len(text) > 0 {
+		*t, err = ParseType(string(text))
+	}
 	return err
 }
 
