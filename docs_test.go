@@ -14,7 +14,7 @@ import (
 	"driftline/ui/cli"
 )
 
-var updateDocs = flag.Bool("update-docs", false, "rewrite docs/commands.md")
+var updateDocs = flag.Bool("update-docs", false, "rewrite docs/commands.md and testdata/api.txt")
 
 func manualPages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob(filepath.Join("docs", "*.md"))
