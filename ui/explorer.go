@@ -8,6 +8,7 @@ import (
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
@@ -112,6 +113,10 @@ func (e *explorer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.BackgroundColorMsg:
 		e.looks.darkBackground = msg.IsDark()
 		_ = e.looks.apply() // a bad theme has been reported already
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore { // as Bubble Tea's renderer decides it
+			screen.MeasureByGrapheme(msg.Value.IsSet() || msg.Value == ansi.ModeReset)
+		}
 	case tea.KeyPressMsg:
 		e.press(msg)
 	case tea.PasteMsg:

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"driftline/ui/internal/keys"
 )
@@ -50,6 +51,20 @@ func TestUsersTextCannotDriveTheTerminalOrBreakTheLayout(t *testing.T) {
 		s.resize(width, 20).fits()
 		s.press("l l").fits()
 		s.press("h h")
+	}
+}
+
+func TestTextIsMeasuredAsTheTerminalDoes(t *testing.T) {
+	p := newProject(t)
+	p.write("old.csv", "id,नमस्ते\n1,👍🏽❤️\n")
+	p.write("new.csv", "id,नमस्ते\n1,क्षत्रिय\n")
+	p.write("veridelta.yaml", usersConfig)
+	for _, mode := range []ansi.ModeSetting{ansi.ModeReset, ansi.ModeNotRecognized} {
+		s := p.open().send(tea.ModeReportMsg{Mode: ansi.ModeUnicodeCore, Value: mode})
+		if mode == ansi.ModeReset {
+			s.widths = ansi.GraphemeWidth
+		}
+		s.press("enter").see("👍🏽❤️").fits()
 	}
 }
 

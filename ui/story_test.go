@@ -118,6 +118,7 @@ type story struct {
 	now     time.Time
 	inbox   chan tea.Msg
 	running int
+	widths  ansi.Method // the terminal's
 	copied  string
 	quit    bool
 }
@@ -287,7 +288,7 @@ func (s *story) at(text string) (x, y int) {
 	s.Helper()
 	for y, line := range strings.Split(s.screen(), "\n") {
 		if before, _, found := strings.Cut(line, text); found {
-			return ansi.StringWidth(before), y
+			return s.widths.StringWidth(before), y
 		}
 	}
 	s.Fatalf("no %q in:\n%s", text, s.screen())
@@ -305,7 +306,7 @@ func (s *story) fits() {
 	s.Helper()
 	lines := strings.Split(s.screen(), "\n")
 	for _, line := range lines {
-		if width := ansi.StringWidth(line); width != s.e.width || len(lines) != s.e.height {
+		if width := s.widths.StringWidth(line); width != s.e.width || len(lines) != s.e.height {
 			s.Fatalf("a line of %d among %d, in a terminal of %dx%d:\n%s", width, len(lines), s.e.width, s.e.height, s.screen())
 		}
 	}

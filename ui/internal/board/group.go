@@ -5,10 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"driftline/model"
-	"driftline/ui/internal/plain"
+	"driftline/themes"
+	"driftline/ui/internal/screen"
 	"driftline/ui/internal/sidebyside"
 )
 
@@ -40,7 +39,7 @@ type Group struct {
 }
 
 func newGroup(id, name string) *Group {
-	return &Group{ID: id, Name: name, NameWidth: ansi.StringWidth(plain.Name(name)), Standing: Pending}
+	return &Group{ID: id, Name: name, NameWidth: screen.Name(themes.Text, name).Width(), Standing: Pending}
 }
 
 // A Reading is one entry's recording of one source, and what was last seen there.

@@ -18,7 +18,7 @@ func (l Line) split(width int) (head, tail Line, used int) {
 			continue
 		}
 		for at, taken := 0, 0; at < len(s.text); {
-			cluster, cells := ansi.FirstGraphemeCluster(s.text[at:], ansi.GraphemeWidth)
+			cluster, cells := ansi.FirstGraphemeCluster(s.text[at:], method())
 			if used+cells > width {
 				return append(l[:i:i], span{s.text[:at], taken, s.look}), Cat(Line{{s.text[at:], s.cells - taken, s.look}}, l[i+1:]), used
 			}
@@ -26,6 +26,12 @@ func (l Line) split(width int) (head, tail Line, used int) {
 		}
 	}
 	return l, nil, used
+}
+
+// firstWidth is that of the first grapheme of a tail.
+func (l Line) firstWidth() int {
+	_, cells := ansi.FirstGraphemeCluster(l[0].text, method())
+	return cells
 }
 
 // Clip shortens l to width, ending in an ellipsis if anything was cut.
@@ -58,12 +64,13 @@ func (l Line) ClipStart(width int) Line {
 	return l.Clip(width)
 }
 
-// Skip drops the first cells of l. Half of a wide character becomes a space.
+// Skip drops the first cells of l. What is left of a wide character becomes spaces.
 func (l Line) Skip(cells int) Line {
 	_, tail, used := l.split(cells)
 	if tail != nil && used < cells {
-		_, tail, _ = tail.split(2)
-		return Cat(Space(1), tail)
+		wide := tail.firstWidth()
+		_, tail, _ = tail.split(wide)
+		return Cat(Space(used+wide-cells), tail)
 	}
 	return tail
 }
@@ -107,10 +114,10 @@ func (l Line) Wrap(width int) []Line {
 		}
 		text := head.String()
 		if space := strings.LastIndex(text, " "); space > indent {
-			head, tail, _ = l.split(ansi.StringWidth(text[:space+1]))
+			head, tail, _ = l.split(cellsOf(text[:space+1]))
 		}
 		if head.Width() == 0 { // one grapheme is wider than the line
-			return append(lines, l.Clip(width))
+			head, tail, _ = l.split(tail.firstWidth())
 		}
 		lines, l = append(lines, Cat(Space(lead), head)), tail
 	}

@@ -9,9 +9,10 @@ import (
 )
 
 func TestLinesKeepToTheirWidthAndTheirGraphemes(t *testing.T) {
-	graphemes := []string{"a", "b", " ", "名", "e\u0301", "🇯🇵", "❤️", "👍🏽", "\x1b", "\xff"}
+	graphemes := []string{"a", "b", " ", "名", "e\u0301", "🇯🇵", "❤️", "👍🏽", "क्षि", "\x1b", "\xff"}
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	for i := range 3000 {
+		MeasureByGrapheme(i%2 == 0)
 		var line Line
 		for range random.IntN(4) {
 			text := ""

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"driftline/themes"
 	"driftline/ui/internal/plain"
@@ -23,13 +20,7 @@ type span struct {
 	look  look
 }
 
-func lineOf(text string, k look) Line {
-	cells := len(text)
-	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		cells = ansi.StringWidth(text)
-	}
-	return Line{{text, cells, k}}
-}
+func lineOf(text string, k look) Line { return Line{{text, cellsOf(text), k}} }
 
 type look struct {
 	role                    themes.Role
