@@ -15,6 +15,9 @@ import (
 
 var keySpelling = regexp.MustCompile(`^(ctrl\+)?(alt\+)?(shift\+)?(\S|f\d\d?|up|down|left|right|home|end|pgup|pgdown|tab|enter|esc|space|backspace|delete|insert)$`)
 
+// Shift alone changes the character, and with ctrl or alt a letter is named in lower case.
+var neverSent = regexp.MustCompile(`^(shift\+\S|(ctrl|alt)\+.*\b[A-Z])$`)
+
 // Load returns the bindings with the changes in a user's file, which need not
 // exist. With an error, which names the line, it returns the defaults.
 func Load(path string) (Map, error) {
@@ -54,6 +57,9 @@ func (m Map) apply(text []byte) error {
 		for _, value := range values {
 			if !keySpelling.MatchString(value.Value) {
 				return fmt.Errorf(`line %d: %q is no key; write one such as x, "?", ctrl+r or f5`, value.Line, value.Value)
+			}
+			if neverSent.MatchString(value.Value) {
+				return fmt.Errorf("line %d: no terminal sends %s; write the character itself, as in R or ctrl+r", value.Line, value.Value)
 			}
 			if other, taken := claimedBy[value.Value]; taken && other != name.Value {
 				return fmt.Errorf("line %d: %s is already the key of %s", value.Line, value.Value, other)

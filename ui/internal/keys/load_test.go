@@ -23,6 +23,8 @@ func TestABadFileNamesItsLine(t *testing.T) {
 		"quit: Ctrl-Q":             `line 1: "Ctrl-Q" is no key`,
 		"quit: [z]\nhelp: [h, z]":  "line 2: z is already the key of quit",
 		"quit: []\nforce_quit: []": "no key is left to quit with",
+		"quit: shift+q":            "line 1: no terminal sends shift+q",
+		"recheck: ctrl+R":          "line 1: no terminal sends ctrl+R",
 		"- quit":                   "line 1: expected",
 	} {
 		if err := Default().apply([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
