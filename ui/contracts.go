@@ -188,6 +188,9 @@ func (p *contractsPage) sync() {
 func (p *contractsPage) visit() { delete(p.flagged, p.item.id) }
 
 func (p *contractsPage) hints() []keys.Action {
+	if len(p.items) == 0 {
+		return nil
+	}
 	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.AllFiles, keys.Copy}
 }
 

@@ -10,7 +10,7 @@ func TestContractsShowFindingsAndPreviewAdoption(t *testing.T) {
 	s := demoProject(t).open().press("3").inOrder(">DIFF app__orders (enforced)", "OK app__customers").see("1 contract differs")
 	s.see("status varchar(50) │ status VARCHAR │ stored alike", "~ total decimal([18],2) │ ~ total decimal([12],2) │ type_mismatch",
 		"- coupon text │ │ missing_physical_column", "│ + note text │ missing_declaration")
-	s.press("n").see(">~ total").resize(50, 24).see("type_mismatch").resize(120, 32)
+	s.press("n").see(">~ total").resize(80, 24).see("decimal([18],2)", "decimal([12],2)", "missing_physical").resize(50, 24).see("type_mismatch").resize(120, 32)
 
 	before, err := os.ReadFile("sqlload.toml")
 	s.must(err)

@@ -17,7 +17,7 @@ func (e *explorer) showHelp() {
 	sections := append(keySections(e.keys), legend()...)
 	p := &pane.Pane{Title: "Help"}
 	p.Set(pane.Content{Reflow: func(width int) pane.Content {
-		return pane.Prose(inColumns(sections, max(1, (width+2)/helpColumn))...).Reflow(width)
+		return pane.Prose(inColumns(sections, max(1, width/helpColumn))...).Reflow(width)
 	}})
 	d := e.show(p, 3*helpColumn+4, 0)
 	d.opener, d.actions = keys.Help, []keys.Action{keys.Down, keys.Up, keys.Filter}
@@ -26,7 +26,7 @@ func (e *explorer) showHelp() {
 func heading(text string) screen.Line { return screen.Plain(text).Bold() }
 
 func helpLine(term screen.Line, meaning string) screen.Line {
-	return screen.Cat(screen.Space(1), term.Fit(max(9, term.Width())), screen.Muted(" "+meaning))
+	return screen.Cat(screen.Space(1), term.Fit(max(10, term.Width())), screen.Muted(" "+meaning))
 }
 
 func keySections(bindings keys.Map) (sections [][]screen.Line) {

@@ -126,7 +126,7 @@ func (p *rowsPage) layout(area screen.Rect) []placed {
 		return append(panes, placed{&p.summary, area})
 	}
 	p.summary.FitWidth(area.Width)
-	summary, rest := area.CutTop(min(p.summary.Unfiltered()+borders, max(4, area.Height/4)))
+	summary, rest := area.CutTop(min(p.summary.Unfiltered()+borders, max(4, area.Height/3)))
 	if rest.Height < 12 && !p.opened {
 		return append(panes, placed{&p.bars, rest}, placed{&p.summary, summary})
 	}
@@ -175,6 +175,8 @@ func (p *rowsPage) visit() {}
 
 func (p *rowsPage) hints() []keys.Action {
 	switch {
+	case len(p.comparisons) == 0:
+		return nil
 	case !p.opened:
 		return []keys.Action{keys.Open, keys.Recheck, keys.RecheckAll, keys.OnlyDifferences, keys.Filter, keys.CopyView}
 	case p.result == nil:

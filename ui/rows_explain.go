@@ -81,6 +81,9 @@ func (p *rowsPage) showExplanation(column compare.ColumnSummary) {
 	case e.opts.Saved != nil:
 		e.say("explaining needs the data, and this is a saved report")
 		return
+	case p.result != nil && p.result.Pushdown:
+		e.say("explaining needs the values, which pushdown leaves in the database")
+		return
 	case column.Mismatches == 0 || p.current.live == nil:
 		e.say("select a column that has mismatches")
 		return

@@ -128,12 +128,12 @@ func (p *pager) coverage() (note screen.Line, whyNone string) {
 		return screen.Muted(shown + " of " + all), "0 of " + all + " match" + clears
 	case int64(p.total) == p.summary.TotalMismatches():
 		return nil, ""
+	case p.total > 0:
+		return screen.Text(themes.Unchecked, "only "+shown+" of "+all+" were "+p.sample), ""
+	case p.summary.Pushdown:
+		return nil, "Pushdown leaves the rows in their database. Compare without it, or set pushdown_sample_rows to see some."
 	}
-	whyNone = "The report keeps no rows; check --keep-rows N keeps some."
-	if p.summary.Pushdown {
-		whyNone = "Pushdown leaves the rows in their database. Compare without it, or set pushdown_sample_rows to see some changed rows."
-	}
-	return screen.Text(themes.Unchecked, "only "+shown+" of "+all+" were "+p.sample), whyNone
+	return nil, "The report keeps no rows; check --keep-rows N keeps some."
 }
 
 // rowFilter turns what was typed into what the engine can answer, or says why it cannot.

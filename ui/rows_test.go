@@ -80,6 +80,7 @@ func TestRowsTellNullFromTextAndShowEveryFieldInFull(t *testing.T) {
 	p.write("veridelta.yaml", `{source: {path: old.parquet}, target: {path: new.parquet}, primary_keys: [id],
  rules: [{column_names: [note], rename_to: remark}, {column_names: [cost], absolute_tolerance: 0.75}]}`)
 	s := p.open().press("enter").see("paired with note as configured", `[NULL → ""]`, `["NULL" → NULL]`, `word old" → …`, `new\x1b[2J"]`)
+	s.resize(50, 24).see(`old" → …`, `new`).resize(120, 32)
 	s.press("tab enter").see("Row id = 1", "~ note [NULL] │ ~ remark [\"\"]", "paired as configured", "rules[1]: absolute_tolerance 0.75")
 	if got := strings.Count(s.press("esc G enter").resize(120, 60).screen(), "word"); got < 120 {
 		t.Errorf("%d words of 120 in:\n%s", got, s.screen())
@@ -95,7 +96,7 @@ func TestKeysStayPinnedWhileColumnsScroll(t *testing.T) {
 	p.write("old.csv", header+"\n"+row+"\n")
 	p.write("new.csv", header+"\n"+row+"2\n")
 	p.write("veridelta.yaml", usersConfig)
-	s := p.open().press("enter tab").see("id │ column29 │ column00", "~ 77 │ [1 → 12]")
+	s := p.open().press("enter tab").see("id │ column29 │ column00", "›", "~ 77 │ [1 → 12]")
 	s.press(strings.Repeat("l ", 29)).see("id ‹ ", "~ 77 ‹ ", "│ column28").press("o").see("29 columns hidden", "[1 → 12]")
 }
 

@@ -128,6 +128,9 @@ func (p *schemasPage) visit() {
 }
 
 func (p *schemasPage) hints() []keys.Action {
+	if len(p.groups()) == 0 {
+		return nil
+	}
 	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Filter, keys.Impact, keys.History, keys.Copy, keys.Watch}
 }
 

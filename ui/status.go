@@ -112,6 +112,9 @@ func (e *explorer) footer() screen.Line {
 	}
 	hintOf := func(action keys.Action) screen.Line { return e.hint(action, e.keys.Help(action).Desc) }
 	actions, last := e.page().hints(), hintOf(keys.Help)
+	if e.page().state().zoomed && !slices.Contains(actions, keys.Back) {
+		actions = append([]keys.Action{keys.Back}, actions...)
+	}
 	if e.busy() {
 		actions = append([]keys.Action{keys.Cancel}, actions...)
 	}

@@ -3,6 +3,7 @@ package rowgrid
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,8 +14,18 @@ import (
 	"driftline/ui/internal/sidebyside"
 )
 
-// The most cells that one value takes in the grid.
-const widestValue = 28
+const (
+	// The most cells that one value takes in the grid.
+	widestValue = 28
+	// A column that would be cut shorter than this is left for scrolling to.
+	narrowestColumn = 16
+	unlimited       = math.MaxInt32
+)
+
+// A drawer draws a cell in at most some width.
+type drawer func(width int) screen.Line
+
+func blank(int) screen.Line { return nil }
 
 var (
 	divider = screen.Glyph(themes.Border, " │ ")
@@ -29,7 +40,7 @@ type Grid struct {
 	keys   int
 	names  []string
 	widths []int
-	cells  [][]screen.Line
+	cells  [][]drawer
 	hidden int
 }
 
@@ -56,17 +67,17 @@ func New(summary compare.Summary, rows []compare.Row, from int, first string, on
 		g.widths, place[name] = append(g.widths, min(screen.Name(themes.Text, name).Width(), widestValue)), c
 	}
 	for _, row := range rows {
-		cells := make([]screen.Line, len(g.names))
+		cells := slices.Repeat([]drawer{blank}, len(g.names))
 		for c, key := range row.Key[:min(len(row.Key), g.keys)] {
-			cells[c] = valueLine(key, roleOf(row, themes.Text)).ClipMiddle(widestValue + 10)
+			cells[c] = valueLine(key, roleOf(row, themes.Text)).ClipMiddle(widestValue + 10).ClipMiddle
 		}
 		for _, cell := range row.Cells {
 			if c, shown := place[cell.Column]; shown && c >= g.keys {
-				cells[c] = cellLine(cell, roleOf(row, themes.Muted))
+				cells[c] = cellDrawer(cell, roleOf(row, themes.Muted))
 			}
 		}
 		for c, cell := range cells {
-			g.widths[c] = max(g.widths[c], cell.Width())
+			g.widths[c] = max(g.widths[c], cell(unlimited).Width())
 		}
 		g.cells = append(g.cells, cells)
 	}
@@ -84,16 +95,20 @@ func valueLine(value compare.Value, role themes.Role) screen.Line {
 	return screen.Text(role, value.String())
 }
 
-func cellLine(cell compare.Cell, role themes.Role) screen.Line {
+func cellDrawer(cell compare.Cell, role themes.Role) drawer {
 	if cell.Differs && cell.Source != nil && cell.Target != nil {
-		source, target := cell.Source.String(), cell.Target.String()
-		return screen.Cat(screen.Text(themes.Retyped, "["), sidebyside.Excerpt(themes.Dropped, source, target, widestValue),
-			screen.Glyph(themes.Retyped, " → "), sidebyside.Excerpt(themes.Added, target, source, widestValue), screen.Text(themes.Retyped, "]"))
+		before, after := cell.Source.String(), cell.Target.String()
+		source, target := sidebyside.Excerpt(themes.Dropped, before, after, widestValue), sidebyside.Excerpt(themes.Added, after, before, widestValue)
+		return func(width int) screen.Line {
+			room := width - len("[ > ]")
+			left := source(max(room/2, room-target(room).Width()))
+			return screen.Cat(screen.Text(themes.Retyped, "["), left, screen.Glyph(themes.Retyped, " → "), target(room-left.Width()), screen.Text(themes.Retyped, "]"))
+		}
 	}
 	if value := cmp.Or(cell.Source, cell.Target); value != nil {
-		return valueLine(*value, role).Clip(widestValue)
+		return valueLine(*value, role).Clip(widestValue).Clip
 	}
-	return nil
+	return blank
 }
 
 // Holds reports whether the page has the rows from one place up to another.
@@ -124,11 +139,11 @@ func (g *Grid) Content(total int, current func() int) pane.Content {
 		MaxLeft: func(int) int { return max(0, len(g.names)-g.keys-1) },
 		Facts:   func(i int) pane.Facts { return g.facts(i, g.Column(current())) },
 		Header: func(w pane.Window) []screen.Line {
-			return []screen.Line{g.line(screen.Space(1), w, func(c int) screen.Line {
+			return []screen.Line{g.line(screen.Space(1), w, func(c int) drawer {
 				if c == g.keys+w.Left {
-					return screen.Name(themes.Focus, g.names[c]).Reversed()
+					return screen.Name(themes.Focus, g.names[c]).Reversed().ClipMiddle
 				}
-				return screen.Name(themes.Muted, g.names[c]).Bold()
+				return screen.Name(themes.Muted, g.names[c]).Bold().ClipMiddle
 			})}
 		},
 		Line: func(i int, w pane.Window) screen.Line {
@@ -136,32 +151,37 @@ func (g *Grid) Content(total int, current func() int) pane.Content {
 				return screen.Glyph(themes.Muted, "…")
 			}
 			change := changes[g.Row(i).Kind]
-			return g.line(screen.Text(change.Role, change.Mark).Bold(), w, func(c int) screen.Line { return g.cells[i-g.from][c] })
+			return g.line(screen.Text(change.Role, change.Mark).Bold(), w, func(c int) drawer { return g.cells[i-g.from][c] })
 		},
 	}
 }
 
-func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) screen.Line) screen.Line {
+// line draws the keys and as many other columns as fit. An arrow at either side says that there are more.
+func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) screen.Line {
 	var keys []screen.Line
 	for c := range g.keys {
 		width := min(g.widths[c], max(4, w.Width*2/5/g.keys))
-		keys = append(keys, cell(c).ClipMiddle(width).FitRight(width))
+		keys = append(keys, cell(c)(width).FitRight(width))
 	}
 	line := screen.Cat(mark, screen.Space(1), screen.Join(divider, keys...))
-	room := w.Width - line.Width()
-	first := min(g.keys+w.Left, len(g.names)-1)
+	more := screen.Glyph(themes.Focus, "›")
+	room := w.Width - line.Width() - more.Width() - 1
+	first := max(g.keys, min(g.keys+w.Left, len(g.names)-1))
 	// Scroll no further than it takes to show the chosen column whole.
-	for used := g.widths[max(first, 0)] + divider.Width(); first > g.keys; first-- {
+	for used := g.widths[min(first, len(g.names)-1)] + divider.Width(); first > g.keys; first-- {
 		if used += g.widths[first-1] + divider.Width(); used > room {
 			break
 		}
 	}
-	for c := max(first, g.keys); c < len(g.names) && room > 0; c++ {
-		separator := divider
-		if c == first && first > g.keys {
+	for c := first; c < len(g.names); c++ {
+		separator, width := divider, min(g.widths[c], room-divider.Width())
+		switch {
+		case c > first && width < min(g.widths[c], narrowestColumn):
+			return screen.Spread(line, more, w.Width)
+		case c == first && first > g.keys:
 			separator = screen.Glyph(themes.Focus, " ‹ ")
 		}
-		line, room = screen.Cat(line, separator, cell(c).Fit(g.widths[c])), room-g.widths[c]-divider.Width()
+		line, room = screen.Cat(line, separator, cell(c)(width).Fit(width)), room-width-divider.Width()
 	}
 	return line
 }

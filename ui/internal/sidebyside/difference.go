@@ -57,10 +57,11 @@ func Bracketed(text, other string, width int) screen.Line {
 	return around(screen.Plain(before), marked, screen.Plain(after), width)
 }
 
-// Excerpt returns text in role, cut to width around where it differs from other.
-func Excerpt(role themes.Role, text, other string, width int) screen.Line {
+// Excerpt returns a function that draws text in role, cut to a width of at most widest around where it differs from other.
+func Excerpt(role themes.Role, text, other string, widest int) func(width int) screen.Line {
 	before, differing, after := difference(text, other)
-	return around(screen.Text(role, before), screen.Text(role, differing).Bold(), screen.Text(role, after), width)
+	start, middle, end := screen.Text(role, before).ClipStart(widest+1), screen.Text(role, differing).Bold(), screen.Text(role, after)
+	return func(width int) screen.Line { return around(start, middle, end, min(width, widest)) }
 }
 
 func around(before, middle, after screen.Line, width int) screen.Line {

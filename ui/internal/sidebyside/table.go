@@ -15,8 +15,12 @@ const (
 	narrowestSplit = 56
 	// Notes get a column of their own from this width.
 	narrowestWithNotes = 64
-	sidewaysStep       = 8
-	unlimited          = math.MaxInt32
+	// Notes are cut before names and types are, but no shorter than this.
+	shortestNotes = len("type_mismatch")
+	// A side has a mark before its name, and a gap after it.
+	sideMargins  = len("~ ") + 2
+	sidewaysStep = 8
+	unlimited    = math.MaxInt32
 )
 
 var divider = screen.Glyph(themes.Border, " │ ")
@@ -42,7 +46,7 @@ func (t Table) Content() pane.Content {
 		for _, cell := range []*Cell{row.Left, row.Right} {
 			if cell != nil {
 				longest.name = max(longest.name, row.label(cell).Width())
-				longest.text = max(longest.text, screen.Plain(cell.Text).Width()+2)
+				longest.text = max(longest.text, screen.Plain(cell.Text).Width()+len("[]"))
 			}
 		}
 		longest.notes = max(longest.notes, len(t.Notes), screen.Plain(row.Note).Width())
@@ -70,12 +74,15 @@ func (t Table) layoutAt(width int, longest layout) layout {
 	l := layout{split: width >= narrowestSplit, side: width}
 	if t.Notes != "" && width >= narrowestWithNotes {
 		l.notes = min(longest.notes, width/3)
+		if spare := width - 2*(sideMargins+longest.name+longest.text+divider.Width()); !t.Wrap {
+			l.notes = min(l.notes, max(spare, shortestNotes))
+		}
 		width -= l.notes + divider.Width()
 	}
 	if l.split {
 		l.side = (width - divider.Width()) / 2
 	}
-	room := l.side - len("~ ") - 2
+	room := l.side - sideMargins
 	l.name = min(max(longest.name, min(10, room-longest.text)), max(room/2, room-longest.text))
 	l.text = room - l.name
 	return l
