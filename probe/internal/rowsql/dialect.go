@@ -99,6 +99,11 @@ var integerDigits = map[model.Kind]int{
 	model.Uint8: 3, model.Uint16: 5, model.Uint32: 10, model.Uint64: 20,
 }
 
+// isWideInteger reports whether t holds only whole numbers, some of which a float64 would round.
+func isWideInteger(t model.Type) bool {
+	return integerDigits[t.Kind] > 15 || t.Kind == model.Decimal && t.Scale == 0 && t.Precision > 15 && t.Precision <= 38
+}
+
 // commonDecimal gives the decimal that holds two exact types, and the gap between them, if 38 digits do.
 func commonDecimal(a, b model.Type) (precision, scale int, ok bool) {
 	whole := 0

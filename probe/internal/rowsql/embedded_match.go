@@ -149,7 +149,7 @@ func (e *Embedded) equalNumbers(match compare.Match, s, t Value) string {
 	case floats:
 		equal = f("%s = %s", asFloat(s), asFloat(t))
 		for _, pair := range [...][2]Value{{s, t}, {t, s}} {
-			if integerDigits[pair[0].Type.Kind] > 15 { // a float64 may have rounded it
+			if isWideInteger(pair[0].Type) {
 				equal += f(" AND %s = %s", pair[0].SQL, tryCast(pair[1].SQL, pair[0].Type))
 			}
 		}

@@ -50,7 +50,7 @@ func (s *Server) matchNumbers(match compare.Match, a, b Value) (c Condition, _ e
 	switch {
 	case floats:
 		equal = f("(%[1]s = %[2]s OR %[1]s <> %[1]s AND %[2]s <> %[2]s)", x, y)
-		if max(integerDigits[a.Type.Kind], integerDigits[b.Type.Kind]) > 15 {
+		if isWideInteger(a.Type) || isWideInteger(b.Type) {
 			doubt = f("%[1]s = %[2]s AND abs(%[1]s) >= %[3]s", x, y, s.float(0x1p53))
 		}
 	case !fits && !s.UnboundedDecimals && !a.Type.Equal(b.Type): // the server would round one to make room for the other

@@ -105,7 +105,7 @@ func (e *Embedded) commonForm(s, t Value) (forms [2]Value, ok bool) {
 
 // exactFloat is NULL for an integer that a float64 may round.
 func exactFloat(v Value) string {
-	if v.Type.Kind.IsInteger() {
+	if isWideInteger(v.Type) {
 		return f("CASE WHEN abs(%[1]s) < 9e15 THEN %[1]s END", cast(v.SQL, floatType))
 	}
 	return asFloat(v)

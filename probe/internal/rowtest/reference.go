@@ -211,10 +211,14 @@ func near(match compare.Match, s, t value, source, target model.Type) bool {
 		return identify(a) == identify(b)
 	case isLoose:
 		return math.Abs(b-a) <= limit+0x1p-49*(limit+math.Abs(a))
-	case sourceIsExact && source.Kind != model.Decimal:
+	case sourceIsExact && isWhole(source):
 		return exactA.Cmp(new(big.Rat).SetFloat64(b)) == 0
-	case targetIsExact && target.Kind != model.Decimal:
+	case targetIsExact && isWhole(target):
 		return exactB.Cmp(new(big.Rat).SetFloat64(a)) == 0
 	}
 	return a == b
+}
+
+func isWhole(t model.Type) bool {
+	return t.Kind != model.Decimal || t.Scale == 0 && t.Precision > 0 && t.Precision <= 38
 }
