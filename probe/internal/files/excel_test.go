@@ -57,8 +57,12 @@ func TestExcel(t *testing.T) {
 		"empty rows": {text: titled, options: options{"drop_empty_rows": false, "columns": []any{int64(0)}}, want: "id int64 | 1 | 2 | ∅"},
 		"no header":  {text: workbookOf(t, [][]any{{1, 2}}), options: options{"has_header": false, "infer_schema_length": int64(0)}, want: "column_0 string, column_1 string | 1, 2"},
 
-		"no such sheet":  {text: titled, options: options{"sheet_name": "Data"}, err: `the workbook has ["data" "notes"]`},
-		"empty sheet":    {text: titled, options: options{"sheet_id": int64(2)}, err: `"notes" is empty`},
+		"no such sheet": {text: titled, options: options{"sheet_name": "Data"}, err: `the workbook has ["data" "notes"]`},
+		"empty sheet":   {text: titled, options: options{"sheet_id": int64(2)}, err: `"notes" is empty`},
+		"keys elsewhere": {text: workbookOf(t, [][]any{{"Exported on Monday"}}, func(book *excelize.File) error {
+			_, err := book.NewSheet("fees")
+			return errors.Join(err, book.SetCellStr("fees", "A1", "id"))
+		}), key: "id", err: `which "fees" has; set the option sheet_name`},
 		"all sheets":     {text: titled, options: options{"sheet_id": int64(0)}, err: "one sheet"},
 		"no such column": {text: titled, options: options{"columns": []any{"cost"}}, err: `"cost"`},
 	} {

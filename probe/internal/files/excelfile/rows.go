@@ -18,6 +18,8 @@ const mostColumns, mostRows = 16_384, 1_048_576
 // An area is a block of cells. Columns count from 0 and rows from 1.
 type area struct{ left, top, right, bottom int }
 
+var wholeSheet = area{0, 1, mostColumns - 1, mostRows}
+
 // A row holds its cells from column A to the last that is not empty.
 type row struct {
 	number int

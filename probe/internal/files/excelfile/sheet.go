@@ -45,11 +45,14 @@ func Open(file io.ReaderAt, size int64, opts Options) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{book: book, opts: opts, data: area{0, 1, mostColumns - 1, mostRows}}
+	s := &Sheet{book: book, opts: opts, data: wholeSheet}
 	if err := s.choose(); err != nil {
 		return nil, err
 	}
 	header, err := s.findHeader()
+	if err == nil && opts.HasKeys != nil && !s.opts.NoHeader && !s.opts.HasKeys(header.texts()) {
+		err = s.pointToKeys()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +87,18 @@ func (s *Sheet) choose() (err error) {
 		return fmt.Errorf("there is no sheet %d; the workbook has %q", s.opts.SheetNumber, names)
 	default:
 		s.sheet = int(s.opts.SheetNumber) - 1
+	}
+	return nil
+}
+
+// pointToKeys names another sheet that has the key columns, if there is one.
+func (s *Sheet) pointToKeys() error {
+	names := s.book.sheetNames()
+	for i, name := range names {
+		other := Sheet{book: s.book, opts: s.opts, sheet: i, data: wholeSheet}
+		if header, err := other.findHeader(); err == nil && s.opts.HasKeys(header.texts()) {
+			return fmt.Errorf("the sheet %q lacks the key columns, which %q has; set the option sheet_name to read that", names[s.sheet], name)
+		}
 	}
 	return nil
 }
