@@ -58,16 +58,18 @@ func TestCSV(t *testing.T) {
 		"dates": {text: "a,b,c,d\n05/01/2031,2031-01-05T10:00:00+02:00,2031-01-05 10:00:00.000000001,00:00:01\n", options: options{"try_parse_dates": true}, note: "day first",
 			want: "a date, b timestamp('UTC', 6), c timestamp(9), d time(9) | 2031-01-05, 2031-01-05 08:00:00, 2031-01-05 10:00:00.000000001, 1000000000"},
 
-		"empty file":     {text: "", err: "empty"},
-		"long line":      {text: "a,b\n\"x\ny\",1\n" + pastSample("1,2") + "1,2,3\n", err: "line 104 has 3 fields"},
-		"all lines long": {text: "a,b\n1,2,3\n4,5,6\n", err: "line 2 has 3 fields"},
-		"open quote":     {text: "a,b\n1,2\n3,\"x\n4,y\n", err: "line 3: field 2 opens a quote"},
-		"stray quote":    {text: "a,b\n1,5\" nail\n2,6\" nail\n", err: "line 2: field 2 has a stray quote"},
-		"after a quote":  {text: "a,b\n1,\"x\"y\n", err: "after its closing quote"},
-		"wrong encoding": {text: "a,b\n1,x\n2,Troms\xf8\n", err: "line 3 is not UTF-8; set the option encoding"},
-		"not text":       {text: "a\x00,\x00b\x00\n\x00", err: "utf-16le"},
-		"unknown option": {text: "a\n", options: options{"separater": ";"}, err: "did you mean separator?"},
-		"bad option":     {text: "a\n", options: options{"separator": `\t`}, err: "one ASCII character"},
+		"empty file":       {text: "", err: "empty"},
+		"long line":        {text: "a,b\n\"x\ny\",1\n" + pastSample("1,2") + "1,2,3\n", err: "line 104 has 3 fields"},
+		"all lines long":   {text: "a,b\n1,2,3\n4,5,6\n", err: "line 2 has 3 fields"},
+		"too wide":         {text: strings.Repeat("a,", 100_000), err: "line 1: it has more than 100,000 fields"},
+		"too wide, quoted": {text: "a,b\n" + strings.Repeat(`"a",`, 100_000), err: "line 2: it has more than 100,000 fields"},
+		"open quote":       {text: "a,b\n1,2\n3,\"x\n4,y\n", err: "line 3: field 2 opens a quote"},
+		"stray quote":      {text: "a,b\n1,5\" nail\n2,6\" nail\n", err: "line 2: field 2 has a stray quote"},
+		"after a quote":    {text: "a,b\n1,\"x\"y\n", err: "after its closing quote"},
+		"wrong encoding":   {text: "a,b\n1,x\n2,Troms\xf8\n", err: "line 3 is not UTF-8; set the option encoding"},
+		"not text":         {text: "a\x00,\x00b\x00\n\x00", err: "utf-16le"},
+		"unknown option":   {text: "a\n", options: options{"separater": ";"}, err: "did you mean separator?"},
+		"bad option":       {text: "a\n", options: options{"separator": `\t`}, err: "one ASCII character"},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, model.FormatCSV) })
 	}

@@ -84,9 +84,12 @@ func (d *Dialect) isBlank(record []byte, columns int) bool {
 // was quoted. Doubled quotes are undone in place.
 func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
 	if d.Quote == 0 || bytes.IndexByte(record, d.Quote) < 0 {
+		if len(record) >= mostFields && bytes.Count(record, []byte{d.Separator}) >= mostFields {
+			return nil, errTooWide
+		}
 		return splitUnquoted(fields, record, d.Separator), nil
 	}
-	for {
+	for len(fields) < mostFields {
 		field, size, err := d.firstField(record)
 		if err != nil {
 			return nil, fmt.Errorf("field %d %w", len(fields)+1, err)
@@ -96,7 +99,12 @@ func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
 		}
 		record = record[size+1:]
 	}
+	return nil, errTooWide
 }
+
+const mostFields = 100_000
+
+var errTooWide = errors.New("it has more than 100,000 fields; set format if this is not CSV, or the option eol_char if its lines end otherwise")
 
 // splitUnquoted looks for separators eight bytes at a time.
 func splitUnquoted(fields [][]byte, record []byte, separator byte) [][]byte {
