@@ -2,6 +2,7 @@ package arrowrows
 
 import (
 	"encoding/binary"
+	"math"
 	"math/big"
 	"strconv"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/float16"
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/google/uuid"
 
@@ -114,7 +116,7 @@ func numberGetter(values arrow.Array, t model.Type) getter {
 	case *array.Uint64:
 		return boxed(a.Value)
 	case *array.Float16:
-		return func(i int) any { return a.Value(i).Float32() }
+		return func(i int) any { return widen(a.Value(i)) }
 	case *array.Float32:
 		return boxed(a.Value)
 	case *array.Float64:
@@ -129,6 +131,15 @@ func numberGetter(values arrow.Array, t model.Type) getter {
 		return func(i int) any { return Decimal(a.Value(i).BigInt(), t) }
 	}
 	return nil
+}
+
+// widen is exact for subnormal numbers too, which Arrow's own conversion misreads.
+func widen(half float16.Num) float32 {
+	const sign, smallestNormal = 0x8000, 0x400
+	if size := half.Uint16() &^ sign; size < smallestNormal {
+		return float32(math.Copysign(float64(size)*0x1p-24, float64(int16(half.Uint16()))))
+	}
+	return half.Float32()
 }
 
 // Decimal gives the stored value of a decimal of type t from its digits without the point.

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/float16"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/klauspost/compress/gzip"
@@ -164,6 +166,18 @@ func TestParquetAndArrowKeepEveryValue(t *testing.T) {
 	}
 }
 
+func TestValuesAtTheEndsOfTheirTypes(t *testing.T) {
+	moments := array.NewTimestampBuilder(memory.DefaultAllocator, &arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "UTC"})
+	moments.AppendValues([]arrow.Timestamp{-math.MaxInt64, math.MaxInt64}, nil) // pandas's first and last, and DuckDB's infinities
+	halves := array.NewFloat16Builder(memory.DefaultAllocator)
+	halves.AppendValues([]float16.Num{float16.FromBits(1), float16.FromBits(0x8200)}, nil)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "at", Type: moments.Type()}, {Name: "half", Type: halves.Type()}}, nil)
+	batch := array.NewRecordBatch(schema, []arrow.Array{moments.NewArray(), halves.NewArray()}, 2)
+	const want = "at !timestamp('UTC', 9), half !float16 | -infinity, 5.9604645e-08 | infinity, -3.0517578e-05"
+	readCase{text: string(parquetOf(t, batch)), want: want}.check(t, model.FormatParquet)
+	readCase{text: string(arrowOf(t, batch)), want: want}.check(t, model.FormatArrow)
+}
+
 func TestTextThatIsNotUTF8IsAnError(t *testing.T) {
 	bad := drivertest.Table{Columns: small.Columns, Rows: [][3]any{{int64(1), "\xf8", 0.5}}}
 	readCase{text: string(arrowOf(t, batchOf(bad))), err: "UTF-8"}.check(t, model.FormatArrow)
@@ -176,4 +190,5 @@ func TestAvro(t *testing.T) {
 	readCase{text: string(either), options: options{"columns": []any{"b", "a"}, "n_rows": int64(2)},
 		want: "b !int32, a struct<long: int64, string: string> | 1, {'f0': 1, 'f1': NULL} | 2, {'f0': NULL, 'f1': 1}"}.check(t, model.FormatAvro)
 	readCase{text: string(avroOf(t, `{"name": "next", "type": ["null", "row"]}`)), err: "holds itself"}.check(t, model.FormatAvro)
+	readCase{want: "id int64, part struct<a: int64> | 1, {'f0': 2}"}.checkSource(t, sourceOf(model.FormatAvro, "testdata/polars.avro", nil)) // its record has no name
 }

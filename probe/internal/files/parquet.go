@@ -159,8 +159,8 @@ func (j *job) loadAlike(ctx context.Context, files []parquetFile, starts []strin
 func storedSQL(value string, t model.Type, depth int) string {
 	item := "item" + strconv.Itoa(depth)
 	switch {
-	case t.Kind == model.Timestamp && t.Zone != "" && t.Scale > 6:
-		return "make_timestamp_ns(epoch_ns(" + value + "))"
+	case t.Kind == model.Timestamp && t.Zone != "" && t.Scale > 6: // to DuckDB the last nanosecond is infinity, whose epoch is NULL
+		return fmt.Sprintf("coalesce(make_timestamp_ns(epoch_ns(%[1]s)), CAST(CAST(%[1]s AS VARCHAR) AS TIMESTAMP_NS))", value)
 	case t.Kind == model.Timestamp && t.Zone != "": // a cast would go through the slow calendar of a zone
 		return fmt.Sprintf("CASE WHEN isinf(%[1]s) THEN CAST(%[1]s AS TIMESTAMP) ELSE make_timestamp(epoch_us(%[1]s)) END", value)
 	case t.Kind == model.Time:
