@@ -1,6 +1,8 @@
 package files
 
 import (
+	"context"
+	"database/sql"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -16,9 +18,12 @@ import (
 )
 
 // addFileColumns adds the columns that no file holds: partitions, the path and the row's index.
-func (j *job) addFileColumns(d *dataset, inputs []input) error {
+func (j *job) addFileColumns(ctx context.Context, d *dataset, inputs []input) error {
 	for _, p := range j.partitionsOf(inputs) {
-		if d.Schema().Index(p.name) >= 0 {
+		if at := d.Schema().Index(p.name); at >= 0 {
+			if err := j.checkPartition(ctx, *d, d.Columns[at], p, inputs); err != nil {
+				return err
+			}
 			continue
 		}
 		if at := slices.Index(p.found, false); at >= 0 {
@@ -44,6 +49,24 @@ func (j *job) addFileColumns(d *dataset, inputs []input) error {
 		d.Columns = slices.Insert(d.Columns, 0, local.Column{Column: index, SQL: fmt.Sprintf("CAST(%s + %d AS UINTEGER)", d.position, j.indexOffset)})
 	}
 	return nil
+}
+
+// checkPartition refuses a file whose own column contradicts its folder's name, since engines differ on which counts.
+func (j *job) checkPartition(ctx context.Context, d dataset, held local.Column, p partition, inputs []input) error {
+	if kind := held.Type.Kind; d.From == "" || !kind.IsInteger() && kind != model.String && kind != model.Date && kind != model.Boolean {
+		return nil // other types have too many spellings
+	}
+	named := fmt.Sprintf("TRY_CAST(%s AS %s)", d.byFile(model.Type{Kind: model.String}, p.values), local.StorageType(held.Type))
+	var first sql.NullInt64
+	query := fmt.Sprintf("SELECT min(%s) FROM %s WHERE %s <> %s", d.position, d.From, held.SQL, named)
+	if err := j.engine.DB.QueryRowContext(ctx, query).Scan(&first); err != nil || !first.Valid {
+		return err
+	}
+	at := 0
+	for ; first.Int64 >= d.counts[at]; at++ {
+		first.Int64 -= d.counts[at]
+	}
+	return fmt.Errorf("%s has another %q than its folder's name gives; to take the files' own, name them with a glob and leave hive_partitioning off", inputs[at].name(), p.name)
 }
 
 func (d *dataset) addPartition(p partition) {

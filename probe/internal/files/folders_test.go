@@ -113,6 +113,15 @@ func TestPartitionsKeepEveryDigit(t *testing.T) {
 	}
 }
 
+func TestAFileMayNotContradictItsPartition(t *testing.T) {
+	contents := map[string]string{"k=01/a.csv": "id,k\n1,1\n", "k=2/b.csv": "id,k\n2,2\n"}
+	readCase{want: "id int64, k int64 | 1, 1 | 2, 2"}.checkSource(t, sourceOf(model.FormatCSV, folderOf(t, contents), nil))
+	contents["k=3/c.csv"] = "id,k\n3,2\n"
+	dir := folderOf(t, contents)
+	readCase{err: `c.csv has another "k"`}.checkSource(t, sourceOf(model.FormatCSV, dir, nil))
+	readCase{want: "id int64, k int64 | 1, 1 | 2, 2 | 3, 2"}.checkSource(t, sourceOf(model.FormatCSV, dir+"/*/*.csv", nil))
+}
+
 func TestBinaryFilesWithNoSuffixAreKnownByTheirStart(t *testing.T) {
 	for format, encode := range encoders {
 		dir := folderOf(t, map[string]string{"000000_0": string(encode(t, small))})

@@ -107,5 +107,5 @@ func (j *job) readFiles(ctx context.Context, inputs []input, format model.Format
 		return dataset{}, err
 	}
 	d.Notes = append(notes, d.Notes...)
-	return d, j.addFileColumns(&d, inputs)
+	return d, j.addFileColumns(ctx, &d, inputs)
 }
