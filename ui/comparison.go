@@ -39,6 +39,8 @@ type liveComparison struct {
 	*probe.Comparison
 	ctx     context.Context
 	release context.CancelFunc
+	// betweenServers is set if trying rules may mean reading both tables again.
+	betweenServers bool
 }
 
 func (c *comparison) running() bool  { return !c.started.IsZero() }
@@ -88,29 +90,29 @@ func (p *rowsPage) run(c *comparison) {
 	progress, path, given := new(atomic.Pointer[compare.Progress]), c.Path, c.given
 	c.queued, c.started, c.stop, c.progress = false, e.clock.now(), cancel, progress
 	e.background(func() func() {
-		result, opened := e.compare(ctx, path, given, func(now compare.Progress) { progress.Store(&now) })
-		if opened != nil {
+		result, live := e.compare(ctx, path, given, func(now compare.Progress) { progress.Store(&now) })
+		if live.ctx, live.release = ctx, cancel; live.Comparison != nil {
 			e.workers.Go(func() { // so that it is closed however the explorer ends
 				<-ctx.Done()
-				_ = opened.Close() // it only removes temporary files
+				_ = live.Close() // it only removes temporary files
 			})
 		}
 		return func() {
 			if ctx.Err() == nil {
-				p.finish(c, result, &liveComparison{opened, ctx, cancel})
+				p.finish(c, result, &live)
 			}
 		}
 	})
 }
 
 // compare runs off the explorer's goroutine. It writes nothing, not even a configuration's output_path.
-func (e *explorer) compare(ctx context.Context, path string, given *app.NamedComparison, progress func(compare.Progress)) (report.Comparison, *probe.Comparison) {
-	result := report.Comparison{Path: path}
+func (e *explorer) compare(ctx context.Context, path string, given *app.NamedComparison, progress func(compare.Progress)) (result report.Comparison, live liveComparison) {
+	result.Path = path
 	if given == nil {
 		config, err := e.opts.Project.LoadComparison(path)
 		if err != nil {
 			result.Error = app.FailureOf(err)
-			return result, nil
+			return result, live
 		}
 		given = &app.NamedComparison{Config: config, Options: e.opts.Compare}
 	}
@@ -120,10 +122,11 @@ func (e *explorer) compare(ctx context.Context, path string, given *app.NamedCom
 	opened, err := e.opts.App.CompareRows(ctx, given.Config, opts)
 	if err != nil {
 		result.Error = app.FailureOf(err)
-		return result, nil
+		return result, live
 	}
 	result.Summary = new(opened.Summary())
-	return result, opened
+	source, target := given.Config.Source.Connection.Server(), given.Config.Target.Connection.Server()
+	return result, liveComparison{Comparison: opened, betweenServers: source != "" && target != ""}
 }
 
 func (p *rowsPage) finish(c *comparison, result report.Comparison, live *liveComparison) {

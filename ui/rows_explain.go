@@ -19,10 +19,10 @@ import (
 // Causes are sought unasked only in a comparison of at most so many cells, where that costs a moment.
 const smallComparison = 2_000_000
 
-// lookForCauses notes beside each bar what would clear it.
+// lookForCauses notes beside each bar what would clear it, where that puts no load on a server.
 func (p *rowsPage) lookForCauses(c *comparison) {
 	live, findings := c.live, c.findings
-	if live == nil || c.sought == live || c.Summary.SourceRows*int64(len(c.Summary.Columns)) > smallComparison {
+	if live == nil || live.betweenServers || c.sought == live || c.Summary.SourceRows*int64(len(c.Summary.Columns)) > smallComparison {
 		return
 	}
 	c.sought = live

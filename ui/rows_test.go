@@ -170,3 +170,16 @@ func TestASavedReportOpensOfflineInTheSamePanes(t *testing.T) {
 	s.press("3").see("type_mismatch").press("4").see("FAIL", "only 100 of 444 were kept").press("e").see("this is a saved report")
 	s.press("j enter").see(`"User125@example.com"`).press("enter").see("Row user_id = 125").wait(time.Hour).finish()
 }
+
+func TestRulesAreTriedOnServersOnlyOnRequest(t *testing.T) {
+	server := os.Getenv("DRIFTLINE_TEST_POSTGRES")
+	if server == "" {
+		t.Skip("DRIFTLINE_TEST_POSTGRES is not set")
+	}
+	p := newProject(t)
+	side := func(value string) string {
+		return fmt.Sprintf(`{type: database, uri: %q, query: "SELECT 1 AS id, '%s' AS v"}`, server, value)
+	}
+	p.write("veridelta.yaml", fmt.Sprintf("{source: %s, target: %s, primary_keys: [id]}", side("a"), side("A")))
+	p.open().press("enter").see(`["a" → "A"]`).miss("match with").press("e esc").see("all match with case_insensitive")
+}
