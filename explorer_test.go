@@ -90,18 +90,29 @@ func TestExplorerInATerminal(t *testing.T) {
 	term.resize(80, 24).see("Source 1/2").resize(30, 8).see("needs 40x10").resize(120, 32).see("+ coupon string")
 	term.press("3").see("missing_physical_column").press("q").exits(0)
 
-	scratch := t.TempDir()
-	term = openTerminal(t, dir, []string{"NO_COLOR=yes", "TMPDIR=" + scratch}, "--rows", "veridelta.yaml").see("FAIL", "user71@example.com")
-	if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8](;[0-9]+)*m`).FindString(term.written()); color != "" {
-		t.Errorf("NO_COLOR is set, and %q was written", color)
+	for signal, code := range map[os.Signal]int{syscall.SIGTERM: 130, syscall.SIGHUP: 0} {
+		scratch := t.TempDir()
+		term = openTerminal(t, dir, []string{"NO_COLOR=yes", "TMPDIR=" + scratch}, "--rows", "veridelta.yaml").see("FAIL", "user71@example.com")
+		if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8](;[0-9]+)*m`).FindString(term.written()); color != "" {
+			t.Errorf("NO_COLOR is set, and %q was written", color)
+		}
+		if err := term.cmd.Process.Signal(signal); err != nil {
+			t.Fatal(err)
+		}
+		term.exits(code)
+		if left, _ := os.ReadDir(scratch); len(left) > 0 {
+			t.Errorf("%s: %s was left behind", signal, left[0].Name())
+		}
 	}
-	if err := term.cmd.Process.Signal(syscall.SIGTERM); err != nil {
-		t.Fatal(err)
-	}
-	term.exits(130)
-	if left, _ := os.ReadDir(scratch); len(left) > 0 {
-		t.Errorf("%s was left behind", left[0].Name())
-	}
+}
+
+func TestTheExplorerSuspendsOnlyToAShell(t *testing.T) {
+	const ctrlZ = "\x1a"
+	openTerminal(t, t.TempDir(), nil).see("Nothing to check").press(ctrlZ).see("no shell to suspend to").press("q").exits(0)
+
+	shell := exec.Command("bash", "-mc", `"$0"; echo "back in the shell"; read; fg`, builtBinary(t))
+	term := startInTerminal(t, t.TempDir(), nil, shell).see("Nothing to check").press(ctrlZ).see("back in the shell")
+	term.resize(30, 8).press("\r").see("terminal is 30x8").press("q").exits(0)
 }
 
 var clipboardWrite = regexp.MustCompile("\x1b]52;c;([^\a\x1b]+)[\a\x1b]")

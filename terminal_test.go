@@ -28,7 +28,12 @@ type terminal struct {
 
 func openTerminal(t testing.TB, dir string, env []string, args ...string) *terminal {
 	t.Helper()
-	term := &terminal{TB: t, cmd: exec.Command(builtBinary(t), args...), screen: vt.NewSafeEmulator(120, 32)}
+	return startInTerminal(t, dir, env, exec.Command(builtBinary(t), args...))
+}
+
+func startInTerminal(t testing.TB, dir string, env []string, cmd *exec.Cmd) *terminal {
+	t.Helper()
+	term := &terminal{TB: t, cmd: cmd, screen: vt.NewSafeEmulator(120, 32)}
 	term.cmd.Dir = dir
 	term.cmd.Env = append(os.Environ(), "TERM=xterm-256color", "LC_ALL=C.UTF-8", "NO_COLOR=", "DRIFTLINE_THEME=", "XDG_CONFIG_HOME="+t.TempDir())
 	term.cmd.Env = append(term.cmd.Env, env...)

@@ -127,7 +127,11 @@ func (e *explorer) control(action keys.Action) bool {
 	case keys.Quit, keys.ForceQuit:
 		e.queue(tea.Quit)
 	case keys.Suspend:
-		e.queue(tea.Suspend)
+		if canSuspend() {
+			e.queue(tea.Suspend)
+		} else {
+			e.say("there is no shell to suspend to")
+		}
 	case keys.Cancel:
 		e.cancelChecks()
 	case keys.Watch:

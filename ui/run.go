@@ -18,12 +18,12 @@ import (
 // no source, catalog or contract, and leaves no temporary file.
 // Other programs reach it through [driftline/ui/cli.Run].
 func Run(ctx context.Context, opts launch.Options) error {
-	// Closing the terminal's window must not leave differing rows on disk.
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	// Closing the terminal's window is a way to quit, and must not leave differing rows on disk.
+	connected, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
-	e := newExplorer(ctx, opts)
+	e := newExplorer(connected, opts)
 	defer e.close()
-	programOptions := []tea.ProgramOption{tea.WithContext(ctx)}
+	programOptions := []tea.ProgramOption{tea.WithContext(connected)}
 	if opts.In != nil {
 		programOptions = append(programOptions, tea.WithInput(opts.In))
 	}
@@ -37,7 +37,7 @@ func Run(ctx context.Context, opts launch.Options) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, tea.ErrInterrupted):
+	case connected.Err() != nil, errors.Is(err, tea.ErrInterrupted):
 		return nil
 	}
 	return err
