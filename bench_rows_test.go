@@ -93,9 +93,9 @@ func runOf(program, config string, flags ...string) contender {
 }
 
 // raceVeridelta also checks that both programs found the same differences.
-func raceVeridelta(b *testing.B, config string, others ...contender) []cost {
+func raceVeridelta(b *testing.B, config string) []cost {
 	b.Helper()
-	costs := race(b, append([]contender{runOf(builtBinary(b), config), runOf(need(b, "DRIFTLINE_TEST_VERIDELTA"), config)}, others...)...)
+	costs := race(b, runOf(builtBinary(b), config), runOf(need(b, "DRIFTLINE_TEST_VERIDELTA"), config))
 	var results [2]struct {
 		Total   int            `json:"total_mismatches"`
 		Columns map[string]int `json:"column_mismatches"`
@@ -152,12 +152,9 @@ func BenchmarkRowsParquet(b *testing.B) {
 	} {
 		b.Run(shape.name, func(b *testing.B) {
 			dir := shape.dir(b)
-			var others []contender
-			if shape.rules == "" { // it has no such rules
-				others = append(others, contender{args: []string{need(b, "DRIFTLINE_TEST_DATACOMPY"), "-c", datacompy, dir, shape.keys}, exit: 7})
-			}
-			costs := raceVeridelta(b, fileConfig(b, dir, ".parquet", "primary_keys: ["+shape.keys+"]"+shape.rules), others...)
-			for _, other := range costs[2:] {
+			costs := raceVeridelta(b, fileConfig(b, dir, ".parquet", "primary_keys: ["+shape.keys+"]"+shape.rules))
+			if shape.rules == "" { // datacompy has no such rules, and is too slow to run more than once
+				other := measure(b, contender{args: []string{need(b, "DRIFTLINE_TEST_DATACOMPY"), "-c", datacompy, dir, shape.keys}, exit: 7})
 				b.ReportMetric(other.wall.Seconds(), "datacompy-s")
 				b.ReportMetric(other.peakMiB, "datacompy-MiB")
 			}

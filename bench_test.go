@@ -5,11 +5,11 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 	"testing"
 	"time"
 )
@@ -28,13 +28,12 @@ type cost struct {
 	stdout  string
 }
 
-// measure runs c once.
+// measure runs c once. GNU time takes its peak, since a child of this process would inherit ours.
 func measure(b *testing.B, c contender) cost {
 	b.Helper()
-	cmd := exec.CommandContext(b.Context(), c.args[0], c.args[1:]...)
+	peakFile := filepath.Join(b.TempDir(), "peak")
+	cmd := exec.CommandContext(b.Context(), "time", append([]string{"--quiet", "--format=%M", "--output=" + peakFile}, c.args...)...)
 	cmd.Dir = c.dir
-	// A Python that cannot keep its bytecode is unfairly slow.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "PYTHONDONTWRITEBYTECODE=") })
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
@@ -43,16 +42,18 @@ func measure(b *testing.B, c contender) cost {
 	if cmd.ProcessState.ExitCode() != c.exit {
 		b.Fatalf("%s: want exit %d: %v\n%s", c.args[0], c.exit, err, &stderr)
 	}
-	return cost{wall, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024, stdout.String()}
+	var peakKiB float64
+	written, _ := os.ReadFile(peakFile) // if it is missing, the scan fails
+	if _, err := fmt.Sscan(string(written), &peakKiB); err != nil {
+		b.Fatal(err)
+	}
+	return cost{wall, peakKiB / 1024, stdout.String()}
 }
 
-// race runs the contenders in turn, once to warm them and then once for each
-// iteration of the benchmark, and returns the median cost of each.
+// race runs the contenders in turn, once for each iteration of the benchmark,
+// and returns the median cost of each.
 func race(b *testing.B, contenders ...contender) []cost {
 	b.Helper()
-	for _, c := range contenders {
-		measure(b, c)
-	}
 	runs := make([][]cost, len(contenders))
 	for b.Loop() {
 		for i, c := range contenders {
