@@ -29,19 +29,24 @@ func (s *sides) sift(ctx context.Context, plan compare.Plan, whole *rowsql.Query
 	source, target := *likenesses[compare.Source], *likenesses[compare.Target]
 	err = s.withSieve(ctx, whole, compare.Source, source, func(sv *sieve.Sieve) error {
 		var kept [2]rowsql.Table
-		keep := func(name compare.Side, likeness rowsql.Likeness, pass local.Predicate) (rowsql.Table, error) {
+		keep := func(name compare.Side, likeness rowsql.Likeness, pass local.Predicate, passesSome bool) (rowsql.Table, error) {
 			predicate, err := s.engine.DefinePredicate("driftline_sift", pass)
 			if err != nil {
 				return rowsql.Table{}, err
 			}
-			rows, table := whole.Keep(name, likeness.Call(predicate), s.engine.NewName("kept"))
+			condition := likeness.Call(predicate)
+			if !passesSome {
+				condition = "false" // which spares reading the side
+			}
+			rows, table := whole.Keep(name, condition, s.engine.NewName("kept"))
 			rest.tables = append(rest.tables, table.From)
 			return table, s.once(ctx, "sifting the "+string(name), "CREATE TABLE "+table.From+" AS "+rows)
 		}
-		if kept[1], err = keep(compare.Target, target, sv.SiftTarget); err != nil {
+		if kept[1], err = keep(compare.Target, target, sv.SiftTarget, true); err != nil {
 			return err
 		}
-		if kept[0], err = keep(compare.Source, rowsql.Likeness{Doubt: "false", Keys: source.Keys}, sv.SiftSource); err != nil {
+		unpaired, some := sv.SourceSifter()
+		if kept[0], err = keep(compare.Source, rowsql.Likeness{Doubt: "false", Keys: source.Keys}, unpaired, some); err != nil {
 			return err
 		}
 		narrowed, err := rowsql.Compile(plan, s.dialect, kept[0], kept[1])

@@ -27,8 +27,8 @@ func (e *Engine) Each(ctx context.Context, query string, fields []any, use func(
 // ExpectColumns readies the engine for statements over this many columns.
 func (e *Engine) ExpectColumns(ctx context.Context, columns int) error {
 	const wide = 100
-	if columns > wide { // the search for repeated expressions takes the square of their number
-		if _, err := e.DB.ExecContext(ctx, "SET disabled_optimizers = 'common_subexpressions'"); err != nil {
+	if columns > wide { // each of these passes takes the square of their number
+		if _, err := e.DB.ExecContext(ctx, "SET disabled_optimizers = 'common_subexpressions,projection_placement,compressed_materialization'"); err != nil {
 			return err
 		}
 	}

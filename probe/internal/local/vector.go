@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"math/bits"
 	"reflect"
 	"unsafe"
 
@@ -85,6 +86,20 @@ func (v Vector) IsNull(row int) bool {
 	return v.validity != nil && *(*uint64)(unsafe.Add(v.validity, row>>6<<3))>>(row&63)&1 == 0
 }
 
+// Nulls yields the rows that are NULL.
+func (v Vector) Nulls(yield func(row int) bool) {
+	if v.validity == nil {
+		return
+	}
+	for i, valid := range unsafe.Slice((*uint64)(v.validity), (v.rows+63)/64) {
+		for nulls := ^valid; nulls != 0; nulls &= nulls - 1 {
+			if row := 64*i + bits.TrailingZeros64(nulls); row >= v.rows || !yield(row) {
+				return
+			}
+		}
+	}
+}
+
 // setValid marks a result as a value or NULL. The client has given every result a validity mask.
 func (v Vector) setValid(row int, valid bool) {
 	word := (*uint64)(unsafe.Add(v.validity, row>>6<<3))
@@ -93,10 +108,13 @@ func (v Vector) setValid(row int, valid bool) {
 	}
 }
 
+// ShortText is the longest text that lies whole in its 16-byte cell, after four bytes of length and before zeros.
+const ShortText = 12
+
 // A textCell is duckdb_string_t. Text that is too long for it is behind a pointer in its last eight bytes.
 type textCell struct {
 	length uint32
-	short  [12]byte
+	short  [ShortText]byte
 }
 
 // Bytes views the text or bytes in a row that is not NULL.

@@ -17,33 +17,19 @@ import (
 // A wide is a number modulo 2^192, lowest word first.
 type wide struct{ low, middle, high uint64 }
 
-// addLow and addMiddle together add a product. The compiler inlines each, but not add.
-func (w *wide) addLow(word uint64, multiplier *wide) {
-	high, low := bits.Mul64(word, multiplier.low)
-	w.low, low = bits.Add64(w.low, low, 0)
-	w.middle, low = bits.Add64(w.middle, high, low)
-	w.high, _ = bits.Add64(w.high, word*multiplier.high, low)
+func (w wide) plus(other wide) wide {
+	low, carry := bits.Add64(w.low, other.low, 0)
+	middle, carry := bits.Add64(w.middle, other.middle, carry)
+	high, _ := bits.Add64(w.high, other.high, carry)
+	return wide{low, middle, high}
 }
 
-func (w *wide) addMiddle(word uint64, multiplier *wide) {
-	high, low := bits.Mul64(word, multiplier.middle)
-	w.middle, low = bits.Add64(w.middle, low, 0)
-	w.high, _ = bits.Add64(w.high, high, low)
-}
-
-func (w *wide) add(word uint64, multiplier *wide) {
-	w.addLow(word, multiplier)
-	w.addMiddle(word, multiplier)
-}
-
-// longestText is the longest text that is hashed word by word. Longer text stands as its SHA-256.
-const longestText = 256
-
-// A column holds the multipliers of one column.
-type column struct {
-	width        int
-	null, length wide
-	words        [longestText/8 + 1]wide
+func (w wide) times(word uint64) wide {
+	carried, low := bits.Mul64(word, w.low)
+	high, middle := bits.Mul64(word, w.middle)
+	middle, carry := bits.Add64(middle, carried, 0)
+	high, _ = bits.Add64(high, word*w.high, carry)
+	return wide{low, middle, high}
 }
 
 func randomWide() wide {
@@ -52,12 +38,23 @@ func randomWide() wide {
 	return wide{binary.LittleEndian.Uint64(random[:]), binary.LittleEndian.Uint64(random[8:]), binary.LittleEndian.Uint64(random[16:])}
 }
 
+// longestText is the longest text that is hashed word by word. Longer text stands as its SHA-256.
+const longestText = 256
+
+// A column holds the multipliers of one column.
+type column struct {
+	width int
+	null  wide
+	words []wide
+}
+
 func newColumn(width int) *column {
-	c := &column{width: width, null: randomWide(), length: randomWide()}
+	c := &column{width: width, null: randomWide(), words: make([]wide, 2)}
+	if width == 0 {
+		c.words = make([]wide, 1+longestText/8)
+	}
 	for i := range c.words {
-		if c.words[i] = randomWide(); width > 0 && i == 1 {
-			break
-		}
+		c.words[i] = randomWide()
 	}
 	return c
 }
@@ -77,64 +74,53 @@ func (c *column) add(hashes []wide, v local.Vector) {
 		addWords[uint64](c, hashes, v)
 	default:
 		for row, value := range local.Values[[2]uint64](v) {
-			if v.IsNull(row) {
-				hashes[row].add(1, &c.null)
-			} else {
-				hashes[row].add(value[0], &c.words[0])
-				hashes[row].add(value[1], &c.words[1])
+			if !v.IsNull(row) {
+				hashes[row] = hashes[row].plus(c.words[0].times(value[0])).plus(c.words[1].times(value[1]))
 			}
 		}
 	}
+	for row := range v.Nulls {
+		hashes[row] = hashes[row].plus(c.null)
+	}
 }
 
+// addWords adds whatever a NULL holds and then takes it back, which is quicker than a test in each row.
 func addWords[T uint8 | uint16 | uint32 | uint64](c *column, hashes []wide, v local.Vector) {
-	for row, value := range local.Values[T](v) {
-		word, multiplier := uint64(value), &c.words[0]
-		if v.IsNull(row) {
-			word, multiplier = 1, &c.null
-		}
-		hash := &hashes[row]
-		hash.addLow(word, multiplier)
-		hash.addMiddle(word, multiplier)
+	values, multiplier := local.Values[T](v)[:len(hashes)], c.words[0]
+	for row, value := range values {
+		hashes[row] = hashes[row].plus(multiplier.times(uint64(value)))
+	}
+	negated := wide{^multiplier.low, ^multiplier.middle, ^multiplier.high}.plus(wide{low: 1})
+	for row := range v.Nulls {
+		hashes[row] = hashes[row].plus(negated.times(uint64(values[row])))
 	}
 }
 
 func (c *column) addTexts(hashes []wide, v local.Vector) {
-	for row := range hashes {
-		hash := &hashes[row]
+	cells := local.Values[[2]uint64](v)[:len(hashes)]
+	for row := range cells {
 		if v.IsNull(row) {
-			hash.add(1, &c.null)
 			continue
 		}
-		text := v.Bytes(row)
-		hash.addLow(uint64(len(text)), &c.length)
-		hash.addMiddle(uint64(len(text)), &c.length)
-		if len(text) > longestText {
-			digest := sha256.Sum256(text)
-			text = digest[:]
+		head, tail := cells[row][0], cells[row][1] // the head holds the length
+		hash := hashes[row].plus(c.words[0].times(head))
+		if uint32(head) <= local.ShortText {
+			hashes[row] = hash.plus(c.words[1].times(tail))
+		} else {
+			hashes[row] = hash.plus(c.longText(v.Bytes(row)))
 		}
-		i := 0
-		for ; 8*i+8 < len(text); i++ {
-			word := binary.LittleEndian.Uint64(text[8*i:])
-			hash.addLow(word, &c.words[i])
-			hash.addMiddle(word, &c.words[i])
-		}
-		word := lastWord(text)
-		hash.addLow(word, &c.words[i])
-		hash.addMiddle(word, &c.words[i])
 	}
 }
 
-// lastWord packs the last eight bytes of text, or all of a shorter one. It may
-// repeat a byte, which is harmless because the length is hashed too.
-func lastWord(text []byte) uint64 {
-	switch n := len(text); {
-	case n >= 8:
-		return binary.LittleEndian.Uint64(text[n-8:])
-	case n >= 4:
-		return uint64(binary.LittleEndian.Uint32(text)) | uint64(binary.LittleEndian.Uint32(text[n-4:]))<<32
-	case n > 0:
-		return uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16
+// longText may take some bytes twice, which is harmless because the length is hashed too.
+func (c *column) longText(text []byte) (sum wide) {
+	if len(text) > longestText {
+		digest := sha256.Sum256(text)
+		text = digest[:]
 	}
-	return 0
+	last := len(text) - 8
+	for i, multiplier := range c.words[1 : 1+(len(text)+7)/8] {
+		sum = sum.plus(multiplier.times(binary.LittleEndian.Uint64(text[min(8*i, last):])))
+	}
+	return sum
 }

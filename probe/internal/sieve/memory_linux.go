@@ -1,6 +1,10 @@
 package sieve
 
 import (
+	"os"
+	"runtime"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"unsafe"
@@ -13,8 +17,21 @@ func allocate(count int64) (slots, error) {
 		return nil, err
 	}
 	_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE) // only advice
-	clear(memory)                                      // a page first read, then written, would fault twice
+	touch(memory)
 	return unsafe.Slice((*atomic.Uint64)(unsafe.Pointer(&memory[0])), count), nil
+}
+
+// touch writes to each page, on every core. A page first read, then written, would fault twice.
+func touch(memory []byte) {
+	var workers sync.WaitGroup
+	for part := range slices.Chunk(memory, len(memory)/runtime.GOMAXPROCS(0)+1) {
+		workers.Go(func() {
+			for at := 0; at < len(part); at += os.Getpagesize() {
+				part[at] = 0
+			}
+		})
+	}
+	workers.Wait()
 }
 
 func (s slots) free() {

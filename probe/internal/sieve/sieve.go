@@ -187,15 +187,18 @@ func (s *Sieve) SiftTarget(columns []local.Vector, passes []bool) error {
 	return nil
 }
 
-// SiftSource takes every source row again, without its values, and passes those that must be kept.
-func (s *Sieve) SiftSource(columns []local.Vector, passes []bool) error {
-	b := s.hash(columns, len(passes))
-	defer batches.Put(b)
-	s.slots.warm(b.keys)
-	for row, key := range b.keys {
-		passes[row] = !s.slots.isPaired(key)
-	}
-	return nil
+// SourceSifter returns a predicate that takes the source rows again, without their
+// values, and passes those that must be kept. If there are none, the source need not be read.
+func (s *Sieve) SourceSifter() (_ local.Predicate, some bool) {
+	unpaired := s.slots.unpairedTags()
+	return func(columns []local.Vector, passes []bool) error {
+		b := s.hash(columns, len(passes))
+		defer batches.Put(b)
+		for row, key := range b.keys {
+			passes[row] = unpaired.mayHold(entryFor(key, 0)) && !s.slots.isPaired(key)
+		}
+		return nil
+	}, *unpaired != tagSet{}
 }
 
 // Deduct takes the source rows that were kept, and passes none.

@@ -88,3 +88,25 @@ func (s slots) isPaired(key uint64) bool {
 	_, entry := s.find(key)
 	return entry&stateMask == paired
 }
+
+// A tagSet has a bit for the first bits of each tag. It fits in the cache, as the slots do not.
+type tagSet [1 << (tagSetBits - 6)]uint64
+
+const tagSetBits = 22
+
+func (t *tagSet) mayHold(entry uint64) bool {
+	bit := entry >> (64 - tagSetBits)
+	return t[bit>>6]>>(bit&63)&1 != 0
+}
+
+func (s slots) unpairedTags() *tagSet {
+	tags := new(tagSet)
+	for i := range s {
+		// One test that is seldom true, since no branch could predict which slots are empty.
+		if entry := s[i].Load(); min(entry, entry&stateMask^paired) != 0 {
+			bit := entry >> (64 - tagSetBits)
+			tags[bit>>6] |= 1 << (bit & 63)
+		}
+	}
+	return tags
+}
