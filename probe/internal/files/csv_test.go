@@ -2,6 +2,7 @@ package files_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -85,6 +86,27 @@ func TestCSVKeepsTheDigitsAsWritten(t *testing.T) {
 		t.Errorf("got %q, with leading zeros %t and %t", got, a.LeadingZeros, b.LeadingZeros)
 	}
 	checkRecorded(t, source, "a string, b int64")
+}
+
+func TestCSVKeepsTextOfEveryLength(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var text strings.Builder
+	text.WriteString("size,note\n")
+	for _, longest := range []int{1, 2, 130, 300, 1, 40_000, 2} {
+		for range 129 {
+			if size := random.IntN(longest + 1); size < longest {
+				fmt.Fprintf(&text, "%d,\"%s\"\n", size, strings.Repeat("é", size))
+			} else {
+				text.WriteString("-1,\n")
+			}
+		}
+	}
+	engine, relation, err := attach(t, sourceOf(model.FormatCSV, write(t, filepath.Join(t.TempDir(), "a.csv"), text.String()), nil), "")
+	must(t, err)
+	got := query(t, engine, fmt.Sprintf("SELECT count(*) FROM %s WHERE %s IS NOT DISTINCT FROM repeat('é', nullif(%s, -1))", relation.From, relation.Columns[1].SQL, relation.Columns[0].SQL))
+	if got[0] != strconv.Itoa(7*129) {
+		t.Errorf("%s rows are whole", got[0])
+	}
 }
 
 // The file spans several blocks, which end inside quoted line breaks and are parsed at once.

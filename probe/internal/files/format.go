@@ -42,7 +42,7 @@ func formatOf(name string) model.Format {
 }
 
 var signatures = map[string]model.Format{
-	"PAR1": model.FormatParquet, "ARRO": model.FormatArrow, "\xff\xff\xff\xff": model.FormatArrow, "Obj\x01": model.FormatAvro,
+	"PAR1": model.FormatParquet, "ARROW1": model.FormatArrow, "\xff\xff\xff\xff": model.FormatArrow, "Obj\x01": model.FormatAvro,
 }
 
 // formatFound second-guesses CSV, which is also what a path with no known suffix is taken for.
@@ -63,10 +63,12 @@ func formatFound(ctx context.Context, inputs []input) model.Format {
 		return found // the reader says why
 	}
 	defer file.Close()
-	head := make([]byte, len("ARROW1"))
+	head := make([]byte, 8)
 	_, _ = file.ReadAt(head, 0) // a shorter file has no signature
-	if format, ok := signatures[string(head[:4])]; ok && (string(head[:4]) != "ARRO" || string(head) == "ARROW1") {
-		return format
+	for signature, format := range signatures {
+		if strings.HasPrefix(string(head), signature) {
+			return format
+		}
 	}
 	return found
 }

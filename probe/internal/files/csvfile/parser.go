@@ -55,9 +55,12 @@ func (p *parser) parse(from *body, rest block, limit int64) (rows int, err error
 		p.values[i].Reset()
 	}
 	p.point = from.point
-	isUTF8 := utf8.Valid(rest.text)
+	dialect, isUTF8 := from.Dialect, utf8.Valid(rest.text)
+	if bytes.IndexByte(rest.text, dialect.Quote) < 0 {
+		dialect.Quote = 0 // so that no record is searched again
+	}
 	for int64(rows) < limit {
-		record, line, ok := from.next(&rest)
+		record, line, ok := dialect.next(&rest)
 		if !ok {
 			break
 		} else if from.isBlank(record, len(from.header)) {
@@ -68,7 +71,7 @@ func (p *parser) parse(from *body, rest block, limit int64) (rows int, err error
 				return 0, err
 			}
 		}
-		if p.fields, err = from.split(p.fields[:0], record); err != nil {
+		if p.fields, err = dialect.split(p.fields[:0], record); err != nil {
 			return 0, fmt.Errorf("line %d: %w", line, err)
 		}
 		if len(p.fields) > len(from.header) && !p.opts.CutLongLines {
@@ -97,6 +100,11 @@ func (p *parser) addRow(places []int, row int) {
 			case integer:
 				if value, ok := smallInteger(cell); ok {
 					to.Add64(uint64(value))
+					continue
+				}
+			case boolean:
+				if value, ok := parseBoolean(cell); ok {
+					to.Add32(value)
 					continue
 				}
 			case float:

@@ -24,7 +24,8 @@ var Encodings = map[string]encoding.Encoding{
 }
 
 // Decode gives text as UTF-8 without a byte order mark, which outranks the
-// named encoding. UTF-8 passes through unchecked.
+// named encoding. UTF-8 passes through unchecked, and without the copies that
+// [unicode.BOMOverride] would make of every byte.
 func Decode(r io.Reader, name string) *bufio.Reader {
 	text := bufio.NewReaderSize(r, headSize)
 	head, _ := text.Peek(3) // a failed read fails again

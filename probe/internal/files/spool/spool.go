@@ -1,6 +1,6 @@
 // Package spool keeps parsed columns in a scratch Parquet file, which DuckDB
-// scans far faster than it could parse text again. Values are appended in
-// Parquet's plain encoding, so a page is written with no further work.
+// scans far faster than it could parse text again. Values are appended as
+// Parquet stores them, so a page is written with little further work.
 package spool
 
 import (
@@ -9,7 +9,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -24,8 +26,9 @@ const magic = "PAR1"
 
 // A Column gathers the values of one column of one row group.
 type Column struct {
-	values []byte
-	nulls  []int32 // positions
+	values  []byte
+	lengths []int32 // of the values, if they are text
+	nulls   []int32 // positions
 }
 
 // Null adds a NULL at a position in the group.
@@ -39,11 +42,12 @@ func (c *Column) Add64(v uint64) { c.values = binary.LittleEndian.AppendUint64(c
 
 // AddText adds UTF-8 to a BYTE_ARRAY column.
 func (c *Column) AddText(text []byte) {
-	c.values = append(binary.LittleEndian.AppendUint32(c.values, uint32(len(text))), text...)
+	c.values = append(c.values, text...)
+	c.lengths = append(c.lengths, int32(len(text)))
 }
 
 // Reset empties the column and keeps its memory.
-func (c *Column) Reset() { c.values, c.nulls = c.values[:0], c.nulls[:0] }
+func (c *Column) Reset() { c.values, c.lengths, c.nulls = c.values[:0], c.lengths[:0], c.nulls[:0] }
 
 // appendPage adds a data page's body: which rows have a value, then the values.
 func (c *Column) appendPage(page []byte, rows int) []byte {
@@ -56,7 +60,39 @@ func (c *Column) appendPage(page []byte, rows int) []byte {
 		levels = append(binary.AppendUvarint(nil, uint64(len(present))<<1|1), present...)
 	}
 	page = append(binary.LittleEndian.AppendUint32(page, uint32(len(levels))), levels...)
+	if len(c.lengths) > 0 {
+		page = appendDeltas(page, c.lengths)
+	}
 	return append(page, c.values...)
+}
+
+// encoding keeps texts apart from their lengths, so that DuckDB checks a page's UTF-8 at once and not value by value.
+func (c *Column) encoding() parquet.Encoding {
+	if len(c.lengths) > 0 {
+		return parquet.Encodings.DeltaLengthByteArray
+	}
+	return parquet.Encodings.Plain
+}
+
+// appendDeltas adds numbers as DELTA_BINARY_PACKED, with one miniblock to a block and whole bytes to a delta.
+func appendDeltas(page []byte, numbers []int32) []byte {
+	const blockSize = 128
+	page = append(binary.AppendUvarint(page, blockSize), 1)
+	page = binary.AppendVarint(binary.AppendUvarint(page, uint64(len(numbers))), int64(numbers[0]))
+	previous := numbers[0]
+	for block := range slices.Chunk(numbers[1:], blockSize) {
+		spread := max(slices.Max(block), previous) - min(slices.Min(block), previous) // no delta is larger
+		width := (bits.Len32(2*uint32(spread)) + 7) / 8
+		page = append(binary.AppendVarint(page, -int64(spread)), byte(8*width))
+		start := len(page)
+		page = append(page, make([]byte, blockSize*width+4)...)
+		for i, n := range block {
+			binary.LittleEndian.PutUint32(page[start+i*width:], uint32(n-previous+spread))
+			previous = n
+		}
+		page = page[:start+blockSize*width]
+	}
+	return page
 }
 
 // A Writer writes row groups whose columns are named by [Name].
@@ -105,7 +141,7 @@ func (w *Writer) WriteGroup(columns []Column, rows int) error {
 		}
 		w.page = columns[i].appendPage(w.page[:0], rows)
 		encodings := parquet.Encodings
-		page := file.NewDataPageV1(memory.NewBufferBytes(w.page), int32(rows), encodings.Plain, encodings.RLE, encodings.RLE, int32(len(w.page)))
+		page := file.NewDataPageV1(memory.NewBufferBytes(w.page), int32(rows), columns[i].encoding(), encodings.RLE, encodings.RLE, int32(len(w.page)))
 		if _, err := pages.WriteDataPage(page); err != nil {
 			return blame(err)
 		}
