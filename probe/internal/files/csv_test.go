@@ -64,6 +64,7 @@ func TestCSV(t *testing.T) {
 		"all lines long":   {text: "a,b\n1,2,3\n4,5,6\n", err: "line 2 has 3 fields"},
 		"too wide":         {text: strings.Repeat("a,", 100_000), err: "line 1: it has more than 100,000 fields"},
 		"too wide, quoted": {text: "a,b\n" + strings.Repeat(`"a",`, 100_000), err: "line 2: it has more than 100,000 fields"},
+		"too long":         {text: "a\n" + strings.Repeat("x", 64<<20) + "\n", err: "line 2 has a quote that is never closed, or is longer than 64 MiB"},
 		"open quote":       {text: "a,b\n1,2\n3,\"x\n4,y\n", err: "line 3: field 2 opens a quote"},
 		"stray quote":      {text: "a,b\n1,5\" nail\n2,6\" nail\n", err: "line 2: field 2 has a stray quote"},
 		"after a quote":    {text: "a,b\n1,\"x\"y\n", err: "after its closing quote"},

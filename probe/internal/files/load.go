@@ -37,8 +37,8 @@ func (j *job) load(ctx context.Context, tables []table, schema model.Schema, lim
 				places[n] = t.schema.Index(column.Name)
 			}
 			for row, err := range t.rows {
-				if err != nil {
-					yield(nil, t.blame(err))
+				if err = cmp.Or(t.blame(err), ctx.Err()); err != nil { // a row of thousands of fields takes long
+					yield(nil, err)
 					return
 				}
 				for n, place := range places {

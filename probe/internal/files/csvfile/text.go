@@ -44,7 +44,7 @@ func Decode(r io.Reader, name string) *bufio.Reader {
 
 const (
 	headSize      = 64 << 10
-	maxRecordSize = 256 << 20
+	maxRecordSize = 64 << 20
 )
 
 // A cutter cuts text into blocks.
@@ -78,7 +78,7 @@ func (c *cutter) cut(buffer []byte) (block, []byte, error) {
 		if len(buffer) >= maxRecordSize {
 			return block{}, buffer, fmt.Errorf("line %d has a quote that is never closed, or is longer than %d MiB", c.unread.line, maxRecordSize>>20)
 		}
-		buffer = slices.Grow(buffer, max(len(buffer), headSize))
+		buffer = append(make([]byte, 0, min(max(2*len(buffer), headSize), maxRecordSize)), buffer...)
 	}
 }
 
