@@ -30,15 +30,11 @@ func (i contractItem) word() string {
 }
 
 func (p *contractsPage) counts() []count {
-	differing, failed := 0, 0
+	items := map[board.Standing]int{}
 	for _, item := range p.items {
-		switch item.standing() {
-		case board.Changed:
-			differing++
-		case board.Unreachable:
-			failed++
-		}
+		items[item.standing()]++
 	}
+	differing, failed := items[board.Changed], items[board.Unreachable]+items[board.Unchecked]
 	return []count{
 		{differing, english.PluralWord(differing, "contract differs", "contracts differ"), "", themes.Retyped},
 		{failed, english.PluralWord(failed, "contract problem", ""), "", themes.Failed},

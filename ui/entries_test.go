@@ -56,6 +56,9 @@ func TestNextDifferenceCrossesEntriesAndWraps(t *testing.T) {
 func TestOnlyDifferencesSaysHowManyAreHidden(t *testing.T) {
 	s := shopProject(t).open().press("j o").see("2 hidden", "- region").miss("= customers", "placed_at")
 	s.press("o").see("= customers", "placed_at").miss("hidden")
+	// What a resize has taken off the screen is restored too.
+	s.press("o").resize(80, 24).press("o ]").see("Source 2/2")
+	s.resize(120, 32).press("tab").filter("nothing").resize(80, 24).see("no source is shown").press("esc").see("Source 2/2")
 }
 
 func TestFilters(t *testing.T) {

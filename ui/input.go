@@ -100,10 +100,7 @@ func (e *explorer) arrange(action keys.Action) bool {
 	case keys.Zoom:
 		state.zoomed = !state.zoomed
 	case keys.OnlyDifferences:
-		state.onlyDifferences = !state.onlyDifferences
-		for _, p := range e.panesOf(e.page()) {
-			p.SetOnlyDifferences(state.onlyDifferences)
-		}
+		e.toggleOnlyDifferences()
 	case keys.Filter:
 		e.filtering = e.focused()
 		e.input.SetValue(e.filtering.Filter())
@@ -168,6 +165,9 @@ func (e *explorer) back() {
 	default:
 		for _, p := range panes {
 			p.SetFilter("")
+		}
+		if state.sources != nil { // which stacked panes leave out
+			state.sources.SetFilter("")
 		}
 	}
 }

@@ -48,9 +48,10 @@ type placed struct {
 
 // pageState is what all pages have.
 type pageState struct {
-	focus           *pane.Pane
-	zoomed          bool
-	onlyDifferences bool
+	focus  *pane.Pane
+	zoomed bool
+	// narrowed are the panes that show only differences. A resize may take some out of the layout.
+	narrowed []placed
 	// chain, if set, is the panes that the keys for differences walk. Each details the row selected in the one before.
 	chain []*pane.Pane
 	// sources, if set, is the pane that the keys for sources move.
@@ -58,6 +59,17 @@ type pageState struct {
 }
 
 func (s *pageState) state() *pageState { return s }
+
+func (e *explorer) toggleOnlyDifferences() {
+	state, on := e.page().state(), e.page().state().narrowed == nil
+	panes := append(e.panesOf(e.page()), state.narrowed...)
+	for _, p := range panes {
+		p.SetOnlyDifferences(on)
+	}
+	if state.narrowed = nil; on {
+		state.narrowed = panes
+	}
+}
 
 // panesOf returns the panes that can take focus, and makes sure that one has it.
 func (e *explorer) panesOf(p page) []placed {

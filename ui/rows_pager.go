@@ -73,7 +73,7 @@ func (p *pager) sync() {
 		rows.Set(pane.Content{Empty: []screen.Line{screen.Text(themes.Failed, problem)}})
 		return
 	}
-	wanted := rowsRequest{filter, p.page.onlyDifferences}
+	wanted := rowsRequest{filter, p.page.narrowed != nil}
 	at, _ := rows.Selected()
 	if p.grid != nil && filter != p.loaded.filter {
 		at = 0

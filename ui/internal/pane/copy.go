@@ -42,7 +42,7 @@ func (p *Pane) Markdown() string {
 	out.WriteString(strings.Repeat("|---", len(p.content.Headings)) + "|\n")
 	from, to := 0, p.Len()
 	if p.content.Paged {
-		from, to = p.Visible()
+		from, to = p.top, min(to, p.top+p.window.Height)
 	}
 	for at := from; at < to; at++ {
 		if cells := p.content.Facts(p.index(at)).Cells; !p.continues(at) && len(cells) > 0 {

@@ -135,6 +135,3 @@ func (p *Pane) rowsAmong(lines int) int {
 func (p *Pane) total() int {
 	return (&Pane{content: p.content}).rowsAmong(p.content.Len)
 }
-
-// Visible returns the range of shown rows that the last frame held.
-func (p *Pane) Visible() (from, to int) { return p.top, min(p.Len(), p.top+p.window.Height) }

@@ -46,9 +46,9 @@ func words(text string) []string {
 	return words
 }
 
-// Bracketed returns text with the part that differs from other in brackets.
+// bracketed returns text with the part that differs from other in brackets.
 // If it must be cut to width, that part stays in sight.
-func Bracketed(text, other string, width int) screen.Line {
+func bracketed(text, other string, width int) screen.Line {
 	before, differing, after := difference(text, other)
 	var marked screen.Line
 	if differing != "" {

@@ -20,7 +20,7 @@ func TestTheDifferingPartIsBracketedAndStaysInSight(t *testing.T) {
 		{"cafe\u0301", "cafe", 40, "[cafe\u0301]"},
 		{long + "int32>>>>>>", long + "int64>>>>>>", 16, "…rray<[int32]>>…"},
 	} {
-		if got := Bracketed(c.text, c.other, c.width).String(); got != c.want {
+		if got := bracketed(c.text, c.other, c.width).String(); got != c.want {
 			t.Errorf("%q against %q: got %q, want %q", c.text, c.other, got, c.want)
 		}
 	}

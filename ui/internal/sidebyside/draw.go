@@ -74,7 +74,7 @@ func (r Row) label(cell *Cell) screen.Line {
 func (r Row) text(cell, other *Cell, width int) screen.Line {
 	switch change := r.Change(); change {
 	case Retyped:
-		return Bracketed(cell.Text, other.Text, width)
+		return bracketed(cell.Text, other.Text, width)
 	case Dropped, Added:
 		return screen.Text(change.Role, cell.Text).Clip(width)
 	}
