@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/probe/internal/testdb"
+	"driftline/probe/internal/testnet"
 )
 
 func pushedDown(db *testdb.Database, source, target string, rules ...compare.Rule) compare.Config {
@@ -31,18 +33,78 @@ func mismatches(ctx context.Context, config compare.Config) (counts string, err 
 	return counts, nil
 }
 
-// In each column but "same", the server's own "=" would find the two values equal, or would not exist.
+// In each column but "same", the server's own "=" or cast to text would find the two values equal, or would not exist.
 func TestPushdownIsNotMisledByPostgresTypes(t *testing.T) {
 	db := testdb.Postgres(t)
 	db.Exec(t, `CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 		CREATE TYPE mood AS ENUM ('ok');
-		CREATE TABLE "a'; b" (id uuid, "fold""ed" text COLLATE loose, padded char(4), span interval, doc json, area box, words text[] COLLATE loose, same mood, cash money);
-		CREATE TABLE "A.b" (id uuid, "fold""ed" text COLLATE loose, padded varchar, span interval, doc json, area box, words text[] COLLATE loose, same text, cash numeric);
-		INSERT INTO "a'; b" VALUES (md5('')::uuid, 'ant', 'K9', '1 day', '{"a":1}', '(0,0),(1,4)', '{ant}', 'ok', 1.5);
-		INSERT INTO "A.b" VALUES (md5('')::uuid, 'ANT', 'K9', '24 hours', '{"a":2}', '(0,0),(2,2)', '{ANT}', 'ok', 1.501)`)
-	got, err := mismatches(t.Context(), pushedDown(db, "a'; b", "A.b"))
-	if want := `fold"ed=1 padded=1 span=1 doc=1 area=1 words=1 same=0 cash=1 `; got != want {
-		t.Errorf("got %q, %v; want %q", got, err, want)
+		CREATE TABLE "a'; b" (id uuid, "fold""ed" text COLLATE loose, padded char(4), span interval, doc json, area box, words text[] COLLATE loose, codes char(4)[], same mood, cash money, term interval);
+		CREATE TABLE "A.b" (id uuid, "fold""ed" text COLLATE loose, padded varchar, span interval, doc json, area box, words text[] COLLATE loose, codes varchar[], same text, cash numeric, term text);
+		INSERT INTO "a'; b" VALUES (md5('')::uuid, 'ant', 'K9', '1 day', '{"a":1}', '(0,0),(1,4)', '{ant}', '{K9}', 'ok', 1.5, '1 month');
+		INSERT INTO "A.b" VALUES (md5('')::uuid, 'ANT', 'K9', '24 hours', '{"a":2}', '(0,0),(2,2)', '{ANT}', '{K9}', 'ok', 1.501, '1 mon')`)
+	config := pushedDown(db, "a'; b", "A.b")
+	for _, pushed := range []bool{true, false} {
+		config.Source.Pushdown, config.Target.Pushdown = pushed, pushed
+		got, err := mismatches(t.Context(), config)
+		if want := `fold"ed=1 padded=1 span=1 doc=1 area=1 words=1 codes=1 same=0 cash=1 term=1 `; got != want {
+			t.Errorf("with pushdown %t: got %q, %v; want %q", pushed, got, err, want)
+		}
+	}
+}
+
+// TRUNCATE hides a table's rows, old and new, from a snapshot that is older than its commit.
+func TestTablesThatAreBeingReloadedAreNotTakenForEmpty(t *testing.T) {
+	db := testdb.Postgres(t)
+	db.Exec(t, "CREATE TABLE a (id int PRIMARY KEY, v int); CREATE TABLE b (LIKE a INCLUDING ALL)")
+	streamed := compare.Config{Source: db.Table("a"), Target: db.Table("b"), Settings: compare.DefaultSettings("id")}
+	digested := streamed
+	digested.Target = db.Through(testnet.Proxy(t, db.Address).Address).Table("b")
+	for way, c := range map[string]struct {
+		config  compare.Config
+		readers int
+	}{"pushdown": {pushedDown(db, "a", "b"), 1}, "streaming": {streamed, 2}, "digests": {digested, 2}} {
+		reload, err := db.DB.Begin()
+		if err == nil {
+			_, err = reload.Exec("TRUNCATE a, b; INSERT INTO a VALUES (1, 1), (2, 2), (3, 3); INSERT INTO b VALUES (1, 1), (2, 2), (3, 0)")
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := make(chan string, 1)
+		go func() { result <- fmt.Sprint(mismatches(t.Context(), c.config)) }()
+		db.Await(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'", c.readers)
+		if err := reload.Commit(); err != nil {
+			t.Fatal(err)
+		}
+		if got := <-result; got != "v=1 <nil>" {
+			t.Errorf("by %s: got %s, want one mismatch", way, got)
+		}
+	}
+}
+
+// onLog calls a function with each line of a log.
+type onLog func(line string)
+
+func (f onLog) Write(line []byte) (int, error) {
+	f(string(line))
+	return len(line), nil
+}
+
+func TestPushdownNoticesAKeyRepeatedAfterItsCheck(t *testing.T) {
+	db := testdb.Postgres(t)
+	db.Exec(t, "CREATE TABLE a AS SELECT 1 AS id; CREATE TABLE b AS SELECT generate_series(1, 2) AS id")
+	log := slog.New(slog.NewTextHandler(onLog(func(line string) {
+		if strings.Contains(line, "checking the keys of the target") { // then each side has two rows, and there are two pairs
+			db.Exec(t, "INSERT INTO a VALUES (1)")
+		}
+	}), nil))
+	comparison, err := probe.New(probe.Options{}).Compare(t.Context(), pushedDown(db, "a", "b"), probe.CompareOptions{Log: log})
+	if err == nil {
+		defer comparison.Close()
+		t.Fatalf("got %+v", comparison.Summary())
+	}
+	if !strings.Contains(err.Error(), "the tables changed") {
+		t.Error(err)
 	}
 }
 
