@@ -60,7 +60,7 @@ func (s *sides) statements(settings compare.Settings, plan compare.Plan, query *
 		add("find the rows that differ (of large sides, among those not proven equal by their digests)", query.Differences())
 		return statements
 	}
-	add("count the differences", query.Tally())
+	add("count the differences", query.Tally(s.server.mayRepeatKeys(plan)))
 	if limit := settings.PushdownSampleRows; limit > 0 {
 		add("fetch pushdown_sample_rows changed rows", query.Sample(limit))
 	}

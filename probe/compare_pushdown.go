@@ -102,11 +102,15 @@ func (s *sides) counts(ctx context.Context, purpose, query string, n int) ([]int
 
 // isDeclaredUnique reports whether the server enforces that a side's keys do not repeat.
 func (s *server) isDeclaredUnique(plan compare.Plan, name compare.Side) bool {
-	declared := s.tables[name].UniqueBy
-	return len(declared) > 0 && !slices.ContainsFunc(declared, func(column string) bool {
-		return !slices.ContainsFunc(plan.Keys, func(key compare.Column) bool { return key.On(name).Name == column && len(key.On(name).Steps) == 0 })
-	})
+	return rowsql.IsUniqueBy(plan, name, s.tables[name].UniqueBy)
 }
+
+// mayRepeatKeys reports whether a writer could repeat a key after it was checked.
+func (s *server) mayRepeatKeys(plan compare.Plan) bool {
+	return !s.isDeclaredUnique(plan, compare.Source) || !s.isDeclaredUnique(plan, compare.Target)
+}
+
+var errTablesChanged = &compare.ConnectorError{Message: "the tables changed while they were being compared; try again"}
 
 // countOnServer fills in the summary, and fetches only the sample.
 func (c *Comparison) countOnServer(ctx context.Context) error {
@@ -115,14 +119,17 @@ func (c *Comparison) countOnServer(ctx context.Context) error {
 	if err := s.check(ctx, c.plan, c.query, false); err != nil {
 		return err
 	}
-	const totals, perColumn = 4, 3
-	counts, err := s.counts(ctx, "comparing rows", c.query.Tally(), totals+perColumn*len(c.plan.Compared))
+	const totals, perColumn = 5, 3
+	unsure := s.server.mayRepeatKeys(c.plan)
+	counts, err := s.counts(ctx, "comparing rows", c.query.Tally(unsure), totals+perColumn*len(c.plan.Compared))
 	if err != nil {
 		return err
 	}
-	summary.SourceRows, summary.TargetRows, summary.Changed = counts[0], counts[1], counts[3]
-	if summary.Removed, summary.Added = counts[0]-counts[2], counts[1]-counts[2]; min(summary.Removed, summary.Added) < 0 {
-		return &compare.ConnectorError{Message: "the tables changed while they were being compared; try again"}
+	joined, pairs := counts[2], counts[3]
+	summary.SourceRows, summary.TargetRows, summary.Changed = counts[0], counts[1], counts[4]
+	summary.Removed, summary.Added = summary.SourceRows-pairs, summary.TargetRows-pairs
+	if min(summary.Removed, summary.Added) < 0 || unsure && joined != pairs+summary.Removed+summary.Added {
+		return errTablesChanged
 	}
 	for i, match := range c.query.Matches() {
 		column, mismatches, lossy, inexact := c.plan.Compared[i].Name, counts[totals+perColumn*i], counts[totals+perColumn*i+1], counts[totals+perColumn*i+2]

@@ -40,7 +40,7 @@ func (c *Comparison) needKeys(ctx context.Context) error {
 		return err
 	}
 	if c.index, c.lacksKeys = nil, fetched != c.summary.TotalMismatches(); c.lacksKeys {
-		return &compare.ConnectorError{Message: "the tables changed while they were being compared; try again"}
+		return errTablesChanged
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ type Query struct {
 func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) {
 	salt := "'" + rand.Text()[:20] + "'" // 100 bits that no row can have been chosen to suit
 	for i, side := range rowsql.BothSides {
-		q := &Query{table: tables[i], salt: salt, isUnique: isDeclaredUnique(plan, side, tables[i].UniqueBy)}
+		q := &Query{table: tables[i], salt: salt, isUnique: rowsql.IsUniqueBy(plan, side, tables[i].UniqueBy)}
 		for _, column := range rowsql.Columns(plan) {
 			if operand := column.On(side); operand != nil {
 				q.ruleOut(tables[i].Columns[operand.Index].Retypes, f("the column %q of the %s holds a value that changes its type", column.Name, side))
@@ -52,12 +52,6 @@ func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) 
 		}
 	}
 	return queries, nil
-}
-
-func isDeclaredUnique(plan compare.Plan, side compare.Side, declared []string) bool {
-	return len(declared) > 0 && !slices.ContainsFunc(declared, func(name string) bool {
-		return !slices.ContainsFunc(plan.Keys, func(key compare.Column) bool { return key.On(side).Name == name && len(key.On(side).Steps) == 0 })
-	})
 }
 
 func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {

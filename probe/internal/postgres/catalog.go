@@ -92,6 +92,25 @@ func (c *catalog) find(source model.Source, reading model.Reading) (relation, er
 	return relation{}, sqldb.MissingTable(source)
 }
 
+func (s *session) findTable(ctx context.Context, source model.Source) (relation, typeSet, error) {
+	tables, err := s.readCatalog(ctx, tableNames(source))
+	if err != nil {
+		return relation{}, nil, err
+	}
+	found, err := tables.find(source, model.OwnReading)
+	return found, tables.types, err
+}
+
+// enforcedKey is the primary key if that covers every row that a SELECT finds, which it does not under inheritance.
+func (s *session) enforcedKey(ctx context.Context, r relation) ([]string, error) {
+	const query = "SELECT relkind = 'p' OR NOT relhassubclass FROM pg_catalog.pg_class WHERE oid = $1::text::regclass"
+	var holds bool
+	if err := s.db.QueryRow(ctx, query, sqldb.Quote(r.Name...)).Scan(&holds); !holds {
+		return nil, err
+	}
+	return r.PrimaryKey, nil
+}
+
 func (r relation) typed(types typeSet, reading model.Reading) model.Table {
 	table := r.Table
 	table.Schema = slices.Clone(r.Schema)

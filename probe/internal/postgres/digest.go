@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgtype"
-
 	"driftline/model"
 	"driftline/probe/internal/digest"
 	"driftline/probe/internal/driver"
@@ -40,9 +38,27 @@ type snapshot struct {
 	table   digest.Table
 }
 
+// canLock is false of a foreign table and a materialized view, whose refresh every snapshot sees.
+const canLock = `SELECT relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT') FROM pg_catalog.pg_class WHERE oid = $1::text::regclass`
+
 func (c *conn) Snapshot(ctx context.Context, source model.Source) (_ digest.Snapshot, err error) {
+	opening := snapshotOnce
+	err = c.read(ctx, func(s *session) error {
+		table, _, err := s.findTable(ctx, source)
+		if err != nil {
+			return err
+		}
+		var can bool
+		if err = s.db.QueryRow(ctx, canLock, sqldb.Quote(table.Name...)).Scan(&can); can {
+			opening += "; LOCK " + sqldb.Quote(table.Name...) + " IN ACCESS SHARE MODE" // as any SELECT does
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	s := &snapshot{conn: c}
-	if s.session, err = c.begin(ctx); err == nil {
+	if s.session, err = c.begin(ctx, opening); err == nil {
 		err = s.describe(ctx, source)
 	}
 	if err != nil {
@@ -51,25 +67,18 @@ func (c *conn) Snapshot(ctx context.Context, source model.Source) (_ digest.Snap
 	return s, nil
 }
 
-func (s *snapshot) describe(ctx context.Context, source model.Source) error {
+func (s *snapshot) describe(ctx context.Context, source model.Source) (err error) {
 	if encoding := s.conn.db.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
 		return errors.New("postgres stores its text as " + encoding + ", not UTF8")
 	}
-	tables, err := s.session.readCatalog(ctx, tableNames(source))
-	if err != nil {
+	if s.found, s.types, err = s.session.findTable(ctx, source); err != nil {
 		return err
 	}
-	if s.found, err = tables.find(source, model.OwnReading); err != nil {
-		return err
-	}
-	s.types, s.table = tables.types, digest.Table{Dialect: digestDialect, From: sqldb.Quote(s.found.Name...)}
+	s.table = digest.Table{Dialect: digestDialect, From: sqldb.Quote(s.found.Name...)}
 	for i, ref := range s.found.types {
 		s.table.Columns = append(s.table.Columns, spell(sqldb.Quote(s.found.Schema[i].Name), s.types[ref].base(), s.session.moneyScale))
 	}
-	var holds bool
-	if err = s.conn.db.QueryRow(ctx, keyHolds, s.table.From).Scan(&holds); holds {
-		s.table.UniqueBy = s.found.PrimaryKey
-	}
+	s.table.UniqueBy, err = s.session.enforcedKey(ctx, s.found)
 	return err
 }
 
@@ -86,7 +95,7 @@ func (s *snapshot) Each(ctx context.Context, query string, use func(row []string
 	return s.conn.explain(ctx, err)
 }
 
-// Load checks the columns again, since the table was not locked when the catalog was read.
+// Load checks the columns again, since the table may not have been locked when the catalog was read.
 func (s *snapshot) Load(ctx context.Context, engine *local.Engine, where string) (local.Relation, error) {
 	query := "SELECT * FROM " + s.table.From + " WHERE " + where
 	result, types, err := s.session.describeQuery(ctx, query)
@@ -110,14 +119,12 @@ func (s *snapshot) Close() {
 // spell writes a column in a form of [digest].
 func spell(name string, t *pgType, moneyScale int) digest.Column {
 	f := func(template string) string { return fmt.Sprintf(template, name) }
-	// A cast would drop a char's padding, and add to an address.
-	asSent := f(`(CASE WHEN num_nulls(%[1]s) = 0 THEN concat(%[1]s) END COLLATE "C")`)
 	switch own := t.own(); {
 	case t.class == arrayClass:
 		if item := t.inner.base(); item.own().Kind == model.Decimal || item.class == arrayClass {
 			return digest.Column{Retypes: f("%s IS NOT NULL")}
 		}
-		return digest.Column{Form: digest.List, SQL: asSent, Retypes: f("(array_ndims(%[1]s) > 1 OR array_lower(%[1]s, 1) <> 1)")}
+		return digest.Column{Form: digest.List, SQL: asText(name, t), Retypes: f("(array_ndims(%[1]s) > 1 OR array_lower(%[1]s, 1) <> 1)")}
 	case own.Kind.IsInteger():
 		return digest.Column{Form: digest.Number, SQL: f("%s::text"), Bare: name, Integer: f("%s::bigint")}
 	case own.Kind == model.Boolean:
@@ -142,14 +149,8 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 		return digest.Column{Form: digest.Time, SQL: f("%s::text")}
 	case own.Kind == model.Timestamp:
 		return digest.Column{Form: digest.Timestamp, SQL: f("%s::timestamp::text"), Bare: f("%s::timestamp")}
-	case own.Kind == model.Interval:
-		for pair := range slices.Chunk(intervalWords, 2) {
-			asSent = fmt.Sprintf("replace(%s, '%s', '%s')", asSent, pair[0], pair[1])
-		}
-	case t.oid == pgtype.TextOID || t.oid == pgtype.VarcharOID:
-		asSent = f(`(%s::text COLLATE "C")`)
 	}
-	return digest.Column{Form: digest.Text, SQL: asSent}
+	return digest.Column{Form: digest.Text, SQL: asText(name, t)}
 }
 
 // floatText turns to an exponent where MySQL does, and writes it as MySQL does. Adding 0 takes the sign off zero.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"driftline/model"
-	"driftline/model/compare"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/rowsql"
 	"driftline/probe/internal/sqldb"
@@ -17,9 +16,6 @@ const abilities = `SELECT current_setting('server_encoding') = 'UTF8',
 
 // Dialect asks whether the server counts text in characters, and has ICU to lowercase it.
 func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
-	if c.engine != model.Postgres {
-		return nil, &compare.ConfigError{Message: fmt.Sprintf("driftline cannot compare inside %s; remove pushdown to compare here", c.engine)}
-	}
 	var isUTF8, hasICU bool
 	if err := c.read(ctx, func(s *session) error { return s.db.QueryRow(ctx, abilities).Scan(&isUTF8, &hasICU) }); err != nil {
 		return nil, err
@@ -56,30 +52,20 @@ func literal(text string) (string, bool) {
 	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(text) + "'", !strings.Contains(text, "\x00")
 }
 
-// keyHolds is whether a table's primary key covers every row that a SELECT finds, which it does not under inheritance.
-const keyHolds = `SELECT c.relkind = 'p' OR NOT c.relhassubclass FROM pg_catalog.pg_class c WHERE c.oid = $1::text::regclass`
-
 func (c *conn) Table(ctx context.Context, source model.Source) (table driver.ServerTable, err error) {
 	err = c.read(ctx, func(s *session) error {
-		tables, err := s.readCatalog(ctx, tableNames(source))
+		found, types, err := s.findTable(ctx, source)
 		if err != nil {
 			return err
 		}
-		found, err := tables.find(source, model.OwnReading)
-		if err != nil {
-			return err
-		}
-		table.From, table.Schema = sqldb.Quote(found.Name...), found.typed(tables.types, model.OwnReading).Schema
+		table.From, table.Schema = sqldb.Quote(found.Name...), found.typed(types, model.OwnReading).Schema
 		for i, ref := range found.types {
 			column := &table.Schema[i]
 			var value string
-			value, column.Type = asCompared(sqldb.Quote(column.Name), tables.types[ref].base(), s.moneyScale)
+			value, column.Type = asCompared(sqldb.Quote(column.Name), types[ref].base(), s.moneyScale)
 			table.Columns = append(table.Columns, value)
 		}
-		var holds bool
-		if err = s.db.QueryRow(ctx, keyHolds, table.From).Scan(&holds); holds {
-			table.UniqueBy = found.PrimaryKey
-		}
+		table.UniqueBy, err = s.enforcedKey(ctx, found)
 		return err
 	})
 	return table, err
@@ -92,18 +78,20 @@ func asCompared(value string, t *pgType, moneyScale int) (string, model.Type) {
 	case t.class == arrayClass:
 		item, itemType := asCompared("item", t.inner.base(), moneyScale)
 		own.Elem = &itemType
-		if item != "item" {
-			value = fmt.Sprintf(`(CAST(%s AS text[]) COLLATE "C")`, value)
+		if itemType.Kind == model.Decimal && item != "item" {
+			value = "CAST(" + value + " AS numeric[])"
+		} else if item != "item" { // by way of the array's text, which keeps each item's own
+			value = fmt.Sprintf(`(CAST(CAST(%s AS text) AS text[]) COLLATE "C")`, value)
 		}
 	case t.oid == moneyOID:
 		return "CAST(" + value + " AS numeric)", model.Type{Kind: model.Decimal, Precision: 19, Scale: moneyScale, HasScale: true}
 	case kind == model.Uint32:
 		value = "CAST(" + value + " AS bigint)"
 	case kind.IsNumeric(), kind == model.Boolean, kind == model.Binary, kind == model.Date, kind == model.Time, kind == model.Timestamp:
-	case kind == model.String && own.Name != "char", kind == model.UUID, kind == model.JSON, kind == model.JSONB:
-		value = fmt.Sprintf(`(CAST(%s AS text) COLLATE "C")`, value)
-	default: // as it is sent: a cast would drop a char's padding, and add to an address
-		value, own = fmt.Sprintf(`(CASE WHEN num_nulls(%[1]s) = 0 THEN format('%%s', %[1]s) END COLLATE "C")`, value), model.Type{Kind: model.String}
+	case kind == model.String, kind == model.UUID, kind == model.JSON, kind == model.JSONB:
+		value = asText(value, t)
+	default:
+		value, own = asText(value, t), model.Type{Kind: model.String}
 	}
 	return value, own
 }

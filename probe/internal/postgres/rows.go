@@ -42,11 +42,7 @@ func (s *session) selectOf(ctx context.Context, source model.Source) (string, er
 	if source.Query != "" {
 		return source.Query, nil
 	}
-	tables, err := s.readCatalog(ctx, tableNames(source))
-	if err != nil {
-		return "", err
-	}
-	table, err := tables.find(source, model.OwnReading)
+	table, _, err := s.findTable(ctx, source)
 	return "SELECT * FROM " + sqldb.Quote(table.Name...), err
 }
 

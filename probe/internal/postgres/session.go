@@ -15,11 +15,17 @@ import (
 	"driftline/probe/internal/sqldb"
 )
 
+// To a snapshot that is older than its commit, a TRUNCATE or a rewrite makes a table
+// look empty. So a snapshot must follow the table's lock, as a statement's own does.
+const (
+	snapshotEachStatement = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"
+	snapshotOnce          = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+)
+
 // The settings last for one transaction, so none leaks through a pooler. They
 // make the text of a value the same on every server.
 const (
-	begin = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-		SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'postgres';
+	textSettings = `SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = 'postgres';
 		SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; SET LOCAL jit = off`
 	whereAmI = `SELECT current_database(), current_user, current_setting('search_path'), current_schemas(false)::text[],
 		scale(0::money::numeric)`
@@ -37,7 +43,7 @@ type session struct {
 
 // read calls work in a session of its own.
 func (c *conn) read(ctx context.Context, work func(*session) error) error {
-	s, err := c.begin(ctx)
+	s, err := c.begin(ctx, snapshotEachStatement)
 	if err == nil {
 		err = work(s)
 	}
@@ -45,8 +51,8 @@ func (c *conn) read(ctx context.Context, work func(*session) error) error {
 }
 
 // begin starts a session, which needs an end even if it fails.
-func (c *conn) begin(ctx context.Context) (*session, error) {
-	statements := begin
+func (c *conn) begin(ctx context.Context, opening string) (*session, error) {
+	statements := opening + "; " + textSettings
 	if deadline, ok := ctx.Deadline(); ok { // so that one locked table leaves time for the others
 		statements += "; SET LOCAL lock_timeout = " + strconv.FormatInt(min(max(time.Until(deadline)/4, time.Millisecond), time.Hour).Milliseconds(), 10)
 	}

@@ -123,3 +123,18 @@ func decodeTimestamp(b []byte) (any, error) {
 		return micros + epochMicros, nil
 	}
 }
+
+// asText is SQL for the text that Attach gives of a value, under a collation that compares bytes.
+func asText(value string, t *pgType) string {
+	if t.oid == pgtype.TextOID || t.oid == pgtype.VarcharOID {
+		return fmt.Sprintf(`(%s::text COLLATE "C")`, value)
+	}
+	// A cast would drop a char's padding, and add to an address.
+	text := fmt.Sprintf(`(CASE WHEN num_nulls(%[1]s) = 0 THEN concat(%[1]s) END COLLATE "C")`, value)
+	if t.oid == pgtype.IntervalOID {
+		for pair := range slices.Chunk(intervalWords, 2) {
+			text = fmt.Sprintf("replace(%s, '%s', '%s')", text, pair[0], pair[1])
+		}
+	}
+	return text
+}

@@ -1,25 +1,44 @@
 package rowsql
 
-import "driftline/model/compare"
+import (
+	"slices"
 
-// Tally selects one row of counts, and no value: the rows of the source, the
-// rows of the target, the pairs and the changed pairs. Then, for each compared
-// column, its mismatches, its lossy matches, and the pairs that the engine cannot judge.
-func (q *Query) Tally() string {
-	flags, counts := []string{"s.here"}, []string{"count(*) AS pairs"}
-	counts = append(counts, countIf(anyOf(numbered("d#", len(q.plan.Keys), len(q.matches))))+" AS changed")
+	"driftline/model/compare"
+)
+
+// IsUniqueBy reports whether a side's keys cannot repeat, given that these of its columns cannot.
+func IsUniqueBy(plan compare.Plan, side compare.Side, columns []string) bool {
+	return len(columns) > 0 && !slices.ContainsFunc(columns, func(name string) bool {
+		return !slices.ContainsFunc(plan.Keys, func(key compare.Column) bool { return key.On(side).Name == name && len(key.On(side).Steps) == 0 })
+	})
+}
+
+// Tally selects one row of counts, and no value: the rows of the source, of the target and
+// of their join, the pairs and the changed pairs. Then, for each compared column, its
+// mismatches, its lossy matches, and the pairs that the engine cannot judge.
+//
+// With unpaired, the join has the rows of one side only too. They and the pairs then add up
+// to the two sides only if no paired key repeats, whatever an earlier statement saw.
+func (q *Query) Tally(unpaired bool) string {
+	const paired = "s.here IS NOT NULL AND t.here IS NOT NULL"
+	flags, counts := []string{"(" + paired + ") AS paired"}, []string{"count(*) AS joined", countIf("paired") + " AS pairs"}
+	counts = append(counts, countIf("paired AND "+anyOf(q.cells("d#")))+" AS changed")
 	for i, match := range q.matches {
 		i += len(q.plan.Keys)
 		for n, condition := range [...]string{"NOT (" + match.SQL + ")", match.Lossy, match.Inexact} {
 			if name := f("%c%d", "dwx"[n], i); condition == "" {
 				counts = append(counts, "0 AS n"+name)
 			} else {
-				flags, counts = append(flags, f("(%s) AS %s", condition, name)), append(counts, countIf(name)+" AS n"+name)
+				flags, counts = append(flags, f("(%s) AS %s", condition, name)), append(counts, countIf("paired AND "+name)+" AS n"+name)
 			}
 		}
 	}
+	join := "INNER"
+	if unpaired {
+		join = "FULL"
+	}
 	return f("SELECT source_rows, target_rows, p.*\nFROM (SELECT count(*) AS source_rows FROM %s x) a\nCROSS JOIN (SELECT count(*) AS target_rows FROM %s x) b\nCROSS JOIN (SELECT %s\nFROM (SELECT %s\nFROM %s) x) p",
-		q.sides[compare.Source].from, q.sides[compare.Target].from, list(counts), list(flags), q.Join("INNER"))
+		q.sides[compare.Source].from, q.sides[compare.Target].from, list(counts), list(flags), q.Join(join))
 }
 
 // Sample selects the changed rows with the lowest keys, up to limit. Its columns
