@@ -23,8 +23,7 @@ func digestible(config compare.Config) bool {
 	can := func(s model.Source) bool {
 		return len(s.Table) > 0 && slices.Contains(digestingEngines, s.Connection.Engine)
 	}
-	source, target := config.Source.Connection, config.Target.Connection
-	return can(config.Source) && can(config.Target) && (source.Engine != target.Engine || source.Server() != target.Server())
+	return can(config.Source) && can(config.Target) && serverOf(config.Source.Connection) != serverOf(config.Target.Connection)
 }
 
 // attachByDigests attaches only the rows that digests cannot prove equal, or

@@ -14,6 +14,9 @@ import (
 // probesPerServer bounds the load on one server, whatever Jobs is.
 const probesPerServer = 4
 
+// patience is how long a server that has yet to answer may keep others waiting for a slot.
+const patience = time.Second
+
 // A Result answers one request of a sweep.
 type Result struct {
 	Index int // of the request
@@ -88,11 +91,20 @@ func (s *sweep) probeServer(ctx context.Context, batches []*batch) {
 	inSlot := func(b *batch, answered func()) error {
 		select {
 		case s.serverSlots <- struct{}{}:
-			defer func() { <-s.serverSlots }()
-			return s.probe(ctx, b, answered)
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+		release := sync.OnceFunc(func() { <-s.serverSlots })
+		defer release()
+		if b != batches[0] {
+			return s.probe(ctx, b, answered)
+		}
+		silence := time.AfterFunc(patience, release)
+		defer silence.Stop()
+		return s.probe(ctx, b, func() {
+			silence.Stop()
+			answered()
+		})
 	}
 	contact := make(chan error, 2) // nil once the server answers, then the probe's own outcome
 	var first sync.WaitGroup

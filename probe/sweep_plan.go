@@ -1,6 +1,10 @@
 package probe
 
-import "driftline/model"
+import (
+	"strings"
+
+	"driftline/model"
+)
 
 // A batch is what one probe reads under one deadline: every table asked of a
 // database, or a single file source.
@@ -14,6 +18,14 @@ type batch struct {
 type serverQueue struct {
 	server  string
 	batches []*batch
+}
+
+// serverOf keeps apart the servers that share a name: on the default ports of two engines, or behind two bastions.
+func serverOf(c model.Connection) string {
+	if c.Server() == "" {
+		return ""
+	}
+	return strings.Join([]string{string(c.Engine), c.Params["ssh_host"], c.Params["ssh_port"], c.Server()}, " ")
 }
 
 // planSweep merges equal requests and groups the rest, keeping their order.
@@ -41,7 +53,7 @@ func planSweep(reqs []model.Request) []*serverQueue {
 		if b == nil {
 			b = &batch{connection: connection}
 			batchOf[batchKey] = b
-			server := connection.Server()
+			server := serverOf(connection)
 			if queueOf[server] == nil {
 				queueOf[server] = &serverQueue{server: server}
 				queues = append(queues, queueOf[server])

@@ -3,6 +3,7 @@ package probe
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -157,6 +158,32 @@ func TestSweepPaysOneTimeoutForASilentServer(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSilentServersBarelyDelayASweepOfOneJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := newFleet(Options{Timeout: time.Minute, Jobs: 1})
+		var reqs []model.Request
+		for i := range 10 {
+			reqs = append(reqs, askFor(fmt.Sprint("host", i), "shop", "t"), askFor("silent", "shop", "t"))
+			reqs[2*i+1].Source.Connection.Params["port"] = fmt.Sprint(i)
+		}
+		if _, took := sweepAll(t, p, reqs); slices.Max(took) > time.Minute+10*(time.Second+patience) {
+			t.Errorf("the results took %s", took)
+		}
+	})
+}
+
+func TestASilentServerSaysNothingOfItsNamesakes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, fleet := newFleet(Options{})
+		p.drivers[model.MySQL] = func(context.Context, model.Connection) (driver.Conn, error) { return pretendConn{fleet, "other"}, nil }
+		other := askFor("silent", "shop", "t")
+		other.Source.Connection.Engine = model.MySQL
+		if seen, _ := sweepAll(t, p, []model.Request{askFor("silent", "shop", "t"), other}); seen[1].Fault != nil {
+			t.Errorf("another engine on the same host got %v", seen[1].Fault)
+		}
+	})
 }
 
 func TestSweepKeepsAFaultToItsOwnSource(t *testing.T) {
