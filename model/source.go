@@ -44,6 +44,8 @@ type Source struct {
 
 	// Pushdown asks for a row comparison to run on the source's server.
 	Pushdown bool
+	// NoPushdown has the rows read even of two tables on one Snowflake, Databricks or BigQuery connection.
+	NoPushdown bool
 }
 
 // Name is the short name of s: its table or its paths.

@@ -52,8 +52,8 @@ func (s *sides) checkValues(ctx context.Context, query *rowsql.Query, name compa
 			continue
 		}
 		if guard.Inexact {
-			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot apply %s exactly to %s of %s; change the rule, or compare without pushdown",
-				guard.Column.Name, s.server.dialect.Name, guard.Step.Op, counted(counts[i], "value"), s.describe(name))}
+			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot apply %s exactly to %s of %s; change the rule, or %s",
+				guard.Column.Name, s.server.dialect.Name, guard.Step.Op, counted(counts[i], "value"), s.describe(name), rowsql.CompareHere)}
 		}
 		if s.server != nil { // from which no value may leave
 			return s.castError(name, guard, counts[i], nil)

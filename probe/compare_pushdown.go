@@ -13,8 +13,8 @@ import (
 	"driftline/probe/internal/rowsql"
 )
 
-// alwaysPushed lists the engines on which two tables are compared in place without being asked.
-var alwaysPushed = []model.Engine{model.Snowflake, model.Databricks, model.BigQuery}
+// pushedByDefault lists the engines on which two tables are compared in place without being asked.
+var pushedByDefault = []model.Engine{model.Snowflake, model.Databricks, model.BigQuery}
 
 // pushdownReason says why a comparison runs where its tables are, or is empty if it does not.
 func pushdownReason(config compare.Config) (string, error) {
@@ -25,7 +25,7 @@ func pushdownReason(config compare.Config) (string, error) {
 		return "", &compare.ConfigError{Message: fmt.Sprintf("pushdown needs two tables on one connection, which %s and %s are not; remove it to compare here", source, target)}
 	case asked:
 		return "pushdown is set", nil
-	case together && slices.Contains(alwaysPushed, source.Connection.Engine):
+	case together && !source.NoPushdown && !target.NoPushdown && slices.Contains(pushedByDefault, source.Connection.Engine):
 		return "both tables are on one warehouse connection", nil
 	}
 	return "", nil
@@ -134,8 +134,8 @@ func (c *Comparison) countOnServer(ctx context.Context) error {
 	for i, match := range c.query.Matches() {
 		column, mismatches, lossy, inexact := c.plan.Compared[i].Name, counts[totals+perColumn*i], counts[totals+perColumn*i+1], counts[totals+perColumn*i+2]
 		if inexact > 0 {
-			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot compare %s of such a size exactly; change its rule's %s, or compare without pushdown",
-				column, s.server.dialect.Name, counted(inexact, "pair"), match.Setting)}
+			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot compare %s of such a size exactly; change its rule's %s, or %s",
+				column, s.server.dialect.Name, counted(inexact, "pair"), match.Setting, rowsql.CompareHere)}
 		}
 		if summary.Columns[i].Mismatches = mismatches; lossy > 0 {
 			summary.Warnings = append(summary.Warnings, compare.Warning{Column: column, Count: lossy, Reason: match.Loss})

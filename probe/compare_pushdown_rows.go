@@ -81,7 +81,7 @@ func (c *Comparison) markSample(ctx context.Context) error {
 
 // needsValues refuses what cannot be done under pushdown.
 func needsValues(what string) error {
-	return &compare.ConfigError{Message: what + " the differing values, which pushdown leaves in the database; compare without pushdown for this"}
+	return &compare.ConfigError{Message: what + " the differing values, which pushdown leaves in the database; " + rowsql.CompareHere}
 }
 
 // shown is the condition on the rows that a reader may see.

@@ -79,7 +79,7 @@ func finishDatabase(b *builder, c form.Cursor) {
 		b.setParam("database", b.localPath(connection.Params["database"]))
 	}
 	if b.Pushdown {
-		c.Key("pushdown").Fail("works only with postgresql://, redshift:// and trino:// URIs")
+		c.Key("pushdown").Fail("works only with postgresql:// and trino:// URIs")
 	}
 }
 

@@ -6,6 +6,14 @@ import (
 	"driftline/catalog/internal/form"
 )
 
+func (b *builder) warehousePushdown() form.Field {
+	return form.On("pushdown", form.Optional(form.StrictBool()), func(on *bool) {
+		if on != nil {
+			b.Pushdown, b.NoPushdown = *on, !*on
+		}
+	}, "Two tables on one connection are compared in the warehouse, unless this is false.")
+}
+
 func snowflakeFields(b *builder) form.Fields {
 	return form.Fields{
 		form.Bind("table", tableName("three"), &b.Table, tableDoc).Required(),
@@ -18,6 +26,7 @@ func snowflakeFields(b *builder) form.Fields {
 		b.param("password", "password", "The user's password."),
 		b.param("private_key_path", "private_key_path", "A key file, in place of password."),
 		b.param("private_key_passphrase", "private_key_passphrase", "What decrypts the key file."),
+		b.warehousePushdown(),
 	}
 }
 
@@ -39,6 +48,7 @@ func databricksFields(b *builder) form.Fields {
 		b.param("access_token", "access_token", "A personal access token."),
 		b.param("catalog", "database", "The default catalog."),
 		b.param("schema_name", "schema", "The default schema."),
+		b.warehousePushdown(),
 	}
 }
 
@@ -56,6 +66,7 @@ func bigQueryFields(b *builder) form.Fields {
 				b.setParam("maximum_bytes_billed", strconv.FormatInt(limit, 10))
 			}
 		}, "Fail a query that would bill more than this."),
+		b.warehousePushdown(),
 	}
 }
 

@@ -72,8 +72,11 @@ type RegexSyntax struct {
 	Perl bool
 }
 
+// CompareHere is the way out of any refusal.
+const CompareHere = "compare here, with pushdown: false on both sides (for diff, without --pushdown)"
+
 func (s *Server) refuse(setting compare.Op, detail string) error {
-	return fmt.Errorf("%s cannot apply %s exactly%s; change the rule, or compare without pushdown", s.Name, setting, detail)
+	return fmt.Errorf("%s cannot apply %s exactly%s; change the rule, or %s", s.Name, setting, detail, CompareHere)
 }
 
 var errNoLiteral = errors.New(" to text that it cannot hold")

@@ -18,7 +18,7 @@ func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 	case source.Kind.IsNumeric() && target.Kind.IsNumeric():
 		return s.matchNumbers(match, a, b)
 	case match.Method == compare.Converted && (source.Kind != model.Timestamp || target.Kind != source.Kind || (source.Zone == "") != (target.Zone == "")):
-		return Condition{}, fmt.Errorf("%s cannot compare %s with %s exactly; give the column a rule with cast_to, or compare without pushdown", s.Name, source, target)
+		return Condition{}, fmt.Errorf("%s cannot compare %s with %s exactly; give the column a rule with cast_to, or %s", s.Name, source, target, CompareHere)
 	case match.MinJaroWinklerSimilarity > 0:
 		return Condition{}, s.refuse("min_jaro_winkler_similarity", "")
 	case match.MaxLevenshteinDistance > 0 && s.Levenshtein == "":
@@ -26,7 +26,7 @@ func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 	case match.MaxLevenshteinDistance > 0:
 		equal = f("CASE WHEN %s THEN true ELSE %s <= %d END", equal, f(s.Levenshtein, a.SQL, b.SQL), match.MaxLevenshteinDistance)
 	case isNested(source) && (s.EqualLists == "" || s.EqualListsFailOn != nil && (s.EqualListsFailOn(source) || s.EqualListsFailOn(target))):
-		return Condition{}, fmt.Errorf("%s cannot compare values of %s exactly; give the column a rule with ignore, or compare without pushdown", s.Name, source)
+		return Condition{}, fmt.Errorf("%s cannot compare values of %s exactly; give the column a rule with ignore, or %s", s.Name, source, CompareHere)
 	case isNested(source):
 		equal = f(s.EqualLists, a.SQL, b.SQL)
 	}
@@ -36,7 +36,7 @@ func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 // Pairs implements [Dialect].
 func (s *Server) Pairs(key model.Type) error {
 	if isNested(key) || key.Kind.IsFloat() && !s.FloatKeys {
-		return fmt.Errorf("%s cannot pair rows on %s exactly; choose other primary_keys, or compare without pushdown", s.Name, key)
+		return fmt.Errorf("%s cannot pair rows on %s exactly; choose other primary_keys, or %s", s.Name, key, CompareHere)
 	}
 	return nil
 }
