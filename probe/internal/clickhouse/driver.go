@@ -2,14 +2,11 @@
 package clickhouse
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/tls"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"regexp"
 	"strings"
@@ -29,33 +26,22 @@ type server struct {
 
 // truncatingSettings finds what would make the server end a result early and call it complete.
 const truncatingSettings = `SELECT currentDatabase(), (SELECT arrayStringConcat(groupArray(name), ', ') FROM system.settings
-	WHERE name IN ('limit', 'offset') AND value != '0' OR name IN ('read_overflow_mode', 'read_overflow_mode_leaf', 'result_overflow_mode',
-		'timeout_overflow_mode', 'timeout_overflow_mode_leaf') AND value != 'throw')`
+	WHERE name IN ('limit', 'offset', 'skip_unavailable_shards') AND value != '0' OR name LIKE '%overflow_mode%' AND value != 'throw')`
 
 // Open connects. It changes no setting, which a read-only user may not do.
 func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
-	params := connection.Params
+	options, err := configOf(connection.Params)
+	if err != nil {
+		return nil, err
+	}
 	link := warehouse.NewLink(model.ClickHouse, nil)
-	options := &client.Options{
-		Protocol:    client.HTTP,
-		Auth:        client.Auth{Database: cmp.Or(params["schema"], params["database"]), Username: cmp.Or(params["user"], "default"), Password: params["password"]},
-		Compression: &client.Compression{Method: client.CompressionNone},
-		HttpHeaders: map[string]string{"User-Agent": "driftline"},
-		TransportFunc: func(*http.Transport) (http.RoundTripper, error) {
-			return warehouse.Retrying(link, func(resp *http.Response) bool {
-				return warehouse.IsBusy(resp) || resp.Header.Get("X-ClickHouse-Exception-Code") == fmt.Sprint(tooManyQueries)
-			}), nil
-		},
-	}
-	port := "8123"
-	if secure := strings.ToLower(params["secure"]); secure == "true" || secure == "1" || params["protocol"] == "https" ||
-		secure == "" && (params["port"] == "8443" || params["port"] == "443") {
-		port, options.TLS = "8443", &tls.Config{MinVersion: tls.VersionTLS12}
-		options.HttpHeaders["X-ClickHouse-SSL-Certificate-Auth"] = "off"
-	}
-	options.Addr = []string{net.JoinHostPort(cmp.Or(params["host"], "localhost"), cmp.Or(params["port"], port))}
+	options.TransportFunc = func(*http.Transport) (http.RoundTripper, error) { return warehouse.Retrying(link, isTransient), nil }
 	s := &server{DB: client.OpenDB(options)}
 	return warehouse.Connect(ctx, s, link, s.greet)
+}
+
+func isTransient(resp *http.Response) bool {
+	return warehouse.IsBusy(resp) || resp.Header.Get("X-ClickHouse-Exception-Code") == fmt.Sprint(tooManyQueries)
 }
 
 func (s *server) greet(ctx context.Context) error {
@@ -95,6 +81,7 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 
 // The server's codes, from its ErrorCodes.cpp.
 const (
+	unknownFunction                               = 46
 	unknownTable, syntaxError, unknownDatabase    = 60, 62, 81
 	unknownUser, wrongPassword, requiredPassword  = 192, 193, 194
 	quotaExceeded, tooManyQueries                 = 201, 202

@@ -77,13 +77,21 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	})
 }
 
+// DescribeQuery first has the query parsed alone. One that closed its own brackets could add a
+// statement that writes, by PARALLEL WITH, which no server that lacks formatQuery knows.
 func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
-	rows, err := warehouse.Texts(ctx, s, "DESCRIBE (SELECT * FROM "+warehouse.Enclosed(query)+")", 2)
+	rows, err := warehouse.Texts(ctx, s, "SELECT formatQuery("+literal(query)+")", 1)
+	if err == nil || codeOf(err) == unknownFunction {
+		rows, err = warehouse.Texts(ctx, s, "DESCRIBE (SELECT * FROM "+warehouse.Enclosed(query)+")", 2)
+	}
 	if codeOf(err) == syntaxError {
 		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
+	}
+	if err != nil {
+		return nil, err
 	}
 	for _, row := range rows {
 		schema = append(schema, columnOf(row[0], row[1]))
 	}
-	return schema, err
+	return schema, nil
 }

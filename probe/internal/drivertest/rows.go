@@ -120,6 +120,8 @@ func (s *suite) writingQuery(t *testing.T) {
 		"SELECT 1; DELETE FROM " + name,
 		"SELECT 1; COMMIT; DELETE FROM " + name + "; SELECT 1",
 		"WITH gone AS (DELETE FROM " + name + " RETURNING *) SELECT * FROM gone",
+		"SELECT 1) q; DROP TABLE " + name + "; SELECT * FROM (SELECT 1",
+		"SELECT 1)) PARALLEL WITH DROP TABLE " + name + " PARALLEL WITH DESCRIBE (SELECT * FROM (SELECT 1",
 		"CREATE TABLE " + s.Quote(s.absent().Table) + " AS SELECT 1 AS n",
 	} {
 		if err := Answers(t, s.Open, model.Request{Source: s.asQuery(query)})[0].Err; err == nil {

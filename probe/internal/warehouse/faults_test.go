@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"driftline/model"
+	"driftline/probe/internal/clickhouse"
 	"driftline/probe/internal/drivertest"
 	"driftline/probe/internal/testnet"
 )
@@ -126,6 +127,20 @@ func TestARefusalNamesItsCauseAndNoSecret(t *testing.T) {
 			model.BigQuery: {"emulator", untrusted.URL}, model.ClickHouse: {"secure", "true"},
 		}[f.engine]...).Connection, "TLSError")
 	})
+}
+
+func TestClickHouseSendsNoPasswordUnderASettingThatItDoesNotKnow(t *testing.T) {
+	t.Parallel()
+	server := testnet.Silent(t)
+	for _, setting := range [][]string{{"sslmode", "require"}, {"ssl", "true"}, {"secure", "yes"}, {"protocol", "native"}} {
+		source := with(model.Source{Connection: model.Connection{Params: hostAndPort(server.Address, map[string]string{"password": drivertest.Secret})}}, setting...)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		_, err := clickhouse.Open(ctx, source.Connection)
+		cancel()
+		if drivertest.CheckFault(t, err, model.Unreachable, setting[0]); server.Accepted.Load() > 0 {
+			t.Fatalf("it connected with %s", setting)
+		}
+	}
 }
 
 func TestAForbiddenTableIsNotMissing(t *testing.T) {
