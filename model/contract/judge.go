@@ -52,7 +52,11 @@ func (p *plan) judge(propose, overwrite bool) Table {
 func (p *plan) liveColumns() ([]liveColumn, []Finding) {
 	switch {
 	case p.live.Missing:
-		return nil, []Finding{{Kind: RelationMissing, Message: "physical relation " + p.places[0].relation.Name + " does not exist"}}
+		message := "physical relation " + p.places[0].relation.Name + " does not exist"
+		if p.target.Warehouse == Snowflake { // which gives one answer for both
+			message += ", or the role has no right to it"
+		}
+		return nil, []Finding{{Kind: RelationMissing, Message: message}}
 	case len(p.live.Unavailable) > 0:
 		var findings []Finding
 		for _, reason := range p.live.Unavailable {

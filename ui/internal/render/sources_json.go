@@ -78,10 +78,10 @@ func entryDocument(entry model.CheckedEntry) entryJSON {
 
 func leafDocument(recording model.Recording, judgement model.Judgement) leafJSON {
 	leaf := leafJSON{Kind: recording.Kind, Name: recording.Name, State: nullIfEmpty(string(judgement.Verdict)), Recorded: typesByName(recording.Schema)}
-	switch judgement.Verdict {
-	case model.Equal, model.Changed:
+	switch {
+	case judgement.Verdict == model.Equal || judgement.Verdict == model.Changed:
 		leaf.Live = typesByName(judgement.Live.Schema)
-	case model.Unreachable, model.Unreadable:
+	case needsReason(recording, judgement):
 		leaf.Error = judgement.Live.Fault.Error()
 	}
 	return leaf

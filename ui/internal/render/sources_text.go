@@ -58,13 +58,18 @@ func (s *SourcesStream) line(text string) { fmt.Fprintln(s.out, plain.Escape(tex
 
 func (s *SourcesStream) source(recording model.Recording, judgement model.Judgement) {
 	s.line("  " + recording.Kind + " " + recording.Name + ": " + string(judgement.Verdict))
-	switch {
-	case judgement.Verdict.Drifted():
+	if judgement.Verdict.Drifted() {
 		s.line("    recorded: " + recording.Schema.String())
 		s.line("    live:     " + judgement.Live.Schema.String())
-	case judgement.Live.Fault != nil:
+	}
+	if needsReason(recording, judgement) {
 		s.line("    " + oneLine(judgement.Live.Fault.Error()))
 	}
+}
+
+// needsReason is false of a missing table, except on Snowflake, where it may only be forbidden.
+func needsReason(recording model.Recording, judgement model.Judgement) bool {
+	return judgement.Live.Fault != nil && (!judgement.Verdict.Drifted() || recording.Request.Source.Connection.Engine == model.Snowflake)
 }
 
 // oneLine joins the lines of a driver's message, so that the report's indentation stays true.
