@@ -15,7 +15,7 @@ import (
 	"driftline/probe/internal/testdb"
 )
 
-// A twin is a type of Postgres and one of MariaDB, with values that lie close together and that both hold.
+// A twin is a type of Postgres and one of MySQL or MariaDB, with values that lie close together and that both hold.
 type twin struct {
 	postgres, mysql string
 	values          []string
@@ -147,6 +147,9 @@ func (d *digestDraw) create(t *testing.T, db *testdb.Database, name string, rows
 		declared := column.postgres
 		if db.Connection.Engine == model.MySQL {
 			declared, escape = column.mysql, strings.NewReplacer("'", "''", `\`, `\\`)
+			if (declared == "uuid" || declared == "inet6") && !db.IsMariaDB(t) {
+				declared = "char(36) charset ascii"
+			}
 		}
 		columns = append(columns, fmt.Sprintf("c%d %s", i, declared))
 	}

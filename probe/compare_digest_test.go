@@ -75,9 +75,9 @@ func TestDigestsBetweenTwoPostgresServers(t *testing.T) {
 // ordersApart makes a table on each server, reached through proxies, in which five of the statuses differ.
 func ordersApart(t *testing.T, rows int) (config compare.Config, proxies []*testnet.Server) {
 	pg, my := testdb.Postgres(t), testdb.MySQL(t)
-	const table = "CREATE TABLE orders (id int PRIMARY KEY, status text, note text); INSERT INTO orders SELECT seq, %s, repeat(md5(concat(seq)), 10) FROM "
-	pg.Exec(t, fmt.Sprintf(table+"generate_series(1, %d) seq", "'M'", rows))
-	my.Exec(t, fmt.Sprintf(table+"seq_1_to_%d", "IF(seq <= 5, 'Male', 'M')", rows))
+	const table = "CREATE TABLE orders (id int PRIMARY KEY, status text, note text); INSERT INTO orders SELECT seq, %s, lpad(concat(seq), 320, 'x') FROM " + testdb.Numbers + " WHERE seq <= %d"
+	pg.Exec(t, fmt.Sprintf(table, "'M'", rows))
+	my.Exec(t, fmt.Sprintf(table, "IF(seq <= 5, 'Male', 'M')", rows))
 	proxies = []*testnet.Server{testnet.Proxy(t, pg.Address), testnet.Proxy(t, my.Address)}
 	return keyedByID(pg.Through(proxies[0].Address).Table("orders"), my.Through(proxies[1].Address).Table("orders")), proxies
 }

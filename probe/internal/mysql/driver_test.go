@@ -68,10 +68,24 @@ func TestManyTablesTakeAsFewTripsAsOne(t *testing.T) {
 	}
 }
 
+func TestAQueryIsDescribedWithoutRunning(t *testing.T) {
+	db := testdb.MySQL(t)
+	db.Exec(t, "CREATE TABLE t (a bigint unsigned); INSERT INTO t VALUES (1), (2)")
+	for query, want := range map[string]string{ // each would fail if it ran
+		"SELECT max(a - 3) AS n FROM t":                        "n uint64",
+		"SELECT a - 3 AS n, a AS n FROM t LIMIT 5; # the end":  "n uint64, n_duplicated_0 uint64",
+		"WITH c AS (SELECT a - 3 AS n FROM t) SELECT n FROM c": "n uint64",
+	} {
+		if got := drivertest.Schema(t, Open, db.Query(query), model.OwnReading).String(); got != want {
+			t.Errorf("%s is %s, want %s", query, got, want)
+		}
+	}
+}
+
 func TestAQueryKeepsRepeatedNames(t *testing.T) {
-	query := testdb.MySQL(t).Query("SELECT 1 AS n, 2.50 AS n, NULL AS nothing; -- the end")
+	query := testdb.MySQL(t).Query("SELECT 1e0 AS n, 2.50 AS n, NULL AS nothing; -- the end")
 	got, err := drivertest.Read(t, Open, query)
-	if err != nil || fmt.Sprint(got.Schema(), got.Values) != "n int32, n_duplicated_0 decimal(3, 2), nothing null [[1 2.50 ∅]]" {
+	if err != nil || fmt.Sprint(got.Schema(), got.Values) != "n float64, n_duplicated_0 decimal(3, 2), nothing null [[1.0 2.50 ∅]]" {
 		t.Errorf("got %v %v, %v", got.Schema(), got.Values, err)
 	}
 }

@@ -27,6 +27,7 @@ const (
 	mariaDBTimeout   = 1969
 	mySQLTimeout     = 3024
 	connectionKilled = 1927
+	misplacedInto    = 3954
 )
 
 // numberOf is 0 for an error that the server did not send.

@@ -45,6 +45,7 @@ func TestTLS(t *testing.T) {
 	if err := db.DB.QueryRow("SELECT @@ssl_cert").Scan(&authority); err != nil {
 		t.Fatal(err)
 	}
+	status := map[bool]string{true: "information_schema", false: "performance_schema"}[db.IsMariaDB(t)] + ".session_status"
 	for settings, want := range map[string]string{
 		"":                                  "TLS",
 		"ssl-mode DISABLED":                 "plain",
@@ -57,7 +58,7 @@ func TestTLS(t *testing.T) {
 		"ssl-ca CA tls true host localhost": "TLS",
 	} {
 		source := db.With(strings.Fields(strings.ReplaceAll(settings, " CA", " "+authority))...).Query(
-			"SELECT IF(variable_value = '', 'plain', 'TLS') FROM information_schema.session_status WHERE variable_name = 'ssl_version'")
+			"SELECT IF(variable_value = '', 'plain', 'TLS') FROM " + status + " WHERE variable_name = 'ssl_version'")
 		if got, err := drivertest.Read(t, Open, source); err != nil && !strings.Contains(err.Error(), want) || err == nil && got.Values[0][0] != want {
 			t.Errorf("with %s: %v, %v; want %s", settings, got.Values, err, want)
 		}
@@ -100,8 +101,8 @@ func TestAQueryCannotWrite(t *testing.T) {
 
 func TestAReadThatBreaksOffIsAnError(t *testing.T) {
 	db := testdb.MySQL(t)
-	const rows = "SELECT seq, %s FROM seq_1_to_50000"
-	_, err := drivertest.Read(t, Open, db.Query(fmt.Sprintf(rows, "40000 - seq")))
+	const rows = "SELECT seq, %s FROM " + testdb.Numbers
+	_, err := drivertest.Read(t, Open, db.Query(fmt.Sprintf(rows, "40000 - CAST(seq AS UNSIGNED)")))
 	drivertest.CheckFault(t, err, model.Unreachable, "out of range")
 
 	proxy := testnet.Proxy(t, db.Address)
@@ -119,6 +120,7 @@ func TestAQueryIsStoppedFromEitherEnd(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer engine.Close()
+	db.Exec(t, "CREATE TABLE t (a int); INSERT INTO t VALUES (1), (2)")
 	const busy = "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND info LIKE 'SELECT sum(%'"
 	for cause, stop := range map[string]func(*conn, func()){
 		"CancelledError":               func(_ *conn, cancel func()) { cancel() },
@@ -127,7 +129,7 @@ func TestAQueryIsStoppedFromEitherEnd(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		c, done := drivertest.Connect(t, Open, db.Connection).(*conn), make(chan error)
 		go func() {
-			_, err := c.Attach(ctx, engine, driver.AttachRequest{Source: db.Query("SELECT sum(crc32(seq)) FROM seq_1_to_3000000000"), Progress: func(int64) {}})
+			_, err := c.Attach(ctx, engine, driver.AttachRequest{Source: db.Query("SELECT sum(benchmark(30000000000, crc32(a))) FROM t"), Progress: func(int64) {}})
 			done <- err
 		}()
 		db.Await(t, busy, 1)

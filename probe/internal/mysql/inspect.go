@@ -106,21 +106,40 @@ func (c *conn) findTable(ctx context.Context, source model.Source) (relation, er
 
 var closingSemicolon = regexp.MustCompile(`;\s*((--|#)[^\n'"]*\s*)*$`)
 
-// describeQuery finds a query's columns, and refuses anything but a plain
-// SELECT. A session that may only read could still SELECT INTO OUTFILE, but
-// nothing that writes is valid both alone and as a subquery.
+func enclosed(query string) string {
+	return "(\n" + closingSemicolon.ReplaceAllString(query, "") + "\n)"
+}
+
+// checkQuery refuses anything but a plain SELECT. A session that may only read could
+// still SELECT INTO OUTFILE, but nothing that writes is valid both alone and as a subquery.
+func (c *conn) checkQuery(ctx context.Context, query string) error {
+	err := c.check(ctx, query)
+	if err == nil {
+		err = c.check(ctx, "SELECT * FROM "+enclosed(query)+" q")
+	}
+	switch numberOf(err) {
+	case syntaxError, misplacedInto:
+		return fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, err)
+	case repeatedColumn: // which only a subquery may not have
+		return nil
+	}
+	return err
+}
+
+// describeQuery finds a query's columns. As a subquery it is the second choice,
+// because MySQL runs one that gives a single row, whatever the limit outside it.
 func (c *conn) describeQuery(ctx context.Context, query string) (schema model.Schema, err error) {
+	if err := c.checkQuery(ctx, query); err != nil {
+		return nil, err
+	}
 	describe := func(rows sqldriver.Rows) error {
 		schema = resultSchema(rows)
 		return nil
 	}
-	if err = c.check(ctx, query); err == nil {
-		err = c.query(ctx, "SELECT * FROM (\n"+closingSemicolon.ReplaceAllString(query, "")+"\n) q LIMIT 0", nil, describe)
+	if err = c.query(ctx, enclosed(query)+" LIMIT 0", nil, describe); numberOf(err) == syntaxError { // MariaDB, of a WITH
+		err = c.query(ctx, "SELECT * FROM "+enclosed(query)+" q LIMIT 0", nil, describe)
 	}
-	switch numberOf(err) {
-	case syntaxError:
-		return nil, fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, err)
-	case repeatedColumn: // which only a subquery may not have
+	if numberOf(err) == repeatedColumn {
 		if err = c.exec(ctx, "SET sql_select_limit = 0"); err == nil {
 			err = cmp.Or(c.query(ctx, query, nil, describe), c.exec(ctx, sessionSettings...))
 		}

@@ -15,11 +15,15 @@ import (
 
 // Attach loads a source with one statement, and so from one snapshot.
 func (c *conn) Attach(ctx context.Context, engine *local.Engine, req driver.AttachRequest) (local.Relation, error) {
-	if query := req.Source.Query; query != "" {
-		if schema, err := c.describeQuery(ctx, query); err != nil {
+	if query := req.Source.Query; query != "" && req.SchemaOnly {
+		schema, err := c.describeQuery(ctx, query)
+		if err != nil {
 			return local.Relation{}, c.explain(ctx, err)
-		} else if req.SchemaOnly {
-			return engine.Load(ctx, schema, nil, req.Progress)
+		}
+		return engine.Load(ctx, schema, nil, req.Progress)
+	} else if query != "" {
+		if err := c.checkQuery(ctx, query); err != nil {
+			return local.Relation{}, c.explain(ctx, err)
 		}
 		return c.load(ctx, engine, query, nil, req.Progress)
 	}

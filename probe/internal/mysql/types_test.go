@@ -31,16 +31,14 @@ var typeCases = []drivertest.TypeCase{
 	{"char(5)", "string(5, 'char')", "'K9 '", "K9"},
 	{"char(0)", "string('char(0)')", "''", ""},
 	{"varchar(50) charset latin1", "string(50)", "'größe €'", "größe €"},
-	{"varchar(9) compressed", "string(9)", "'K9 '", "K9 "},
+	{"varchar(9)", "string(9)", "'K9 '", "K9 "},
 	{"text collate utf8mb4_bin", "string", `'a\0b'`, "a\x00b"},
-	{"json", "string('longtext')", `'{"b":1, "a":2}'`, `{"b":1, "a":2}`},
 	{"enum('It''s', '(1)')", "string('enum(''It''''s'',''(1)'')')", "2", "(1)"},
 	{"set('a', 'b')", "string('set(''a'',''b'')')", "'b,a'", "a,b"},
 	{"binary(3)", "binary(3, 'fixed')", "x'ff'", `\xFF\x00\x00`},
 	{"varbinary(3)", "binary(3)", "''", ""},
 	{"longblob", "binary('longblob')", "x'00ff'", `\x00\xFF`},
 	{"date", "date", "'0001-01-01'", "0001-01-01"},
-	{"date", "date", "'2031-00-00'", "2031-00-00"},
 	{"datetime", "timestamp(0)", "'9999-12-31 23:59:59'", "9999-12-31 23:59:59"},
 	{"datetime", "timestamp(0)", "'0000-00-00'", "0000-00-00 00:00:00"},
 	{"datetime(6)", "timestamp(6)", "'2031-05-06 08:15:00.250001'", "2031-05-06 08:15:00.250001"},
@@ -48,13 +46,25 @@ var typeCases = []drivertest.TypeCase{
 	{"time(6)", "time(6)", "'00:00:01.000001'", "1000001000"},
 	{"time", "time(0)", "'-01:00:00'", "-01:00:00"},
 	{"time", "time(0)", "'100:00:00'", "100:00:00"},
+	{"point", "binary('point')", "point(0, 2)", `\x00\x00\x00\x00\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00@`},
+}
+
+var mariaDBTypeCases = []drivertest.TypeCase{
+	{"date", "date", "'2031-00-00'", "2031-00-00"},
+	{"varchar(9) compressed", "string(9)", "'K9 '", "K9 "},
+	{"json", "string('longtext')", `'{"b":1, "a":2}'`, `{"b":1, "a":2}`},
 	{"uuid", "uuid", "'123E4567-e89b-12d3-a456-426655440000'", "123e4567-e89b-12d3-a456-426655440000"},
 	{"inet6", "inet('inet6')", "'2001:db8:0::1'", "2001:db8::1"},
-	{"point", "binary('point')", "point(0, 2)", `\x00\x00\x00\x00\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00@`},
+}
+
+var mySQLTypeCases = []drivertest.TypeCase{
+	{"date", "date", "'0000-00-00'", "0000-00-00"},
+	{"json", "json", `'{"b":1, "a":"é"}'`, `{"a": "é", "b": 1}`},
 }
 
 func TestTypes(t *testing.T) {
 	db := testdb.MySQL(t)
+	typeCases := slices.Concat(typeCases, map[bool][]drivertest.TypeCase{true: mariaDBTypeCases, false: mySQLTypeCases}[db.IsMariaDB(t)])
 	db.Exec(t, drivertest.TypesSQL("t", typeCases)...)
 	db.Exec(t, "CREATE VIEW v AS SELECT * FROM t")
 	drivertest.CheckTypes(t, Open, db.Table("t"), typeCases)

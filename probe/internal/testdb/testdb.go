@@ -34,11 +34,11 @@ func Postgres(t testing.TB) *Database {
 	})
 }
 
-// MySQL makes a database on the server of DRIFTLINE_TEST_MYSQL.
+// MySQL makes a database on the server of DRIFTLINE_TEST_MYSQL, which may be MariaDB.
 func MySQL(t testing.TB) *Database {
 	return create(t, model.MySQL, "DRIFTLINE_TEST_MYSQL", "", func(server url.URL) (*sql.DB, error) {
 		password, _ := server.User.Password()
-		return sql.Open("mysql", server.User.Username()+":"+password+"@tcp("+server.Host+")"+cmp.Or(server.Path, "/")+"?multiStatements=true&time_zone=%27%2B00:00%27")
+		return sql.Open("mysql", server.User.Username()+":"+password+"@tcp("+server.Host+")"+cmp.Or(server.Path, "/")+"?multiStatements=true&sql_mode=STRICT_ALL_TABLES&time_zone=%27%2B00:00%27")
 	})
 }
 
@@ -65,6 +65,19 @@ func create(t testing.TB, engine model.Engine, variable, dropOptions string, ope
 		"host": server.Hostname(), "port": server.Port(), "user": server.User.Username(), "password": password, "database": name,
 	}}}
 }
+
+// IsMariaDB tells the two servers of [MySQL] apart.
+func (d *Database) IsMariaDB(t testing.TB) bool {
+	var version string
+	if err := d.DB.QueryRow("SELECT version()").Scan(&version); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Contains(version, "MariaDB")
+}
+
+// Numbers may follow FROM on any server. Its column seq counts from 1 to 50,000.
+const Numbers = `(WITH RECURSIVE r (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r WHERE n < 249)
+	SELECT a.n * 250 + b.n + 1 AS seq FROM r a, r b WHERE a.n < 200 ORDER BY seq LIMIT 50000) numbers`
 
 // Exec runs statements that must succeed.
 func (d *Database) Exec(t testing.TB, statements ...string) {
