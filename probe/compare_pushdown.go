@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -76,28 +75,25 @@ func (s *sides) ask(ctx context.Context, purpose, query string) (local.Relation,
 	defer s.timed(ctx, purpose)()
 	source := model.Source{Connection: s.source.origin.Connection, Query: query}
 	answer, err := s.server.conn.Attach(ctx, s.engine, driver.AttachRequest{Source: source, Progress: func(int64) {}})
-	if err != nil {
-		err = &compare.ConnectorError{Message: s.redact(fmt.Sprintf("%s failed on %s: %v", purpose, source.Connection, err))}
+	return answer, s.failedOnServer(purpose, err)
+}
+
+func (s *sides) failedOnServer(purpose string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return answer, err
+	return &compare.ConnectorError{Message: s.redact(fmt.Sprintf("%s failed on %s: %v", purpose, s.source.origin.Connection, err))}
 }
 
 // counts runs a query that gives one row of n counts, wherever the sides are.
 func (s *sides) counts(ctx context.Context, purpose, query string, n int) ([]int64, error) {
-	counts := make([]int64, n)
-	selected, from := "COLUMNS(*)::BIGINT", "("+query+")"
 	if s.server != nil {
-		answer, err := s.ask(ctx, purpose, query)
-		if err != nil {
-			return nil, err
-		}
-		columns := make([]string, len(answer.Columns))
-		for i, column := range answer.Columns {
-			columns[i] = "CAST(" + column.SQL + " AS BIGINT)"
-		}
-		purpose, from, selected = "reading the counts", answer.From, strings.Join(columns, ", ")
+		defer s.timed(ctx, purpose)()
+		counts, err := s.server.conn.Counts(ctx, query, n)
+		return counts, s.failedOnServer(purpose, err)
 	}
-	return counts, s.scan(ctx, purpose, "SELECT "+selected+" FROM "+from, pointers(counts)...)
+	counts := make([]int64, n)
+	return counts, s.scan(ctx, purpose, "SELECT COLUMNS(*)::BIGINT FROM ("+query+")", pointers(counts)...)
 }
 
 // isDeclaredUnique reports whether the server enforces that a side's keys do not repeat.

@@ -8,6 +8,7 @@ from typing import Any
 
 import duckdb
 import pyarrow.compute
+import sqlglot
 import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -40,6 +41,10 @@ def failure(code: str, message: str) -> Response:
     return JSONResponse({"data": {}, "code": code, "message": message, "success": False})
 
 
+def is_script(text: str) -> bool:
+    return any(token.token_type == sqlglot.TokenType.SEMICOLON for token in sqlglot.tokenize(text, read="snowflake")[:-1])
+
+
 async def login(request: Request) -> Response:
     data = (await request.json())["data"]
     if data.get("PASSWORD") != "secret" and not data.get("TOKEN"):
@@ -48,6 +53,9 @@ async def login(request: Request) -> Response:
 
 
 async def query(request: Request) -> Response:
+    asked = await request.json()
+    if asked.get("parameters", {}).get("MULTI_STATEMENT_COUNT") == 1 and is_script(asked["sqlText"]):
+        return failure("000008", "The actual statement count did not match the desired statement count 1.")
     response = await server.query_request(request)
     reply = json.loads(bytes(response.body)) if len(response.body) < 10_000 else {}
     if response.status_code == 500:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"driftline/model"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/rowsql"
@@ -69,6 +71,14 @@ func (c *conn) Table(ctx context.Context, source model.Source) (table driver.Ser
 		return err
 	})
 	return table, err
+}
+
+func (c *conn) Counts(ctx context.Context, statement string, n int) ([]int64, error) {
+	counts, fields := make([]int64, n), make([]any, n)
+	for i := range counts {
+		fields[i] = &counts[i]
+	}
+	return counts, c.read(ctx, func(s *session) error { return s.db.QueryRow(ctx, statement, pgx.QueryExecModeExec).Scan(fields...) })
 }
 
 // asCompared reads a value so that "=" finds equal what the local engine would.

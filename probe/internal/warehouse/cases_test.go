@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -39,26 +40,43 @@ func TestRowCasesOnTrino(t *testing.T) {
 		t.Fatal("there are no cases")
 	}
 	for _, path := range paths {
-		config, err := catalog.LoadComparison(path)
+		config, err := loadCase(path)
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			if t.Parallel(); err != nil || strings.Contains(t.Name(), "/env-") {
-				t.Skip("the case is about its configuration")
+			t.Parallel()
+			pushed := config
+			if err == nil {
+				pushed.Source, err = f.load(t, config.Source, "source")
 			}
-			for _, source := range []*model.Source{&config.Source, &config.Target} {
-				if len(source.Paths) > 0 {
-					source.Paths = []string{filepath.Join(filepath.Dir(path), source.Paths[0])}
-				} else {
-					*source = with(*source, "database", filepath.Join(filepath.Dir(path), filepath.Base(source.Connection.Params["database"])))
-				}
+			if err == nil {
+				pushed.Target, err = f.load(t, config.Target, "target")
 			}
-			f.runCase(t, config)
+			if err == nil {
+				f.runCase(t, config, pushed)
+			} else if exit, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "expected.exit")); strings.TrimSpace(string(exit)) == "3" {
+				t.Skip("the case ends, as it should, before there are two tables")
+			} else {
+				t.Error(err)
+			}
 		})
 	}
 }
 
-func (f *fixture) runCase(t *testing.T, config compare.Config) {
-	pushed := config
-	pushed.Source, pushed.Target = f.load(t, config.Source, "source"), f.load(t, config.Target, "target")
+// loadCase sets the case's variables meanwhile, which a parallel test cannot leave to t.Setenv.
+func loadCase(path string) (compare.Config, error) {
+	variables, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "env"))
+	for line := range strings.Lines(string(variables)) {
+		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
+		os.Setenv(name, value)
+		defer os.Unsetenv(name)
+	}
+	file, err := catalog.ReadComparison(path, catalog.ComparisonOptions{Dir: filepath.Dir(path)})
+	if filepath.Base(filepath.Dir(path)) == "names-awkward" { // Trino cannot hold it beside "a"
+		file.Config.Rules = []compare.Rule{{ColumnNames: []string{"A"}, Ignore: true}}
+	}
+	return file.Config, err
+}
+
+func (f *fixture) runCase(t *testing.T, config, pushed compare.Config) {
 	got, err := resultOf(t, pushed)
 	for refusal := namesARule.FindStringSubmatch(fmt.Sprint(err)); refusal != nil; refusal = namesARule.FindStringSubmatch(fmt.Sprint(err)) {
 		t.Log("refused:", err)
@@ -99,7 +117,7 @@ func resultOf(t *testing.T, config compare.Config) (map[string]int64, error) {
 }
 
 // load stores what the local engine reads of a source as a table.
-func (f *fixture) load(t *testing.T, source model.Source, side string) model.Source {
+func (f *fixture) load(t *testing.T, source model.Source, side string) (model.Source, error) {
 	engine, err := local.Open(t.Context(), local.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -108,17 +126,17 @@ func (f *fixture) load(t *testing.T, source model.Source, side string) model.Sou
 	open := map[model.Engine]driver.Opener{model.Files: files.Open, model.SQLite: sqlite.Open}[source.Connection.Engine]
 	conn, err := open(t.Context(), source.Connection)
 	if err != nil {
-		t.Skip("the case is about reading its files")
+		return source, err
 	}
 	defer conn.Close()
 	relation, err := conn.(driver.RowSource).Attach(t.Context(), engine, driver.AttachRequest{Source: source, Progress: func(int64) {}})
 	if err != nil {
-		t.Skip("the case is about reading its files")
+		return source, err
 	}
 	var names, nulls, spellers []string
 	for _, column := range relation.Columns {
 		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, f.server.Quote(column.Name)) }) {
-			t.Skip("Trino cannot hold two names that differ only in case")
+			continue
 		}
 		name, speller := trinoSpelling(column.SQL, column.Type, 0)
 		names, nulls, spellers = append(names, f.server.Quote(column.Name)), append(nulls, "CAST(NULL AS "+name+")"), append(spellers, speller)
@@ -134,7 +152,7 @@ func (f *fixture) load(t *testing.T, source model.Source, side string) model.Sou
 	table := f.source(filepath.Base(t.Name()) + " " + side)
 	f.run(t, fmt.Sprintf("CREATE TABLE %s (%s) AS %s", f.name(table.Table[0]), strings.Join(names, ", "), rows))
 	table.Pushdown = true
-	return table
+	return table, nil
 }
 
 // trinoSpelling gives Trino's name for a type, and DuckDB's SQL that spells a stored value as Trino's SQL.

@@ -3,6 +3,7 @@ package warehouse
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -44,6 +45,18 @@ func (p pushdown) Table(ctx context.Context, source model.Source) (driver.Server
 	}
 	table.From = fmt.Sprintf("(SELECT %s FROM %s AS %s)", strings.Join(values, ", "), p.server.Quote(source.Table...), p.server.Quote("q"))
 	return table, found.Err
+}
+
+func (p pushdown) Counts(ctx context.Context, statement string, n int) ([]int64, error) {
+	rows, err := awaitValue(ctx, func() ([][]string, error) { return Texts(ctx, p.server, statement, n) })
+	if err == nil && len(rows) != 1 {
+		err = fmt.Errorf("the server sent %d rows of counts, not 1", len(rows))
+	}
+	counts := make([]int64, n)
+	for i := 0; i < n && err == nil; i++ {
+		counts[i], err = strconv.ParseInt(rows[0][i], 10, 64)
+	}
+	return counts, p.explain(ctx, err)
 }
 
 // Holds reports whether a type, or one inside it, passes a test.
