@@ -72,9 +72,10 @@ func TestAQueryIsDescribedWithoutRunning(t *testing.T) {
 	db := testdb.MySQL(t)
 	db.Exec(t, "CREATE TABLE t (a bigint unsigned); INSERT INTO t VALUES (1), (2)")
 	for query, want := range map[string]string{ // each would fail if it ran
-		"SELECT max(a - 3) AS n FROM t":                        "n uint64",
-		"SELECT a - 3 AS n, a AS n FROM t LIMIT 5; # the end":  "n uint64, n_duplicated_0 uint64",
-		"WITH c AS (SELECT a - 3 AS n FROM t) SELECT n FROM c": "n uint64",
+		"SELECT max(a - 3) AS n FROM t":                                "n uint64",
+		"SELECT a - 3 AS n FROM t LIMIT 5; # the end":                  "n uint64",
+		"WITH c AS (SELECT a FROM t) SELECT a - 3 AS n, a AS n FROM c": "n uint64, n_duplicated_0 uint64",
+		"WITH c AS (SELECT a - 3 AS n FROM t) SELECT n FROM c":         "n uint64",
 	} {
 		if got := drivertest.Schema(t, Open, db.Query(query), model.OwnReading).String(); got != want {
 			t.Errorf("%s is %s, want %s", query, got, want)

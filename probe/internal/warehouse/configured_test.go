@@ -100,10 +100,10 @@ func (f *fixture) adoptContracts(t *testing.T, path string) string {
 	}
 	f.redirect(file.Project().Targets["main"].Connection)
 	report, err := probe.New(probe.Options{}).InspectContracts(t.Context(), file.Project(), contract.Options{Propose: true, Overwrite: true})
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || len(report.Problems) > 0 {
+		t.Fatal(err, report.Problems)
 	}
-	findings := slices.Clone(report.Problems)
+	var findings []string
 	for _, table := range report.Tables {
 		for _, finding := range table.Findings {
 			findings = append(findings, strings.ToLower(finding.Message))
