@@ -135,7 +135,7 @@ func (f *fixture) load(t *testing.T, source model.Source, side string) (model.So
 	}
 	var names, nulls, spellers []string
 	for _, column := range relation.Columns {
-		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, f.server.Quote(column.Name)) }) {
+		if lower := strings.ToLower(column.Name); lower != column.Name && slices.Contains(relation.Schema().Names(), lower) {
 			continue
 		}
 		name, speller := trinoSpelling(column.SQL, column.Type, 0)
