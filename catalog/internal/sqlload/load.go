@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	maxFileSize        = 64 << 20
+	maxFileSize        = 16 << 20
 	defaultFooterReads = 100
 )
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -77,12 +78,36 @@ func TestAnErrorHasItsLineAndNoValue(t *testing.T) {
 	}
 }
 
+func expectTheDecodersVerdict(t *testing.T, text string) {
+	_, ours := Parse([]byte(byteOrderMark + text))
+	if theirs := toml.Unmarshal([]byte(text), &struct{}{}); (ours == nil) != (theirs == nil) {
+		t.Errorf("%q: got %v, and the decoder %v", text, ours, theirs)
+	}
+}
+
+func TestAKeyIsARepeatExactlyIfTheDecoderSaysSo(t *testing.T) {
+	var lines []string
+	for _, key := range []string{"a", "b", "a.a", "a.b", "a.b.a"} {
+		for _, form := range []string{"[K]", "[[K]]", "K = 1", "K = {}", "K = []", "b = {a.b = 1, K = 1}", "a = [{K = 1}, {a = 1}]"} {
+			lines = append(lines, strings.ReplaceAll(form, "K", key)+"\n")
+		}
+	}
+	for _, first := range lines {
+		for _, second := range lines {
+			for _, third := range lines {
+				expectTheDecodersVerdict(t, first+second+third)
+			}
+		}
+	}
+}
+
 // In any document with a table e, a string can be added to e.c, changed and removed.
 func FuzzEdit(f *testing.F) {
 	for text := range additions {
 		f.Add(text, "a b", "x'\"\\\n")
 	}
 	f.Fuzz(func(t *testing.T, text, key, value string) {
+		expectTheDecodersVerdict(t, text)
 		doc, err := Parse([]byte(text))
 		if err != nil || !utf8.ValidString(key) || !utf8.ValidString(value) {
 			return

@@ -16,6 +16,7 @@ type Node struct {
 	Kind unstable.Kind
 	Text string // a string's value, or another scalar as written
 
+	defined  definition
 	parent   *Node
 	children []*Node
 	byKey    map[string]*Node

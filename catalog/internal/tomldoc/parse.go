@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -34,26 +32,25 @@ func Parse(data []byte) (*Document, error) {
 		return nil, &SyntaxError{1, "the file is UTF-16, and TOML must be UTF-8; save it as UTF-8"}
 	}
 	text, marked := bytes.CutPrefix(data, []byte(byteOrderMark))
-	// The decoder knows the rules on repeated keys, which the parser does not.
-	if err := toml.Unmarshal(text, &struct{}{}); err != nil {
-		fault := &SyntaxError{1, strings.TrimPrefix(err.Error(), "toml: ")}
-		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-			fault.Line, _ = decode.Position()
-		}
-		return nil, fault
-	}
 	root := &Node{Kind: unstable.Table, Line: 1, body: &section{}}
 	b := builder{text: text, line: 1, table: root, open: root.body}
 	var parser unstable.Parser
-	for parser.Reset(text); parser.NextExpression(); {
+	for parser.Reset(text); b.repeat == nil && parser.NextExpression(); {
 		if expression := parser.Expression(); expression.Kind == unstable.KeyValue {
 			b.open.end = b.addPair(b.table, expression).end
 		} else {
 			b.addHeader(root, expression)
 		}
 	}
+	if b.repeat != nil {
+		return nil, b.repeat
+	}
 	if err := parser.Error(); err != nil {
-		return nil, &SyntaxError{b.line, err.Error()}
+		at := len(text)
+		if syntax, ok := errors.AsType[*unstable.ParserError](err); ok {
+			at = min(at, max(0, cap(text)-cap(syntax.Highlight)))
+		}
+		return nil, &SyntaxError{1 + bytes.Count(text[:at], []byte("\n")), err.Error()}
 	}
 	return &Document{root, marked, text}, nil
 }
@@ -64,29 +61,66 @@ type builder struct {
 	counted, line int // the line of the byte at counted
 	table         *Node
 	open          *section // of table
+	repeat        *SyntaxError
+}
+
+// A definition is the way in which a key came to be. The library's decoder knows
+// these rules too, but takes time that grows with the square of a file's tables.
+type definition int
+
+const (
+	onTheWayToHeader definition = iota
+	byHeader
+	byArrayHeader
+	byDottedKey
+	byValue
+)
+
+func (d definition) mayFollow(earlier definition) bool {
+	switch d {
+	case onTheWayToHeader:
+		return earlier != byValue
+	case byHeader:
+		return earlier == onTheWayToHeader
+	}
+	return d == earlier && d != byValue
 }
 
 func spanOf(n *unstable.Node) span { return span{int(n.Raw.Offset), int(n.Raw.Offset + n.Raw.Length)} }
 
-func (b *builder) child(table *Node, key *unstable.Node) *Node {
+// child finds or adds one part of a key. Its last part is defined in one way, and those before it in another.
+func (b *builder) child(table *Node, keys *unstable.Iterator, before, last definition) *Node {
+	key, as := keys.Node(), before
+	if keys.IsLast() {
+		as = last
+	}
 	if table.Kind == unstable.Array {
 		table = table.children[len(table.children)-1]
 	}
-	if known := table.byKey[string(key.Data)]; known != nil {
-		return known
-	}
 	at := spanOf(key).start
 	b.line, b.counted = b.line+bytes.Count(b.text[b.counted:at], []byte("\n")), at
-	return table.Add(&Node{Key: string(key.Data), Kind: unstable.Table, Line: b.line})
+	known := table.byKey[string(key.Data)]
+	if known != nil && as.mayFollow(known.defined) {
+		known.defined = max(known.defined, as)
+		return known
+	}
+	if known != nil && b.repeat == nil {
+		b.repeat = &SyntaxError{b.line, fmt.Sprintf("%s is already defined, on line %d", Key(known.Path()...), known.Line)}
+	}
+	return table.Add(&Node{Key: string(key.Data), Kind: unstable.Table, Line: b.line, defined: as})
 }
 
 func (b *builder) addHeader(root *Node, header *unstable.Node) {
 	b.table, b.open = root, &section{}
+	as := byHeader
+	if header.Kind == unstable.ArrayTable {
+		as = byArrayHeader
+	}
 	for keys := header.Key(); keys.Next(); b.open.depth++ {
-		b.table = b.child(b.table, keys.Node())
+		b.table = b.child(b.table, &keys, onTheWayToHeader, as)
 		b.table.last, b.open.span = b.open, spanOf(keys.Node())
 	}
-	if header.Kind == unstable.ArrayTable {
+	if as == byArrayHeader {
 		b.table.Kind = unstable.Array
 		b.table = b.table.Add(&Node{Kind: unstable.Table, Line: b.line})
 	}
@@ -99,7 +133,7 @@ func (b *builder) addPair(table *Node, expression *unstable.Node) *pair {
 	node := table
 	for keys := expression.Key(); keys.Next(); {
 		node.lastPair = p
-		node = b.child(node, keys.Node())
+		node = b.child(node, &keys, byDottedKey, byValue)
 		node.last = b.open
 		p.keyStarts, p.valueStart = append(p.keyStarts, spanOf(keys.Node()).start), spanOf(keys.Node()).end
 	}

@@ -26,7 +26,7 @@ var (
 )
 
 func (m *mask) addVariablesOf(path string) {
-	const largestProjectFile = 64 << 20
+	const largestProjectFile = 16 << 20
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return // its loader says so
 	}
