@@ -136,7 +136,7 @@ func FuzzScanPython(f *testing.F) {
 	f.Add("@a.table(x=(), y={:}, *)\ndef")
 	f.Fuzz(func(t *testing.T, source string) {
 		m := &module{}
-		m.scan(source)
+		_ = m.scan(source)
 		for _, table := range m.tables {
 			sourceOf(table, []*module{m})
 			r := &reader{faults: new([]error)}

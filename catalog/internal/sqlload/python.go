@@ -62,7 +62,7 @@ func findModules(project, path string, modules *[]*module) error {
 			m.shown = filepath.ToSlash(relative)
 		}
 		if strings.Contains(string(source), "table") || strings.Contains(string(source), pythonPackage) {
-			m.scan(string(source))
+			err = cmp.Or(err, m.scan(string(source)))
 			*modules = append(*modules, m)
 		}
 		return err

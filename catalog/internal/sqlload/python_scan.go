@@ -1,6 +1,7 @@
 package sqlload
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -37,10 +38,14 @@ func (m *module) name() string {
 }
 
 // scan finds the sources that a file assigns, and its functions with a decorator called table.
-func (m *module) scan(source string) {
+func (m *module) scan(source string) error {
 	m.imports = map[string][]string{}
 	var decorators []*call
-	for _, statement := range statements(source) {
+	all, unclosed := statements(source)
+	if slices.ContainsFunc(unclosed, func(t token) bool { return t.kind == wordToken && t.text == "table" }) {
+		return fmt.Errorf("%s:%d: a bracket is never closed, which may hide a table", m.shown, unclosed[0].line)
+	}
+	for _, statement := range all {
 		if statement.has(0, "async") {
 			statement = statement[1:]
 		}
@@ -64,6 +69,7 @@ func (m *module) scan(source string) {
 		}
 		decorators = nil
 	}
+	return nil
 }
 
 func (m *module) call(expression tokens) *call {

@@ -89,9 +89,9 @@ var pythonToken = sync.OnceValue(func() *regexp.Regexp {
 		`|(\d[\w.]*(?:[+-]\d+)?|[\pL_][\pL\pN_]*)|.)`)
 })
 
-// statements splits Python source into its logical lines. It refuses nothing:
-// what is not Python just declares no table.
-func statements(source string) (all []tokens) {
+// statements splits Python source into its logical lines. What is not Python just
+// declares no table, but all that follows an unclosed bracket is returned apart.
+func statements(source string) (all []tokens, unclosed tokens) {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\ufeff"))
 	var current tokens
 	depth, line := 0, 1
@@ -113,7 +113,7 @@ func statements(source string) (all []tokens) {
 		}
 		source, line = source[len(m[0]):], line+strings.Count(m[0], "\n")
 	}
-	return all
+	return all, current
 }
 
 var pythonEscape = regexp.MustCompile(`\\(?:[\n\\'"abfnrtv]|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|[0-3][0-7]{2})`)
