@@ -93,6 +93,9 @@ func (p *typeParser) parse(depth int) (Type, error) {
 	}
 	t := Type{NotNull: p.take("!")}
 	t.Kind = Kind(strings.ToLower(p.until("(<,>")))
+	if t.Kind == "" {
+		return t, errors.New("a type is missing, such as int64 or string")
+	}
 	if !slices.Contains(kinds, t.Kind) && !spatialKind.MatchString(string(t.Kind)) {
 		return t, fmt.Errorf("%.40q is not a type; did you mean %q?", t.Kind, Nearest(t.Kind, kinds))
 	}

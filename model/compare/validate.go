@@ -16,9 +16,10 @@ func (s Settings) Validate() error {
 	var faults []FieldFault
 	root := checker{faults: &faults}
 	root.require(len(s.PrimaryKeys) > 0, "primary_keys", "name at least one column")
-	keys := s.normalized().PrimaryKeys
-	for i, key := range keys {
-		root.require(slices.Index(keys, key) == i, "primary_keys", fmt.Sprintf("%q is listed twice", key))
+	listed := map[string]bool{}
+	for _, key := range s.normalized().PrimaryKeys {
+		root.require(!listed[key], "primary_keys", fmt.Sprintf("%q is listed twice", key))
+		listed[key] = true
 	}
 	oneOf(root, "schema_mode", s.SchemaMode, Intersection, Exact, AllowAdditions, AllowRemovals)
 	root.require(s.Threshold >= 0 && s.Threshold <= 1, "threshold", "must be from 0 to 1")
