@@ -13,7 +13,13 @@ import (
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// Dying of a closed pipe or a lost terminal would leave temporary files, which may hold rows.
+	signal.Ignore(syscall.SIGPIPE)
+	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		stoppers = append(stoppers, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	defer stop()
 	// A second signal ends the process even if clean-up is stuck.
 	context.AfterFunc(ctx, stop)

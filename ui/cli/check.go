@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -84,18 +85,16 @@ func pathArgument(args []string) string {
 // check prints the report on what is at path, and ends with its exit code.
 func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
 	r, err := f.reportOn(cmd, a, path)
-	switch {
-	case err != nil:
-	case f.asJSON:
-		err = render.WriteJSON(cmd.OutOrStdout(), render.CheckDocument(r))
-	default:
-		err = render.CheckText(cmd.OutOrStdout(), r)
-	}
-	if err == nil {
-		_, err = f.reports.write(cmd, r)
-	}
 	if err != nil {
 		return failWith(1, err)
+	}
+	if f.asJSON {
+		err = render.WriteJSON(cmd.OutOrStdout(), render.CheckDocument(r))
+	} else {
+		err = render.CheckText(cmd.OutOrStdout(), r)
+	}
+	if _, filesErr := f.reports.write(cmd, r); filesErr != nil || err != nil {
+		return failWith(1, cmp.Or(filesErr, err))
 	}
 	return exitWith(r.ExitCode())
 }

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"strings"
+	"syscall"
 
 	"driftline/model"
 	_ "driftline/ui/internal/headroom" // for a quick start
@@ -16,6 +19,7 @@ import (
 const (
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 // Run carries out one command line, without the program's name, and returns its exit code.
@@ -38,6 +42,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if !ok {
 		fmt.Fprintf(stderr, "Usage: %s\nTry '%s --help' for help.\n\n", cmd.UseLine(), cmd.CommandPath())
 		exit = &exitError{exitUsage, err}
+	}
+	if write, ok := errors.AsType[*fs.PathError](exit.err); ok && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE) {
+		return exitClosedPipe
 	}
 	if exit.err != nil {
 		fmt.Fprintln(stderr, "Error:", plain.EscapeLines(withoutCredentials(exit.err.Error(), args)))
