@@ -126,6 +126,8 @@ func (a *alignment) checkKeys(side Side) error {
 			advice = fmt.Sprintf("a rule renames it, so list it as %q", renamed)
 		} else if i := slices.IndexFunc(names, sameLetters); i >= 0 {
 			advice = fmt.Sprintf("it has %q, which normalize_column_names: true would take for the key", names[i])
+		} else if first, _, isList := strings.Cut(key, ","); isList && slices.Contains(names, first) {
+			advice = "name each column of the key apart, as in -k a -k b or primary_keys: [a, b]"
 		} else if len(names) == 0 {
 			advice = "it has no columns"
 		}

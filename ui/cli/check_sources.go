@@ -66,6 +66,8 @@ func newCatalogCommand() *cobra.Command {
 		},
 	}
 	where.addTo(cmd)
+	cmd.PersistentFlags().Bool("no-init", false, "") // xorq's, and always so here
+	_ = cmd.PersistentFlags().MarkHidden("no-init")
 	cmd.AddCommand(checkSourcesIn(&where))
 	return cmd
 }

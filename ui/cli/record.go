@@ -73,7 +73,9 @@ func (r *record) run(cmd *cobra.Command, a *app.App, args []string) error {
 		if err == nil {
 			err = render.RecordText(cmd.OutOrStdout(), recorded)
 		}
-		failures = append(failures, err)
+		if err != nil && (len(failures) == 0 || err.Error() != failures[0].Error()) { // a xorq catalog refuses each entry alike
+			failures = append(failures, err)
+		}
 	}
 	if err := errors.Join(failures...); err != nil {
 		return failWith(1, err)

@@ -78,6 +78,14 @@ func TestAnErrorHasItsLineAndNoValue(t *testing.T) {
 	}
 }
 
+func TestAPastedQuoteOrSpaceIsNamed(t *testing.T) {
+	for text, want := range map[string]string{"a = “x”": "U+201C", "a =\u00a01": "U+00A0"} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func expectTheDecodersVerdict(t *testing.T, text string) {
 	_, ours := Parse([]byte(byteOrderMark + text))
 	if theirs := toml.Unmarshal([]byte(text), &struct{}{}); (ours == nil) != (theirs == nil) {

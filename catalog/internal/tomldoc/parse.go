@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -50,7 +52,11 @@ func Parse(data []byte) (*Document, error) {
 		if syntax, ok := errors.AsType[*unstable.ParserError](err); ok {
 			at = min(at, max(0, cap(text)-cap(syntax.Highlight)))
 		}
-		return nil, &SyntaxError{1 + bytes.Count(text[:at], []byte("\n")), err.Error()}
+		message := err.Error()
+		if r, _ := utf8.DecodeRune(text[at:]); unicode.In(r, unicode.Zs, unicode.Pi, unicode.Pf) && r != ' ' {
+			message = fmt.Sprintf("%#U came from a word processor or a web page; type a plain space or quote", r)
+		}
+		return nil, &SyntaxError{1 + bytes.Count(text[:at], []byte("\n")), message}
 	}
 	return &Document{root, marked, text}, nil
 }

@@ -102,6 +102,13 @@ func TestABadArchiveSpoilsOnlyItsEntry(t *testing.T) {
 	}
 }
 
+func TestAnAliasThatLostItsLinkSaysSo(t *testing.T) {
+	c := openCatalog(t, map[string]string{IndexFile: "entries: [abc]\naliases: [orders]", "aliases/orders.zip": "../entries/abc.zip"})
+	if fault := c.Entry("orders").Fault; fault == nil || !strings.Contains(fault.Message, "with its links") {
+		t.Errorf("got %v", fault)
+	}
+}
+
 func TestABrokenAliasSpoilsOnlyItself(t *testing.T) {
 	c := openCatalog(t, map[string]string{IndexFile: "entries: [000123]\naliases: [lost]", "entries/000123.zip": string(archiveOf(soundExpr, soundProfiles))})
 	if got := fmt.Sprint(c.Names()); got != "[000123 lost]" {

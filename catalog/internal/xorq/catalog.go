@@ -124,6 +124,9 @@ func (c *Catalog) Entry(name string) model.Entry {
 	hash := c.hashOf[name]
 	if hash == "" {
 		err := defect("FileNotFoundError", "%s is not a link to an entry of this catalog; add the alias again with xorq", c.aliasPath(name))
+		if info, statErr := os.Lstat(c.aliasPath(name)); statErr == nil && info.Mode().IsRegular() {
+			err = defect("FileNotFoundError", "%s is a file where xorq keeps a symbolic link; copy or check out the catalog with its links", c.aliasPath(name))
+		}
 		return model.Entry{Name: name, ID: name, File: c.aliasPath(name), Fault: faultOf(err)}
 	}
 	var entry model.Entry

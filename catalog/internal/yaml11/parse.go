@@ -49,10 +49,10 @@ func locate(data []byte, err error) *Error {
 			return false
 		}
 		_, again := splitError(err)
-		return explain(again) == explain(problem)
+		return Explain(again) == Explain(problem)
 	})
 	indent := len(lines[line-1]) - len(bytes.TrimLeft(lines[line-1], " "))
-	return &Error{line, indent + 1, explain(problem)}
+	return &Error{line, indent + 1, Explain(problem)}
 }
 
 func splitError(err error) (line int, problem string) {
@@ -61,9 +61,10 @@ func splitError(err error) (line int, problem string) {
 	return line, m[2]
 }
 
-func explain(problem string) string {
+// Explain adds what to try to a message of the YAML library, and drops what it may quote of a secret.
+func Explain(problem string) string {
 	switch {
-	case strings.HasPrefix(problem, "unknown anchor"):
+	case strings.Contains(problem, "unknown anchor"): // its name may be a password that starts with *
 		return "an alias names no anchor; quote text that starts with *"
 	case strings.Contains(problem, "UTF-8"), strings.Contains(problem, "Unicode character"):
 		return "the text is not UTF-8; save the file as UTF-8"

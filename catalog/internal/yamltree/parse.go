@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"driftline/catalog/internal/yaml11"
 )
 
 // The limits on one document.
@@ -60,10 +62,7 @@ func ParseDocument(data []byte) (*yaml.Node, error) {
 	var document yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
-		if strings.Contains(err.Error(), "unknown anchor") { // the name may be a password that starts with *
-			return nil, errors.New("an alias names no anchor; quote text that starts with *")
-		}
-		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, errors.New(yaml11.Explain(strings.TrimPrefix(err.Error(), "yaml: ")))
 	}
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return nil, errors.New("it goes on after the end of its YAML document")

@@ -17,6 +17,8 @@ func ParseCheck(data []byte, at time.Time) (report.Report, error) {
 	}
 	err := json.Unmarshal(data, &head)
 	switch _, otherJSON := errors.AsType[*json.UnmarshalTypeError](err); {
+	case len(data) == 0:
+		return report.Report{}, errors.New("it is empty, as when the check that was to print it could not start")
 	case err != nil && !otherJSON:
 		return report.Report{}, fmt.Errorf("it is damaged or cut short: %w", err)
 	case head.Version > checkVersion:
