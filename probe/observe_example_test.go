@@ -1,4 +1,4 @@
-package catalog_test
+package probe_test
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 )
 
 // This checks an entry as `driftline check --fail-on breaking` does. Its file has gained a column.
-func ExampleOpen() {
-	entries, err := catalog.Open("testdata/example")
+func ExampleProber_Observe() {
+	entries, err := catalog.Open("testdata/project")
 	if err != nil {
 		log.Fatal(err)
 	}
