@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
@@ -11,33 +10,19 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"driftline/model"
 	"driftline/probe/internal/arrowrows"
 	"driftline/probe/internal/files/store"
+	"driftline/probe/internal/local"
 )
 
 func arrowReader(o *options, j *job) reader {
 	j.takeScanOptions(o)
-	return j.readTables(func(ctx context.Context, in input) (table, error) {
-		t := table{input: in}
-		t.rows = func(yield func([]driver.Value, error) bool) {
-			err := in.withArrow(ctx, func(schema *arrow.Schema, batches arrowrows.Batches) {
-				if !arrowrows.Schema(schema).Equal(t.schema) {
-					yield(nil, errChanged)
-					return
-				}
-				arrowrows.Rows(batches, t.schema)(yield)
-			})
-			if err != nil {
-				yield(nil, err)
-			}
-		}
-		err := in.withArrow(ctx, func(schema *arrow.Schema, _ arrowrows.Batches) { t.schema = arrowrows.Schema(schema) })
-		return t, err
-	})
+	return j.readTables(decodeArrow)
 }
 
-// withArrow opens a file in either of Arrow's layouts.
-func (in input) withArrow(ctx context.Context, use func(*arrow.Schema, arrowrows.Batches)) (err error) {
+// decodeArrow opens a file in either of Arrow's layouts.
+func decodeArrow(ctx context.Context, in input, use func(model.Schema, local.Rows)) (err error) {
 	opened, err := in.seekable(ctx)
 	if err != nil {
 		return err
@@ -54,14 +39,16 @@ func (in input) withArrow(ctx context.Context, use func(*arrow.Schema, arrowrows
 			return fmt.Errorf("not a whole Arrow file: %w", err)
 		}
 		defer file.Close()
-		use(file.Schema(), &fileBatches{file: file})
+		schema := arrowrows.Schema(file.Schema())
+		use(schema, arrowrows.Rows(&fileBatches{file: file}, schema))
 	case strings.HasPrefix(string(head), "\xff\xff\xff\xff"):
 		stream, err := openArrowStream(opened)
 		if err != nil {
 			return fmt.Errorf("not a whole Arrow stream: %w", err)
 		}
 		defer stream.Release()
-		use(stream.Schema(), stream)
+		schema := arrowrows.Schema(stream.Schema())
+		use(schema, arrowrows.Rows(stream, schema))
 	default:
 		return errors.New("not an Arrow file or stream; Feather must be version 2")
 	}

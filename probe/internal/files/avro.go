@@ -3,9 +3,9 @@ package files
 import (
 	"bufio"
 	"context"
-	"database/sql/driver"
 	"fmt"
 
+	"driftline/model"
 	"driftline/probe/internal/files/avrofile"
 	"driftline/probe/internal/local"
 )
@@ -13,26 +13,10 @@ import (
 func avroReader(o *options, j *job) reader {
 	j.limit = o.count("n_rows", unlimited)
 	o.has("storage_options")
-	return withColumns(o, j.readTables(func(ctx context.Context, in input) (table, error) {
-		t := table{input: in}
-		t.rows = func(yield func([]driver.Value, error) bool) {
-			err := in.withAvro(ctx, func(file *avrofile.File) {
-				if !file.Schema.Equal(t.schema) {
-					yield(nil, errChanged)
-					return
-				}
-				file.Rows()(yield)
-			})
-			if err != nil {
-				yield(nil, err)
-			}
-		}
-		err := in.withAvro(ctx, func(file *avrofile.File) { t.schema = file.Schema })
-		return t, err
-	}))
+	return withColumns(o, j.readTables(decodeAvro))
 }
 
-func (in input) withAvro(ctx context.Context, use func(*avrofile.File)) error {
+func decodeAvro(ctx context.Context, in input, use func(model.Schema, local.Rows)) error {
 	stream, err := in.stream(ctx)
 	if err != nil {
 		return err
@@ -42,7 +26,7 @@ func (in input) withAvro(ctx context.Context, use func(*avrofile.File)) error {
 	if err != nil {
 		return err
 	}
-	use(file)
+	use(file.Schema, file.Rows())
 	return file.Close()
 }
 

@@ -56,12 +56,34 @@ func (j *job) load(ctx context.Context, tables []table, schema model.Schema, lim
 	return d, err
 }
 
+// A decoder opens a file of a typed format, whose rows can be read for as long as use runs.
+type decoder func(ctx context.Context, in input, use func(model.Schema, local.Rows)) error
+
+// tableOf reads a file's schema now, and opens it again for its rows.
+func (decode decoder) tableOf(ctx context.Context, in input) (t table, _ error) {
+	t.input = in
+	t.rows = func(yield func([]driver.Value, error) bool) {
+		err := decode(ctx, in, func(schema model.Schema, rows local.Rows) {
+			if schema.Equal(t.schema) {
+				rows(yield)
+			} else {
+				yield(nil, errChanged)
+			}
+		})
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+	err := decode(ctx, in, func(schema model.Schema, _ local.Rows) { t.schema = schema })
+	return t, err
+}
+
 // readTables is the reader of a typed format that Go decodes.
-func (j *job) readTables(open func(context.Context, input) (table, error)) reader {
+func (j *job) readTables(decode decoder) reader {
 	return func(ctx context.Context, inputs []input) (dataset, error) {
 		tables, schemas := make([]table, len(inputs)), make([]model.Schema, len(inputs))
 		err := forEach(ctx, len(inputs), func(i int) (err error) {
-			tables[i], err = open(ctx, inputs[i])
+			tables[i], err = decode.tableOf(ctx, inputs[i])
 			schemas[i] = tables[i].schema
 			return inputs[i].blame(err)
 		})
