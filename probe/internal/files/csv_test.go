@@ -45,6 +45,7 @@ func TestCSV(t *testing.T) {
 		"no tabs after all": {text: "id,fee\n1,1.5\n2,2.25\n", options: options{"separator": "\t"}, key: "id", want: clean},
 		"one column":        {text: "tags\na;b\nc;d\n", want: "tags string | a;b | c;d"},
 		"grouped":           {text: "id;n\n1;1,234\n", want: "id int64, n string | 1, 1,234", note: "decimal_comma"},
+		"both points":       {text: "fee;n\n1,5;1.500\n", want: "fee float64, n float64 | 1.5, 1.5", note: "if it groups thousands"},
 		"UTF-16":            {text: utf16, want: "id int64, city string | 1, Tromsø"},
 		"windows-1252":      {text: "id;city\n1;\x80\xf8\n", options: options{"encoding": "windows-1252"}, want: "id int64, city string | 1, €ø"},
 		"lossy":             {text: "v\na\xff\n", options: options{"encoding": "utf8-lossy"}, want: "v string | a\ufffd"},

@@ -9,13 +9,13 @@ import (
 func excelReader(o *options, j *job) reader {
 	opts := excelfile.Options{
 		SheetName: optionOf(o, "sheet_name", "", "the name of one sheet, in quotes if it is a number"), TableName: o.text("table_name"),
-		SheetNumber: optionOf[int64](o, "sheet_id", 1, "the number of one sheet, from 1"),
+		SheetNumber: optionOf[int64](o, "sheet_id", 0, "the number of one sheet, from 1"),
 		NoHeader:    !o.flag("has_header", true), AllText: o.sampleRows() == 0, HasKeys: j.hasKeys,
 		KeepEmptyRows: !o.flag("drop_empty_rows", true), KeepEmptyColumns: !o.flag("drop_empty_cols", true),
 	}
-	if opts.SheetNumber < 1 {
+	if o.values["sheet_id"] != nil && opts.SheetNumber < 1 {
 		o.fail("sheet_id", "the number of one sheet, from 1")
-	} else if o.values["sheet_id"] != nil && opts.SheetName != "" {
+	} else if opts.SheetNumber > 0 && opts.SheetName != "" {
 		o.fail("sheet_id", "left out when sheet_name is given")
 	}
 	o.has("storage_options", "engine") // neither changes a result

@@ -114,7 +114,7 @@ func (t *Table) Scan(ctx context.Context, path string, progress func(rows int64)
 // keepGroupedNumbersAsText does not guess whether 1,234 is above a thousand.
 // One number such as 1,5 anywhere in the table settles that it is not.
 func (t *Table) keepGroupedNumbersAsText() {
-	if t.point != Dot|Comma || slices.ContainsFunc(t.facts, func(f facts) bool { return f.kind == float && f.has(surelyComma) }) {
+	if t.point != Dot|Comma || t.hasDecimalComma() {
 		return
 	}
 	for i, f := range t.facts {
@@ -123,6 +123,10 @@ func (t *Table) keepGroupedNumbersAsText() {
 			t.notes = append(t.notes, fmt.Sprintf("column %q has values such as 1,234 that read two ways, so it is text; if the comma is a decimal point, set the option decimal_comma", t.names[i]))
 		}
 	}
+}
+
+func (t *Table) hasDecimalComma() bool {
+	return slices.ContainsFunc(t.facts, func(f facts) bool { return f.kind == float && f.has(surelyComma) })
 }
 
 // Columns lists the columns as far as rows have been read, with the SQL that reads each from the spool.
@@ -140,6 +144,9 @@ func (t *Table) Notes() []string {
 	for i, f := range t.facts {
 		if f.kind == float && f.has(withComma) && t.point != Comma {
 			notes = appendNew(notes, "took the comma as the decimal point")
+		}
+		if f.kind == float && f.has(withDot) && t.point == Dot|Comma && t.hasDecimalComma() {
+			notes = append(notes, fmt.Sprintf("took the dot in column %q as a decimal point too; if it groups thousands, set the option decimal_comma, and remove it with regex_replace", t.names[i]))
 		}
 		if note := f.note(t.names[i]); note != "" && f.kind == float {
 			notes = append(notes, note+"; set the option infer_schema to false to compare it as text")

@@ -14,7 +14,7 @@ import (
 // Options choose the cells to read.
 type Options struct {
 	SheetName, TableName            string
-	SheetNumber                     int64 // from 1
+	SheetNumber                     int64 // from 1; 0 if none was chosen
 	NoHeader, AllText               bool
 	KeepEmptyRows, KeepEmptyColumns bool
 	// HasKeys reports whether a header holds the key columns. It may be nil.
@@ -83,10 +83,12 @@ func (s *Sheet) choose() (err error) {
 		if s.sheet = slices.Index(names, s.opts.SheetName); s.sheet < 0 {
 			return fmt.Errorf("there is no sheet %q; the workbook has %q", s.opts.SheetName, names)
 		}
-	case s.opts.SheetNumber > int64(len(names)):
-		return fmt.Errorf("there is no sheet %d; the workbook has %q", s.opts.SheetNumber, names)
-	default:
+	case max(s.opts.SheetNumber, 1) > int64(len(names)):
+		return fmt.Errorf("there is no sheet %d; the workbook has %q", max(s.opts.SheetNumber, 1), names)
+	case s.opts.SheetNumber > 0:
 		s.sheet = int(s.opts.SheetNumber) - 1
+	case len(names) > 1:
+		s.Notes = append(s.Notes, fmt.Sprintf("read only the first of %d sheets, %q; the option sheet_name chooses another", len(names), names[0]))
 	}
 	return nil
 }
