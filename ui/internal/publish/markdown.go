@@ -101,6 +101,14 @@ func itemMarkdown(it item, maxValues int) string {
 			lines = append(lines, "# "+part.Since)
 		}
 	}
+	// An entry of a whole database must not grow so long that it is left out whole.
+	room := p.room
+	for i, line := range lines {
+		if room -= len(line) + 1; room < 0 {
+			lines = append(lines[:i], "# and "+plain.Count(len(lines)-i, "more line"))
+			break
+		}
+	}
 	block := strings.Join(lines, "\n")
 	fence := fenceFor(block, 3)
 	return p.String() + "\n" + fence + "diff\n" + block + "\n" + fence + "\n"

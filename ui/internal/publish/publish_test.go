@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,6 +84,15 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 		if text := string(Markdown(r, 9999)); len(text) > markdownBudget || !strings.Contains(text, closing) || !strings.HasSuffix(text, "-->\n") {
 			t.Errorf("%d bytes, ending %s", len(text), text[len(text)-300:])
 		}
+	}
+}
+
+func TestMarkdownShowsTheStartOfAnEntryOfManyTables(t *testing.T) {
+	r := report.Report{Sources: reportWith("orders").Sources}
+	entry := &r.Sources[0].Entries[0]
+	entry.Recordings, entry.Judgements = slices.Repeat(entry.Recordings, 5000), slices.Repeat(entry.Judgements, 5000)
+	if text := string(Markdown(r, 0)); len(text) > markdownBudget || !strings.Contains(text, "- column orders") || !strings.Contains(text, " more lines\n```") {
+		t.Errorf("%d bytes, starting %.300s", len(text), text)
 	}
 }
 
