@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -85,5 +86,36 @@ func TestWatchingHoldsNothingBack(t *testing.T) {
 	t.Logf("after 20 sweeps %+v, after %d more %+v", early, sweeps, late)
 	if late.heap > early.heap+512<<10 || late.goroutines > early.goroutines+4 || late.files > early.files+4 {
 		t.Error("something grows with each sweep")
+	}
+}
+
+// The catalog is larger than a batch of results, so checks overlap, and are cancelled half way.
+func TestOverlappingChecksEndAsAFreshStartWould(t *testing.T) {
+	p := shopProject(t)
+	var recordings []string
+	for _, name := range []string{"orders", "audit", "customers", "clicks"} {
+		text, err := os.ReadFile(".driftline/" + name + ".yaml")
+		p.must(err)
+		recordings = append(recordings, string(text))
+	}
+	random := rand.New(rand.NewPCG(1, uint64(rounds(0))))
+	rewrite := func(n int) {
+		p.write(".driftline/copy_"+strconv.Itoa(n)+".yaml", recordings[random.IntN(len(recordings))])
+	}
+	const copies = 300
+	for n := range copies {
+		rewrite(n)
+	}
+	s, names := p.start(Options{Project: p.discover()}), strings.Fields("R r r F x 1 2 j G g n s i esc")
+	for range rounds(60) {
+		rewrite(random.IntN(copies))
+		_ = os.Remove(".driftline/copy_" + strconv.Itoa(random.IntN(copies)) + ".yaml")
+		s.send(keyNamed(names[random.IntN(len(names))]))
+		for steps := random.IntN(3); steps > 0 && s.running > 0; steps-- {
+			s.step()
+		}
+	}
+	if got, want := s.press("1 R").e.board.Tally, p.open().e.board.Tally; got != want {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
