@@ -90,7 +90,7 @@ func TestExplorerInATerminal(t *testing.T) {
 	term.resize(80, 24).see("Source 1/2").resize(30, 8).see("needs 40x10").resize(120, 32).see("+ coupon string")
 	term.press("3").see("missing_physical_column").press("q").exits(0)
 
-	for signal, code := range map[os.Signal]int{syscall.SIGTERM: 130, syscall.SIGHUP: 0} {
+	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		scratch := t.TempDir()
 		term = openTerminal(t, dir, []string{"NO_COLOR=yes", "TMPDIR=" + scratch}, "--rows", "veridelta.yaml").see("FAIL", "user71@example.com")
 		if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8](;[0-9]+)*m`).FindString(term.written()); color != "" {
@@ -99,7 +99,7 @@ func TestExplorerInATerminal(t *testing.T) {
 		if err := term.cmd.Process.Signal(signal); err != nil {
 			t.Fatal(err)
 		}
-		term.exits(code)
+		term.exits(130)
 		if left, _ := os.ReadDir(scratch); len(left) > 0 {
 			t.Errorf("%s: %s was left behind", signal, left[0].Name())
 		}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
-	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -18,12 +16,9 @@ import (
 // no source, catalog or contract, and leaves no temporary file.
 // Other programs reach it through [driftline/ui/cli.Run].
 func Run(ctx context.Context, opts launch.Options) error {
-	// Closing the terminal's window is a way to quit, and must not leave differing rows on disk.
-	connected, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
-	defer stop()
-	e := newExplorer(connected, opts)
+	e := newExplorer(ctx, opts)
 	defer e.close()
-	programOptions := []tea.ProgramOption{tea.WithContext(connected)}
+	programOptions := []tea.ProgramOption{tea.WithContext(ctx)}
 	if opts.In != nil {
 		programOptions = append(programOptions, tea.WithInput(opts.In))
 	}
@@ -37,7 +32,7 @@ func Run(ctx context.Context, opts launch.Options) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case connected.Err() != nil, errors.Is(err, tea.ErrInterrupted):
+	case errors.Is(err, tea.ErrInterrupted):
 		return nil
 	}
 	return err
