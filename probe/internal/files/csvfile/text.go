@@ -17,29 +17,20 @@ import (
 
 // Encodings lists the values of the encoding option.
 var Encodings = map[string]encoding.Encoding{
-	"utf8": encoding.Nop, "utf-8": encoding.Nop, "utf8-lossy": unicode.UTF8,
+	"utf8": encoding.Nop, "utf-8": encoding.Nop, "utf8-lossy": encoding.Nop,
 	"windows-1252": charmap.Windows1252, "cp1252": charmap.Windows1252,
 	"latin-1": charmap.ISO8859_1, "latin1": charmap.ISO8859_1, "iso-8859-1": charmap.ISO8859_1,
 	"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "utf-16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
-// Decode gives text as UTF-8 without a byte order mark, which outranks the
-// named encoding. UTF-8 passes through unchecked, and without the copies that
-// [unicode.BOMOverride] would make of every byte.
+// Decode gives text as UTF-8 without a byte order mark, which outranks the named encoding.
+// UTF-8 passes through unchecked, unless it is to be mended.
 func Decode(r io.Reader, name string) *bufio.Reader {
-	text := bufio.NewReaderSize(r, headSize)
-	head, _ := text.Peek(3) // a failed read fails again
-	switch {
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		if _, _ = text.Discard(3); name != "utf8-lossy" {
-			return text
-		}
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
-		name = "utf-16le"
-	case Encodings[name] == encoding.Nop:
-		return text
+	decoder := unicode.BOMOverride(Encodings[name].NewDecoder())
+	if name == "utf8-lossy" {
+		decoder = transform.Chain(decoder, unicode.UTF8.NewDecoder())
 	}
-	return bufio.NewReaderSize(transform.NewReader(text, Encodings[name].NewDecoder()), headSize)
+	return bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, headSize), decoder), headSize)
 }
 
 const (
