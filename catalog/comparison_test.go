@@ -187,3 +187,10 @@ func FuzzLoadComparison(f *testing.F) {
 		}
 	})
 }
+
+func TestTooManyRulesAreRefused(t *testing.T) {
+	_, err := loadComparison(t, twoFiles+"rules:\n"+strings.Repeat("  - {column_names: [a]}\n", 10_001))
+	if err == nil || !strings.Contains(err.Error(), "at most 10000 items") {
+		t.Errorf("got %v, want the limit", err)
+	}
+}

@@ -42,6 +42,20 @@ func List[T any](item Type[T]) Type[[]T] {
 	}}
 }
 
+// AtMost refuses a longer list without reading it.
+func AtMost[T any](items int, list Type[[]T]) Type[[]T] {
+	read := list.Read
+	list.Schema.MaxItems = &items
+	list.Read = func(c Cursor) []T {
+		if written, _ := c.Data.(yaml11.List); len(written) > items {
+			c.Fail("must have at most %d items, not %d", items, len(written))
+			return nil
+		}
+		return read(c)
+	}
+	return list
+}
+
 // An Entry is one key of a mapping whose keys are the user's own.
 type Entry[T any] struct {
 	Key   string

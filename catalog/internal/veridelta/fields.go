@@ -43,13 +43,15 @@ func rootFields(s *compare.Settings) form.Fields {
 		form.Bind("default_treat_null_as_equal", form.Bool(), &s.DefaultTreatNullAsEqual, "treat_null_as_equal, where no rule sets it."),
 		form.Bind("default_whitespace_mode", whitespaceMode(), &s.DefaultWhitespaceMode, "whitespace_mode, where no rule sets it."),
 		form.Bind("default_null_values", sentinels(), &s.DefaultNullValues, "null_values, where no rule sets it."),
-		form.Bind("rules", form.List(rule()), &s.Rules, "How particular columns are compared. One rule governs a column."),
+		form.Bind("rules", form.AtMost(mostRules, form.List(rule())), &s.Rules, "How particular columns are compared. One rule governs a column."),
 		form.Bind("report_top_columns_limit", count(form.Lenient(form.Integer(0))), &s.ReportTopColumnsLimit, "How many drifting columns the summary lists."),
 		form.Bind("pushdown_sample_rows", count(form.Integer(0)), &s.PushdownSampleRows, "How many changed rows may leave a server that compares in place."),
 		form.Bind("output_path", form.OrNull(form.Text()), &s.OutputPath, "The folder for files of added, removed and changed rows."),
 		form.Bind("output_format", formats, &s.OutputFormat, "The format of those files."),
 	}
 }
+
+const mostRules = 10_000
 
 func rule() form.Type[compare.Rule] {
 	return form.Type[compare.Rule]{Schema: *ruleFields(&compare.Rule{}).Schema(), Read: func(c form.Cursor) (r compare.Rule) {
