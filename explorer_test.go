@@ -82,6 +82,7 @@ func TestExplorerFollowsEachChangeToACatalogOfTheRealXorq(t *testing.T) {
 func TestExplorerInATerminal(t *testing.T) {
 	dir := t.TempDir()
 	term := openTerminal(t, dir, nil, "demo", "--dir", ".").see(">x audit table-missing", "? clicks unreachable", "exit 3")
+	term.await("the end of the sweep, which sorts the list", func() bool { return !term.shows("so far") })
 	term.press("jjn").see("- region string", "+ area string", "decimal([18], 2)", "uses region, total")
 
 	changeSQLite(t, filepath.Join(dir, "shop.sqlite"), "ALTER TABLE orders ADD COLUMN coupon TEXT")

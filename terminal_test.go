@@ -83,13 +83,16 @@ func (t *terminal) resize(width, height int) *terminal {
 
 var runOfSpaces = regexp.MustCompile(` +`)
 
-// see waits for each text to be on screen. Any run of spaces there counts as one.
+// shows reports whether text is on screen. Any run of spaces there counts as one.
+func (t *terminal) shows(text string) bool {
+	return strings.Contains(runOfSpaces.ReplaceAllString(ansi.Strip(t.screen.Render()), " "), text)
+}
+
+// see waits for each text to be on screen.
 func (t *terminal) see(texts ...string) *terminal {
 	t.Helper()
 	for _, text := range texts {
-		t.await(text, func() bool {
-			return strings.Contains(runOfSpaces.ReplaceAllString(ansi.Strip(t.screen.Render()), " "), text)
-		})
+		t.await(text, func() bool { return t.shows(text) })
 	}
 	return t
 }
