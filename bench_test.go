@@ -50,16 +50,23 @@ func measure(b *testing.B, c contender) cost {
 	return cost{wall, peakKiB / 1024, stdout.String()}
 }
 
-// race runs the contenders in turn, once for each iteration of the benchmark,
-// and returns the median cost of each.
+// race runs the contenders in turn, once for each iteration of the benchmark and
+// at least three times, and returns the median cost of each.
 func race(b *testing.B, contenders ...contender) []cost {
 	b.Helper()
 	runs := make([][]cost, len(contenders))
-	for b.Loop() {
+	round := func() {
 		for i, c := range contenders {
 			runs[i] = append(runs[i], measure(b, c))
 		}
 	}
+	for b.Loop() {
+		round()
+	}
+	for len(runs[0]) < 3 {
+		round()
+	}
+	b.ReportMetric(float64(len(runs[0])), "runs")
 	b.ReportMetric(0, "ns/op") // a sum over contenders means nothing
 	medians := make([]cost, len(contenders))
 	for i, costs := range runs {
