@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -91,18 +92,22 @@ func TestExplorerInATerminal(t *testing.T) {
 	term.resize(80, 24).see("Source 1/2").resize(30, 8).see("needs 40x10").resize(120, 32).see("+ coupon string")
 	term.press("3").see("missing_physical_column").press("q").exits(0)
 
-	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+	// Under nohup a child would inherit an ignored SIGHUP, and rightly keep it. One that is caught here is not inherited.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	for _, stopper := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		scratch := t.TempDir()
 		term = openTerminal(t, dir, []string{"NO_COLOR=yes", "TMPDIR=" + scratch}, "--rows", "veridelta.yaml").see("FAIL", "user71@example.com")
 		if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8](;[0-9]+)*m`).FindString(term.written()); color != "" {
 			t.Errorf("NO_COLOR is set, and %q was written", color)
 		}
-		if err := term.cmd.Process.Signal(signal); err != nil {
+		if err := term.cmd.Process.Signal(stopper); err != nil {
 			t.Fatal(err)
 		}
 		term.exits(130)
 		if left, _ := os.ReadDir(scratch); len(left) > 0 {
-			t.Errorf("%s: %s was left behind", signal, left[0].Name())
+			t.Errorf("%s: %s was left behind", stopper, left[0].Name())
 		}
 	}
 }
