@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -14,9 +15,11 @@ import (
 	"testing"
 )
 
-// TestDocsExportedAPI holds the promise of each exported name outside internal/,
+var updateAPI = flag.Bool("update-api", false, "add the new exported names to testdata/api.txt")
+
+// TestExportedAPI holds the promise of each exported name outside internal/,
 // and that it has a doc comment.
-func TestDocsExportedAPI(t *testing.T) {
+func TestExportedAPI(t *testing.T) {
 	api := apiList{T: t}
 	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
@@ -39,7 +42,7 @@ func TestDocsExportedAPI(t *testing.T) {
 	slices.Sort(api.lines)
 
 	const path = "testdata/api.txt"
-	if *updateDocs {
+	if *updateAPI {
 		if err := os.WriteFile(path, []byte(strings.Join(api.lines, "")), 0o666); err != nil {
 			t.Fatal(err)
 		}
@@ -53,7 +56,7 @@ func TestDocsExportedAPI(t *testing.T) {
 	}
 	for _, line := range api.lines {
 		if !slices.Contains(promised, line) {
-			t.Errorf("to promise this for good, run go test . -run Docs -update-docs: %s", line)
+			t.Errorf("to promise this for good, run go test . -run API -update-api: %s", line)
 		}
 	}
 }

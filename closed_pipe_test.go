@@ -19,7 +19,7 @@ func TestAClosedPipeLosesNoReportAndLeavesNoTemporaryFile(t *testing.T) {
 	temporary, junit := t.TempDir(), filepath.Join(t.TempDir(), "junit.xml")
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "driftline", "demo", "--junit", junit)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "TMPDIR="+temporary), writer, &stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "TMPDIR="+temporary, "XDG_STATE_HOME="+t.TempDir()), writer, &stderr
 	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != 141 || strings.Contains(stderr.String(), "Error") {
 		t.Errorf("it ends with %v, and says: %s", cmd.ProcessState, &stderr)
 	}

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"driftline/catalog/internal/baseline"
+	"driftline/catalog/internal/format/baseline"
 	"driftline/catalog/internal/wholefile"
 	"driftline/model/compare"
 )

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"driftline/catalog/internal/own"
-	"driftline/catalog/internal/xorq"
+	"driftline/catalog/internal/format/own"
+	"driftline/catalog/internal/format/xorq"
 	"driftline/model"
 )
 

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"driftline/catalog/internal/sourceblock"
-	"driftline/catalog/internal/veridelta"
+	"driftline/catalog/internal/format/sourceblock"
+	"driftline/catalog/internal/format/veridelta"
 	"driftline/model/compare"
 )
 

@@ -1,7 +1,7 @@
 package catalog
 
 import (
-	"driftline/catalog/internal/sqlload"
+	"driftline/catalog/internal/format/sqlload"
 	"driftline/model/contract"
 )
 

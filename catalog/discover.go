@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"driftline/catalog/internal/sourceblock"
-	"driftline/catalog/internal/xorq"
+	"driftline/catalog/internal/format/sourceblock"
+	"driftline/catalog/internal/format/xorq"
 	"driftline/model/compare"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"driftline/catalog/internal/own"
-	"driftline/catalog/internal/sourceblock"
-	"driftline/catalog/internal/xorq"
+	"driftline/catalog/internal/format/own"
+	"driftline/catalog/internal/format/sourceblock"
+	"driftline/catalog/internal/format/xorq"
 	"driftline/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"driftline/catalog/internal/history"
+	"driftline/catalog/internal/format/history"
 	"driftline/model"
 )
 

@@ -3,7 +3,7 @@ package catalog
 import (
 	"fmt"
 
-	"driftline/catalog/internal/sourceblock"
+	"driftline/catalog/internal/format/sourceblock"
 	"driftline/model"
 )
 

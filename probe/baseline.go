@@ -11,7 +11,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // A difference is a differing row as a baseline sees it.

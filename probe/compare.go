@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // CompareOptions say how a comparison may use the machine. They never change its result.

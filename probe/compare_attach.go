@@ -10,8 +10,8 @@ import (
 
 	"driftline/model/compare"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // reach makes the sides ready to be compared, wherever that is to happen.
@@ -31,7 +31,7 @@ func (p *Prober) reach(ctx context.Context, s *sides, config compare.Config, sch
 // attach reads both sources at once.
 func (p *Prober) attach(ctx context.Context, s *sides, config compare.Config, schemaOnly bool) error {
 	s.name(config)
-	err := s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (local.Relation, error) {
+	err := s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
 		request := driver.AttachRequest{SchemaOnly: schemaOnly, Progress: progress}
 		if len(config.PrimaryKeys) > 0 {
 			request.HasKeys = func(header []string) bool { return config.FindsKeys(name, header) }
@@ -44,10 +44,10 @@ func (p *Prober) attach(ctx context.Context, s *sides, config compare.Config, sc
 	return s.keepDigits(ctx, config.Settings)
 }
 
-func (p *Prober) attachSide(ctx context.Context, s *sides, name compare.Side, request driver.AttachRequest) (local.Relation, error) {
+func (p *Prober) attachSide(ctx context.Context, s *sides, name compare.Side, request driver.AttachRequest) (embedded.Relation, error) {
 	rows, err := p.openRows(ctx, s.on(name))
 	if err != nil {
-		return local.Relation{}, err
+		return embedded.Relation{}, err
 	}
 	request.Source = s.on(name).origin
 	return rows.Attach(ctx, s.engine, request)
@@ -75,7 +75,7 @@ func (p *Prober) openRows(ctx context.Context, side *side) (_ driver.RowSource, 
 const blameGrace = 250 * time.Millisecond
 
 // load runs read for both sides at once. A failure of either stops the other.
-func (s *sides) load(ctx context.Context, read func(ctx context.Context, name compare.Side, progress func(int64)) (local.Relation, error)) error {
+func (s *sides) load(ctx context.Context, read func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error)) error {
 	s.begin("reading")
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -94,7 +94,7 @@ func (s *sides) load(ctx context.Context, read func(ctx context.Context, name co
 	return cmp.Or(faults[0], faults[1], ctx.Err())
 }
 
-func (s *sides) loadSide(ctx context.Context, name compare.Side, read func(context.Context, compare.Side, func(int64)) (local.Relation, error)) (err error) {
+func (s *sides) loadSide(ctx context.Context, name compare.Side, read func(context.Context, compare.Side, func(int64)) (embedded.Relation, error)) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the reader gave up on malformed data: %v", cause)

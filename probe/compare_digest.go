@@ -11,9 +11,9 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/digest"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/digest"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 var digestingEngines = []model.Engine{model.Postgres, model.MySQL}

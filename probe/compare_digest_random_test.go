@@ -11,8 +11,8 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/rowtest"
-	"driftline/probe/internal/testdb"
+	"driftline/probe/internal/testkit/rowtest"
+	"driftline/probe/internal/testkit/testdb"
 )
 
 // A twin is a type of Postgres and one of MySQL or MariaDB, with values that lie close together and that both hold.

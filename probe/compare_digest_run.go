@@ -6,8 +6,8 @@ import (
 	"reflect"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/digest"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/digest"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // A digestRun is what became of digests in one comparison.

@@ -8,8 +8,8 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/testdb"
-	"driftline/probe/internal/testnet"
+	"driftline/probe/internal/testkit/testdb"
+	"driftline/probe/internal/testkit/testnet"
 )
 
 func keyedByID(source, target model.Source, rules ...compare.Rule) compare.Config {

@@ -6,7 +6,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // keepDigits reads a side's floats again as decimals, where both sides are text and the

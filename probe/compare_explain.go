@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // PlanComparison checks a configuration against its sources' columns, and reads

@@ -11,8 +11,8 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/rowfile"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowfile"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // discrepancyNames lists every file that a run may write, without its suffix.

@@ -12,14 +12,14 @@ import (
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowfile"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowfile"
 )
 
 const everyType = "id int64; a string; A string; tiny int8; big uint64; ratio float64; fee decimal(38, 10); small decimal(4, 2); bytes binary; day date; clock time; " +
 	"milli timestamp('Asia/Tokyo', 3); nano timestamp(9); ok boolean; tags array<struct<x y: string, at: timestamp(3)>>"
 
-func everyValue(t *testing.T) (removed, none local.Relation) {
+func everyValue(t *testing.T) (removed, none embedded.Relation) {
 	t.Helper()
 	rows := `VALUES (1, '', e'a,"b"\nc', -1, 18446744073709551615, 'nan', '1234567890123456789012345678.0123456789', 0.5, '\x00\xFF', '0001-01-01', 23400000000001,
 		'2031-01-05 00:00:00.25', '1969-12-31 23:59:59.999999999', true, [('é', '2031-01-05'), NULL]), (2` + strings.Repeat(", NULL", 14) + ")"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // FirstKeys returns the lowest rows of one kind, with their keys and no cells.

@@ -7,7 +7,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/local"
+	"driftline/probe/internal/embedded"
 )
 
 // noteAmbiguousText says which setting would settle text that faces a date or a number, and reads two ways.
@@ -31,7 +31,7 @@ func (c *Comparison) noteAmbiguousText(ctx context.Context) error {
 		}
 		var count int64
 		var example sql.NullString
-		query := fmt.Sprintf("SELECT count(*), min(%s) FROM %s WHERE %s AND %s AND regexp_full_match(%[1]s, %[5]s)", text.SQL, c.table, c.shown(), c.layout.Differs(i), local.Literal(pattern))
+		query := fmt.Sprintf("SELECT count(*), min(%s) FROM %s WHERE %s AND %s AND regexp_full_match(%[1]s, %[5]s)", text.SQL, c.table, c.shown(), c.layout.Differs(i), embedded.Literal(pattern))
 		if err := c.sides.scan(ctx, "looking for ambiguous text", query, &count, &example); err != nil {
 			return err
 		}

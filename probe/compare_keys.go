@@ -8,7 +8,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // CandidateKeys finds what could pair the rows of two sources. If either

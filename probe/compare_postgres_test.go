@@ -11,8 +11,8 @@ import (
 
 	"driftline/model/compare"
 	"driftline/probe"
-	"driftline/probe/internal/testdb"
-	"driftline/probe/internal/testnet"
+	"driftline/probe/internal/testkit/testdb"
+	"driftline/probe/internal/testkit/testnet"
 )
 
 func pushedDown(db *testdb.Database, source, target string, rules ...compare.Rule) compare.Config {

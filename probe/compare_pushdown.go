@@ -8,8 +8,8 @@ import (
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // pushedByDefault lists the engines on which two tables are compared in place without being asked.
@@ -64,14 +64,14 @@ func (p *Prober) connect(ctx context.Context, s *sides, config compare.Config) e
 			return s.blame(name, err)
 		}
 		for _, column := range s.server.tables[name].Schema {
-			side.Columns = append(side.Columns, local.Column{Column: column})
+			side.Columns = append(side.Columns, embedded.Column{Column: column})
 		}
 	}
 	return nil
 }
 
 // ask runs a query on the server, and loads its answer into the local engine.
-func (s *sides) ask(ctx context.Context, purpose, query string) (local.Relation, error) {
+func (s *sides) ask(ctx context.Context, purpose, query string) (embedded.Relation, error) {
 	defer s.timed(ctx, purpose)()
 	source := model.Source{Connection: s.source.origin.Connection, Query: query}
 	answer, err := s.server.conn.Attach(ctx, s.engine, driver.AttachRequest{Source: source, Progress: func(int64) {}})

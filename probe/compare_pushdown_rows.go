@@ -8,8 +8,8 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // asCompared is the plan of the rows that leave a server, whose values have been through their steps.
@@ -56,7 +56,7 @@ func (c *Comparison) fetchRows(ctx context.Context, purpose, statement string) (
 			values = append(values, rowsql.Value{SQL: c.layout.Differs(i), Type: flag}, c.layout.Read(compare.Source, i), c.layout.Read(compare.Target, i))
 		}
 	}
-	answer := local.Relation{From: "range(0)", Columns: slices.Repeat([]local.Column{{SQL: "NULL"}}, len(values))}
+	answer := embedded.Relation{From: "range(0)", Columns: slices.Repeat([]embedded.Column{{SQL: "NULL"}}, len(values))}
 	if statement != "" {
 		if answer, err = c.sides.ask(ctx, purpose, statement); err != nil {
 			return err
@@ -64,7 +64,7 @@ func (c *Comparison) fetchRows(ctx context.Context, purpose, statement string) (
 	}
 	columns := make([]string, len(values))
 	for i, value := range values {
-		columns[i] = fmt.Sprintf("TRY_CAST(%s AS %s) AS %s", answer.Columns[i].SQL, local.StorageType(value.Type), value.SQL)
+		columns[i] = fmt.Sprintf("TRY_CAST(%s AS %s) AS %s", answer.Columns[i].SQL, embedded.StorageType(value.Type), value.SQL)
 	}
 	return c.sides.exec(ctx, "storing rows", fmt.Sprintf("CREATE OR REPLACE TABLE %s AS SELECT %s FROM %s", c.table, strings.Join(columns, ", "), answer.From))
 }

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"driftline/model"
-	"driftline/probe/internal/pushdowntest"
-	"driftline/probe/internal/rowtest"
-	"driftline/probe/internal/testdb"
+	"driftline/probe/internal/testkit/pushdowntest"
+	"driftline/probe/internal/testkit/rowtest"
+	"driftline/probe/internal/testkit/testdb"
 )
 
 var postgresTypes = map[string]string{

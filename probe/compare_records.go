@@ -7,9 +7,9 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/arrowrows"
+	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/local"
+	"driftline/probe/internal/embedded"
 )
 
 // CompareRecords compares two streams of Arrow records, which it reads to the
@@ -20,7 +20,7 @@ func CompareRecords(ctx context.Context, settings compare.Settings, source, targ
 	}
 	readers := map[compare.Side]array.RecordReader{compare.Source: source, compare.Target: target}
 	return compareSides(ctx, settings, opts, func(s *sides) error {
-		return s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (local.Relation, error) {
+		return s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
 			return arrowrows.Load(ctx, s.engine, readers[name], progress)
 		})
 	})
@@ -38,9 +38,9 @@ func (p *Prober) ReadSchema(ctx context.Context, source model.Source) (model.Sch
 	}
 	defer s.close()
 	s.source.origin, s.source.label = source, source.String()
-	err = s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (local.Relation, error) {
+	err = s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
 		if name == compare.Target {
-			return local.Relation{}, nil
+			return embedded.Relation{}, nil
 		}
 		return p.attachSide(ctx, s, name, driver.AttachRequest{SchemaOnly: true, Progress: progress})
 	})

@@ -10,12 +10,12 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowtest"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/testkit/rowtest"
 )
 
 // loadTable loads a table's texts, and casts each column to its type.
-func loadTable(ctx context.Context, engine *local.Engine, table rowtest.Table) (local.Relation, error) {
+func loadTable(ctx context.Context, engine *embedded.Engine, table rowtest.Table) (embedded.Relation, error) {
 	texts := make(model.Schema, len(table.Schema))
 	relation, err := engine.Load(ctx, texts, func(yield func([]driver.Value, error) bool) {
 		for _, row := range table.Rows {
@@ -33,7 +33,7 @@ func loadTable(ctx context.Context, engine *local.Engine, table rowtest.Table) (
 	for i := range relation.Columns {
 		column := &relation.Columns[i]
 		column.Column = table.Schema[i]
-		column.SQL = fmt.Sprintf("CAST(%s AS %s)", column.SQL, local.StorageType(column.Type))
+		column.SQL = fmt.Sprintf("CAST(%s AS %s)", column.SQL, embedded.StorageType(column.Type))
 	}
 	return relation, err
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // A rowIndex lists the rows that pass a filter, in key order, so that any page costs the same.
@@ -59,7 +59,7 @@ func (c *Comparison) condition(filter compare.RowFilter) string {
 		for _, value := range c.values() {
 			texts = append(texts, c.sides.dialect.Text(value))
 		}
-		condition += fmt.Sprintf(" AND contains(lower(concat_ws(chr(0), %s)), lower(%s)) <> %t", strings.Join(texts, ", "), local.Literal(filter.Text), filter.WithoutText)
+		condition += fmt.Sprintf(" AND contains(lower(concat_ws(chr(0), %s)), lower(%s)) <> %t", strings.Join(texts, ", "), embedded.Literal(filter.Text), filter.WithoutText)
 	}
 	return condition
 }

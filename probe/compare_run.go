@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // compile plans a comparison of the sides.
@@ -120,7 +120,7 @@ func (s *sides) scan(ctx context.Context, purpose, query string, fields ...any) 
 
 func (s *sides) withMemory(ctx context.Context, run func() error) error {
 	err := run()
-	if local.OutOfMemory(err) && s.engine.Grow(ctx) {
+	if embedded.OutOfMemory(err) && s.engine.Grow(ctx) {
 		err = run()
 	}
 	return err

@@ -2,8 +2,8 @@ package probe
 
 import (
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
-	"driftline/probe/internal/textual"
+	"driftline/probe/internal/rows/rowsql"
+	"driftline/probe/internal/rows/textual"
 )
 
 // CheckSettings finds, without opening a source, the rules that no run could

@@ -10,13 +10,13 @@ import (
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // sides are two datasets, attached to a local engine. Any number of settings can be run on them.
 type sides struct {
-	engine         *local.Engine
+	engine         *embedded.Engine
 	dialect        *rowsql.Embedded
 	source, target side
 	log            *slog.Logger
@@ -36,14 +36,14 @@ type sides struct {
 }
 
 type side struct {
-	local.Relation
+	embedded.Relation
 	origin model.Source
 	label  string
 	conn   driver.Conn // open for as long as the engine may read through it
 }
 
 func openSides(ctx context.Context, opts CompareOptions) (*sides, error) {
-	engine, err := local.Open(ctx, local.Options{MemoryLimit: opts.MemoryLimit})
+	engine, err := embedded.Open(ctx, embedded.Options{MemoryLimit: opts.MemoryLimit})
 	if err != nil {
 		return nil, cmp.Or[error](ctx.Err(), &compare.ConnectorError{Message: "cannot start the row engine: " + err.Error()})
 	}
@@ -119,11 +119,11 @@ func (s *side) table(plan compare.Plan, name compare.Side) rowsql.Table {
 		switch operand := column.On(name); {
 		case operand == nil:
 		case s.Untyped:
-			table.Columns[operand.Index] = "CAST(NULL AS " + local.StorageType(operand.Read) + ")"
+			table.Columns[operand.Index] = "CAST(NULL AS " + embedded.StorageType(operand.Read) + ")"
 		case operand.Read.Kind == model.String && s.Columns[operand.Index].DigitsSQL != "":
 			table.Columns[operand.Index] = s.Columns[operand.Index].DigitsSQL
 		default:
-			table.Columns[operand.Index] = local.SortMaps(s.Columns[operand.Index].SQL, s.Columns[operand.Index].Type)
+			table.Columns[operand.Index] = embedded.SortMaps(s.Columns[operand.Index].SQL, s.Columns[operand.Index].Type)
 		}
 	}
 	return table

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/local"
-	"driftline/probe/internal/rowsql"
-	"driftline/probe/internal/sieve"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
+	"driftline/probe/internal/rows/sieve"
 )
 
 // worthSifting is the number of rows from which a sieve saves more than its extra statements cost.
@@ -29,7 +29,7 @@ func (s *sides) sift(ctx context.Context, plan compare.Plan, whole *rowsql.Query
 	source, target := *likenesses[compare.Source], *likenesses[compare.Target]
 	err = s.withSieve(ctx, whole, compare.Source, source, func(sv *sieve.Sieve) error {
 		var kept [2]rowsql.Table
-		keep := func(name compare.Side, likeness rowsql.Likeness, pass local.Predicate, passesSome bool) (rowsql.Table, error) {
+		keep := func(name compare.Side, likeness rowsql.Likeness, pass embedded.Predicate, passesSome bool) (rowsql.Table, error) {
 			predicate, err := s.engine.DefinePredicate("driftline_sift", pass)
 			if err != nil {
 				return rowsql.Table{}, err
@@ -90,14 +90,14 @@ func (s *sides) withSieve(ctx context.Context, query *rowsql.Query, name compare
 	if err = s.pass(ctx, "hashing the "+string(name), query.Side(name), likeness, sv.Remember); err == nil {
 		err = use(sv)
 	}
-	if sv.GaveUp() || local.OutOfMemory(err) {
+	if sv.GaveUp() || embedded.OutOfMemory(err) {
 		return ctx.Err()
 	}
 	return err
 }
 
 // pass shows a predicate every row of a subquery.
-func (s *sides) pass(ctx context.Context, purpose, rows string, likeness rowsql.Likeness, fn local.Predicate) error {
+func (s *sides) pass(ctx context.Context, purpose, rows string, likeness rowsql.Likeness, fn embedded.Predicate) error {
 	predicate, err := s.engine.DefinePredicate("driftline_hash", fn)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (s *sides) pass(ctx context.Context, purpose, rows string, likeness rowsql.
 func widths(values []rowsql.Value) []int {
 	all := make([]int, len(values))
 	for i, value := range values {
-		all[i] = local.Width(value.Type)
+		all[i] = embedded.Width(value.Type)
 	}
 	return all
 }

@@ -14,13 +14,13 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/local"
+	"driftline/probe/internal/embedded"
 )
 
 // selected is a side whose rows a query gives, with columns such as "id int64" that are parted by semicolons.
-func selected(t *testing.T, columns, query string) local.Relation {
+func selected(t *testing.T, columns, query string) embedded.Relation {
 	t.Helper()
-	relation := local.Relation{Rows: -1}
+	relation := embedded.Relation{Rows: -1}
 	var names []string
 	for i, column := range strings.Split(columns, "; ") {
 		name, spelled, _ := strings.Cut(column, " ")
@@ -29,13 +29,13 @@ func selected(t *testing.T, columns, query string) local.Relation {
 			t.Fatal(err)
 		}
 		names = append(names, fmt.Sprint("c", i))
-		relation.Columns = append(relation.Columns, local.Column{Column: model.Column{Name: name, Type: typ}, SQL: fmt.Sprintf("CAST(c%d AS %s)", i, local.StorageType(typ))})
+		relation.Columns = append(relation.Columns, embedded.Column{Column: model.Column{Name: name, Type: typ}, SQL: fmt.Sprintf("CAST(c%d AS %s)", i, embedded.StorageType(typ))})
 	}
 	relation.From = fmt.Sprintf("(FROM (%s) q(%s))", query, strings.Join(names, ", "))
 	return relation
 }
 
-func compareSelected(ctx context.Context, opts CompareOptions, source, target local.Relation, rules ...compare.Rule) (*Comparison, error) {
+func compareSelected(ctx context.Context, opts CompareOptions, source, target embedded.Relation, rules ...compare.Rule) (*Comparison, error) {
 	settings := compare.DefaultSettings("id")
 	settings.Rules = rules
 	return compareSides(ctx, settings, opts, func(s *sides) error {
@@ -44,7 +44,7 @@ func compareSelected(ctx context.Context, opts CompareOptions, source, target lo
 	})
 }
 
-func mustCompare(t *testing.T, source, target local.Relation, rules ...compare.Rule) *Comparison {
+func mustCompare(t *testing.T, source, target embedded.Relation, rules ...compare.Rule) *Comparison {
 	t.Helper()
 	c, err := compareSelected(t.Context(), CompareOptions{}, source, target, rules...)
 	if err != nil {
@@ -98,7 +98,7 @@ func TestPairsOfTypesThatTheReferenceLacks(t *testing.T) {
 }
 
 func TestRulesKeepANULInText(t *testing.T) {
-	side := func(last string) local.Relation {
+	side := func(last string) embedded.Relation {
 		return selected(t, "id int64; v string", "SELECT 1, ' a text too long for its cell' || chr(0) || '"+last+"'")
 	}
 	if mustCompare(t, side("x"), side("y"), compare.Rule{ColumnNames: []string{"v"}, WhitespaceMode: compare.TrimBoth}).Summary().IsMatch() {

@@ -3,7 +3,7 @@ package probe
 import (
 	"context"
 
-	"driftline/probe/internal/confine"
+	"driftline/probe/internal/driver/confine"
 )
 
 // Confine returns a context under which probes read no local data outside

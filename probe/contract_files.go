@@ -13,7 +13,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/contract"
-	"driftline/probe/internal/files/store"
+	"driftline/probe/internal/backend/files/store"
 )
 
 // sampledFiles is how many of a files source's newest files give its columns.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"driftline/probe/internal/files/store"
+	"driftline/probe/internal/backend/files/store"
 )
 
 // pendingFolder holds one marker for each unfinished load of a table.

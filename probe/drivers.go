@@ -2,17 +2,17 @@ package probe
 
 import (
 	"driftline/model"
-	"driftline/probe/internal/bigquery"
-	"driftline/probe/internal/clickhouse"
-	"driftline/probe/internal/databricks"
+	"driftline/probe/internal/backend/bigquery"
+	"driftline/probe/internal/backend/clickhouse"
+	"driftline/probe/internal/backend/databricks"
+	"driftline/probe/internal/backend/duckdb"
+	"driftline/probe/internal/backend/files"
+	"driftline/probe/internal/backend/mysql"
+	"driftline/probe/internal/backend/postgres"
+	"driftline/probe/internal/backend/snowflake"
+	"driftline/probe/internal/backend/sqlite"
+	"driftline/probe/internal/backend/trino"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/duckdb"
-	"driftline/probe/internal/files"
-	"driftline/probe/internal/mysql"
-	"driftline/probe/internal/postgres"
-	"driftline/probe/internal/snowflake"
-	"driftline/probe/internal/sqlite"
-	"driftline/probe/internal/trino"
 )
 
 func builtinDrivers() map[model.Engine]driver.Opener {

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 
 	"driftline/model"
-	"driftline/probe/internal/files"
-	"driftline/probe/internal/files/store"
+	"driftline/probe/internal/backend/files"
+	"driftline/probe/internal/backend/files/store"
 )
 
 // maxSmallFile bounds a file that is read whole, such as a loader's marker.

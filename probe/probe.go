@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"driftline/model"
-	"driftline/probe/internal/confine"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/driver/confine"
 )
 
 // The defaults of [Options].

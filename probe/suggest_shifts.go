@@ -7,7 +7,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // shifts finds the constant factor or offset by which most of the mismatches differ.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // shownExamples is how many keys a suggestion gives.

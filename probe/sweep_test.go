@@ -12,8 +12,8 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/testdb"
-	"driftline/probe/internal/testnet"
+	"driftline/probe/internal/testkit/testdb"
+	"driftline/probe/internal/testkit/testnet"
 )
 
 // A pretendFleet stands for servers on a fake clock. A host's name says how it

@@ -10,8 +10,8 @@ import (
 	"driftline/model/report"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 // A contractFile is one sqlload.toml, and its last result.

@@ -9,9 +9,9 @@ import (
 	"driftline/model/contract"
 	"driftline/themes"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/render"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 // showAdoption previews what `contract generate` would write for the selected table. It writes nothing.
@@ -66,7 +66,7 @@ func adoptionLines(result contract.Report, diff, command string) (lines []screen
 	for _, table := range result.Tables {
 		if proposal := table.Proposal; proposal != nil && proposal.Paste != "" {
 			toCopy = proposal.Paste
-			lines = append(lines, screen.Paragraphs(themes.Text, strings.Join(render.ProposalLines(proposal), "\n"))...)
+			lines = append(lines, screen.Paragraphs(themes.Text, strings.Join(console.ProposalLines(proposal), "\n"))...)
 		}
 	}
 	for _, problem := range result.Problems {

@@ -12,10 +12,10 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/screen"
-	"driftline/ui/internal/sidebyside"
+	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
+	"driftline/ui/internal/widget/sidebyside"
 )
 
 // word is the item's state as `contract diff` prints it.

@@ -13,8 +13,8 @@ import (
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/launch"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 // The explorer is the one Bubble Tea model. Its pages and their panes are plain structs.

@@ -6,9 +6,9 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
-	"driftline/ui/internal/sidebyside"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
+	"driftline/ui/internal/widget/sidebyside"
 )
 
 const helpColumn = 36

@@ -11,9 +11,9 @@ import (
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
-	"driftline/ui/internal/sidebyside"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
+	"driftline/ui/internal/widget/sidebyside"
 )
 
 // An observation is a period of a source's history, or the recording itself.

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/plain"
+	"driftline/ui/internal/output/plain"
 )
 
 var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys.Rows}

@@ -9,7 +9,7 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/screen"
 )
 
 // Work shows its elapsed time once it has taken this long.

@@ -11,8 +11,8 @@ import (
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 // The rowsPage lists comparisons, and opens one: its summary, its columns and its differing rows.

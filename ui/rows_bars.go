@@ -9,8 +9,8 @@ import (
 	"driftline/model/compare"
 	"driftline/themes"
 	"driftline/ui/internal/board"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 func (p *rowsPage) showBars() {

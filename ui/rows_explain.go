@@ -10,10 +10,10 @@ import (
 	"driftline/probe"
 	"driftline/themes"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/render"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 // Causes are sought unasked only in a comparison of at most so many cells, where that costs a moment.
@@ -45,7 +45,7 @@ func noteCauses(findings map[string]string, explanation compare.Explanation) {
 		if best[s.Column] = s.Explained; s.Explained == s.Differing {
 			count = "all"
 		}
-		findings[s.Column] = count + " match with " + render.SettingsText(s.Change)
+		findings[s.Column] = count + " match with " + console.SettingsText(s.Change)
 	}
 }
 
@@ -124,12 +124,12 @@ func (x *explainDialog) show(explanation compare.Explanation, err error) {
 		Empty:  []screen.Line{screen.Muted("No rule of case, whitespace, null values, tolerance or format clears any of them.")},
 		Header: func(w pane.Window) []screen.Line { return screen.WrapAll(x.shifts, w.Width) },
 		Facts: func(i int) pane.Facts {
-			return pane.Facts{Cells: []string{render.SettingsText(x.suggestions[i].Change), counted(x.suggestions[i])}}
+			return pane.Facts{Cells: []string{console.SettingsText(x.suggestions[i].Change), counted(x.suggestions[i])}}
 		},
 		Line: func(i int, w pane.Window) screen.Line {
 			s := x.suggestions[i]
 			return screen.Join(screen.Space(2), screen.Bar(themes.Equal, s.Explained, s.Differing, min(16, w.Width/6)),
-				screen.Plain(counted(s)).FitRight(len(counted(x.suggestions[0]))).Bold(), screen.Plain(render.SettingsText(s.Change)))
+				screen.Plain(counted(s)).FitRight(len(counted(x.suggestions[0]))).Bold(), screen.Plain(console.SettingsText(s.Change)))
 		},
 	}
 	if err != nil {
@@ -152,7 +152,7 @@ func (x *explainDialog) layout(area screen.Rect) []placed {
 func (x *explainDialog) sync() {
 	yaml := ""
 	if at, ok := x.list.Selected(); ok {
-		yaml = render.RuleYAML(x.suggestions[at].Rule)
+		yaml = console.RuleYAML(x.suggestions[at].Rule)
 	}
 	if yaml != x.yaml {
 		x.yaml = yaml

@@ -8,10 +8,10 @@ import (
 	"driftline/model/compare"
 	"driftline/themes"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/rowgrid"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/rowgrid"
+	"driftline/ui/internal/widget/screen"
 )
 
 // So many rows are fetched on each side of those on screen.

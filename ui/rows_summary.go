@@ -11,8 +11,8 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 func (c *comparison) name() string { return c.label }

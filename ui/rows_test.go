@@ -12,7 +12,7 @@ import (
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 const usersConfig = "source: {path: old.csv}\ntarget: {path: new.csv}\nprimary_keys: [id]\n"
@@ -151,8 +151,8 @@ func savedDemo(t testing.TB) (project, *report.Report) {
 	checked, err := p.app.Check(t.Context(), p.discover(), app.CheckOptions{Rows: true, KeepRows: 100})
 	p.must(err)
 	var document strings.Builder
-	p.must(render.WriteJSON(&document, render.CheckDocument(checked)))
-	saved, err := render.ParseCheck([]byte(document.String()), time.Now())
+	p.must(console.WriteJSON(&document, console.CheckDocument(checked)))
+	saved, err := console.ParseCheck([]byte(document.String()), time.Now())
 	p.must(err)
 	return p, &saved
 }

@@ -5,8 +5,8 @@ import (
 
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 // A schemasPage is the Entries view or, by source, the Sources view. Both list

@@ -10,10 +10,10 @@ import (
 	"driftline/model"
 	"driftline/themes"
 	"driftline/ui/internal/board"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/screen"
-	"driftline/ui/internal/sidebyside"
+	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
+	"driftline/ui/internal/widget/sidebyside"
 )
 
 // shownSchema says what the schema pane holds, so that a new result keeps the user's place.

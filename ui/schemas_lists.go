@@ -9,9 +9,9 @@ import (
 	"driftline/model"
 	"driftline/themes"
 	"driftline/ui/internal/board"
-	"driftline/ui/internal/pane"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
 )
 
 const (

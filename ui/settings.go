@@ -10,7 +10,7 @@ import (
 
 	"driftline/themes"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/screen"
 )
 
 // looks are the theme in use, and what it depends on.

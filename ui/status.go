@@ -9,7 +9,7 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/screen"
 )
 
 const noticeLasts = 5 * time.Second

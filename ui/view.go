@@ -7,7 +7,7 @@ import (
 
 	"driftline/themes"
 	"driftline/ui/internal/keys"
-	"driftline/ui/internal/screen"
+	"driftline/ui/internal/widget/screen"
 )
 
 const minWidth, minHeight = 40, 10

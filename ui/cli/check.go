@@ -8,7 +8,7 @@ import (
 
 	"driftline/model/report"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 const checkExitCodes = `Exit codes:
@@ -89,9 +89,9 @@ func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
 		return failWith(1, err)
 	}
 	if f.asJSON {
-		err = render.WriteJSON(cmd.OutOrStdout(), render.CheckDocument(r))
+		err = console.WriteJSON(cmd.OutOrStdout(), console.CheckDocument(r))
 	} else {
-		err = render.CheckText(cmd.OutOrStdout(), r)
+		err = console.CheckText(cmd.OutOrStdout(), r)
 	}
 	if _, filesErr := f.reports.write(cmd, r); filesErr != nil || err != nil {
 		return failWith(1, cmp.Or(filesErr, err))

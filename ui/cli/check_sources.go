@@ -12,8 +12,8 @@ import (
 	"driftline/catalog"
 	"driftline/model"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 )
 
 // catalogFlags choose a catalog as xorq's do.
@@ -122,7 +122,7 @@ func (c *checkSources) run(cmd *cobra.Command, a *app.App, names []string) error
 		return failWith(1, err)
 	}
 
-	text := render.NewSourcesStream(cmd.OutOrStdout())
+	text := console.NewSourcesStream(cmd.OutOrStdout())
 	progress := text.Advance
 	if c.asJSON {
 		progress = nil
@@ -131,7 +131,7 @@ func (c *checkSources) run(cmd *cobra.Command, a *app.App, names []string) error
 	switch {
 	case err != nil:
 	case c.asJSON:
-		err = render.WriteSourcesJSON(cmd.OutOrStdout(), checked)
+		err = console.WriteSourcesJSON(cmd.OutOrStdout(), checked)
 	default:
 		err = text.Finish(checked)
 	}

@@ -13,7 +13,7 @@ import (
 
 	"driftline/model"
 	_ "driftline/ui/internal/headroom" // for a quick start
-	"driftline/ui/internal/plain"
+	"driftline/ui/internal/output/plain"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"driftline/catalog"
 	"driftline/model/contract"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 )
 
 const contractHelp = `
@@ -158,19 +158,19 @@ func (c *contractRun) inspect(cmd *cobra.Command, a *app.App, _ []string) (err e
 }
 
 func (c *contractRun) print(stdout, stderr io.Writer, report contract.Report, diff string) error {
-	render.ContractNotes(stderr, report)
+	console.ContractNotes(stderr, report)
 	if len(report.Tables)+len(report.Problems) == 0 {
 		fmt.Fprintln(stderr, "Warning: no table was compared; check each source's include, and any --exclude.")
 	}
 	switch {
 	case c.asJSON:
-		document := render.ContractDocument(report)
+		document := console.ContractDocument(report)
 		if c.dryRun {
 			document.Diff = &diff
 		}
-		return render.WriteJSON(stdout, document)
+		return console.WriteJSON(stdout, document)
 	case !c.dryRun:
-		return render.ContractText(stdout, report)
+		return console.ContractText(stdout, report)
 	}
 	// Only the diff goes to stdout, so that patch can read it.
 	if isTerminal(stdout) {
@@ -179,5 +179,5 @@ func (c *contractRun) print(stdout, stderr io.Writer, report contract.Report, di
 	if _, err := io.WriteString(stdout, diff); err != nil {
 		return err
 	}
-	return render.ContractDryRun(stderr, report, diff != "")
+	return console.ContractDryRun(stderr, report, diff != "")
 }

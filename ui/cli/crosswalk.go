@@ -8,7 +8,7 @@ import (
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 type rowsCrosswalk struct {
@@ -55,14 +55,14 @@ func (c *rowsCrosswalk) run(cmd *cobra.Command, _ []string) error {
 		return c.fail(cmd, err)
 	}
 	if !c.asJSON {
-		render.ValueMapsEvidence(c.notes(cmd), proposals)
+		console.ValueMapsEvidence(c.notes(cmd), proposals)
 	}
 	var rules []compare.Rule
 	for _, proposal := range proposals {
 		rules = append(rules, compare.Rule{ColumnNames: []string{proposal.Column}, ValueMap: proposal.ValueMap})
 		c.noteGoverning(cmd, proposal.Column, proposal.Governing, mergeAdvice(config.Rules, proposal.Governing))
 	}
-	return c.printRules(cmd, rules, render.ValueMapsDocument(proposals))
+	return c.printRules(cmd, rules, console.ValueMapsDocument(proposals))
 }
 
 func mergeAdvice(rules []compare.Rule, governing int) string {

@@ -12,7 +12,7 @@ import (
 	"driftline/ui"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/launch"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 // explores reports whether a person is there, and has asked for nothing that only the text gives.
@@ -49,7 +49,7 @@ func (d *rowsDiff) exploreOne(cmd *cobra.Command, a *app.App, config compare.Con
 	if result := explored.Tables[0]; err == nil && result.Error != nil {
 		err = errors.New(result.Error.Message)
 	} else if err == nil {
-		err = render.RowsText(cmd.OutOrStdout(), *result.Summary, result.TopColumns)
+		err = console.RowsText(cmd.OutOrStdout(), *result.Summary, result.TopColumns)
 	}
 	if err != nil {
 		return d.fail(cmd, err)

@@ -12,7 +12,7 @@ import (
 	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 // singleFlags make sense for one comparison only.
@@ -41,10 +41,10 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 	if !d.explores(cmd) {
 		migration, err = d.compareTables(cmd, a, pairing)
 	} else if migration, err = d.explore(cmd, a, pairing); err == nil {
-		err = render.MigrationText(cmd.OutOrStdout(), migration)
+		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}
 	if err == nil && d.asJSON { // last, so that an error takes its place
-		err = render.WriteJSON(cmd.OutOrStdout(), render.MigrationDocument(migration))
+		err = console.WriteJSON(cmd.OutOrStdout(), console.MigrationDocument(migration))
 	}
 	if err != nil {
 		return d.fail(cmd, err)
@@ -57,12 +57,12 @@ func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, pairing app.Pai
 	opts, done := d.compareOptions(cmd)
 	migration, err := a.CompareTables(cmd.Context(), pairing, opts, d.reports.shownRows)
 	if done(); err == nil && !d.asJSON {
-		err = render.MigrationText(cmd.OutOrStdout(), migration)
+		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}
 	if err != nil {
 		return migration, err
 	}
-	render.MigrationEvidence(d.notes(cmd), migration)
+	console.MigrationEvidence(d.notes(cmd), migration)
 	written, err := d.reports.write(cmd, report.Report{Rows: slices.Concat(migration.Tables, migration.Uncompared()), At: start})
 	d.noteWritten(cmd, written...)
 	return migration, err

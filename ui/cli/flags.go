@@ -11,7 +11,7 @@ import (
 	"driftline/catalog"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/plain"
+	"driftline/ui/internal/output/plain"
 )
 
 // sweepFlags are the flags of every command that probes schemas.

@@ -13,7 +13,7 @@ import (
 	"driftline/model"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 type historyRun struct {
@@ -67,12 +67,12 @@ func (h *historyRun) list(ctx context.Context, out io.Writer, name string) error
 	case err != nil:
 		return err
 	case h.asJSON:
-		return render.WriteJSON(out, render.HistoryDocument(histories))
+		return console.WriteJSON(out, console.HistoryDocument(histories))
 	case len(histories) == 0:
 		_, err = fmt.Fprintln(out, "No check has seen a source yet. Each run of check, check-sources, record or contract adds what it sees.")
 		return err
 	}
-	return render.HistoryText(out, histories)
+	return console.HistoryText(out, histories)
 }
 
 func (h *historyRun) find(ctx context.Context, name string) ([]app.SourceHistory, error) {
@@ -118,7 +118,7 @@ func (h *historyRun) compareTwo(ctx context.Context, out io.Writer) error {
 		}
 	}
 	if h.asJSON {
-		return render.WriteJSON(out, render.ObservationsDocument(two[0].Timeline[0], two[1].Timeline[0]))
+		return console.WriteJSON(out, console.ObservationsDocument(two[0].Timeline[0], two[1].Timeline[0]))
 	}
-	return render.ObservationsText(out, two[0], two[1])
+	return console.ObservationsText(out, two[0], two[1])
 }

@@ -12,7 +12,7 @@ import (
 
 	"driftline/catalog"
 	"driftline/model/report"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 const maxSavedReport = 512 << 20
@@ -34,7 +34,7 @@ func (f *checkFlags) locate(cmd *cobra.Command, path string) (catalog.Project, *
 	if err != nil {
 		return catalog.Project{}, nil, err
 	}
-	saved, err := render.ParseCheck(data, info.ModTime())
+	saved, err := console.ParseCheck(data, info.ModTime())
 	if err != nil {
 		return catalog.Project{}, nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 type record struct {
@@ -71,7 +71,7 @@ func (r *record) run(cmd *cobra.Command, a *app.App, args []string) error {
 	for _, name := range names {
 		recorded, err := a.Record(cmd.Context(), app.RecordRequest{Project: r.where.path, Name: name, Sources: sources, Update: r.update})
 		if err == nil {
-			err = render.RecordText(cmd.OutOrStdout(), recorded)
+			err = console.RecordText(cmd.OutOrStdout(), recorded)
 		}
 		if err != nil && (len(failures) == 0 || err.Error() != failures[0].Error()) { // a xorq catalog refuses each entry alike
 			failures = append(failures, err)

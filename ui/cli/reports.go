@@ -20,7 +20,7 @@ import (
 	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/publish"
+	"driftline/ui/internal/output/reportfile"
 )
 
 // reportFlags ask for reports beside the one on stdout. check, run and diff share them.
@@ -64,14 +64,14 @@ func (n *rowCount) Set(text string) error {
 
 // write makes every report that was asked for, even if one fails, and returns the files written.
 func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []string, err error) {
-	metrics := func() ([]byte, error) { return publish.Metrics(r, version()) }
+	metrics := func() ([]byte, error) { return reportfile.Metrics(r, version()) }
 	for _, file := range []struct {
 		path string
 		make func() ([]byte, error)
 	}{
-		{f.html, func() ([]byte, error) { return publish.HTML(r, int(f.htmlRows)) }},
-		{f.markdown, func() ([]byte, error) { return publish.Markdown(r, int(f.markdownValues)), nil }},
-		{f.junit, func() ([]byte, error) { return publish.JUnit(r) }},
+		{f.html, func() ([]byte, error) { return reportfile.HTML(r, int(f.htmlRows)) }},
+		{f.markdown, func() ([]byte, error) { return reportfile.Markdown(r, int(f.markdownValues)), nil }},
+		{f.junit, func() ([]byte, error) { return reportfile.JUnit(r) }},
 		{f.otel, metrics},
 	} {
 		if file.path == "" {
@@ -84,7 +84,7 @@ func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []stri
 		}
 	}
 	if f.annotate { // the runner reads both streams, and stdout may be JSON
-		_, _ = cmd.ErrOrStderr().Write(publish.Annotations(r, os.Getenv("GITHUB_WORKSPACE")))
+		_, _ = cmd.ErrOrStderr().Write(reportfile.Annotations(r, os.Getenv("GITHUB_WORKSPACE")))
 	}
 	if f.otelSend {
 		err = errors.Join(err, sendMetrics(cmd, metrics))
@@ -121,7 +121,7 @@ func mayReplace(path string, report []byte) bool {
 }
 
 func sendMetrics(cmd *cobra.Command, metrics func() ([]byte, error)) error {
-	collector, err := publish.CollectorFromEnvironment()
+	collector, err := reportfile.CollectorFromEnvironment()
 	if err != nil {
 		return &compare.ConfigError{Message: err.Error()}
 	}

@@ -16,8 +16,8 @@ import (
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 )
 
 // The exit codes of the row commands, besides 0 and exitUsage.
@@ -88,7 +88,7 @@ func (f *rowsFlags) compareOptions(cmd *cobra.Command) (opts probe.CompareOption
 // fail ends a row command that could not finish.
 func (f *rowsFlags) fail(cmd *cobra.Command, err error) error {
 	if f.asJSON && cmd.Context().Err() == nil {
-		_ = render.WriteJSON(cmd.OutOrStdout(), render.ErrorJSON{Error: *app.FailureOf(err)}) // stderr says it too
+		_ = console.WriteJSON(cmd.OutOrStdout(), console.ErrorJSON{Error: *app.FailureOf(err)}) // stderr says it too
 	}
 	return failWith(exitRowsFailed, err)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"driftline/model/compare"
-	"driftline/ui/internal/plain"
+	"driftline/ui/internal/output/plain"
 )
 
 // A progressLine redraws one line of a terminal while a comparison runs.

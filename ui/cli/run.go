@@ -11,7 +11,7 @@ import (
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 const rowsExitCodes = `Exit codes:
@@ -97,7 +97,7 @@ func configOf(source, target string, keys []string) (config compare.Config, err 
 func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
 	summary, err := r.compareAndWrite(cmd, config)
 	if err == nil && r.asJSON { // last, so that an error takes its place
-		err = render.WriteJSON(cmd.OutOrStdout(), render.RowsDocument(summary, config.ReportTopColumnsLimit))
+		err = console.WriteJSON(cmd.OutOrStdout(), console.RowsDocument(summary, config.ReportTopColumnsLimit))
 	}
 	if err != nil {
 		return r.fail(cmd, err)
@@ -120,11 +120,11 @@ func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (co
 
 	summary := comparison.Summary()
 	if !r.asJSON {
-		if err := render.RowsText(cmd.OutOrStdout(), summary, config.ReportTopColumnsLimit); err != nil {
+		if err := console.RowsText(cmd.OutOrStdout(), summary, config.ReportTopColumnsLimit); err != nil {
 			return summary, err
 		}
 	}
-	render.RowsEvidence(r.notes(cmd), summary)
+	console.RowsEvidence(r.notes(cmd), summary)
 	if r.saveBaseline != "" {
 		r.noteWritten(cmd, r.saveBaseline)
 	}
@@ -154,9 +154,9 @@ func (r *rowsRun) describe(cmd *cobra.Command, config compare.Config) error {
 	execution, err := app.New(probe.Options{}).DescribeRows(cmd.Context(), config, opts)
 	done()
 	if err == nil && r.asJSON {
-		err = render.WriteJSON(cmd.OutOrStdout(), execution)
+		err = console.WriteJSON(cmd.OutOrStdout(), execution)
 	} else if err == nil {
-		err = render.Execution(cmd.OutOrStdout(), execution)
+		err = console.Execution(cmd.OutOrStdout(), execution)
 	}
 	if err != nil {
 		return r.fail(cmd, err)

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftline/catalog"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 func newSchemaCommand() *cobra.Command {
-	known := append(render.RowsSchemaNames(), "baseline", "check")
+	known := append(console.RowsSchemaNames(), "baseline", "check")
 	names := strings.Join(known, ", ")
 	return withFlagPrefixes(&cobra.Command{
 		Use:       "schema [NAME]",
@@ -32,11 +32,11 @@ func newSchemaCommand() *cobra.Command {
 			case args[0] == "baseline":
 				schema = catalog.BaselineSchema()
 			case args[0] == "check":
-				schema = render.CheckSchema()
+				schema = console.CheckSchema()
 			default:
-				schema = render.RowsSchema(args[0])
+				schema = console.RowsSchema(args[0])
 			}
-			if err := render.WriteJSON(cmd.OutOrStdout(), schema); err != nil {
+			if err := console.WriteJSON(cmd.OutOrStdout(), schema); err != nil {
 				return failWith(exitRowsFailed, err)
 			}
 			return nil

@@ -9,8 +9,8 @@ import (
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/plain"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 )
 
 const proposalExitCodes = `The rules go to stdout and their evidence to stderr; the configuration is not
@@ -57,15 +57,15 @@ func (s *rowsSuggest) run(cmd *cobra.Command, _ []string) error {
 		return s.fail(cmd, err)
 	}
 	if !s.asJSON {
-		render.SuggestionsEvidence(s.notes(cmd), explanation)
+		console.SuggestionsEvidence(s.notes(cmd), explanation)
 	}
-	render.ShiftsEvidence(s.notes(cmd), explanation) // the JSON has no place for them
+	console.ShiftsEvidence(s.notes(cmd), explanation) // the JSON has no place for them
 	var rules []compare.Rule
 	for _, suggestion := range explanation.Suggestions {
 		rules = append(rules, suggestion.Rule)
 		s.noteGoverning(cmd, suggestion.Column, suggestion.Governing, "the rule proposed keeps its settings, so put it first in rules")
 	}
-	return s.printRules(cmd, rules, render.SuggestionsDocument(explanation))
+	return s.printRules(cmd, rules, console.SuggestionsDocument(explanation))
 }
 
 func isShare(n, above float64) bool { return n > above && n <= 1 }
@@ -79,9 +79,9 @@ func (f *rowsFlags) noteGoverning(cmd *cobra.Command, column string, rule int, a
 
 func (f *rowsFlags) printRules(cmd *cobra.Command, rules []compare.Rule, document any) (err error) {
 	if f.asJSON {
-		err = render.WriteJSON(cmd.OutOrStdout(), document)
+		err = console.WriteJSON(cmd.OutOrStdout(), document)
 	} else {
-		_, err = fmt.Fprint(cmd.OutOrStdout(), render.RuleYAML(rules...))
+		_, err = fmt.Fprint(cmd.OutOrStdout(), console.RuleYAML(rules...))
 	}
 	if err != nil {
 		return failWith(exitRowsFailed, err)

@@ -7,7 +7,7 @@ import (
 
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 type rowsValidate struct {
@@ -46,9 +46,9 @@ func (v *rowsValidate) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return v.fail(cmd, err)
 	}
-	doc := render.ValidationDocument(v.config, found.Errors, found.Warnings)
+	doc := console.ValidationDocument(v.config, found.Errors, found.Warnings)
 	if v.asJSON {
-		err = render.WriteJSON(cmd.OutOrStdout(), doc)
+		err = console.WriteJSON(cmd.OutOrStdout(), doc)
 	} else {
 		err = doc.WriteFindings(cmd.OutOrStdout())
 	}

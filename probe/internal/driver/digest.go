@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"driftline/model"
-	"driftline/probe/internal/digest"
+	"driftline/probe/internal/rows/digest"
 )
 
 // A Digester is a Conn to a server that can digest a table's rows.

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"driftline/model"
-	"driftline/probe/internal/local"
+	"driftline/probe/internal/embedded"
 )
 
 // An Opener connects to one kind of source, which it never creates or changes.
@@ -49,9 +49,9 @@ type Lister interface {
 // A RowSource is a Conn that can feed a row comparison.
 type RowSource interface {
 	// Attach makes a source visible to the local engine: a file as a view that
-	// DuckDB scans itself, a server's rows through [local.Engine.Load]. The two
+	// DuckDB scans itself, a server's rows through [embedded.Engine.Load]. The two
 	// sides of a comparison attach concurrently, each on its own Conn.
-	Attach(ctx context.Context, engine *local.Engine, req AttachRequest) (local.Relation, error)
+	Attach(ctx context.Context, engine *embedded.Engine, req AttachRequest) (embedded.Relation, error)
 }
 
 // An AttachRequest asks for the rows of a source.

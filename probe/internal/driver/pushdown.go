@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"driftline/model"
-	"driftline/probe/internal/rowsql"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // A Pushdown is a Conn to a server that can compare two of its own tables. A

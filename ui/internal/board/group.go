@@ -7,8 +7,8 @@ import (
 
 	"driftline/model"
 	"driftline/themes"
-	"driftline/ui/internal/screen"
-	"driftline/ui/internal/sidebyside"
+	"driftline/ui/internal/widget/screen"
+	"driftline/ui/internal/widget/sidebyside"
 )
 
 // A Group is an entry with the sources that it reads, or a live source with the entries that read it.

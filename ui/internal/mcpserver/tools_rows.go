@@ -11,10 +11,10 @@ import (
 	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
-func schemaOf[T any]() *jsonschema.Schema { return render.SchemaOf(reflect.TypeFor[T]()) }
+func schemaOf[T any]() *jsonschema.Schema { return console.SchemaOf(reflect.TypeFor[T]()) }
 
 func share(fallback string, above float64) jsonschema.Schema {
 	return jsonschema.Schema{Default: json.RawMessage(fallback), ExclusiveMinimum: &above, Maximum: new(1.0)}
@@ -28,7 +28,7 @@ func positive(fallback string) jsonschema.Schema {
 func (s *server) addRowTools() {
 	type limits = map[string]jsonschema.Schema
 	addTool(s, tool{
-		name: "validate_config", description: "Check a row comparison's configuration. No rows are read.", output: schemaOf[render.ValidationJSON](),
+		name: "validate_config", description: "Check a row comparison's configuration. No rows are read.", output: schemaOf[console.ValidationJSON](),
 	}, (*call).validateConfig)
 	addTool(s, tool{
 		name: "run_comparison", description: "Compare the rows of two datasets and count the differences. It fills the configuration's output_path, if it has one.",
@@ -87,13 +87,13 @@ func (c *call) validateConfig(args validateArgs) (any, error) {
 			finding.Message = c.withoutValues(finding.Message)
 		}
 	}
-	return render.ValidationDocument(path, found.Errors, found.Warnings), err
+	return console.ValidationDocument(path, found.Errors, found.Warnings), err
 }
 
 type runAnswer struct {
 	Verdict  string `json:"verdict" jsonschema:"match or drift."`
 	ExitCode int    `json:"exit_code" jsonschema:"That of driftline run."`
-	render.RowsJSON
+	console.RowsJSON
 	ArtifactsWritten bool `json:"artifacts_written"`
 }
 
@@ -111,7 +111,7 @@ func (c *call) runComparison(args configArgs) (any, error) {
 	}
 	defer comparison.Close()
 	written, err := app.WriteDiscrepancies(c.ctx, comparison, config.Settings)
-	answer := runAnswer{"match", 0, render.RowsDocument(comparison.Summary(), config.ReportTopColumnsLimit), len(written) > 0}
+	answer := runAnswer{"match", 0, console.RowsDocument(comparison.Summary(), config.ReportTopColumnsLimit), len(written) > 0}
 	if !answer.IsMatch {
 		answer.Verdict, answer.ExitCode = "drift", 1
 	}

@@ -10,14 +10,14 @@ import (
 	"driftline/model/compare"
 	"driftline/model/contract"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 // addSchemaTools adds the checks of the two depths that read no rows.
 func (s *server) addSchemaTools() {
 	addTool(s, tool{
 		name: "check_sources", description: "Compare the schemas that a catalog's entries recorded with their sources now, as check-sources --json does.",
-		output: render.SourcesSchema(),
+		output: console.SourcesSchema(),
 	}, (*call).checkSources)
 	addTool(s, tool{
 		name: "check_contracts", description: "Compare the columns that a sqlload.toml declares with the live tables, as contract diff --json does. It never edits the file.",
@@ -71,7 +71,7 @@ func (c *call) checkSources(args sourcesArgs) (any, error) {
 			}
 		}
 	}
-	return render.SourcesDocument(checked), err
+	return console.SourcesDocument(checked), err
 }
 
 // guardEntry makes each source that may not be read unreachable, so that the others are still checked.
@@ -101,7 +101,7 @@ type contractsArgs struct {
 
 type contractsAnswer struct {
 	ExitCode int `json:"exit_code" jsonschema:"1 if there is a finding or a problem, otherwise 0."`
-	render.ContractJSON
+	console.ContractJSON
 }
 
 func (c *call) checkContracts(args contractsArgs) (any, error) {
@@ -119,5 +119,5 @@ func (c *call) checkContracts(args contractsArgs) (any, error) {
 			return nil, err
 		}
 	}
-	return contractsAnswer{report.ExitCode(), render.ContractDocument(report)}, nil
+	return contractsAnswer{report.ExitCode(), console.ContractDocument(report)}, nil
 }

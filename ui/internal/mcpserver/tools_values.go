@@ -5,7 +5,7 @@ import (
 
 	"driftline/model/compare"
 	"driftline/probe"
-	"driftline/ui/internal/render"
+	"driftline/ui/internal/output/console"
 )
 
 // The tools in this file return values from the data.
@@ -67,9 +67,9 @@ type valueMapsArgs struct {
 }
 
 type valueMapsAnswer struct {
-	Proposals []render.ValueMapJSON `json:"proposals"`
-	Total     int                   `json:"total"`
-	Truncated bool                  `json:"truncated"`
+	Proposals []console.ValueMapJSON `json:"proposals"`
+	Total     int                    `json:"total"`
+	Truncated bool                   `json:"truncated"`
 }
 
 func (c *call) proposeValueMaps(args valueMapsArgs) (any, error) {
@@ -79,7 +79,7 @@ func (c *call) proposeValueMaps(args valueMapsArgs) (any, error) {
 	}
 	proposals, err := c.app.ProposeValueMaps(c.ctx, config, c.compareOptions(),
 		probe.CrosswalkOptions{MinConfidence: args.MinConfidence, MinSupport: args.MinSupport, SampleFraction: args.SampleFraction})
-	kept := fitting(render.ValueMapsDocument(proposals), c.MaxRows, func(p render.ValueMapJSON) int { return len(p.Entries) })
+	kept := fitting(console.ValueMapsDocument(proposals), c.MaxRows, func(p console.ValueMapJSON) int { return len(p.Entries) })
 	return valueMapsAnswer{kept, len(proposals), len(kept) < len(proposals)}, err
 }
 
@@ -89,9 +89,9 @@ type suggestArgs struct {
 }
 
 type suggestionsAnswer struct {
-	Suggestions []render.SuggestionJSON `json:"suggestions"`
-	Total       int                     `json:"total"`
-	Truncated   bool                    `json:"truncated"`
+	Suggestions []console.SuggestionJSON `json:"suggestions"`
+	Total       int                      `json:"total"`
+	Truncated   bool                     `json:"truncated"`
 }
 
 func (c *call) suggestRules(args suggestArgs) (any, error) {
@@ -102,5 +102,5 @@ func (c *call) suggestRules(args suggestArgs) (any, error) {
 	explanation, err := c.app.SuggestRules(c.ctx, config, c.compareOptions(), probe.SuggestOptions{MaxShare: args.MaxShare})
 	all := explanation.Suggestions
 	explanation.Suggestions = fitting(all, c.MaxRows, func(s compare.Suggestion) int { return len(s.Examples) + len(s.Change.ValueMap) })
-	return suggestionsAnswer{render.SuggestionsDocument(explanation), len(all), len(explanation.Suggestions) < len(all)}, err
+	return suggestionsAnswer{console.SuggestionsDocument(explanation), len(all), len(explanation.Suggestions) < len(all)}, err
 }

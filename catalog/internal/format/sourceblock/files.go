@@ -1,0 +1,116 @@
+package sourceblock
+
+import (
+	"fmt"
+	"math/big"
+	"net/url"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"driftline/catalog/internal/syntax/form"
+	"driftline/catalog/internal/syntax/yaml11"
+	"driftline/model"
+)
+
+var fileFormats = []model.Format{
+	model.FormatCSV, model.FormatParquet, model.FormatJSON, model.FormatNDJSON, model.FormatArrow, model.FormatAvro, model.FormatExcel,
+}
+
+func fileFields(b *builder) form.Fields {
+	options := form.Type[map[string]any]{Schema: jsonschema.Schema{Type: "object"}, Read: readOptions}
+	return form.Fields{
+		form.Bind("path", notEmpty(), &b.location, "A file, folder, glob or URL. A relative path starts from the working folder.").Required(),
+		form.Bind("format", orReference(form.Word(fileFormats...)), &b.Format, "Without it, the suffix decides, and an unknown suffix means csv."),
+		form.On("options", options, func(options map[string]any) { b.Options = options }, "Options of the reader, such as separator or sheet_name."),
+	}
+}
+
+func readOptions(c form.Cursor) map[string]any {
+	options := map[string]any{}
+	for _, entry := range form.Entries(form.Type[any]{Read: readOption}).Read(c) {
+		options[entry.Key] = entry.Value
+	}
+	return options
+}
+
+func readOption(c form.Cursor) any {
+	switch data := c.Data.(type) {
+	case yaml11.Map:
+		return readOptions(c)
+	case yaml11.List:
+		return form.List(form.Type[any]{Read: readOption}).Read(c)
+	case yaml11.Date:
+		return string(data)
+	case *big.Int:
+		c.Fail("is too large a number")
+	}
+	return c.Data
+}
+
+func finishFile(b *builder, c form.Cursor) {
+	if at := c.Key("options").Key("storage_options"); at.IsSet() {
+		for name, value := range readOptions(at) {
+			if value != nil {
+				b.setParam(name, fmt.Sprint(value))
+			}
+		}
+	}
+	delete(b.Options, "storage_options")
+	b.setPath()
+	if b.Format != "" {
+		return
+	}
+	if engine := engineBySuffix(b.Paths[0]); engine != "" {
+		c.Key("path").Fail("names a database, not a file of rows; write %s", map[model.Engine]string{
+			model.SQLite: "type: database, with uri: sqlite://PATH and a table",
+			model.DuckDB: "type: duckdb, with database: PATH and a table",
+		}[engine])
+		return
+	}
+	var err error
+	if b.Format, _, err = formatOf(b.Paths[0]); err != nil {
+		c.Key("path").Fail("%v; set format, or narrow it with a glob", err)
+	}
+}
+
+func lakeFields(format model.Format, stateKey string) func(*builder) form.Fields {
+	return func(b *builder) form.Fields {
+		b.Format = format
+		return form.Fields{
+			form.Bind("table_uri", notEmpty(), &b.location, "The table's folder or URL.").Required(),
+			option(b, stateKey, form.Integer(0), "The state to read. Without it, the latest."),
+			form.On("storage_options", form.Entries(form.Text()), func(entries []form.Entry[string]) {
+				for _, entry := range entries {
+					b.setParam(entry.Key, entry.Value)
+				}
+			}, "Settings and credentials of the object store. They are never printed."),
+		}
+	}
+}
+
+func finishLake(b *builder, _ form.Cursor) { b.setPath() }
+
+// setPath makes the location the source's path, and a URL's store its connection.
+func (b *builder) setPath() {
+	scheme, rest, isURL := cutScheme(b.location)
+	switch {
+	case !isURL:
+		b.Paths = []string{b.localPath(b.location)}
+	case scheme == "file":
+		b.Paths = []string{b.localPath(unescapePath(rest))}
+	default:
+		_, public, _ := strings.Cut(model.PublicPath(b.location), "://")
+		authority, _, _ := strings.Cut(public, "/")
+		b.Paths = []string{b.location}
+		b.setParam("host", scheme+"://"+authority)
+	}
+}
+
+// unescapePath decodes a path from a URI. A stray percent sign stands for itself.
+func unescapePath(path string) string {
+	if decoded, err := url.PathUnescape(path); err == nil {
+		return decoded
+	}
+	return path
+}

@@ -1,0 +1,86 @@
+package databricks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"driftline/model"
+	"driftline/probe/internal/backend/sqldb"
+	"driftline/probe/internal/backend/warehouse"
+	"driftline/probe/internal/driver"
+)
+
+// Describe asks for each table, because information_schema covers only Unity
+// Catalog and does not say which nested fields may be NULL.
+func (s *server) Describe(ctx context.Context, sources []model.Source) []warehouse.Found {
+	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) (found warehouse.Found) {
+		name := s.Quote(source.Table...)
+		found.Table, found.Err = s.describe(ctx, name)
+		if state := stateOf(found.Err); state == syntaxError || state == unsupported { // a runtime before 16.2, or a streaming table
+			found.Schema, found.Err = s.DescribeQuery(ctx, "SELECT * FROM "+name)
+		}
+		if state := stateOf(found.Err); state == noSuchTable || state == noSuchSchema && strings.Contains(found.Err.Error(), "SCHEMA_NOT_FOUND") {
+			found.Err = sqldb.MissingTable(source)
+		}
+		return found
+	})
+}
+
+func (s *server) describe(ctx context.Context, name string) (model.Table, error) {
+	rows, err := warehouse.Texts(ctx, s, "DESCRIBE TABLE EXTENDED "+name+" AS JSON", 1)
+	if err != nil || len(rows) == 0 {
+		return model.Table{}, err
+	}
+	var description struct {
+		Type, Comment string
+		Columns       []field
+	}
+	if err := json.Unmarshal([]byte(rows[0][0]), &description); err != nil {
+		return model.Table{}, fmt.Errorf("cannot read the description of %s: %w", name, err)
+	}
+	return model.Table{Kind: warehouse.KindOf(description.Type), Comment: description.Comment, Schema: schemaOf(description.Columns)}, nil
+}
+
+func (s *server) List(ctx context.Context) ([]model.Table, error) {
+	here, err := warehouse.Texts(ctx, s, "SELECT current_schema()", 1)
+	if err != nil {
+		return nil, err
+	} else if len(here) != 1 {
+		return nil, errors.New("databricks sent an empty reply")
+	}
+	schemas, err := warehouse.Texts(ctx, s, "SHOW SCHEMAS", 1)
+	if err != nil {
+		return nil, err
+	}
+	var named []model.Table
+	for _, row := range schemas {
+		schema := unquote(row[0])
+		if schema == "information_schema" {
+			continue
+		}
+		tables, err := warehouse.Texts(ctx, s, "SHOW TABLES IN "+s.Quote(schema), 3) // schema, name, whether temporary
+		if err != nil && stateOf(err) != notAllowed {
+			return nil, err
+		}
+		for _, table := range tables {
+			if table[2] != "true" {
+				named = append(named, model.Table{Name: model.TableName{schema, table[1]}, Kind: model.BaseTable, InDefaultSchema: schema == here[0][0]})
+			}
+		}
+	}
+	return warehouse.WithColumns(ctx, s, s.connection, named)
+}
+
+func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
+	rows, err := warehouse.Texts(ctx, s, "DESCRIBE QUERY SELECT * FROM "+warehouse.Enclosed(query), 2)
+	if stateOf(err) == syntaxError {
+		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
+	}
+	for _, row := range rows {
+		schema = append(schema, model.Column{Name: row[0], Type: typeOf(row[1]), Native: row[1]})
+	}
+	return schema, err
+}

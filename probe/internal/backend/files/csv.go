@@ -1,0 +1,86 @@
+package files
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"driftline/probe/internal/backend/files/csvfile"
+)
+
+func csvReader(o *options, j *job) reader {
+	j.takeScanOptions(o)
+	opts := csvfile.Options{
+		Dialect: csvfile.Dialect{
+			Separator: o.character("separator", ','), Quote: o.character("quote_char", '"'),
+			EOL: o.character("eol_char", '\n'), Comment: o.text("comment_prefix"),
+		},
+		SkipLines: o.count("skip_lines", 0), SkipRows: o.count("skip_rows", 0), SkipAfterHeader: o.count("skip_rows_after_header", 0),
+		NoHeader: !o.flag("has_header", true), NewColumns: o.texts("new_columns"), Limit: j.limit,
+		EmptyIsText: !o.flag("empty_string_is_null", true), SampleRows: o.sampleRows(), Point: csvfile.Dot,
+		ParseDates: o.flag("try_parse_dates", false), IgnoreErrors: o.flag("ignore_errors", false),
+		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys, Decimals: j.decimals,
+		Encoding: strings.ToLower(optionOf(o, "encoding", "utf8", "text")),
+	}
+	if csvfile.Encodings[opts.Encoding] == nil {
+		o.fail("encoding", "one of "+strings.Join(slices.Sorted(maps.Keys(csvfile.Encodings)), ", "))
+	}
+	if o.has("quote_char") && o.values["quote_char"] == nil {
+		opts.Quote = 0
+	}
+	if opts.Separator == opts.Quote || opts.Separator == opts.EOL || opts.Quote == opts.EOL {
+		o.fail("separator", "different from quote_char and eol_char, as they must be from each other")
+	}
+	if !o.flag("infer_schema", true) {
+		opts.SampleRows = 0
+	}
+	if o.flag("decimal_comma", false) {
+		opts.Point = csvfile.Comma
+	}
+	opts.Nulls, opts.NullsByColumn = csvNulls(o)
+	// A tab may come from the suffix .tsv alone.
+	opts.Guess.Separator, opts.Guess.Title = !o.has("separator") || opts.Separator == '\t', !o.has("skip_rows", "skip_lines")
+	opts.Guess.Point, opts.Guess.EOL = !o.has("decimal_comma"), !o.has("eol_char")
+	return func(ctx context.Context, inputs []input) (dataset, error) { return j.readCSV(ctx, inputs, opts) }
+}
+
+func csvNulls(o *options) (everywhere []string, byColumn map[string]string) {
+	given, isMap := o.values["null_values"].(map[string]any)
+	if !o.has("null_values") || !isMap {
+		return o.texts("null_values"), nil
+	}
+	byColumn = map[string]string{}
+	for name, value := range given {
+		var ok bool
+		if byColumn[name], ok = value.(string); !ok {
+			o.fail("null_values", "text, a list of text, or a map from column to text")
+		}
+	}
+	return nil, byColumn
+}
+
+func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options) (dataset, error) {
+	files := make([]csvfile.File, len(inputs))
+	for i, in := range inputs {
+		files[i] = csvfile.File{Name: in.name(), Open: in.opener(ctx)}
+	}
+	table, err := csvfile.Sample(ctx, files, opts)
+	if err != nil {
+		return dataset{}, err
+	}
+	d := dataset{position: "file_row_number"}
+	if err := j.checkNames(inputs, table.Headers); err != nil {
+		return dataset{}, err
+	}
+	switch j.depth {
+	case everyRow:
+		spool := j.engine.TempPath(".parquet")
+		d.From, err = "read_parquet("+pathLiteral(spool)+", hive_partitioning = false)", table.Scan(ctx, spool, j.progress)
+	case exactSchema:
+		err = table.Scan(ctx, "", j.progress)
+	}
+	d.Columns, d.Notes, d.counts = table.Columns(), table.Notes(), table.Counts
+	d.Untyped, d.isText = d.rows() == 0, true
+	return d, err
+}

@@ -1,0 +1,215 @@
+package csvfile
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/parquet"
+
+	"driftline/probe/internal/backend/files/spool"
+)
+
+// A parser turns blocks into columns and gathers facts about them. Each goroutine has its own.
+type parser struct {
+	opts     *Options
+	sampling bool // types are still being chosen, and no value is kept
+	columns  []columnParser
+	values   []spool.Column
+	fields   [][]byte
+	point    Point
+}
+
+type columnParser struct {
+	facts
+	form     form // that the values are kept in
+	shortcut kind
+	nulls    []string
+	layouts  []timeLayout
+}
+
+func (t *Table) newParser(sampling bool) *parser {
+	p := &parser{opts: &t.opts, sampling: sampling, values: make([]spool.Column, len(t.names))}
+	for i, name := range t.names {
+		column := columnParser{facts: t.facts[i], form: t.facts[i].form(), nulls: t.opts.Nulls}
+		if word, ok := t.opts.NullsByColumn[name]; ok {
+			column.nulls = []string{word}
+		}
+		if kind := column.kind; !sampling && (kind == text || column.form.physical != parquet.Types.ByteArray && (kind != float || t.point == Dot)) {
+			column.shortcut = kind
+		}
+		if t.opts.ParseDates {
+			column.layouts = timeLayouts()
+		}
+		p.columns = append(p.columns, column)
+	}
+	return p
+}
+
+// parse reads up to limit rows of a block of a file.
+func (p *parser) parse(from *body, rest block, limit int64) (rows int, err error) {
+	for i := range p.values {
+		p.values[i].Reset()
+	}
+	p.point = from.point
+	dialect, isUTF8 := from.Dialect, utf8.Valid(rest.text)
+	if bytes.IndexByte(rest.text, dialect.Quote) < 0 {
+		dialect.Quote = 0 // so that no record is searched again
+	}
+	for int64(rows) < limit {
+		record, line, ok := dialect.next(&rest)
+		if !ok {
+			break
+		} else if from.isBlank(record, len(from.header)) {
+			continue
+		}
+		if !isUTF8 {
+			if err := from.checkUTF8(record, line); err != nil {
+				return 0, err
+			}
+		}
+		if p.fields, err = dialect.split(p.fields[:0], record); err != nil {
+			return 0, fmt.Errorf("line %d: %w", line, err)
+		}
+		if len(p.fields) > len(from.header) && !p.opts.CutLongLines {
+			return 0, fmt.Errorf("line %d has %d fields, but the header has %d; quote any field that holds %q, or set the option separator, skip_rows or truncate_ragged_lines",
+				line, len(p.fields), len(from.header), string(from.Separator))
+		}
+		p.addRow(from.places, rows)
+		rows++
+	}
+	return rows, nil
+}
+
+// addRow takes the fields last split.
+func (p *parser) addRow(places []int, row int) {
+	for i, place := range places {
+		var cell []byte
+		if uint(place) < uint(len(p.fields)) {
+			cell = p.fields[place]
+		}
+		column, to := &p.columns[i], &p.values[i]
+		if cell != nil && (column.nulls == nil || !slices.Contains(column.nulls, string(cell))) {
+			switch column.shortcut { // the commonest cells, which add would treat alike but more slowly
+			case text:
+				to.AddText(cell)
+				continue
+			case integer:
+				if value, ok := smallInteger(cell); ok {
+					to.Add64(uint64(value))
+					continue
+				}
+			case boolean:
+				if value, ok := parseBoolean(cell); ok {
+					to.Add32(value)
+					continue
+				}
+			case float:
+				if value, whole, scale, ok := smallFloat(cell); ok {
+					to.Add64(math.Float64bits(value))
+					column.whole, column.scale = max(column.whole, whole), max(column.scale, scale)
+					continue
+				}
+			}
+		}
+		if !p.add(column, to, cell) {
+			to.Null(row)
+		}
+	}
+}
+
+// add keeps a cell's value, or returns false for a NULL. A value that the
+// column's form cannot hold widens its facts, and what is kept for it is never read.
+func (p *parser) add(c *columnParser, to *spool.Column, cell []byte) bool {
+	if c.nulls != nil && slices.Contains(c.nulls, string(cell)) {
+		return false
+	}
+	switch {
+	case c.form.kind == text:
+		if cell == nil && !p.opts.EmptyIsText {
+			return false
+		}
+		to.AddText(cell)
+		return true
+	case cell == nil:
+		return false
+	case p.sampling:
+		c.sample(cell, p.point)
+		return false
+	case c.form.kind == boolean:
+		if value, ok := parseBoolean(cell); ok {
+			to.Add32(value)
+			return true
+		}
+		return p.misfit(c, cell)
+	case c.form.kind > float:
+		moment, kind, traits := parseTime(cell, c.layouts)
+		if kind != c.form.kind {
+			return p.misfit(c, cell)
+		}
+		c.merge(facts{kind: kind, traits: traits})
+		to.Add64(uint64(c.ticks(moment)))
+		return true
+	}
+	return p.addNumber(c, to, cell)
+}
+
+func (p *parser) addNumber(c *columnParser, to *spool.Column, cell []byte) bool {
+	n := parseNumber(cell, p.point)
+	if n.kind == text || n.kind > c.form.kind && p.opts.IgnoreErrors {
+		return p.misfit(c, cell)
+	}
+	if n.kind > c.kind || !c.has(n.traits) || n.whole > c.whole || n.scale > c.scale {
+		c.merge(facts{n.kind, n.traits, n.whole, n.scale})
+	}
+	switch c.form.physical {
+	case parquet.Types.Double:
+		to.Add64(math.Float64bits(n.value))
+	case parquet.Types.Int64:
+		value, _ := strconv.ParseInt(string(cell), 10, 64)
+		to.Add64(uint64(value))
+	default:
+		to.AddText(cell)
+	}
+	return true
+}
+
+// misfit makes the column text, unless the cell holds nothing or errors are to be NULL.
+func (p *parser) misfit(c *columnParser, cell []byte) bool {
+	if !p.opts.IgnoreErrors && len(bytes.TrimLeft(cell, " \t")) > 0 {
+		c.kind = text
+	}
+	return false
+}
+
+func (c *columnParser) sample(cell []byte, point Point) {
+	if len(cell) == 0 {
+		c.traits |= quotedEmpty
+	}
+	if c.kind == text || len(cell) == 0 {
+		return
+	}
+	n := parseNumber(cell, point)
+	seen := facts{n.kind, n.traits, n.whole, n.scale}
+	if _, ok := parseBoolean(cell); ok {
+		seen.kind = boolean
+	} else if n.kind == text || seen.has(loose) {
+		_, kind, traits := parseTime(cell, c.layouts)
+		seen = facts{kind: kind, traits: traits}
+	}
+	c.merge(seen)
+}
+
+func parseBoolean(cell []byte) (value uint32, ok bool) {
+	const lower = 0x20
+	switch len(cell) {
+	case len("true"):
+		return 1, cell[0]|lower == 't' && cell[1]|lower == 'r' && cell[2]|lower == 'u' && cell[3]|lower == 'e'
+	case len("false"):
+		return 0, cell[0]|lower == 'f' && cell[1]|lower == 'a' && cell[2]|lower == 'l' && cell[3]|lower == 's' && cell[4]|lower == 'e'
+	}
+	return 0, false
+}

@@ -1,0 +1,90 @@
+// Package files reads tables that are kept in files, in any [store.Store].
+package files
+
+import (
+	"context"
+	"errors"
+
+	"driftline/model"
+	"driftline/probe/internal/backend/files/store"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/embedded"
+)
+
+// Open is the driver's [driver.Opener].
+func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
+	from, err := store.For(ctx, connection)
+	return conn{from}, err
+}
+
+type conn struct{ store store.Store }
+
+var errNoPath = errors.New("a file source needs a path")
+
+func (conn) Close() error { return nil }
+
+func (c conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answer {
+	answers := make([]driver.Answer, len(reqs))
+	for i, req := range reqs {
+		answers[i].Schema, answers[i].Err = c.schema(ctx, req)
+	}
+	return answers
+}
+
+func (c conn) schema(ctx context.Context, req model.Request) (model.Schema, error) {
+	switch {
+	case len(req.Source.Paths) == 0:
+		return nil, errNoPath
+	case req.Reading == model.XorqReading:
+		return xorqSchema(ctx, c.store, req)
+	}
+	j := job{source: req.Source, depth: exactSchema, progress: func(int64) {}}
+	d, err := j.run(ctx, c.store)
+	if err != nil {
+		return nil, err
+	}
+	schema := d.Schema()
+	for i, column := range d.Columns {
+		if column.LeadingZeros { // with no other side to say that 007 is a number, it is text
+			schema[i].Type = model.Type{Kind: model.String}
+		}
+		schema[i] = j.quirks.mark(schema[i])
+	}
+	return schema, nil
+}
+
+func (c conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (embedded.Relation, error) {
+	if len(req.Source.Paths) == 0 {
+		return embedded.Relation{}, errNoPath
+	}
+	j := job{source: req.Source, depth: everyRow, engine: engine, hasKeys: req.HasKeys, progress: req.Progress}
+	if req.SchemaOnly {
+		j.depth = sampledSchema
+	}
+	return c.attach(ctx, j)
+}
+
+func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
+	d, err := j.run(ctx, c.store)
+	if err != nil {
+		return embedded.Relation{}, err
+	}
+	if d.isText {
+		d.WithDecimals = func(ctx context.Context, names []string) (embedded.Relation, error) {
+			j.decimals, j.progress = names, func(int64) {}
+			return c.attach(ctx, j)
+		}
+	}
+	if d.From != "" {
+		d.Rows = d.rows()
+		return d.Relation, nil
+	}
+	empty, err := j.engine.Load(ctx, d.Schema(), nil, j.progress)
+	for i := range empty.Columns {
+		if column := &empty.Columns[i]; d.Columns[i].DigitsSQL != "" {
+			column.DigitsSQL, column.LeadingZeros = "CAST("+column.SQL+" AS VARCHAR)", d.Columns[i].LeadingZeros
+		}
+	}
+	empty.Untyped, empty.Notes = d.Untyped, d.Notes
+	return empty, err
+}

@@ -1,0 +1,105 @@
+package excelfile
+
+import (
+	"database/sql/driver"
+	"fmt"
+	"strconv"
+	"time"
+
+	"driftline/model"
+	"driftline/probe/internal/embedded"
+)
+
+// Unite gives the types that hold every cell of some sheets, whose columns pair by name.
+func Unite(sheets []*Sheet) (schema model.Schema, notes []string) {
+	kinds := map[string]cellKind{}
+	for _, s := range sheets {
+		for i, name := range s.Names {
+			if _, seen := kinds[name]; !seen {
+				schema = append(schema, model.Column{Name: name})
+			}
+			if kinds[name] |= s.columns[i].kinds; s.opts.AllText {
+				kinds[name] |= text
+			}
+		}
+	}
+	for i, column := range schema {
+		held := kinds[column.Name]
+		if schema[i].Type = typeOf(held &^ (gapWord | failure)); held&failure != 0 {
+			notes = append(notes, fmt.Sprintf("column %q has formulas with an error or no saved result, which count as NULL", column.Name))
+		}
+		if held&gapWord != 0 && schema[i].Type.Kind != model.String {
+			notes = append(notes, fmt.Sprintf("column %q has words such as NULL or n/a among its values, which count as NULL", column.Name))
+		}
+	}
+	return schema, notes
+}
+
+func typeOf(held cellKind) model.Type {
+	switch {
+	case held == 0:
+	case held == boolean:
+		return model.Type{Kind: model.Boolean}
+	case held&^(boolean|whole) == 0:
+		return model.Type{Kind: model.Int64}
+	case held&^(boolean|whole|fraction) == 0:
+		return model.Type{Kind: model.Float64}
+	case held == date:
+		return model.Type{Kind: model.Date}
+	case held&^(date|moment) == 0:
+		return model.Type{Kind: model.Timestamp, Scale: 3, HasScale: true}
+	case held == clock:
+		return model.Type{Kind: model.Time, Scale: 9, HasScale: true}
+	case held&^(clock|duration) == 0:
+		return model.Type{Kind: model.Interval, Unit: "ms"}
+	}
+	return model.Type{Kind: model.String}
+}
+
+// Rows streams the sheet's rows as the columns of a schema from [Unite].
+func (s *Sheet) Rows(schema model.Schema) embedded.Rows {
+	return func(yield func([]driver.Value, error) bool) {
+		values, places := make([]driver.Value, len(schema)), make([]int, len(s.Names))
+		for i, name := range s.Names {
+			places[i] = schema.Index(name)
+		}
+		next := s.data.top
+		for r, err := range s.rows() {
+			for clear(values); s.opts.KeepEmptyRows && next < r.number; next++ {
+				if !yield(values, nil) {
+					return
+				}
+			}
+			for i, column := range s.columns {
+				values[places[i]] = r.at(column.place).as(schema[places[i]].Type.Kind)
+			}
+			if next = r.number + 1; !yield(values, err) {
+				return
+			}
+		}
+	}
+}
+
+// as gives a cell's stored value in a column of some kind.
+func (c cell) as(kind model.Kind) any {
+	if c.kind == 0 || c.kind == failure || c.kind == gapWord && kind != model.String {
+		return nil
+	}
+	switch kind {
+	case model.Boolean:
+		return c.number != 0
+	case model.Int64, model.Interval:
+		if c.text != "" {
+			exact, _ := strconv.ParseInt(c.text, 10, 64)
+			return exact
+		}
+		return int64(c.number)
+	case model.Float64:
+		return c.number
+	case model.Date, model.Timestamp:
+		return c.time()
+	case model.Time:
+		return int64(c.number) * int64(time.Millisecond)
+	}
+	return c.String()
+}

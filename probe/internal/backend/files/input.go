@@ -1,0 +1,45 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"driftline/model"
+	"driftline/probe/internal/backend/files/store"
+)
+
+// An input is one file of a source.
+type input struct {
+	store.Entry
+	store    store.Store
+	copy     string // where DuckDB can read it, once that is asked for
+	inFolder bool   // found by naming its folder, not by its own name or a glob
+}
+
+// name is the file's path with no credential in it.
+func (in input) name() string { return model.PublicPath(in.Path) }
+
+func (in input) open(ctx context.Context) (store.File, error) {
+	if in.copy != "" {
+		return store.Disk{}.Open(ctx, in.copy)
+	}
+	return in.store.Open(ctx, in.Path)
+}
+
+// bringHere copies files from a store to the engine's folder, so that each crosses the network once.
+func (j *job) bringHere(ctx context.Context, inputs []input) error {
+	return forEach(ctx, len(inputs), func(i int) (err error) {
+		in := &inputs[i]
+		in.copy, err = in.store.LocalPath(ctx, in.Path, j.engine.TempPath(""))
+		return err
+	})
+}
+
+// blame puts the file's name before an error, if there is one.
+func (in input) blame(err error) error {
+	if err == nil || strings.Contains(err.Error(), in.name()+":") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", in.name(), err)
+}

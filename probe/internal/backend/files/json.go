@@ -1,0 +1,44 @@
+package files
+
+import (
+	"context"
+	"errors"
+
+	"driftline/model"
+	"driftline/probe/internal/backend/files/jsonfile"
+)
+
+func jsonReader(o *options, j *job) reader {
+	sampleRows, rows := o.sampleRows(), &jsonfile.Table{}
+	if o.format == model.FormatNDJSON {
+		if j.takeScanOptions(o); o.flag("ignore_errors", false) {
+			rows.TypedRows = sampleRows
+		}
+	}
+	o.has("storage_options")
+	return func(ctx context.Context, inputs []input) (d dataset, err error) {
+		limit := j.limit
+		if j.depth == sampledSchema {
+			limit = min(limit, max(sampleRows, 1))
+		}
+		keys := make([][]string, len(inputs))
+		for i, in := range inputs {
+			if in.Size == 0 && o.format == model.FormatJSON && len(inputs) == 1 {
+				return dataset{}, in.blame(errors.New("the file is empty; JSON with no rows is []"))
+			}
+			if keys[i], err = rows.Observe(in.opener(ctx), limit); err != nil {
+				return dataset{}, in.blame(err)
+			}
+		}
+		schema, notes := rows.Settle(j.decimals)
+		tables := make([]table, len(inputs))
+		for i, in := range inputs {
+			tables[i] = table{in, schema, rows.Rows(in.opener(ctx))}
+		}
+		if d, err = j.load(ctx, tables, schema, j.limit); err == nil && j.depth == exactSchema {
+			err = j.checkNames(inputs, keys) // in a comparison, a missing key is NULL
+		}
+		d.Untyped, d.Notes, d.isText = rows.Count == 0, notes, true
+		return d, err
+	}
+}

@@ -1,0 +1,93 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"driftline/model"
+	"driftline/probe/internal/backend/files/delta"
+	"driftline/probe/internal/backend/files/iceberg"
+	"driftline/probe/internal/backend/files/store"
+	"driftline/probe/internal/driver"
+)
+
+// locate expands files, folders and globs into files, in order. A path that
+// exists is never taken as a glob, and each path must find a file.
+func locate(ctx context.Context, from store.Store, paths []string, globs bool) ([]input, error) {
+	var inputs []input
+	for _, path := range paths {
+		found, err := locateOne(ctx, from, path, globs)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, driver.Missing("%s does not exist", model.PublicPath(path))
+		} else if err != nil {
+			return nil, err
+		} else if len(found) == 0 {
+			return nil, driver.Missing("no file matches %s", model.PublicPath(path))
+		}
+		inputs = append(inputs, found...)
+	}
+	return inputs, nil
+}
+
+func locateOne(ctx context.Context, from store.Store, path string, globs bool) ([]input, error) {
+	entry, err := from.Stat(ctx, path)
+	folder, glob := path, "**"
+	switch {
+	case err == nil && !entry.IsFolder:
+		return []input{{Entry: entry, store: from}}, nil
+	case err != nil && globs && isGlob(path):
+		folder, glob = doublestar.SplitPattern(filepath.ToSlash(path))
+	case err != nil:
+		return nil, err
+	}
+	entries, err := from.List(ctx, folder, glob)
+	var inputs []input
+	for _, found := range entries {
+		if format := lakeOf(found.Key); entry.IsFolder && format != "" {
+			return nil, isLake{model.PublicPath(path), format}
+		}
+		if !entry.IsFolder || !isBookkeeping(found.Key) {
+			inputs = append(inputs, input{Entry: found, store: from, inFolder: entry.IsFolder})
+		}
+	}
+	return inputs, err
+}
+
+// isBookkeeping reports whether a key is of a writer's own files, such as
+// _SUCCESS or .part-0.crc, which hold no rows. A partition folder is never one.
+func isBookkeeping(key string) bool {
+	for segment := range strings.SplitSeq(key, "/") {
+		if strings.IndexAny(segment, "_.") == 0 && !strings.Contains(segment, "=") || strings.HasPrefix(segment, "~$") {
+			return true
+		}
+	}
+	return false
+}
+
+func isGlob(path string) bool { return strings.ContainsAny(model.PublicPath(path), "*?[{") }
+
+// isLake refuses to read a table's folder as plain files, some of which no longer count.
+type isLake struct {
+	folder string
+	format model.Format
+}
+
+func (e isLake) Error() string {
+	return fmt.Sprintf("%s is a table whose files may hold deleted rows; read it with type: %s, or name its files with a glob", e.folder, e.format)
+}
+
+func lakeOf(key string) model.Format {
+	switch folder, name, _ := strings.Cut(key, "/"); {
+	case folder == delta.LogFolder:
+		return model.FormatDelta
+	case folder == "metadata" && iceberg.IsMetadata(name):
+		return model.FormatIceberg
+	}
+	return ""
+}

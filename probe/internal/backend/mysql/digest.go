@@ -1,0 +1,109 @@
+package mysql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"driftline/model"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/digest"
+)
+
+var digestDialect = &digest.Dialect{
+	Engine:  model.MySQL,
+	Literal: func(text string) (string, bool) { return fmt.Sprintf("_utf8mb4 x'%x'", text), true },
+	Concat:  func(values ...string) string { return "concat_ws('', " + strings.Join(values, ", ") + ")" },
+	Bytes:   "CAST(%[1]s AS BINARY)",
+	Hash:    "CAST(left(sha2(%[1]s, 256), 30) AS BINARY(30))",
+	Word: func(hash string, n int) string {
+		return fmt.Sprintf("CAST(conv(substr(%s, %d, 15), 16, 10) AS UNSIGNED)", hash, 15*n+1)
+	},
+	Fence: "LIMIT 18446744073709551615",
+}
+
+// enforcingEngines keep a primary key unique, as MERGE and the federated ones do not.
+var enforcingEngines = []string{"InnoDB", "MyISAM", "Aria"}
+
+type snapshot struct {
+	conn  *conn
+	found relation
+}
+
+func (c *conn) Snapshot(ctx context.Context, source model.Source) (digest.Snapshot, error) {
+	var mode string
+	if err := c.each(ctx, "SELECT @@sql_mode", nil, func(row []string) { mode = row[0] }); err != nil {
+		return nil, c.explain(ctx, err)
+	}
+	if strings.Contains(mode, "ORACLE") || strings.Contains(mode, "EMPTY_STRING_IS_NULL") {
+		return nil, errors.New("mysql's sql_mode takes empty text for NULL")
+	}
+	found, err := c.findTable(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.exec(ctx, "START TRANSACTION WITH CONSISTENT SNAPSHOT"); err != nil {
+		return nil, c.explain(ctx, err)
+	}
+	return &snapshot{c, found}, nil
+}
+
+func (s *snapshot) Table() digest.Table {
+	table := digest.Table{Dialect: digestDialect, From: quote(s.found.Name...)}
+	if slices.Contains(enforcingEngines, s.found.engine) {
+		table.UniqueBy = s.found.PrimaryKey
+	}
+	for _, column := range s.found.Schema {
+		table.Columns = append(table.Columns, spell(column))
+	}
+	return table
+}
+
+func (s *snapshot) Each(ctx context.Context, query string, use func(row []string)) error {
+	return s.conn.explain(ctx, s.conn.each(ctx, query, nil, use))
+}
+
+func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where string) (embedded.Relation, error) {
+	loaded, err := s.conn.load(ctx, engine, s.found.selectAll()+" WHERE "+where, s.found.Schema, func(int64) {})
+	if err == nil && !loaded.Schema().Equal(s.found.Schema) {
+		err = errors.New("the rows do not have the types that mysql lists")
+	}
+	return loaded, err
+}
+
+func (s *snapshot) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), hangUpAfter)
+	defer cancel()
+	_ = s.conn.exec(ctx, "ROLLBACK") // nothing was written, so nothing is lost
+}
+
+// spell writes a column in a form of [digest]. Adding 0 sheds ZEROFILL and a fixed number of decimals.
+func spell(column model.Column) digest.Column {
+	f := func(template string) string { return fmt.Sprintf(template, quote(column.Name)) }
+	clock := f("concat(%s)")
+	if column.Type.Scale > 0 {
+		clock = f("trim(TRAILING '.' FROM trim(TRAILING '0' FROM %s))")
+	}
+	noDate := f("CASE WHEN year(%[1]s) > 0 AND day(%[1]s) BETWEEN 1 AND day(last_day(%[1]s)) THEN FALSE ELSE length(%[1]s) > 0 END")
+	switch kind := column.Type.Kind; {
+	case kind.IsInteger():
+		return digest.Column{Form: digest.Number, SQL: f("concat(%s + 0)"), Bare: f("(%s + 0)"), Integer: f("(%s + 0)")}
+	case kind == model.Decimal:
+		return digest.Column{Form: digest.Number, Scale: column.Type.Scale, SQL: f("concat(%s + 0)"), Bare: f("(%s + 0)")}
+	case kind.IsFloat(): // the server cuts the digits that a long float has no room for
+		return digest.Column{Form: digest.Float, SQL: f("concat(%s + 0e0)"), Unsure: f("(abs(%[1]s) NOT BETWEEN 1e-2 AND 1e14 AND concat(%[1]s + 0e0) + 0e0 <> %[1]s)")}
+	case kind == model.Binary:
+		return digest.Column{Form: digest.Binary, SQL: f("sha2(%s, 256)")}
+	case kind == model.Date:
+		return digest.Column{Form: digest.Date, SQL: clock, Retypes: noDate}
+	case kind == model.Timestamp:
+		return digest.Column{Form: digest.Timestamp, SQL: clock, Retypes: noDate}
+	case kind == model.Time:
+		return digest.Column{Form: digest.Time, SQL: clock, Retypes: f("(time_to_sec(%[1]s) >= 86400 OR left(%[1]s, 1) = '-')")}
+	case kind == model.Unknown:
+		return digest.Column{}
+	}
+	return digest.Column{Form: digest.Text, SQL: f("CONVERT(%s USING utf8mb4)")}
+}

@@ -1,0 +1,182 @@
+package sqlite
+
+import (
+	"context"
+	sqldriver "database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/mattn/go-sqlite3"
+
+	"driftline/model"
+	"driftline/probe/internal/backend/sqldb"
+	"driftline/probe/internal/driver"
+)
+
+const (
+	maxReads    = 4               // of a file that keeps changing underneath
+	maxLockWait = 5 * time.Second // for a writer to finish
+)
+
+// A snapshot is one read transaction on a file.
+type snapshot struct {
+	db        *sqlite3.SQLiteConn
+	relations map[string]relation // by folded name
+}
+
+// read calls work on a consistent snapshot, and again if the file changed meanwhile.
+func read(ctx context.Context, path string, work func(*snapshot) error) error {
+	if sqldb.InMemory(path) {
+		return withSnapshot(ctx, ":memory:", url.Values{}, work)
+	}
+	file, err := sqldb.FindFile(model.SQLite, path)
+	if err != nil {
+		return err
+	}
+	for range maxReads {
+		if steady, err := readOnce(ctx, file, work); steady {
+			return explain(err, path)
+		}
+	}
+	return fmt.Errorf("sqlite database %s changed during each of %d reads; try again when it is quieter", path, maxReads)
+}
+
+// readOnce reports whether the file held still for as long as work needed it to.
+//
+// Even read-only, SQLite would create -wal and -shm files beside a WAL database
+// at rest. Opening it as immutable creates nothing, but takes no lock and
+// would miss a writer that arrives, so the file is checked afterwards.
+func readOnce(ctx context.Context, file string, work func(*snapshot) error) (steady bool, err error) {
+	before, err := os.Stat(file)
+	if err != nil {
+		return true, err
+	}
+	options := url.Values{"mode": {"ro"}}
+	switch {
+	case hasLog(file):
+		return true, withSnapshot(ctx, file, options, work)
+	case usesLog(file):
+		options.Set("immutable", "1")
+		err = withSnapshot(ctx, file, options, work)
+		return unchanged(file, before) && !hasLog(file), err
+	}
+	// The shared lock should keep writers out, but a process loses its locks on
+	// a file whenever it closes any handle to it, as usesLog does.
+	steady = true
+	err = withSnapshot(ctx, file, options, func(s *snapshot) error {
+		locked, err := os.Stat(file)
+		if err == nil {
+			err = work(s)
+			steady = unchanged(file, locked)
+		}
+		return err
+	})
+	return steady, err
+}
+
+func hasLog(file string) bool {
+	_, err := os.Stat(file + "-wal")
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// usesLog reports whether the file's header puts it in WAL mode.
+func usesLog(file string) bool {
+	const readVersionAt, walVersion = 19, 2
+	f, err := os.Open(file)
+	if err != nil {
+		return false // SQLite will say why
+	}
+	defer f.Close()
+	var version [1]byte
+	_, err = f.ReadAt(version[:], readVersionAt)
+	return err == nil && version[0] == walVersion
+}
+
+func unchanged(file string, before fs.FileInfo) bool {
+	now, err := os.Stat(file)
+	return err == nil && os.SameFile(before, now) && now.Size() == before.Size() && now.ModTime().Equal(before.ModTime())
+}
+
+func withSnapshot(ctx context.Context, file string, options url.Values, work func(*snapshot) error) error {
+	lockWait := maxLockWait
+	if deadline, ok := ctx.Deadline(); ok { // no context interrupts the wait
+		lockWait = min(lockWait, time.Until(deadline)/3)
+	}
+	options.Set("_busy_timeout", strconv.FormatInt(lockWait.Milliseconds(), 10))
+	options.Set("_query_only", "1")
+	path := url.URL{Path: filepath.ToSlash(file)}
+	db, err := new(sqlite3.SQLiteDriver).Open("file:" + path.EscapedPath() + "?" + options.Encode())
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	s := &snapshot{db: db.(*sqlite3.SQLiteConn)}
+	s.db.SetLimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+	if _, err := s.db.ExecContext(ctx, "BEGIN", nil); err != nil {
+		return err
+	}
+	if err := s.listRelations(ctx); err != nil {
+		return err
+	}
+	return work(s)
+}
+
+// explain names the file in SQLite's own errors, which do not.
+func explain(err error, path string) error {
+	cause, ok := errors.AsType[sqlite3.Error](err)
+	if !ok {
+		return err
+	}
+	explained := &driver.Error{Err: fmt.Errorf("sqlite database %s: %w", path, err)}
+	switch cause.Code {
+	case sqlite3.ErrBusy, sqlite3.ErrLocked:
+		explained.Class, explained.Hint = "LockError", "try again when its writer has finished"
+	case sqlite3.ErrReadonly:
+		explained.Hint = "a writer may have left it unfinished: open it once with a program that may write to it"
+	}
+	return explained
+}
+
+// query runs one statement and hands its rows to use. Values come as stored.
+func (s *snapshot) query(ctx context.Context, statement string, use func(*sqlite3.SQLiteRows) error) error {
+	stmt, err := s.db.Prepare(statement) // unlike Query, never runs a second statement
+	if err != nil {
+		return err
+	}
+	defer stmt.Close()
+	result, err := stmt.(*sqlite3.SQLiteStmt).QueryContext(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	rows := result.(*sqlite3.SQLiteRows)
+	clear(rows.DeclTypes()) // by these the library would rewrite DATETIME and BOOLEAN values
+	return use(rows)
+}
+
+// each calls use for every row of a statement. The row is reused.
+func (s *snapshot) each(ctx context.Context, statement string, use func(row []sqldriver.Value)) error {
+	return s.query(ctx, statement, func(rows *sqlite3.SQLiteRows) error {
+		row := make([]sqldriver.Value, len(rows.Columns()))
+		for {
+			if more, err := next(rows, row); !more {
+				return err
+			}
+			use(row)
+		}
+	})
+}
+
+func next(rows *sqlite3.SQLiteRows, row []sqldriver.Value) (more bool, err error) {
+	if err = rows.Next(row); errors.Is(err, io.EOF) {
+		return false, nil
+	}
+	return err == nil, err
+}

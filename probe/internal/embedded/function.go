@@ -1,0 +1,93 @@
+package embedded
+
+import (
+	"context"
+
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// A Function computes text from text that is not NULL, or gives NULL with
+// false. It runs on many threads at once, and must not keep its arguments.
+type Function func(args []string) (result string, ok bool)
+
+// An IntegerFunction is a [Function] from one text to a BIGINT.
+type IntegerFunction func(text string) (result int64, ok bool)
+
+// A Definable is a [Function] or an [IntegerFunction].
+type Definable interface {
+	apply(context.Context, *duckdb.ChunkIteratorState) error
+	gives() duckdb.Type
+}
+
+func (Function) gives() duckdb.Type        { return duckdb.TYPE_VARCHAR }
+func (IntegerFunction) gives() duckdb.Type { return duckdb.TYPE_BIGINT }
+
+// Define makes fn callable from SQL, under a new name that starts with prefix.
+func (e *Engine) Define(prefix string, fn Definable) (name string, err error) {
+	return e.register(prefix, duckdb.TYPE_VARCHAR, fn.gives(), &scalar{run: fn.apply})
+}
+
+func (e *Engine) register(prefix string, takes, gives duckdb.Type, fn *scalar) (name string, err error) {
+	fn.config.SpecialNullHandling = true
+	if fn.config.VariadicTypeInfo, err = duckdb.NewTypeInfo(takes); err != nil {
+		return "", err
+	}
+	if fn.config.ResultTypeInfo, err = duckdb.NewTypeInfo(gives); err != nil {
+		return "", err
+	}
+	conn, err := e.DB.Conn(context.Background())
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close()
+	name = e.NewName(prefix + "_")
+	return name, duckdb.RegisterScalarUDF(conn, name, fn)
+}
+
+type scalar struct {
+	config duckdb.ScalarFuncConfig
+	run    duckdb.ChunkContextExecutorFn
+}
+
+func (s *scalar) Config() duckdb.ScalarFuncConfig { return s.config }
+
+func (s *scalar) Executor() duckdb.ScalarFuncExecutor {
+	return duckdb.ScalarFuncExecutor{ChunkContextExecutor: s.run}
+}
+
+func (fn Function) apply(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
+	writer, err := duckdb.GetVectorWriter[string](chunk.GetResultVector())
+	if err != nil {
+		return err
+	}
+	return eachRow(chunk, func(results Vector, row int, args []string) bool {
+		result, ok := fn(args)
+		if ok && !results.setShort(row, result) {
+			_ = writer.Set(row, result) // fails only for a row that is out of range
+		}
+		return ok
+	})
+}
+
+func (fn IntegerFunction) apply(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
+	return eachRow(chunk, func(results Vector, row int, args []string) (ok bool) {
+		Values[int64](results)[row], ok = fn(args[0])
+		return ok
+	})
+}
+
+// eachRow gives NULL for a row with a NULL argument, or for which compute sets no result.
+func eachRow(chunk *duckdb.ChunkIteratorState, compute func(results Vector, row int, args []string) bool) error {
+	columns, results, err := vectorsOf(chunk)
+	args := make([]string, len(columns))
+	for row := 0; row < results.rows && err == nil; row++ {
+		ok := true
+		for i := 0; i < len(columns) && ok; i++ {
+			if ok = !columns[i].IsNull(row); ok {
+				args[i] = columns[i].text(row)
+			}
+		}
+		results.setValid(row, ok && compute(results, row, args))
+	}
+	return err
+}

@@ -1,0 +1,45 @@
+package embedded
+
+import (
+	"context"
+
+	"driftline/model"
+)
+
+// A Relation is one side of a comparison as the engine sees it.
+type Relation struct {
+	// From is SQL that may follow FROM any number of times.
+	From    string
+	Columns []Column
+	// Rows is the number of rows, or -1 if only a scan can tell.
+	Rows int64
+	// Untyped marks a CSV or JSON side with no rows, which takes the other
+	// side's types, and its columns too if it has none.
+	Untyped bool
+	// Notes tell the user what the reader took for granted, such as a separator.
+	Notes []string
+	// WithDecimals is set on a CSV or JSON side. It reads the side again, with the
+	// numbers in the named columns as decimals where they would be floats.
+	WithDecimals func(ctx context.Context, names []string) (Relation, error)
+}
+
+// A Column is a column of a relation, with its settled type.
+type Column struct {
+	model.Column
+	// SQL reads the column from the relation, as [StorageType] of its type.
+	// It never uses the column's own name, which DuckDB would fold.
+	SQL string
+	// DigitsSQL is set on a CSV integer column, and reads its text as written.
+	DigitsSQL string
+	// LeadingZeros is whether that text holds a value such as 007.
+	LeadingZeros bool
+}
+
+// Schema lists the relation's columns.
+func (r Relation) Schema() model.Schema {
+	schema := make(model.Schema, len(r.Columns))
+	for i, column := range r.Columns {
+		schema[i] = column.Column
+	}
+	return schema
+}

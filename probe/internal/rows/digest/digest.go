@@ -1,0 +1,83 @@
+// Package digest finds the rows of two servers' tables that need not be fetched.
+//
+// Each server spells every row as text, hashes it with a salt, and adds up the
+// hashes by bucket. A bucket with equal sums on both sides, and no repeated or
+// doubtful row, holds only pairs that match. Equal text must prove a match; a
+// match need not give equal text, since the other buckets are compared in full.
+package digest
+
+import (
+	"context"
+
+	"driftline/model"
+	"driftline/probe/internal/embedded"
+)
+
+// A Snapshot is a table as it stood at one moment.
+type Snapshot interface {
+	Table() Table
+	// Each calls use for every row of a query, as text. The row is reused.
+	Each(ctx context.Context, query string, use func(row []string)) error
+	// Load reads the rows that meet a condition, as Attach reads them all.
+	Load(ctx context.Context, engine *embedded.Engine, where string) (embedded.Relation, error)
+	Close()
+}
+
+// A Table says how a server spells one table's values.
+type Table struct {
+	*Dialect
+	From    string
+	Columns []Column
+	// UniqueBy is a primary key that the server enforces, which spares a check.
+	UniqueBy []string
+}
+
+// A Form is a way of spelling values. Within one, equal text means equal values
+// on any two servers, and equal values have equal text on each.
+type Form string
+
+// The forms that all servers share. Only Text may be empty or hold a comma.
+const (
+	Text      Form = "text"      // as Attach gives it, compared by its bytes
+	Number    Form = "number"    // plain digits, Scale of them after the point; a boolean is 0 or 1
+	Float     Form = "float"     // the shortest text of the float64, with no sign on zero
+	Binary    Form = "binary"    // the SHA-256 of the bytes, in hexadecimal
+	Date      Form = "date"      // 2031-05-06
+	Time      Form = "time"      // 08:15:00.25
+	Timestamp Form = "timestamp" // 2031-05-06 08:15:00.25, in UTC
+	// List is Postgres's text for an array, and so needs the same type on both sides.
+	List Form = "list"
+)
+
+// A Column is SQL for a column's values.
+type Column struct {
+	// Form is empty if the column cannot be spelled.
+	Form  Form
+	Scale int
+	// SQL gives the text, or NULL for NULL.
+	SQL string
+	// Bare, if set, is a value that Concat turns into the same text at less cost.
+	Bare string
+	// Integer gives the number itself, for a column of integers.
+	Integer string
+	// Unsure is true of any value for which SQL breaks the form's promise.
+	Unsure string
+	// Retypes is true of any value that makes Attach give the column another type than it would with no rows.
+	Retypes string
+}
+
+// A Dialect is a server's SQL. A template takes its argument as %[1]s.
+type Dialect struct {
+	Engine model.Engine
+	// Literal quotes text. It gives false for text that the server cannot hold.
+	Literal func(text string) (literal string, ok bool)
+	// Concat joins values as text, skipping NULLs. It may give NULL only for a result that is too long.
+	Concat func(values ...string) string
+	// Bytes makes text compare by its bytes.
+	Bytes string
+	// Hash gives the SHA-256 of text, and Word the 60 bits of a hash from bit 60*n on, as an integer.
+	Hash string
+	Word func(hash string, n int) string
+	// Fence ends a subquery so that its columns are worked out once, however often they are used.
+	Fence string
+}

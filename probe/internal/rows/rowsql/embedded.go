@@ -1,0 +1,150 @@
+package rowsql
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/textual"
+)
+
+// Embedded is the dialect of the local engine, whose values have the types of
+// [embedded.StorageType]. It honours every rule, calling Go where DuckDB's own
+// function would give another result.
+type Embedded struct {
+	engine *embedded.Engine
+
+	mu        sync.Mutex
+	functions map[string]string
+}
+
+// NewEmbedded returns the dialect of an engine.
+func NewEmbedded(engine *embedded.Engine) *Embedded {
+	return &Embedded{engine: engine, functions: map[string]string{}}
+}
+
+// call applies a Go function to text. The name and the settings identify it.
+func (e *Embedded) call(name string, settings any, fn embedded.Function, args ...string) string {
+	return e.define(name, settings, fn) + "(" + strings.Join(args, ", ") + ")"
+}
+
+func (e *Embedded) define(name string, settings any, fn embedded.Definable) string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	key := f("%s %#v", name, settings)
+	if e.functions[key] == "" {
+		e.functions[key], _ = e.engine.Define("driftline_"+name, fn) // if the engine is closed or broken, the statement will say so
+	}
+	return cmp.Or(e.functions[key], "driftline_undefined")
+}
+
+// rewrite is call for a step that leaves many values as they are, and so need not copy them.
+func (e *Embedded) rewrite(step compare.Step, value string, change func(string) string) string {
+	return f("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
+		changed := change(args[0])
+		return changed, changed != args[0]
+	}, value), value)
+}
+
+// Step implements [Dialect].
+func (e *Embedded) Step(step compare.Step, value string) (Transform, error) {
+	switch step.Op {
+	case compare.OpNullValues:
+		sentinels := make([]string, len(step.Values))
+		for i, text := range step.Values {
+			sentinels[i] = cast(embedded.Literal(text), step.From)
+		}
+		value = f("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", value, strings.Join(sentinels, ", "))
+	case compare.OpRegexReplace:
+		regexes, err := CompileRegexes(step.Replacements)
+		if err != nil {
+			return Transform{}, err
+		}
+		value = e.rewrite(step, value, func(text string) string {
+			for _, regex := range regexes {
+				text = regex.ReplaceAll(text)
+			}
+			return text
+		})
+	case compare.OpTrim:
+		value = e.rewrite(step, value, func(text string) string { return textual.Trim(text, step.Trim) })
+	case compare.OpLowercase:
+		value = f("CASE WHEN strlen(%[1]s) = length(%[1]s) THEN lower(%[1]s) ELSE %[2]s END", value, e.rewrite(step, value, textual.Lower))
+	case compare.OpValueMap:
+		entries := map[string]string{}
+		for _, entry := range step.Replacements {
+			entries[entry.From] = entry.To
+		}
+		value = f("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
+			mapped, ok := entries[args[0]]
+			return mapped, ok
+		}, value), value)
+	case compare.OpPadZeros:
+		value = e.rewrite(step, e.asText(Value{value, step.From}), func(text string) string { return textual.PadZeros(text, step.Width) })
+	case compare.OpParseTime:
+		if _, err := textual.CompileTimeFormat(step.Format); err != nil {
+			return Transform{}, fmt.Errorf("datetime_format %q cannot be used: %w", step.Format, err)
+		}
+		value = e.parseTimestamp(value, step.Format)
+	case compare.OpCast:
+		return Transform{SQL: e.convert(Value{value, step.From}, step.To), Fails: canFail(step)}, nil
+	}
+	return Transform{SQL: value}, nil
+}
+
+func canFail(cast compare.Step) bool {
+	from, to := cast.From.Kind, cast.To.Kind
+	switch {
+	case from == model.String || from == model.Binary:
+		return true
+	case to == model.Float64:
+		return isInstant(cast.From)
+	case to == model.Int64 && from.IsInteger():
+		return from == model.Uint64 || from == model.Int128
+	}
+	return to != model.String && to != model.Boolean
+}
+
+// CompileRegexes compiles the patterns of one regex_replace.
+func CompileRegexes(replacements []compare.Replacement) ([]*textual.Regex, error) {
+	regexes := make([]*textual.Regex, len(replacements))
+	for i, replacement := range replacements {
+		var err error
+		if regexes[i], err = textual.CompileRegex(replacement.From, replacement.To); err != nil {
+			return nil, fmt.Errorf("the regex_replace pattern '%s' cannot be used: %w", replacement.From, err)
+		}
+	}
+	return regexes, nil
+}
+
+// parseTimestamp reads text by a valid format, to the microsecond.
+func (e *Embedded) parseTimestamp(text, format string) string {
+	compiled, _ := textual.CompileTimeFormat(format)
+	return f("make_timestamp(%s(%s))", e.define("datetime_format", format, embedded.IntegerFunction(func(text string) (int64, bool) {
+		t, ok := compiled.Parse(text)
+		return t.UnixMicro(), ok
+	})), text)
+}
+
+// parseNanoseconds reads text by a valid format as a clock in zone, and counts from 1970.
+func (e *Embedded) parseNanoseconds(text, format, zone string) string {
+	compiled, _ := textual.CompileTimeFormat(format)
+	location, err := compare.Location(cmp.Or(zone, "UTC"))
+	return cast(e.call("nanoseconds", format+" "+zone, func(args []string) (string, bool) {
+		t, ok := compiled.Parse(args[0])
+		if ok = ok && err == nil; ok && zone != "" {
+			t, ok = textual.InZone(t, location)
+		}
+		return textual.SpellNanoseconds(t), ok
+	}, text), hugeType)
+}
+
+func cast(value string, to model.Type) string {
+	return f("CAST(%s AS %s)", value, embedded.StorageType(to))
+}
+
+func tryCast(value string, to model.Type) string { return "TRY_" + cast(value, to) }

@@ -1,0 +1,170 @@
+package rowsql
+
+import (
+	"math"
+	"slices"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/textual"
+)
+
+// A Likeness reduces a side's rows to scalars. If two rows' scalars have the
+// same bytes and neither row is in doubt, they pair, match in every column and
+// raise no warning. Equal keys always have the same bytes.
+type Likeness struct {
+	Doubt        string
+	Keys, Values []Value
+}
+
+// KeyBytes gives the parts of a side's key, in types that both sides share.
+func (q *Query) KeyBytes(name compare.Side) (parts []Value) {
+	layout := NewLayout(q.plan)
+	for i := range q.plan.Keys {
+		part := layout.Key(i)
+		part.SQL = cast(f("v%d", i), part.Type)
+		if part.Type.Kind.IsFloat() { // so that -0.0 is 0.0, and every NaN the same
+			part = sortKey(part)
+		}
+		parts = append(parts, flat(part))
+	}
+	return parts
+}
+
+// Likenesses reduces the source and the target, over their [Query.Side]s. It
+// gives false if some column's types have no such form.
+func (e *Embedded) Likenesses(q *Query) (map[compare.Side]*Likeness, bool) {
+	likenesses, doubts := map[compare.Side]*Likeness{}, map[compare.Side][]string{}
+	for _, name := range BothSides {
+		likenesses[name], doubts[name] = &Likeness{Keys: q.KeyBytes(name)}, q.keys("v# IS NULL")
+		for _, guard := range q.sides[name].guards {
+			doubts[name] = append(doubts[name], guard.condition)
+		}
+	}
+	for i, column := range q.plan.Compared {
+		i += len(q.plan.Keys)
+		value := f("v%d", i)
+		forms, ok := e.commonForm(Value{value, column.Source.Type}, Value{value, column.Target.Type})
+		if !ok || column.Match.Method == compare.Never {
+			return nil, false
+		}
+		for n, name := range BothSides {
+			form, steps := forms[n], column.On(name).Steps
+			if !column.Match.NullsMatch {
+				doubts[name] = append(doubts[name], value+" IS NULL")
+			}
+			if form.SQL != value {
+				doubts[name] = append(doubts[name], f("%s IS NOT NULL AND %s IS NULL", value, form.SQL))
+			}
+			if n := slices.IndexFunc(steps, isParse); n >= 0 {
+				doubts[name] = append(doubts[name], f("%s IS NOT NULL AND %s IS NULL", stepResult(i, n), value))
+			}
+			form.SQL = cast(form.SQL, form.Type)
+			likenesses[name].Values = append(likenesses[name].Values, withinTolerance(column.Match, flat(form))...)
+		}
+	}
+	for name, likeness := range likenesses {
+		likeness.Doubt = f("coalesce(%s, true)", anyOf(doubts[name]))
+	}
+	return likenesses, true
+}
+
+// commonForm gives two values one type, such that equal results mean a match.
+// A result is NULL where it cannot tell.
+func (e *Embedded) commonForm(s, t Value) (forms [2]Value, ok bool) {
+	both := func(as model.Type, source, target string) ([2]Value, bool) {
+		return [2]Value{{source, as}, {target, as}}, true
+	}
+	source, target := s.Type.Kind, t.Type.Kind
+	precision, scale, fits := commonDecimal(s.Type, t.Type)
+	switch {
+	case s.Type.Equal(t.Type), source == model.Timestamp && embedded.StorageType(s.Type) == embedded.StorageType(t.Type):
+		return both(s.Type, s.SQL, t.SQL)
+	case source == model.String:
+		return both(textType, s.SQL, e.asText(t))
+	case source.IsNumeric() && target == model.String && source != model.Decimal:
+		return e.commonForm(s, numberFor(s.Type, t))
+	case source.IsInteger() && target.IsInteger():
+		return both(wider(s.Type, t.Type), s.SQL, t.SQL)
+	case source.IsNumeric() && target.IsNumeric() && (source.IsFloat() || target.IsFloat()):
+		return both(floatType, exactFloat(s), exactFloat(t))
+	case source.IsNumeric() && target.IsNumeric() && fits:
+		return both(model.Type{Kind: model.Decimal, Precision: precision - 1, Scale: scale}, s.SQL, t.SQL)
+	case source == model.Date && target == model.String:
+		return both(s.Type, s.SQL, e.convert(t, s.Type))
+	case source == model.Timestamp && target == model.String:
+		return both(hugeType, asNanoseconds(s), e.parseNanoseconds(t.SQL, textual.TimestampFormat, s.Type.Zone))
+	case isInstant(s.Type) && isInstant(t.Type):
+		return both(hugeType, asNanoseconds(s), asNanoseconds(t))
+	case source == model.Boolean && target.IsInteger(), source.IsInteger() && target == model.Boolean:
+		return e.commonForm(asNumber(s), asNumber(t))
+	}
+	return forms, false
+}
+
+// exactFloat is NULL for an integer that a float64 may round.
+func exactFloat(v Value) string {
+	if isWideInteger(v.Type) {
+		return f("CASE WHEN abs(%[1]s) < 9e15 THEN %[1]s END", cast(v.SQL, floatType))
+	}
+	return asFloat(v)
+}
+
+// withinTolerance replaces a number with the cell that it lies in, on a grid
+// just finer than the tolerance. A number too far out for float64 to place
+// surely stands for itself.
+func withinTolerance(match compare.Match, v Value) []Value {
+	const margin, farthest, finest = 0.987654321, 0x1p36, 1e-9
+	number := cast(v.SQL, floatType)
+	var onGrid, cell string
+	switch tolerance := match.AbsoluteTolerance; {
+	case isLong(v.Type):
+		return []Value{v}
+	case tolerance > 1e-200 && tolerance < 1e200:
+		onGrid = f("abs(%s) < %s", number, double(tolerance*farthest))
+		cell = f("floor(%s / %s + 0.5)", number, double(tolerance*margin))
+	case match.RelativeTolerance >= finest:
+		onGrid = f("abs(%s) BETWEEN 1e-100 AND 1e100", number)
+		cell = f("2 * floor(ln(abs(%s)) / %s + 0.5) + CAST(%[1]s < 0 AS INTEGER)", number, double(math.Log1p(min(match.RelativeTolerance, 1))*margin))
+	default:
+		return []Value{v}
+	}
+	return []Value{{f("CASE WHEN %s THEN %s END", onGrid, cell), floatType}, {f("CASE WHEN NOT (%s) THEN %s END", onGrid, v.SQL), v.Type}}
+}
+
+// flat encodes a list or struct as bytes.
+func flat(v Value) Value {
+	if isNested(v.Type) {
+		return sortKey(v)
+	}
+	return v
+}
+
+// sortKey wraps the value in a list, without which a short key would be an integer.
+func sortKey(v Value) Value {
+	return Value{f("create_sort_key([%s], 'asc nulls last')", v.SQL), model.Type{Kind: model.Binary}}
+}
+
+// Call applies a predicate to the likeness.
+func (l Likeness) Call(predicate string) string {
+	args := []string{l.Doubt}
+	for _, v := range slices.Concat(l.Keys, l.Values) {
+		args = append(args, cast(v.SQL, v.Type)) // the predicate trusts the type to tell the width
+	}
+	return f("%s(%s)", predicate, list(args))
+}
+
+// Keep selects the rows of a side for which a condition holds, as they were read.
+// Stored under the name given, they are the table returned.
+func (q *Query) Keep(name compare.Side, condition, stored string) (string, Table) {
+	var selected []string
+	table := Table{From: stored}
+	for i, column := range Columns(q.plan) {
+		if operand := column.On(name); operand != nil {
+			table.Columns = append(table.Columns, make([]string, max(0, operand.Index+1-len(table.Columns)))...)
+			selected, table.Columns[operand.Index] = append(selected, f("r%d", i)), f("r%d", i)
+		}
+	}
+	return f("SELECT %s FROM %s x WHERE %s", list(selected), q.Side(name), condition), table
+}

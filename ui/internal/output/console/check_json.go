@@ -1,0 +1,75 @@
+package console
+
+import (
+	"driftline/model/compare"
+	"driftline/model/contract"
+	"driftline/model/report"
+)
+
+// checkVersion is that of the document which this release writes.
+const checkVersion = 1
+
+// A CheckJSON marshals as the document of `check --json`. Each item is its
+// depth's own document, with its path and the detail that a saved report needs.
+// It holds no clock time of its own, so that equal results give equal bytes.
+type CheckJSON struct {
+	Version        int             `json:"version" jsonschema:"The version of this format."`
+	State          *string         `json:"state" jsonschema:"The worst verdict at any depth: equal, unreachable, unreadable, changed or table-missing. Null if nothing was compared."`
+	ExitCode       int             `json:"exit_code" jsonschema:"3 for drift, 2 for a failure or an unchecked source, otherwise 0, after the policy."`
+	UncheckedCount int             `json:"unchecked_count" jsonschema:"Sources that have no safe probe."`
+	Sources        []catalogItem   `json:"sources" jsonschema:"The document of check-sources for each catalog."`
+	Contracts      []contractsItem `json:"contracts" jsonschema:"The document of contract diff for each sqlload.toml."`
+	Rows           []rowsItem      `json:"rows" jsonschema:"The document of run for each comparison that was run."`
+	RowsNotRun     []string        `json:"rows_not_run,omitempty" jsonschema:"Comparisons that were found and need --rows."`
+	Policy         report.Policy   `json:"policy,omitzero" jsonschema:"What the gate was told to let pass."`
+}
+
+type contractsItem struct {
+	Path string `json:"path"`
+	ContractJSON
+	Error  string          `json:"error,omitempty" jsonschema:"Why the file could not be loaded."`
+	Detail contract.Report `json:"detail"`
+}
+
+type rowsItem struct {
+	Path string `json:"path"`
+	*RowsJSON
+	Error  *report.Failure `json:"error,omitempty" jsonschema:"Why the comparison could not finish. It replaces the counts."`
+	Detail rowsDetail      `json:"detail"`
+}
+
+type rowsDetail struct {
+	Source     string           `json:"source"`
+	Target     string           `json:"target"`
+	SourceType string           `json:"source_type,omitempty"`
+	TargetType string           `json:"target_type,omitempty"`
+	Summary    *compare.Summary `json:"summary,omitempty"`
+	Rows       []compare.Row    `json:"rows,omitempty"`
+	TopColumns int              `json:"top_columns"`
+}
+
+// CheckDocument returns the value that `check --json` prints.
+func CheckDocument(r report.Report) CheckJSON {
+	doc := CheckJSON{
+		Version: checkVersion, State: nullIfEmpty(string(r.Verdict())), ExitCode: r.ExitCode(), UncheckedCount: r.UncheckedCount(),
+		Sources: []catalogItem{}, Contracts: []contractsItem{}, Rows: []rowsItem{}, Policy: r.Policy,
+	}
+	for _, catalog := range r.Sources {
+		doc.Sources = append(doc.Sources, catalogItemOf(catalog))
+	}
+	for _, contracts := range r.Contracts {
+		doc.Contracts = append(doc.Contracts, contractsItem{contracts.Path, ContractDocument(contracts.Report), contracts.Error, contracts.Report})
+	}
+	for _, c := range r.Rows {
+		if c.State() == report.Skipped {
+			doc.RowsNotRun = append(doc.RowsNotRun, c.Path)
+			continue
+		}
+		item := rowsItem{Path: c.Path, Error: c.Error, Detail: rowsDetail{c.Source, c.Target, c.SourceType, c.TargetType, c.Summary, c.Rows, c.TopColumns}}
+		if c.Summary != nil {
+			item.RowsJSON = new(RowsDocument(*c.Summary, c.TopColumns))
+		}
+		doc.Rows = append(doc.Rows, item)
+	}
+	return doc
+}

@@ -1,0 +1,47 @@
+package console
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"driftline/model"
+)
+
+// CheckSchema returns the JSON Schema of `check --json`, made from the type that prints it.
+func CheckSchema() *jsonschema.Schema {
+	given := map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[model.Type](): {Type: "string"},
+	}
+	given[reflect.TypeFor[members[entryJSON]]()] = &jsonschema.Schema{Type: "object", AdditionalProperties: schemaWith(reflect.TypeFor[entryJSON](), given)}
+	schema := schemaWith(reflect.TypeFor[CheckJSON](), given)
+	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "driftline check --json"
+	schema.Properties["rows"].Items.Required = []string{"path", "detail"} // one that failed has no counts
+	allowNewKeys(schema)
+	return schema
+}
+
+// SourcesSchema returns the JSON Schema of `check-sources --json`, which is a part of that of `check`.
+func SourcesSchema() *jsonschema.Schema {
+	schema := CheckSchema().Properties["sources"].Items
+	delete(schema.Properties, "path")
+	delete(schema.Properties, "error")
+	schema.Required, schema.PropertyOrder = slices.DeleteFunc(schema.Required, func(key string) bool { return key == "path" }), nil
+	return schema
+}
+
+// allowNewKeys keeps a schema true for later releases, which may add keys within a version.
+func allowNewKeys(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	if len(schema.Properties) > 0 {
+		schema.AdditionalProperties = nil
+	}
+	allowNewKeys(schema.Items)
+	allowNewKeys(schema.AdditionalProperties)
+	for _, property := range schema.Properties {
+		allowNewKeys(property)
+	}
+}

@@ -1,0 +1,163 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"driftline/model"
+	"driftline/model/report"
+)
+
+// A catalogItem is one catalog in the document of `check`. It converts both ways.
+type catalogItem struct {
+	Path string `json:"path"`
+	SourcesJSON
+	Error string `json:"error,omitempty" jsonschema:"Why the catalog would not open."`
+}
+
+type entryDetail struct {
+	ID      string   `json:"id"`
+	Aliases []string `json:"aliases,omitempty"`
+	File    string   `json:"file"`
+}
+
+// A leafDetail says where a source is, with no credential, and what its entry needs of it.
+type leafDetail struct {
+	Engine      model.Engine   `json:"engine"`
+	Server      string         `json:"server,omitempty"`
+	Database    string         `json:"database,omitempty"`
+	Table       []string       `json:"table,omitempty"`
+	IsQuery     bool           `json:"is_query,omitempty"`
+	Paths       []string       `json:"paths,omitempty"`
+	Format      model.Format   `json:"format,omitempty"`
+	Line        int            `json:"line,omitempty"`
+	ColumnLines []int          `json:"column_lines,omitempty" jsonschema:"Where the entry declares each recorded column of a changed source."`
+	Uses        []string       `json:"uses,omitempty"`
+	UsesKnown   bool           `json:"uses_known" jsonschema:"False if the entry may need columns besides those in uses."`
+	Missing     string         `json:"missing,omitempty" jsonschema:"What the back end said of a missing table."`
+	History     model.Timeline `json:"history,omitempty" jsonschema:"What was seen of a drifted source. The newest period has no last_seen, as it lasts until the report."`
+}
+
+func catalogItemOf(catalog report.Catalog) catalogItem {
+	item := catalogItem{catalog.Path, SourcesDocument(catalog.Entries), catalog.Error}
+	if catalog.Error != "" {
+		item.State, item.ExitCode = new(string(model.Unreadable)), model.Unreadable.ExitCode()
+	}
+	for e, entry := range catalog.Entries {
+		doc := &item.Entries[e].value
+		doc.Detail = &entryDetail{entry.ID, entry.Aliases, entry.File}
+		for i, source := range entry.Unchecked {
+			doc.Unchecked[i].Reason = source.Reason
+		}
+		for i, recording := range entry.Recordings {
+			addDetail(&doc.Leaves[i], recording, entry.Judgements[i])
+		}
+	}
+	return item
+}
+
+func addDetail(leaf *leafJSON, recording model.Recording, judgement model.Judgement) {
+	source := recording.Request.Source.Public()
+	leaf.Detail = &leafDetail{
+		Engine: source.Connection.Engine, Server: source.Connection.Server(), Database: source.Connection.Params["database"],
+		Table: source.Table, IsQuery: source.Query != "", Paths: source.Paths, Format: source.Format,
+		Line: recording.Line, Uses: recording.Uses, UsesKnown: recording.UsesKnown,
+	}
+	if judgement.Verdict == model.Changed {
+		leaf.Detail.ColumnLines = recording.ColumnLines
+	}
+	if judgement.Verdict == model.TableMissing {
+		leaf.Detail.Missing = judgement.Live.Fault.Error()
+	}
+	if n := len(judgement.History); n > 0 {
+		leaf.Detail.History = slices.Clone(judgement.History)
+		leaf.Detail.History[n-1].Last = time.Time{}
+	}
+	respell(leaf.Recorded, recording.Schema)
+	respell(leaf.Live, judgement.Live.Schema)
+}
+
+// respell quotes the odd names of struct fields, which xorq's spelling leaves ambiguous.
+func respell(types *members[string], schema model.Schema) {
+	for i := 0; types != nil && i < len(*types); i++ {
+		spelling, _ := schema[i].Type.MarshalText()
+		(*types)[i].value = string(spelling)
+	}
+}
+
+func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
+	catalog := report.Catalog{Path: item.Path, Error: item.Error}
+	for _, named := range item.Entries {
+		doc := named.value
+		detail := cmp.Or(doc.Detail, &entryDetail{ID: named.key})
+		entry := model.CheckedEntry{Entry: model.Entry{
+			Name: named.key, ID: detail.ID, Aliases: detail.Aliases, File: detail.File,
+			Pinned: doc.Pinned, Fault: faultFrom(model.Unreadable, doc.Error),
+		}}
+		for _, source := range doc.Unchecked {
+			entry.Unchecked = append(entry.Unchecked, model.UncheckedSource(source))
+		}
+		for _, bundle := range doc.Bundled {
+			entry.Bundled = append(entry.Bundled, model.BundleCount{Label: bundle.key, Count: bundle.value})
+		}
+		for _, leaf := range doc.Leaves {
+			recording, judgement, err := leaf.judged(at)
+			if err != nil {
+				return report.Catalog{}, err
+			}
+			entry.Recordings, entry.Judgements = append(entry.Recordings, recording), append(entry.Judgements, judgement)
+		}
+		catalog.Entries = append(catalog.Entries, entry)
+	}
+	return catalog, nil
+}
+
+func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement model.Judgement, err error) {
+	detail := cmp.Or(leaf.Detail, &leafDetail{})
+	recording = model.Recording{Kind: leaf.Kind, Name: leaf.Name, Line: detail.Line, ColumnLines: detail.ColumnLines, Uses: detail.Uses, UsesKnown: detail.UsesKnown}
+	recording.Request.Source = model.Source{
+		Connection: model.Connection{Engine: detail.Engine, Params: map[string]string{"host": detail.Server, "database": detail.Database}},
+		Table:      detail.Table, Paths: detail.Paths, Format: detail.Format,
+	}
+	if detail.IsQuery {
+		recording.Request.Source.Query = leaf.Name // its text may hold a secret, and is not saved
+	}
+	live := model.Observation{At: at}
+	if recording.Schema, err = schemaFrom(leaf.Recorded); err == nil {
+		live.Schema, err = schemaFrom(leaf.Live)
+	}
+	if leaf.Live == nil {
+		live.Fault = faultFrom(model.Unreachable.Worse(model.Verdict(*cmp.Or(leaf.State, new("")))), cmp.Or(leaf.Error, detail.Missing, "Error: not read"))
+	}
+	judgement = recording.Judge(live)
+	if err == nil && leaf.State != nil && *leaf.State != string(judgement.Verdict) {
+		err = fmt.Errorf("the columns of %s do not give its state, %s; were the file's keys sorted?", leaf.Name, *leaf.State)
+	}
+	if judgement.History = detail.History; len(detail.History) > 0 {
+		detail.History[len(detail.History)-1].Last = at
+	}
+	return recording, judgement, err
+}
+
+func schemaFrom(types *members[string]) (schema model.Schema, _ error) {
+	for _, column := range *cmp.Or(types, &members[string]{}) {
+		t, err := model.ParseType(column.value)
+		if err != nil {
+			return nil, err
+		}
+		schema = append(schema, model.Column{Name: column.key, Type: t})
+	}
+	return schema, nil
+}
+
+// faultFrom reads back what [model.Fault.Error] spelled.
+func faultFrom(verdict model.Verdict, text string) *model.Fault {
+	if text == "" {
+		return nil
+	}
+	class, message, _ := strings.Cut(text, ": ")
+	return &model.Fault{Verdict: verdict, Class: class, Message: message}
+}

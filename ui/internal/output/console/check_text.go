@@ -1,0 +1,75 @@
+package console
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"driftline/model/report"
+	"driftline/ui/internal/output/plain"
+)
+
+// CheckText writes each depth's own report under its path, and then the outcome of them all.
+func CheckText(w io.Writer, r report.Report) error {
+	out := bufio.NewWriter(w) // it keeps the first error, for Flush
+	section := func(depth, path, failure string, body func()) {
+		fmt.Fprintf(out, "== %s: %s\n", depth, plain.Escape(path))
+		if failure == "" {
+			body()
+		} else {
+			fmt.Fprintln(out, "could not be checked:", plain.EscapeLines(failure))
+		}
+		fmt.Fprintln(out)
+	}
+	for _, c := range r.Sources {
+		section("Sources", c.Path, c.Error, func() { _ = NewSourcesStream(out).Finish(c.Entries) })
+	}
+	for _, c := range r.Contracts {
+		section("Contracts", c.Path, c.Error, func() {
+			if c.ComparedNothing() {
+				fmt.Fprintln(out, "unchecked: it selects no table; see each source's include")
+				return
+			}
+			_ = ContractText(out, c.Report)
+			ContractNotes(out, c.Report)
+		})
+	}
+	for _, c := range r.Rows {
+		var failure string
+		if c.Error != nil {
+			failure = c.Error.Message
+		}
+		section("Rows", c.Path, failure, func() {
+			if c.Summary == nil {
+				fmt.Fprintln(out, "not run; --rows compares them")
+				return
+			}
+			fmt.Fprintln(out, rowsSummary(*c.Summary, c.TopColumns, plain.Escape))
+			RowsEvidence(out, *c.Summary)
+		})
+	}
+	fmt.Fprintln(out, checkOutcome(r))
+	return out.Flush()
+}
+
+var stateWords = members[report.State]{
+	{"drifted", report.Drifted}, {"failed", report.Failed}, {"unchecked", report.Unchecked},
+	{"only gained columns", report.Additive}, {"equal", report.Equal}, {"not run", report.Skipped},
+}
+
+// checkOutcome sums a report up in one line, as in "FAIL (exit 3): 2 drifted, 1 failed, 8 equal".
+func checkOutcome(r report.Report) string {
+	outcome := "PASS"
+	if r.ExitCode() != 0 {
+		outcome = fmt.Sprintf("FAIL (exit %d)", r.ExitCode())
+	}
+	tally := r.Tally()
+	var counts []string
+	for _, state := range stateWords {
+		if n := tally[state.value]; n > 0 {
+			counts = append(counts, fmt.Sprint(n, " ", state.key))
+		}
+	}
+	return outcome + ": " + strings.Join(counts, ", ")
+}

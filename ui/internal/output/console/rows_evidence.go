@@ -1,0 +1,143 @@
+package console
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"driftline/model/compare"
+	"driftline/ui/internal/output/plain"
+)
+
+// What a terminal is shown of a long list or value.
+const (
+	mostNamesShown = 20
+	mostCellsShown = 4
+	widestValue    = 48
+)
+
+// RowsWarnings lists what makes a verdict less than it seems.
+func RowsWarnings(s compare.Summary) []string {
+	var warnings []string
+	for _, unused := range s.UnusedRules {
+		warnings = append(warnings, unused.String())
+	}
+	for _, warning := range s.Warnings {
+		warnings = append(warnings, warning.String())
+	}
+	return warnings
+}
+
+// RowsEvidence prints what the summary does not say: a few differing rows, the
+// columns that were left out, and warnings.
+func RowsEvidence(w io.Writer, s compare.Summary) {
+	if len(s.Examples) > 0 {
+		sayLine(w, "Differing rows, %d of %s (source -> target):", len(s.Examples), humanize.Comma(s.TotalMismatches()))
+	}
+	if s.Pushdown && len(s.Examples) == 0 && s.Changed > 0 {
+		sayLine(w, "No rows are shown, because pushdown leaves them in the database; pushdown_sample_rows fetches some.")
+	}
+	for _, row := range s.Examples {
+		sayLine(w, "  %-7s  %s", row.Kind, exampleRow(s.Keys, row))
+	}
+	for _, left := range []struct {
+		why   string
+		names []string
+	}{{"only in the source", s.SourceOnly}, {"only in the target", s.TargetOnly}, {"ignored by a rule", s.Ignored}} {
+		if len(left.names) > 0 {
+			sayLine(w, "Not compared, %s: %s", left.why, nameList(left.names))
+		}
+	}
+	if len(s.Columns) == 0 {
+		sayLine(w, "Only the keys were compared.")
+	}
+	for _, note := range s.Notes {
+		sayLine(w, "Note: %s", note)
+	}
+	for _, column := range s.Columns {
+		if column.Hint != "" {
+			sayLine(w, "Hint: no value of %s matches, and it is %s in the source and %s in the target: %s",
+				plain.Name(column.Name), column.SourceType, column.TargetType, column.Hint)
+		}
+	}
+	for _, warning := range RowsWarnings(s) {
+		sayLine(w, "Warning: %s", warning)
+	}
+}
+
+func sayLine(w io.Writer, format string, args ...any) {
+	fmt.Fprintln(w, plain.Escape(fmt.Sprintf(format, args...)))
+}
+
+func nameList(names []string) string {
+	var shown []string
+	for _, name := range names[:min(len(names), mostNamesShown)] {
+		shown = append(shown, plain.Name(name))
+	}
+	return joinWithRest(shown, len(names), ", ")
+}
+
+func joinWithRest(shown []string, total int, separator string) string {
+	if total > len(shown) {
+		shown = append(shown, fmt.Sprintf("and %d more", total-len(shown)))
+	}
+	return strings.Join(shown, separator)
+}
+
+// keyText spells a key, as in `shop=4, bay="b"`.
+func keyText(names []string, key []compare.Value) string {
+	parts := make([]string, len(key))
+	for i, value := range key {
+		parts[i] = plain.Name(names[i]) + "=" + excerpt(value, 0)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func exampleRow(keys []string, row compare.Row) string {
+	var changes []string
+	for _, cell := range row.Cells {
+		if cell.Differs {
+			changes = append(changes, changeText(cell))
+		}
+	}
+	shown := joinWithRest(changes[:min(len(changes), mostCellsShown)], len(changes), "; ")
+	return strings.TrimSpace(keyText(keys, row.Key) + "  " + shown)
+}
+
+func changeText(cell compare.Cell) string {
+	if cell.Source == nil || cell.Target == nil {
+		return plain.Name(cell.Column)
+	}
+	source, target := []rune(cell.Source.Text), []rune(cell.Target.Text)
+	same := 0
+	for same < min(len(source), len(target)) && source[same] == target[same] {
+		same++
+	}
+	side := func(read, compared *compare.Value) string {
+		if compared != nil {
+			return excerpt(*read, same) + " (as " + excerpt(*compared, same) + ")"
+		}
+		return excerpt(*read, same)
+	}
+	return plain.Name(cell.Column) + ": " + side(cell.Source, cell.SourceCompared) + " -> " + side(cell.Target, cell.TargetCompared)
+}
+
+// excerpt spells a value, cutting a long one to the part around a position.
+func excerpt(value compare.Value, around int) string {
+	runes := []rune(value.Text)
+	if len(runes) <= widestValue {
+		return value.String()
+	}
+	start := max(0, min(around-widestValue/4, len(runes)-widestValue))
+	value.Text = string(runes[start : start+widestValue])
+	text := value.String()
+	if start > 0 {
+		text = "..." + text
+	}
+	if start+widestValue < len(runes) {
+		text += "..."
+	}
+	return text
+}

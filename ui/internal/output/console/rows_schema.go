@@ -1,0 +1,76 @@
+package console
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// rowsDocuments maps each name that `schema` takes to the type that prints that document.
+var rowsDocuments = members[reflect.Type]{
+	{"run", reflect.TypeFor[RowsJSON]()},
+	{"validate", reflect.TypeFor[ValidationJSON]()},
+	{"crosswalk", reflect.TypeFor[[]ValueMapJSON]()},
+	{"suggest", reflect.TypeFor[[]SuggestionJSON]()},
+	{"migration", reflect.TypeFor[MigrationJSON]()},
+	{"error", reflect.TypeFor[ErrorJSON]()},
+}
+
+// RowsSchemaNames lists the documents that have a schema.
+func RowsSchemaNames() []string {
+	var names []string
+	for _, document := range rowsDocuments {
+		names = append(names, document.key)
+	}
+	return names
+}
+
+// RowsSchema returns the JSON Schema of a document, made from the type that prints it, or nil.
+func RowsSchema(name string) *jsonschema.Schema {
+	for _, document := range rowsDocuments {
+		if document.key == name {
+			schema := SchemaOf(document.value)
+			schema.Schema = "https://json-schema.org/draft/2020-12/schema"
+			schema.ID = "https://veridelta.github.io/veridelta/schema/" + name + ".schema.json"
+			return schema
+		}
+	}
+	return nil
+}
+
+// SchemaOf describes a type that may hold the documents of the row commands.
+func SchemaOf(t reflect.Type) *jsonschema.Schema { return schemaWith(t, nil) }
+
+// schemaWith is SchemaOf, given the schemas of more types that marshal themselves.
+func schemaWith(t reflect.Type, given map[reflect.Type]*jsonschema.Schema) *jsonschema.Schema {
+	objectOf := func(valueType string) *jsonschema.Schema {
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: &jsonschema.Schema{Type: valueType}}
+	}
+	known := map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[members[int]]():    objectOf("integer"),
+		reflect.TypeFor[members[int64]]():  objectOf("integer"),
+		reflect.TypeFor[members[string]](): objectOf("string"),
+		reflect.TypeFor[members[any]]():    {Type: "object"},
+		reflect.TypeFor[json.RawMessage](): {Type: "object"},
+	}
+	maps.Copy(known, given)
+	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: known})
+	if err != nil {
+		panic(err) // the types are fixed, and a test describes each
+	}
+	neverNullLists(schema)
+	return schema
+}
+
+// neverNullLists drops the null that a Go slice could be, and these documents never print.
+func neverNullLists(schema *jsonschema.Schema) {
+	if schema.Items != nil {
+		schema.Type, schema.Types = "array", nil
+		neverNullLists(schema.Items)
+	}
+	for _, property := range schema.Properties {
+		neverNullLists(property)
+	}
+}

@@ -1,0 +1,116 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"unicode/utf16"
+
+	"driftline/model"
+)
+
+// SourcesJSON is the document of check-sources, with xorq's keys in xorq's order.
+type SourcesJSON struct {
+	State          *string            `json:"state"`
+	ExitCode       int                `json:"exit_code"`
+	UncheckedCount int                `json:"unchecked_count"`
+	Entries        members[entryJSON] `json:"entries"`
+}
+
+type entryJSON struct {
+	State     *string         `json:"state"`
+	ExitCode  int             `json:"exit_code"`
+	Error     string          `json:"error,omitempty"`
+	Leaves    []leafJSON      `json:"leaves"`
+	Unchecked []uncheckedJSON `json:"unchecked"`
+	Bundled   members[int]    `json:"bundled"`
+	Pinned    int             `json:"pinned"`
+	Detail    *entryDetail    `json:"detail,omitempty"`
+}
+
+type leafJSON struct {
+	Kind     string           `json:"kind"`
+	Name     string           `json:"name"`
+	State    *string          `json:"state"`
+	Recorded *members[string] `json:"recorded"`
+	Live     *members[string] `json:"live"`
+	Error    string           `json:"error,omitempty"`
+	Detail   *leafDetail      `json:"detail,omitempty"`
+}
+
+type uncheckedJSON struct {
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// SourcesDocument returns the value that check-sources --json prints.
+func SourcesDocument(entries []model.CheckedEntry) SourcesJSON {
+	worst := model.WorstVerdict(entries)
+	document := SourcesJSON{State: nullIfEmpty(string(worst)), ExitCode: worst.ExitCode()}
+	for _, entry := range entries {
+		document.UncheckedCount += len(entry.Unchecked)
+		document.Entries = append(document.Entries, member[entryJSON]{entry.Name, entryDocument(entry)})
+	}
+	return document
+}
+
+func entryDocument(entry model.CheckedEntry) entryJSON {
+	verdict := entry.Verdict()
+	document := entryJSON{
+		State: nullIfEmpty(string(verdict)), ExitCode: verdict.ExitCode(),
+		Leaves: []leafJSON{}, Unchecked: []uncheckedJSON{}, Pinned: entry.Pinned,
+	}
+	if entry.Fault != nil {
+		document.Error = entry.Fault.Error()
+	}
+	for i, recording := range entry.Recordings {
+		document.Leaves = append(document.Leaves, leafDocument(recording, entry.Judgements[i]))
+	}
+	for _, source := range entry.Unchecked {
+		document.Unchecked = append(document.Unchecked, uncheckedJSON{Kind: source.Kind, Name: source.Name})
+	}
+	for _, bundle := range entry.Bundled {
+		document.Bundled = append(document.Bundled, member[int]{bundle.Label, bundle.Count})
+	}
+	return document
+}
+
+func leafDocument(recording model.Recording, judgement model.Judgement) leafJSON {
+	leaf := leafJSON{Kind: recording.Kind, Name: recording.Name, State: nullIfEmpty(string(judgement.Verdict)), Recorded: typesByName(recording.Schema)}
+	switch {
+	case judgement.Verdict == model.Equal || judgement.Verdict == model.Changed:
+		leaf.Live = typesByName(judgement.Live.Schema)
+	case needsReason(recording, judgement):
+		leaf.Error = judgement.Live.Fault.Error()
+	}
+	return leaf
+}
+
+func typesByName(schema model.Schema) *members[string] {
+	types := make(members[string], len(schema))
+	for i, column := range schema {
+		types[i] = member[string]{column.Name, column.Type.String()}
+	}
+	return &types
+}
+
+// WriteSourcesJSON prints the document as Python does: indented, and in ASCII.
+func WriteSourcesJSON(w io.Writer, entries []model.CheckedEntry) error {
+	var text bytes.Buffer
+	if err := WriteJSON(&text, SourcesDocument(entries)); err != nil {
+		return err
+	}
+	ascii := make([]byte, 0, text.Len())
+	for _, r := range text.String() {
+		if r < 0x7f {
+			ascii = append(ascii, byte(r))
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			ascii = fmt.Appendf(ascii, `\u%04x`, unit)
+		}
+	}
+	_, err := w.Write(ascii)
+	return err
+}

@@ -1,0 +1,63 @@
+package reportfile
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"driftline/model/report"
+	"driftline/ui/internal/output/plain"
+)
+
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
+
+// The explorer's marks, so that colour only ever repeats a sign.
+var (
+	stateMarks = map[report.State]string{
+		report.Drifted: "~", report.Failed: "!", report.Unchecked: "*", report.Additive: "+", report.Equal: "=", report.Skipped: "·",
+	}
+	changeClasses = map[string]string{"-": "dropped", "+": "added", "~": "retyped", "^": "moved"}
+)
+
+// HTML makes one page that needs no network, with at most maxRows rows in each table of rows.
+func HTML(r report.Report, maxRows int) ([]byte, error) {
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"name": plain.Name, "text": plain.EscapeLines, "comma": humanize.Comma, "lower": strings.ToLower,
+		"word":   stateWord,
+		"mark":   func(state report.State) string { return stateMarks[state] },
+		"change": func(mark string) string { return cmp.Or(changeClasses[mark], "same") },
+		"counts": func(s section) []count { return countStates(s) },
+		"quiet": func(s section) []item {
+			return slices.DeleteFunc(slices.Clone(s.Items), func(i item) bool { return !i.Fine() || i.Comparison != nil })
+		},
+		"rows": func(c *report.Comparison) rowsView { return rowsViewOf(c, maxRows) },
+	}).Parse(pageTemplate)
+	if err != nil {
+		return nil, err
+	}
+	sections := sectionsOf(r)
+	scriptSum := sha256.Sum256([]byte(pageScript))
+	var out bytes.Buffer
+	err = page.Execute(&out, map[string]any{
+		"Verdict": verdictWord(r), "At": r.At.UTC(), "Policy": r.Policy, "Sections": sections, "Counts": countStates(sections...),
+		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
+		// Even if some value escaped its place, it could neither run nor load anything.
+		"Security": fmt.Sprintf("default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(scriptSum[:])),
+	})
+	return out.Bytes(), err
+}

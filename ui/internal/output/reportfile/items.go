@@ -1,0 +1,161 @@
+// Package reportfile writes a report for CI and for people who were not there:
+// Markdown, HTML, JUnit, GitHub's annotations and OpenTelemetry's metrics.
+package reportfile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"driftline/model/report"
+	"driftline/ui/internal/output/plain"
+)
+
+// A section is one catalog, contract file or comparison. Every format walks these.
+type section struct {
+	Depth, Path string
+	Items       []item // worst first
+}
+
+// An item is one thing that passes or fails: an entry, a declared table or a comparison.
+type item struct {
+	Name       string
+	State      report.State
+	Parts      []part
+	Comparison *report.Comparison
+}
+
+// A part is one source of an entry, or the whole of any other item.
+type part struct {
+	Heading  string
+	State    report.State
+	Since    string
+	Findings []finding
+	// Columns stand side by side, under Expected and "live", where both are known.
+	Expected string
+	Columns  []columnPair
+}
+
+// A finding is one reason for a state. Its text is not yet escaped for any format.
+type finding struct {
+	State   report.State
+	Mark    string // "-", "+", "~" or "^" if it is about one column of Columns
+	Message string
+	File    string
+	Line    int
+}
+
+// A columnPair is a column as it was expected and as it is. The side that lacks it has no type.
+type columnPair struct {
+	Mark                       string
+	Name, Type                 string
+	LiveName, LiveType, Remark string
+}
+
+var worstFirst = []report.State{report.Drifted, report.Failed, report.Unchecked, report.Additive, report.Equal, report.Skipped}
+
+func sectionsOf(r report.Report) (sections []section) {
+	for _, catalog := range r.Sources {
+		sections = append(sections, section{"Sources", catalog.Path, entryItems(r.Policy, catalog)})
+	}
+	for _, contracts := range r.Contracts {
+		sections = append(sections, section{"Contracts", contracts.Path, tableItems(r.Policy, contracts)})
+	}
+	for i, comparison := range r.Rows {
+		sections = append(sections, section{"Rows", comparison.Path, []item{comparisonItem(&r.Rows[i])}})
+	}
+	for _, s := range sections {
+		slices.SortStableFunc(s.Items, func(a, b item) int { return slices.Index(worstFirst, a.State) - slices.Index(worstFirst, b.State) })
+	}
+	return sections
+}
+
+// Title is a section's path or, for a comparison that has no file, its two sides.
+func (s section) Title() string {
+	if s.Path == "" && len(s.Items) > 0 {
+		return s.Items[0].Name
+	}
+	return s.Path
+}
+
+// Fine reports whether there is nothing to say of an item.
+func (i item) Fine() bool { return i.State == report.Equal || i.State == report.Skipped }
+
+// A count says how many items are in one state.
+type count struct {
+	State report.State
+	N     int
+}
+
+func (c count) String() string { return humanize.Comma(int64(c.N)) + " " + stateWord(c.State) }
+
+func countStates(sections ...section) (counts []count) {
+	tally := map[report.State]int{}
+	for _, s := range sections {
+		for _, item := range s.Items {
+			tally[item.State]++
+		}
+	}
+	for _, state := range worstFirst {
+		if tally[state] > 0 {
+			counts = append(counts, count{state, tally[state]})
+		}
+	}
+	return counts
+}
+
+func stateWord(state report.State) string {
+	return cmp.Or(map[report.State]string{report.Additive: "gained columns", report.Skipped: "not run"}[state], string(state))
+}
+
+func verdictWord(r report.Report) string {
+	if r.ExitCode() == 0 {
+		return "PASSED"
+	}
+	return "FAILED"
+}
+
+// lineInMessage matches the ways in which the loaders name a line.
+var lineInMessage = regexp.MustCompile(`(?:\bline |\.toml:)(\d+)`)
+
+// failedItem stands for something that could not be checked, at the line that its message names.
+func failedItem(name, file, message string) item {
+	f := finding{State: report.Failed, Message: message, File: file}
+	if m := lineInMessage.FindStringSubmatch(message); m != nil {
+		f.Line, _ = strconv.Atoi(m[1])
+	}
+	return item{Name: name, State: report.Failed, Parts: []part{{State: report.Failed, Findings: []finding{f}}}}
+}
+
+func comparisonItem(c *report.Comparison) item {
+	name := c.Path
+	if c.Source != "" {
+		name = c.Source + " -> " + c.Target
+	}
+	if c.Error != nil {
+		file := c.Path
+		if c.Error.Type != "ConfigError" { // any line that it names is of the data
+			return item{Name: cmp.Or(name, "comparison"), State: report.Failed, Parts: []part{{Findings: []finding{{State: report.Failed, Message: c.Error.Message, File: file}}}}}
+		}
+		return failedItem(cmp.Or(name, "comparison"), file, c.Error.Message)
+	}
+	it := item{Name: name, State: c.State()}
+	if c.Summary == nil {
+		return it
+	}
+	it.Comparison = c
+	if s := c.Summary; it.State == report.Drifted {
+		lines := []string{fmt.Sprintf("%s added, %s removed and %s changed, of %s source rows",
+			humanize.Comma(s.Added), humanize.Comma(s.Removed), humanize.Comma(s.Changed), humanize.Comma(s.SourceRows))}
+		for _, column := range topColumns(c) {
+			lines = append(lines, fmt.Sprintf("%s: %s", plain.Name(column.Name), plain.Count(column.Mismatches, "mismatch")))
+		}
+		it.Parts = []part{{Findings: []finding{{State: it.State, Message: strings.Join(lines, "\n"), File: c.Path}}}}
+	}
+	return it
+}

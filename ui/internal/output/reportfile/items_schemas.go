@@ -1,0 +1,128 @@
+package reportfile
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"driftline/model"
+	"driftline/model/contract"
+	"driftline/model/report"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
+)
+
+func entryItems(policy report.Policy, catalog report.Catalog) (items []item) {
+	if catalog.Error != "" {
+		return []item{failedItem(catalog.Path, "", catalog.Error)}
+	}
+	for _, entry := range catalog.Entries {
+		if entry.Fault != nil {
+			items = append(items, failedItem(entry.Name, entry.File, entry.Fault.Message))
+			continue
+		}
+		it := item{Name: entry.Name, State: policy.EntryState(entry)}
+		for i, recording := range entry.Recordings {
+			if state := policy.SourceState(recording, entry.Judgements[i]); state != report.Equal && state != report.Skipped {
+				it.Parts = append(it.Parts, sourcePart(finding{State: state, File: entry.File, Line: recording.Line}, recording, entry.Judgements[i]))
+			}
+		}
+		for _, source := range entry.Unchecked {
+			it.Parts = append(it.Parts, part{Heading: source.Name + ": unchecked", State: report.Unchecked, Findings: []finding{
+				{State: report.Unchecked, Message: cmp.Or(source.Reason, "it has no safe probe"), File: entry.File},
+			}})
+		}
+		items = append(items, it)
+	}
+	return items
+}
+
+// sourcePart describes a source that is not equal. Each finding is like base.
+func sourcePart(base finding, recording model.Recording, judgement model.Judgement) part {
+	p := part{
+		Heading: recording.Name + ": " + string(judgement.Verdict), State: base.State, Expected: "recorded",
+		Since: console.DriftInterval(judgement.History, recording.Schema, time.UTC),
+	}
+	if fault := judgement.Live.Fault; fault != nil {
+		base.Message = fault.Message
+		p.Findings = []finding{base}
+		return p
+	}
+	recorded, live := recording.Schema, judgement.Live.Schema
+	for _, pair := range model.Align(recorded, live) {
+		f, row := base, columnPair{}
+		if !pair.Added() {
+			row.Name, row.Type = recorded[pair.Expected].Name, recorded[pair.Expected].Type.String()
+			if pair.Expected < len(recording.ColumnLines) {
+				f.Line = recording.ColumnLines[pair.Expected]
+			}
+		}
+		if !pair.Dropped() {
+			row.LiveName, row.LiveType = live[pair.Live].Name, live[pair.Live].Type.String()
+		}
+		switch {
+		case pair.Dropped():
+			f.Mark, row.Remark, f.Message = "-", "dropped", fmt.Sprintf("column %s (%s) is gone", plain.Name(row.Name), row.Type)
+		case pair.Added():
+			f.Mark, row.Remark, f.Message = "+", "added", fmt.Sprintf("column %s (%s) is new", plain.Name(row.LiveName), row.LiveType)
+		case pair.Retyped:
+			f.Mark, row.Remark, f.Message = "~", "retyped", fmt.Sprintf("column %s was %s and is %s", plain.Name(row.Name), row.Type, row.LiveType)
+		case pair.Moved:
+			row.Remark = fmt.Sprintf("moved from %d to %d", pair.Expected+1, pair.Live+1)
+			f.Mark, f.Message = "^", "column "+plain.Name(row.Name)+" "+row.Remark
+		}
+		if row.Mark = f.Mark; f.Mark != "" {
+			p.Findings = append(p.Findings, f)
+		}
+		p.Columns = append(p.Columns, row)
+	}
+	return p
+}
+
+var contractMarks = map[contract.Kind]string{contract.MissingPhysicalColumn: "-", contract.MissingDeclaration: "+", contract.TypeMismatch: "~"}
+
+func tableItems(policy report.Policy, contracts report.Contracts) (items []item) {
+	if contracts.Error != "" {
+		return []item{failedItem(contracts.Path, contracts.Path, contracts.Error)}
+	}
+	if contracts.ComparedNothing() {
+		f := finding{State: report.Unchecked, Message: "it selects no table; see each source's include", File: contracts.Path}
+		return []item{{Name: contracts.Path, State: report.Unchecked, Parts: []part{{Findings: []finding{f}}}}}
+	}
+	for _, table := range contracts.Report.Tables {
+		it := item{Name: table.Resource, State: policy.TableState(table)}
+		if !it.Fine() {
+			it.Parts = []part{tablePart(policy, table)}
+		}
+		items = append(items, it)
+	}
+	for _, problem := range contracts.Report.Problems {
+		name, message, named := strings.Cut(problem.Message, ": ")
+		f := finding{State: report.Failed, Message: cmp.Or(message, problem.Message), File: cmp.Or(problem.File, contracts.Path), Line: problem.Line}
+		if !named {
+			name = contracts.Path
+		}
+		items = append(items, item{Name: name, State: report.Failed, Parts: []part{{Findings: []finding{f}}}})
+	}
+	return items
+}
+
+func tablePart(policy report.Policy, table contract.Table) part {
+	p := part{Heading: table.Relation, State: policy.TableState(table), Expected: "declared"}
+	lines := map[string]int{}
+	for _, row := range table.Rows {
+		lines[row.DeclaredName] = row.Line
+		remark := string(row.Finding)
+		if row.StoredAlike() {
+			remark = "stored alike"
+		}
+		if table.Read() {
+			p.Columns = append(p.Columns, columnPair{contractMarks[row.Finding], row.DeclaredName, row.DeclaredType, row.LiveName, row.LiveType, remark})
+		}
+	}
+	for _, f := range table.Findings {
+		p.Findings = append(p.Findings, finding{policy.FindingState(f), contractMarks[f.Kind], f.Message, table.File, cmp.Or(lines[f.Column], table.Line)})
+	}
+	return p
+}

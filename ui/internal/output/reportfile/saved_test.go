@@ -1,0 +1,51 @@
+package reportfile
+
+import (
+	"bytes"
+	"encoding/xml"
+	"io"
+	"os"
+	"testing"
+	"time"
+
+	"driftline/ui/internal/output/console"
+)
+
+// FuzzSavedReport holds that whatever opens as a report can be shown in every format, with one verdict.
+func FuzzSavedReport(f *testing.F) {
+	sample, err := os.ReadFile("../../../../testdata/formats/report-v1.json")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(sample)
+	f.Add([]byte(`{"version": 1, "exit_code": 2, "contracts": [{"path": "selects-nothing.toml"}]}`))
+	f.Add([]byte(`{"version": 1, "exit_code": 3, "rows": [{"detail": {"top_columns": -1, "summary": {"changed": 1, "keys": ["id"], "columns": [{"name": "a", "mismatches": 1}]},
+		"rows": [{"kind": "changed", "key": [{"text": "1"}], "cells": [{"column": "a", "differs": true, "source": {"text": "x"}, "target": {"null": true}}]}]}}]}`))
+	f.Add([]byte(`{"version": 1, "exit_code": 3, "sources": [{"entries": {"e": {"leaves": [{"state": "changed", "recorded": {"a": "int64"}, "live": {"a": "string"},
+		"detail": {"table": ["t"], "column_lines": [4], "history": [{"id": 1, "missing": true}]}}]}}}]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r, err := console.ParseCheck(data, time.Unix(0, 0))
+		if err != nil {
+			return
+		}
+		var again bytes.Buffer
+		if err := console.WriteJSON(&again, console.CheckDocument(r)); err != nil {
+			t.Fatal(err)
+		}
+		if back, err := console.ParseCheck(again.Bytes(), time.Unix(0, 0)); err != nil || back.ExitCode() != r.ExitCode() {
+			t.Errorf("saved again, it gives %d, %v", back.ExitCode(), err)
+		}
+		_, htmlErr := HTML(r, 9)
+		_, metricsErr := Metrics(r, "1")
+		if textErr := console.CheckText(io.Discard, r); htmlErr != nil || metricsErr != nil || textErr != nil || len(Markdown(r, 9)) == 0 {
+			t.Errorf("a format fails: %v, %v, %v", htmlErr, metricsErr, textErr)
+		}
+		var suites junitSuite
+		if text, _ := JUnit(r); xml.Unmarshal(text, &suites) != nil || (suites.Failures+suites.Errors > 0) != (r.ExitCode() != 0) {
+			t.Errorf("the gate exits %d, and JUnit says:\n%s", r.ExitCode(), text)
+		}
+		if annotations := Annotations(r, ""); r.ExitCode() != 0 && !bytes.Contains(annotations, []byte("::error ")) {
+			t.Errorf("the gate exits %d, and the annotations are:\n%s", r.ExitCode(), annotations)
+		}
+	})
+}
