@@ -31,7 +31,8 @@ func TestExportedAPI(t *testing.T) {
 			return nil
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
-		if api.pkg = filepath.ToSlash(filepath.Dir(path)); err == nil {
+		api.pkg = filepath.ToSlash(filepath.Dir(path))
+		if err == nil {
 			api.addFile(file)
 		}
 		return err

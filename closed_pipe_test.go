@@ -19,8 +19,11 @@ func TestAClosedPipeLosesNoReportAndLeavesNoTemporaryFile(t *testing.T) {
 	temporary, junit := t.TempDir(), filepath.Join(t.TempDir(), "junit.xml")
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "driftline", "demo", "--junit", junit)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "TMPDIR="+temporary, "XDG_STATE_HOME="+t.TempDir()), writer, &stderr
-	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != 141 || strings.Contains(stderr.String(), "Error") {
+	cmd.Env = append(os.Environ(), "TMPDIR="+temporary, "XDG_STATE_HOME="+t.TempDir())
+	cmd.Stdout = writer
+	cmd.Stderr = &stderr
+	_ = cmd.Run()
+	if cmd.ProcessState.ExitCode() != 141 || strings.Contains(stderr.String(), "Error") {
 		t.Errorf("it ends with %v, and says: %s", cmd.ProcessState, &stderr)
 	}
 	if left, _ := os.ReadDir(temporary); len(left) > 0 {

@@ -35,12 +35,17 @@ func SaveBaseline(path string, accepted compare.Baseline) error {
 		return &compare.ConfigError{Message: "cannot save the baseline as " + path + ", which is not an ordinary file"}
 	} else if err == nil && old.Size() > 0 {
 		if _, err := LoadBaseline(path); err != nil {
-			return &compare.ConfigError{Message: err.Error() + "; it was left as it is, so remove it or save under another name"}
+			return &compare.ConfigError{
+				Message: err.Error() + "; it was left as it is, so remove it or save under another name",
+			}
 		}
 	}
 	data := baseline.Format(accepted)
 	if len(data) > maxBaseline {
-		return &compare.ConfigError{Message: fmt.Sprintf("the baseline would be larger than %d MiB, and could not be read back; accept this many differences with a rule", maxBaseline>>20)}
+		return &compare.ConfigError{
+			Message: fmt.Sprintf("the baseline would be larger than %d MiB, and could not be read back; "+
+				"accept this many differences with a rule", maxBaseline>>20),
+		}
 	}
 	err := wholefile.Write(path, data)
 	if onDraft, ok := errors.AsType[*fs.PathError](err); ok {

@@ -39,7 +39,8 @@ func Open(dir string) (*Catalog, error) {
 	var err error
 	switch {
 	case !isDir(dir):
-		return nil, fmt.Errorf("Catalog not found: %s\nName a catalog's folder with -p, or start one here with `driftline record`", dir) //nolint:staticcheck // xorq's words
+		return nil, fmt.Errorf("Catalog not found: %s\nName a catalog's folder with -p, "+
+			"or start one here with `driftline record`", dir) //nolint:staticcheck // xorq's words
 	case isOwnFolder(dir):
 		store, err = own.Open(dir)
 	case exists(filepath.Join(dir, xorq.IndexFile)) && (xorq.IsCatalog(dir) || !isDir(filepath.Join(dir, OwnFolder))):
@@ -47,7 +48,8 @@ func Open(dir string) (*Catalog, error) {
 	case isDir(filepath.Join(dir, OwnFolder)):
 		return Open(filepath.Join(dir, OwnFolder))
 	default:
-		return nil, fmt.Errorf("%s is not a catalog: it has neither xorq's %s nor a %s folder", dir, xorq.IndexFile, OwnFolder)
+		return nil, fmt.Errorf("%s is not a catalog: it has neither xorq's %s nor a %s folder",
+			dir, xorq.IndexFile, OwnFolder)
 	}
 	if err != nil {
 		return nil, err

@@ -59,12 +59,16 @@ rules:
 
 func TestEverySettingOfAComparison(t *testing.T) {
 	want := compare.Settings{
-		PrimaryKeys: []string{"id"}, SchemaMode: compare.AllowAdditions, StrictTypes: true, NormalizeColumnNames: true, Threshold: 0.25,
+		PrimaryKeys: []string{"id"}, SchemaMode: compare.AllowAdditions, StrictTypes: true, NormalizeColumnNames: true,
+		Threshold:                0.25,
 		DefaultAbsoluteTolerance: 0.001, DefaultRelativeTolerance: 2, DefaultWhitespaceMode: compare.TrimLeft,
-		DefaultNullValues: []any{"n/a", int64(-1), 0.5, false}, PushdownSampleRows: 7, OutputPath: "out", OutputFormat: model.FormatNDJSON,
+		DefaultNullValues: []any{"n/a", int64(-1), 0.5, false}, PushdownSampleRows: 7, OutputPath: "out",
+		OutputFormat: model.FormatNDJSON,
 		Rules: []compare.Rule{{
-			ColumnNames: []string{"a"}, RenameTo: "b", NullValues: []any{}, RegexReplace: []compare.Replacement{{From: "z", To: "${1}"}, {From: "a"}},
-			WhitespaceMode: compare.TrimNone, CaseInsensitive: new(false), ValueMap: []compare.Replacement{{From: "NO", To: "Norway"}},
+			ColumnNames: []string{"a"}, RenameTo: "b", NullValues: []any{},
+			RegexReplace:   []compare.Replacement{{From: "z", To: "${1}"}, {From: "a"}},
+			WhitespaceMode: compare.TrimNone, CaseInsensitive: new(false),
+			ValueMap: []compare.Replacement{{From: "NO", To: "Norway"}},
 			PadZeros: new(0), MaxLevenshteinDistance: new(2), TreatNullAsEqual: new(true),
 		}, {
 			Pattern: "t_(?!x)", DatetimeFormat: "%F %z", Timezone: "Asia/Tokyo", CastTo: compare.CastDate, Ignore: true,
@@ -80,14 +84,16 @@ func TestEverySettingOfAComparison(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", name, config.Settings, err)
 		}
 	}
-	if config, err := loadComparison(t, twoFiles); err != nil || !reflect.DeepEqual(config.Settings, compare.DefaultSettings("id")) {
+	if config, err := loadComparison(t, twoFiles); err != nil ||
+		!reflect.DeepEqual(config.Settings, compare.DefaultSettings("id")) {
 		t.Errorf("defaults: got %+v, %v", config.Settings, err)
 	}
 }
 
 func TestComparisonFaultsGiveFieldLineAndAdvice(t *testing.T) {
 	for text, want := range map[string]string{
-		"rules:\n  - absolute_tolerancy: 1":    "[rules -> 0 -> absolute_tolerancy]: unknown key; did you mean absolute_tolerance? (line 5)",
+		"rules:\n  - absolute_tolerancy: 1": "[rules -> 0 -> absolute_tolerancy]: unknown key; " +
+			"did you mean absolute_tolerance? (line 5)",
 		"$schema: x":                           "[$schema]: unknown key",
 		"schema_mode: Exact":                   "did you mean exact? (line 4)",
 		"default_absolute_tolerance: 1e-3":     "as in 1.0e-3",
@@ -108,7 +114,8 @@ func TestComparisonFaultsGiveFieldLineAndAdvice(t *testing.T) {
 		"target: {path: '${DL_UNSET}'}": "[target -> path]: needs the environment variable DL_UNSET",
 	} {
 		_, err := loadComparison(t, twoFiles+text)
-		if _, ok := errors.AsType[*compare.ConfigError](err); !ok || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "veridelta.yaml") {
+		if _, ok := errors.AsType[*compare.ConfigError](err); !ok || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), "veridelta.yaml") {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
@@ -122,7 +129,8 @@ func TestSourceFaultsComeFirstAndShowNoValue(t *testing.T) {
 	for _, fault := range invalid.Faults {
 		roots = append(roots, fault.Path[0])
 	}
-	if !reflect.DeepEqual(roots, []any{"source", "source", "target", "threshold"}) || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "77123") {
+	if !reflect.DeepEqual(roots, []any{"source", "source", "target", "threshold"}) ||
+		strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "77123") {
 		t.Error(err)
 	}
 }
@@ -142,18 +150,30 @@ func TestComparisonSchemaAgreesWithTheLoader(t *testing.T) {
 	both, neither := verdicts{true, true}, verdicts{}
 	for text, want := range map[string]verdicts{
 		everySetting: both,
-		"source: {path: a, format: '${DL_FORMAT}', options: {separator: ;}}" + rest:                                  both,
-		"source: {type: database, uri: 'mysql://h/d', table: t, partition_on: n, partitions: 2}" + rest:              both,
-		"source: {type: duckdb, database: a.duckdb, query: SELECT 1}" + rest:                                         both,
-		"source: {type: delta, table_uri: t, version: 0, storage_options: {a: b}}" + rest:                            both,
-		"source: {type: iceberg, table_uri: t, snapshot_id: 1}" + rest:                                               both,
-		"source: {type: bigquery, project: my-project, table: d.t}" + rest:                                           both,
-		"source: {type: databricks, table: t, server_hostname: h, http_path: p}" + rest:                              both,
-		"source: {type: snowflake, table: t, account: a, user: u, warehouse: w, database: d, schema_name: s}" + rest: both,
-		"source: {type: snowflake, table: t}" + rest:                                                                 neither,
-		"source: {type: delta, table_uri: t, version: '${DL_FORMAT}'}" + rest:                                        neither,
-		"source: {path: a, format: xml}" + rest:                                                                      neither,
-		"source: {uri: 'mysql://h/d', table: t}" + rest:                                                              neither,
+		"source: {path: a, format: '${DL_FORMAT}', options: {separator: ;}}" +
+			rest: both,
+		"source: {type: database, uri: 'mysql://h/d', table: t, partition_on: n, partitions: 2}" +
+			rest: both,
+		"source: {type: duckdb, database: a.duckdb, query: SELECT 1}" +
+			rest: both,
+		"source: {type: delta, table_uri: t, version: 0, storage_options: {a: b}}" +
+			rest: both,
+		"source: {type: iceberg, table_uri: t, snapshot_id: 1}" +
+			rest: both,
+		"source: {type: bigquery, project: my-project, table: d.t}" +
+			rest: both,
+		"source: {type: databricks, table: t, server_hostname: h, http_path: p}" +
+			rest: both,
+		"source: {type: snowflake, table: t, account: a, user: u, warehouse: w, database: d, schema_name: s}" +
+			rest: both,
+		"source: {type: snowflake, table: t}" +
+			rest: neither,
+		"source: {type: delta, table_uri: t, version: '${DL_FORMAT}'}" +
+			rest: neither,
+		"source: {path: a, format: xml}" +
+			rest: neither,
+		"source: {uri: 'mysql://h/d', table: t}" +
+			rest: neither,
 		rest:                                         neither,
 		twoFiles + "$schema: x":                      neither,
 		twoFiles + "threshold: 2":                    neither,
@@ -177,7 +197,8 @@ func TestComparisonSchemaAgreesWithTheLoader(t *testing.T) {
 
 func FuzzLoadComparison(f *testing.F) {
 	f.Add(everySetting)
-	f.Add("source: &s {type: database, uri: 'postgres://u@h/d', table: a, pushdown: true}\ntarget: {<<: *s, table: b}\nprimary_keys: [id]")
+	f.Add("source: &s {type: database, uri: 'postgres://u@h/d', table: a, pushdown: true}\ntarget: {<<: *s, table: " +
+		"b}\nprimary_keys: [id]")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, "path") && !strings.Contains(text, twoFiles) || strings.Count(text, "path:") > 3 {
 			t.Skip("a made-up path could send the loader through the whole disk")

@@ -53,7 +53,8 @@ func (p Project) Empty() bool { return len(p.Catalogs)+len(p.Contracts)+len(p.Co
 // there is no error.
 func Discover(path string) (Project, error) {
 	if strings.Contains(path, "://") {
-		return Project{}, fmt.Errorf("%s is a source, not a project; `driftline record NAME SOURCE` starts to watch it", sourceblock.Display(path))
+		return Project{}, fmt.Errorf("%s is a source, not a project; `driftline record NAME SOURCE` starts to watch it",
+			sourceblock.Display(path))
 	}
 	path = filepath.Clean(path)
 	info, err := os.Stat(path)
@@ -91,7 +92,8 @@ func discoverFile(path string) (Project, error) {
 	case isYAML(path):
 		project.Comparisons = []string{path}
 	default:
-		return Project{}, fmt.Errorf("%s is not a catalog, a %s or a Veridelta configuration; to watch a data file, use `driftline record`", path, contractsFile)
+		return Project{}, fmt.Errorf("%s is not a catalog, a %s or a Veridelta configuration; "+
+			"to watch a data file, use `driftline record`", path, contractsFile)
 	}
 	return project, nil
 }
@@ -107,8 +109,10 @@ func (p *Project) search() error {
 			if target, _ = filepath.Abs(target); visited[target] {
 				continue
 			}
-			if visited[target] = true; len(visited) > searchFolders {
-				return fmt.Errorf("%s has more than %d folders to search; name a smaller one, or a file", p.Root, searchFolders)
+			visited[target] = true
+			if len(visited) > searchFolders {
+				return fmt.Errorf("%s has more than %d folders to search; name a smaller one, or a file",
+					p.Root, searchFolders)
 			}
 			next = append(next, p.visit(dir)...)
 		}

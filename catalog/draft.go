@@ -21,7 +21,8 @@ func OpenDraft(dir, name string) (*Draft, error) {
 	case !isDir(dir):
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	case xorq.IsCatalog(dir):
-		return nil, fmt.Errorf("%s is a xorq catalog, which driftline only reads; `xorq catalog rebase` accepts drift there", dir)
+		return nil, fmt.Errorf("%s is a xorq catalog, which driftline only reads; "+
+			"`xorq catalog rebase` accepts drift there", dir)
 	default:
 		dir = filepath.Join(dir, OwnFolder)
 	}

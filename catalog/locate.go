@@ -16,7 +16,8 @@ import (
 func ParseSource(locator string) (model.Source, error) {
 	parsed, err := ParseLocator(locator)
 	if err == nil && parsed.AllTables() {
-		return model.Source{}, fmt.Errorf("%s: #* names every table, and one is needed here", sourceblock.Display(locator))
+		return model.Source{}, fmt.Errorf("%s: #* names every table, and one is needed here",
+			sourceblock.Display(locator))
 	}
 	return parsed.Source(), err
 }

@@ -12,7 +12,8 @@ import (
 // SaveReport writes a rendered report atomically, making its folder. A device
 // or pipe, such as /dev/stdout, cannot be replaced and is written to instead.
 func SaveReport(path string, data []byte) error {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || path == "/dev/stdout" || strings.HasPrefix(path, "/dev/fd/")) {
+	if info, err := os.Stat(path); err == nil &&
+		(!info.Mode().IsRegular() || path == "/dev/stdout" || strings.HasPrefix(path, "/dev/fd/")) {
 		stream, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return err

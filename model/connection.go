@@ -51,7 +51,8 @@ func (c Connection) Server() string {
 	if c.Engine == SQLite || c.Engine == DuckDB {
 		return ""
 	}
-	host, port := cmp.Or(c.Params["host"], c.Params["account"], c.Params["project"]), c.Params["port"]
+	host := cmp.Or(c.Params["host"], c.Params["account"], c.Params["project"])
+	port := c.Params["port"]
 	switch {
 	case port != "":
 		return net.JoinHostPort(host, port)
@@ -107,7 +108,9 @@ func replaceSpellings(text string, masks map[string]string) string {
 	for _, value := range slices.Sorted(maps.Keys(masks)) {
 		asPassword := strings.TrimPrefix(url.UserPassword("", value).String(), ":")
 		asPath, quoted := (&url.URL{Path: value}).EscapedPath(), strconv.Quote(value)
-		for _, spelling := range []string{value, asPassword, asPath, url.QueryEscape(value), quoted[1 : len(quoted)-1]} {
+		for _, spelling := range []string{
+			value, asPassword, asPath, url.QueryEscape(value), quoted[1 : len(quoted)-1],
+		} {
 			spelled[spelling] = masks[value]
 		}
 	}

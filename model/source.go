@@ -70,7 +70,12 @@ func (s Source) publicPaths() (paths []string) {
 func (s Source) Public() Source {
 	c := s.Connection
 	params := map[string]string{"host": c.asWritten(c.Server()), "database": c.asWritten(c.Params["database"])}
-	public := Source{Connection: Connection{Engine: c.Engine, Params: params}, Table: s.Table, Paths: s.publicPaths(), Format: s.Format}
+	public := Source{
+		Connection: Connection{Engine: c.Engine, Params: params},
+		Table:      s.Table,
+		Paths:      s.publicPaths(),
+		Format:     s.Format,
+	}
 	if s.Query != "" {
 		public.Query = s.Name()
 	}
@@ -94,7 +99,8 @@ func (s Source) MarshalJSON() ([]byte, error) { return json.Marshal(s.String()) 
 // Key is equal for sources that read the same data in the same way. It holds
 // secrets: never show or store it.
 func (s Source) Key() string {
-	return fmt.Sprintf("%s %q %q %q %s %#v", s.Connection.Key(), []string(s.Table), s.Query, s.Paths, s.Format, s.Options)
+	return fmt.Sprintf("%s %q %q %q %s %#v", s.Connection.Key(), []string(s.Table), s.Query, s.Paths, s.Format,
+		s.Options)
 }
 
 // Redact replaces the secrets of s in text, those in its URLs included.
@@ -130,7 +136,8 @@ func PublicPath(path string) string {
 	}
 	user := rest[:strings.LastIndex(rest[:userEnd], "@")+1]
 	// In Azure's URLs, what looks like a user is the container.
-	if isAzure := strings.HasPrefix(scheme, "abfs") || strings.HasPrefix(scheme, "wasb"); !isAzure || strings.Contains(user, ":") {
+	if isAzure := strings.HasPrefix(scheme, "abfs") || strings.HasPrefix(scheme, "wasb"); !isAzure ||
+		strings.Contains(user, ":") {
 		rest = rest[len(user):]
 	}
 	return scheme + "://" + rest[:strings.IndexAny(rest+"?", "?#")]

@@ -12,15 +12,30 @@ import (
 
 func TestASourceNeverPrintsItsSecrets(t *testing.T) {
 	for _, source := range []Source{
-		{Connection: Connection{Engine: Postgres, Params: map[string]string{"host": "db", "password": "hunter2"}}, Table: TableName{"t"}},
-		{Connection: Connection{Engine: Postgres, Params: map[string]string{"host": "hunter2.db"}, Hidden: map[string]string{"hunter2": "${T}"}}, Query: "hunter2"},
-		{Connection: Connection{Engine: Files, Hidden: map[string]string{"hunter2": "${T}"}}, Paths: []string{"https://lake/hunter2/a.csv"}},
+		{
+			Connection: Connection{Engine: Postgres, Params: map[string]string{"host": "db", "password": "hunter2"}},
+			Table:      TableName{"t"},
+		},
+		{
+			Connection: Connection{
+				Engine: Postgres,
+				Params: map[string]string{"host": "hunter2.db"},
+				Hidden: map[string]string{"hunter2": "${T}"},
+			},
+			Query: "hunter2",
+		},
+		{
+			Connection: Connection{Engine: Files, Hidden: map[string]string{"hunter2": "${T}"}},
+			Paths:      []string{"https://lake/hunter2/a.csv"},
+		},
 		{Connection: Connection{Engine: Files}, Paths: []string{"https://me:hunter2@lake/a.csv?sig=hunter2#hunter2"}},
 		{Connection: Connection{Engine: Files}, Paths: []string{"https://me:a/hunter2@lake/a.csv"}},
 	} {
 		encoded, _ := json.Marshal(Request{Source: source})
-		shown := fmt.Sprintf("%v %+v %#v %s %s", source, source, source, encoded, source.Redact("GET "+strings.Join(source.Paths, "")))
-		if public := source.Public(); strings.Contains(shown+public.Key(), "hunter2") || public.String() != source.String() {
+		shown := fmt.Sprintf("%v %+v %#v %s %s",
+			source, source, source, encoded, source.Redact("GET "+strings.Join(source.Paths, "")))
+		if public := source.Public(); strings.Contains(shown+public.Key(), "hunter2") ||
+			public.String() != source.String() {
 			t.Errorf("the secret shows in %s", shown)
 		}
 	}

@@ -108,7 +108,8 @@ func (t Type) MarshalText() ([]byte, error) { return []byte(t.spell(quoteFieldNa
 
 // UnmarshalText reads what MarshalText wrote, which for the zero Type is nothing.
 func (t *Type) UnmarshalText(text []byte) (err error) {
-	if *t = (Type{}); len(text) > 0 {
+	*t = (Type{})
+	if len(text) > 0 {
 		*t, err = ParseType(string(text))
 	}
 	return err

@@ -9,9 +9,11 @@ import (
 
 func TestTypesSpellAsTheyParse(t *testing.T) {
 	for _, text := range []string{
-		"int64", "!string", "string(50)", "string(5, 'char')", "decimal", "decimal(5)", "decimal(5, 0)", "decimal(3, -2)",
+		"int64", "!string", "string(50)", "string(5, 'char')", "decimal", "decimal(5)", "decimal(5, 0)",
+		"decimal(3, -2)",
 		"timestamp", "timestamp(0)", "timestamp('UTC', 6)", "interval('ms')", "!array<!int8>", "array(3)<int8>",
-		"map<!string, float64>", "struct<a: int32, b c: !string>", "struct<>", "geospatial:geography;4326", "unknown('it''s')",
+		"map<!string, float64>", "struct<a: int32, b c: !string>", "struct<>", "geospatial:geography;4326",
+		"unknown('it''s')",
 	} {
 		if parsed, err := ParseType(text); err != nil || parsed.String() != text {
 			t.Errorf("%s became %s, %v", text, parsed, err)
@@ -39,7 +41,13 @@ func TestAnyFieldNameSurvivesStorage(t *testing.T) {
 	names := rapid.StringOf(rapid.RuneFrom([]rune("a :,<>'()!\n表")))
 	rapid.Check(t, func(t *rapid.T) {
 		inner := Type{Kind: Unknown, Name: names.Draw(t, "native")}
-		want := Type{Kind: Struct, Fields: Schema{{Name: names.Draw(t, "first"), Type: inner}, {Name: names.Draw(t, "second"), Type: Type{Kind: Date}}}}
+		want := Type{
+			Kind: Struct,
+			Fields: Schema{
+				{Name: names.Draw(t, "first"), Type: inner},
+				{Name: names.Draw(t, "second"), Type: Type{Kind: Date}},
+			},
+		}
 		text, _ := want.MarshalText()
 		if got, err := ParseType(string(text)); err != nil || !got.Equal(want) {
 			t.Fatalf("%s became %s, %v", text, got, err)

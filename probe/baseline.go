@@ -37,14 +37,16 @@ func (c *Comparison) eachDifference(ctx context.Context, visit func(difference))
 	cells := []string{"''"}
 	for n, column := range c.summary.Columns {
 		if i := len(keys) + n; column.Mismatches > 0 {
-			cells = append(cells, fmt.Sprintf("CASE WHEN %s THEN concat('%d:', %s, ' ') END", c.layout.Differs(i), n, c.digest(i)))
+			cells = append(cells, fmt.Sprintf("CASE WHEN %s THEN concat('%d:', %s, ' ') END",
+				c.layout.Differs(i), n, c.digest(i)))
 		}
 	}
 	var id int64
 	var kind int
 	var listed string
 	parts := make([]sql.NullString, len(keys))
-	query := fmt.Sprintf("SELECT rowid, kind, concat(%s), %s FROM %s ORDER BY %s", strings.Join(cells, ", "), strings.Join(keys, ", "), c.table, c.layout.KeyOrder())
+	query := fmt.Sprintf("SELECT rowid, kind, concat(%s), %s FROM %s ORDER BY %s",
+		strings.Join(cells, ", "), strings.Join(keys, ", "), c.table, c.layout.KeyOrder())
 	return c.sides.engine.Each(ctx, query, append([]any{&id, &kind, &listed}, pointers(parts)...), func() {
 		row := difference{id: id, kind: rowsql.Kinds[kind], key: c.keyOf(parts)}
 		for cell := range strings.FieldsSeq(listed) {
@@ -59,8 +61,10 @@ func (c *Comparison) eachDifference(ctx context.Context, visit func(difference))
 // digest is the first half of the SHA-256 of a cell's two values as compared, each
 // spelled LENGTH:TEXT, or ":" for NULL. Saved baselines depend on it never changing.
 func (c *Comparison) digest(i int) string {
-	source, target := c.sides.dialect.Text(c.layout.Compared(compare.Source, i)), c.sides.dialect.Text(c.layout.Compared(compare.Target, i))
-	return fmt.Sprintf("left(sha256(concat(strlen(%[1]s), ':', %[1]s, ',', strlen(%[2]s), ':', %[2]s)), 32)", source, target)
+	source := c.sides.dialect.Text(c.layout.Compared(compare.Source, i))
+	target := c.sides.dialect.Text(c.layout.Compared(compare.Target, i))
+	return fmt.Sprintf("left(sha256(concat(strlen(%[1]s), ':', %[1]s, ',', strlen(%[2]s), ':', %[2]s)), 32)",
+		source, target)
 }
 
 // Baseline lists every difference, with a digest of each differing cell's values.
@@ -80,7 +84,8 @@ func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
 			change := compare.AcceptedChange{Key: row.key, Digests: map[string]string{}}
 			for _, cell := range row.cells {
 				name := c.plan.Compared[cell.column].Name
-				change.Columns, change.Digests[name] = append(change.Columns, name), cell.digest
+				change.Columns = append(change.Columns, name)
+				change.Digests[name] = cell.digest
 			}
 			baseline.Changed = append(baseline.Changed, change)
 		}
@@ -106,7 +111,8 @@ func (c *Comparison) Accept(ctx context.Context, baseline compare.Baseline) erro
 	var rows, moved int64
 	err = c.eachDifference(ctx, func(row difference) {
 		columns, pinnedOtherwise, isListed := accepted.of(row)
-		if moved += pinnedOtherwise; isListed && len(columns) == len(row.cells) {
+		moved += pinnedOtherwise
+		if isListed && len(columns) == len(row.cells) {
 			rows, columns = rows+1, []int{wholeRow}
 		}
 		for _, n := range columns {
@@ -121,7 +127,8 @@ func (c *Comparison) Accept(ctx context.Context, baseline compare.Baseline) erro
 	}
 	c.summary.Accepted += rows
 	if moved > 0 {
-		c.summary.Notes = append(c.summary.Notes, "the baseline lists "+counted(moved, "cell")+" with other values, so it does not accept the present ones")
+		c.summary.Notes = append(c.summary.Notes, "the baseline lists "+counted(moved, "cell")+" with other values, "+
+			"so it does not accept the present ones")
 	}
 	return c.sides.explain(ctx, c.tally(ctx))
 }
@@ -148,7 +155,8 @@ func (c *Comparison) clear(ctx context.Context, cleared [][]driver.Value) error 
 		if n == wholeRow {
 			statement = "DELETE FROM " + c.table
 		}
-		statement += fmt.Sprintf(" WHERE rowid IN (SELECT %s FROM %s WHERE %s = %d)", list.Columns[0].SQL, list.From, list.Columns[1].SQL, n)
+		statement += fmt.Sprintf(" WHERE rowid IN (SELECT %s FROM %s WHERE %s = %d)",
+			list.Columns[0].SQL, list.From, list.Columns[1].SQL, n)
 		if err := c.sides.exec(ctx, "accepting differences", statement); err != nil {
 			return err
 		}

@@ -23,7 +23,10 @@ type acceptance struct {
 func (c *Comparison) newAcceptance(baseline compare.Baseline) (*acceptance, error) {
 	a := &acceptance{Comparison: c, entries: map[string][]compare.AcceptedChange{}}
 	if !slices.Equal(baseline.PrimaryKeys, c.summary.Keys) {
-		return a, &compare.ConfigError{Message: fmt.Sprintf("the baseline names rows by %q, and this comparison's primary keys are %q; save it anew", baseline.PrimaryKeys, c.summary.Keys)}
+		return a, &compare.ConfigError{
+			Message: fmt.Sprintf("the baseline names rows by %q, and this comparison's primary keys are %q; "+
+				"save it anew", baseline.PrimaryKeys, c.summary.Keys),
+		}
 	}
 	var err error
 	add := func(kind compare.RowKind, entry compare.AcceptedChange) {
@@ -55,7 +58,9 @@ func (a *acceptance) of(row difference) (columns []int, pinnedOtherwise int64, i
 		lists := func(entry compare.AcceptedChange) bool { return slices.Contains(entry.Columns, name) }
 		accepts := func(entry compare.AcceptedChange) bool {
 			digest, isPinned := entry.Digests[name]
-			return lists(entry) && (!isPinned || digest == cell.digest || slices.Contains(a.fetched[id], differingCell{cell.column, digest}))
+			return lists(entry) &&
+				(!isPinned || digest == cell.digest ||
+					slices.Contains(a.fetched[id], differingCell{cell.column, digest}))
 		}
 		if slices.ContainsFunc(entries, accepts) {
 			columns = append(columns, cell.column)
@@ -69,7 +74,8 @@ func (a *acceptance) of(row difference) (columns []int, pinnedOtherwise int64, i
 func (a *acceptance) identify(kind compare.RowKind, key []compare.Value) string {
 	id := []byte(kind)
 	for i, value := range key {
-		if id = append(id, ','); !value.Null {
+		id = append(id, ',')
+		if !value.Null {
 			id = strconv.AppendQuote(id, canonical(value.Text, a.layout.Key(i).Type))
 		}
 	}
@@ -87,13 +93,16 @@ func canonical(text string, t model.Type) string {
 			return strconv.FormatFloat(number+0, 'g', -1, bits)
 		}
 	case kind.IsNumeric():
-		if _, err := strconv.ParseFloat(text, 64); err == nil && len(text) < longestNumber && !strings.ContainsAny(text, "xX_") {
+		if _, err := strconv.ParseFloat(text, 64); err == nil && len(text) < longestNumber &&
+			!strings.ContainsAny(text, "xX_") {
 			if number, ok := new(big.Rat).SetString(text); ok {
 				return number.RatString()
 			}
 		}
 	case kind == model.Date, kind == model.Timestamp, kind == model.Time:
-		for _, layout := range []string{"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05", time.DateOnly, time.TimeOnly} {
+		for _, layout := range []string{
+			"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05", time.DateOnly, time.TimeOnly,
+		} {
 			if instant, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
 				return instant.UTC().Format(time.RFC3339Nano)
 			}

@@ -27,13 +27,16 @@ func (a *acceptance) fetchPinned(ctx context.Context) error {
 	literals := make([][]string, len(a.plan.Keys))
 	unspelled, anyPinned := map[int]bool{}, false
 	err := a.eachDifference(ctx, func(row difference) {
-		if !slices.ContainsFunc(a.entries[a.identify(row.kind, row.key)], func(entry compare.AcceptedChange) bool { return len(entry.Digests) > 0 }) {
+		if !slices.ContainsFunc(a.entries[a.identify(row.kind, row.key)], func(entry compare.AcceptedChange) bool {
+			return len(entry.Digests) > 0
+		}) {
 			return
 		}
 		anyPinned = true
 		for i, value := range row.key {
 			literal, ok := a.serverLiteral(value, a.layout.Key(i).Type.Kind)
-			literals[i], unspelled[i] = append(literals[i], literal), unspelled[i] || !ok
+			literals[i] = append(literals[i], literal)
+			unspelled[i] = unspelled[i] || !ok
 		}
 	})
 	if err != nil || !anyPinned {
@@ -44,7 +47,13 @@ func (a *acceptance) fetchPinned(ctx context.Context) error {
 			literals[i] = nil
 		}
 	}
-	pinned := &Comparison{sides: a.sides, plan: a.plan, layout: a.layout, summary: a.summary, table: a.sides.engine.NewName("pinned")}
+	pinned := &Comparison{
+		sides:   a.sides,
+		plan:    a.plan,
+		layout:  a.layout,
+		summary: a.summary,
+		table:   a.sides.engine.NewName("pinned"),
+	}
 	if err := pinned.fetchRows(ctx, "fetching the pinned values", a.query.ChangedAmong(literals)); err != nil {
 		return err
 	}

@@ -49,7 +49,9 @@ func (p *Prober) Compare(ctx context.Context, config compare.Config, opts Compar
 	return compareSides(ctx, config.Settings, opts, func(s *sides) error { return p.reach(ctx, s, config, false) })
 }
 
-func compareSides(ctx context.Context, settings compare.Settings, opts CompareOptions, attach func(*sides) error) (*Comparison, error) {
+func compareSides(
+	ctx context.Context, settings compare.Settings, opts CompareOptions, attach func(*sides) error,
+) (*Comparison, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
@@ -90,5 +92,7 @@ func (s *sides) explain(ctx context.Context, err error) error {
 	case errors.As(err, &config), errors.As(err, &integrity), errors.As(err, &connector):
 		return err
 	}
-	return &compare.ConnectorError{Message: s.redact(fmt.Sprintf("the comparison could not finish: %s", s.engine.Explain(err)))}
+	return &compare.ConnectorError{
+		Message: s.redact(fmt.Sprintf("the comparison could not finish: %s", s.engine.Explain(err))),
+	}
 }

@@ -44,7 +44,9 @@ func (p *Prober) attach(ctx context.Context, s *sides, config compare.Config, sc
 	return s.keepDigits(ctx, config.Settings)
 }
 
-func (p *Prober) attachSide(ctx context.Context, s *sides, name compare.Side, request driver.AttachRequest) (embedded.Relation, error) {
+func (p *Prober) attachSide(
+	ctx context.Context, s *sides, name compare.Side, request driver.AttachRequest,
+) (embedded.Relation, error) {
 	rows, err := p.openRows(ctx, s.on(name))
 	if err != nil {
 		return embedded.Relation{}, err
@@ -75,7 +77,10 @@ func (p *Prober) openRows(ctx context.Context, side *side) (_ driver.RowSource, 
 const blameGrace = 250 * time.Millisecond
 
 // load runs read for both sides at once. A failure of either stops the other.
-func (s *sides) load(ctx context.Context, read func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error)) error {
+func (s *sides) load(
+	ctx context.Context,
+	read func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error),
+) error {
 	s.begin("reading")
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -94,7 +99,11 @@ func (s *sides) load(ctx context.Context, read func(ctx context.Context, name co
 	return cmp.Or(faults[0], faults[1], ctx.Err())
 }
 
-func (s *sides) loadSide(ctx context.Context, name compare.Side, read func(context.Context, compare.Side, func(int64)) (embedded.Relation, error)) (err error) {
+func (s *sides) loadSide(
+	ctx context.Context,
+	name compare.Side,
+	read func(context.Context, compare.Side, func(int64)) (embedded.Relation, error),
+) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the reader gave up on malformed data: %v", cause)
@@ -111,7 +120,8 @@ func (s *sides) loadSide(ctx context.Context, name compare.Side, read func(conte
 		})
 	})
 	if err == nil {
-		s.log.InfoContext(ctx, fmt.Sprintf("opened %s in %.3f s: %d columns", s.describe(name), time.Since(start).Seconds(), len(side.Columns)))
+		s.log.InfoContext(ctx, fmt.Sprintf("opened %s in %.3f s: %d columns",
+			s.describe(name), time.Since(start).Seconds(), len(side.Columns)))
 	}
 	return err
 }
@@ -121,5 +131,8 @@ func (s *sides) blame(name compare.Side, err error) error {
 	if config, ok := errors.AsType[*compare.ConfigError](err); ok {
 		return config
 	}
-	return &compare.ConnectorError{Side: name, Message: s.redact(fmt.Sprintf("cannot read %s: %s", s.describe(name), s.engine.Explain(err)))}
+	return &compare.ConnectorError{
+		Side:    name,
+		Message: s.redact(fmt.Sprintf("cannot read %s: %s", s.describe(name), s.engine.Explain(err))),
+	}
 }

@@ -52,8 +52,12 @@ func (s *sides) checkValues(ctx context.Context, query *rowsql.Query, name compa
 			continue
 		}
 		if guard.Inexact {
-			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot apply %s exactly to %s of %s; change the rule, or %s",
-				guard.Column.Name, s.server.dialect.Name, guard.Step.Op, counted(counts[i], "value"), s.describe(name), rowsql.CompareHere)}
+			return &compare.ConfigError{
+				Message: fmt.Sprintf("the column %q: %s cannot apply %s exactly to %s of %s; change the rule, or %s",
+					guard.Column.Name, s.server.dialect.Name, guard.Step.Op, counted(counts[i], "value"),
+					s.describe(name),
+					rowsql.CompareHere),
+			}
 		}
 		if s.server != nil { // from which no value may leave
 			return s.castError(name, guard, counts[i], nil)
@@ -74,8 +78,10 @@ func (s *sides) checkValues(ctx context.Context, query *rowsql.Query, name compa
 func (s *sides) castError(name compare.Side, guard rowsql.Guard, count int64, examples []string) error {
 	return &compare.DataIntegrityError{
 		Side: name, Columns: []string{guard.Column.Name}, Rows: count,
-		Message: fmt.Sprintf("%s cannot make %s of %s in the column %q of %s%s; list such values in null_values, or mend them with regex_replace (rules -> %d)",
-			guard.Step.Op, guard.Step.To, counted(count, "value"), guard.Column.Name, s.describe(name), suchAs(examples), guard.Column.Rule),
+		Message: fmt.Sprintf("%s cannot make %s of %s in the column %q of %s%s; list such values in null_values, "+
+			"or mend them with regex_replace (rules -> %d)",
+			guard.Step.Op, guard.Step.To, counted(count, "value"), guard.Column.Name, s.describe(name),
+			suchAs(examples), guard.Column.Rule),
 	}
 }
 
@@ -109,12 +115,14 @@ func (s *sides) repeatError(plan compare.Plan, name compare.Side, rows int64, ex
 	var quoted []string
 	when := ""
 	for _, key := range plan.Keys {
-		fault.Columns, quoted = append(fault.Columns, key.Name), append(quoted, strconv.Quote(key.Name))
+		fault.Columns = append(fault.Columns, key.Name)
+		quoted = append(quoted, strconv.Quote(key.Name))
 		if len(key.On(name).Steps) > 0 {
 			when = " once its rules are applied"
 		}
 	}
-	fault.Message = fmt.Sprintf("the primary key %s is not unique in %s%s: %s share a key%s; add a column to primary_keys, or remove the duplicates",
+	fault.Message = fmt.Sprintf("the primary key %s is not unique in %s%s: %s share a key%s; "+
+		"add a column to primary_keys, or remove the duplicates",
 		strings.Join(quoted, ", "), s.describe(name), when, counted(rows, "row"), suchAs(examples))
 	return fault
 }

@@ -23,7 +23,8 @@ func digestible(config compare.Config) bool {
 	can := func(s model.Source) bool {
 		return len(s.Table) > 0 && slices.Contains(digestingEngines, s.Connection.Engine)
 	}
-	return can(config.Source) && can(config.Target) && serverOf(config.Source.Connection) != serverOf(config.Target.Connection)
+	return can(config.Source) && can(config.Target) &&
+		serverOf(config.Source.Connection) != serverOf(config.Target.Connection)
 }
 
 // attachByDigests attaches only the rows that digests cannot prove equal, or
@@ -53,13 +54,18 @@ func (p *Prober) attachByDigests(ctx context.Context, s *sides, config compare.C
 		s.digests.readAll = readAll
 		return why
 	}
-	s.digests = digestRun{worthNoting: true, note: s.redact(fmt.Sprintf("every row is read, without digests, because %v", why))}
+	s.digests = digestRun{
+		worthNoting: true,
+		note:        s.redact(fmt.Sprintf("every row is read, without digests, because %v", why)),
+	}
 	return readAll(ctx)
 }
 
 // fetchDiffering works inside one snapshot of each table. Any error but a
 // [*compare.ConnectorError] says why digests will not do.
-func (s *sides) fetchDiffering(ctx context.Context, conns [2]driver.Digester, settings compare.Settings, schemaOnly bool) error {
+func (s *sides) fetchDiffering(
+	ctx context.Context, conns [2]driver.Digester, settings compare.Settings, schemaOnly bool,
+) error {
 	var snapshots [2]digest.Snapshot
 	defer func() {
 		for _, snapshot := range snapshots {
@@ -92,7 +98,8 @@ func (s *sides) fetchDiffering(ctx context.Context, conns [2]driver.Digester, se
 		return err
 	}
 	split := digest.Compare(sums[0], sums[1])
-	differing := humanize.Comma(int64(len(split.Fetch))) + " of " + humanize.Comma(int64(len(split.Fetch)+split.Proven)) + " buckets"
+	differing := humanize.Comma(int64(len(split.Fetch))) + " of " + humanize.Comma(int64(len(split.Fetch)+
+		split.Proven)) + " buckets"
 	if len(split.Fetch) > split.Proven {
 		return fmt.Errorf("%s differ", differing)
 	}
@@ -106,19 +113,23 @@ func (s *sides) fetchDiffering(ctx context.Context, conns [2]driver.Digester, se
 		return err
 	})
 	s.digests.proven, s.digests.worthNoting = split.Pairs, len(split.Fetch) > 0
-	s.digests.note = fmt.Sprintf("digests proved %s rows equal on the servers; %s had to be fetched", humanize.Comma(split.Pairs), differing)
+	s.digests.note = fmt.Sprintf("digests proved %s rows equal on the servers; %s had to be fetched",
+		humanize.Comma(split.Pairs), differing)
 	s.log.InfoContext(ctx, s.digests.note)
 	return err
 }
 
-func (s *sides) compileDigests(settings compare.Settings, snapshots [2]digest.Snapshot) (queries [2]*digest.Query, _ error) {
+func (s *sides) compileDigests(
+	settings compare.Settings, snapshots [2]digest.Snapshot,
+) (queries [2]*digest.Query, _ error) {
 	plan, query, err := s.compile(settings)
 	if err != nil { // not final, since a value may yet change a column's type
 		return queries, err
 	}
 	for _, name := range rowsql.BothSides {
 		if guards, _ := query.Guards(name); len(guards) > 0 {
-			return queries, fmt.Errorf("%s must check every value of the column %q", guards[0].Step.Op, guards[0].Column.Name)
+			return queries, fmt.Errorf("%s must check every value of the column %q",
+				guards[0].Step.Op, guards[0].Column.Name)
 		}
 	}
 	return digest.Compile(plan, [2]digest.Table{snapshots[0].Table(), snapshots[1].Table()})

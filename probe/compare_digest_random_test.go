@@ -22,11 +22,21 @@ type twin struct {
 }
 
 var (
-	twinTexts = []string{"", " ", "ant", "ANT", "ant ", " ant\t", "\u00a0ant", "Ant,", "3:ant", ":", "NULL", "N/A", "M", "Male", "café", "CAFÉ", "K", "k",
-		"7", "007", "-7", "-007", "it's", `a\b`, "🙂", "🙃", strings.Repeat("x", 2000), strings.Repeat("x", 1999) + "y"}
-	twinFloats = []string{"0", "-0.0", "1", "0.1", "0.30000000000000004", "0.3", "-999", "0.00001", "1.5e-14", "1e-15", "1e-16", "999999999999999", "1e15", "1e22",
-		"-1.2345678901234567e-300", "-1.2345678901234569e-300", "0.00012345678901234567", "0.0001234567890123457", "1.7976931348623157e308"}
-	twinInstants = []string{"2031-01-05 00:00:00", "2031-01-05 00:00:10", "2031-01-05 00:00:10.1", "2031-01-05 00:00:10.100001", "1970-01-02 00:00:00"}
+	twinTexts = []string{
+		"", " ", "ant", "ANT", "ant ", " ant\t", "\u00a0ant", "Ant,", "3:ant", ":", "NULL", "N/A", "M", "Male", "café",
+		"CAFÉ", "K", "k",
+		"7", "007", "-7", "-007", "it's", `a\b`, "🙂", "🙃", strings.Repeat("x", 2000), strings.Repeat("x", 1999) + "y",
+	}
+	twinFloats = []string{
+		"0", "-0.0", "1", "0.1", "0.30000000000000004", "0.3", "-999", "0.00001", "1.5e-14", "1e-15", "1e-16",
+		"999999999999999", "1e15", "1e22",
+		"-1.2345678901234567e-300", "-1.2345678901234569e-300", "0.00012345678901234567", "0.0001234567890123457",
+		"1.7976931348623157e308",
+	}
+	twinInstants = []string{
+		"2031-01-05 00:00:00", "2031-01-05 00:00:10", "2031-01-05 00:00:10.1", "2031-01-05 00:00:10.100001",
+		"1970-01-02 00:00:00",
+	}
 
 	// The first keyTwins have types that may pair rows.
 	keyTwins = 9
@@ -34,10 +44,14 @@ var (
 		{"text", "text", twinTexts},
 		{"varchar", "text collate utf8mb4_bin", twinTexts},
 		{"char(4)", "varchar(4) charset latin1", []string{"K9  ", "k9  ", "éé  ", "abcd", "K9"}},
-		{"bigint", "bigint", []string{"0", "1", "-1", "7", "-999", "16381", "-16381", "9007199254740992", "9007199254740993", "-9223372036854775808"}},
+		{"bigint", "bigint", []string{
+			"0", "1", "-1", "7", "-999", "16381", "-16381", "9007199254740992", "9007199254740993",
+			"-9223372036854775808",
+		}},
 		{"int", "smallint(5) zerofill", []string{"0", "1", "7", "70"}},
 		{"float8", "double", twinFloats},
-		{"numeric(19,2)", "decimal(19,2)", []string{"0", "-0.31", "2.5", "-999", "70000000000000000.01", "70000000000000000.02"}},
+		{"numeric(19,2)",
+			"decimal(19,2)", []string{"0", "-0.31", "2.5", "-999", "70000000000000000.01", "70000000000000000.02"}},
 		{"date", "date", []string{"2031-01-05", "2031-05-01", "0001-01-01", "9999-12-31"}},
 		{"timestamptz", "timestamp(6) null", twinInstants},
 		{"timestamp(3)", "datetime(6)", twinInstants},
@@ -78,11 +92,17 @@ func (d *digestDraw) value(column int) *string {
 
 // drawTables makes two tables that mostly agree. The key is a serial number and sometimes column 1.
 func drawTables(seed uint64) *digestDraw {
-	d := &digestDraw{Rand: rand.New(rand.NewPCG(seed, 1)), columns: []twin{{postgres: "int", mysql: "bigint"}}, settings: compare.DefaultSettings()}
-	d.settings.PrimaryKeys, d.settings.DefaultTreatNullAsEqual, d.settings.StrictTypes = []string{"c0"}, !d.oneIn(5), d.oneIn(20)
+	d := &digestDraw{
+		Rand:     rand.New(rand.NewPCG(seed, 1)),
+		columns:  []twin{{postgres: "int", mysql: "bigint"}},
+		settings: compare.DefaultSettings(),
+	}
+	d.settings.PrimaryKeys, d.settings.DefaultTreatNullAsEqual, d.settings.StrictTypes = []string{"c0"}, !d.oneIn(5),
+		d.oneIn(20)
 	rowsPerSerial := 1
 	if d.oneIn(2) {
-		d.columns, d.settings.PrimaryKeys = append(d.columns, twins[d.IntN(keyTwins)]), []string{"c1", "c0"}
+		d.columns = append(d.columns, twins[d.IntN(keyTwins)])
+		d.settings.PrimaryKeys = []string{"c1", "c0"}
 		rowsPerSerial += d.IntN(5) / 4 // such keys repeat only in some cases, or only under a rule
 	}
 	for d.columns = append(d.columns, twins[seed%uint64(len(twins))]); !d.oneIn(2); {
@@ -108,7 +128,8 @@ func drawTables(seed uint64) *digestDraw {
 			}
 		}
 	}
-	if repeated := d.rows[0][0]; d.oneIn(8) { // on both sides, so that the sums agree
+	repeated := d.rows[0][0]
+	if d.oneIn(8) { // on both sides, so that the sums agree
 		d.rows[0], d.rows[1] = append(d.rows[0], repeated), append(d.rows[1], repeated)
 	}
 	return d
@@ -122,15 +143,23 @@ func (d *digestDraw) rule(column int) compare.Rule {
 		case choice < 3 && isText:
 			rule.NullValues = []any{"N/A", "", "ant", -999, 2.5, 7, false}
 		case choice < 6:
-			rule.WhitespaceMode = []compare.WhitespaceMode{compare.TrimLeft, compare.TrimRight, compare.TrimBoth}[choice%3]
+			rule.WhitespaceMode = []compare.WhitespaceMode{
+				compare.TrimLeft, compare.TrimRight, compare.TrimBoth,
+			}[choice%3]
 		case choice < 9:
 			rule.CaseInsensitive = new(true)
 		case choice < 12:
-			rule.ValueMap = []compare.Replacement{{From: "M", To: "Male"}, {From: "it's", To: `a\b`}, {From: "ant", To: "k"}, {From: "café", To: ""}}
+			rule.ValueMap = []compare.Replacement{
+				{From: "M", To: "Male"},
+				{From: "it's", To: `a\b`},
+				{From: "ant", To: "k"},
+				{From: "café", To: ""},
+			}
 		case choice == 12:
 			rule.PadZeros = new(4)
 		case choice == 13:
-			rule.RegexReplace, rule.AbsoluteTolerance = []compare.Replacement{{From: `\W`, To: ""}}, new(0.01)
+			rule.RegexReplace = []compare.Replacement{{From: `\W`, To: ""}}
+			rule.AbsoluteTolerance = new(0.01)
 		case choice == 14:
 			rule.CastTo = []compare.Cast{compare.CastString, compare.CastInt64, compare.CastFloat64}[d.IntN(3)]
 		default:
@@ -162,7 +191,8 @@ func (d *digestDraw) create(t *testing.T, db *testdb.Database, name string, rows
 		}
 		tuples = append(tuples, "("+strings.Join(values, ", ")+")")
 	}
-	db.Exec(t, fmt.Sprintf("CREATE TABLE %s (%s); INSERT INTO %[1]s VALUES %[3]s", name, strings.Join(columns, ", "), strings.Join(tuples, ", ")))
+	db.Exec(t, fmt.Sprintf("CREATE TABLE %s (%s); INSERT INTO %[1]s VALUES %[3]s",
+		name, strings.Join(columns, ", "), strings.Join(tuples, ", ")))
 	return db.Table(name)
 }
 
@@ -189,7 +219,8 @@ func wholeResultOf(t *testing.T, config compare.Config, opts CompareOptions) (re
 		slices.SortFunc(rows, func(a, b compare.Row) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	}
 	result.Summary, note = c.Summary(), c.sides.digests.note
-	result.Summary.Notes = append([]string{}, slices.DeleteFunc(result.Summary.Notes, func(text string) bool { return text == note })...)
+	result.Summary.Notes = append([]string{},
+		slices.DeleteFunc(result.Summary.Notes, func(text string) bool { return text == note })...)
 	return result, note
 }
 
@@ -198,7 +229,8 @@ func checkDigests(t *testing.T, config compare.Config) (result wholeResult, note
 	t.Helper()
 	want, _ := wholeResultOf(t, config, CompareOptions{NoDigest: true})
 	if result, note = wholeResultOf(t, config, CompareOptions{}); !reflect.DeepEqual(result, want) {
-		t.Errorf("%s against %s, %s:\nby digests %.3000v\nstreaming  %.3000v", config.Source, config.Target, note, fmt.Sprintf("%+v", result), fmt.Sprintf("%+v", want))
+		t.Errorf("%s against %s, %s:\nby digests %.3000v\nstreaming  %.3000v",
+			config.Source, config.Target, note, fmt.Sprintf("%+v", result), fmt.Sprintf("%+v", want))
 	}
 	if strings.Contains(note, "could not digest") {
 		t.Errorf("%s: %s", config.Source, note)
@@ -213,15 +245,18 @@ func TestDigestsGiveTheLocalResult(t *testing.T) {
 		d, name := drawTables(seed), fmt.Sprint("seed", seed)
 		first := d.IntN(2)
 		result, note := checkDigests(t, compare.Config{
-			Settings: d.settings, Source: d.create(t, servers[first], name, d.rows[0]), Target: d.create(t, servers[1-first], name, d.rows[1]),
+			Settings: d.settings, Source: d.create(t, servers[first], name, d.rows[0]),
+			Target: d.create(t, servers[1-first], name, d.rows[1]),
 		})
-		if t.Logf("seed %d: %s%.100s", seed, note, result.Fault); strings.HasPrefix(note, "digests proved") {
+		t.Logf("seed %d: %s%.100s", seed, note, result.Fault)
+		if strings.HasPrefix(note, "digests proved") {
 			digested++
 		} else if strings.Contains(result.Fault, "not unique") {
 			repeated++
 		}
 	}
-	if t.Logf("of %d cases, %d came to a verdict by digests and %d repeated a key", seeds, digested, repeated); digested < seeds/3 || repeated == 0 {
+	t.Logf("of %d cases, %d came to a verdict by digests and %d repeated a key", seeds, digested, repeated)
+	if digested < seeds/3 || repeated == 0 {
 		t.Error("the cases prove too little")
 	}
 }

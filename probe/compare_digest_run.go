@@ -33,7 +33,9 @@ func (c *Comparison) needAllRows(ctx context.Context) error {
 		return err
 	}
 	if plan, _, err := c.sides.compile(c.settings); err != nil || !reflect.DeepEqual(plan, c.plan) {
-		return &compare.ConnectorError{Message: "the tables' columns have changed since they were compared; compare them again"}
+		return &compare.ConnectorError{
+			Message: "the tables' columns have changed since they were compared; compare them again",
+		}
 	}
 	run.proven = 0
 	return nil
@@ -49,9 +51,15 @@ func (run digestRun) describe(execution *compare.Execution) {
 	execution.Reason = "the tables are on two servers that can digest them, and --no-digest is not set"
 	var statements []compare.Statement
 	for i, name := range rowsql.BothSides {
-		statements = append(statements, compare.Statement{Purpose: "digest the " + string(name) + ", on its server", SQL: run.queries[i].Sums()})
+		statements = append(statements, compare.Statement{
+			Purpose: "digest the " + string(name) + ", on its server",
+			SQL:     run.queries[i].Sums(),
+		})
 		if repeats := run.queries[i].Repeats(); repeats != "" {
-			statements = append(statements, compare.Statement{Purpose: "find the buckets of the " + string(name) + " that repeat a key, on its server", SQL: repeats})
+			statements = append(statements, compare.Statement{
+				Purpose: "find the buckets of the " + string(name) + " that repeat a key, on its server",
+				SQL:     repeats,
+			})
 		}
 	}
 	execution.Statements = append(statements, execution.Statements...)

@@ -24,7 +24,8 @@ func (s *sides) keepDigits(ctx context.Context, settings compare.Settings) error
 				rounded = append(rounded, own.Name)
 			}
 		}
-		if side := s.on(name); rounded != nil {
+		side := s.on(name)
+		if rounded != nil {
 			exact, err := side.WithDecimals(ctx, rounded)
 			if err != nil {
 				return s.blame(name, err)

@@ -31,7 +31,9 @@ func ExampleCompareRecords() {
 	defer target.Release()
 
 	settings := compare.DefaultSettings("id")
-	settings.Rules = []compare.Rule{{ColumnNames: []string{"city"}, WhitespaceMode: compare.TrimBoth, CaseInsensitive: new(true)}}
+	settings.Rules = []compare.Rule{
+		{ColumnNames: []string{"city"}, WhitespaceMode: compare.TrimBoth, CaseInsensitive: new(true)},
+	}
 
 	ctx := context.Background()
 	comparison, err := probe.CompareRecords(ctx, settings, source, target, probe.CompareOptions{})
@@ -61,7 +63,8 @@ func ExampleCompareRecords() {
 
 func ExampleCompareRecords_repeatedKey() {
 	source, target := fees(`{"id": 1} {"id": 1}`), fees(`{"id": 1}`)
-	_, err := probe.CompareRecords(context.Background(), compare.DefaultSettings("id"), source, target, probe.CompareOptions{})
+	_, err := probe.CompareRecords(context.Background(), compare.DefaultSettings("id"), source, target,
+		probe.CompareOptions{})
 	if fault, ok := errors.AsType[*compare.DataIntegrityError](err); ok {
 		fmt.Println(fault.Side, fault.Columns, fault.Rows)
 	}
@@ -80,7 +83,8 @@ func ExampleProber_Compare() {
 	defer comparison.Close()
 
 	summary := comparison.Summary()
-	fmt.Println("match:", summary.IsMatch(), "added:", summary.Added, "removed:", summary.Removed, "changed:", summary.Changed)
+	fmt.Println("match:", summary.IsMatch(), "added:", summary.Added, "removed:", summary.Removed, "changed:",
+		summary.Changed)
 	for _, column := range summary.Columns {
 		fmt.Println(column.Name, column.Mismatches)
 	}

@@ -15,7 +15,9 @@ func (p *Prober) PlanComparison(ctx context.Context, config compare.Config) (com
 }
 
 // DescribeComparison is [Prober.PlanComparison], and also says where the comparison would run, why, and with what SQL.
-func (p *Prober) DescribeComparison(ctx context.Context, config compare.Config, opts CompareOptions) (execution compare.Execution, err error) {
+func (p *Prober) DescribeComparison(
+	ctx context.Context, config compare.Config, opts CompareOptions,
+) (execution compare.Execution, err error) {
 	if err := config.Validate(); err != nil {
 		return execution, err
 	}
@@ -31,10 +33,15 @@ func (p *Prober) DescribeComparison(ctx context.Context, config compare.Config, 
 	if err != nil {
 		return execution, err
 	}
-	execution = compare.Execution{Plan: plan, Place: "here, in the embedded DuckDB", Reason: "pushdown is not set, so both sides' rows are read"}
+	execution = compare.Execution{
+		Plan:   plan,
+		Place:  "here, in the embedded DuckDB",
+		Reason: "pushdown is not set, so both sides' rows are read",
+	}
 	if s.pushdown != "" {
 		execution.Place, execution.Reason = "in "+config.Source.Connection.String(), s.pushdown
-	} else if config.Source.Connection.Key() != config.Target.Connection.Key() || len(config.Source.Table) == 0 || len(config.Target.Table) == 0 {
+	} else if config.Source.Connection.Key() != config.Target.Connection.Key() || len(config.Source.Table) == 0 ||
+		len(config.Target.Table) == 0 {
 		execution.Reason = "the sides are not two tables on one connection, so their rows are read"
 	}
 	execution.Statements = s.statements(config.Settings, plan, query)
@@ -42,7 +49,9 @@ func (p *Prober) DescribeComparison(ctx context.Context, config compare.Config, 
 	return execution, nil
 }
 
-func (s *sides) statements(settings compare.Settings, plan compare.Plan, query *rowsql.Query) (statements []compare.Statement) {
+func (s *sides) statements(
+	settings compare.Settings, plan compare.Plan, query *rowsql.Query,
+) (statements []compare.Statement) {
 	add := func(purpose, sql string) {
 		statements = append(statements, compare.Statement{Purpose: purpose, SQL: s.redact(sql)})
 	}
@@ -57,7 +66,8 @@ func (s *sides) statements(settings compare.Settings, plan compare.Plan, query *
 		}
 	}
 	if s.server == nil {
-		add("find the rows that differ (of large sides, among those not proven equal by their digests)", query.Differences())
+		add("find the rows that differ (of large sides, among those not proven equal by their digests)",
+			query.Differences())
 		return statements
 	}
 	add("count the differences", query.Tally(s.server.mayRepeatKeys(plan)))

@@ -26,7 +26,9 @@ var discrepancyNames = []string{
 // no file, and the files of an earlier run in this format are removed. If any
 // file cannot be written whole, dir is left as it was. Under pushdown the files
 // hold only keys, which are fetched now, and one more holds the sample.
-func (c *Comparison) WriteDiscrepancies(ctx context.Context, dir string, format model.Format) (written []string, err error) {
+func (c *Comparison) WriteDiscrepancies(
+	ctx context.Context, dir string, format model.Format,
+) (written []string, err error) {
 	if format == "" {
 		format = model.FormatParquet
 	}
@@ -39,7 +41,10 @@ func (c *Comparison) WriteDiscrepancies(ctx context.Context, dir string, format 
 		return nil, c.sides.explain(ctx, err)
 	}
 	if written, err = c.writeFiles(ctx, dir, format, c.files()); err != nil && ctx.Err() == nil {
-		err = &compare.ConnectorError{Message: c.sides.redact(fmt.Sprintf("cannot write the differing rows to %s: %s", dir, c.sides.engine.Explain(err)))}
+		err = &compare.ConnectorError{
+			Message: c.sides.redact(fmt.Sprintf("cannot write the differing rows to %s: %s",
+				dir, c.sides.engine.Explain(err))),
+		}
 	}
 	return written, c.sides.explain(ctx, err)
 }
@@ -52,7 +57,12 @@ type discrepancyFile struct {
 // keyFiles are the files of a comparison under pushdown.
 func (c *Comparison) keyFiles() (files []discrepancyFile) {
 	add := func(name, condition string, columns []rowfile.Column) {
-		files = append(files, discrepancyFile{name, rowfile.Rows{From: c.table + " WHERE " + condition + " ORDER BY " + c.layout.KeyOrder(), Columns: columns}})
+		files = append(files, discrepancyFile{
+			name, rowfile.Rows{
+				From:    c.table + " WHERE " + condition + " ORDER BY " + c.layout.KeyOrder(),
+				Columns: columns,
+			},
+		})
 	}
 	for kind, count := range slices.Backward([]int64{c.summary.Changed, c.summary.Removed, c.summary.Added}) {
 		if count > 0 {
@@ -64,7 +74,10 @@ func (c *Comparison) keyFiles() (files []discrepancyFile) {
 		for n, column := range c.plan.Compared {
 			i := len(c.plan.Keys) + n
 			for _, side := range rowsql.BothSides {
-				columns = append(columns, rowfile.Column{Name: column.Name + "_" + string(side), Value: c.layout.Compared(side, i)})
+				columns = append(columns, rowfile.Column{
+					Name:  column.Name + "_" + string(side),
+					Value: c.layout.Compared(side, i),
+				})
 			}
 			columns = append(columns, c.matchColumn(i))
 		}
@@ -79,7 +92,8 @@ func (c *Comparison) files() (files []discrepancyFile) {
 	}
 	add := func(kind compare.RowKind, count int64, columns []rowfile.Column) {
 		if count > 0 {
-			from := fmt.Sprintf("%s WHERE kind = %d ORDER BY %s", c.table, slices.Index(rowsql.Kinds, kind), c.layout.KeyOrder())
+			from := fmt.Sprintf("%s WHERE kind = %d ORDER BY %s",
+				c.table, slices.Index(rowsql.Kinds, kind), c.layout.KeyOrder())
 			files = append(files, discrepancyFile{string(kind) + "_rows", rowfile.Rows{From: from, Columns: columns}})
 		}
 	}
@@ -87,7 +101,8 @@ func (c *Comparison) files() (files []discrepancyFile) {
 	add(compare.Removed, c.summary.Removed, c.sideColumns(compare.Source, 0, ""))
 
 	keys := len(c.plan.Keys)
-	changed := slices.Concat(keyColumns(c.layout), c.sideColumns(compare.Source, keys, "_source"), c.sideColumns(compare.Target, keys, "_target"))
+	changed := slices.Concat(keyColumns(c.layout), c.sideColumns(compare.Source, keys, "_source"),
+		c.sideColumns(compare.Target, keys, "_target"))
 	for i := range c.plan.Compared {
 		changed = append(changed, c.matchColumn(keys+i))
 	}
@@ -110,24 +125,35 @@ func (c *Comparison) sideColumns(side compare.Side, first int, suffix string) (c
 			positions = append(positions, i)
 		}
 	}
-	slices.SortFunc(positions, func(a, b int) int { return c.layout.Columns[a].On(side).Index - c.layout.Columns[b].On(side).Index })
+	slices.SortFunc(positions, func(a, b int) int {
+		return c.layout.Columns[a].On(side).Index - c.layout.Columns[b].On(side).Index
+	})
 	for _, i := range positions {
-		columns = append(columns, rowfile.Column{Name: c.layout.Columns[i].Name + suffix, Value: c.layout.Compared(side, i)})
+		columns = append(columns, rowfile.Column{
+			Name:  c.layout.Columns[i].Name + suffix,
+			Value: c.layout.Compared(side, i),
+		})
 	}
 	return columns
 }
 
 func (c *Comparison) matchColumn(i int) rowfile.Column {
-	return rowfile.Column{Name: c.layout.Columns[i].Name + "_is_match", Value: rowsql.Value{SQL: "(NOT " + c.layout.Differs(i) + ")", Type: model.Type{Kind: model.Boolean}}}
+	return rowfile.Column{
+		Name:  c.layout.Columns[i].Name + "_is_match",
+		Value: rowsql.Value{SQL: "(NOT " + c.layout.Differs(i) + ")", Type: model.Type{Kind: model.Boolean}},
+	}
 }
 
 // writeFiles moves the files into place only once all of them are whole.
-func (c *Comparison) writeFiles(ctx context.Context, dir string, format model.Format, files []discrepancyFile) (written []string, err error) {
+func (c *Comparison) writeFiles(
+	ctx context.Context, dir string, format model.Format, files []discrepancyFile,
+) (written []string, err error) {
 	defer c.sides.timed(ctx, "writing discrepancy files")()
 	pathOf := func(dir, name string) string { return filepath.Join(dir, name+"."+string(format)) }
 	for _, name := range discrepancyNames {
 		if side := c.sides.reads(pathOf(dir, name)); side != "" {
-			return nil, fmt.Errorf("%s is the %s of this comparison; choose another output_path", pathOf(dir, name), side)
+			return nil, fmt.Errorf("%s is the %s of this comparison; choose another output_path",
+				pathOf(dir, name), side)
 		}
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -140,7 +166,8 @@ func (c *Comparison) writeFiles(ctx context.Context, dir string, format model.Fo
 		}
 		defer os.RemoveAll(staging)
 		for _, file := range files {
-			if err := rowfile.Write(ctx, c.sides.engine, c.sides.dialect, file.rows, format, pathOf(staging, file.name)); err != nil {
+			if err := rowfile.Write(ctx, c.sides.engine, c.sides.dialect, file.rows, format,
+				pathOf(staging, file.name)); err != nil {
 				return nil, err
 			}
 		}

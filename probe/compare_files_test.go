@@ -16,13 +16,15 @@ import (
 	"driftline/probe/internal/rows/rowfile"
 )
 
-const everyType = "id int64; a string; A string; tiny int8; big uint64; ratio float64; fee decimal(38, 10); small decimal(4, 2); bytes binary; day date; clock time; " +
+const everyType = "id int64; a string; A string; tiny int8; big uint64; ratio float64; fee decimal(38, 10); " +
+	"small decimal(4, 2); bytes binary; day date; clock time; " +
 	"milli timestamp('Asia/Tokyo', 3); nano timestamp(9); ok boolean; tags array<struct<x y: string, at: timestamp(3)>>"
 
 func everyValue(t *testing.T) (removed, none embedded.Relation) {
 	t.Helper()
 	rows := `VALUES (1, '', e'a,"b"\nc', -1, 18446744073709551615, 'nan', '1234567890123456789012345678.0123456789', 0.5, '\x00\xFF', '0001-01-01', 23400000000001,
-		'2031-01-05 00:00:00.25', '1969-12-31 23:59:59.999999999', true, [('é', '2031-01-05'), NULL]), (2` + strings.Repeat(", NULL", 14) + ")"
+		'2031-01-05 00:00:00.25', '1969-12-31 23:59:59.999999999', true, [('é', '2031-01-05'), NULL]), (2` +
+		strings.Repeat(", NULL", 14) + ")"
 	return selected(t, everyType, rows), selected(t, everyType, "FROM ("+rows+") LIMIT 0")
 }
 
@@ -36,7 +38,8 @@ func TestTextFilesSpellEveryValue(t *testing.T) {
 		model.FormatNDJSON: object + "\n" + nulls + "\n",
 		model.FormatJSON:   "[\n" + object + ",\n" + nulls + "\n]\n",
 		model.FormatCSV: "id,a,A,tiny,big,ratio,fee,small,bytes,day,clock,milli,nano,ok,tags\n" +
-			`1,"","a,""b""` + "\n" + `c",-1,18446744073709551615,NaN,1234567890123456789012345678.0123456789,0.50,00ff,0001-01-01,06:30:00.000000001,` +
+			`1,"","a,""b""` + "\n" +
+			`c",-1,18446744073709551615,NaN,1234567890123456789012345678.0123456789,0.50,00ff,0001-01-01,06:30:00.000000001,` +
 			`2031-01-05 09:00:00.250+09:00,1969-12-31 23:59:59.999999999,true,"[{""x y"":""é"",""at"":""2031-01-05 00:00:00.000""},null]"` + "\n2,,,,,,,,,,,,,,\n",
 	} {
 		written, err := c.WriteDiscrepancies(t.Context(), t.TempDir(), format)
@@ -58,8 +61,14 @@ func TestTypedFilesReadBackAsTheRowsTheyHold(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := testSides(t)
-		s.source.Relation, s.target.origin = removed, model.Source{Connection: model.Connection{Engine: model.Files}, Paths: written, Format: format}
-		if s.target.Relation, err = New(Options{}).attachSide(t.Context(), s, compare.Target, driver.AttachRequest{Progress: func(int64) {}}); err != nil {
+		s.source.Relation = removed
+		s.target.origin = model.Source{
+			Connection: model.Connection{Engine: model.Files},
+			Paths:      written,
+			Format:     format,
+		}
+		if s.target.Relation, err = New(Options{}).attachSide(t.Context(), s, compare.Target,
+			driver.AttachRequest{Progress: func(int64) {}}); err != nil {
 			t.Fatal(err)
 		}
 		settings := compare.DefaultSettings("id")
@@ -79,7 +88,8 @@ func TestAFullDiskIsAnErrorInEveryFormat(t *testing.T) {
 	removed, none := everyValue(t)
 	c := mustCompare(t, removed, none)
 	for _, format := range rowfile.Formats {
-		if err := rowfile.Write(t.Context(), c.sides.engine, c.sides.dialect, c.files()[0].rows, format, "/dev/full"); !errors.Is(err, syscall.ENOSPC) {
+		if err := rowfile.Write(t.Context(), c.sides.engine, c.sides.dialect, c.files()[0].rows, format,
+			"/dev/full"); !errors.Is(err, syscall.ENOSPC) {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}
@@ -95,12 +105,14 @@ func TestAFailedWriteLeavesTheFolderAsItWas(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err := c.WriteDiscrepancies(cancelled, dir, model.FormatCSV)
-	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) != 1 || left[0].Name() != "added_rows.csv" {
+	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) != 1 ||
+		left[0].Name() != "added_rows.csv" {
 		t.Errorf("got %v, and left %v", err, left)
 	}
 
 	c.sides.source.origin.Paths = []string{earlier}
-	if _, err := c.WriteDiscrepancies(t.Context(), dir, model.FormatCSV); err == nil || !strings.Contains(err.Error(), "is the source") {
+	if _, err := c.WriteDiscrepancies(t.Context(), dir, model.FormatCSV); err == nil ||
+		!strings.Contains(err.Error(), "is the source") {
 		t.Errorf("removing a file that was compared: got %v", err)
 	}
 }

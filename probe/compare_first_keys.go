@@ -16,7 +16,8 @@ func (c *Comparison) FirstKeys(ctx context.Context, kind compare.RowKind, limit 
 	defer c.mu.Unlock()
 	if err = c.needKeys(ctx); err == nil {
 		order := c.layout.KeyOrder()
-		rows, err = c.fetch(ctx, fmt.Sprintf("SELECT rowid FROM %s WHERE kind = %d ORDER BY %s LIMIT %d", c.table, slices.Index(rowsql.Kinds, kind), order, max(limit, 0)), order)
+		rows, err = c.fetch(ctx, fmt.Sprintf("SELECT rowid FROM %s WHERE kind = %d ORDER BY %s LIMIT %d",
+			c.table, slices.Index(rowsql.Kinds, kind), order, max(limit, 0)), order)
 	}
 	for i := range rows {
 		rows[i].Cells = nil

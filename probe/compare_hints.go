@@ -20,23 +20,29 @@ func (c *Comparison) noteAmbiguousText(ctx context.Context) error {
 		}
 		var pattern, advice string
 		switch kind := other.Type.Kind; {
-		case text.Type.Kind != model.String || column.Match.Method != compare.Converted || c.summary.Columns[n].Mismatches == 0:
+		case text.Type.Kind != model.String || column.Match.Method != compare.Converted ||
+			c.summary.Columns[n].Mismatches == 0:
 			continue
 		case kind == model.Date || kind == model.Timestamp:
-			pattern, advice = `\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([ T].*)?`, "a date, since day or month may come first; say which with datetime_format, such as '%d/%m/%Y'"
+			pattern = `\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([ T].*)?`
+			advice = "a date, since day or month may come first; say which with datetime_format, such as '%d/%m/%Y'"
 		case kind.IsNumeric():
-			pattern, advice = `[-+]?[\d.]+(,[\d.]+)+`, "a number, since its comma may mark thousands or decimals; say which with regex_replace, such as {',': ''}, and cast_to: Float64"
+			pattern = `[-+]?[\d.]+(,[\d.]+)+`
+			advice = "a number, since its comma may mark thousands or decimals; " +
+				"say which with regex_replace, such as {',': ''}, and cast_to: Float64"
 		default:
 			continue
 		}
 		var count int64
 		var example sql.NullString
-		query := fmt.Sprintf("SELECT count(*), min(%s) FROM %s WHERE %s AND %s AND regexp_full_match(%[1]s, %[5]s)", text.SQL, c.table, c.shown(), c.layout.Differs(i), embedded.Literal(pattern))
+		query := fmt.Sprintf("SELECT count(*), min(%s) FROM %s WHERE %s AND %s AND regexp_full_match(%[1]s, %[5]s)",
+			text.SQL, c.table, c.shown(), c.layout.Differs(i), embedded.Literal(pattern))
 		if err := c.sides.scan(ctx, "looking for ambiguous text", query, &count, &example); err != nil {
 			return err
 		}
 		if count > 0 {
-			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("column %q: text such as %s (%s) is not read as %s", column.Name, brief(valueOf(example, text.Type)), counted(count, "row"), advice))
+			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("column %q: text such as %s (%s) is not read as %s",
+				column.Name, brief(valueOf(example, text.Type)), counted(count, "row"), advice))
 		}
 	}
 	return nil
@@ -47,7 +53,8 @@ func (c *Comparison) addHints() {
 	pairs := c.summary.SourceRows - c.summary.Removed
 	for i, column := range c.plan.Compared {
 		result := &c.summary.Columns[i]
-		if result.Hint = ""; pairs > 0 && result.Mismatches == pairs && column.Match.Method != compare.SameType {
+		result.Hint = ""
+		if pairs > 0 && result.Mismatches == pairs && column.Match.Method != compare.SameType {
 			result.Hint = hintFor(column)
 		}
 	}
@@ -66,11 +73,13 @@ func hintFor(column compare.Column) string {
 	case either(model.String) && either(model.Date):
 		return "give the column a rule with the text's datetime_format, such as '%d/%m/%Y'"
 	case either(model.String) && (source.IsNumeric() || target.IsNumeric()):
-		return "give the column a rule with cast_to: Float64 or Int64, after a regex_replace for any units or separators"
+		return "give the column a rule with cast_to: " +
+			"Float64 or Int64, after a regex_replace for any units or separators"
 	case either(model.String):
 		return "give the column a rule with cast_to: String and a value_map"
 	case source.IsNumeric() && target.IsNumeric() && (source.IsFloat() || target.IsFloat() || either(model.Decimal)):
-		return "if the two types only round differently, give the column a rule with absolute_tolerance or relative_tolerance"
+		return "if the two types only round differently, give the column a rule with absolute_tolerance or " +
+			"relative_tolerance"
 	}
 	return "give the column a rule with cast_to, so that both sides have one type"
 }

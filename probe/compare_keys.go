@@ -15,7 +15,9 @@ import (
 // declares a primary key whose columns both have, that is the answer, and no
 // row is read. Otherwise unique lists the columns that on both sides hold no
 // NULL and no value twice. An error is a [*compare.ConnectorError], or that of ctx.
-func (p *Prober) CandidateKeys(ctx context.Context, source, target model.Source) (declared, unique []string, err error) {
+func (p *Prober) CandidateKeys(
+	ctx context.Context, source, target model.Source,
+) (declared, unique []string, err error) {
 	s, err := openSides(ctx, CompareOptions{})
 	if err != nil {
 		return nil, nil, err
@@ -28,7 +30,9 @@ func (p *Prober) CandidateKeys(ctx context.Context, source, target model.Source)
 	if err := p.attach(ctx, s, compare.Config{Source: source, Target: target}, false); err != nil {
 		return nil, nil, s.explain(ctx, err)
 	}
-	unique = slices.DeleteFunc(s.source.Schema().Names(), func(name string) bool { return s.target.Schema().Index(name) < 0 })
+	unique = slices.DeleteFunc(s.source.Schema().Names(), func(name string) bool {
+		return s.target.Schema().Index(name) < 0
+	})
 	for _, name := range rowsql.BothSides {
 		if unique, err = s.uniqueColumns(ctx, s.on(name), unique); err != nil {
 			return nil, nil, s.explain(ctx, err)
@@ -53,7 +57,8 @@ func (p *Prober) declaredKey(ctx context.Context, s *sides) []string {
 			return nil
 		}
 		answer := side.conn.Schemas(ctx, []model.Request{{Source: side.origin, Reading: model.OwnReading}})[0]
-		keys, schemas = append(keys, answer.PrimaryKey), append(schemas, answer.Schema)
+		keys = append(keys, answer.PrimaryKey)
+		schemas = append(schemas, answer.Schema)
 	}
 	for _, key := range keys {
 		lacks := func(schema model.Schema) bool {
@@ -78,7 +83,8 @@ func (s *sides) uniqueColumns(ctx context.Context, side *side, names []string) (
 	}
 	passes := make([]bool, len(names))
 	if len(names) > 0 {
-		err = s.scan(ctx, "sampling keys", fmt.Sprintf("SELECT %s FROM (FROM %s LIMIT 10000)", strings.Join(tests, ", "), side.From), pointers(passes)...)
+		err = s.scan(ctx, "sampling keys", fmt.Sprintf("SELECT %s FROM (FROM %s LIMIT 10000)",
+			strings.Join(tests, ", "), side.From), pointers(passes)...)
 	}
 	for i := 0; i < len(names) && err == nil; i++ {
 		if passes[i] {

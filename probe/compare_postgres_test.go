@@ -16,7 +16,11 @@ import (
 )
 
 func pushedDown(db *testdb.Database, source, target string, rules ...compare.Rule) compare.Config {
-	config := compare.Config{Source: db.Table(source), Target: db.Table(target), Settings: compare.DefaultSettings("id")}
+	config := compare.Config{
+		Source:   db.Table(source),
+		Target:   db.Table(target),
+		Settings: compare.DefaultSettings("id"),
+	}
 	config.Source.Pushdown, config.Target.Pushdown, config.Rules = true, true, rules
 	return config
 }
@@ -65,14 +69,16 @@ func TestTablesThatAreBeingReloadedAreNotTakenForEmpty(t *testing.T) {
 	}{"pushdown": {pushedDown(db, "a", "b"), 1}, "streaming": {streamed, 2}, "digests": {digested, 2}} {
 		reload, err := db.DB.Begin()
 		if err == nil {
-			_, err = reload.Exec("TRUNCATE a, b; INSERT INTO a VALUES (1, 1), (2, 2), (3, 3); INSERT INTO b VALUES (1, 1), (2, 2), (3, 0)")
+			_, err = reload.Exec("TRUNCATE a, b; INSERT INTO a VALUES (1, 1), (2, 2), (3, 3); " +
+				"INSERT INTO b VALUES (1, 1), (2, 2), (3, 0)")
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
 		result := make(chan string, 1)
 		go func() { result <- fmt.Sprint(mismatches(t.Context(), c.config)) }()
-		db.Await(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'", c.readers)
+		db.Await(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND "+
+			"wait_event_type = 'Lock'", c.readers)
 		if err := reload.Commit(); err != nil {
 			t.Fatal(err)
 		}
@@ -94,11 +100,13 @@ func TestPushdownNoticesAKeyRepeatedAfterItsCheck(t *testing.T) {
 	db := testdb.Postgres(t)
 	db.Exec(t, "CREATE TABLE a AS SELECT 1 AS id; CREATE TABLE b AS SELECT generate_series(1, 2) AS id")
 	log := slog.New(slog.NewTextHandler(onLog(func(line string) {
-		if strings.Contains(line, "checking the keys of the target") { // then each side has two rows, and there are two pairs
+		// then each side has two rows, and there are two pairs
+		if strings.Contains(line, "checking the keys of the target") {
 			db.Exec(t, "INSERT INTO a VALUES (1)")
 		}
 	}), nil))
-	comparison, err := probe.New(probe.Options{}).Compare(t.Context(), pushedDown(db, "a", "b"), probe.CompareOptions{Log: log})
+	comparison, err := probe.New(probe.Options{}).Compare(t.Context(), pushedDown(db, "a", "b"),
+		probe.CompareOptions{Log: log})
 	if err == nil {
 		defer comparison.Close()
 		t.Fatalf("got %+v", comparison.Summary())
@@ -115,15 +123,21 @@ func TestPushdownReadsTextAsTheLocalEngineDoes(t *testing.T) {
 		targetType, values string
 		refused            bool
 	}{
-		{compare.Rule{DatetimeFormat: "%d/%m/%Y"}, "timestamp", "('5/1/2031', '2031-01-05'), ('29/02/2000', '2000-02-29'), ('29/02/2100', NULL), ('31/04/2031', NULL), ('n/a', NULL), ('5/1/2031 ', NULL)", false},
-		{compare.Rule{DatetimeFormat: "%Y%m%d %T.%f%z"}, "timestamptz", "('20310105 8:15:00.25+0200', '2031-01-05 06:15:00.25Z'), ('20310105 08:15:00-01:30', '2031-01-05 09:45Z'), ('20310105 08:15:00Z', NULL)", false},
+		{compare.Rule{DatetimeFormat: "%d/%m/%Y"}, "timestamp", "('5/1/2031', '2031-01-05'), ('29/02/2000', " +
+			"'2000-02-29'), ('29/02/2100', NULL), ('31/04/2031', NULL), ('n/a', NULL), ('5/1/2031 ', NULL)", false},
+		{compare.Rule{DatetimeFormat: "%Y%m%d %T.%f%z"}, "timestamptz", "('20310105 8:15:00.25+0200', " +
+			"'2031-01-05 06:15:00.25Z'), ('20310105 08:15:00-01:30', '2031-01-05 09:45Z'), " +
+			"('20310105 08:15:00Z', NULL)", false},
 		{compare.Rule{DatetimeFormat: "%F %T"}, "timestamp", "('2031-01-05 08:15:60', '2031-01-05 08:16')", true},
 		{compare.Rule{DatetimeFormat: "%d %b %Y"}, "timestamp", "('5 Jan 2031', '2031-01-05')", true},
 		{compare.Rule{CastTo: compare.CastDate}, "date", "('0001-1-1', '0001-01-01')", false},
-		{compare.Rule{CastTo: compare.CastInt64}, "numeric", "('+007', 7.9), ('-9223372036854775808', -9223372036854775808.5)", false},
+		{compare.Rule{CastTo: compare.CastInt64}, "numeric", "('+007', 7.9), ('-9223372036854775808', " +
+			"-9223372036854775808.5)", false},
 		{compare.Rule{CastTo: compare.CastFloat64}, "float8", "('.1', 0.1), ('-1E5', -100000)", false},
-		{compare.Rule{CaseInsensitive: new(true), WhitespaceMode: compare.TrimBoth}, "text", `(E'\u00a0ΟΔΟΣ\t', 'οδος'), ('İ', E'i\u0307')`, false},
-		{compare.Rule{RegexReplace: []compare.Replacement{{From: `(?P<n>\d+)-(\d)`, To: `$2\$n$$`}}}, "text", `('a12-٣', 'a٣\12$')`, false},
+		{compare.Rule{CaseInsensitive: new(true), WhitespaceMode: compare.TrimBoth}, "text",
+			`(E'\u00a0ΟΔΟΣ\t', 'οδος'), ('İ', E'i\u0307')`, false},
+		{compare.Rule{RegexReplace: []compare.Replacement{{From: `(?P<n>\d+)-(\d)`, To: `$2\$n$$`}}}, "text",
+			`('a12-٣', 'a٣\12$')`, false},
 		{compare.Rule{RegexReplace: []compare.Replacement{{From: `a?(ab)?c?`, To: ""}}}, "text", "('ab', 'b')", true},
 		{compare.Rule{PadZeros: new(4)}, "bigint", "('-012', -12), ('', 0), ('12345', 12345)", false},
 	} {
@@ -171,7 +185,8 @@ func TestCancellingPushdownStopsTheServer(t *testing.T) {
 	db.Exec(t, "CREATE VIEW slow AS SELECT 1 AS id FROM pg_sleep(300); CREATE TABLE b AS SELECT 1 AS id")
 	awaitSleepers := func(want int) {
 		for sleepers, deadline := -1, time.Now().Add(time.Minute); sleepers != want; time.Sleep(10 * time.Millisecond) {
-			err := db.DB.QueryRow("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'").Scan(&sleepers)
+			err := db.DB.QueryRow("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND " +
+				"wait_event = 'PgSleep'").Scan(&sleepers)
 			if err != nil || time.Now().After(deadline) {
 				t.Errorf("%d statements are running, want %d: %v", sleepers, want, err)
 				return

@@ -21,10 +21,14 @@ func pushdownReason(config compare.Config) (string, error) {
 	together := len(source.Table) > 0 && len(target.Table) > 0 && source.Connection.Key() == target.Connection.Key()
 	switch asked := source.Pushdown || target.Pushdown; {
 	case asked && !together:
-		return "", &compare.ConfigError{Message: fmt.Sprintf("pushdown needs two tables on one connection, which %s and %s are not; remove it to compare here", source, target)}
+		return "", &compare.ConfigError{
+			Message: fmt.Sprintf("pushdown needs two tables on one connection, which %s and %s are not; "+
+				"remove it to compare here", source, target),
+		}
 	case asked:
 		return "pushdown is set", nil
-	case together && !source.NoPushdown && !target.NoPushdown && slices.Contains(pushedByDefault, source.Connection.Engine):
+	case together && !source.NoPushdown && !target.NoPushdown &&
+		slices.Contains(pushedByDefault, source.Connection.Engine):
 		return "both tables are on one warehouse connection", nil
 	}
 	return "", nil
@@ -52,7 +56,10 @@ func (p *Prober) connect(ctx context.Context, s *sides, config compare.Config) e
 	}
 	conn, ok := rows.(driver.Pushdown)
 	if !ok {
-		return &compare.ConfigError{Message: fmt.Sprintf("driftline cannot compare inside %s; remove pushdown to compare here", config.Source.Connection.Engine)}
+		return &compare.ConfigError{
+			Message: fmt.Sprintf("driftline cannot compare inside %s; remove pushdown to compare here",
+				config.Source.Connection.Engine),
+		}
 	}
 	s.server = &server{conn: conn, tables: map[compare.Side]driver.ServerTable{}}
 	if s.server.dialect, err = conn.Dialect(ctx); err != nil {
@@ -82,7 +89,9 @@ func (s *sides) failedOnServer(purpose string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &compare.ConnectorError{Message: s.redact(fmt.Sprintf("%s failed on %s: %v", purpose, s.source.origin.Connection, err))}
+	return &compare.ConnectorError{
+		Message: s.redact(fmt.Sprintf("%s failed on %s: %v", purpose, s.source.origin.Connection, err)),
+	}
 }
 
 // counts runs a query that gives one row of n counts, wherever the sides are.
@@ -128,13 +137,24 @@ func (c *Comparison) countOnServer(ctx context.Context) error {
 		return errTablesChanged
 	}
 	for i, match := range c.query.Matches() {
-		column, mismatches, lossy, inexact := c.plan.Compared[i].Name, counts[totals+perColumn*i], counts[totals+perColumn*i+1], counts[totals+perColumn*i+2]
+		column := c.plan.Compared[i].Name
+		mismatches := counts[totals+perColumn*i]
+		lossy := counts[totals+perColumn*i+1]
+		inexact := counts[totals+perColumn*i+2]
 		if inexact > 0 {
-			return &compare.ConfigError{Message: fmt.Sprintf("the column %q: %s cannot compare %s of such a size exactly; change its rule's %s, or %s",
-				column, s.server.dialect.Name, counted(inexact, "pair"), match.Setting, rowsql.CompareHere)}
+			return &compare.ConfigError{
+				Message: fmt.Sprintf("the column %q: %s cannot compare %s of such a size exactly; "+
+					"change its rule's %s, or %s",
+					column, s.server.dialect.Name, counted(inexact, "pair"), match.Setting, rowsql.CompareHere),
+			}
 		}
-		if summary.Columns[i].Mismatches = mismatches; lossy > 0 {
-			summary.Warnings = append(summary.Warnings, compare.Warning{Column: column, Count: lossy, Reason: match.Loss})
+		summary.Columns[i].Mismatches = mismatches
+		if lossy > 0 {
+			summary.Warnings = append(summary.Warnings, compare.Warning{
+				Column: column,
+				Count:  lossy,
+				Reason: match.Loss,
+			})
 		}
 	}
 	c.addHints()

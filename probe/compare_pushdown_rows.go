@@ -32,14 +32,16 @@ func (c *Comparison) needKeys(ctx context.Context) error {
 	if !c.lacksKeys {
 		return nil
 	}
-	if err := c.fetchRows(ctx, "fetching the differing keys", c.query.AllKeys(c.settings.PushdownSampleRows)); err != nil {
+	if err := c.fetchRows(ctx, "fetching the differing keys",
+		c.query.AllKeys(c.settings.PushdownSampleRows)); err != nil {
 		return err
 	}
 	var fetched int64
 	if err := c.sides.scan(ctx, "counting the keys", "SELECT count(*) FROM "+c.table, &fetched); err != nil {
 		return err
 	}
-	if c.index, c.lacksKeys = nil, fetched != c.summary.TotalMismatches(); c.lacksKeys {
+	c.index, c.lacksKeys = nil, fetched != c.summary.TotalMismatches()
+	if c.lacksKeys {
 		return errTablesChanged
 	}
 	return nil
@@ -53,7 +55,8 @@ func (c *Comparison) fetchRows(ctx context.Context, purpose, statement string) (
 		if i < len(c.plan.Keys) {
 			values = append(values, c.layout.Key(i))
 		} else {
-			values = append(values, rowsql.Value{SQL: c.layout.Differs(i), Type: flag}, c.layout.Read(compare.Source, i), c.layout.Read(compare.Target, i))
+			values = append(values, rowsql.Value{SQL: c.layout.Differs(i), Type: flag},
+				c.layout.Read(compare.Source, i), c.layout.Read(compare.Target, i))
 		}
 	}
 	answer := embedded.Relation{From: "range(0)", Columns: slices.Repeat([]embedded.Column{{SQL: "NULL"}}, len(values))}
@@ -64,9 +67,11 @@ func (c *Comparison) fetchRows(ctx context.Context, purpose, statement string) (
 	}
 	columns := make([]string, len(values))
 	for i, value := range values {
-		columns[i] = fmt.Sprintf("TRY_CAST(%s AS %s) AS %s", answer.Columns[i].SQL, embedded.StorageType(value.Type), value.SQL)
+		columns[i] = fmt.Sprintf("TRY_CAST(%s AS %s) AS %s",
+			answer.Columns[i].SQL, embedded.StorageType(value.Type), value.SQL)
 	}
-	return c.sides.exec(ctx, "storing rows", fmt.Sprintf("CREATE OR REPLACE TABLE %s AS SELECT %s FROM %s", c.table, strings.Join(columns, ", "), answer.From))
+	return c.sides.exec(ctx, "storing rows", fmt.Sprintf("CREATE OR REPLACE TABLE %s AS SELECT %s FROM %s",
+		c.table, strings.Join(columns, ", "), answer.From))
 }
 
 // sampledRows is the column that, under pushdown, marks the rows whose values may be shown.
@@ -75,13 +80,17 @@ const sampledRows = "sampled"
 // markSample makes a local result show no more than a server would have sent.
 func (c *Comparison) markSample(ctx context.Context) error {
 	return c.sides.exec(ctx, "choosing the sample", fmt.Sprintf(
-		"ALTER TABLE %[1]s ADD %[2]s BOOLEAN DEFAULT false; UPDATE %[1]s SET %[2]s = true WHERE rowid IN (SELECT rowid FROM %[1]s WHERE kind = 0 ORDER BY %[3]s LIMIT %[4]d)",
+		"ALTER TABLE %[1]s ADD %[2]s BOOLEAN DEFAULT false; "+
+			"UPDATE %[1]s SET %[2]s = true WHERE rowid IN (SELECT rowid FROM %[1]s WHERE kind = 0 ORDER BY %[3]s "+
+			"LIMIT %[4]d)",
 		c.table, sampledRows, c.layout.KeyOrder(), c.settings.PushdownSampleRows))
 }
 
 // needsValues refuses what cannot be done under pushdown.
 func needsValues(what string) error {
-	return &compare.ConfigError{Message: what + " the differing values, which pushdown leaves in the database; " + rowsql.CompareHere}
+	return &compare.ConfigError{
+		Message: what + " the differing values, which pushdown leaves in the database; " + rowsql.CompareHere,
+	}
 }
 
 // shown is the condition on the rows that a reader may see.

@@ -14,13 +14,19 @@ import (
 
 // CompareRecords compares two streams of Arrow records, which it reads to the
 // end at the same time and does not release. Otherwise it is [Prober.Compare].
-func CompareRecords(ctx context.Context, settings compare.Settings, source, target array.RecordReader, opts CompareOptions) (*Comparison, error) {
+func CompareRecords(
+	ctx context.Context, settings compare.Settings, source, target array.RecordReader, opts CompareOptions,
+) (*Comparison, error) {
 	if source == target {
-		return nil, &compare.ConfigError{Message: "the source and the target are one reader, which can be read only once"}
+		return nil, &compare.ConfigError{
+			Message: "the source and the target are one reader, which can be read only once",
+		}
 	}
 	readers := map[compare.Side]array.RecordReader{compare.Source: source, compare.Target: target}
 	return compareSides(ctx, settings, opts, func(s *sides) error {
-		return s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
+		return s.load(ctx, func(
+			ctx context.Context, name compare.Side, progress func(int64),
+		) (embedded.Relation, error) {
 			return arrowrows.Load(ctx, s.engine, readers[name], progress)
 		})
 	})
@@ -30,7 +36,9 @@ func CompareRecords(ctx context.Context, settings compare.Settings, source, targ
 // reads no rows. A text file's types are those of a sample. Errors are as for [Prober.Compare].
 func (p *Prober) ReadSchema(ctx context.Context, source model.Source) (model.Schema, error) {
 	if source.Query != "" {
-		return nil, &compare.ConfigError{Message: "only running a query would name its columns; name a table or a view instead"}
+		return nil, &compare.ConfigError{
+			Message: "only running a query would name its columns; name a table or a view instead",
+		}
 	}
 	s, err := openSides(ctx, CompareOptions{})
 	if err != nil {

@@ -47,7 +47,8 @@ func runCase(t *testing.T, s *sides, c rowtest.Case, sifted bool) (*Comparison, 
 	if err := errors.Join(sourceErr, targetErr); err != nil {
 		t.Fatal(err)
 	}
-	if s.siftFrom = worthSifting; sifted {
+	s.siftFrom = worthSifting
+	if sifted {
 		s.siftFrom = 0
 	}
 	return s.compare(t.Context(), c.Settings)
@@ -68,7 +69,8 @@ func TestTheEngineAgreesWithARowByRowReference(t *testing.T) {
 	var finished uint64
 	for seed := range rowtest.Seeds(60) {
 		c := rowtest.Draw(seed, func(model.Type) bool { return true })
-		plan, err := compare.Resolve(c.Settings, compare.Input{Schema: c.Source.Schema}, compare.Input{Schema: c.Target.Schema})
+		plan, err := compare.Resolve(c.Settings, compare.Input{Schema: c.Source.Schema},
+			compare.Input{Schema: c.Target.Schema})
 		if err != nil {
 			continue
 		}
@@ -87,7 +89,8 @@ func TestTheEngineAgreesWithARowByRowReference(t *testing.T) {
 					return fmt.Sprintf("sifted %t: got %+v, want %+v", sifted, got, want)
 				}
 			}
-			if !reflect.DeepEqual(summaries[0].Warnings, summaries[1].Warnings) || !reflect.DeepEqual(summaries[0].Columns, summaries[1].Columns) {
+			if !reflect.DeepEqual(summaries[0].Warnings, summaries[1].Warnings) ||
+				!reflect.DeepEqual(summaries[0].Columns, summaries[1].Columns) {
 				return fmt.Sprintf("the sieve changed %+v to %+v", summaries[0], summaries[1])
 			}
 			return ""

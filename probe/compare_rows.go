@@ -22,14 +22,17 @@ type rowIndex struct {
 // Rows returns up to limit of the differing rows that pass a filter, in the
 // order of their keys and starting at offset, and how many pass it in all.
 // Under pushdown there are only the changed rows of the sample.
-func (c *Comparison) Rows(ctx context.Context, filter compare.RowFilter, offset, limit int64) (rows []compare.Row, total int64, err error) {
+func (c *Comparison) Rows(
+	ctx context.Context, filter compare.RowFilter, offset, limit int64,
+) (rows []compare.Row, total int64, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.index == nil || c.index.filter != filter {
 		index := &rowIndex{filter: filter}
 		c.index = nil
-		err := c.sides.scan(ctx, "sorting rows", fmt.Sprintf("CREATE OR REPLACE TABLE %s_index AS SELECT rowid AS id FROM %[1]s WHERE %s ORDER BY %s, id",
-			c.table, c.condition(filter), c.layout.KeyOrder()), &index.total)
+		err := c.sides.scan(ctx, "sorting rows",
+			fmt.Sprintf("CREATE OR REPLACE TABLE %s_index AS SELECT rowid AS id FROM %[1]s WHERE %s ORDER BY %s, id",
+				c.table, c.condition(filter), c.layout.KeyOrder()), &index.total)
 		if err != nil {
 			return nil, 0, c.sides.explain(ctx, err)
 		}
@@ -37,7 +40,8 @@ func (c *Comparison) Rows(ctx context.Context, filter compare.RowFilter, offset,
 	}
 	offset, total = max(offset, 0), c.index.total
 	if limit = min(limit, total-offset); limit > 0 {
-		rows, err = c.fetch(ctx, fmt.Sprintf("SELECT id FROM %s_index WHERE rowid BETWEEN %d AND %d", c.table, offset, offset+limit-1), c.layout.KeyOrder())
+		rows, err = c.fetch(ctx, fmt.Sprintf("SELECT id FROM %s_index WHERE rowid BETWEEN %d AND %d",
+			c.table, offset, offset+limit-1), c.layout.KeyOrder())
 	}
 	return rows, total, c.sides.explain(ctx, err)
 }
@@ -59,7 +63,8 @@ func (c *Comparison) condition(filter compare.RowFilter) string {
 		for _, value := range c.values() {
 			texts = append(texts, c.sides.dialect.Text(value))
 		}
-		condition += fmt.Sprintf(" AND contains(lower(concat_ws(chr(0), %s)), lower(%s)) <> %t", strings.Join(texts, ", "), embedded.Literal(filter.Text), filter.WithoutText)
+		condition += fmt.Sprintf(" AND contains(lower(concat_ws(chr(0), %s)), lower(%s)) <> %t",
+			strings.Join(texts, ", "), embedded.Literal(filter.Text), filter.WithoutText)
 	}
 	return condition
 }
@@ -74,7 +79,8 @@ func (c *Comparison) values() (values []rowsql.Value) {
 		}
 		for _, side := range rowsql.BothSides {
 			if operand := column.On(side); operand != nil {
-				if values = append(values, c.layout.Read(side, i)); len(operand.Steps) > 0 {
+				values = append(values, c.layout.Read(side, i))
+				if len(operand.Steps) > 0 {
 					values = append(values, c.layout.Compared(side, i))
 				}
 			}
@@ -87,7 +93,9 @@ func (c *Comparison) values() (values []rowsql.Value) {
 func (c *Comparison) fetch(ctx context.Context, idQuery, order string) (rows []compare.Row, err error) {
 	var id int64
 	var ids []string
-	if err := c.sides.engine.Each(ctx, idQuery, []any{&id}, func() { ids = append(ids, strconv.FormatInt(id, 10)) }); err != nil || ids == nil {
+	if err := c.sides.engine.Each(ctx, idQuery, []any{&id}, func() {
+		ids = append(ids, strconv.FormatInt(id, 10))
+	}); err != nil || ids == nil {
 		return nil, err
 	}
 	values, selected := c.values(), []string{"kind"}
@@ -98,8 +106,10 @@ func (c *Comparison) fetch(ctx context.Context, idQuery, order string) (rows []c
 		selected = append(selected, c.layout.Differs(len(c.plan.Keys)+i))
 	}
 	var kind int
-	texts, differs := make([]sql.NullString, len(values)), make([]bool, len(c.layout.Plan.Compared))
-	query := fmt.Sprintf("SELECT %s FROM %s WHERE rowid IN (%s) ORDER BY %s, rowid", strings.Join(selected, ", "), c.table, strings.Join(ids, ", "), order)
+	texts := make([]sql.NullString, len(values))
+	differs := make([]bool, len(c.layout.Plan.Compared))
+	query := fmt.Sprintf("SELECT %s FROM %s WHERE rowid IN (%s) ORDER BY %s, rowid",
+		strings.Join(selected, ", "), c.table, strings.Join(ids, ", "), order)
 	err = c.sides.engine.Each(ctx, query, slices.Concat([]any{&kind}, pointers(texts), pointers(differs)), func() {
 		spelled := make([]compare.Value, len(values))
 		for i, value := range values {
@@ -119,7 +129,8 @@ func (c *Comparison) row(kind compare.RowKind, values []compare.Value, differs [
 		if operand == nil {
 			return nil, nil
 		}
-		if read, values = &values[0], values[1:]; len(operand.Steps) > 0 {
+		read, values = &values[0], values[1:]
+		if len(operand.Steps) > 0 {
 			compared, values = &values[0], values[1:]
 		}
 		if !present {

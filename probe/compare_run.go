@@ -25,7 +25,8 @@ func (s *sides) compile(settings compare.Settings) (compare.Plan, *rowsql.Query,
 // compilePlan compiles a plan for the engine that holds the sides' rows.
 func (s *sides) compilePlan(plan compare.Plan) (*rowsql.Query, error) {
 	if s.server != nil {
-		return rowsql.Compile(plan, s.server.dialect, s.server.tables[compare.Source].Table, s.server.tables[compare.Target].Table)
+		return rowsql.Compile(plan, s.server.dialect, s.server.tables[compare.Source].Table,
+			s.server.tables[compare.Target].Table)
 	}
 	return rowsql.Compile(plan, s.dialect, s.source.table(plan, compare.Source), s.target.table(plan, compare.Target))
 }
@@ -48,7 +49,8 @@ func (s *sides) compare(ctx context.Context, settings compare.Settings) (*Compar
 	if s.digests.worthNoting {
 		c.summary.Notes = append(c.summary.Notes, s.digests.note)
 	}
-	if c.summary.Pushdown = s.pushdown != ""; s.server != nil {
+	c.summary.Pushdown = s.pushdown != ""
+	if s.server != nil {
 		return c, c.countOnServer(ctx)
 	}
 	if err := c.findDifferences(ctx, query); err != nil {
@@ -76,12 +78,14 @@ func (c *Comparison) findDifferences(ctx context.Context, whole *rowsql.Query) e
 	}
 	for _, name := range rowsql.BothSides {
 		if side := s.on(name); side.Rows < 0 {
-			if err := s.scan(ctx, "counting the "+string(name), "SELECT count(*) FROM "+side.From, &side.Rows); err != nil {
+			if err := s.scan(ctx, "counting the "+string(name), "SELECT count(*) FROM "+side.From,
+				&side.Rows); err != nil {
 				return err
 			}
 		}
 	}
-	c.summary.SourceRows, c.summary.TargetRows = s.source.Rows+s.digests.proven, s.target.Rows+s.digests.proven
+	c.summary.SourceRows = s.source.Rows + s.digests.proven
+	c.summary.TargetRows = s.target.Rows + s.digests.proven
 	s.advance(func(p *compare.Progress) {
 		*p = compare.Progress{Stage: "comparing", SourceRows: s.source.Rows, TargetRows: s.target.Rows}
 	})
@@ -148,9 +152,11 @@ func (c *Comparison) takeWarnings(ctx context.Context, query *rowsql.Query) erro
 	for i := range warnings {
 		fields[i] = &warnings[i].Count
 	}
-	if err := c.sides.scan(ctx, "counting lossy matches", "SELECT "+strings.Join(counts, ", ")+" FROM "+c.table, fields...); err != nil {
+	if err := c.sides.scan(ctx, "counting lossy matches", "SELECT "+strings.Join(counts, ", ")+" FROM "+c.table,
+		fields...); err != nil {
 		return err
 	}
 	c.summary.Warnings = slices.DeleteFunc(warnings, func(w compare.Warning) bool { return w.Count == 0 })
-	return c.sides.exec(ctx, "discarding lossy matches", fmt.Sprintf("DELETE FROM %s WHERE kind >= %d", c.table, len(rowsql.Kinds)))
+	return c.sides.exec(ctx, "discarding lossy matches", fmt.Sprintf("DELETE FROM %s WHERE kind >= %d",
+		c.table, len(rowsql.Kinds)))
 }

@@ -45,9 +45,17 @@ type side struct {
 func openSides(ctx context.Context, opts CompareOptions) (*sides, error) {
 	engine, err := embedded.Open(ctx, embedded.Options{MemoryLimit: opts.MemoryLimit})
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), &compare.ConnectorError{Message: "cannot start the row engine: " + err.Error()})
+		return nil, cmp.Or[error](ctx.Err(),
+			&compare.ConnectorError{Message: "cannot start the row engine: " + err.Error()})
 	}
-	return &sides{engine: engine, dialect: rowsql.NewEmbedded(engine), siftFrom: worthSifting, noDigest: opts.NoDigest, report: opts.Progress, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler))}, nil
+	return &sides{
+		engine:   engine,
+		dialect:  rowsql.NewEmbedded(engine),
+		siftFrom: worthSifting,
+		noDigest: opts.NoDigest,
+		report:   opts.Progress,
+		log:      cmp.Or(opts.Log, slog.New(slog.DiscardHandler)),
+	}, nil
 }
 
 func (s *sides) on(name compare.Side) *side {
@@ -88,7 +96,8 @@ func (s *sides) describe(name compare.Side) string {
 func (s *sides) advance(change func(*compare.Progress)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if change(&s.progress); s.report != nil {
+	change(&s.progress)
+	if s.report != nil {
 		s.report(s.progress)
 	}
 }
@@ -123,7 +132,8 @@ func (s *side) table(plan compare.Plan, name compare.Side) rowsql.Table {
 		case operand.Read.Kind == model.String && s.Columns[operand.Index].DigitsSQL != "":
 			table.Columns[operand.Index] = s.Columns[operand.Index].DigitsSQL
 		default:
-			table.Columns[operand.Index] = embedded.SortMaps(s.Columns[operand.Index].SQL, s.Columns[operand.Index].Type)
+			table.Columns[operand.Index] = embedded.SortMaps(s.Columns[operand.Index].SQL,
+				s.Columns[operand.Index].Type)
 		}
 	}
 	return table

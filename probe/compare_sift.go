@@ -29,7 +29,9 @@ func (s *sides) sift(ctx context.Context, plan compare.Plan, whole *rowsql.Query
 	source, target := *likenesses[compare.Source], *likenesses[compare.Target]
 	err = s.withSieve(ctx, whole, compare.Source, source, func(sv *sieve.Sieve) error {
 		var kept [2]rowsql.Table
-		keep := func(name compare.Side, likeness rowsql.Likeness, pass embedded.Predicate, passesSome bool) (rowsql.Table, error) {
+		keep := func(
+			name compare.Side, likeness rowsql.Likeness, pass embedded.Predicate, passesSome bool,
+		) (rowsql.Table, error) {
 			predicate, err := s.engine.DefinePredicate("driftline_sift", pass)
 			if err != nil {
 				return rowsql.Table{}, err
@@ -46,7 +48,8 @@ func (s *sides) sift(ctx context.Context, plan compare.Plan, whole *rowsql.Query
 			return err
 		}
 		unpaired, some := sv.SourceSifter()
-		if kept[0], err = keep(compare.Source, rowsql.Likeness{Doubt: "false", Keys: source.Keys}, unpaired, some); err != nil {
+		if kept[0], err = keep(compare.Source, rowsql.Likeness{Doubt: "false", Keys: source.Keys}, unpaired,
+			some); err != nil {
 			return err
 		}
 		narrowed, err := rowsql.Compile(plan, s.dialect, kept[0], kept[1])
@@ -64,15 +67,20 @@ func (s *sides) sift(ctx context.Context, plan compare.Plan, whole *rowsql.Query
 
 // surelyUnique is a quick test of a large side's keys. False is not certain.
 func (s *sides) surelyUnique(ctx context.Context, query *rowsql.Query, name compare.Side) (unique bool, err error) {
-	err = s.withSieve(ctx, query, name, rowsql.Likeness{Doubt: "false", Keys: query.KeyBytes(name)}, func(sv *sieve.Sieve) error {
+	err = s.withSieve(ctx, query, name, rowsql.Likeness{Doubt: "false", Keys: query.KeyBytes(name)}, func(
+		sv *sieve.Sieve,
+	) error {
 		unique = sv.KeysAreUnique()
 		return nil
 	})
 	return unique, err
 }
 
-// withSieve calls use with a sieve that remembers a side, unless the side is too small to need one or too large for memory.
-func (s *sides) withSieve(ctx context.Context, query *rowsql.Query, name compare.Side, likeness rowsql.Likeness, use func(*sieve.Sieve) error) error {
+// withSieve calls use with a sieve that remembers a side, unless the side is too small to need one or too
+// large for memory.
+func (s *sides) withSieve(
+	ctx context.Context, query *rowsql.Query, name compare.Side, likeness rowsql.Likeness, use func(*sieve.Sieve) error,
+) error {
 	rows := s.on(name).Rows
 	if rows < s.siftFrom {
 		return nil

@@ -9,7 +9,8 @@ import (
 
 func TestTheSieveKeepsEveryRowThatDiffers(t *testing.T) {
 	// Each byte of texts of each length, on both sides of the lengths at which hashing changes its way.
-	const bytes = "FROM range(271) lengths(length), range(271) places(place) WHERE place < length AND (length < 42 OR length > 252)"
+	const bytes = "FROM range(271) lengths(length), range(271) places(place) WHERE place < length AND (length < 42 " +
+		"OR length > 252)"
 	const texts = "SELECT length * 1000 + place, repeat('a', place) || '%s' || repeat('a', length - place - 1) " + bytes
 	const numbers = "SELECT i, CASE WHEN i %% %d > 0 THEN i ELSE %s END FROM range(7000) rows(i)"
 	for _, c := range []struct {
@@ -25,7 +26,8 @@ func TestTheSieveKeepsEveryRowThatDiffers(t *testing.T) {
 	} {
 		s := testSides(t)
 		s.siftFrom = 0
-		s.source.Relation, s.target.Relation = selected(t, "id int64; v "+c.typ, c.source), selected(t, "id int64; v "+c.typ, c.target)
+		s.source.Relation = selected(t, "id int64; v "+c.typ, c.source)
+		s.target.Relation = selected(t, "id int64; v "+c.typ, c.target)
 		result, err := s.compare(t.Context(), compare.DefaultSettings("id"))
 		if err != nil {
 			t.Fatal(err)

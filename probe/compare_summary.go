@@ -10,7 +10,11 @@ func newSummary(plan compare.Plan, threshold float64) compare.Summary {
 		Ignored: plan.Ignored, UnusedRules: plan.UnusedRules,
 	}
 	for i, column := range plan.Compared {
-		summary.Columns[i] = compare.ColumnSummary{Name: column.Name, SourceType: column.Source.Type, TargetType: column.Target.Type}
+		summary.Columns[i] = compare.ColumnSummary{
+			Name:       column.Name,
+			SourceType: column.Source.Type,
+			TargetType: column.Target.Type,
+		}
 		if column.Source.Name != column.Name {
 			summary.Columns[i].SourceName = column.Source.Name
 		}

@@ -13,8 +13,11 @@ import (
 // InspectContracts compares what a project declares with its live tables. It
 // reads catalogs and files' schemas, and no rows. What cannot be read spoils
 // only its own tables; an error means that ctx ended or a source has no target.
-func (p *Prober) InspectContracts(ctx context.Context, project *contract.Project, opts contract.Options) (contract.Report, error) {
-	report, err := contract.Compare(project, opts, &inspection{Prober: p, ctx: ctx, allFiles: opts.AllFiles, slots: make(chan struct{}, p.jobs)})
+func (p *Prober) InspectContracts(
+	ctx context.Context, project *contract.Project, opts contract.Options,
+) (contract.Report, error) {
+	report, err := contract.Compare(project, opts,
+		&inspection{Prober: p, ctx: ctx, allFiles: opts.AllFiles, slots: make(chan struct{}, p.jobs)})
 	if ctx.Err() != nil {
 		return contract.Report{}, ctx.Err()
 	}
@@ -48,14 +51,17 @@ func (in *inspection) List(sources []*contract.Source) []contract.Listing {
 	listers := make([]func() contract.Listing, len(sources))
 	byConnection := map[string]func() contract.Listing{}
 	for i, source := range sources {
-		switch connection := source.Live.Connection; {
+		connection := source.Live.Connection
+		switch {
 		case source.Err != nil || source.Kind == contract.PythonSource:
 			listers[i] = func() contract.Listing { return contract.Listing{} }
 		case source.Kind == contract.FilesSource:
 			listers[i] = func() contract.Listing { return in.listFiles(source.Live) }
 		default:
 			if byConnection[connection.Key()] == nil {
-				byConnection[connection.Key()] = sync.OnceValue(func() contract.Listing { return in.listDatabase(connection) })
+				byConnection[connection.Key()] = sync.OnceValue(func() contract.Listing {
+					return in.listDatabase(connection)
+				})
 			}
 			listers[i] = byConnection[connection.Key()]
 		}
@@ -88,7 +94,9 @@ func (in *inspection) Read(relations []contract.Relation) []contract.Live {
 			folders = append(folders, i)
 		default:
 			tables = append(tables, i)
-			reqs = append(reqs, model.Request{Source: model.Source{Connection: target.Connection, Table: relation.Table}})
+			reqs = append(reqs, model.Request{
+				Source: model.Source{Connection: target.Connection, Table: relation.Table},
+			})
 		}
 	}
 	results := in.Sweep(in.ctx, reqs)

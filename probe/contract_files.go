@@ -23,7 +23,8 @@ const sampledFiles = 100
 func (in *inspection) readFolder(relation contract.Relation) contract.Live {
 	target := relation.Target
 	if target.Format != model.FormatParquet {
-		return unavailable(fmt.Sprintf(`the target has format = "%s", and such files keep no column types`, target.Format))
+		return unavailable(fmt.Sprintf(`the target has format = "%s", and such files keep no column types`,
+			target.Format))
 	}
 	from, entries, err := in.listFolder(target.Connection, strings.TrimRight(target.Path, "/")+"/"+relation.Folder)
 	if err == nil {
@@ -46,7 +47,8 @@ func (in *inspection) readFolder(relation contract.Relation) contract.Live {
 	if in.allFiles {
 		wanted = slices.Concat(partitions...)
 	} else if len(newest) > target.MaxFooterReads {
-		return unavailable(fmt.Sprintf("the newest load in %s wrote %d files, more footers than max_footer_reads = %d allows reading for its schema; "+
+		return unavailable(fmt.Sprintf("the newest load in %s wrote %d files, more footers than max_footer_reads = "+
+			"%d allows reading for its schema; "+
 			"raise max_footer_reads on the target", relation.Name, len(newest), target.MaxFooterReads))
 	}
 
@@ -58,7 +60,9 @@ func (in *inspection) readFolder(relation contract.Relation) contract.Live {
 		return contract.Live{Newest: footers}
 	}
 	return contract.Live{All: footers, Newest: slices.DeleteFunc(slices.Clone(footers), func(file contract.File) bool {
-		_, isNewest := slices.BinarySearchFunc(newest, file.Key, func(e store.Entry, key string) int { return strings.Compare(e.Key, key) })
+		_, isNewest := slices.BinarySearchFunc(newest, file.Key, func(e store.Entry, key string) int {
+			return strings.Compare(e.Key, key)
+		})
 		return !isNewest
 	})}
 }
@@ -85,7 +89,9 @@ func (in *inspection) listFolder(connection model.Connection, folder string) (fi
 }
 
 // readFooters gives up once a read has timed out, or a dead store would cost a timeout for each file.
-func (in *inspection) readFooters(from fileStore, connection model.Connection, entries []store.Entry) (footers []contract.File, failures []string) {
+func (in *inspection) readFooters(
+	from fileStore, connection model.Connection, entries []store.Entry,
+) (footers []contract.File, failures []string) {
 	footers, failures = make([]contract.File, len(entries)), make([]string, len(entries))
 	var silent atomic.Bool
 	var schemas sync.Map // so that files with the same columns share them in memory
@@ -99,7 +105,8 @@ func (in *inspection) readFooters(from fileStore, connection model.Connection, e
 			return from.footer(ctx, entries[i].Path)
 		})
 		if err != nil && (answered.Load() || !silent.Swap(true)) {
-			failures[i] = entries[i].Key + " cannot be read: " + strings.TrimPrefix(connection.Redact(err.Error()), entries[i].Path+": ")
+			failures[i] = entries[i].Key + " cannot be read: " + strings.TrimPrefix(connection.Redact(err.Error()),
+				entries[i].Path+": ")
 		}
 		shared, _ := schemas.LoadOrStore(schema.String(), schema)
 		footers[i] = contract.File{Key: entries[i].Key, Schema: shared.(model.Schema)}
@@ -131,7 +138,9 @@ func (in *inspection) listFiles(source model.Source) contract.Listing {
 	})
 	var reqs []model.Request
 	for _, entry := range entries[:min(len(entries), sampledFiles)] {
-		reqs = append(reqs, model.Request{Source: model.Source{Connection: source.Connection, Format: source.Format, Paths: []string{entry.Path}}})
+		reqs = append(reqs, model.Request{
+			Source: model.Source{Connection: source.Connection, Format: source.Format, Paths: []string{entry.Path}},
+		})
 	}
 	unwitnessed := *in.Prober // files that come and go are no sources with a history
 	unwitnessed.witness = nil
@@ -144,7 +153,8 @@ func (in *inspection) listFiles(source model.Source) contract.Listing {
 		}
 		for _, column := range seen.Schema {
 			if !known[column.Name] {
-				known[column.Name], union = true, append(union, column)
+				known[column.Name] = true
+				union = append(union, column)
 			}
 		}
 	}

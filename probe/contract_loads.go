@@ -59,7 +59,8 @@ func finishedFiles(entries []store.Entry, read func(path string) ([]byte, error)
 		}
 	}
 	return slices.DeleteFunc(entries, func(e store.Entry) bool {
-		return !strings.HasSuffix(e.Key, ".parquet") || isHiddenKey(e.Key) || replaced[e.Key] || unfinished[loadOf(e.Key)]
+		return !strings.HasSuffix(e.Key, ".parquet") || isHiddenKey(e.Key) || replaced[e.Key] ||
+			unfinished[loadOf(e.Key)]
 	}), nil
 }
 
@@ -86,7 +87,8 @@ func partitionsOf(entries []store.Entry, segment string) (partitions [][]store.E
 			value = unescaped
 		}
 		if _, err := time.Parse(time.DateOnly, value); err != nil && strings.Contains(segment, "{cursor:date}") {
-			strays = append(strays, fmt.Sprintf("%s is in a partition whose value %s is not a date such as 2024-03-01", entry.Key, value))
+			strays = append(strays, fmt.Sprintf("%s is in a partition whose value %s is not a date such as 2024-03-01",
+				entry.Key, value))
 		}
 		if number, ok := new(big.Int).SetString(value, 10); ok {
 			numbers[value] = number
@@ -105,7 +107,9 @@ func partitionsOf(entries []store.Entry, segment string) (partitions [][]store.E
 
 // newestLoad keeps the files of the load that wrote last, and of any that ties with it.
 func newestLoad(partition []store.Entry) []store.Entry {
-	latest := slices.MaxFunc(partition, func(a, b store.Entry) int { return a.Modified.Compare(b.Modified) }).Modified.UnixMilli()
+	latest := slices.MaxFunc(partition, func(a, b store.Entry) int {
+		return a.Modified.Compare(b.Modified)
+	}).Modified.UnixMilli()
 	newest := map[string]bool{}
 	for _, entry := range partition {
 		if entry.Modified.UnixMilli() == latest {

@@ -30,10 +30,19 @@ type CrosswalkOptions struct {
 
 // Crosswalk proposes value maps for the text columns whose values the target
 // consistently calls something else. Errors are as for [Prober.Compare].
-func (c *Comparison) Crosswalk(ctx context.Context, opts CrosswalkOptions) (proposals []compare.ValueMapProposal, _ error) {
-	opts = CrosswalkOptions{cmp.Or(opts.MinConfidence, DefaultMinConfidence), cmp.Or(opts.MinSupport, DefaultMinSupport), cmp.Or(opts.SampleFraction, 1)}
-	if valid := opts.MinConfidence > 0.5 && opts.MinConfidence <= 1 && opts.MinSupport > 0 && opts.SampleFraction > 0 && opts.SampleFraction <= 1; !valid {
-		return nil, &compare.ConfigError{Message: "min_confidence must be above 0.5 and at most 1, min_support at least 1, and sample_fraction above 0 and at most 1"}
+func (c *Comparison) Crosswalk(
+	ctx context.Context, opts CrosswalkOptions,
+) (proposals []compare.ValueMapProposal, _ error) {
+	opts = CrosswalkOptions{
+		cmp.Or(opts.MinConfidence, DefaultMinConfidence), cmp.Or(opts.MinSupport, DefaultMinSupport),
+		cmp.Or(opts.SampleFraction, 1),
+	}
+	if valid := opts.MinConfidence > 0.5 && opts.MinConfidence <= 1 && opts.MinSupport > 0 && opts.SampleFraction > 0 &&
+		opts.SampleFraction <= 1; !valid {
+		return nil, &compare.ConfigError{
+			Message: "min_confidence must be above 0.5 and at most 1, min_support at least 1, " +
+				"and sample_fraction above 0 and at most 1",
+		}
 	}
 	if err := c.needAllRows(ctx); err != nil {
 		return nil, err
@@ -42,7 +51,8 @@ func (c *Comparison) Crosswalk(ctx context.Context, opts CrosswalkOptions) (prop
 	for n, column := range c.plan.Compared {
 		// Only under a limit of similarity can unequal texts be no mismatch.
 		isFuzzy := column.Match.MaxLevenshteinDistance > 0 || column.Match.MinJaroWinklerSimilarity > 0
-		if !isMappable(column) || c.sides.server != nil && !isText(column.Target.Type.Kind) || c.summary.Columns[n].Mismatches < opts.MinSupport && !isFuzzy {
+		if !isMappable(column) || c.sides.server != nil && !isText(column.Target.Type.Kind) ||
+			c.summary.Columns[n].Mismatches < opts.MinSupport && !isFuzzy {
 			continue
 		}
 		entries, _, err := c.mapEntries(ctx, column, opts)
@@ -51,7 +61,12 @@ func (c *Comparison) Crosswalk(ctx context.Context, opts CrosswalkOptions) (prop
 		}
 		if len(entries) > 0 {
 			merged := suggestionOf(c.settings, column, compare.Rule{ValueMap: replacements(entries)}).Rule.ValueMap
-			proposals = append(proposals, compare.ValueMapProposal{Column: column.Name, Entries: entries, ValueMap: merged, Governing: column.Rule})
+			proposals = append(proposals, compare.ValueMapProposal{
+				Column:    column.Name,
+				Entries:   entries,
+				ValueMap:  merged,
+				Governing: column.Rule,
+			})
 		}
 	}
 	return proposals, nil
@@ -63,7 +78,8 @@ func isMappable(column compare.Column) bool {
 		return slices.Contains([]compare.Op{compare.OpPadZeros, compare.OpParseTime, compare.OpCast}, step.Op)
 	}
 	return isText(column.Source.Read.Kind) && !slices.ContainsFunc(column.Source.Steps, comesAfterMap) &&
-		!slices.Contains([]model.Kind{model.Null, model.Binary, model.Array, model.Struct, model.Interval}, column.Target.Type.Kind)
+		!slices.Contains([]model.Kind{model.Null, model.Binary, model.Array, model.Struct, model.Interval},
+			column.Target.Type.Kind)
 }
 
 // commonPairs selects each source value with the other text that most of its pairs have: the two
@@ -85,7 +101,8 @@ func (c *Comparison) commonPairs(ctx context.Context, column compare.Column, opt
 			sample = fmt.Sprintf(" AND hash(%s) %% 1000000 < %g", strings.Join(keys, ", "), opts.SampleFraction*1e6)
 		}
 	}
-	pairs := fmt.Sprintf("SELECT s.v%d AS sv, %s AS tv FROM %s WHERE s.v%[1]d IS NOT NULL%[4]s", i, target, query.Join("INNER"), sample)
+	pairs := fmt.Sprintf("SELECT s.v%d AS sv, %s AS tv FROM %s WHERE s.v%[1]d IS NOT NULL%[4]s",
+		i, target, query.Join("INNER"), sample)
 	statement := fmt.Sprintf(`SELECT sv, tv, agreeing, paired, unchanged FROM (
 SELECT sv, tv, agreeing, sum(agreeing) OVER (PARTITION BY sv) AS paired, max(CASE WHEN sv = tv THEN 1 ELSE 0 END) OVER (PARTITION BY sv) AS unchanged
 FROM (SELECT sv, tv, count(*) AS agreeing FROM (%s) p GROUP BY sv, tv) g) w
@@ -101,11 +118,14 @@ WHERE sv <> tv AND agreeing >= %d AND 2 * agreeing > paired`, pairs, opts.MinSup
 		}
 		statement = "SELECT " + strings.Join(columns, ", ") + " FROM " + answer.From
 	}
-	return "SELECT sv, tv, agreeing::BIGINT, paired::BIGINT, unchanged::BIGINT FROM (" + statement + ") common(sv, tv, agreeing, paired, unchanged)", nil
+	return "SELECT sv, tv, agreeing::BIGINT, paired::BIGINT, unchanged::BIGINT FROM (" + statement +
+		") common(sv, tv, agreeing, paired, unchanged)", nil
 }
 
 // mapEntries finds a column's entries. The harmless ones are those whose source value matches nowhere as it is.
-func (c *Comparison) mapEntries(ctx context.Context, column compare.Column, opts CrosswalkOptions) (entries, harmless []compare.ValueMapEntry, _ error) {
+func (c *Comparison) mapEntries(
+	ctx context.Context, column compare.Column, opts CrosswalkOptions,
+) (entries, harmless []compare.ValueMapEntry, _ error) {
 	statement, err := c.commonPairs(ctx, column, opts)
 	if err != nil {
 		return nil, nil, err
@@ -119,9 +139,12 @@ func (c *Comparison) mapEntries(ctx context.Context, column compare.Column, opts
 	var entry compare.ValueMapEntry
 	var unchanged int64
 	defer c.sides.timed(ctx, "pairing values")()
-	err = c.sides.engine.Each(ctx, statement, []any{&entry.Source, &entry.Target, &entry.Agreeing, &entry.Rows, &unchanged}, func() {
+	err = c.sides.engine.Each(ctx, statement, []any{
+		&entry.Source, &entry.Target, &entry.Agreeing, &entry.Rows, &unchanged,
+	}, func() {
 		if entry.Confidence() >= opts.MinConfidence && !mapped[entry.Source] {
-			if entries = append(entries, entry); unchanged == 0 {
+			entries = append(entries, entry)
+			if unchanged == 0 {
 				harmless = append(harmless, entry)
 			}
 		}

@@ -26,7 +26,10 @@ func ExampleProber_Observe() {
 	entry.Judgements[0] = recording.Judge(seen[0])
 	fmt.Printf("recorded: %s\nlive:     %s\n", recording.Schema, seen[0].Schema)
 
-	gate := report.Report{Sources: []report.Catalog{{Entries: []model.CheckedEntry{entry}}}, Policy: report.Policy{AllowAdded: true}}
+	gate := report.Report{
+		Sources: []report.Catalog{{Entries: []model.CheckedEntry{entry}}},
+		Policy:  report.Policy{AllowAdded: true},
+	}
 	fmt.Println(entry.Verdict(), gate.State(), gate.ExitCode())
 	// Output:
 	// recorded: currency string, rate float64

@@ -70,7 +70,10 @@ func (p *Prober) Tables(ctx context.Context, connection model.Connection) ([]mod
 
 func (p *Prober) open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
 	if p.drivers[connection.Engine] == nil {
-		return nil, &driver.Error{Class: "UnsupportedError", Err: fmt.Errorf("driftline has no driver for %s", connection.Engine)}
+		return nil, &driver.Error{
+			Class: "UnsupportedError",
+			Err:   fmt.Errorf("driftline has no driver for %s", connection.Engine),
+		}
 	}
 	if connection.Engine == model.SQLite || connection.Engine == model.DuckDB {
 		if err := confine.Check(ctx, connection.Params["database"]); err != nil {

@@ -42,8 +42,12 @@ func (c *Comparison) Suggest(ctx context.Context, opts SuggestOptions) (compare.
 	if !(opts.MaxShare > 0 && opts.MaxShare <= 1) {
 		return compare.Explanation{}, &compare.ConfigError{Message: "max_share must be above 0 and at most 1"}
 	}
-	if opts.Column != "" && !slices.ContainsFunc(c.plan.Compared, func(column compare.Column) bool { return column.Name == opts.Column }) {
-		return compare.Explanation{}, &compare.ConfigError{Message: fmt.Sprintf("no column %q was compared", opts.Column)}
+	if opts.Column != "" && !slices.ContainsFunc(c.plan.Compared, func(column compare.Column) bool {
+		return column.Name == opts.Column
+	}) {
+		return compare.Explanation{}, &compare.ConfigError{
+			Message: fmt.Sprintf("no column %q was compared", opts.Column),
+		}
 	}
 	if err := c.needAllRows(ctx); err != nil {
 		return compare.Explanation{}, err
@@ -70,7 +74,9 @@ func (c *Comparison) suggest(ctx context.Context, opts SuggestOptions) (compare.
 		if err != nil {
 			return explanation, err
 		}
-		columns, candidates, explanation.Shifts = append(columns, m), append(candidates, proposed...), append(explanation.Shifts, shifts...)
+		columns = append(columns, m)
+		candidates = append(candidates, proposed...)
+		explanation.Shifts = append(explanation.Shifts, shifts...)
 	}
 	kept, err := c.try(ctx, candidates)
 	if err != nil {
@@ -90,7 +96,8 @@ func (c *Comparison) suggest(ctx context.Context, opts SuggestOptions) (compare.
 	}
 	for _, m := range columns {
 		for _, one := range bestFor(m.position, slices.Concat(kept, maps)) {
-			if explanation.Suggestions = append(explanation.Suggestions, one.Suggestion); !opts.Each {
+			explanation.Suggestions = append(explanation.Suggestions, one.Suggestion)
+			if !opts.Each {
 				break
 			}
 		}
@@ -116,7 +123,8 @@ func (m mismatches) withValueMap(ctx context.Context, best []candidate) ([]candi
 	}
 	var recurs bool // if no mismatch does, the join is spared
 	err := m.sides.scan(ctx, "looking for recurring values",
-		fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s WHERE source IS NOT NULL GROUP BY lower(trim(source)) HAVING count(target) >= %d)", m.from, DefaultMinSupport), &recurs)
+		fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s WHERE source IS NOT NULL GROUP BY lower(trim(source)) HAVING "+
+			"count(target) >= %d)", m.from, DefaultMinSupport), &recurs)
 	if err != nil || !recurs {
 		return nil, err
 	}

@@ -27,13 +27,16 @@ type mismatches struct {
 // mismatchesOf takes the nth compared column.
 func (c *Comparison) mismatchesOf(n int) mismatches {
 	i := len(c.plan.Keys) + n
-	source, target := c.layout.Compared(compare.Source, i), c.layout.Compared(compare.Target, i)
+	source := c.layout.Compared(compare.Source, i)
+	target := c.layout.Compared(compare.Target, i)
 	const sampleSize = 2000
 	count := c.summary.Columns[n].Mismatches
-	pairs := fmt.Sprintf("SELECT %s AS source, %s AS target FROM %s WHERE %s", source.SQL, target.SQL, c.table, c.layout.Differs(i))
+	pairs := fmt.Sprintf("SELECT %s AS source, %s AS target FROM %s WHERE %s",
+		source.SQL, target.SQL, c.table, c.layout.Differs(i))
 	return mismatches{
 		Comparison: c, column: c.plan.Compared[n], position: i, count: count,
-		from: "(" + pairs + ")", sample: fmt.Sprintf("(%s AND hash(%s) %% %d = 0)", pairs, c.layout.KeyOrder(), max(1, count/sampleSize)),
+		from:   "(" + pairs + ")",
+		sample: fmt.Sprintf("(%s AND hash(%s) %% %d = 0)", pairs, c.layout.KeyOrder(), max(1, count/sampleSize)),
 		source: rowsql.Value{SQL: "source", Type: source.Type}, target: rowsql.Value{SQL: "target", Type: target.Type},
 	}
 }
@@ -91,8 +94,10 @@ func (m mismatches) lowered(text string) string {
 // folding proposes trimming and lowercasing, first the least that equates all that both would.
 func (m mismatches) folding(ctx context.Context) (changes []compare.Rule, _ error) {
 	var byTrimming, byLowering, byBoth int64
-	err := m.sides.scan(ctx, "folding text", fmt.Sprintf("SELECT count(*) FILTER (s = t), count(*) FILTER (%s = %s), count(*) FILTER (%s = %s) FROM (SELECT *, %s AS s, %s AS t FROM %s)",
-		m.lowered("source"), m.lowered("target"), m.lowered("s"), m.lowered("t"), m.trimmed("source"), m.trimmed("target"), m.from), &byTrimming, &byLowering, &byBoth)
+	err := m.sides.scan(ctx, "folding text", fmt.Sprintf("SELECT count(*) FILTER (s = t), "+
+		"count(*) FILTER (%s = %s), count(*) FILTER (%s = %s) FROM (SELECT *, %s AS s, %s AS t FROM %s)",
+		m.lowered("source"), m.lowered("target"), m.lowered("s"), m.lowered("t"), m.trimmed("source"),
+		m.trimmed("target"), m.from), &byTrimming, &byLowering, &byBoth)
 	if byBoth > max(byTrimming, byLowering) {
 		changes = append(changes, compare.Rule{WhitespaceMode: compare.TrimBoth, CaseInsensitive: new(true)})
 	}
@@ -129,7 +134,8 @@ func (m mismatches) datetimeFormat(ctx context.Context) ([]compare.Rule, error) 
 		counts = append(counts, fmt.Sprintf("count(*) FILTER (%s = TRY_CAST(%s AS TIMESTAMP))", parsed, instant.SQL))
 	}
 	equal := make([]int64, len(counts))
-	err := m.sides.scan(ctx, "trying datetime formats", "SELECT "+strings.Join(counts, ", ")+" FROM "+m.sample, pointers(equal)...)
+	err := m.sides.scan(ctx, "trying datetime formats", "SELECT "+strings.Join(counts, ", ")+" FROM "+m.sample,
+		pointers(equal)...)
 	if err != nil || slices.Max(equal) == 0 {
 		return nil, err
 	}
@@ -152,7 +158,8 @@ func (m mismatches) sentinels(ctx context.Context) (found []any, _ error) {
 			continue
 		}
 		var sentinel any
-		query := fmt.Sprintf("FROM (SELECT DISTINCT %s AS value FROM %s WHERE %s IS NULL) WHERE %s", value, m.from, pair[1].SQL, condition)
+		query := fmt.Sprintf("FROM (SELECT DISTINCT %s AS value FROM %s WHERE %s IS NULL) WHERE %s",
+			value, m.from, pair[1].SQL, condition)
 		err := m.sides.engine.Each(ctx, query, []any{&sentinel}, func() {
 			if number, ok := sentinel.(float64); ok && !kind.IsFloat() {
 				sentinel = int64(number)

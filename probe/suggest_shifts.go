@@ -59,24 +59,29 @@ func (m mismatches) shiftsOf(ctx context.Context, kind compare.ShiftKind) (found
 	if kind == compare.TimeOffset {
 		rounded, slack = "amount", 0
 	}
-	query := fmt.Sprintf("SELECT %s AS rounded, count(*) / (SELECT count(*) FROM %s) AS share FROM (SELECT %s AS amount FROM %[2]s) "+
-		"WHERE isfinite(amount) AND amount <> 0 GROUP BY rounded ORDER BY share DESC, rounded LIMIT 2", rounded, m.sample, m.amount(kind))
+	query := fmt.Sprintf("SELECT %s AS rounded, count(*) / (SELECT count(*) FROM %s) AS share FROM (SELECT %s AS "+
+		"amount FROM %[2]s) "+
+		"WHERE isfinite(amount) AND amount <> 0 GROUP BY rounded ORDER BY share DESC, rounded LIMIT 2", rounded,
+		m.sample, m.amount(kind))
 	shift := compare.Shift{Column: m.column.Name, Kind: kind, Differing: m.count}
 	var share, shares float64
 	err := m.sides.engine.Each(ctx, query, []any{&shift.Amount, &share}, func() {
 		if found == nil || kind == compare.TimeOffset && math.Abs(shift.Amount-found[0].Amount) == 3600 {
-			found, shares = append(found, shift), shares+share
+			found = append(found, shift)
+			shares = shares + share
 		}
 	})
 	if err != nil || shares < 0.4 || kind == compare.Factor && found[0].Amount == 1 {
 		return nil, 0, err
 	}
 	for i, shift := range found {
-		query := fmt.Sprintf("SELECT count(*) FROM %s WHERE abs(%s - '%g') <= '%g'", m.from, m.amount(kind), shift.Amount, slack*math.Abs(shift.Amount))
+		query := fmt.Sprintf("SELECT count(*) FROM %s WHERE abs(%s - '%g') <= '%g'",
+			m.from, m.amount(kind), shift.Amount, slack*math.Abs(shift.Amount))
 		if err := m.sides.scan(ctx, "counting a constant "+string(kind), query, &found[i].Rows); err != nil {
 			return nil, 0, err
 		}
-		if rows += found[i].Rows; found[i].Rows < 2 {
+		rows += found[i].Rows
+		if found[i].Rows < 2 {
 			return found[:i], rows - found[i].Rows, nil
 		}
 	}

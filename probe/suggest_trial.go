@@ -14,7 +14,8 @@ import (
 // shownExamples is how many keys a suggestion gives.
 const shownExamples = 3
 
-// propose plans the column under a change, as a run would with that rule first. It gives nothing if such a run would be refused.
+// propose plans the column under a change, as a run would with that rule first. It gives nothing if such a
+// run would be refused.
 func (m mismatches) propose(change compare.Rule, largestGap float64) []candidate {
 	one := candidate{Suggestion: suggestionOf(m.settings, m.column, change), position: m.position}
 	one.Differing, one.LargestGap = m.count, largestGap
@@ -57,12 +58,14 @@ func (c *Comparison) try(ctx context.Context, candidates []candidate) (kept []ca
 		selected = append(selected, fmt.Sprintf("NOT (%s) AS %s", match.SQL, flags[n]))
 	}
 	trial := c.sides.engine.NewName("trial")
-	err = c.sides.exec(ctx, "trying rules", fmt.Sprintf("CREATE TABLE %s AS FROM (SELECT %s FROM %s) WHERE greatest(%s)",
-		trial, strings.Join(selected, ", "), query.Join("INNER"), strings.Join(flags, ", ")))
+	err = c.sides.exec(ctx, "trying rules",
+		fmt.Sprintf("CREATE TABLE %s AS FROM (SELECT %s FROM %s) WHERE greatest(%s)",
+			trial, strings.Join(selected, ", "), query.Join("INNER"), strings.Join(flags, ", ")))
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = c.sides.exec(context.WithoutCancel(ctx), "discarding the trial", "DROP TABLE "+trial) }() // Close would drop it too
+	// Close would drop it too
+	defer func() { _ = c.sides.exec(context.WithoutCancel(ctx), "discarding the trial", "DROP TABLE "+trial) }()
 	for n, one := range candidates {
 		still, err := c.countCleared(ctx, &one, fmt.Sprintf("(FROM %s WHERE %s)", trial, flags[n]))
 		if err != nil {
@@ -80,7 +83,9 @@ func (c *Comparison) withoutFailing(ctx context.Context, candidates []candidate)
 	for _, one := range candidates {
 		query, err := c.compileColumns(one.planned)
 		for _, side := range rowsql.BothSides {
-			if err == nil && slices.ContainsFunc(one.planned.On(side).Steps, func(step compare.Step) bool { return step.Op == compare.OpCast }) {
+			if err == nil && slices.ContainsFunc(one.planned.On(side).Steps, func(step compare.Step) bool {
+				return step.Op == compare.OpCast
+			}) {
 				err = c.sides.checkValues(ctx, query, side)
 			}
 		}
@@ -99,12 +104,15 @@ func (c *Comparison) withoutFailing(ctx context.Context, candidates []candidate)
 func (c *Comparison) countCleared(ctx context.Context, one *candidate, differing string) (still int64, _ error) {
 	var texts, keys []string
 	for i := range c.plan.Keys {
-		texts, keys = append(texts, c.sides.dialect.Text(c.layout.Key(i))), append(keys, c.layout.Key(i).SQL)
+		texts = append(texts, c.sides.dialect.Text(c.layout.Key(i)))
+		keys = append(keys, c.layout.Key(i).SQL)
 	}
 	parts := make([]sql.NullString, len(keys))
-	query := fmt.Sprintf("SELECT (SELECT count(*) FROM %[1]s), cleared, %[2]s FROM (SELECT count(*) OVER () AS cleared, %[3]s "+
+	query := fmt.Sprintf("SELECT (SELECT count(*) FROM %[1]s), cleared, %[2]s FROM (SELECT count(*) OVER () AS "+
+		"cleared, %[3]s "+
 		"FROM (FROM %[4]s WHERE %[5]s) ANTI JOIN %[1]s USING (%[3]s) ORDER BY %[3]s LIMIT %[6]d) ORDER BY %[3]s",
-		differing, strings.Join(texts, ", "), strings.Join(keys, ", "), c.table, c.layout.Differs(one.position), shownExamples)
+		differing, strings.Join(texts, ", "), strings.Join(keys, ", "), c.table, c.layout.Differs(one.position),
+		shownExamples)
 	err := c.sides.engine.Each(ctx, query, append([]any{&still, &one.Explained}, pointers(parts)...), func() {
 		one.Examples = append(one.Examples, c.keyOf(parts))
 	})

@@ -32,7 +32,12 @@ func (p *Prober) Sweep(ctx context.Context, reqs []model.Request) <-chan Result 
 	results := make(chan Result, len(reqs))
 	go func() {
 		defer close(results)
-		s := &sweep{Prober: p, results: results, seen: make([]model.Observation, len(reqs)), serverSlots: make(chan struct{}, p.jobs)}
+		s := &sweep{
+			Prober:      p,
+			results:     results,
+			seen:        make([]model.Observation, len(reqs)),
+			serverSlots: make(chan struct{}, p.jobs),
+		}
 		var running sync.WaitGroup
 		for _, queue := range planSweep(reqs) {
 			if queue.server == "" {

@@ -61,7 +61,8 @@ func planSweep(reqs []model.Request) []*serverQueue {
 			queueOf[server].batches = append(queueOf[server].batches, b)
 		}
 		placeOf[key] = place{b, len(b.requests)}
-		b.requests, b.askedBy = append(b.requests, req), append(b.askedBy, []int{i})
+		b.requests = append(b.requests, req)
+		b.askedBy = append(b.askedBy, []int{i})
 	}
 	return queues
 }

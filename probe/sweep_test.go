@@ -26,7 +26,8 @@ type pretendFleet struct {
 }
 
 func newFleet(opts Options) (*Prober, *pretendFleet) {
-	p, fleet := New(opts), &pretendFleet{open: map[string]int{}, mostAtOnce: map[string]int{}, unstick: make(chan struct{})}
+	p := New(opts)
+	fleet := &pretendFleet{open: map[string]int{}, mostAtOnce: map[string]int{}, unstick: make(chan struct{})}
 	p.drivers = map[model.Engine]driver.Opener{model.Postgres: fleet.connect, model.SQLite: fleet.connect}
 	return p, fleet
 }
@@ -78,7 +79,10 @@ func (c pretendConn) Close() error {
 }
 
 func askFor(host string, database, table any) model.Request {
-	connection := model.Connection{Engine: model.Postgres, Params: map[string]string{"host": host, "database": fmt.Sprint(database)}}
+	connection := model.Connection{
+		Engine: model.Postgres,
+		Params: map[string]string{"host": host, "database": fmt.Sprint(database)},
+	}
 	if host == "disk" {
 		connection.Engine = model.SQLite
 	}
@@ -91,7 +95,8 @@ func sweepAll(t *testing.T, p *Prober, reqs []model.Request) (seen []model.Obser
 	seen, took = make([]model.Observation, len(reqs)), make([]time.Duration, len(reqs))
 	start, results := time.Now(), 0
 	for result := range p.Sweep(t.Context(), reqs) {
-		if !seen[result.Index].At.IsZero() || result.Fault == nil && result.Schema[0].Name != reqs[result.Index].Source.Table[0] {
+		if !seen[result.Index].At.IsZero() ||
+			result.Fault == nil && result.Schema[0].Name != reqs[result.Index].Source.Table[0] {
 			t.Errorf("request %d got a second or a wrong result: %v", result.Index, result.Schema)
 		}
 		seen[result.Index], took[result.Index] = result.Observation, time.Since(start)
@@ -149,7 +154,8 @@ func TestSweepPaysOneTimeoutForASilentServer(t *testing.T) {
 			}
 			seen, took := sweepAll(t, p, append(reqs, askFor("healthy", "shop", "t"), askFor("disk", "shop", "t")))
 			for i := range reqs {
-				if fault := seen[i].Fault; fault == nil || fault.Verdict != model.Unreachable || fault.Class != "TimeoutError" || took[i] > timeout+cancelGrace {
+				if fault := seen[i].Fault; fault == nil || fault.Verdict != model.Unreachable ||
+					fault.Class != "TimeoutError" || took[i] > timeout+cancelGrace {
 					t.Fatalf("%s: request %d got %v after %s", host, i, fault, took[i])
 				}
 			}
@@ -177,7 +183,9 @@ func TestSilentServersBarelyDelayASweepOfOneJob(t *testing.T) {
 func TestASilentServerSaysNothingOfItsNamesakes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, fleet := newFleet(Options{})
-		p.drivers[model.MySQL] = func(context.Context, model.Connection) (driver.Conn, error) { return pretendConn{fleet, "other"}, nil }
+		p.drivers[model.MySQL] = func(context.Context, model.Connection) (driver.Conn, error) {
+			return pretendConn{fleet, "other"}, nil
+		}
 		other := askFor("silent", "shop", "t")
 		other.Source.Connection.Engine = model.MySQL
 		if seen, _ := sweepAll(t, p, []model.Request{askFor("silent", "shop", "t"), other}); seen[1].Fault != nil {
@@ -190,10 +198,14 @@ func TestSweepKeepsAFaultToItsOwnSource(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, _ := newFleet(Options{})
 		wrong, unknown := askFor("a", "shop", "t"), askFor("b", "shop", "t")
-		wrong.Source.Connection.Params["password"], unknown.Source.Connection.Engine = "hunter2", "oracle"
-		seen, _ := sweepAll(t, p, []model.Request{wrong, unknown, askFor("panicking", "shop", "t"), askFor("a", "shop", "t")})
+		wrong.Source.Connection.Params["password"] = "hunter2"
+		unknown.Source.Connection.Engine = "oracle"
+		seen, _ := sweepAll(t, p, []model.Request{
+			wrong, unknown, askFor("panicking", "shop", "t"), askFor("a", "shop", "t"),
+		})
 		for i, cause := range []string{"*** is the wrong password", "no driver for oracle", "index out of range"} {
-			if fault := seen[i].Fault; fault == nil || fault.Verdict != model.Unreachable || !strings.Contains(fault.Message, cause) {
+			if fault := seen[i].Fault; fault == nil || fault.Verdict != model.Unreachable ||
+				!strings.Contains(fault.Message, cause) {
 				t.Errorf("got %v, want %s", fault, cause)
 			}
 		}
@@ -223,10 +235,14 @@ func TestSweepConnectsOnceToARealSilentServer(t *testing.T) {
 	db.Exec(t, "CREATE TABLE t (t int)")
 	reqs := []model.Request{{Source: db.Table("t")}}
 	for i := range 200 {
-		reqs = append(reqs, model.Request{Source: db.Through(silent.Address).With("database", fmt.Sprint(i%20), "sslmode", "disable").Table(fmt.Sprint(i))})
+		reqs = append(reqs, model.Request{
+			Source: db.Through(silent.Address).With("database", fmt.Sprint(i%20), "sslmode", "disable").
+				Table(fmt.Sprint(i)),
+		})
 	}
 	seen, _ := sweepAll(t, New(Options{Timeout: 2 * time.Second}), reqs)
-	if seen[0].Fault != nil || seen[200].Fault == nil || seen[200].Fault.Class != "TimeoutError" || silent.Accepted.Load() != 1 {
+	if seen[0].Fault != nil || seen[200].Fault == nil || seen[200].Fault.Class != "TimeoutError" ||
+		silent.Accepted.Load() != 1 {
 		t.Errorf("got %v and %v, after %d connections", seen[0].Fault, seen[200].Fault, silent.Accepted.Load())
 	}
 }

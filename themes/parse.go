@@ -70,13 +70,18 @@ func (t *Theme) set(key, value *yaml.Node) (err error) {
 
 func withAttribute(style lipgloss.Style, name string, value *yaml.Node) (lipgloss.Style, error) {
 	colors := map[string]func(color.Color) lipgloss.Style{"color": style.Foreground, "background": style.Background}
-	switches := map[string]func(bool) lipgloss.Style{"bold": style.Bold, "italic": style.Italic, "reverse": style.Reverse}
+	switches := map[string]func(bool) lipgloss.Style{
+		"bold":    style.Bold,
+		"italic":  style.Italic,
+		"reverse": style.Reverse,
+	}
 	if value.Alias != nil {
 		value = value.Alias
 	}
 	if set := colors[name]; set != nil {
 		if !colorSpelling.MatchString(value.Value) {
-			return style, faultAt(value, `%q is no colour; write "#rrggbb" in quotes, or a number up to 255`, value.Value)
+			return style, faultAt(value, `%q is no colour; write "#rrggbb" in quotes, or a number up to 255`,
+				value.Value)
 		}
 		return set(lipgloss.Color(value.Value)), nil
 	}

@@ -34,7 +34,9 @@ const (
 	Unchecked Role = "unchecked"
 )
 
-var roles = []Role{Text, Muted, Border, Focus, Selected, Equal, Added, Dropped, Retyped, Moved, Missing, Failed, Unchecked}
+var roles = []Role{
+	Text, Muted, Border, Focus, Selected, Equal, Added, Dropped, Retyped, Moved, Missing, Failed, Unchecked,
+}
 
 // The built-in themes.
 const (
@@ -80,7 +82,8 @@ func Load(name, dir string, darkBackground bool) (Theme, error) {
 		if slices.Contains(builtinNames, name) {
 			return builtin(name, darkBackground), nil
 		}
-		return builtin(Auto, darkBackground), fmt.Errorf("no theme %q; choose one of %s", name, strings.Join(Names(dir), ", "))
+		return builtin(Auto, darkBackground), fmt.Errorf("no theme %q; choose one of %s",
+			name, strings.Join(Names(dir), ", "))
 	}
 	if err != nil {
 		return builtin(Auto, darkBackground), err

@@ -29,8 +29,11 @@ func TestTextHasEnoughContrast(t *testing.T) {
 	for name, terminal := range map[string]color.Color{Dark: color.Black, Light: color.White} {
 		theme := builtin(name, true)
 		for _, role := range roles {
-			for _, ground := range []color.Color{terminal, theme.Style(Text).GetBackground(), theme.Style(Selected).GetBackground()} {
-				if ratio := contrast(theme.Style(role).GetForeground(), ground); ratio < 4.5 && role != Border && role != Selected {
+			for _, ground := range []color.Color{
+				terminal, theme.Style(Text).GetBackground(), theme.Style(Selected).GetBackground(),
+			} {
+				if ratio := contrast(theme.Style(role).GetForeground(), ground); ratio < 4.5 && role != Border &&
+					role != Selected {
 					t.Errorf("%s: %s has %.1f:1 on %v", name, role, ratio, ground)
 				}
 			}
@@ -52,7 +55,8 @@ func TestAThemeExtendsAnotherByRole(t *testing.T) {
 		t.Fatal(err)
 	}
 	added, dropped := theme.Style(Added), theme.Style(Dropped)
-	if !added.GetBold() || added.GetForeground() != theme.Style(Selected).GetBackground() || !dropped.GetBold() || !dropped.GetItalic() {
+	if !added.GetBold() || added.GetForeground() != theme.Style(Selected).GetBackground() || !dropped.GetBold() ||
+		!dropped.GetItalic() {
 		t.Errorf("got %q and %q", added.Render("added"), dropped.Render("dropped"))
 	}
 }

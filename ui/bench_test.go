@@ -19,12 +19,14 @@ func largeProject(b *testing.B) project {
 	table := func(name string, columns, dropped int) (create, entry string) {
 		var live, recorded []string
 		for c := range columns {
-			if recorded = append(recorded, fmt.Sprintf("      column_%d: string\n", c)); c != dropped {
+			recorded = append(recorded, fmt.Sprintf("      column_%d: string\n", c))
+			if c != dropped {
 				live = append(live, fmt.Sprintf("column_%d TEXT", c))
 			}
 		}
 		return fmt.Sprintf("CREATE TABLE %s (%s);", name, strings.Join(live, ", ")),
-			"version: 1\nsources:\n  - source: {type: database, uri: 'sqlite://shop.sqlite', table: " + name + "}\n    columns:\n" + strings.Join(recorded, "")
+			"version: 1\nsources:\n  - source: {type: database, uri: 'sqlite://shop.sqlite', table: " + name +
+				"}\n    columns:\n" + strings.Join(recorded, "")
 	}
 	statements, entry := table("wide", 2000, 1500)
 	p.write(".driftline/a_wide.yaml", entry)

@@ -60,7 +60,8 @@ func (p *rowsPage) start(wanted func(*comparison) bool) (n int) {
 
 // runWhere is start at the user's request.
 func (p *rowsPage) runWhere(wanted func(*comparison) bool) {
-	if p.list.Pin(); p.start(wanted) == 0 {
+	p.list.Pin()
+	if p.start(wanted) == 0 {
 		p.e.say("there is nothing to run")
 	}
 }
@@ -91,7 +92,8 @@ func (p *rowsPage) run(c *comparison) {
 	c.queued, c.started, c.stop, c.progress = false, e.clock.now(), cancel, progress
 	e.background(func() func() {
 		result, live := e.compare(ctx, path, given, func(now compare.Progress) { progress.Store(&now) })
-		if live.ctx, live.release = ctx, cancel; live.Comparison != nil {
+		live.ctx, live.release = ctx, cancel
+		if live.Comparison != nil {
 			e.workers.Go(func() { // so that it is closed however the explorer ends
 				<-ctx.Done()
 				_ = live.Close() // it only removes temporary files
@@ -106,7 +108,9 @@ func (p *rowsPage) run(c *comparison) {
 }
 
 // compare runs off the explorer's goroutine. It writes nothing, not even a configuration's output_path.
-func (e *explorer) compare(ctx context.Context, path string, given *app.NamedComparison, progress func(compare.Progress)) (result report.Comparison, live liveComparison) {
+func (e *explorer) compare(
+	ctx context.Context, path string, given *app.NamedComparison, progress func(compare.Progress),
+) (result report.Comparison, live liveComparison) {
 	result.Path = path
 	if given == nil {
 		config, err := e.opts.Project.LoadComparison(path)
@@ -125,7 +129,8 @@ func (e *explorer) compare(ctx context.Context, path string, given *app.NamedCom
 		return result, live
 	}
 	result.Summary = new(opened.Summary())
-	source, target := given.Config.Source.Connection.Server(), given.Config.Target.Connection.Server()
+	source := given.Config.Source.Connection.Server()
+	target := given.Config.Target.Connection.Server()
 	return result, liveComparison{Comparison: opened, betweenServers: source != "" && target != ""}
 }
 

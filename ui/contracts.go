@@ -68,7 +68,8 @@ func newContractsPage(e *explorer) *contractsPage {
 	return p
 }
 
-// check rereads files and inspects their tables. A file is checked whole, since one catalog query serves all its tables.
+// check rereads files and inspects their tables. A file is checked whole, since one catalog query serves all
+// its tables.
 func (p *contractsPage) check(files []*contractFile) {
 	for _, file := range files {
 		file.stop()
@@ -111,7 +112,8 @@ func (p *contractsPage) busy() bool {
 }
 
 func (p *contractsPage) incomplete() bool {
-	return p.e.opts.Saved == nil && slices.ContainsFunc(p.files, func(f *contractFile) bool { return f.checked.IsZero() })
+	return p.e.opts.Saved == nil &&
+		slices.ContainsFunc(p.files, func(f *contractFile) bool { return f.checked.IsZero() })
 }
 
 func (p *contractsPage) results() (results []report.Contracts) {
@@ -136,14 +138,29 @@ func (p *contractsPage) relist() {
 	for _, file := range p.files {
 		for _, table := range file.Report.Tables {
 			id := file.Path + "\x00" + table.Resource + "\x00" + table.Relation
-			p.items = append(p.items, contractItem{file: file, id: id, table: table, state: p.e.opts.Policy.TableState(table)})
+			p.items = append(p.items, contractItem{
+				file:  file,
+				id:    id,
+				table: table,
+				state: p.e.opts.Policy.TableState(table),
+			})
 		}
 		if !file.checked.IsZero() && file.ComparedNothing() {
-			p.items = append(p.items, contractItem{file: file, id: file.Path, problem: "it selects no table; see each source's include", state: report.Unchecked})
+			p.items = append(p.items, contractItem{
+				file:    file,
+				id:      file.Path,
+				problem: "it selects no table; see each source's include",
+				state:   report.Unchecked,
+			})
 		}
 		for _, found := range append([]contract.Problem{{Message: file.Error}}, file.Report.Problems...) {
 			if problem := found.Message; problem != "" {
-				p.items = append(p.items, contractItem{file: file, id: file.Path + "\x00" + problem, problem: problem, state: report.Failed})
+				p.items = append(p.items, contractItem{
+					file:    file,
+					id:      file.Path + "\x00" + problem,
+					problem: problem,
+					state:   report.Failed,
+				})
 			}
 		}
 	}
@@ -174,7 +191,8 @@ func (p *contractsPage) layout(area screen.Rect) []placed {
 
 func (p *contractsPage) sync() {
 	stale := p.stale
-	if p.stale = false; stale {
+	p.stale = false
+	if stale {
 		p.list.Set(p.listContent())
 		if !p.list.Touched() {
 			p.list.Pin()
@@ -191,7 +209,10 @@ func (p *contractsPage) hints() []keys.Action {
 	if len(p.items) == 0 {
 		return nil
 	}
-	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.AllFiles, keys.Copy}
+	return []keys.Action{
+		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.AllFiles,
+		keys.Copy,
+	}
 }
 
 func (p *contractsPage) act(action keys.Action) bool {
@@ -227,6 +248,8 @@ func (p *contractsPage) recheck() bool {
 // failed lists the files of which some part could not be checked.
 func (p *contractsPage) failed() []*contractFile {
 	return slices.DeleteFunc(slices.Clone(p.files), func(file *contractFile) bool {
-		return !slices.ContainsFunc(p.items, func(i contractItem) bool { return i.file == file && i.state == report.Failed })
+		return !slices.ContainsFunc(p.items, func(i contractItem) bool {
+			return i.file == file && i.state == report.Failed
+		})
 	})
 }

@@ -30,10 +30,13 @@ func (p *contractsPage) showAdoption() {
 	path := item.file.Path
 	command := adoptCommand(path, item.table.Resource, overwrite)
 	d, preview := e.showProse("Adopt", screen.Muted("reading the live table"))
-	preview.Subtitle, preview.Note = screen.Name(themes.Text, item.name()), screen.Muted("a preview: nothing is written")
+	preview.Subtitle, preview.Note = screen.Name(themes.Text, item.name()),
+		screen.Muted("a preview: nothing is written")
 
 	ctx, cancel := context.WithCancel(e.ctx)
-	d.opener, d.onClose, d.actions = keys.Adopt, cancel, []keys.Action{keys.Copy, keys.CopyView}
+	d.opener = keys.Adopt
+	d.onClose = cancel
+	d.actions = []keys.Action{keys.Copy, keys.CopyView}
 	copied := ""
 	d.onKey = map[keys.Action]func(){keys.Copy: func() { e.copy(copied, "") }}
 	e.background(func() func() {
@@ -54,7 +57,9 @@ func (p *contractsPage) showAdoption() {
 func adoptionLines(result contract.Report, diff, command string) (lines []screen.Line, toCopy string) {
 	if diff != "" {
 		toCopy = command
-		lines = []screen.Line{screen.Muted("This command makes the change below:"), screen.Text(themes.Focus, command).Bold(), nil}
+		lines = []screen.Line{
+			screen.Muted("This command makes the change below:"), screen.Text(themes.Focus, command).Bold(), nil,
+		}
 	}
 	for line := range strings.Lines(diff) {
 		role := map[byte]themes.Role{'+': themes.Added, '-': themes.Dropped, '@': themes.Muted}[line[0]]
@@ -66,7 +71,8 @@ func adoptionLines(result contract.Report, diff, command string) (lines []screen
 	for _, table := range result.Tables {
 		if proposal := table.Proposal; proposal != nil && proposal.Paste != "" {
 			toCopy = proposal.Paste
-			lines = append(lines, screen.Paragraphs(themes.Text, strings.Join(console.ProposalLines(proposal), "\n"))...)
+			lines = append(lines,
+				screen.Paragraphs(themes.Text, strings.Join(console.ProposalLines(proposal), "\n"))...)
 		}
 	}
 	for _, problem := range result.Problems {

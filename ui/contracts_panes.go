@@ -34,7 +34,8 @@ func (p *contractsPage) counts() []count {
 	for _, item := range p.items {
 		items[item.standing()]++
 	}
-	differing, failed := items[board.Changed], items[board.Unreachable]+items[board.Unchecked]
+	differing := items[board.Changed]
+	failed := items[board.Unreachable] + items[board.Unchecked]
 	return []count{
 		{differing, english.PluralWord(differing, "contract differs", "contracts differ"), "", themes.Retyped},
 		{failed, english.PluralWord(failed, "contract problem", ""), "", themes.Failed},
@@ -44,7 +45,8 @@ func (p *contractsPage) counts() []count {
 func (p *contractsPage) listContent() pane.Content {
 	items := p.items
 	p.listWidth = widestName(items) + len("ERROR  (enforced)") + 4
-	if p.list.Subtitle = nil; p.allFiles {
+	p.list.Subtitle = nil
+	if p.allFiles {
 		p.list.Subtitle = screen.Muted("every file")
 	}
 	return pane.Content{
@@ -65,7 +67,9 @@ func (p *contractsPage) listContent() pane.Content {
 				Cells: []string{item.name(), item.word(), strings.Join(kinds, ", ") + item.problem}, Copy: item.name(),
 				Search: []string{item.name(), item.table.Key}, States: append(states, kinds...),
 				HasColumn: func(name string) bool {
-					return slices.ContainsFunc(item.table.Rows, func(r contract.Row) bool { return strings.EqualFold(cmp.Or(r.DeclaredName, r.LiveName), name) })
+					return slices.ContainsFunc(item.table.Rows, func(r contract.Row) bool {
+						return strings.EqualFold(cmp.Or(r.DeclaredName, r.LiveName), name)
+					})
 				},
 			}
 		},
@@ -79,7 +83,8 @@ func (p *contractsPage) listContent() pane.Content {
 				edge = screen.Muted("(enforced)")
 			}
 			word := screen.Text(item.standing().Role(), item.word()).Bold().Fit(len("ERROR "))
-			name := screen.Name(themes.Text, item.name()).ClipMiddle(w.Width - word.Width() - edge.Width() - min(1, len(edge)))
+			name := screen.Name(themes.Text, item.name()).
+				ClipMiddle(w.Width - word.Width() - edge.Width() - min(1, len(edge)))
 			return screen.Spread(screen.Cat(word, name), edge, w.Width)
 		},
 	}
@@ -96,12 +101,14 @@ func (p *contractsPage) whyNoItems() []screen.Line {
 	case p.e.opts.Saved != nil:
 		return []screen.Line{screen.Muted(" the report holds no contracts")}
 	}
-	return welcome("No sqlload.toml here", nil, way{"Compare a project's declared columns with its live tables", "driftline path/to/sqlload.toml"})
+	return welcome("No sqlload.toml here",
+		nil, way{"Compare a project's declared columns with its live tables", "driftline path/to/sqlload.toml"})
 }
 
 func (p *contractsPage) showItem(item contractItem) {
 	p.item, p.otherFindings = item, nil
-	p.columns.Title, p.columns.Subtitle, p.columns.Note = "Columns", screen.Muted(p.e.shortened(item.table.Relation)), nil
+	p.columns.Title, p.columns.Subtitle, p.columns.Note = "Columns",
+		screen.Muted(p.e.shortened(item.table.Relation)), nil
 	switch {
 	case item.file == nil:
 		p.columns.Show(item.id, pane.Prose(screen.Muted("nothing is selected")))
@@ -114,7 +121,8 @@ func (p *contractsPage) showItem(item contractItem) {
 	if n := len(item.table.Findings); n > 0 {
 		p.columns.Note = screen.Text(themes.Retyped, plain.Count(n, "finding"))
 	}
-	if p.columns.Show(item.id, p.table().Content()); !p.columns.Touched() {
+	p.columns.Show(item.id, p.table().Content())
+	if !p.columns.Touched() {
 		p.columns.SuggestDifference()
 	}
 	for _, finding := range item.table.Findings {
@@ -128,7 +136,9 @@ func (p *contractsPage) showItem(item contractItem) {
 
 func (p *contractsPage) table() sidebyside.Table {
 	e, file, declared := p.e, p.item.file, p.item.table
-	table := sidebyside.Table{Left: "declared", Right: "live", Notes: "finding", Status: func() screen.Line { return e.freshness(file.checked, file.asked) }}
+	table := sidebyside.Table{Left: "declared", Right: "live", Notes: "finding", Status: func() screen.Line {
+		return e.freshness(file.checked, file.asked)
+	}}
 	for _, column := range declared.Rows {
 		row := sidebyside.Row{Note: string(column.Finding), Changed: column.Finding == contract.TypeMismatch}
 		if column.DeclaredName != "" {
@@ -141,14 +151,17 @@ func (p *contractsPage) table() sidebyside.Table {
 			row.Right.Text, row.Note = cmp.Or(column.Native, column.LiveType), "stored alike"
 		}
 		// Only a finding makes a difference: a table may well declare a few of its columns.
-		if row.Unjudged = column.Finding == "" && (row.Left == nil || row.Right == nil); row.Left != nil || row.Right != nil {
+		row.Unjudged = column.Finding == "" && (row.Left == nil || row.Right == nil)
+		if row.Left != nil || row.Right != nil {
 			table.Rows = append(table.Rows, row)
 		}
 	}
 	if !declared.Read() {
 		finding := declared.Findings[0]
 		title := screen.Text(p.item.standing().Role(), string(finding.Kind)).Bold()
-		table.Notes, table.Notice = "", slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, finding.Message), e.retryHint())
+		table.Notes = ""
+		table.Notice = slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, finding.Message),
+			e.retryHint())
 	}
 	return table
 }
@@ -164,7 +177,8 @@ func findingList(findings []contract.Finding) pane.Content {
 			}
 		},
 		Line: func(i int, _ pane.Window) screen.Line {
-			return screen.Cat(screen.Text(themes.Retyped, string(findings[i].Kind)), screen.Plain("  "+findings[i].Message))
+			return screen.Cat(screen.Text(themes.Retyped, string(findings[i].Kind)),
+				screen.Plain("  "+findings[i].Message))
 		},
 	}
 }
@@ -179,7 +193,9 @@ func (p *contractsPage) open() {
 		p.showFinding(table.Findings[0])
 	case p.item.file != nil:
 		column := p.columns.SelectedID()
-		if at := slices.IndexFunc(p.otherFindings, func(f contract.Finding) bool { return f.Column == column }); at >= 0 {
+		if at := slices.IndexFunc(p.otherFindings, func(f contract.Finding) bool {
+			return f.Column == column
+		}); at >= 0 {
 			p.showFinding(p.otherFindings[at])
 			return
 		}
@@ -193,7 +209,8 @@ func (p *contractsPage) showFinding(finding contract.Finding) {
 	}
 	lines := screen.Paragraphs(themes.Text, finding.Message)
 	if len(finding.Files) > 0 {
-		lines = append(lines, nil, heading(plain.Count(len(finding.Files), "file")+" in "+p.e.shortened(p.item.table.Relation)))
+		lines = append(lines, nil,
+			heading(plain.Count(len(finding.Files), "file")+" in "+p.e.shortened(p.item.table.Relation)))
 	}
 	for _, file := range finding.Files {
 		lines = append(lines, screen.Plain("  "+file))

@@ -7,10 +7,13 @@ import (
 )
 
 func TestContractsShowFindingsAndPreviewAdoption(t *testing.T) {
-	s := demoProject(t).open().press("3").inOrder(">DIFF app__orders (enforced)", "OK app__customers").see("1 contract differs")
-	s.see("status varchar(50) │ status VARCHAR │ stored alike", "~ total decimal([18],2) │ ~ total decimal([12],2) │ type_mismatch",
+	s := demoProject(t).open().press("3").inOrder(">DIFF app__orders (enforced)", "OK app__customers").
+		see("1 contract differs")
+	s.see("status varchar(50) │ status VARCHAR │ stored alike",
+		"~ total decimal([18],2) │ ~ total decimal([12],2) │ type_mismatch",
 		"- coupon text │ │ missing_physical_column", "│ + note text │ missing_declaration")
-	s.press("n").see(">~ total").resize(80, 24).see("decimal([18],2)", "decimal([12],2)", "missing_physical").resize(50, 24).see("type_mismatch").resize(120, 32)
+	s.press("n").see(">~ total").resize(80, 24).see("decimal([18],2)", "decimal([12],2)", "missing_physical").resize(50,
+		24).see("type_mismatch").resize(120, 32)
 
 	before, err := os.ReadFile("sqlload.toml")
 	s.must(err)
@@ -21,7 +24,8 @@ func TestContractsShowFindingsAndPreviewAdoption(t *testing.T) {
 	}
 
 	s.sql("warehouse.duckdb", "DROP TABLE raw.app__customers")
-	s.press("r").see("DIFF app__customers new", ">DIFF app__orders").press("[").see("relation_missing", "email varchar(120)").miss("- email")
+	s.press("r").see("DIFF app__customers new", ">DIFF app__orders").press("[").see("relation_missing",
+		"email varchar(120)").miss("- email")
 	s.write("sqlload.toml", "[sources")
 	s.press("r").see("ERROR sqlload.toml", "1 contract problem", "r retry")
 }
@@ -38,7 +42,8 @@ sources.drop = { kind = "files", connection = "lake", path = "drop/drop/n=1" }
 		p.sql("", "COPY (SELECT "+id+" AS id) TO '"+folder+"/part-a-0.parquet'")
 	}
 	s := p.open().see("[3 Contracts]").miss("files_type_mismatch")
-	s.press("A").see("every file", "files_type_mismatch").press("shift+tab enter").see("1 file in", " n=0/part-a-0.parquet")
+	s.press("A").see("every file", "files_type_mismatch").press("shift+tab enter").see("1 file in",
+		" n=0/part-a-0.parquet")
 }
 
 func TestTheAdoptCommandQuotesWhatAShellWouldRead(t *testing.T) {

@@ -28,7 +28,8 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 	for _, binding := range keys.Default() {
 		names = append(names, binding.Keys()[0])
 	}
-	names = append(names, "j", "j", "enter", "enter", "enter", "esc", "esc", "esc", "tab", "tab", "4", "backspace", "!", "名")
+	names = append(names, "j", "j", "enter", "enter", "enter", "esc", "esc", "esc", "tab", "tab", "4", "backspace", "!",
+		"名")
 	p, saved := savedDemo(t)
 	p.write("veridelta_again.yaml", "source: {path: rates.csv}\ntarget: {path: rates.csv}\nprimary_keys: [currency]\n")
 	for seed, opts := range []Options{{Project: p.discover()}, {Saved: saved}, {}} {

@@ -24,7 +24,8 @@ func TestEntriesAreListedWorstFirstWithEveryVerdict(t *testing.T) {
 	s.filter("ledger").see("It is counted as unchecked, never as equal.")
 	s.filter("feed").see("! unreadable", "r retry")
 	// Two catalogs spell the path of shop.sqlite differently.
-	s.filter("revenue").see("read by 3 entries", "~ revenue changed uses region, total", "~ orders changed use unknown", "= orders_v2 equal")
+	s.filter("revenue").see("read by 3 entries", "~ revenue changed uses region, total", "~ orders changed use unknown",
+		"= orders_v2 equal")
 }
 
 func TestADropAndAnAddAreNeverJoined(t *testing.T) {
@@ -38,12 +39,15 @@ func TestADropAndAnAddAreNeverJoined(t *testing.T) {
 }
 
 func TestAReorderMarksOnlyTheColumnThatMoved(t *testing.T) {
-	shopProject(t).open().press("j j").see("^ sku string #1 │ ^ sku string #3", "1 moved").miss("^ shelf", "^ held").resize(50, 24).see("#1→#3")
+	shopProject(t).open().press("j j").see("^ sku string #1 │ ^ sku string #3", "1 moved").miss("^ shelf",
+		"^ held").resize(50, 24).see("#1→#3")
 }
 
 func TestUnreadColumnsAreNotDrawnAsDropped(t *testing.T) {
-	s := shopProject(t).open().filter("clicks").see("? unreachable", "web.sqlite", "r retry", "url string").miss("- url", "dropped")
-	s.press("enter enter").see("web.sqlite").press("esc").resize(50, 24).see("? unreachable", "url string").miss("- url")
+	s := shopProject(t).open().filter("clicks").see("? unreachable", "web.sqlite", "r retry", "url string").
+		miss("- url", "dropped")
+	s.press("enter enter").see("web.sqlite").press("esc").resize(50, 24).see("? unreachable",
+		"url string").miss("- url")
 }
 
 func TestNextDifferenceCrossesEntriesAndWraps(t *testing.T) {
@@ -58,7 +62,8 @@ func TestOnlyDifferencesSaysHowManyAreHidden(t *testing.T) {
 	s.press("o").see("= customers", "placed_at").miss("hidden")
 	// What a resize has taken off the screen is restored too.
 	s.press("o").resize(80, 24).press("o ]").see("Source 2/2")
-	s.resize(120, 32).press("tab").filter("nothing").resize(80, 24).see("no source is shown").press("esc").see("Source 2/2")
+	s.resize(120, 32).press("tab").filter("nothing").resize(80, 24).see("no source is shown").press("esc").
+		see("Source 2/2")
 }
 
 func TestFilters(t *testing.T) {
@@ -127,7 +132,8 @@ func silentServer(t *testing.T) (address string, accepted <-chan net.Conn) {
 }
 
 func serverEntry(address string) string {
-	return "version: 1\nsources:\n  - source: {type: database, uri: 'postgres://app:${SHOP_PASSWORD}@" + address + "/shop', table: t}\n    columns: {id: int64}\n"
+	return "version: 1\nsources:\n  - source: {type: database, uri: 'postgres://app:${SHOP_PASSWORD}@" + address +
+		"/shop', table: t}\n    columns: {id: int64}\n"
 }
 
 func TestASlowProbeShowsItsTimeStopsNothingAndCanBeCancelled(t *testing.T) {
@@ -137,7 +143,8 @@ func TestASlowProbeShowsItsTimeStopsNothingAndCanBeCancelled(t *testing.T) {
 	p.write(".driftline/a_slow.yaml", serverEntry(address))
 	s := p.start(Options{Project: p.discover(), Watch: time.Second}).until("5/6 sources")
 	defer (<-accepted).Close()
-	s.wait(7*time.Second).inOrder(">. a_slow pending", "x audit", "? clicks", "= customers", "~ orders").see("7s", "checking", "id int64", "exit 3 so far")
+	s.wait(7*time.Second).inOrder(">. a_slow pending", "x audit", "? clicks", "= customers", "~ orders").see("7s",
+		"checking", "id int64", "exit 3 so far")
 	s.wait(time.Minute)
 	if len(accepted) > 0 {
 		t.Error("the watch began a sweep during another")
@@ -165,8 +172,10 @@ func TestSourcesViewListsEachSourceOnceWithItsReaders(t *testing.T) {
 	p := shopProject(t)
 	text, err := os.ReadFile(".driftline/orders.yaml")
 	p.must(err)
-	p.write(".driftline/revenue.yaml", strings.Replace(string(text), "    columns:", "    uses: [id, total]\n    columns:", 1))
-	s := p.open().press("2 j").see("2/5", "read by 3 entries", ">~ orders changed use unknown", "~ revenue changed uses total ", "- region")
+	p.write(".driftline/revenue.yaml",
+		strings.Replace(string(text), "    columns:", "    uses: [id, total]\n    columns:", 1))
+	s := p.open().press("2 j").see("2/5",
+		"read by 3 entries", ">~ orders changed use unknown", "~ revenue changed uses total ", "- region")
 	s.press("] ]").see(">= orders_v2 equal").miss("- region", "safe")
 	s.press("i j enter").see("[1 Entries]", ">~ revenue changed")
 }
@@ -184,11 +193,15 @@ func TestAnEntrysSourcesAreSteppedThroughWhenStacked(t *testing.T) {
 func TestHistoryGivesAgesAnIntervalAndComparesAnyTwo(t *testing.T) {
 	p := newProject(t)
 	p.sql("shop.sqlite", "CREATE TABLE t (id INTEGER, a TEXT, b TEXT)")
-	p.write(".driftline/t.yaml", "version: 1\nsources:\n  - source: {type: database, uri: 'sqlite://shop.sqlite', table: t}\n    columns: {id: int64}\n")
+	p.write(".driftline/t.yaml", "version: 1\nsources:\n  - source: {type: database, uri: "+
+		"'sqlite://shop.sqlite', table: t}\n    columns: {id: int64}\n")
 	own, err := catalog.Open(".")
 	p.must(err)
 	request := []model.Request{own.Entry("t").Recordings[0].Request}
-	columns := model.Schema{{Name: "id", Type: model.Type{Kind: model.Int64}}, {Name: "a", Type: model.Type{Kind: model.String}}}
+	columns := model.Schema{
+		{Name: "id", Type: model.Type{Kind: model.Int64}},
+		{Name: "a", Type: model.Type{Kind: model.String}},
+	}
 	equal, changed := time.Now().Add(-100*time.Hour), time.Now().Add(-73*time.Hour)
 	p.must(p.history.Append(t.Context(), request, []model.Observation{{Schema: columns[:1], At: equal}}))
 	p.must(p.history.Append(t.Context(), request, []model.Observation{{Schema: columns, At: changed}}))
@@ -220,7 +233,8 @@ func TestSortKeepsTheSelection(t *testing.T) {
 func TestCopy(t *testing.T) {
 	s := shopProject(t).open().press("j y").sawCopy("orders").see("copied orders")
 	s.press("n n n y").sawCopy("total decimal(18, 2) -> decimal(12, 2)")
-	s.press("Y").sawCopy("### Entries", `| orders\_v2 | equal |`, "| column | recorded | live | change |", "| region | string |  | dropped |", "| area |  | string | added |")
+	s.press("Y").sawCopy("### Entries", `| orders\_v2 | equal |`, "| column | recorded | live | change |",
+		"| region | string |  | dropped |", "| area |  | string | added |")
 }
 
 func TestTheExitCodeIsThatOfCheck(t *testing.T) {
@@ -228,7 +242,8 @@ func TestTheExitCodeIsThatOfCheck(t *testing.T) {
 	agree := func(policy report.Policy, want int) {
 		t.Helper()
 		checked, err := p.app.Check(t.Context(), p.discover(), app.CheckOptions{Policy: policy})
-		if p.must(err); checked.ExitCode() != want {
+		p.must(err)
+		if checked.ExitCode() != want {
 			t.Fatalf("check exits %d, want %d", checked.ExitCode(), want)
 		}
 		p.start(Options{Project: p.discover(), Policy: policy}).finish().see(fmt.Sprint("exit ", want)).miss("so far")
@@ -245,7 +260,8 @@ func TestTheExitCodeIsThatOfCheck(t *testing.T) {
 }
 
 func TestFirstRunSaysWhereItLookedAndWhatToTry(t *testing.T) {
-	s := newProject(t).open().see("Nothing to check here yet", ".driftline/", "sqlload.toml", "driftline demo", "driftline diff", "exit 1").miss("recheck")
+	s := newProject(t).open().see("Nothing to check here yet",
+		".driftline/", "sqlload.toml", "driftline demo", "driftline diff", "exit 1").miss("recheck")
 	s.press("3").see("No sqlload.toml here").press("4").see("No veridelta.yaml here")
 }
 
@@ -253,5 +269,6 @@ func TestACatalogThatWillNotOpenIsListed(t *testing.T) {
 	p := shopProject(t)
 	found := p.discover()
 	found.Catalogs = append(found.Catalogs, "gone")
-	p.start(Options{Project: found}).finish().see("~ orders").filter("gone").see("! gone unreadable", "Catalog not found")
+	p.start(Options{Project: found}).finish().see("~ orders").filter("gone").see("! gone unreadable",
+		"Catalog not found")
 }

@@ -55,7 +55,8 @@ func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 	e.input.SetVirtualCursor(false)
 	e.input.KeyMap.Paste.Unbind() // it would run a clipboard program; terminals paste by themselves
 	folder, _ := filepath.Abs(opts.Project.Root)
-	if e.root, e.place = folder+string(filepath.Separator), opts.Project.Root; e.place == "." {
+	e.root, e.place = folder+string(filepath.Separator), opts.Project.Root
+	if e.place == "." {
 		e.place = filepath.Base(folder)
 	}
 	e.board = board.New(opts.App, opts.Project.Catalogs, opts.Policy, e.shortened)

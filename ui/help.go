@@ -34,8 +34,10 @@ func keySections(bindings keys.Map) (sections [][]screen.Line) {
 		if i == 0 || binding.Group != bindings[i-1].Group {
 			sections = append(sections, []screen.Line{heading(binding.Group)})
 		}
-		if section := &sections[len(sections)-1]; len(binding.Keys()) > 0 {
-			*section = append(*section, helpLine(screen.Text(themes.Focus, strings.Join(binding.Keys(), " ")), binding.Description))
+		section := &sections[len(sections)-1]
+		if len(binding.Keys()) > 0 {
+			*section = append(*section,
+				helpLine(screen.Text(themes.Focus, strings.Join(binding.Keys(), " ")), binding.Description))
 		}
 	}
 	return sections
@@ -51,16 +53,24 @@ func legend() [][]screen.Line {
 	} {
 		verdicts = append(verdicts, helpLine(markOf(board.Standing(standing)), meaning))
 	}
-	verdicts = append(verdicts, helpLine(newFlag, "changed since last visit"), helpLine(screen.Muted("2h"), "drift first seen"))
+	verdicts = append(verdicts, helpLine(newFlag, "changed since last visit"),
+		helpLine(screen.Muted("2h"), "drift first seen"))
 
 	changes := []screen.Line{heading("Columns and rows")}
-	for _, change := range []sidebyside.Change{sidebyside.Dropped, sidebyside.Added, sidebyside.Retyped, sidebyside.Moved} {
+	for _, change := range []sidebyside.Change{
+		sidebyside.Dropped, sidebyside.Added, sidebyside.Retyped, sidebyside.Moved,
+	} {
 		changes = append(changes, helpLine(screen.Text(change.Role, change.Mark).Bold(), change.Word))
 	}
 	changes = append(changes, helpLine(screen.Text(themes.Retyped, "[18]"), "the part that differs"))
 
 	filters := []screen.Line{heading("Filters")}
-	for _, filter := range [][2]string{{"text", "rows that hold it"}, {"!text", "rows that do not"}, {"is:changed", "rows in that state"}, {"col:total", "rows with that column"}} {
+	for _, filter := range [][2]string{
+		{"text", "rows that hold it"},
+		{"!text", "rows that do not"},
+		{"is:changed", "rows in that state"},
+		{"col:total", "rows with that column"},
+	} {
 		filters = append(filters, helpLine(screen.Text(themes.Focus, filter[0]), filter[1]))
 	}
 	return [][]screen.Line{verdicts, changes, filters}

@@ -92,7 +92,11 @@ func (e *explorer) observationList(r *board.Reading, seen []observation, tag fun
 			if seen[i].isRecording {
 				when = "recorded"
 			}
-			return pane.Facts{Cells: []string{when, event(seen[i]).String(), brief(i).String()}, Copy: when, States: seen[i].standing.States()}
+			return pane.Facts{
+				Cells:  []string{when, event(seen[i]).String(), brief(i).String()},
+				Copy:   when,
+				States: seen[i].standing.States(),
+			}
 		},
 		Line: func(i int, w pane.Window) screen.Line {
 			when := screen.Plain(seen[i].label(e.clock.now())).Fit(len("2006-01-02 15:04"))
@@ -144,7 +148,8 @@ func driftInterval(r *board.Reading, now time.Time) screen.Line {
 	case lastEqual.IsZero():
 		return screen.Text(themes.Retyped, "Never seen equal; first seen changed "+screen.Moment(firstChanged, now))
 	}
-	return screen.Text(themes.Retyped, "Changed between "+screen.Moment(lastEqual, now)+" and "+screen.Moment(firstChanged, now))
+	return screen.Text(themes.Retyped,
+		"Changed between "+screen.Moment(lastEqual, now)+" and "+screen.Moment(firstChanged, now))
 }
 
 func (h *historyDialog) layout(area screen.Rect) []placed {
@@ -173,9 +178,14 @@ func (h *historyDialog) sync() {
 	}
 	h.compared = compared
 	older, newer, now := h.seen[compared[0]], h.seen[compared[1]], h.e.clock.now()
-	table := sidebyside.Table{Left: older.label(now), Right: newer.label(now), Rows: sidebyside.Schemas(older.Schema, newer.Schema)}
+	table := sidebyside.Table{
+		Left:  older.label(now),
+		Right: newer.label(now),
+		Rows:  sidebyside.Schemas(older.Schema, newer.Schema),
+	}
 	if newer.Missing {
-		table.Rows, table.Notice = sidebyside.Unjudged(older.Schema), []screen.Line{wordOf(board.Missing)}
+		table.Rows = sidebyside.Unjudged(older.Schema)
+		table.Notice = []screen.Line{wordOf(board.Missing)}
 	}
 	if older.Missing {
 		table.Left += ", " + board.Missing.String()

@@ -52,10 +52,13 @@ func (p *schemasPage) showImpact() {
 	var readings []*board.Reading
 	list := &pane.Pane{Title: "Impact"}
 	d := e.show(list, 100, 0)
-	d.opener, d.actions = keys.Impact, []keys.Action{keys.Open, keys.OnlyDifferences, keys.Filter, keys.CopyView}
+	d.opener = keys.Impact
+	d.actions = []keys.Action{keys.Open, keys.OnlyDifferences, keys.Filter, keys.CopyView}
 	d.onSync = func() {
 		if version != e.board.Version {
-			version, readings, list.Subtitle = e.board.Version, source.Readings, impactSubtitle(source)
+			version = e.board.Version
+			readings = source.Readings
+			list.Subtitle = impactSubtitle(source)
 			list.Set(impactContent(readings))
 		}
 	}

@@ -43,7 +43,8 @@ func (e *explorer) do(action keys.Action) {
 		e.closeDialog()
 	case e.page().act(action), e.move(action), e.arrange(action), e.control(action):
 	case onlyFor[action] != "":
-		if e.closeDialogs(0); !e.view.act(action) {
+		e.closeDialogs(0)
+		if !e.view.act(action) {
 			e.say(e.keys.Help(action).Desc + " is for " + onlyFor[action])
 		}
 	}

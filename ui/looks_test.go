@@ -19,7 +19,10 @@ import (
 var update = flag.Bool("update", false, "rewrite the key reference in docs/explorer.md")
 
 // tour visits every view and dialog of the demo.
-var tour = []string{"1", "j", "j i", "esc H", "esc ?", "esc n enter", "esc 2", "3", "a", "esc 4 enter", "e", "esc tab", "enter", "esc /"}
+var tour = []string{
+	"1", "j", "j i", "esc H", "esc ?", "esc n enter", "esc 2", "3", "a", "esc 4 enter", "e", "esc tab", "enter",
+	"esc /",
+}
 
 func TestEveryScreenFitsEverySizeAndHasAnASCIIForm(t *testing.T) {
 	p := demoProject(t)
@@ -40,11 +43,15 @@ func TestEveryScreenFitsEverySizeAndHasAnASCIIForm(t *testing.T) {
 func TestUsersTextCannotDriveTheTerminalOrBreakTheLayout(t *testing.T) {
 	p := newProject(t)
 	const table = "t\x1b]0;x\a"
-	p.sql("odd.sqlite", "CREATE TABLE \""+table+"\" (\"a\x1b[2J\" TEXT, \"b\u202ec\" TEXT, \" pad\" TEXT, \"n\u00a0b\u3164\" TEXT, \"z\u200b\" TEXT, \"名前名前名前名前名前名前名前名前🇯🇵e\u0301\" TEXT)")
+	p.sql("odd.sqlite", "CREATE TABLE \""+table+"\" (\"a\x1b[2J\" TEXT, \"b\u202ec\" TEXT, \" pad\" TEXT, "+
+		"\"n\u00a0b\u3164\" TEXT, \"z\u200b\" TEXT, \"名前名前名前名前名前名前名前名前🇯🇵e\u0301\" TEXT)")
 	p.record("odd", "odd.sqlite#*")
-	p.sql("odd.sqlite", "ALTER TABLE \""+table+"\" DROP COLUMN \"z\u200b\"; ALTER TABLE \""+table+"\" ADD COLUMN z TEXT")
-	s := p.open().see(`a\x1b[2J`, `b\u202ec`, `" pad"`, `n\u00a0b\u3164`, `- z\u200b`, "+ z string", "名前").press("enter g y").sawCopy(`a\x1b[2J`).press("Y")
-	if shown := styleCodes.ReplaceAllString(s.e.View().Content, "") + s.copied; strings.ContainsAny(shown, "\x1b\a\u202e\u200b") {
+	p.sql("odd.sqlite",
+		"ALTER TABLE \""+table+"\" DROP COLUMN \"z\u200b\"; ALTER TABLE \""+table+"\" ADD COLUMN z TEXT")
+	s := p.open().see(`a\x1b[2J`, `b\u202ec`, `" pad"`, `n\u00a0b\u3164`, `- z\u200b`, "+ z string", "名前").
+		press("enter g y").sawCopy(`a\x1b[2J`).press("Y")
+	if shown := styleCodes.ReplaceAllString(s.e.View().Content, "") + s.copied; strings.ContainsAny(shown,
+		"\x1b\a\u202e\u200b") {
 		t.Errorf("raw text in %q", shown)
 	}
 	for width := 40; width < 110; width++ {
@@ -119,7 +126,8 @@ func TestMouse(t *testing.T) {
 	x, y := s.at("clicks")
 	s.send(tea.MouseWheelMsg{X: x, Y: y, Button: tea.MouseWheelUp}).see("│>x audit", "━ Schema")
 	s.click("2 Sources").see("[2 Sources]").press("i").click("exit 3").miss("esc back")
-	if s.press("M").click("1 Entries").see("[2 Sources]"); s.e.View().MouseMode != tea.MouseModeNone {
+	s.press("M").click("1 Entries").see("[2 Sources]")
+	if s.e.View().MouseMode != tea.MouseModeNone {
 		t.Error("the mouse is still captured")
 	}
 }
@@ -128,7 +136,8 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	const page, start = "../docs/explorer.md", "| Keys | Does | Action |\n|---|---|---|\n"
 	var table strings.Builder
 	for _, binding := range keys.Default() {
-		fmt.Fprintf(&table, "| `%s` | %s | `%s` |\n", strings.Join(binding.Keys(), "` `"), binding.Description, binding.Action)
+		fmt.Fprintf(&table, "| `%s` | %s | `%s` |\n", strings.Join(binding.Keys(), "` `"), binding.Description,
+			binding.Action)
 	}
 	text, err := os.ReadFile(page)
 	if err != nil {

@@ -66,7 +66,8 @@ func (e *explorer) toggleOnlyDifferences() {
 	for _, p := range panes {
 		p.SetOnlyDifferences(on)
 	}
-	if state.narrowed = nil; on {
+	state.narrowed = nil
+	if on {
 		state.narrowed = panes
 	}
 }

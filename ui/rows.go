@@ -39,7 +39,9 @@ type rowsPage struct {
 
 func newRowsPage(e *explorer) *rowsPage {
 	p := &rowsPage{e: e, stale: true}
-	p.list.Title, p.bars.Title, p.rows.Title = "Comparisons", "Mismatches by column", "Differing rows"
+	p.list.Title = "Comparisons"
+	p.bars.Title = "Mismatches by column"
+	p.rows.Title = "Differing rows"
 	p.list.Leads, p.sources = true, &p.list
 	if saved := e.opts.Saved; saved != nil {
 		for _, result := range saved.Rows {
@@ -78,7 +80,8 @@ func (p *rowsPage) sort() {
 func (p *rowsPage) nextOrder() board.Order {
 	p.list.Pin()
 	p.order = otherOrder(p.order)
-	if p.sort(); p.result != nil {
+	p.sort()
+	if p.result != nil {
 		p.bars.Pin()
 		p.showBars()
 	}
@@ -89,7 +92,9 @@ func (p *rowsPage) busy() bool { return slices.ContainsFunc(p.comparisons, (*com
 
 // incomplete reports whether a comparison that the command line asked for has no result.
 func (p *rowsPage) incomplete() bool {
-	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool { return p.asked(c) && c.State() == report.Skipped })
+	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool {
+		return p.asked(c) && c.State() == report.Skipped
+	})
 }
 
 func (p *rowsPage) results() []report.Comparison {
@@ -139,7 +144,8 @@ func (p *rowsPage) layout(area screen.Rect) []placed {
 
 func (p *rowsPage) sync() {
 	stale := p.stale
-	if p.stale = false; stale {
+	p.stale = false
+	if stale {
 		p.list.Set(p.listContent())
 	}
 	c := pane.Pick(&p.list, p.comparisons)
@@ -164,7 +170,8 @@ func (p *rowsPage) showResult(c *comparison) {
 	if c == nil || c.Summary == nil {
 		return
 	}
-	if p.result = c.Summary; p.focus == &p.summary {
+	p.result = c.Summary
+	if p.focus == &p.summary {
 		p.focus = nil // it had focus only for being alone
 	}
 	p.showBars()
@@ -184,7 +191,9 @@ func (p *rowsPage) hints() []keys.Action {
 	case p.result.Pushdown:
 		return []keys.Action{keys.Open, keys.NextPane, keys.Filter, keys.Recheck, keys.Copy, keys.Back}
 	}
-	return []keys.Action{keys.Open, keys.Explain, keys.NextPane, keys.Filter, keys.Recheck, keys.OnlyDifferences, keys.Copy, keys.Back}
+	return []keys.Action{
+		keys.Open, keys.Explain, keys.NextPane, keys.Filter, keys.Recheck, keys.OnlyDifferences, keys.Copy, keys.Back,
+	}
 }
 
 func (p *rowsPage) act(action keys.Action) bool {

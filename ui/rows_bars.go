@@ -34,7 +34,8 @@ func (p *rowsPage) barsContent() pane.Content {
 	var worst int64
 	nameWidth := 0
 	for _, column := range columns {
-		worst, nameWidth = max(worst, column.Mismatches), max(nameWidth, screen.Name(themes.Text, column.Name).Width())
+		worst = max(worst, column.Mismatches)
+		nameWidth = max(nameWidth, screen.Name(themes.Text, column.Name).Width())
 	}
 	share := func(column compare.ColumnSummary) string {
 		return percent(float64(column.Mismatches) / float64(max(summary.SourceRows, 1)))

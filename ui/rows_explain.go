@@ -22,7 +22,8 @@ const smallComparison = 2_000_000
 // lookForCauses notes beside each bar what would clear it, where that puts no load on a server.
 func (p *rowsPage) lookForCauses(c *comparison) {
 	live, findings := c.live, c.findings
-	if live == nil || live.betweenServers || c.sought == live || c.Summary.SourceRows*int64(len(c.Summary.Columns)) > smallComparison {
+	if live == nil || live.betweenServers || c.sought == live ||
+		c.Summary.SourceRows*int64(len(c.Summary.Columns)) > smallComparison {
 		return
 	}
 	c.sought = live
@@ -42,7 +43,8 @@ func noteCauses(findings map[string]string, explanation compare.Explanation) {
 			continue
 		}
 		count := screen.Number(s.Explained)
-		if best[s.Column] = s.Explained; s.Explained == s.Differing {
+		best[s.Column] = s.Explained
+		if s.Explained == s.Differing {
 			count = "all"
 		}
 		findings[s.Column] = count + " match with " + console.SettingsText(s.Change)
@@ -91,15 +93,18 @@ func (p *rowsPage) showExplanation(column compare.ColumnSummary) {
 	live, findings := p.current.live, p.current.findings
 	x := &explainDialog{}
 	x.list.Title, x.rule.Title, x.list.Leads = "Explain", "Rule", true
-	x.list.Subtitle = screen.Dotted(screen.Name(themes.Text, column.Name), screen.Muted(plain.Count(column.Mismatches, "mismatch")))
-	x.list.Note, x.rule.Note = screen.Muted("measured; the verdict stays as configured"), e.hint(keys.Copy, "copies it; it goes first among the rules")
+	x.list.Subtitle = screen.Dotted(screen.Name(themes.Text, column.Name),
+		screen.Muted(plain.Count(column.Mismatches, "mismatch")))
+	x.list.Note = screen.Muted("measured; the verdict stays as configured")
+	x.rule.Note = e.hint(keys.Copy, "copies it; it goes first among the rules")
 	x.list.Set(pane.Content{Empty: []screen.Line{screen.Muted("counting what each rule would clear")}})
 
 	ctx, cancel := context.WithCancel(live.ctx)
 	copyRule := func() { e.copy(x.yaml, "the rule as YAML") }
 	e.dialogs = append(e.dialogs, &dialog{
 		opener: keys.Explain, place: x.layout, onSync: x.sync, onClose: cancel,
-		onKey: map[keys.Action]func(){keys.Copy: copyRule, keys.Open: copyRule}, actions: []keys.Action{keys.Copy, keys.CopyView},
+		onKey:   map[keys.Action]func(){keys.Copy: copyRule, keys.Open: copyRule},
+		actions: []keys.Action{keys.Copy, keys.CopyView},
 	})
 	e.background(func() func() {
 		explanation, err := live.Suggest(ctx, probe.SuggestOptions{Column: column.Name, Each: true})
@@ -112,16 +117,21 @@ func (p *rowsPage) showExplanation(column compare.ColumnSummary) {
 
 func (x *explainDialog) show(explanation compare.Explanation, err error) {
 	x.suggestions = explanation.Suggestions
-	slices.SortStableFunc(x.suggestions, func(a, b compare.Suggestion) int { return cmp.Compare(b.Explained, a.Explained) })
+	slices.SortStableFunc(x.suggestions, func(a, b compare.Suggestion) int {
+		return cmp.Compare(b.Explained, a.Explained)
+	})
 	for _, shift := range explanation.Shifts {
-		x.shifts = append(x.shifts, screen.Textf(themes.Retyped, "In %s of %s, %s.", screen.Number(shift.Rows), screen.Number(shift.Differing), shift))
+		x.shifts = append(x.shifts, screen.Textf(themes.Retyped, "In %s of %s, %s.", screen.Number(shift.Rows),
+			screen.Number(shift.Differing), shift))
 	}
 	counted := func(s compare.Suggestion) string {
 		return screen.Number(s.Explained) + " of " + screen.Number(s.Differing)
 	}
 	content := pane.Content{
 		Len: len(x.suggestions), Headings: []string{"rule", "clears"},
-		Empty:  []screen.Line{screen.Muted("No rule of case, whitespace, null values, tolerance or format clears any of them.")},
+		Empty: []screen.Line{
+			screen.Muted("No rule of case, whitespace, null values, tolerance or format clears any of them."),
+		},
 		Header: func(w pane.Window) []screen.Line { return screen.WrapAll(x.shifts, w.Width) },
 		Facts: func(i int) pane.Facts {
 			return pane.Facts{Cells: []string{console.SettingsText(x.suggestions[i].Change), counted(x.suggestions[i])}}
@@ -129,7 +139,8 @@ func (x *explainDialog) show(explanation compare.Explanation, err error) {
 		Line: func(i int, w pane.Window) screen.Line {
 			s := x.suggestions[i]
 			return screen.Join(screen.Space(2), screen.Bar(themes.Equal, s.Explained, s.Differing, min(16, w.Width/6)),
-				screen.Plain(counted(s)).FitRight(len(counted(x.suggestions[0]))).Bold(), screen.Plain(console.SettingsText(s.Change)))
+				screen.Plain(counted(s)).FitRight(len(counted(x.suggestions[0]))).Bold(),
+				screen.Plain(console.SettingsText(s.Change)))
 		},
 	}
 	if err != nil {

@@ -58,7 +58,9 @@ func newPager(page *rowsPage) *pager {
 		p.sample = cmp.Or(p.sample, "kept")
 	}
 	p.fetch = func(filter compare.RowFilter, offset, limit int64) ([]compare.Row, int64, error) {
-		rows := slices.DeleteFunc(slices.Clone(kept), func(row compare.Row) bool { return !rowgrid.Passes(row, filter) })
+		rows := slices.DeleteFunc(slices.Clone(kept), func(row compare.Row) bool {
+			return !rowgrid.Passes(row, filter)
+		})
 		total := int64(len(rows))
 		return rows[min(offset, total):min(offset+limit, total)], total, nil
 	}
@@ -79,10 +81,12 @@ func (p *pager) sync() {
 		at = 0
 	}
 	reach := max(rows.PageSize(), p.page.e.height)
-	if p.fetching || p.grid != nil && wanted == p.loaded && (p.err != nil || p.grid.Holds(max(0, at-reach), min(p.total, at+reach))) {
+	if p.fetching || p.grid != nil && wanted == p.loaded &&
+		(p.err != nil || p.grid.Holds(max(0, at-reach), min(p.total, at+reach))) {
 		return
 	}
-	if p.fetching = true; filter != p.loaded.filter {
+	p.fetching = true
+	if filter != p.loaded.filter {
 		rows.Note = screen.Muted("searching")
 	}
 	from, limit := max(0, at-reach-rowsAhead), 2*(reach+rowsAhead)
@@ -90,7 +94,8 @@ func (p *pager) sync() {
 		fetched, total, err := p.fetch(filter, int64(from), int64(limit))
 		grid := rowgrid.New(*p.summary, fetched, from, filter.Column, wanted.onlyDifferences)
 		return func() {
-			if p.fetching = false; p.page.pager == p {
+			p.fetching = false
+			if p.page.pager == p {
 				p.show(wanted, grid, int(total), err)
 				p.page.lookForCauses(p.page.current) // only now, so that the rows need not wait
 			}
@@ -107,8 +112,10 @@ func (p *pager) show(request rowsRequest, grid *rowgrid.Grid, total int, err err
 		rows.Subtitle = screen.Cat(screen.Muted("in "), screen.Name(themes.Focus, column))
 	}
 	note, whyNone := p.coverage()
-	if content.Empty = []screen.Line{screen.Muted(" " + whyNone)}; err != nil {
-		note, content = nil, pane.Content{Empty: append(screen.Paragraphs(themes.Failed, err.Error()), p.page.e.retryHint()...)}
+	content.Empty = []screen.Line{screen.Muted(" " + whyNone)}
+	if err != nil {
+		note = nil
+		content = pane.Content{Empty: append(screen.Paragraphs(themes.Failed, err.Error()), p.page.e.retryHint()...)}
 	}
 	if hidden := grid.HiddenColumns(); hidden > 0 {
 		note = screen.Dotted(note, screen.Text(themes.Focus, plain.Count(hidden, "column")+" hidden"))
@@ -123,7 +130,8 @@ func (p *pager) coverage() (note screen.Line, whyNone string) {
 	clears := "; " + p.page.e.key(keys.Back) + " clears"
 	switch filtered := p.loaded.filter != (compare.RowFilter{}); {
 	case filtered && p.sample != "":
-		return screen.Text(themes.Unchecked, shown+" among the rows "+p.sample), "none among the rows " + p.sample + clears
+		return screen.Text(themes.Unchecked, shown+" among the rows "+p.sample), "none among the rows " + p.sample +
+			clears
 	case filtered:
 		return screen.Muted(shown + " of " + all), "0 of " + all + " match" + clears
 	case int64(p.total) == p.summary.TotalMismatches():
@@ -131,7 +139,8 @@ func (p *pager) coverage() (note screen.Line, whyNone string) {
 	case p.total > 0:
 		return screen.Text(themes.Unchecked, "only "+shown+" of "+all+" were "+p.sample), ""
 	case p.summary.Pushdown:
-		return nil, "Pushdown leaves the rows in their database. Compare without it, or set pushdown_sample_rows to see some."
+		return nil, "Pushdown leaves the rows in their database. " +
+			"Compare without it, or set pushdown_sample_rows to see some."
 	}
 	return nil, "The report keeps no rows; check --keep-rows N keeps some."
 }
@@ -153,7 +162,9 @@ func rowFilter(typed, kept string, summary *compare.Summary) (filter compare.Row
 			}
 		default:
 			kinds := []compare.RowKind{compare.Added, compare.Removed, compare.Changed}
-			at := slices.IndexFunc(kinds, func(kind compare.RowKind) bool { return strings.HasPrefix(string(kind), term.Text) })
+			at := slices.IndexFunc(kinds, func(kind compare.RowKind) bool {
+				return strings.HasPrefix(string(kind), term.Text)
+			})
 			if at < 0 {
 				return filter, "a row is:added, is:removed or is:changed"
 			}
@@ -175,7 +186,9 @@ func (p *rowsPage) showRowDetail() {
 	detail.Set(table.Content())
 	detail.SuggestDifference()
 	d := p.e.show(detail, 160, 1)
-	d.actions = []keys.Action{keys.NextDifference, keys.Explain, keys.OnlyDifferences, keys.Filter, keys.Copy, keys.CopyView}
+	d.actions = []keys.Action{
+		keys.NextDifference, keys.Explain, keys.OnlyDifferences, keys.Filter, keys.Copy, keys.CopyView,
+	}
 	d.onKey = map[keys.Action]func(){keys.Explain: func() {
 		var column compare.ColumnSummary
 		if field, ok := table.Selected(detail); ok && field.Right != nil {

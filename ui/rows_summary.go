@@ -53,7 +53,8 @@ func (p *rowsPage) listContent() pane.Content {
 		Facts: func(i int) pane.Facts {
 			c := comparisons[i]
 			return pane.Facts{
-				Cells: []string{c.name(), c.outcome()}, Search: []string{c.name()}, Copy: c.Path, States: c.standing().States(),
+				Cells: []string{c.name(), c.outcome()}, Search: []string{c.name()}, Copy: c.Path,
+				States:    c.standing().States(),
 				HasColumn: func(name string) bool { return c.Summary != nil && columnNamed(c.Summary, name) != "" },
 			}
 		},
@@ -95,16 +96,19 @@ func (p *rowsPage) showSummary() {
 	var lines []screen.Line
 	var sides screen.Line
 	if c.Source != "" {
-		sides = screen.Cat(screen.Plain(p.e.shortened(c.Source)), screen.Glyph(themes.Muted, " → "), screen.Plain(p.e.shortened(c.Target)))
+		sides = screen.Cat(screen.Plain(p.e.shortened(c.Source)), screen.Glyph(themes.Muted, " → "),
+			screen.Plain(p.e.shortened(c.Target)))
 	}
 	switch {
 	case c.Summary != nil:
 		lines = summaryLines(*c.Summary, sides)
-		if p.bars.Note = nil; p.zoomed || p.e.body().Height < shortestLayout {
+		p.bars.Note = nil
+		if p.zoomed || p.e.body().Height < shortestLayout {
 			p.bars.Note = lines[0] // the summary is out of sight
 		}
 	case c.running() || c.queued:
-		lines, p.summary.Note = []screen.Line{sides, nil, p.progressOf(c), nil, p.e.hint(keys.Cancel, "cancels")}, nil
+		lines = []screen.Line{sides, nil, p.progressOf(c), nil, p.e.hint(keys.Cancel, "cancels")}
+		p.summary.Note = nil
 	case c.Error != nil:
 		title := screen.Cat(markOf(board.Unreadable), screen.Text(themes.Failed, " "+c.Error.Type).Bold())
 		lines = append([]screen.Line{sides, title}, screen.Paragraphs(themes.Text, c.Error.Message)...)
@@ -114,7 +118,10 @@ func (p *rowsPage) showSummary() {
 	case p.e.opts.Saved != nil:
 		lines = []screen.Line{screen.Muted("It was not run for this report; `driftline check --rows` runs it.")}
 	default:
-		lines = []screen.Line{sides, screen.Muted("A comparison reads both datasets whole, so it starts only when you ask."), nil, p.e.hint(keys.Open, "runs it")}
+		lines = []screen.Line{
+			sides, screen.Muted("A comparison reads both datasets whole, so it starts only when you ask."), nil,
+			p.e.hint(keys.Open, "runs it"),
+		}
 	}
 	p.summary.Show(c, pane.Prose(lines...))
 }
@@ -125,7 +132,8 @@ func (p *rowsPage) progressOf(c *comparison) screen.Line {
 		return screen.Muted("waiting for other comparisons")
 	case c.running():
 		progress := cmp.Or(c.progress.Load(), &compare.Progress{Stage: "starting"})
-		rows := screen.Muted("rows read: source " + screen.Number(progress.SourceRows) + ", target " + screen.Number(progress.TargetRows))
+		rows := screen.Muted("rows read: source " + screen.Number(progress.SourceRows) + ", target " +
+			screen.Number(progress.TargetRows))
 		return screen.Join(screen.Space(2), p.e.waiting(c.started), screen.Plain(progress.Stage), rows)
 	case c.State() != report.Skipped && !c.finished.IsZero():
 		return screen.Muted(screen.Age(p.e.clock.now().Sub(c.finished)) + " ago")
@@ -143,11 +151,13 @@ func percent(share float64) string {
 
 func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
 	threshold := " threshold " + strconv.FormatFloat(100*s.Threshold, 'g', 10, 64) + "%"
-	verdict := screen.Cat(screen.Text(themes.Missing, "FAIL").Badge(), screen.Plain(" "+percent(s.MismatchRatio())).Bold(), screen.Muted(" >"+threshold))
+	verdict := screen.Cat(screen.Text(themes.Missing, "FAIL").Badge(),
+		screen.Plain(" "+percent(s.MismatchRatio())).Bold(), screen.Muted(" >"+threshold))
 	if s.IsPerfectMatch() {
 		verdict = screen.Cat(screen.Text(themes.Equal, "PASS").Badge(), screen.Plain(" every row matches"))
 	} else if s.IsMatch() {
-		verdict = screen.Cat(screen.Text(themes.Equal, "PASS").Badge(), screen.Plain(" "+percent(s.MismatchRatio())).Bold(), screen.Muted(" <="+threshold))
+		verdict = screen.Cat(screen.Text(themes.Equal, "PASS").Badge(),
+			screen.Plain(" "+percent(s.MismatchRatio())).Bold(), screen.Muted(" <="+threshold))
 	}
 	figure := func(role themes.Role, mark string, n int64, word string) screen.Line {
 		if n == 0 {
@@ -158,8 +168,10 @@ func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
 	labelled := func(label, text string) screen.Line { return screen.Cat(screen.Muted(label+" "), screen.Plain(text)) }
 	lines := []screen.Line{
 		screen.Join(screen.Space(2), verdict, sides, labelled("key", strings.Join(s.Keys, ", "))),
-		screen.Join(screen.Space(2), labelled("source", screen.Number(s.SourceRows)), labelled("target", screen.Number(s.TargetRows)),
-			figure(themes.Added, "+", s.Added, "added"), figure(themes.Dropped, "-", s.Removed, "removed"), figure(themes.Retyped, "~", s.Changed, "changed")),
+		screen.Join(screen.Space(2), labelled("source", screen.Number(s.SourceRows)),
+			labelled("target", screen.Number(s.TargetRows)),
+			figure(themes.Added, "+", s.Added, "added"), figure(themes.Dropped, "-", s.Removed, "removed"),
+			figure(themes.Retyped, "~", s.Changed, "changed")),
 	}
 	if s.Accepted > 0 {
 		lines = append(lines, screen.Muted(screen.Number(s.Accepted)+" more accepted by the baseline"))
@@ -175,7 +187,8 @@ func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
 		lines = append(lines, screen.Text(themes.Failed, warning.String()))
 	}
 	for _, rule := range s.UnusedRules {
-		lines = append(lines, screen.Textf(themes.Failed, "rules[%d]: %q selects no column", rule.Rule, cmp.Or(rule.Name, rule.Pattern)))
+		lines = append(lines,
+			screen.Textf(themes.Failed, "rules[%d]: %q selects no column", rule.Rule, cmp.Or(rule.Name, rule.Pattern)))
 	}
 	for _, note := range s.Notes {
 		lines = append(lines, screen.Muted(note))

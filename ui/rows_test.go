@@ -40,48 +40,63 @@ func usersProject(t testing.TB) project {
 
 func TestAComparisonStartsOnRequestAndEveryRowIsReachable(t *testing.T) {
 	s := usersProject(t).open().see("[4 Rows]", "starts only when you ask", "exit 1").press("enter")
-	s.see("FAIL 34.06% > threshold 0%", "old.csv → new.csv key id", "+1 added -1 removed ~1,020 changed", "left out: fax, source only", "exit 3")
-	s.see(">balance ■■■■■■■■■■■■■■■■■■■ 1,000 33.32% max delta 0.01", "email ■·", "all match with case_insensitive: true", "~ 3 │ [10.5 → 10.51]")
+	s.see("FAIL 34.06% > threshold 0%",
+		"old.csv → new.csv key id", "+1 added -1 removed ~1,020 changed", "left out: fax, source only", "exit 3")
+	s.see(">balance ■■■■■■■■■■■■■■■■■■■ 1,000 33.32% max delta 0.01",
+		"email ■·", "all match with case_insensitive: true", "~ 3 │ [10.5 → 10.51]")
 	s.press("tab G").inOrder("~ 3000 │", "- 4000 │", ">+ 5000 │").see("1,022/1,022").press("g pgdown pgdown").miss("…")
-	s.press("shift+tab j enter").see("Differing rows in email", "1/30", `["u100@x.io" → "U100@X.IO"]`).press("y").sawCopy(`"u100@x.io" -> "U100@X.IO"`)
-	s.press("esc tab").see("1/1,022").filter("is:removed").see(">- 4000", "1 of 1,022").filter("col:EMAIL u29").see(">~ 2900", "1/1")
-	s.filter("zzz").see("0 of 1,022 match; esc clears").filter("col:nope").see("no compared column is called nope").press("esc").see("1/1,022")
+	s.press("shift+tab j enter").see("Differing rows in email", "1/30", `["u100@x.io" → "U100@X.IO"]`).press("y").
+		sawCopy(`"u100@x.io" -> "U100@X.IO"`)
+	s.press("esc tab").see("1/1,022").filter("is:removed").see(">- 4000", "1 of 1,022").filter("col:EMAIL u29").
+		see(">~ 2900", "1/1")
+	s.filter("zzz").see("0 of 1,022 match; esc clears").filter("col:nope").see("no compared column is called nope").
+		press("esc").see("1/1,022")
 	if _, err := os.Stat("out"); err == nil {
 		t.Error("the explorer wrote the configuration's output_path")
 	}
 }
 
 func TestExplainCopiesARuleThatClearsWhatItCounted(t *testing.T) {
-	s := usersProject(t).open().press("enter j e").see("30 of 30 case_insensitive: true", "rules:").press("y").sawCopy("case_insensitive: true")
+	s := usersProject(t).open().press("enter j e").see("30 of 30 case_insensitive: true", "rules:").press("y").
+		sawCopy("case_insensitive: true")
 	s.press("esc").see("~1,020 changed")
 	s.write("veridelta.yaml", usersConfig+s.copied)
 	s.press("r").see("~1,000 changed").press("e").see("select a column that has mismatches")
 }
 
 func TestExplainTakesTheFieldOfAnOpenRow(t *testing.T) {
-	usersProject(t).open().press("enter tab").filter("u300@").press("enter e").see("Explain email").press("esc n e").see("Explain balance")
+	usersProject(t).open().press("enter tab").filter("u300@").press("enter e").see("Explain email").press("esc n e").
+		see("Explain balance")
 }
 
 func TestAPushdownSaysThatItListsOnlyASample(t *testing.T) {
 	p := newProject(t)
-	p.sql("shop.duckdb", "CREATE TABLE old AS SELECT range AS id, 'a' AS v FROM range(30); CREATE TABLE new AS SELECT id, 'b' AS v FROM old WHERE id > 0")
-	const config = "source: &shop {type: duckdb, database: shop.duckdb, table: old, pushdown: true}\ntarget: {<<: *shop, table: new}\nprimary_keys: [id]\n"
+	p.sql("shop.duckdb", "CREATE TABLE old AS SELECT range AS id, 'a' AS v FROM range(30); "+
+		"CREATE TABLE new AS SELECT id, 'b' AS v FROM old WHERE id > 0")
+	const config = "source: &shop {type: duckdb, database: shop.duckdb, table: old, pushdown: true}\ntarget: {<<: " +
+		"*shop, table: new}\nprimary_keys: [id]\n"
 	p.write("veridelta.yaml", config)
-	s := p.open().press("enter").see("-1 removed ~29 changed", "compared in the database", "set pushdown_sample_rows").miss("report", "e explain")
+	s := p.open().press("enter").see("-1 removed ~29 changed", "compared in the database", "set pushdown_sample_rows").
+		miss("report", "e explain")
 	s.write("veridelta.yaml", config+"pushdown_sample_rows: 2\n")
-	s.press("r tab").see(`~ 2 │ ["a" → "b"]`, "only 2 of 30 were sampled").filter("is:removed").see("none among the rows sampled").miss("0 of 30")
+	s.press("r tab").see(`~ 2 │ ["a" → "b"]`, "only 2 of 30 were sampled").filter("is:removed").
+		see("none among the rows sampled").miss("0 of 30")
 }
 
 func TestRowsTellNullFromTextAndShowEveryFieldInFull(t *testing.T) {
 	p := newProject(t)
 	long := strings.Repeat("word ", 60)
-	p.sql("", `COPY (FROM (VALUES (1, NULL, 1.0), (2, 'NULL', 1.0), (3, '`+long+`old', 1.0)) t(id, note, cost)) TO 'old.parquet';
-		COPY (FROM (VALUES (1, '', 1.5), (2, NULL, 1.0), (3, '`+long+`new'||chr(27)||'[2J', 1.0)) t(id, remark, cost)) TO 'new.parquet'`)
+	p.sql("", `COPY (FROM (VALUES (1, NULL, 1.0), (2, 'NULL', 1.0), (3, '`+long+
+		`old', 1.0)) t(id, note, cost)) TO 'old.parquet';
+		COPY (FROM (VALUES (1, '', 1.5), (2, NULL, 1.0), (3, '`+long+
+		`new'||chr(27)||'[2J', 1.0)) t(id, remark, cost)) TO 'new.parquet'`)
 	p.write("veridelta.yaml", `{source: {path: old.parquet}, target: {path: new.parquet}, primary_keys: [id],
  rules: [{column_names: [note], rename_to: remark}, {column_names: [cost], absolute_tolerance: 0.75}]}`)
-	s := p.open().press("enter").see("paired with note as configured", `[NULL → ""]`, `["NULL" → NULL]`, `word old" → …`, `new\x1b[2J"]`)
+	s := p.open().press("enter").see("paired with note as configured",
+		`[NULL → ""]`, `["NULL" → NULL]`, `word old" → …`, `new\x1b[2J"]`)
 	s.resize(50, 24).see(`old" → …`, `new`).resize(120, 32)
-	s.press("tab enter").see("Row id = 1", "~ note [NULL] │ ~ remark [\"\"]", "paired as configured", "rules[1]: absolute_tolerance 0.75")
+	s.press("tab enter").see("Row id = 1",
+		"~ note [NULL] │ ~ remark [\"\"]", "paired as configured", "rules[1]: absolute_tolerance 0.75")
 	if got := strings.Count(s.press("esc G enter").resize(120, 60).screen(), "word"); got < 120 {
 		t.Errorf("%d words of 120 in:\n%s", got, s.screen())
 	}
@@ -97,7 +112,8 @@ func TestKeysStayPinnedWhileColumnsScroll(t *testing.T) {
 	p.write("new.csv", header+"\n"+row+"2\n")
 	p.write("veridelta.yaml", usersConfig)
 	s := p.open().press("enter tab").see("id │ column29 │ column00", "›", "~ 77 │ [1 → 12]")
-	s.press(strings.Repeat("l ", 29)).see("id ‹ ", "~ 77 ‹ ", "│ column28").press("o").see("29 columns hidden", "[1 → 12]")
+	s.press(strings.Repeat("l ", 29)).see("id ‹ ", "~ 77 ‹ ", "│ column28").press("o").see("29 columns hidden",
+		"[1 → 12]")
 }
 
 func TestDuplicateKeysAreAnErrorWithExamples(t *testing.T) {
@@ -112,10 +128,13 @@ func TestAComparisonShowsProgressAndCanBeCancelled(t *testing.T) {
 	p := usersProject(t)
 	t.Setenv("TMPDIR", t.TempDir())
 	address, accepted := silentServer(t)
-	p.write("veridelta_slow.yaml", "source: {path: old.csv}\ntarget: {type: database, uri: 'postgres://app@"+address+"/shop', table: t}\nprimary_keys: [id]\n")
+	p.write("veridelta_slow.yaml",
+		"source: {path: old.csv}\ntarget: {type: database, uri: 'postgres://app@"+address+
+			"/shop', table: t}\nprimary_keys: [id]\n")
 	s := p.open().press("enter esc j").send(keyNamed("enter"))
 	defer (<-accepted).Close()
-	s.wait(3*time.Second).see("rows read: source", "3s", "x cancels", "so far").press("x").see("starts only when you ask")
+	s.wait(3*time.Second).see("rows read: source", "3s", "x cancels", "so far").press("x").
+		see("starts only when you ask")
 	s.e.close()
 	if left, _ := os.ReadDir(os.TempDir()); len(left) > 0 {
 		t.Errorf("%s was left behind", left[0].Name())
@@ -124,24 +143,34 @@ func TestAComparisonShowsProgressAndCanBeCancelled(t *testing.T) {
 
 func TestAMigrationOpensOnItsTables(t *testing.T) {
 	p := newProject(t)
-	const tables = "CREATE TABLE album (id INTEGER, v TEXT); CREATE TABLE track (id INTEGER, v TEXT); INSERT INTO album VALUES (1, 'a');"
+	const tables = "CREATE TABLE album (id INTEGER, v TEXT); CREATE TABLE track (id INTEGER, v TEXT); " +
+		"INSERT INTO album VALUES (1, 'a');"
 	p.sql("old.sqlite", tables+"INSERT INTO track VALUES (1, 'a')")
 	p.sql("new.sqlite", tables+"INSERT INTO track VALUES (1, 'b')")
 	given := []app.NamedComparison{{Name: "notes", Err: errors.New("only the source has it")}}
 	for _, table := range []string{"album", "track"} {
 		side := func(file string) model.Source {
-			return model.Source{Connection: model.Connection{Engine: model.SQLite, Params: map[string]string{"database": file}}, Table: model.TableName{table}}
+			return model.Source{
+				Connection: model.Connection{Engine: model.SQLite, Params: map[string]string{"database": file}},
+				Table:      model.TableName{table},
+			}
 		}
-		config := compare.Config{Source: side("old.sqlite"), Target: side("new.sqlite"), Settings: compare.DefaultSettings()}
+		config := compare.Config{
+			Source:   side("old.sqlite"),
+			Target:   side("new.sqlite"),
+			Settings: compare.DefaultSettings(),
+		}
 		config.PrimaryKeys = []string{"id"}
 		given = append(given, app.NamedComparison{Name: table, Config: config})
 	}
 	told := 0
 	s := p.start(Options{Comparisons: given, OnCompared: func(report.Comparison) { told++ }}).finish()
-	if s.inOrder(">~ track 1 differ", "! notes not compared", "= album equal").see("1 comparison differs"); told != 2 {
+	s.inOrder(">~ track 1 differ", "! notes not compared", "= album equal").see("1 comparison differs")
+	if told != 2 {
 		t.Errorf("told of %d comparisons", told)
 	}
-	s.press("enter").see(`["a" → "b"]`).miss("album").press("esc j").see("only the source has it").press("r").see("there is nothing to run")
+	s.press("enter").see(`["a" → "b"]`).miss("album").press("esc j").see("only the source has it").press("r").
+		see("there is nothing to run")
 	s.press("j").see("PASS every row matches")
 }
 
@@ -160,14 +189,17 @@ func savedDemo(t testing.TB) (project, *report.Report) {
 func TestASavedReportOpensOfflineInTheSamePanes(t *testing.T) {
 	p, saved := savedDemo(t)
 	p.app = nil // any probe would crash
-	s := p.start(Options{Saved: saved, Watch: time.Second}).finish().see("saved report, offline", "5 drifted", "exit 3").miss("r retry", "r recheck", "so far")
+	s := p.start(Options{Saved: saved, Watch: time.Second}).finish().see("saved report, offline",
+		"5 drifted", "exit 3").
+		miss("r retry", "r recheck", "so far")
 	s.filter("revenue").see("- region", "uses region, total").press("H").see("Changed between").press("esc")
 	for _, view := range []string{"1", "2", "3", "4"} {
 		for _, key := range []string{"r", "R", "F", "w"} {
 			s.press(view + " " + key).see("nothing can be rechecked")
 		}
 	}
-	s.press("3").see("type_mismatch").press("4").see("FAIL", "only 100 of 444 were kept").press("e").see("this is a saved report")
+	s.press("3").see("type_mismatch").press("4").see("FAIL", "only 100 of 444 were kept").press("e").
+		see("this is a saved report")
 	s.press("j enter").see(`"User125@example.com"`).press("enter").see("Row user_id = 125").wait(time.Hour).finish()
 }
 

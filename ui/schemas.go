@@ -92,7 +92,8 @@ func (p *schemasPage) layout(area screen.Rect) []placed {
 func (p *schemasPage) sync() {
 	b := p.e.board
 	changed := p.version != b.Version
-	if p.version = b.Version; changed {
+	p.version = b.Version
+	if changed {
 		p.list.Set(p.listContent())
 	}
 	// Until the first sweep ends, an untouched cursor stays at the top, and so lands on the worst.
@@ -106,7 +107,9 @@ func (p *schemasPage) sync() {
 	if moved || changed {
 		p.readings.Show(group, p.readingsContent())
 		if group != nil && !p.readings.Touched() {
-			p.readings.Suggest(slices.IndexFunc(group.Readings, func(r *board.Reading) bool { return r.Standing() == group.Standing }))
+			p.readings.Suggest(slices.IndexFunc(group.Readings, func(r *board.Reading) bool {
+				return r.Standing() == group.Standing
+			}))
 		}
 	}
 	var reading *board.Reading
@@ -131,7 +134,10 @@ func (p *schemasPage) hints() []keys.Action {
 	if len(p.groups()) == 0 {
 		return nil
 	}
-	return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Filter, keys.Impact, keys.History, keys.Copy, keys.Watch}
+	return []keys.Action{
+		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Filter, keys.Impact, keys.History, keys.Copy,
+		keys.Watch,
+	}
 }
 
 func (p *schemasPage) act(action keys.Action) bool {

@@ -51,13 +51,16 @@ func (p *schemasPage) showSchema() {
 	if shown != p.shown || !p.schema.Touched() {
 		p.schema.SuggestDifference()
 	}
-	if p.shown = shown; r != nil {
+	p.shown = shown
+	if r != nil {
 		p.history.Show(shown.subject(), p.e.historyContent(r))
 	}
 }
 
 func (p *schemasPage) schemaTable(r *board.Reading) sidebyside.Table {
-	table := sidebyside.Table{Left: "recorded", Right: "live", Rows: r.Rows(), Status: func() screen.Line { return p.e.freshness(r.Live.At, r.Asked) }}
+	table := sidebyside.Table{Left: "recorded", Right: "live", Rows: r.Rows(), Status: func() screen.Line {
+		return p.e.freshness(r.Live.At, r.Asked)
+	}}
 	switch {
 	case r.Live.Fault != nil:
 		table.Notice = p.e.faultLines(r.Live.Fault)
@@ -91,7 +94,10 @@ func (p *schemasPage) whyNoSchema() []screen.Line {
 		return []screen.Line{screen.Muted("nothing is selected")}
 	case p.reading != nil:
 		title := screen.Cat(markOf(board.Unchecked), screen.Space(1), wordOf(board.Unchecked).Bold())
-		return []screen.Line{title, screen.Plain(p.reading.WhyUnchecked), nil, screen.Muted("It is counted as unchecked, never as equal.")}
+		return []screen.Line{
+			title, screen.Plain(p.reading.WhyUnchecked), nil,
+			screen.Muted("It is counted as unchecked, never as equal."),
+		}
 	case len(entry.Readings) > 0:
 		return []screen.Line{screen.Muted("no source is shown")}
 	case entry.Checked.Fault != nil:
@@ -131,7 +137,8 @@ func (p *schemasPage) schemaTitle(wide bool) (title string, subtitle screen.Line
 	}
 	title = fmt.Sprintf("%s %d/%d", noun, slices.Index(p.group.Readings, r)+1, len(p.group.Readings))
 	named := screen.Name(themes.Text, name).ClipMiddle(p.e.width / 3)
-	return title, screen.Dotted(named, wordOf(r.Standing()), screen.Muted("read by "+screen.Number(r.Source.ReaderCount())))
+	return title, screen.Dotted(named, wordOf(r.Standing()),
+		screen.Muted("read by "+screen.Number(r.Source.ReaderCount())))
 }
 
 // shortened leaves the project's folder out of a path.

@@ -44,7 +44,8 @@ func (p *schemasPage) listContent() pane.Content {
 		Facts:   func(i int) pane.Facts { return groupFacts(groups[i]) },
 		Line: func(i int, w pane.Window) screen.Line {
 			g := groups[i]
-			return listRow(markOf(g.Standing), screen.Name(themes.Text, g.Name), wordOf(g.Standing), p.e.edgeOf(g), nameWidth, w.Width)
+			return listRow(markOf(g.Standing), screen.Name(themes.Text, g.Name), wordOf(g.Standing), p.e.edgeOf(g),
+				nameWidth, w.Width)
 		},
 	}
 }
@@ -71,7 +72,8 @@ func groupFacts(g *board.Group) pane.Facts {
 		states = append(states, "new")
 	}
 	return pane.Facts{
-		Cells: []string{g.Name, g.Standing.String(), since}, Search: append([]string{g.Name}, g.Checked.Aliases...), Copy: g.Name, States: states,
+		Cells: []string{g.Name, g.Standing.String(), since}, Search: append([]string{g.Name}, g.Checked.Aliases...),
+		Copy: g.Name, States: states,
 		HasColumn: func(name string) bool {
 			return slices.ContainsFunc(g.Readings, func(r *board.Reading) bool { return r.HasColumn(name) })
 		},
@@ -104,11 +106,14 @@ func (p *schemasPage) readingsContent() pane.Content {
 		return impactContent(p.group.Readings)
 	}
 	p.readings.Subtitle = screen.Cat(screen.Muted("of "), screen.Name(themes.Text, p.group.Name))
-	if p.readings.Note = nil; len(p.e.opts.Project.Catalogs) > 1 || p.e.opts.Saved != nil && len(p.e.opts.Saved.Sources) > 1 {
+	p.readings.Note = nil
+	if len(p.e.opts.Project.Catalogs) > 1 || p.e.opts.Saved != nil && len(p.e.opts.Saved.Sources) > 1 {
 		p.readings.Note = screen.Muted("in " + p.e.shortened(p.group.Catalog))
 	}
 	readings := p.group.Readings
-	content := readingList(readings, []string{"source", "verdict", "kind", "engine", "read by"}, func(r *board.Reading) []string {
+	content := readingList(readings, []string{"source", "verdict", "kind", "engine", "read by"}, func(
+		r *board.Reading,
+	) []string {
 		return []string{r.Name, r.Standing().String(), r.Kind, engineOf(r), readBy(r.Source)}
 	})
 	content.ID = func(i int) string { return readings[i].Source.ID + strconv.Itoa(i) }
@@ -134,7 +139,9 @@ func readingList(readings []*board.Reading, headings []string, cells func(*board
 		Line: func(i int, w pane.Window) screen.Line {
 			standing, row := readings[i].Standing(), cells(readings[i])
 			nameWidth := min(widths[0], w.Width*2/5)
-			line := screen.Cat(markOf(standing), screen.Space(1), screen.Name(themes.Text, row[0]).ClipMiddle(nameWidth).Fit(nameWidth+2),
+			line := screen.Cat(markOf(standing), screen.Space(1),
+				screen.Name(themes.Text, row[0]).ClipMiddle(nameWidth).
+					Fit(nameWidth+2),
 				wordOf(standing).Fit(max(widths[1], len(row[1]))))
 			for c := 2; c < len(row); c++ {
 				cell := screen.Muted(row[c])

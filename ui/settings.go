@@ -35,7 +35,8 @@ func (e *explorer) loadSettings() {
 }
 
 func (e *explorer) reportSettings(err error) {
-	e.showProse("Settings", append(screen.Paragraphs(themes.Failed, err.Error()), nil, screen.Muted("The defaults are used instead."))...)
+	e.showProse("Settings",
+		append(screen.Paragraphs(themes.Failed, err.Error()), nil, screen.Muted("The defaults are used instead."))...)
 }
 
 func (l *looks) apply() error {

@@ -57,7 +57,8 @@ func (e *explorer) statusBar() screen.Line {
 				parts = append(parts, screen.Text(c.role, c.mark+screen.Number(c.n)))
 			}
 		}
-		if left = screen.Cat(screen.Space(1), screen.Join(screen.Space(2), parts...)); left.Width()+exit.Width() < e.width {
+		if left = screen.Cat(screen.Space(1),
+			screen.Join(screen.Space(2), parts...)); left.Width()+exit.Width() < e.width {
 			break
 		}
 	}
@@ -90,7 +91,8 @@ func (e *explorer) exitBadge() screen.Line {
 	rest := report.Report{Contracts: e.contracts.results(), Rows: e.rows.results(), Policy: e.opts.Policy}
 	code := max(e.board.Tally.ExitCode, rest.ExitCode())
 	unfinished := e.busy() || e.board.Tally.Incomplete || e.contracts.incomplete() || e.rows.incomplete()
-	text, role := fmt.Sprintf("exit %d", code), map[int]themes.Role{0: themes.Equal, 2: themes.Failed, 3: themes.Missing}[code]
+	text := fmt.Sprintf("exit %d", code)
+	role := map[int]themes.Role{0: themes.Equal, 2: themes.Failed, 3: themes.Missing}[code]
 	switch {
 	case unfinished && code == 0:
 		text, role = text+" so far", themes.Muted
@@ -123,7 +125,9 @@ func (e *explorer) footer() screen.Line {
 	}
 	var line screen.Line
 	for _, action := range actions {
-		probes := slices.Contains([]keys.Action{keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt}, action)
+		probes := slices.Contains([]keys.Action{
+			keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt,
+		}, action)
 		longer := screen.Join(screen.Space(2), line, hintOf(action))
 		if longer.Width()+last.Width()+3 <= e.width && (e.opts.Saved == nil || !probes) {
 			line = longer

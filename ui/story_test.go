@@ -32,7 +32,14 @@ func newProject(t testing.TB) project {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	config := t.TempDir()
-	for name, value := range map[string]string{"HOME": config, "XDG_CONFIG_HOME": config, "LC_ALL": "C.UTF-8", "NO_COLOR": "", "DRIFTLINE_ASCII": "", "DRIFTLINE_THEME": ""} {
+	for name, value := range map[string]string{
+		"HOME":            config,
+		"XDG_CONFIG_HOME": config,
+		"LC_ALL":          "C.UTF-8",
+		"NO_COLOR":        "",
+		"DRIFTLINE_ASCII": "",
+		"DRIFTLINE_THEME": "",
+	} {
 		t.Setenv(name, value)
 	}
 	history := catalog.History(filepath.Join(config, "history.sqlite"))
@@ -100,7 +107,12 @@ func (p project) sql(path, statements string) {
 
 func (p project) record(name string, sources ...string) {
 	p.Helper()
-	_, err := p.app.Record(context.Background(), app.RecordRequest{Project: ".", Name: name, Sources: sources, Update: true})
+	_, err := p.app.Record(context.Background(), app.RecordRequest{
+		Project: ".",
+		Name:    name,
+		Sources: sources,
+		Update:  true,
+	})
 	p.must(err)
 }
 
@@ -130,7 +142,12 @@ func (p project) open() *story { return p.start(Options{Project: p.discover()}).
 
 func (p project) start(opts Options) *story {
 	opts.App = p.app
-	s := &story{project: p, e: newExplorer(context.Background(), opts), now: time.Now(), inbox: make(chan tea.Msg, 1<<10)}
+	s := &story{
+		project: p,
+		e:       newExplorer(context.Background(), opts),
+		now:     time.Now(),
+		inbox:   make(chan tea.Msg, 1<<10),
+	}
 	p.Cleanup(s.e.close)
 	s.e.clock.now = func() time.Time { return s.now }
 	s.e.clock.after = func(time.Duration, tea.Msg) tea.Cmd { return nil }
@@ -194,7 +211,14 @@ func (s *story) until(text string) *story {
 }
 
 func keyNamed(name string) tea.KeyPressMsg {
-	codes := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "backspace": tea.KeyBackspace, "pgdown": tea.KeyPgDown, "pgup": tea.KeyPgUp}
+	codes := map[string]rune{
+		"enter":     tea.KeyEnter,
+		"esc":       tea.KeyEscape,
+		"tab":       tea.KeyTab,
+		"backspace": tea.KeyBackspace,
+		"pgdown":    tea.KeyPgDown,
+		"pgup":      tea.KeyPgUp,
+	}
 	if code, ok := codes[name]; ok {
 		return tea.KeyPressMsg{Code: code}
 	}
@@ -266,7 +290,8 @@ func (s *story) inOrder(texts ...string) *story {
 	rest := spaces.ReplaceAllString(s.screen(), " ")
 	for _, text := range texts {
 		_, after, found := strings.Cut(rest, text)
-		if _, rest, _ = strings.Cut(after, "\n"); !found {
+		_, rest, _ = strings.Cut(after, "\n")
+		if !found {
 			s.Fatalf("%q is missing or out of order in:\n%s", text, s.screen())
 		}
 	}
@@ -307,7 +332,8 @@ func (s *story) fits() {
 	lines := strings.Split(s.screen(), "\n")
 	for _, line := range lines {
 		if width := s.widths.StringWidth(line); width != s.e.width || len(lines) != s.e.height {
-			s.Fatalf("a line of %d among %d, in a terminal of %dx%d:\n%s", width, len(lines), s.e.width, s.e.height, s.screen())
+			s.Fatalf("a line of %d among %d, in a terminal of %dx%d:\n%s",
+				width, len(lines), s.e.width, s.e.height, s.screen())
 		}
 	}
 }

@@ -35,7 +35,11 @@ func align(settings Settings, source, target Input) (*alignment, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &alignment{ruleBook: book, inputs: map[Side]Input{Source: source, Target: target}, byName: map[string]*Column{}}
+	a := &alignment{
+		ruleBook: book,
+		inputs:   map[Side]Input{Source: source, Target: target},
+		byName:   map[string]*Column{},
+	}
 	for _, side := range bothSides {
 		if err := a.addSide(side); err != nil {
 			return nil, err
@@ -56,7 +60,8 @@ func (a *alignment) addSide(side Side) error {
 	headers := map[string]string{}
 	for i, stored := range a.inputs[side].Schema {
 		if normal := a.normalizeName(stored.Name); !keepFirst(headers, normal, stored.Name) {
-			return configErrorf("the columns %q and %q of %s are both called %q; rename one where it is stored, or turn off normalize_column_names",
+			return configErrorf("the columns %q and %q of %s are both called %q; rename one where it is stored, "+
+				"or turn off normalize_column_names",
 				headers[normal], stored.Name, a.describe(side), normal)
 		}
 		name := a.alignedName(side, stored.Name)
@@ -72,7 +77,8 @@ func (a *alignment) addSide(side Side) error {
 		}
 		column := a.column(name, rule)
 		if other := column.On(side); other != nil {
-			return configErrorf("rename_to leaves the source with two columns called %q, from %q and %q; ignore or rename one of them", name, other.Name, stored.Name)
+			return configErrorf("rename_to leaves the source with two columns called %q, from %q and %q; "+
+				"ignore or rename one of them", name, other.Name, stored.Name)
 		}
 		column.set(side, &Operand{Name: stored.Name, Index: i, Read: plainType(stored.Type)})
 	}
@@ -119,7 +125,9 @@ func (a *alignment) checkKeys(side Side) error {
 			continue
 		}
 		advice := "its columns are " + quoteNames(names)
-		sameLetters := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(key)) }
+		sameLetters := func(name string) bool {
+			return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(key))
+		}
 		if slices.Contains(a.ignored, key) {
 			advice = "a rule ignores it"
 		} else if renamed, ok := a.renameTo[key]; ok && side == Source && slices.Contains(names, renamed) {

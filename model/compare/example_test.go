@@ -8,8 +8,14 @@ import (
 )
 
 var (
-	legacy = model.Schema{{Name: "id", Type: model.Type{Kind: model.Int64}}, {Name: "FEE", Type: model.Type{Kind: model.Float64}}}
-	modern = model.Schema{{Name: "id", Type: model.Type{Kind: model.Int32}}, {Name: "fee", Type: model.Type{Kind: model.Float64}}}
+	legacy = model.Schema{
+		{Name: "id", Type: model.Type{Kind: model.Int64}},
+		{Name: "FEE", Type: model.Type{Kind: model.Float64}},
+	}
+	modern = model.Schema{
+		{Name: "id", Type: model.Type{Kind: model.Int32}},
+		{Name: "fee", Type: model.Type{Kind: model.Float64}},
+	}
 )
 
 func ExampleValidateSchemas() {

@@ -41,7 +41,8 @@ func Resolve(settings Settings, source, target Input) (Plan, error) {
 		}
 	}
 	if len(plan.Compared) == 0 && len(plan.SourceOnly) > 0 && len(plan.TargetOnly) > 0 {
-		return Plan{}, configErrorf("no column would be compared: besides the keys, only the source has %s, and only the target has %s; "+
+		return Plan{}, configErrorf("no column would be compared: besides the keys, only the source has %s, "+
+			"and only the target has %s; "+
 			"pair them with rename_to or normalize_column_names, or ignore them to compare keys alone",
 			quoteNames(a.onlyIn(Source)), quoteNames(a.onlyIn(Target)))
 	}
@@ -88,7 +89,8 @@ func (a *alignment) keepLeadingZeros(column *Column) {
 		if !hasDigits && operand.Read.Kind != model.String {
 			return
 		}
-		operands, anyZeros = append(operands, operand), anyZeros || zeros
+		operands = append(operands, operand)
+		anyZeros = anyZeros || zeros
 	}
 	if anyZeros {
 		for _, operand := range operands {
@@ -111,13 +113,16 @@ func (a *alignment) keys() ([]Column, error) {
 	for _, name := range a.PrimaryKeys {
 		key := a.byName[name]
 		source, target := key.Source.Type, key.Target.Type
-		if family := familyOf(source); !source.Equal(target) && (family != familyOf(target) || family&(integers|floats) == 0) {
-			faults = append(faults, fmt.Sprintf("the key %q is %s in the source and %s in the target", name, source, target))
+		if family := familyOf(source); !source.Equal(target) &&
+			(family != familyOf(target) || family&(integers|floats) == 0) {
+			faults = append(faults, fmt.Sprintf("the key %q is %s in the source and %s in the target",
+				name, source, target))
 		}
 		keys = append(keys, *key)
 	}
 	if len(faults) > 0 {
-		return nil, configErrorf("%s; rows pair only on one type, two integer types or two float types, so add a rule with cast_to, such as cast_to: Int64 or String",
+		return nil, configErrorf("%s; rows pair only on one type, two integer types or two float types, "+
+			"so add a rule with cast_to, such as cast_to: Int64 or String",
 			strings.Join(faults, ", and "))
 	}
 	return keys, nil
@@ -137,7 +142,8 @@ func (a *alignment) match(column *Column) (Match, error) {
 	case convertible(source, target):
 		match.Method = Converted
 	default:
-		return Match{}, configErrorf("the column %q is %s in the source and %s in the target, which cannot be compared; give it a rule with cast_to, or ignore it",
+		return Match{}, configErrorf("the column %q is %s in the source and %s in the target, "+
+			"which cannot be compared; give it a rule with cast_to, or ignore it",
 			column.Name, source, target)
 	}
 	if source.Kind.IsNumeric() {

@@ -49,28 +49,49 @@ func TestResolve(t *testing.T) {
 		rules                []Rule
 		want                 string
 	}{
-		{"methods", "a int32; b string; c null; d !string(5)", "a float64; b date; c int64; d uuid", nil, "a>a -1 by value; b>b -1 converted; c>c -1 never; d>d -1 same type"},
-		{"a name beats an earlier pattern", "ab int64; ba int64", "ab int64; ba int64", []Rule{{Pattern: "a", Ignore: true}, {ColumnNames: on("ab")}}, "ab>ab 1 same type; ba>ba -1 same type"},
+		{"methods", "a int32; b string; c null; d !string(5)", "a float64; b date; c int64; d uuid", nil,
+			"a>a -1 by value; b>b -1 converted; c>c -1 never; d>d -1 same type"},
+		{"a name beats an earlier pattern", "ab int64; ba int64", "ab int64; ba int64", []Rule{
+			{Pattern: "a", Ignore: true},
+			{ColumnNames: on("ab")},
+		}, "ab>ab 1 same type; ba>ba -1 same type"},
 		{"two columns swap", "a int64; b date", "a date; b int64",
-			[]Rule{{ColumnNames: on("a"), RenameTo: "b"}, {ColumnNames: on("b"), RenameTo: "a"}}, "a>b 0 same type; b>a 1 same type"},
+			[]Rule{{ColumnNames: on("a"), RenameTo: "b"}, {ColumnNames: on("b"), RenameTo: "a"}},
+			"a>b 0 same type; b>a 1 same type"},
 		{"the order of steps", "a string", "a int64",
-			[]Rule{{ColumnNames: on("a"), CastTo: CastInt64, PadZeros: new(2), ValueMap: []Replacement{{"x", "1"}}, CaseInsensitive: new(true), WhitespaceMode: TrimLeft, NullValues: []any{"", -1}}},
-			"a>a 0 same type | null_values, whitespace_mode case_insensitive value_map pad_zeros cast_to | null_values,-1 pad_zeros cast_to"},
-		{"only sentinels that a type holds", "a int8", "a float32", []Rule{{ColumnNames: on("a"), NullValues: []any{-128, 128, 0.5, 0.1}}},
+			[]Rule{
+				{
+					ColumnNames:     on("a"),
+					CastTo:          CastInt64,
+					PadZeros:        new(2),
+					ValueMap:        []Replacement{{"x", "1"}},
+					CaseInsensitive: new(true),
+					WhitespaceMode:  TrimLeft,
+					NullValues:      []any{"", -1},
+				},
+			},
+			"a>a 0 same type | null_values, whitespace_mode case_insensitive value_map pad_zeros cast_to | " +
+				"null_values,-1 pad_zeros cast_to"},
+		{"only sentinels that a type holds",
+			"a int8", "a float32", []Rule{{ColumnNames: on("a"), NullValues: []any{-128, 128, 0.5, 0.1}}},
 			"a>a 0 by value | null_values,-128 | null_values,-128,128,0.5"},
-		{"a rename onto a kept name", "a int64; b int64", "b int64", []Rule{{ColumnNames: on("a"), RenameTo: "b"}}, `error: two columns called "b"`},
+		{"a rename onto a kept name", "a int64; b int64", "b int64", []Rule{{ColumnNames: on("a"), RenameTo: "b"}},
+			`error: two columns called "b"`},
 		{"an ignored key", "a int64", "a int64", []Rule{{Pattern: "i", Ignore: true}}, "error: a rule ignores it"},
 		{"keys of two families", "id int64", "id float64", nil, "error: cast_to"},
 		{"nothing to compare", "a int64", "b int64", nil, "error: no column would be compared"},
 		{"types with no conversion", "a array<int64>", "a int64", nil, "error: cannot be compared"},
-		{"a zone for a naive timestamp", "a timestamp(6)", "a timestamp(6)", []Rule{{ColumnNames: on("a"), Timezone: "UTC"}}, "error: no zone"},
-		{"a bad rule on a column of one side", "a int64; b date", "a int64", []Rule{{ColumnNames: on("b"), CastTo: CastBoolean}}, "error: cannot make Boolean"},
+		{"a zone for a naive timestamp",
+			"a timestamp(6)", "a timestamp(6)", []Rule{{ColumnNames: on("a"), Timezone: "UTC"}}, "error: no zone"},
+		{"a bad rule on a column of one side", "a int64; b date", "a int64",
+			[]Rule{{ColumnNames: on("b"), CastTo: CastBoolean}}, "error: cannot make Boolean"},
 	} {
 		settings := DefaultSettings("id")
 		settings.Rules = c.rules
 		plan, err := Resolve(settings, Input{Schema: schemaOf(t, c.source)}, Input{Schema: schemaOf(t, c.target)})
 		fault, isFault := errors.AsType[*ConfigError](err)
-		if cause, wantsFault := strings.CutPrefix(c.want, "error: "); wantsFault && (!isFault || !strings.Contains(fault.Message, cause)) || !wantsFault && outline(plan) != c.want {
+		if cause, wantsFault := strings.CutPrefix(c.want, "error: "); wantsFault &&
+			(!isFault || !strings.Contains(fault.Message, cause)) || !wantsFault && outline(plan) != c.want {
 			t.Errorf("%s: got %q, %v", c.name, outline(plan), err)
 		}
 	}

@@ -39,7 +39,8 @@ func newRuleBook(settings Settings) (*ruleBook, error) {
 		for _, name := range rule.ColumnNames {
 			keepFirst(book.firstNaming, name, i)
 		}
-		if rule.RenameTo != "" && len(rule.ColumnNames) == 1 && keepFirst(book.renameTo, rule.ColumnNames[0], rule.RenameTo) {
+		if rule.RenameTo != "" && len(rule.ColumnNames) == 1 &&
+			keepFirst(book.renameTo, rule.ColumnNames[0], rule.RenameTo) {
 			keepFirst(book.renamedFrom, rule.RenameTo, rule.ColumnNames[0])
 		}
 	}
@@ -92,7 +93,8 @@ func (b *ruleBook) selects(rule int, name string) (bool, error) {
 	}
 	match, err := b.patterns[rule].FindStringMatch(name)
 	if err != nil {
-		return false, configErrorf("the pattern %q backtracks for too long on the column %q; simplify it", b.Rules[rule].Pattern, name)
+		return false, configErrorf("the pattern %q backtracks for too long on the column %q; simplify it",
+			b.Rules[rule].Pattern, name)
 	}
 	return match != nil && match.Index == 0, nil
 }

@@ -44,7 +44,8 @@ func numberAs(value any, t model.Type) (string, bool) {
 	if t.Kind.IsFloat() {
 		f, isExact := exact.Float64()
 		_, wasFloat := value.(float64)
-		return strconv.FormatFloat(f, 'g', -1, 64), (isExact || wasFloat) && (t.Kind == model.Float64 || float64(float32(f)) == f)
+		return strconv.FormatFloat(f, 'g', -1, 64), (isExact || wasFloat) &&
+			(t.Kind == model.Float64 || float64(float32(f)) == f)
 	}
 	decimals, _ := exact.FloatPrec()
 	text := exact.FloatString(decimals)

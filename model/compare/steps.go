@@ -38,8 +38,11 @@ func (a *alignment) addSteps(o *Operand, side Side, rule Rule) error {
 	sentinels := rule.NullValues
 	if sentinels == nil {
 		sentinels = a.DefaultNullValues
-	} else if len(sentinels) > 0 && !slices.ContainsFunc(sentinels, func(v any) bool { return sentinelFits(v, o.Type) }) {
-		return fmt.Errorf("is %s, which can hold none of the null_values %v; quote those for text, and not those for numbers or booleans", o.Type, sentinels)
+	} else if len(sentinels) > 0 && !slices.ContainsFunc(sentinels, func(v any) bool {
+		return sentinelFits(v, o.Type)
+	}) {
+		return fmt.Errorf("is %s, which can hold none of the null_values %v; "+
+			"quote those for text, and not those for numbers or booleans", o.Type, sentinels)
 	}
 	if values := heldSentinels(sentinels, o.Type); len(values) > 0 {
 		o.add(Step{Op: OpNullValues, Values: values}, o.Type)
@@ -58,7 +61,8 @@ func (a *alignment) addSteps(o *Operand, side Side, rule Rule) error {
 	}
 	if to, ok := castTypes[rule.CastTo]; ok && !to.Equal(o.Type) {
 		if !castable(o.Type, to) {
-			return fmt.Errorf("is %s, which cast_to cannot make %s; convert it where it is read, as in a query", o.Type, rule.CastTo)
+			return fmt.Errorf("is %s, which cast_to cannot make %s; convert it where it is read, as in a query",
+				o.Type, rule.CastTo)
 		}
 		o.add(Step{Op: OpCast}, to)
 	}
@@ -94,10 +98,12 @@ func (o *Operand) addTimeSteps(rule Rule) error {
 		return nil
 	}
 	if o.Type.Kind != model.Timestamp {
-		return fmt.Errorf("is %s, and timezone needs a timestamp with a zone; read text with a datetime_format that has %%z", o.Type)
+		return fmt.Errorf("is %s, and timezone needs a timestamp with a zone; "+
+			"read text with a datetime_format that has %%z", o.Type)
 	}
 	if o.Type.Zone == "" {
-		return errors.New("holds timestamps with no zone, and timezone will not guess one; store the zone, read it with %z in datetime_format, or drop the setting")
+		return errors.New("holds timestamps with no zone, and timezone will not guess one; " +
+			"store the zone, read it with %z in datetime_format, or drop the setting")
 	}
 	if _, err := Location(rule.Timezone); err != nil {
 		return fmt.Errorf("has an unusable timezone: %w", err)
@@ -110,5 +116,6 @@ func (o *Operand) addTimeSteps(rule Rule) error {
 
 func (o *Operand) add(step Step, to model.Type) {
 	step.From, step.To = o.Type, to
-	o.Steps, o.Type = append(o.Steps, step), to
+	o.Steps = append(o.Steps, step)
+	o.Type = to
 }

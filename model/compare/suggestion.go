@@ -64,7 +64,8 @@ func (s Shift) String() string {
 	case s.Kind == Offset:
 		return "the target is the source plus a constant offset of " + number(size)
 	case s.Kind == Factor && (s.Amount == 100 || s.Amount == 0.01):
-		return "the target is the source times a constant factor of " + number(s.Amount) + ", as between cents and dollars (1 to 100)"
+		return "the target is the source times a constant factor of " + number(s.Amount) +
+			", as between cents and dollars (1 to 100)"
 	case s.Kind == Factor:
 		return "the target is the source times a constant factor of " + number(s.Amount)
 	}

@@ -40,13 +40,18 @@ func plainType(t model.Type) model.Type {
 	case kind == model.Array:
 		plain.Elem = new(plainType(*t.Elem))
 	case kind == model.Map:
-		entry := model.Type{Kind: model.Struct, Fields: model.Schema{{Name: "key", Type: *t.Key}, {Name: "value", Type: *t.Elem}}}
+		entry := model.Type{
+			Kind:   model.Struct,
+			Fields: model.Schema{{Name: "key", Type: *t.Key}, {Name: "value", Type: *t.Elem}},
+		}
 		return plainType(model.Type{Kind: model.Array, Elem: &entry})
 	case kind == model.Struct && len(t.Fields) > 0:
 		for _, field := range t.Fields {
 			plain.Fields = append(plain.Fields, model.Column{Name: field.Name, Type: plainType(field.Type)})
 		}
-	case kind.IsNumeric(), slices.Contains([]model.Kind{model.Null, model.Boolean, model.Binary, model.Date, model.Time}, kind):
+	case kind.IsNumeric(), slices.Contains([]model.Kind{
+		model.Null, model.Boolean, model.Binary, model.Date, model.Time,
+	}, kind):
 	default:
 		return textType
 	}

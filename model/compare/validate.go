@@ -32,7 +32,8 @@ func (s Settings) Validate() error {
 	}
 	root.atLeast("report_top_columns_limit", &s.ReportTopColumnsLimit, 0)
 	root.atLeast("pushdown_sample_rows", &s.PushdownSampleRows, 0)
-	oneOf(root, "output_format", s.OutputFormat, model.FormatParquet, model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatArrow)
+	oneOf(root, "output_format", s.OutputFormat, model.FormatParquet, model.FormatCSV, model.FormatJSON,
+		model.FormatNDJSON, model.FormatArrow)
 	if len(faults) > 0 {
 		return &ConfigError{Message: "the settings are not valid:", Faults: faults}
 	}
@@ -57,7 +58,8 @@ func (c checker) rule(r Rule) {
 		// What only the run's dialect refuses, such as look-around, is harmless until a text column meets it.
 		if _, err := compilePattern(replacement.From); err != nil {
 			_, err = syntax.Parse(replacement.From, syntax.Perl)
-			c.require(err == nil, "regex_replace", fmt.Sprintf("%q is not a regular expression: %v", replacement.From, err))
+			c.require(err == nil, "regex_replace", fmt.Sprintf("%q is not a regular expression: %v",
+				replacement.From, err))
 		}
 	}
 	oneOf(c, "whitespace_mode", r.WhitespaceMode, TrimNone, TrimLeft, TrimRight, TrimBoth)
@@ -69,7 +71,8 @@ func (c checker) rule(r Rule) {
 	c.atLeast("max_levenshtein_distance", r.MaxLevenshteinDistance, 1)
 	if floor := r.MinJaroWinklerSimilarity; floor != nil {
 		c.require(*floor > 0 && *floor <= 1, "min_jaro_winkler_similarity", "must be above 0 and at most 1")
-		c.require(r.MaxLevenshteinDistance == nil, "min_jaro_winkler_similarity", "cannot be set together with max_levenshtein_distance")
+		c.require(r.MaxLevenshteinDistance == nil, "min_jaro_winkler_similarity",
+			"cannot be set together with max_levenshtein_distance")
 	}
 }
 

@@ -39,7 +39,8 @@ func Compare(project *Project, opts Options, observer Observer) (Report, error) 
 			report.Tables = append(report.Tables, table)
 			if foreign {
 				unadopted = append(unadopted, problemf(
-					"%s: not adopted: its own target is another kind of warehouse than --from %s, whose types it may not take", table.Resource, opts.From))
+					"%s: not adopted: its own target is another kind of warehouse than --from %s, "+
+						"whose types it may not take", table.Resource, opts.From))
 			}
 		}
 	}
@@ -57,7 +58,8 @@ func checkTargets(project *Project, from string) error {
 	}
 	for _, source := range project.Sources {
 		if source.Target == "" && source.Err == nil {
-			return fmt.Errorf("[sources.%s] has no target; set its destination, or default_target (sqlload.toml has: %s)", source.Name, targets)
+			return fmt.Errorf("[sources.%s] has no target; "+
+				"set its destination, or default_target (sqlload.toml has: %s)", source.Name, targets)
 		}
 	}
 	return nil
@@ -119,6 +121,7 @@ func (s selection) addProblems(report *Report, g group, hasSelected bool) {
 	}
 	for _, key := range g.unmatched {
 		report.Problems = append(report.Problems, problemf(
-			"%s: listed under [sources.%s.tables] but not found in the source (or not selected by include/exclude)", key, g.Name))
+			"%s: listed under [sources.%s.tables] but not found in the source (or not selected by include/exclude)",
+			key, g.Name))
 	}
 }

@@ -27,7 +27,8 @@ func (p *plan) judge(propose, overwrite bool) Table {
 	}
 	columns, obstacles := p.liveColumns()
 	pairs := p.pair(columns)
-	if table.Findings = obstacles; len(obstacles) == 0 {
+	table.Findings = obstacles
+	if len(obstacles) == 0 {
 		for i := range pairs {
 			pairs[i].finding = p.findingOf(pairs[i])
 		}
@@ -70,7 +71,10 @@ func (p *plan) liveColumns() ([]liveColumn, []Finding) {
 }
 
 func (p *plan) unavailable(reason string) Finding {
-	return Finding{Kind: InspectionUnavailable, Message: "cannot read the columns of " + p.places[0].relation.Name + ": " + reason}
+	return Finding{
+		Kind:    InspectionUnavailable,
+		Message: "cannot read the columns of " + p.places[0].relation.Name + ": " + reason,
+	}
 }
 
 func (p *plan) columnsOf(schema model.Schema) []liveColumn {
@@ -99,7 +103,8 @@ func (p *plan) pair(columns []liveColumn) []pair {
 	}
 	pairs := make([]pair, 0, len(columns)+len(absent))
 	for i := range columns {
-		if pairs = append(pairs, matches[i]...); matches[i] == nil {
+		pairs = append(pairs, matches[i]...)
+		if matches[i] == nil {
 			pairs = append(pairs, pair{live: &columns[i]})
 		}
 	}
@@ -121,8 +126,10 @@ func (p *plan) findingOf(pair pair) *Finding {
 		}
 	case d != nil && !p.target.Warehouse.agrees(d.portable, live.portable):
 		return &Finding{
-			Kind: TypeMismatch, Column: d.Column, DeclaredType: d.portable.String(), PhysicalType: live.portable.String(),
-			Message: fmt.Sprintf("column '%s' is declared %s but physical type is %s", d.Column, d.portable, live.portable),
+			Kind: TypeMismatch, Column: d.Column, DeclaredType: d.portable.String(),
+			PhysicalType: live.portable.String(),
+			Message: fmt.Sprintf("column '%s' is declared %s but physical type is %s",
+				d.Column, d.portable, live.portable),
 		}
 	}
 	return nil
@@ -131,10 +138,14 @@ func (p *plan) findingOf(pair pair) *Finding {
 func (p pair) row() Row {
 	var row Row
 	if p.declared != nil {
-		row.DeclaredName, row.DeclaredType, row.Line = p.declared.Column, p.declared.portable.String(), p.declared.Line
+		row.DeclaredName = p.declared.Column
+		row.DeclaredType = p.declared.portable.String()
+		row.Line = p.declared.Line
 	}
 	if p.live != nil {
-		row.LiveName, row.LiveType, row.Native = p.live.name, p.live.portable.String(), p.live.native
+		row.LiveName = p.live.name
+		row.LiveType = p.live.portable.String()
+		row.Native = p.live.native
 	}
 	if p.finding != nil {
 		row.Finding = p.finding.Kind

@@ -15,11 +15,13 @@ func (p *plan) newestLoadColumns() (union []liveColumn, clashes []Finding) {
 		for _, column := range p.columnsOf(file.Schema) {
 			known, seen := first[column.name]
 			if !seen {
-				first[column.name], union = column.portable, append(union, column)
+				first[column.name] = column.portable
+				union = append(union, column)
 			} else if known != column.portable && !clashed[column.name] {
 				clashed[column.name] = true
 				clashes = append(clashes, p.unavailable(fmt.Sprintf(
-					"column %s is %s in newer files but %s in %s; pin a type that holds both", column.name, known, column.portable, file.Key)))
+					"column %s is %s in newer files but %s in %s; pin a type that holds both",
+					column.name, known, column.portable, file.Key)))
 			}
 		}
 	}
@@ -52,7 +54,8 @@ func (p *plan) fileFindings(columns []liveColumn) []Finding {
 				s = &sighting{}
 				sightings[column.name] = s
 			}
-			s.files, s.types = append(s.files, i), append(s.types, column.portable)
+			s.files = append(s.files, i)
+			s.types = append(s.types, column.portable)
 		}
 	}
 
@@ -68,7 +71,8 @@ func (p *plan) fileFindings(columns []liveColumn) []Finding {
 			}
 			findings = append(findings, Finding{
 				Kind: FilesExtraColumn, Column: name, PhysicalType: s.types[0].String(), Files: files,
-				Message: fmt.Sprintf("column '%s' (%s) is in %s but not in the newest load", name, s.types[0], nameFiles(files)),
+				Message: fmt.Sprintf("column '%s' (%s) is in %s but not in the newest load",
+					name, s.types[0], nameFiles(files)),
 			})
 		}
 	}
@@ -91,7 +95,8 @@ func (p *plan) liveColumnInFiles(column liveColumn, s *sighting) []Finding {
 		files := filesOfType[other]
 		findings = append(findings, Finding{
 			Kind: FilesTypeMismatch, Column: column.name, PhysicalType: other, Files: files,
-			Message: fmt.Sprintf("column '%s' is %s in the newest load but %s in %s", column.name, column.portable, other, nameFiles(files)),
+			Message: fmt.Sprintf("column '%s' is %s in the newest load but %s in %s",
+				column.name, column.portable, other, nameFiles(files)),
 		})
 	}
 	if lacking != nil {

@@ -40,7 +40,9 @@ func snakePart(part string) string {
 }
 
 func isPlainLower(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	return !strings.ContainsFunc(name, func(r rune) bool {
+		return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 }
 
 func startsWithDigit(name string) bool { return name != "" && '0' <= name[0] && name[0] <= '9' }

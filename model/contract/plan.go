@@ -106,18 +106,24 @@ func (p *plan) folder(resource string) place {
 	template := cmp.Or(p.settings.FolderTemplate, "{source}/{table}/")
 	segments := strings.FieldsFunc(p.fill(template), func(r rune) bool { return r == '/' })
 	relation := Relation{Target: p.target}
-	if last := len(segments) - 1; strings.Contains(template, "{cursor") {
+	last := len(segments) - 1
+	if strings.Contains(template, "{cursor") {
 		segments, relation.Partition = segments[:last], segments[last]
 	}
 	relation.Folder = strings.Join(segments, "/")
-	relation.Name = p.target.Connection.Redact(strings.Join(append([]string{strings.TrimRight(p.target.Root, "/")}, segments...), "/") + "/")
+	relation.Name = p.target.Connection.Redact(strings.Join(append([]string{strings.TrimRight(p.target.Root, "/")},
+		segments...), "/") + "/")
 	return place{resource, relation}
 }
 
 // declare reads the declared types. A mask wins over columns, and both over a constant.
 func (p *plan) declare() {
 	var all []declared
-	for from, declarations := range [][]Declaration{fromColumns: p.entry.Columns, fromMask: p.entry.Masks, fromConstants: p.settings.Constants} {
+	for from, declarations := range [][]Declaration{
+		fromColumns:   p.entry.Columns,
+		fromMask:      p.entry.Masks,
+		fromConstants: p.settings.Constants,
+	} {
 		for _, d := range declarations {
 			all = append(all, declared{Declaration: d, origin: origin(from)})
 		}
@@ -174,7 +180,8 @@ func (p *plan) checkAgainstSource() {
 	check := func(key string, declarations []Declaration) {
 		for _, d := range slices.SortedFunc(slices.Values(declarations), byColumn) {
 			if !known[spell(d.Column)] {
-				p.complain(d, `%s "%s" is not a column of the source table (names are case-sensitive); did you mean "%s"?`,
+				p.complain(d,
+					`%s "%s" is not a column of the source table (names are case-sensitive); did you mean "%s"?`,
 					key, d.Column, model.Nearest(d.Column, p.columns))
 			}
 		}

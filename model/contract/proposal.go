@@ -24,7 +24,9 @@ func (p *plan) propose(columns []liveColumn, pairs []pair, overwrite bool) *Prop
 		case d == nil:
 			if name, ok := spelling[live.name]; ok && adoptable && !taken[name] {
 				proposal.Columns = append(proposal.Columns, Adopted{Column: name, PhysicalType: live.portable.String()})
-				inLiveOrder, taken[name], settled = append(inLiveOrder, name), true, true
+				inLiveOrder = append(inLiveOrder, name)
+				taken[name] = true
+				settled = true
 			}
 		case !overwrite || pair.finding == nil || d.origin != fromColumns:
 		case live == nil:

@@ -38,7 +38,9 @@ func (s selection) needs(source *Source) bool {
 	}
 	// A table that is named freely may share its name with a selected source.
 	namesFreely := source.Kind == PythonSource || source.NameTemplate != "" ||
-		slices.ContainsFunc(slices.Collect(maps.Values(source.Entries)), func(e Entry) bool { return e.Name != "" || e.HasSQL })
+		slices.ContainsFunc(slices.Collect(maps.Values(source.Entries)), func(e Entry) bool {
+			return e.Name != "" || e.HasSQL
+		})
 	return namesFreely && !slices.Contains(s.Exclude, source.Name)
 }
 
@@ -71,7 +73,8 @@ func (s selection) misses(plans []*plan) (problems []Problem) {
 		case len(names) == 0:
 			problems = append(problems, problemf("no table matches %s", selector))
 		case !slices.Contains(names, selector):
-			problems = append(problems, problemf("no table matches %s; did you mean %s?", selector, model.Nearest(selector, names)))
+			problems = append(problems, problemf("no table matches %s; did you mean %s?",
+				selector, model.Nearest(selector, names)))
 		}
 	}
 	return problems

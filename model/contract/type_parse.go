@@ -25,7 +25,8 @@ var spellings = []spelling{
 	{"json", document, nil}, {"binary", binary, nil},
 
 	{"boolean", boolean, nil}, {"integer", integer, nil}, {"bigint", integer, nil}, {"numeric", decimal, nil},
-	{"double", float, nil}, {"double precision", float, nil}, {"string", text, nil}, {"character varying", varchar, nil},
+	{"double", float, nil}, {"double precision", float, nil}, {"string", text, nil},
+	{"character varying", varchar, nil},
 	{"timestamp with time zone", zonedStamp, nil}, {"timestamp without time zone", naiveStamp, nil},
 	{"datetime", naiveStamp, nil}, {"varbinary", binary, nil},
 
@@ -99,7 +100,8 @@ func parseType(written string, w Warehouse) (portable, error) {
 	case err != nil:
 		return t, fmt.Errorf(`column type "%s" is malformed: %w`, written, err)
 	case only != nil && !slices.Contains(only, w):
-		return t, fmt.Errorf(`"%s" is a %s type, but this table also loads into %s; use the portable name "%s"`, written, only[0], w, t)
+		return t, fmt.Errorf(`"%s" is a %s type, but this table also loads into %s; use the portable name "%s"`,
+			written, only[0], w, t)
 	}
 	return t, nil
 }
@@ -155,7 +157,8 @@ func readNative(args *string) (portable, error) {
 }
 
 func readArray(inside string) (portable, []Warehouse, error) {
-	const badElement = advice("has an element that not every warehouse can hold in an array; use bool, smallint, int, " +
+	const badElement = advice("has an element that not every warehouse can hold in an array; " +
+		"use bool, smallint, int, " +
 		"decimal(p,s), float, text, date, uuid, timestamp_tz or timestamp_ntz, or declare the column json")
 	if name, _, _ := splitType(inside); name == string(array) {
 		return portable{}, nil, badElement

@@ -12,21 +12,30 @@ func TestDeclaredSpellings(t *testing.T) {
 		on            Warehouse
 		written, want string
 	}{
-		{DuckDB, " Numeric( 10 , 2 ) ", "decimal(10,2)"}, {DuckDB, "decimal(7)", "decimal(7,0)"}, {DuckDB, "VARCHAR(max)", "text"},
-		{DuckDB, "timestamp(3) with  time zone", "timestamp_tz"}, {DuckDB, "varbinary(16)", "binary"}, {DuckDB, "ARRAY(string)", "array(text)"},
-		{DuckDB, "native('Struct(a INT)')", `native("Struct(a INT)")`}, {Snowflake, "number", "decimal(38,0)"}, {Snowflake, "array", "json"},
-		{BigQuery, "string(9)", "varchar(9)"}, {ClickHouse, "Int32", "int"}, {Databricks, "variant", "json"}, {Postgres, "array(int8)", "array(int)"},
+		{DuckDB, " Numeric( 10 , 2 ) ", "decimal(10,2)"}, {DuckDB, "decimal(7)", "decimal(7,0)"},
+		{DuckDB, "VARCHAR(max)", "text"},
+		{DuckDB, "timestamp(3) with  time zone", "timestamp_tz"}, {DuckDB, "varbinary(16)", "binary"},
+		{DuckDB, "ARRAY(string)", "array(text)"},
+		{DuckDB, "native('Struct(a INT)')", `native("Struct(a INT)")`}, {Snowflake, "number", "decimal(38,0)"},
+		{Snowflake, "array", "json"},
+		{BigQuery, "string(9)", "varchar(9)"}, {ClickHouse, "Int32", "int"}, {Databricks, "variant", "json"},
+		{Postgres, "array(int8)", "array(int)"},
 
 		{DuckDB, "txet", `unknown column type "txet"; did you mean "text"?`},
-		{DuckDB, "decimal", `column type "decimal" is malformed: needs a precision and scale, for example decimal(18,2)`},
-		{DuckDB, "decimal(39,0)", "is malformed"}, {DuckDB, "decimal(2,3)", "is malformed"}, {DuckDB, "varchar(0)", "is malformed"},
+		{DuckDB, "decimal",
+			`column type "decimal" is malformed: needs a precision and scale, for example decimal(18,2)`},
+		{DuckDB, "decimal(39,0)", "is malformed"}, {DuckDB, "decimal(2,3)", "is malformed"},
+		{DuckDB, "varchar(0)", "is malformed"},
 		{DuckDB, "time(10)", "is malformed"}, {DuckDB, "int(4", "is malformed"}, {DuckDB, "native(x)", "is malformed"},
-		{Parquet, "int8", `"int8" is a Postgres type, but this table also loads into Parquet files; use the portable name "int"`},
-		{Postgres, "variant", `"variant" is a Snowflake type`}, {Postgres, "real", `"real" has`}, {Postgres, "char(2)", `"char(2)" is`},
+		{Parquet, "int8",
+			`"int8" is a Postgres type, but this table also loads into Parquet files; use the portable name "int"`},
+		{Postgres, "variant", `"variant" is a Snowflake type`}, {Postgres, "real", `"real" has`},
+		{Postgres, "char(2)", `"char(2)" is`},
 		{Postgres, "array(json)", "has an element"}, {Postgres, "array(array(int))", "has an element"},
 	} {
 		parsed, err := parseType(c.written, c.on)
-		if err == nil && parsed.String() != c.want || err != nil && (!strings.Contains(c.want, " ") || !strings.Contains(err.Error(), c.want)) {
+		if err == nil && parsed.String() != c.want ||
+			err != nil && (!strings.Contains(c.want, " ") || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s on %s: got %s, %v; want %s", c.written, c.on, parsed, err, c.want)
 		}
 	}
@@ -93,7 +102,10 @@ func TestLiveTypesAndWhatAgreesWithThem(t *testing.T) {
 			if want := strings.TrimSpace(cells[1]); live.String() != want {
 				t.Errorf("%s %s is %s, want %s", w, column.Native, live, want)
 			}
-			for want, declarations := range map[bool]string{true: cells[1] + ";" + strings.TrimSpace(cells[2]), false: cells[3]} {
+			for want, declarations := range map[bool]string{
+				true:  cells[1] + ";" + strings.TrimSpace(cells[2]),
+				false: cells[3],
+			} {
 				for written := range strings.FieldsFuncSeq(declarations, func(r rune) bool { return r == ';' }) {
 					if declared, err := parseType(written, w); err != nil || w.agrees(declared, live) != want {
 						t.Errorf("%s %s against %s: agreement is not %v (%v)", w, column.Native, written, want, err)
@@ -117,7 +129,9 @@ func TestSnakeCase(t *testing.T) {
 
 // A proposal writes the canonical form, so that must read back as the same type everywhere.
 func FuzzParseType(f *testing.F) {
-	for _, seed := range []string{"array(decimal(9,2))", `native('a"b')`, "time(3) with time zone", ")(", "string(4)", "number"} {
+	for _, seed := range []string{
+		"array(decimal(9,2))", `native('a"b')`, "time(3) with time zone", ")(", "string(4)", "number",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, written string) {
@@ -127,7 +141,8 @@ func FuzzParseType(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			if again, err := parseType(parsed.String(), Parquet); err != nil || again != parsed || w.stored(parsed) == "" {
+			if again, err := parseType(parsed.String(), Parquet); err != nil || again != parsed ||
+				w.stored(parsed) == "" {
 				t.Fatalf("%q is %s, which reads back as %s, %v", written, parsed, again, err)
 			}
 		}

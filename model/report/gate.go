@@ -64,7 +64,9 @@ func (p Policy) SourceState(recording model.Recording, judgement model.Judgement
 }
 
 func onlyAdds(recorded, live model.Schema) bool {
-	return !slices.ContainsFunc(model.Align(recorded, live), func(p model.Pair) bool { return p.Differs() && !p.Added() })
+	return !slices.ContainsFunc(model.Align(recorded, live), func(p model.Pair) bool {
+		return p.Differs() && !p.Added()
+	})
 }
 
 // EntryState is the worst state among an entry's sources.

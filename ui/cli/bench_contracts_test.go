@@ -18,7 +18,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 )
 
-const benchColumns = "id bigint, name text, code varchar(20), total numeric(12,2), ratio float8, day date, seen timestamptz, ok boolean, token uuid, body jsonb"
+const benchColumns = "id bigint, name text, code varchar(20), total numeric(12,2), ratio float8, day date, " +
+	"seen timestamptz, ok boolean, token uuid, body jsonb"
 
 // loadedDatabase makes n tables, and the n that they load into.
 func loadedDatabase(b *testing.B, n int) *url.URL {
@@ -44,7 +45,8 @@ func loadedDatabase(b *testing.B, n int) *url.URL {
 func declaredDiff(b *testing.B, server *url.URL, address string, n int) contender {
 	host, port, _ := net.SplitHostPort(address)
 	var project strings.Builder
-	fmt.Fprintf(&project, `connections.db = { kind = "postgres", host = %q, port = %s, user = %q, database = %q, sslmode = "disable" }
+	fmt.Fprintf(&project,
+		`connections.db = { kind = "postgres", host = %q, port = %s, user = %q, database = %q, sslmode = "disable" }
 targets.main = { connection = "db", loader_schema = "raw" }
 [sources.app]
 kind = "postgres"
@@ -104,7 +106,8 @@ func BenchmarkContractDiff(b *testing.B) {
 	if forFew := countStatements(b, loadedDatabase(b, few), few); statements != forFew {
 		b.Fatalf("%d tables take %d statements, and %d take %d", tables, statements, few, forFew)
 	}
-	costs := race(b, declaredDiff(b, server, server.Host, tables), contender{args: []string{"psql", "-X", server.String(), "-c", `
+	costs := race(b, declaredDiff(b, server, server.Host, tables),
+		contender{args: []string{"psql", "-X", server.String(), "-c", `
 		SELECT n.nspname, c.relname, a.attname, format_type(a.atttypid, a.atttypmod)
 		FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE n.nspname IN ('public', 'raw') AND c.relkind = 'r' AND a.attnum > 0 ORDER BY 1, 2, a.attnum`}})
@@ -120,7 +123,8 @@ func allFiles(b *testing.B, n int) contender {
 	for i := 1; i < n; i++ {
 		partition := filepath.Join(table, "n="+strconv.Itoa(1+i/100))
 		_ = os.Mkdir(partition, 0o755)
-		if err := os.Link(filepath.Join(table, "n=0/part-a-0.parquet"), filepath.Join(partition, fmt.Sprintf("part-a-%d.parquet", i))); err != nil {
+		if err := os.Link(filepath.Join(table, "n=0/part-a-0.parquet"),
+			filepath.Join(partition, fmt.Sprintf("part-a-%d.parquet", i))); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -19,12 +19,22 @@ func BenchmarkDigests(b *testing.B) {
 	peer, ours := need(b, "DRIFTLINE_TEST_RELADIFF"), builtBinary(b)
 	postgres, mariaDB := ordersOnTwoServers(b, 5_000_000)
 	diff := func(source, target string, flags ...string) contender {
-		return contender{args: append([]string{ours, "diff", source + "#orders", target + "#orders", "-k", "id", "--json"}, flags...), exit: 1}
+		return contender{
+			args: append([]string{ours, "diff", source + "#orders", target + "#orders", "-k", "id", "--json"},
+				flags...),
+			exit: 1,
+		}
 	}
 	b.Run("time", func(b *testing.B) {
-		reladiff := contender{args: []string{peer, strings.Replace(postgres, "postgres:", "postgresql:", 1), "orders", mariaDB, "orders", "-k", "id", "-c", "%"}}
+		reladiff := contender{
+			args: []string{
+				peer, strings.Replace(postgres, "postgres:", "postgresql:", 1), "orders", mariaDB, "orders", "-k", "id",
+				"-c", "%",
+			},
+		}
 		costs := race(b, diff(postgres, mariaDB), reladiff)
-		if !strings.Contains(costs[0].stdout, `"total_mismatches": 100,`) || strings.Count("\n"+costs[1].stdout, "\n+ ") != 100 {
+		if !strings.Contains(costs[0].stdout, `"total_mismatches": 100,`) ||
+			strings.Count("\n"+costs[1].stdout, "\n+ ") != 100 {
 			b.Fatalf("want 100 changed rows from each:\n%s\n%.2000s", costs[0].stdout, costs[1].stdout)
 		}
 		reportAgainst(b, costs[0], costs[1])
@@ -76,11 +86,14 @@ func ordersOnTwoServers(b *testing.B, rows int) (postgres, mariaDB string) {
 		return database.String()
 	}
 	postgres = load("DRIFTLINE_TEST_POSTGRES", runPostgres,
-		fmt.Sprintf(orders, "timestamp(0)", "seq * INTERVAL '1 second'", fmt.Sprintf("generate_series(1::bigint, %d) seq", rows)),
-		fmt.Sprintf("UPDATE orders SET total = total + 1 WHERE id IN (SELECT 1 + i * 2654435761 %% %d FROM generate_series(1, 100) i)", rows),
+		fmt.Sprintf(orders, "timestamp(0)", "seq * INTERVAL '1 second'",
+			fmt.Sprintf("generate_series(1::bigint, %d) seq", rows)),
+		fmt.Sprintf("UPDATE orders SET total = total + 1 WHERE id IN (SELECT 1 + i * 2654435761 %% %d FROM "+
+			"generate_series(1, 100) i)", rows),
 		"VACUUM ANALYZE orders")
 	mariaDB = load("DRIFTLINE_TEST_MYSQL", runMySQL,
-		fmt.Sprintf(orders, "datetime", "INTERVAL seq SECOND", fmt.Sprintf("seq_1_to_%d", rows)), "ANALYZE TABLE orders")
+		fmt.Sprintf(orders, "datetime", "INTERVAL seq SECOND", fmt.Sprintf("seq_1_to_%d", rows)),
+		"ANALYZE TABLE orders")
 	loading.Wait()
 	return postgres, mariaDB
 }

@@ -25,7 +25,12 @@ func BenchmarkExplorer(b *testing.B) {
 		term.press("q").exits(0)
 		quit += time.Since(start)
 	}
-	for name, total := range map[string]time.Duration{"first-frame": frame, "listed": names, "swept": swept, "quit": quit} {
+	for name, total := range map[string]time.Duration{
+		"first-frame": frame,
+		"listed":      names,
+		"swept":       swept,
+		"quit":        quit,
+	} {
 		b.ReportMetric(total.Seconds()*1000/float64(b.N), "ms/"+name)
 	}
 }

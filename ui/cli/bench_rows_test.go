@@ -44,7 +44,8 @@ func saveForBenchmark(b *testing.B, path, text string) {
 // standardRows has source and shuffled, as Parquet and CSV: 1% of the rows are changed, 0.1% removed and 0.1% added.
 func standardRows(b *testing.B, rows, columns int) string {
 	b.Helper()
-	python, generator := filepath.Join(filepath.Dir(need(b, "DRIFTLINE_TEST_VERIDELTA")), "python"), filepath.Join(need(b, "DRIFTLINE_TEST_SHARED"), "bench", "gen.py")
+	python := filepath.Join(filepath.Dir(need(b, "DRIFTLINE_TEST_VERIDELTA")), "python")
+	generator := filepath.Join(need(b, "DRIFTLINE_TEST_SHARED"), "bench", "gen.py")
 	return generated(b, fmt.Sprintf("%dx%d", rows, columns), func(dir string) {
 		measure(b, contender{args: []string{python, generator, dir, strconv.Itoa(rows), strconv.Itoa(columns)}})
 	})
@@ -53,7 +54,8 @@ func standardRows(b *testing.B, rows, columns int) string {
 // inDuckDB runs a statement, and returns how long it took.
 func inDuckDB(b *testing.B, statement string) time.Duration {
 	b.Helper()
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&enable_external_file_cache=false")
+	db, err := sql.Open("duckdb",
+		"?autoinstall_known_extensions=false&autoload_known_extensions=false&enable_external_file_cache=false")
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -70,8 +72,12 @@ func reshapedRows(b *testing.B, name string, rows int, source, target string) st
 	b.Helper()
 	return generated(b, name, func(dir string) {
 		from := standardRows(b, rows, 12)
-		for file, query := range map[string]string{"source.parquet": source, "shuffled.parquet": cmp.Or(target, source)} {
-			inDuckDB(b, fmt.Sprintf("COPY (%s) TO '%s'", strings.ReplaceAll(query, "FILE", "'"+filepath.Join(from, file)+"'"), filepath.Join(dir, file)))
+		for file, query := range map[string]string{
+			"source.parquet":   source,
+			"shuffled.parquet": cmp.Or(target, source),
+		} {
+			inDuckDB(b, fmt.Sprintf("COPY (%s) TO '%s'",
+				strings.ReplaceAll(query, "FILE", "'"+filepath.Join(from, file)+"'"), filepath.Join(dir, file)))
 		}
 	})
 }
@@ -85,7 +91,8 @@ func rowsConfig(b *testing.B, source, target, settings string) string {
 
 func fileConfig(b *testing.B, dir, suffix, settings string) string {
 	b.Helper()
-	return rowsConfig(b, "{path: "+filepath.Join(dir, "source"+suffix)+"}", "{path: "+filepath.Join(dir, "shuffled"+suffix)+"}", settings)
+	return rowsConfig(b, "{path: "+filepath.Join(dir, "source"+suffix)+"}",
+		"{path: "+filepath.Join(dir, "shuffled"+suffix)+"}", settings)
 }
 
 func runOf(program, config string, flags ...string) contender {
@@ -144,21 +151,28 @@ func BenchmarkRowsParquet(b *testing.B) {
 	}{
 		{"standard", "id", "", func(b *testing.B) string { return standardRows(b, 10_000_000, 12) }},
 		{"wide", "id", "", func(b *testing.B) string { return standardRows(b, 200_000, 500) }},
-		{"text-key", "id", "", reshaped("text-key", "SELECT * REPLACE (md5(id::VARCHAR)::UUID::VARCHAR AS id) FROM FILE", "")},
+		{"text-key",
+			"id", "", reshaped("text-key", "SELECT * REPLACE (md5(id::VARCHAR)::UUID::VARCHAR AS id) FROM FILE", "")},
 		{"composite-key", "shop,day,line", "", reshaped("composite-key",
-			"SELECT 'shop-' || id % 100 AS shop, DATE '2020-01-01' + (id // 100 % 1000)::INTEGER AS day, id // 100000 AS line, * EXCLUDE (id) FROM FILE", "")},
+			"SELECT 'shop-' || id % 100 AS shop, DATE '2020-01-01' + (id // 100 % 1000)::INTEGER AS day, "+
+				"id // 100000 AS line, * EXCLUDE (id) FROM FILE", "")},
 		{"many-rules", "id", manyRules, reshaped("many-rules", "FROM FILE", needsManyRules)},
-		{"all-differ", "id", "", reshaped("all-differ", "FROM FILE", "SELECT * REPLACE (int_0 + 1 AS int_0) FROM FILE")},
+		{"all-differ",
+			"id", "", reshaped("all-differ", "FROM FILE", "SELECT * REPLACE (int_0 + 1 AS int_0) FROM FILE")},
 	} {
 		b.Run(shape.name, func(b *testing.B) {
 			dir := shape.dir(b)
 			costs := raceVeridelta(b, fileConfig(b, dir, ".parquet", "primary_keys: ["+shape.keys+"]"+shape.rules))
 			if shape.rules == "" { // datacompy has no such rules, and is too slow to run more than once
-				other := measure(b, contender{args: []string{need(b, "DRIFTLINE_TEST_DATACOMPY"), "-c", datacompy, dir, shape.keys}, exit: 7})
+				other := measure(b, contender{
+					args: []string{need(b, "DRIFTLINE_TEST_DATACOMPY"), "-c", datacompy, dir, shape.keys},
+					exit: 7,
+				})
 				b.ReportMetric(other.wall.Seconds(), "datacompy-s")
 				b.ReportMetric(other.peakMiB, "datacompy-MiB")
 			}
-			decoding := inDuckDB(b, fmt.Sprintf("SELECT last(COLUMNS(*)) FROM '%[1]s/source.parquet'; SELECT last(COLUMNS(*)) FROM '%[1]s/shuffled.parquet'", dir))
+			decoding := inDuckDB(b, fmt.Sprintf("SELECT last(COLUMNS(*)) FROM '%[1]s/source.parquet'; "+
+				"SELECT last(COLUMNS(*)) FROM '%[1]s/shuffled.parquet'", dir))
 			b.ReportMetric(costs[0].wall.Seconds()/decoding.Seconds(), "times-decoding")
 		})
 	}
@@ -181,7 +195,8 @@ func BenchmarkRowsHundredMillion(b *testing.B) {
 	for i := range copies {
 		copies[i] = fmt.Sprintf("SELECT * REPLACE (id * 10 + %d AS id) FROM FILE", i)
 	}
-	large := fileConfig(b, reshapedRows(b, "100m", 10_000_000, strings.Join(copies, " UNION ALL "), ""), ".parquet", "primary_keys: [id]")
+	large := fileConfig(b, reshapedRows(b, "100m", 10_000_000, strings.Join(copies, " UNION ALL "), ""), ".parquet",
+		"primary_keys: [id]")
 	small := fileConfig(b, standardRows(b, 10_000_000, 12), ".parquet", "primary_keys: [id]")
 	costs := race(b, runOf(builtBinary(b), large, "--memory-limit", "2GiB"), runOf(builtBinary(b), small))
 	b.ReportMetric(costs[0].wall.Seconds(), "s")

@@ -23,7 +23,8 @@ func clonedCatalog(b *testing.B, n int) []string {
 	if err != nil {
 		b.Fatal(err)
 	}
-	return append([]string{"catalog", "-p", filepath.Join(dir, "cat"), "check-sources"}, strings.Fields(string(names))...)
+	return append([]string{"catalog", "-p", filepath.Join(dir, "cat"), "check-sources"},
+		strings.Fields(string(names))...)
 }
 
 func BenchmarkCheckSources(b *testing.B) {

@@ -14,7 +14,12 @@ import (
 // BenchmarkSuggest times suggest on a million rows of 12 columns, beside Veridelta's.
 func BenchmarkSuggest(b *testing.B) {
 	peer, dir := need(b, "DRIFTLINE_TEST_VERIDELTA"), b.TempDir()
-	measure(b, contender{args: []string{filepath.Join(filepath.Dir(peer), "python"), filepath.Join(need(b, "DRIFTLINE_TEST_SHARED"), "bench", "gen.py"), dir, "1000000"}})
+	measure(b, contender{
+		args: []string{
+			filepath.Join(filepath.Dir(peer), "python"),
+			filepath.Join(need(b, "DRIFTLINE_TEST_SHARED"), "bench", "gen.py"), dir, "1000000",
+		},
+	})
 	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
 	if err != nil {
 		b.Fatal(err)
@@ -32,7 +37,10 @@ func BenchmarkSuggest(b *testing.B) {
 			if err := os.WriteFile(filepath.Join(dir, "veridelta.yaml"), []byte(config), 0o600); err != nil {
 				b.Fatal(err)
 			}
-			costs := race(b, contender{args: []string{builtBinary(b), "suggest"}, dir: dir}, contender{args: []string{peer, "suggest"}, dir: dir})
+			costs := race(b, contender{
+				args: []string{builtBinary(b), "suggest"},
+				dir:  dir,
+			}, contender{args: []string{peer, "suggest"}, dir: dir})
 			reportAgainst(b, costs[0], costs[1])
 			b.ReportMetric(float64(strings.Count(costs[0].stdout, "column_names")), "rules")
 			b.ReportMetric(float64(strings.Count(costs[1].stdout, "column_names")), "peer-rules")

@@ -32,7 +32,8 @@ type cost struct {
 func measure(b *testing.B, c contender) cost {
 	b.Helper()
 	peakFile := filepath.Join(b.TempDir(), "peak")
-	cmd := exec.CommandContext(b.Context(), "time", append([]string{"--quiet", "--format=%M", "--output=" + peakFile}, c.args...)...)
+	cmd := exec.CommandContext(b.Context(), "time",
+		append([]string{"--quiet", "--format=%M", "--output=" + peakFile}, c.args...)...)
 	cmd.Dir = c.dir
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr

@@ -21,7 +21,8 @@ func TestAcceptanceCases(t *testing.T) {
 		t.Run(depth, func(t *testing.T) {
 			run := exec.CommandContext(t.Context(), filepath.Join(shared, "cases", depth, "run"), builtBinary(t))
 			run.Env = append(os.Environ(), "PATH="+path,
-				"PGHOST="+postgres.Hostname(), "PGPORT="+postgres.Port(), "PGUSER="+postgres.User.Username(), "PGDATABASE=postgres")
+				"PGHOST="+postgres.Hostname(), "PGPORT="+postgres.Port(), "PGUSER="+postgres.User.Username(),
+				"PGDATABASE=postgres")
 			if output, err := run.CombinedOutput(); err != nil {
 				t.Errorf("%v\n%s", err, output)
 			}

@@ -31,10 +31,14 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON document, which the explorer can open later")
 	flags.BoolVar(&f.options.Rows, "rows", false, "run the row comparisons too, which read whole datasets")
 	f.options.KeepRows = 1000
-	flags.Var((*rowCount)(&f.options.KeepRows), "keep-rows", "keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
-	flags.Var((*failOn)(&f.options.Policy.AllowAdded), "fail-on", "the `drift` that fails: any, or breaking, which lets added columns pass")
-	flags.BoolVar(&f.options.Policy.AllowUnchecked, "allow-unchecked", false, "let a source pass that has no safe probe")
-	_ = cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions([]string{"any", "breaking"}, cobra.ShellCompDirectiveNoFileComp))
+	flags.Var((*rowCount)(&f.options.KeepRows), "keep-rows",
+		"keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
+	flags.Var((*failOn)(&f.options.Policy.AllowAdded), "fail-on",
+		"the `drift` that fails: any, or breaking, which lets added columns pass")
+	flags.BoolVar(&f.options.Policy.AllowUnchecked, "allow-unchecked", false,
+		"let a source pass that has no safe probe")
+	_ = cmd.RegisterFlagCompletionFunc("fail-on",
+		cobra.FixedCompletions([]string{"any", "breaking"}, cobra.ShellCompDirectiveNoFileComp))
 	f.rows.addMemoryLimit(cmd)
 	f.sweep.addTo(cmd)
 	f.reports.addTo(cmd)
@@ -47,7 +51,8 @@ func (f *failOn) Type() string   { return "string" }
 func (f *failOn) String() string { return map[failOn]string{false: "any", true: "breaking"}[*f] }
 
 func (f *failOn) Set(text string) error {
-	if *f = text == "breaking"; text != f.String() {
+	*f = text == "breaking"
+	if text != f.String() {
 		return errors.New("want any or breaking")
 	}
 	return nil

@@ -20,7 +20,8 @@ import (
 type catalogFlags struct{ path, name string }
 
 func (f *catalogFlags) addTo(cmd *cobra.Command) {
-	cmd.PersistentFlags().StringVarP(&f.path, "path", "p", "", "use the catalog in `DIR` (default: ./.driftline if it exists, else xorq's default)")
+	cmd.PersistentFlags().StringVarP(&f.path, "path", "p", "", "use the catalog in `DIR` (default: "+
+		"./.driftline if it exists, else xorq's default)")
 	cmd.PersistentFlags().StringVarP(&f.name, "name", "n", "", "use the catalog that xorq knows as `NAME`")
 	_ = cmd.MarkPersistentFlagDirname("path")
 }
@@ -43,7 +44,9 @@ func (f *catalogFlags) open() (*catalog.Catalog, error) {
 }
 
 // completeNames offers the names in the chosen catalog that are not on the line yet.
-func (f *catalogFlags) completeNames(_ *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+func (f *catalogFlags) completeNames(
+	_ *cobra.Command, args []string, prefix string,
+) ([]string, cobra.ShellCompDirective) {
 	cat, err := f.open()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -157,7 +160,8 @@ func (c *checkSources) resolve(words []string) (cat *catalog.Catalog, names []st
 			return nil, nil, err
 		}
 		if !seen[word] {
-			seen[word], names = true, append(names, word)
+			seen[word] = true
+			names = append(names, word)
 		}
 	}
 	return cat, names, nil

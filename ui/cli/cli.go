@@ -43,7 +43,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintf(stderr, "Usage: %s\nTry '%s --help' for help.\n\n", cmd.UseLine(), cmd.CommandPath())
 		exit = &exitError{exitUsage, err}
 	}
-	if write, ok := errors.AsType[*fs.PathError](exit.err); ok && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE) {
+	if write, ok := errors.AsType[*fs.PathError](exit.err); ok && write.Path == os.Stdout.Name() &&
+		errors.Is(write, syscall.EPIPE) {
 		return exitClosedPipe
 	}
 	if exit.err != nil {

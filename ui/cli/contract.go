@@ -43,14 +43,16 @@ func newContractCommand() *cobra.Command {
 	diffCommand := diff.command(&cobra.Command{
 		Use:   "diff [SELECTOR...]",
 		Short: "Report where live tables differ from their declared columns",
-		Long:  "Report where live tables differ from their declared columns. No rows are read.\n" + fmt.Sprintf(contractHelp, ""),
+		Long: "Report where live tables differ from their declared columns. No rows are read.\n" +
+			fmt.Sprintf(contractHelp, ""),
 		Example: `  driftline contract diff
   driftline contract diff app --exclude app__events --from prod --json`,
 	})
 	generateCommand := generate.command(&cobra.Command{
 		Use:   "generate [SELECTOR...]",
 		Short: "Propose, or write, the declarations that adopt the live tables",
-		Long:  "Propose, or write, the declarations that adopt the live tables.\n" + fmt.Sprintf(contractHelp, ", after any write"),
+		Long: "Propose, or write, the declarations that adopt the live tables.\n" + fmt.Sprintf(contractHelp,
+			", after any write"),
 		Example: `  driftline contract generate app__orders
   driftline contract generate --overwrite --dry-run
   driftline contract generate --write`,
@@ -58,7 +60,8 @@ func newContractCommand() *cobra.Command {
 	flags := generateCommand.Flags()
 	flags.BoolVar(&generate.write, "write", false, "write the proposals into sqlload.toml, keeping every other byte")
 	flags.BoolVar(&generate.dryRun, "dry-run", false, "print what --write would change, as a unified diff")
-	flags.BoolVar(&generate.options.Overwrite, "overwrite", false, "with --write or --dry-run, also retype and remove declared columns")
+	flags.BoolVar(&generate.options.Overwrite, "overwrite", false,
+		"with --write or --dry-run, also retype and remove declared columns")
 	cmd.AddCommand(diffCommand, generateCommand)
 	return cmd
 }
@@ -72,12 +75,16 @@ type contractRun struct {
 
 func (c *contractRun) command(cmd *cobra.Command) *cobra.Command {
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&c.options.Select, "select", "s", nil, "compare the tables that each `SELECTOR` up to the next flag names")
-	flags.StringArrayVar(&c.options.Exclude, "exclude", nil, "leave out the tables that each `SELECTOR` up to the next flag names")
+	flags.StringArrayVarP(&c.options.Select, "select", "s", nil,
+		"compare the tables that each `SELECTOR` up to the next flag names")
+	flags.StringArrayVar(&c.options.Exclude, "exclude", nil,
+		"leave out the tables that each `SELECTOR` up to the next flag names")
 	flags.StringVar(&c.options.From, "from", "", "read every table as if it loaded into `TARGET`")
-	flags.BoolVar(&c.options.AllFiles, "all-files", false, "on a files target, check every file and not only the newest load")
+	flags.BoolVar(&c.options.AllFiles, "all-files", false,
+		"on a files target, check every file and not only the newest load")
 	flags.BoolVar(&c.asJSON, "json", false, "print one JSON document")
-	flags.StringVarP(&c.config, "config", "c", "", "read the project in `FILE` (default: $SQLLOAD_CONFIG, else sqlload.toml)")
+	flags.StringVarP(&c.config, "config", "c", "", "read the project in `FILE` (default: "+
+		"$SQLLOAD_CONFIG, else sqlload.toml)")
 	_ = cmd.MarkFlagFilename("config", "toml")
 	// SQLLoad has these two, so a command line of its may hold them.
 	flags.Bool("no-color", false, "")
@@ -111,7 +118,8 @@ func (c *contractRun) parse(cmd *cobra.Command, args []string) error {
 	if err := cmd.ParseFlags(repeatExclude(args)); err != nil {
 		return err
 	}
-	for _, value := range append(append([]string{c.options.From, c.config}, c.options.Select...), c.options.Exclude...) {
+	for _, value := range append(append([]string{c.options.From, c.config}, c.options.Select...),
+		c.options.Exclude...) {
 		if strings.HasPrefix(value, "--") {
 			return fmt.Errorf("the flag before %s needs a value", value)
 		}

@@ -23,7 +23,8 @@ func writeProjectFile(t testing.TB, path, text string) {
 // lakeProject makes a files source whose one file has also been loaded, and returns its sqlload.toml.
 func lakeProject(t testing.TB) string {
 	dir := t.TempDir()
-	path, loaded := filepath.Join(dir, "sqlload.toml"), filepath.Join(dir, "lake/drop/drop/n=0/part-a-0.parquet")
+	path := filepath.Join(dir, "sqlload.toml")
+	loaded := filepath.Join(dir, "lake/drop/drop/n=0/part-a-0.parquet")
 	writeProjectFile(t, path, `connections.lake = { kind = "filesystem", root = "lake" }
 targets.files = { connection = "lake", path = "{source}/{table}/n={cursor}" }
 sources.drop = { kind = "files", connection = "lake", path = "drop/drop/n=0" }
@@ -32,7 +33,8 @@ sources.drop = { kind = "files", connection = "lake", path = "drop/drop/n=0" }
 	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
 	if err == nil {
 		defer db.Close()
-		_, err = db.Exec(fmt.Sprintf("COPY (SELECT range id, md5(range::text) a, md5(a) b, 1.5 c, current_date d FROM range(30000)) TO '%s'", loaded))
+		_, err = db.Exec(fmt.Sprintf("COPY (SELECT range id, md5(range::text) a, md5(a) b, 1.5 c, "+
+			"current_date d FROM range(30000)) TO '%s'", loaded))
 	}
 	if err != nil {
 		t.Fatal(err)

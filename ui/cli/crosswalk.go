@@ -22,7 +22,8 @@ func newCrosswalkCommand() *cobra.Command {
 		Use:     "crosswalk",
 		Short:   "Propose value maps for text that the target calls something else",
 		GroupID: groupRows,
-		Long:    "Propose a value_map for each text column whose values the target consistently\ncalls something else, as in M and Male.\n\n" + proposalExitCodes,
+		Long: "Propose a value_map for each text column whose values the target consistently\n" +
+			"calls something else, as in M and Male.\n\n" + proposalExitCodes,
 		Example: "  driftline crosswalk -c orders.yaml --min-support 20",
 		Args:    cobra.NoArgs,
 		RunE:    c.run,
@@ -30,9 +31,11 @@ func newCrosswalkCommand() *cobra.Command {
 	c.addConfig(cmd)
 	c.addOutput(cmd)
 	c.addMemoryLimit(cmd)
-	cmd.Flags().Float64Var(&c.options.MinConfidence, "min-confidence", probe.DefaultMinConfidence, "the `SHARE` of a source value's rows that must have one target value")
+	cmd.Flags().Float64Var(&c.options.MinConfidence, "min-confidence", probe.DefaultMinConfidence,
+		"the `SHARE` of a source value's rows that must have one target value")
 	cmd.Flags().Int64Var(&c.options.MinSupport, "min-support", probe.DefaultMinSupport, "at least `N` rows must")
-	cmd.Flags().Float64Var(&c.options.SampleFraction, "sample-fraction", 1, "count only this `SHARE` of the rows, chosen by key")
+	cmd.Flags().Float64Var(&c.options.SampleFraction, "sample-fraction", 1,
+		"count only this `SHARE` of the rows, chosen by key")
 	return withFlagPrefixes(cmd)
 }
 
@@ -51,7 +54,8 @@ func (c *rowsCrosswalk) run(cmd *cobra.Command, _ []string) error {
 	}
 	opts, done := c.compareOptions(cmd)
 	proposals, err := app.New(probe.Options{}).ProposeValueMaps(cmd.Context(), config, opts, c.options)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return c.fail(cmd, err)
 	}
 	if !c.asJSON {

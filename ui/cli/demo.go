@@ -30,7 +30,8 @@ in the folder has things to try. With --json or no terminal, this is check.`,
 					return failWith(1, err)
 				}
 				defer os.RemoveAll(dir)
-				defer fmt.Fprintln(cmd.ErrOrStderr(), "The demo's files are gone again. To keep them: driftline demo --dir DIR")
+				defer fmt.Fprintln(cmd.ErrOrStderr(), "The demo's files are gone again. To keep them: "+
+					"driftline demo --dir DIR")
 				flags.sweep.history = catalog.History(filepath.Join(dir, "history.sqlite"))
 				dir = filepath.Join(dir, "shop")
 			}

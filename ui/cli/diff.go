@@ -55,7 +55,11 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 	if source.AllTables() || target.AllTables() {
 		return d.migration(cmd, source, target)
 	}
-	config := compare.Config{Source: source.Source(), Target: target.Source(), Settings: compare.DefaultSettings(d.keys...)}
+	config := compare.Config{
+		Source:   source.Source(),
+		Target:   target.Source(),
+		Settings: compare.DefaultSettings(d.keys...),
+	}
 	config.Source.Pushdown, config.Target.Pushdown = d.pushdown, d.pushdown
 	a := app.New(probe.Options{})
 	if len(d.keys) == 0 {

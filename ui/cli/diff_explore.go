@@ -17,7 +17,8 @@ import (
 
 // explores reports whether a person is there, and has asked for nothing that only the text gives.
 func (d *rowsDiff) explores(cmd *cobra.Command) bool {
-	return canExplore(cmd) && !d.asText && !d.asJSON && !d.verbose && !d.reports.wanted() && d.baseline+d.saveBaseline == ""
+	return canExplore(cmd) && !d.asText && !d.asJSON && !d.verbose && !d.reports.wanted() &&
+		d.baseline+d.saveBaseline == ""
 }
 
 // explore opens the Rows view, and returns the last result of each table once the user has left it.
@@ -27,15 +28,24 @@ func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) 
 	var listed []app.NamedComparison
 	for i, config := range pairing.Configs {
 		migration.Tables[i].Error = app.FailureOf(errors.New("the explorer was closed before the comparison finished"))
-		listed = append(listed, app.NamedComparison{Name: migration.Tables[i].Path, Config: config, Options: probe.CompareOptions{MemoryLimit: int64(d.memoryLimit), NoDigest: d.noDigest}})
+		listed = append(listed, app.NamedComparison{
+			Name:    migration.Tables[i].Path,
+			Config:  config,
+			Options: probe.CompareOptions{MemoryLimit: int64(d.memoryLimit), NoDigest: d.noDigest},
+		})
 	}
 	for _, table := range migration.Uncompared() {
-		listed = append(listed, app.NamedComparison{Name: table.Path, Err: &compare.ConfigError{Message: table.Error.Message}})
+		listed = append(listed, app.NamedComparison{
+			Name: table.Path,
+			Err:  &compare.ConfigError{Message: table.Error.Message},
+		})
 	}
 	err := ui.Run(cmd.Context(), launch.Options{
 		App: a, Comparisons: listed, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
 		OnCompared: func(result report.Comparison) {
-			migration.Tables[slices.IndexFunc(migration.Tables, func(table report.Comparison) bool { return table.Path == result.Path })] = result
+			migration.Tables[slices.IndexFunc(migration.Tables, func(table report.Comparison) bool {
+				return table.Path == result.Path
+			})] = result
 		},
 	})
 	return migration, err

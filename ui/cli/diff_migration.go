@@ -56,14 +56,18 @@ func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, pairing app.Pai
 	start := time.Now()
 	opts, done := d.compareOptions(cmd)
 	migration, err := a.CompareTables(cmd.Context(), pairing, opts, d.reports.shownRows)
-	if done(); err == nil && !d.asJSON {
+	done()
+	if err == nil && !d.asJSON {
 		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}
 	if err != nil {
 		return migration, err
 	}
 	console.MigrationEvidence(d.notes(cmd), migration)
-	written, err := d.reports.write(cmd, report.Report{Rows: slices.Concat(migration.Tables, migration.Uncompared()), At: start})
+	written, err := d.reports.write(cmd, report.Report{
+		Rows: slices.Concat(migration.Tables, migration.Uncompared()),
+		At:   start,
+	})
 	d.noteWritten(cmd, written...)
 	return migration, err
 }

@@ -43,7 +43,8 @@ func TestDocsSessions(t *testing.T) {
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			if _, err := exec.LookPath("sqlite3"); err != nil && os.Getenv("CI") == "" && strings.Contains(text, "$ sqlite3") {
+			if _, err := exec.LookPath("sqlite3"); err != nil && os.Getenv("CI") == "" &&
+				strings.Contains(text, "$ sqlite3") {
 				t.Skip("this page needs the sqlite3 program")
 			}
 			session := docsSession{T: t, dir: t.TempDir(), state: t.TempDir()}
@@ -78,7 +79,8 @@ func (s *docsSession) run(command, shown string) {
 		return
 	}
 	cmd := exec.CommandContext(s.Context(), "bash", "-c", command)
-	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), "XDG_STATE_HOME="+s.state)
+	cmd.Dir = s.dir
+	cmd.Env = append(os.Environ(), "XDG_STATE_HOME="+s.state)
 	printed, err := cmd.CombinedOutput()
 	if err != nil {
 		printed = fmt.Appendf(bytes.TrimRight(printed, "\n"), "\n[exit %d]", cmd.ProcessState.ExitCode())
@@ -116,16 +118,19 @@ func TestDocsCommandReference(t *testing.T) {
 		cli.Run(t.Context(), args, nil, &out, new(bytes.Buffer))
 		return out.String()
 	}
-	reference := "# Commands and flags\n\nThis page is each command's `--help`. `go test ./ui/cli -run Docs -update-docs` rewrites it.\n"
+	reference := "# Commands and flags\n\nThis page is each command's `--help`. " +
+		"`go test ./ui/cli -run Docs -update-docs` rewrites it.\n"
 	var describe func(command ...string)
 	describe = func(command ...string) {
 		help := output(append(command, "--help")...)
-		reference += fmt.Sprintf("\n## %s\n\n```text\n%s```\n", strings.Join(append([]string{"driftline"}, command...), " "), help)
+		reference += fmt.Sprintf("\n## %s\n\n```text\n%s```\n",
+			strings.Join(append([]string{"driftline"}, command...), " "), help)
 		if !strings.Contains(help, "[command]") {
 			return
 		}
 		for line := range strings.Lines(output(append(append([]string{"__complete"}, command...), "")...)) {
-			if name, _, ok := strings.Cut(line, "\t"); ok && name != "help" && name != "completion" && name != "catalog" {
+			if name, _, ok := strings.Cut(line, "\t"); ok && name != "help" && name != "completion" &&
+				name != "catalog" {
 				describe(append(command[:len(command):len(command)], name)...)
 			}
 		}

@@ -24,9 +24,12 @@ type exploreFlags struct {
 
 func (f *exploreFlags) addTo(cmd *cobra.Command) {
 	f.checkFlags.addTo(cmd)
-	cmd.Flags().StringVar(&f.theme, "theme", "", "draw the explorer in `THEME`: auto, dark, light, mono or one of your own (default: $DRIFTLINE_THEME, else auto)")
-	cmd.Flags().DurationVar(&f.watch, "watch", 0, "have the explorer check again this `long` after each sweep, such as 60s")
-	_ = cmd.RegisterFlagCompletionFunc("theme", cobra.FixedCompletions(themes.Names(""), cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringVar(&f.theme, "theme", "", "draw the explorer in `THEME`: "+
+		"auto, dark, light, mono or one of your own (default: $DRIFTLINE_THEME, else auto)")
+	cmd.Flags().DurationVar(&f.watch, "watch", 0, "have the explorer check again this `long` after each sweep, "+
+		"such as 60s")
+	_ = cmd.RegisterFlagCompletionFunc("theme",
+		cobra.FixedCompletions(themes.Names(""), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // explore opens the explorer on what is at path, or checks it if no person is there.
@@ -36,7 +39,8 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 	}
 	if f.asJSON || f.reports.wanted() || !canExplore(cmd) {
 		if f.watch > 0 {
-			fmt.Fprintln(cmd.ErrOrStderr(), "Warning: only the explorer watches, and it is not open, so this checks once.")
+			fmt.Fprintln(cmd.ErrOrStderr(),
+				"Warning: only the explorer watches, and it is not open, so this checks once.")
 		}
 		return f.check(cmd, a, path)
 	}

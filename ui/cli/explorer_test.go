@@ -41,7 +41,8 @@ func changeSQLite(t *testing.T, path, statements string) {
 }
 
 func TestExplorerFollowsEachChangeToACatalogOfTheRealXorq(t *testing.T) {
-	python, dir := filepath.Join(filepath.Dir(need(t, "DRIFTLINE_TEST_XORQ")), "python"), t.TempDir()
+	python := filepath.Join(filepath.Dir(need(t, "DRIFTLINE_TEST_XORQ")), "python")
+	dir := t.TempDir()
 	guide, err := txtar.ParseFile(filepath.Join(fixtures, "script", "sources", "guide.txtar"))
 	if err != nil {
 		t.Fatal(err)
@@ -54,8 +55,10 @@ func TestExplorerFollowsEachChangeToACatalogOfTheRealXorq(t *testing.T) {
 	changeSQLite(t, orders, "CREATE TABLE orders(id BIGINT, region TEXT)")
 	changeSQLite(t, audit, "CREATE TABLE audit(id BIGINT, who TEXT)")
 	add := exec.Command(python, filepath.Join(fixtures, "xorq", "add_entries.py"), "cat", "entries.py")
-	add.Dir, add.Env = dir, append(os.Environ(), "HOME="+t.TempDir(), "OTEL_SDK_DISABLED=true",
-		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	add.Dir = dir
+	add.Env = append(os.Environ(), "HOME="+t.TempDir(), "OTEL_SDK_DISABLED=true",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test",
+		"GIT_COMMITTER_EMAIL=test@example.com")
 	if output, err := add.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -82,7 +85,8 @@ func TestExplorerFollowsEachChangeToACatalogOfTheRealXorq(t *testing.T) {
 
 func TestExplorerInATerminal(t *testing.T) {
 	dir := t.TempDir()
-	term := openTerminal(t, dir, nil, "demo", "--dir", ".").see(">x audit table-missing", "? clicks unreachable", "exit 3")
+	term := openTerminal(t, dir, nil, "demo", "--dir", ".").see(">x audit table-missing",
+		"? clicks unreachable", "exit 3")
 	term.await("the end of the sweep, which sorts the list", func() bool { return !term.shows("so far") })
 	term.press("jjn").see("- region string", "+ area string", "decimal([18], 2)", "uses region, total")
 
@@ -92,14 +96,17 @@ func TestExplorerInATerminal(t *testing.T) {
 	term.resize(80, 24).see("Source 1/2").resize(30, 8).see("needs 40x10").resize(120, 32).see("+ coupon string")
 	term.press("3").see("missing_physical_column").press("q").exits(0)
 
-	// Under nohup a child would inherit an ignored SIGHUP, and rightly keep it. One that is caught here is not inherited.
+	// Under nohup a child would inherit an ignored SIGHUP, and rightly keep it. One that is caught here is
+	// not inherited.
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
 	for _, stopper := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 		scratch := t.TempDir()
-		term = openTerminal(t, dir, []string{"NO_COLOR=yes", "TMPDIR=" + scratch}, "--rows", "veridelta.yaml").see("FAIL", "user71@example.com")
-		if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8](;[0-9]+)*m`).FindString(term.written()); color != "" {
+		term = openTerminal(t, dir, []string{"NO_COLOR=yes", "TMPDIR=" + scratch}, "--rows", "veridelta.yaml").
+			see("FAIL", "user71@example.com")
+		if color := regexp.MustCompile(`\x1b\[([0-9]*;)*(3|4|9|10)[0-8](;[0-9]+)*m`).
+			FindString(term.written()); color != "" {
 			t.Errorf("NO_COLOR is set, and %q was written", color)
 		}
 		if err := term.cmd.Process.Signal(stopper); err != nil {
@@ -114,7 +121,8 @@ func TestExplorerInATerminal(t *testing.T) {
 
 func TestTheExplorerSuspendsOnlyToAShell(t *testing.T) {
 	const ctrlZ = "\x1a"
-	openTerminal(t, t.TempDir(), nil).see("Nothing to check").press(ctrlZ).see("no shell to suspend to").press("q").exits(0)
+	openTerminal(t, t.TempDir(), nil).see("Nothing to check").press(ctrlZ).see("no shell to suspend to").press("q").
+		exits(0)
 
 	shell := exec.Command("bash", "-mc", `"$0"; echo "back in the shell"; read; fg`, builtBinary(t))
 	term := startInTerminal(t, t.TempDir(), nil, shell).see("Nothing to check").press(ctrlZ).see("back in the shell")
@@ -150,7 +158,8 @@ func TestARedCheckIsExploredAndTurnedGreen(t *testing.T) {
 	term.press("i").see("read by 2 entries", "esc back").press("iH").see("Changed between")
 	term.press("4").see(`["Al@x.io" → "al@x.io"]`).press("r").see("nothing can be rechecked").press("q").exits(0)
 
-	term = openTerminal(t, dir, nil).see("exit 3").press("4\r").see("~1 changed").press("e").see("1 of 1 case_insensitive").press("y")
+	term = openTerminal(t, dir, nil).see("exit 3").press("4\r").see("~1 changed").press("e").
+		see("1 of 1 case_insensitive").press("y")
 	write("veridelta.yaml", config+term.clipboard())
 	runIn(t, dir, 0, "record --update orders")
 	runIn(t, dir, 0, "record --update revenue")

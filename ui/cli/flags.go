@@ -22,8 +22,10 @@ type sweepFlags struct {
 }
 
 func (f *sweepFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().DurationVar(&f.options.Timeout, "timeout", probe.DefaultTimeout, "give up on a source after this `duration`, such as 2s")
-	cmd.Flags().IntVar(&f.options.Jobs, "jobs", probe.DefaultJobs, "probe at most `N` servers, and N local files, at once")
+	cmd.Flags().DurationVar(&f.options.Timeout, "timeout", probe.DefaultTimeout,
+		"give up on a source after this `duration`, such as 2s")
+	cmd.Flags().IntVar(&f.options.Jobs, "jobs", probe.DefaultJobs,
+		"probe at most `N` servers, and N local files, at once")
 	cmd.Flags().BoolVar(&f.noHistory, "no-history", false, "neither read nor add to the history of schemas")
 }
 
@@ -45,7 +47,8 @@ func (f *sweepFlags) run(act action) func(*cobra.Command, []string) error {
 		a := app.NewWithHistory(f.options, history)
 		err := act(cmd, a, args)
 		if failure := a.HistoryFailure(); failure != nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s. The result is not affected; --no-history skips this.\n", plain.Escape(failure.Error()))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s. The result is not affected; --no-history skips this.\n",
+				plain.Escape(failure.Error()))
 		}
 		return err
 	}

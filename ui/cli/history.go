@@ -69,14 +69,16 @@ func (h *historyRun) list(ctx context.Context, out io.Writer, name string) error
 	case h.asJSON:
 		return console.WriteJSON(out, console.HistoryDocument(histories))
 	case len(histories) == 0:
-		_, err = fmt.Fprintln(out, "No check has seen a source yet. Each run of check, check-sources, record or contract adds what it sees.")
+		_, err = fmt.Fprintln(out, "No check has seen a source yet. Each run of check, check-sources, "+
+			"record or contract adds what it sees.")
 		return err
 	}
 	return console.HistoryText(out, histories)
 }
 
 func (h *historyRun) find(ctx context.Context, name string) ([]app.SourceHistory, error) {
-	notFound := fmt.Errorf("no check has seen a table or file called %s; `driftline history --all` lists those that have been seen", name)
+	notFound := fmt.Errorf("no check has seen a table or file called %s; "+
+		"`driftline history --all` lists those that have been seen", name)
 	cat, err := h.where.open()
 	switch {
 	case err != nil && h.where != catalogFlags{}:

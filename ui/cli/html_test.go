@@ -50,7 +50,8 @@ func TestHTMLReportInChromium(t *testing.T) {
 		writeProjectFile(t, filepath.Join(dir, side+".csv"), string(rows))
 	}
 	writeProjectFile(t, filepath.Join(dir, "index.html"), pageDriver)
-	run := exec.CommandContext(t.Context(), builtBinary(t), "run", "old.csv", "new.csv", "-k", "id", "--html", "report.html")
+	run := exec.CommandContext(t.Context(), builtBinary(t), "run", "old.csv", "new.csv", "-k", "id", "--html",
+		"report.html")
 	run.Dir = dir
 	if output, err := run.CombinedOutput(); run.ProcessState.ExitCode() != 1 {
 		t.Fatalf("%v\n%s", err, output)
@@ -63,16 +64,20 @@ func TestHTMLReportInChromium(t *testing.T) {
 		http.FileServer(http.Dir(dir)).ServeHTTP(w, r)
 	}))
 	defer server.Close()
-	dom, err := exec.CommandContext(t.Context(), chromium, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir="+filepath.Join(scratch, "chromium"), "--dump-dom", server.URL).Output()
+	dom, err := exec.CommandContext(t.Context(), chromium, "--headless", "--no-sandbox", "--disable-gpu",
+		"--disable-background-networking",
+		"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--user-data-dir="+filepath.Join(scratch, "chromium"), "--dump-dom", server.URL).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		t.Fatalf("%v\n%s", err, exit.Stderr)
 	}
 	want := strings.Join([]string{
-		"25 from 1", "25 from 26", "10 from 51", "10 from 51", "1 from 42", `"new 42` + markup + `"`, "0 from undefined",
+		"25 from 1", "25 from 26", "10 from 51", "10 from 51", "1 from 42", `"new 42` + markup + `"`,
+		"0 from undefined",
 		"images 0", "title driftline: FAILED", "too wide false", "bar true",
 	}, "; ")
-	if m := regexp.MustCompile(`<body><output>(.*)</output>`).FindSubmatch(dom); m == nil || html.UnescapeString(string(m[1])) != want {
+	if m := regexp.MustCompile(`<body><output>(.*)</output>`).FindSubmatch(dom); m == nil ||
+		html.UnescapeString(string(m[1])) != want {
 		t.Errorf("want %s\n%v\n%s", want, err, dom)
 	}
 }

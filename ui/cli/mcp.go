@@ -32,10 +32,13 @@ local files only below the roots, and by default return no value from the data.`
 		RunE:    m.sweep.run(m.run),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&m.options.Roots, "root", []string{"."}, "let the tools read below `DIR`; repeat it for more, and the first is the working folder")
-	flags.BoolVar(&m.options.AllowRowValues, "allow-row-values", false, "let the tools return keys and values from the data")
+	flags.StringArrayVar(&m.options.Roots, "root", []string{"."}, "let the tools read below `DIR`; "+
+		"repeat it for more, and the first is the working folder")
+	flags.BoolVar(&m.options.AllowRowValues, "allow-row-values", false,
+		"let the tools return keys and values from the data")
 	flags.BoolVar(&m.options.AllowQueries, "allow-queries", false, "let the tools run a source's query")
-	flags.IntVar(&m.options.MaxRows, "max-rows", 50, "return at most `N` rows, map entries or example keys in one answer")
+	flags.IntVar(&m.options.MaxRows, "max-rows", 50,
+		"return at most `N` rows, map entries or example keys in one answer")
 	flags.BoolVarP(&m.verbose, "verbose", "v", false, "log each connection, read and statement on stderr")
 	_ = cmd.MarkFlagDirname("root")
 	m.sweep.addTo(cmd)
@@ -55,7 +58,8 @@ func (m *mcpRun) run(cmd *cobra.Command, a *app.App, _ []string) error {
 			return failWith(exitRowsFailed, err)
 		}
 	}
-	if m.options.Version = version(); m.verbose {
+	m.options.Version = version()
+	if m.verbose {
 		m.options.Log = verboseLogger(cmd.ErrOrStderr())
 	}
 	err := os.Chdir(m.options.Roots[0])

@@ -83,18 +83,23 @@ func mcpRoot(t *testing.T) string {
 		writeProjectFile(t, filepath.Join(dir, file.Name), string(file.Data))
 	}
 	for name, target := range mcpTargets {
-		writeProjectFile(t, filepath.Join(root, name+".yaml"), "primary_keys: [id]\nsource: {path: a.csv}\ntarget: "+target)
+		writeProjectFile(t, filepath.Join(root, name+".yaml"),
+			"primary_keys: [id]\nsource: {path: a.csv}\ntarget: "+target)
 	}
-	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("primary_keys: [id]\nsource: {path: a.csv}\ntarget: " + mcpTargets["variable"])
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().
+		String("primary_keys: [id]\nsource: {path: a.csv}\ntarget: " + mcpTargets["variable"])
 	writeProjectFile(t, filepath.Join(root, "utf16.yaml"), wide)
 	writeProjectFile(t, filepath.Join(root, "links/keep"), "")
-	db, err := sql.Open("duckdb", filepath.Join(root, "w.duckdb?autoinstall_known_extensions=false&autoload_known_extensions=false"))
+	db, err := sql.Open("duckdb",
+		filepath.Join(root, "w.duckdb?autoinstall_known_extensions=false&autoload_known_extensions=false"))
 	if err == nil {
 		defer db.Close()
 		err = os.Symlink("../../outside/c.csv", filepath.Join(root, "links/c.csv"))
 	}
 	if err == nil {
-		_, err = db.Exec("CREATE TABLE t AS SELECT 1::BIGINT id, 'Rome' city; CREATE TABLE near AS FROM '" + root + "/b.csv'; CREATE VIEW away AS FROM '" + dir + "/outside/c.csv'; CREATE VIEW linked AS FROM '" + root + "/links/c.csv'")
+		_, err = db.Exec("CREATE TABLE t AS SELECT 1::BIGINT id, 'Rome' city; CREATE TABLE near AS FROM '" + root +
+			"/b.csv'; CREATE VIEW away AS FROM '" + dir + "/outside/c.csv'; CREATE VIEW linked AS FROM '" + root +
+			"/links/c.csv'")
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -107,7 +112,8 @@ func mcpRoot(t *testing.T) string {
 func askMCP(t *testing.T, flags []string, never, lines string) {
 	server := exec.Command(builtBinary(t), append([]string{"mcp", "--root", mcpRoot(t)}, flags...)...)
 	server.Env = append(os.Environ(), "MCP_SECRET=hunter2")
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
+		&mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +127,8 @@ func askMCP(t *testing.T, flags []string, never, lines string) {
 	for line := range strings.Lines(strings.TrimSpace(lines)) {
 		request, pattern, _ := strings.Cut(strings.TrimSpace(line), " => ")
 		name, arguments, _ := strings.Cut(request, " ")
-		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)})
+		result, err := session.CallTool(t.Context(),
+			&mcp.CallToolParams{Name: name, Arguments: json.RawMessage(arguments)})
 		if err != nil {
 			t.Fatalf("%s: %v", request, err)
 		}

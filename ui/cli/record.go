@@ -69,11 +69,17 @@ func (r *record) run(cmd *cobra.Command, a *app.App, args []string) error {
 	}
 	var failures []error
 	for _, name := range names {
-		recorded, err := a.Record(cmd.Context(), app.RecordRequest{Project: r.where.path, Name: name, Sources: sources, Update: r.update})
+		recorded, err := a.Record(cmd.Context(), app.RecordRequest{
+			Project: r.where.path,
+			Name:    name,
+			Sources: sources,
+			Update:  r.update,
+		})
 		if err == nil {
 			err = console.RecordText(cmd.OutOrStdout(), recorded)
 		}
-		if err != nil && (len(failures) == 0 || err.Error() != failures[0].Error()) { // a xorq catalog refuses each entry alike
+		// a xorq catalog refuses each entry alike
+		if err != nil && (len(failures) == 0 || err.Error() != failures[0].Error()) {
 			failures = append(failures, err)
 		}
 	}

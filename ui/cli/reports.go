@@ -38,7 +38,8 @@ func (f *reportFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.markdown, "markdown", "", "write a summary for a pull request to `FILE`")
 	flags.Var(&f.markdownValues, "markdown-max-rows", "list at most `N` changed values in the Markdown (default 0)")
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to `FILE`")
-	flags.BoolVar(&f.annotate, "github-annotations", false, "print GitHub Actions annotations on stderr, each at its declaring line")
+	flags.BoolVar(&f.annotate, "github-annotations", false,
+		"print GitHub Actions annotations on stderr, each at its declaring line")
 	flags.StringVar(&f.otel, "otel", "", "write OpenTelemetry metrics to `FILE`, as OTLP/JSON")
 	flags.BoolVar(&f.otelSend, "otel-send", false, "post those metrics to $OTEL_EXPORTER_OTLP_ENDPOINT")
 }
@@ -56,7 +57,8 @@ func (n *rowCount) String() string { return strconv.Itoa(int(*n)) }
 
 func (n *rowCount) Set(text string) error {
 	value, err := strconv.Atoi(text)
-	if *n = rowCount(value); err != nil || value < 0 {
+	*n = rowCount(value)
+	if err != nil || value < 0 {
 		return errors.New("want a whole number, 0 or more")
 	}
 	return nil
@@ -98,7 +100,8 @@ func saveReport(path string, render func() ([]byte, error)) error {
 		return err
 	}
 	if !mayReplace(path, data) {
-		return errors.New("it holds something other than an earlier report of this kind; choose another name, or delete it")
+		return errors.New("it holds something other than an earlier report of this kind; " +
+			"choose another name, or delete it")
 	}
 	return catalog.SaveReport(path, data)
 }
@@ -107,8 +110,10 @@ func saveReport(path string, render func() ([]byte, error)) error {
 // holds anything must have a name that only documents have, or start as the report does.
 func mayReplace(path string, report []byte) bool {
 	info, err := os.Stat(path)
-	isDocument := slices.Contains([]string{".html", ".htm", ".md", ".markdown", ".xml"}, strings.ToLower(filepath.Ext(path)))
-	if err != nil || info.Size() == 0 || !info.Mode().IsRegular() || isDocument || path == os.Getenv("GITHUB_STEP_SUMMARY") {
+	isDocument := slices.Contains([]string{".html", ".htm", ".md", ".markdown", ".xml"},
+		strings.ToLower(filepath.Ext(path)))
+	if err != nil || info.Size() == 0 || !info.Mode().IsRegular() || isDocument ||
+		path == os.Getenv("GITHUB_STEP_SUMMARY") {
 		return true
 	}
 	file, err := os.Open(path)
@@ -145,7 +150,9 @@ func (f *reportFlags) shownRows(ctx context.Context, comparison *probe.Compariso
 }
 
 // writeComparison reports on one comparison.
-func (f *reportFlags) writeComparison(cmd *cobra.Command, result report.Comparison, comparison *probe.Comparison) (written []string, err error) {
+func (f *reportFlags) writeComparison(
+	cmd *cobra.Command, result report.Comparison, comparison *probe.Comparison,
+) (written []string, err error) {
 	if result.Rows, err = f.shownRows(cmd.Context(), comparison); err != nil {
 		return nil, err
 	}
@@ -157,7 +164,8 @@ func (f *reportFlags) writeComparison(cmd *cobra.Command, result report.Comparis
 func (r *rowsRun) fail(cmd *cobra.Command, err error) error {
 	forCI := reportFlags{annotate: r.reports.annotate, junit: r.reports.junit}
 	if cmd.Context().Err() == nil {
-		_, _ = forCI.write(cmd, report.Report{Rows: []report.Comparison{{Path: r.config, Error: app.FailureOf(err)}}}) // the first error says more
+		// the first error says more
+		_, _ = forCI.write(cmd, report.Report{Rows: []report.Comparison{{Path: r.config, Error: app.FailureOf(err)}}})
 	}
 	return r.rowsFlags.fail(cmd, err)
 }

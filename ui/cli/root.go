@@ -58,7 +58,8 @@ veridelta*.yaml, or a saved report. With --json or no terminal, it is check.`,
 		newDemoCommand(), newCheckCommand(), newMCPCommand(),
 		newRecordCommand(), newCheckSourcesCommand(), newCatalogCommand(), newHistoryCommand(),
 		newContractCommand(),
-		newRunCommand(), newDiffCommand(), newValidateCommand(), newSuggestCommand(), newCrosswalkCommand(), newSchemaCommand(),
+		newRunCommand(), newDiffCommand(), newValidateCommand(), newSuggestCommand(), newCrosswalkCommand(),
+		newSchemaCommand(),
 		newManCommand(),
 	)
 	return root
@@ -70,7 +71,8 @@ func pathOrMistypedCommand(cmd *cobra.Command, args []string) error {
 	}
 	if _, err := os.Stat(args[0]); err != nil {
 		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			return fmt.Errorf("%q is neither a command nor a path; did you mean %s?", args[0], strings.Join(near, " or "))
+			return fmt.Errorf("%q is neither a command nor a path; did you mean %s?",
+				args[0], strings.Join(near, " or "))
 		}
 	}
 	if len(args) > 1 {

@@ -32,14 +32,16 @@ func chinookAsPostgres(t *testing.T, path string) string {
 		key := text(`SELECT group_concat('"' || name || '"') FROM pragma_table_info(?) WHERE pk`, table)
 		values := text(`SELECT group_concat('quote(' || name || ')', ' || '','' || ') FROM pragma_table_info(?)`, table)
 		rows := text(fmt.Sprintf(`SELECT group_concat('(' || %s || ')') FROM %s`, values, table))
-		fmt.Fprintf(&script, "CREATE TABLE %q (%s, PRIMARY KEY (%s)); INSERT INTO %[1]q VALUES %[4]s;", table, columns, key, rows)
+		fmt.Fprintf(&script, "CREATE TABLE %q (%s, PRIMARY KEY (%s)); INSERT INTO %[1]q VALUES %[4]s;", table, columns,
+			key, rows)
 	}
 	return script.String()
 }
 
 func TestMigrationOfChinookToPostgres(t *testing.T) {
 	old := filepath.Join(need(t, "DRIFTLINE_TEST_SHARED"), "public", "chinook", "Chinook_Sqlite.sqlite")
-	admin, name := need(t, "DRIFTLINE_TEST_POSTGRES"), "chinook_"+strings.ToLower(rand.Text())
+	admin := need(t, "DRIFTLINE_TEST_POSTGRES")
+	name := "chinook_" + strings.ToLower(rand.Text())
 	execute := func(address, statements string) {
 		if err := runPostgres(address, statements); err != nil {
 			t.Fatal(err)
@@ -63,5 +65,6 @@ func TestMigrationOfChinookToPostgres(t *testing.T) {
 	expect(0, "11 tables: 11 match")
 	execute(server.String(), `UPDATE "Invoice" SET "Total" = "Total" + 0.01 WHERE "InvoiceId" = 412;
 		DELETE FROM "PlaylistTrack" WHERE "PlaylistId" = 18; ALTER TABLE "Genre" RENAME TO genre`)
-	expect(1, "8 match, 2 differ, 2 on one side only", "InvoiceId=412  Total: 1.99 -> 2.00", "removed  PlaylistId=18, TrackId=597")
+	expect(1, "8 match, 2 differ, 2 on one side only", "InvoiceId=412  Total: 1.99 -> 2.00",
+		"removed  PlaylistId=18, TrackId=597")
 }

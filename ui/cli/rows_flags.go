@@ -42,7 +42,8 @@ func (f *rowsFlags) addConfig(cmd *cobra.Command) {
 func (f *rowsFlags) addOutput(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the result, or the error, as JSON")
 	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only the result and errors")
-	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "log each connection, read and statement, without SQL, values or credentials")
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false,
+		"log each connection, read and statement, without SQL, values or credentials")
 }
 
 func (f *rowsFlags) addMemoryLimit(cmd *cobra.Command) {
@@ -50,7 +51,8 @@ func (f *rowsFlags) addMemoryLimit(cmd *cobra.Command) {
 }
 
 func (f *rowsFlags) addNoDigest(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.noDigest, "no-digest", false, "read every row of two tables on different servers, instead of comparing digests first")
+	cmd.Flags().BoolVar(&f.noDigest, "no-digest", false,
+		"read every row of two tables on different servers, instead of comparing digests first")
 }
 
 // notes is where progress and evidence go.
@@ -117,7 +119,9 @@ func (s *byteSize) Set(text string) error {
 }
 
 // ownFlags yield to Veridelta's, so that a prefix which is unique there stays so.
-var ownFlags = []string{"explain", "github-annotations", "jobs", "junit", "memory-limit", "no-digest", "pushdown", "text"}
+var ownFlags = []string{
+	"explain", "github-annotations", "jobs", "junit", "memory-limit", "no-digest", "pushdown", "text",
+}
 
 // withFlagPrefixes lets a unique prefix stand for a long flag. Call it once all flags are defined.
 func withFlagPrefixes(cmd *cobra.Command) *cobra.Command {
@@ -127,8 +131,12 @@ func withFlagPrefixes(cmd *cobra.Command) *cobra.Command {
 		if slices.Contains(names, prefix) {
 			return []string{prefix}
 		}
-		found := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, prefix) })
-		if theirs := slices.DeleteFunc(slices.Clone(found), func(name string) bool { return slices.Contains(ownFlags, name) }); len(theirs) == 1 {
+		found := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return !strings.HasPrefix(name, prefix)
+		})
+		if theirs := slices.DeleteFunc(slices.Clone(found), func(name string) bool {
+			return slices.Contains(ownFlags, name)
+		}); len(theirs) == 1 {
 			return theirs
 		}
 		return found

@@ -32,7 +32,8 @@ func runBoth(t *testing.T, count uint64, args ...string) []oracleRun {
 		line := append(slices.Clone(args), "--json", "-q", "-c", config)
 		var stdout strings.Builder
 		cli.Run(t.Context(), line, nil, &stdout, io.Discard)
-		runs, lines = append(runs, oracleRun{config: config, ours: stdout.String()}), append(lines, line)
+		runs = append(runs, oracleRun{config: config, ours: stdout.String()})
+		lines = append(lines, line)
 	}
 	input, _ := json.Marshal(lines)
 	peer := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "oracle", "veridelta_batch.py"))
@@ -52,7 +53,8 @@ func (r oracleRun) fail(t *testing.T, what string) {
 	t.Helper()
 	config, _ := os.ReadFile(r.config)
 	oneLine := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	t.Errorf("%s: %s\n%sdriftline: %s\nVeridelta: %s", filepath.Base(r.config), what, config, oneLine(r.ours), oneLine(r.theirs))
+	t.Errorf("%s: %s\n%sdriftline: %s\nVeridelta: %s",
+		filepath.Base(r.config), what, config, oneLine(r.ours), oneLine(r.theirs))
 }
 
 // failed reports whether Veridelta gave an error, and checks that driftline gave one of the same type.
@@ -104,11 +106,13 @@ func TestCrosswalkAgreesWithVeridelta(t *testing.T) {
 			continue // errors are those of run
 		}
 		ours, theirs := decodeBoth[[]any](t, r)
-		if proposals += len(theirs); !reflect.DeepEqual(ours, theirs) {
+		proposals += len(theirs)
+		if !reflect.DeepEqual(ours, theirs) {
 			r.fail(t, "the proposals differ")
 		}
 	}
-	if t.Logf("%d proposals", proposals); proposals == 0 {
+	t.Logf("%d proposals", proposals)
+	if proposals == 0 {
 		t.Error("too few proposals to prove anything")
 	}
 }
@@ -133,7 +137,8 @@ func TestSuggestKeepsUpWithVeridelta(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d suggestions were the same, and %d of driftline's were better", same, better); same == 0 {
+	t.Logf("%d suggestions were the same, and %d of driftline's were better", same, better)
+	if same == 0 {
 		t.Error("too few suggestions to prove anything")
 	}
 }

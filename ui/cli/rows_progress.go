@@ -34,7 +34,8 @@ func startProgress(terminal io.Writer) *progressLine {
 			select {
 			case <-ticks:
 				// With wrapping off, a narrow terminal cuts the line and keeps no trail of them.
-				fmt.Fprint(terminal, "\r", ansi.ResetModeAutoWrap, progressText(*line.latest.Load(), time.Since(start)), ansi.EraseLineRight, ansi.SetModeAutoWrap)
+				fmt.Fprint(terminal, "\r", ansi.ResetModeAutoWrap, progressText(*line.latest.Load(), time.Since(start)),
+					ansi.EraseLineRight, ansi.SetModeAutoWrap)
 			case <-ctx.Done():
 				if drawn {
 					fmt.Fprint(terminal, "\r", ansi.EraseLineRight)

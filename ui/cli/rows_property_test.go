@@ -17,7 +17,8 @@ func eachRandomComparison(t *testing.T, check func(config compare.Config, compar
 		if err != nil {
 			continue // some are invalid on purpose
 		}
-		if comparison, err := probe.New(probe.Options{}).Compare(t.Context(), config, probe.CompareOptions{}); err == nil {
+		if comparison, err := probe.New(probe.Options{}).Compare(t.Context(), config,
+			probe.CompareOptions{}); err == nil {
 			check(config, comparison)
 			comparison.Close()
 		}
@@ -43,14 +44,19 @@ func TestASuggestionClearsWhatItPromises(t *testing.T) {
 				continue
 			}
 			columns := after.Summary().Columns
-			left := columns[slices.IndexFunc(columns, func(c compare.ColumnSummary) bool { return c.Name == suggestion.Column })].Mismatches
-			if tried++; left != suggestion.Differing-suggestion.Explained {
-				t.Errorf("%s: promised %d of %d, and %d are left", suggestion.Column, suggestion.Explained, suggestion.Differing, left)
+			left := columns[slices.IndexFunc(columns, func(c compare.ColumnSummary) bool {
+				return c.Name == suggestion.Column
+			})].Mismatches
+			tried++
+			if left != suggestion.Differing-suggestion.Explained {
+				t.Errorf("%s: promised %d of %d, and %d are left",
+					suggestion.Column, suggestion.Explained, suggestion.Differing, left)
 			}
 			after.Close()
 		}
 	})
-	if t.Logf("%d suggestions", tried); tried == 0 {
+	t.Logf("%d suggestions", tried)
+	if tried == 0 {
 		t.Error("too few suggestions to prove anything")
 	}
 }

@@ -30,7 +30,8 @@ func TestEverySchemaFitsWhatIsPrinted(t *testing.T) {
 	const config = `{"source": {"path": "a.csv"}, "target": {"path": "b.csv"}, "primary_keys": ["id"], "rules": [{"column_names": ["fee", "stray"]}]}`
 	_, err = db.Exec("CREATE TABLE keyed (id INTEGER PRIMARY KEY); CREATE TABLE unkeyed (n INT)")
 	for name, text := range map[string]string{
-		"a.csv": "id,city,fee\n1,Lima,2.0\n2,Pune,1\n", "b.csv": "id,city,fee,x\n1,lima,2.004,1\n3,Kiel,1,1\n", "veridelta.yaml": config, "bad.yaml": "rules: [{x: 1}]",
+		"a.csv": "id,city,fee\n1,Lima,2.0\n2,Pune,1\n", "b.csv": "id,city,fee,x\n1,lima,2.004,1\n3,Kiel,1,1\n",
+		"veridelta.yaml": config, "bad.yaml": "rules: [{x: 1}]",
 	} {
 		if err == nil {
 			err = os.WriteFile(name, []byte(text), 0o600)
@@ -42,10 +43,11 @@ func TestEverySchemaFitsWhatIsPrinted(t *testing.T) {
 	printedBy(t, "run --save-baseline saved.json")
 	saved, _ := os.ReadFile("saved.json")
 	documents := map[string][][]byte{
-		"":          {[]byte(config)},
-		"baseline":  {saved},
-		"run":       {printedBy(t, "run --json"), printedBy(t, "run a.csv a.csv -k id --json")},
-		"validate":  {printedBy(t, "validate --json --schemas"), printedBy(t, "validate --json -c bad.yaml"), printedBy(t, "validate --json")},
+		"":         {[]byte(config)},
+		"baseline": {saved},
+		"run":      {printedBy(t, "run --json"), printedBy(t, "run a.csv a.csv -k id --json")},
+		"validate": {printedBy(t, "validate --json --schemas"), printedBy(t, "validate --json -c bad.yaml"),
+			printedBy(t, "validate --json")},
 		"suggest":   {printedBy(t, "suggest --json")},
 		"crosswalk": {printedBy(t, "crosswalk --json --min-support 1")},
 		"migration": {printedBy(t, "diff shop.sqlite#* shop.sqlite#* --json")},

@@ -31,8 +31,10 @@ type rowsRun struct {
 
 func (r *rowsRun) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&r.keys, "key", "k", nil, "pair rows on this `COLUMN`; repeat it for a key of several")
-	cmd.Flags().StringVar(&r.baseline, "baseline", "", "accept the differences listed in `FILE`, so that only new ones fail")
-	cmd.Flags().StringVar(&r.saveBaseline, "save-baseline", "", "write every difference found to `FILE`, for --baseline")
+	cmd.Flags().StringVar(&r.baseline, "baseline", "",
+		"accept the differences listed in `FILE`, so that only new ones fail")
+	cmd.Flags().StringVar(&r.saveBaseline, "save-baseline", "",
+		"write every difference found to `FILE`, for --baseline")
 	r.addOutput(cmd)
 	r.reports.addTo(cmd)
 	r.addMemoryLimit(cmd)
@@ -45,12 +47,14 @@ func newRunCommand() *cobra.Command {
 		Use:     "run [SOURCE TARGET -k KEY]",
 		Short:   "Compare the rows of two datasets, as a configuration says",
 		GroupID: groupRows,
-		Long:    "Compare the rows of the two datasets that a Veridelta configuration names,\nor of two files with the default settings.\n\n" + rowsExitCodes,
+		Long: "Compare the rows of the two datasets that a Veridelta configuration names,\n" +
+			"or of two files with the default settings.\n\n" + rowsExitCodes,
 		Example: "  driftline run\n  driftline run -c orders.yaml --json\n  driftline run old.csv new.parquet -k id",
 		RunE:    r.run,
 	}
 	r.addConfig(cmd)
-	cmd.Flags().BoolVar(&r.explain, "explain", false, "print the SQL, and where it would run and why, without comparing")
+	cmd.Flags().BoolVar(&r.explain, "explain", false,
+		"print the SQL, and where it would run and why, without comparing")
 	r.addTo(cmd)
 	return withFlagPrefixes(cmd)
 }
@@ -111,7 +115,8 @@ func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
 func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (compare.Summary, error) {
 	r.note(cmd, "Comparing %s with %s...", config.Source, config.Target)
 	opts, done := r.compareOptions(cmd)
-	comparison, err := app.New(probe.Options{}).CompareWithBaseline(cmd.Context(), config, opts, app.BaselineFiles{Accept: r.baseline, Save: r.saveBaseline})
+	comparison, err := app.New(probe.Options{}).CompareWithBaseline(cmd.Context(), config,
+		opts, app.BaselineFiles{Accept: r.baseline, Save: r.saveBaseline})
 	done()
 	if err != nil {
 		return compare.Summary{}, err

@@ -15,10 +15,11 @@ func newSchemaCommand() *cobra.Command {
 	known := append(console.RowsSchemaNames(), "baseline", "check")
 	names := strings.Join(known, ", ")
 	return withFlagPrefixes(&cobra.Command{
-		Use:       "schema [NAME]",
-		Short:     "Print the JSON Schema of a configuration, or of a JSON output",
-		GroupID:   groupRows,
-		Long:      "Print the JSON Schema of a comparison's configuration, for editors.\nWith NAME, print that of an output: " + names + ".",
+		Use:     "schema [NAME]",
+		Short:   "Print the JSON Schema of a configuration, or of a JSON output",
+		GroupID: groupRows,
+		Long: "Print the JSON Schema of a comparison's configuration, for editors.\n" +
+			"With NAME, print that of an output: " + names + ".",
 		Example:   "  driftline schema > veridelta.schema.json\n  driftline schema run",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: known,

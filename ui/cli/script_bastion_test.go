@@ -55,8 +55,10 @@ func bastionCommand(ts *testscript.TestScript, _ bool, _ []string) {
 	stranger, _ := ssh.NewPublicKey(strangerKey)
 	folder := ts.Getenv("HOME") + "/.ssh/"
 	ts.Check(errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(folder+"key", pem.EncodeToMemory(saved), 0o600),
-		os.WriteFile(folder+"known_hosts", []byte(knownhosts.Line([]string{listener.Addr().String()}, signer.PublicKey())), 0o600),
-		os.WriteFile(folder+"wrong_hosts", []byte(knownhosts.Line([]string{listener.Addr().String()}, stranger)), 0o600)))
+		os.WriteFile(folder+"known_hosts",
+			[]byte(knownhosts.Line([]string{listener.Addr().String()}, signer.PublicKey())), 0o600),
+		os.WriteFile(folder+"wrong_hosts", []byte(knownhosts.Line([]string{listener.Addr().String()}, stranger)),
+			0o600)))
 
 	postgres := net.JoinHostPort(ts.Getenv("PGHOST"), ts.Getenv("PGPORT"))
 	go func() {

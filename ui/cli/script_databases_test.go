@@ -101,7 +101,10 @@ func runMySQL(address, statements string) error {
 		return err
 	}
 	config := mysql.NewConfig()
-	config.User, config.Addr, config.DBName, config.MultiStatements = server.User.Username(), server.Host, strings.TrimPrefix(server.Path, "/"), true
+	config.User = server.User.Username()
+	config.Addr = server.Host
+	config.DBName = strings.TrimPrefix(server.Path, "/")
+	config.MultiStatements = true
 	config.Passwd, _ = server.User.Password()
 	connector, err := mysql.NewConnector(config)
 	if err != nil {

@@ -32,11 +32,14 @@ const (
 // and RAW the secret as it is. The variables are those of plantedVariables.
 var (
 	plantedVariables = []string{
-		"PLANTED=RAW", "LINK=" + urlSecret, "WHOLE=http://HOST/" + urlSecret + "/good.csv?sig=ENCODED", "LOST=http://HOST/" + urlSecret + "/orders.csv?sig=ENCODED",
+		"PLANTED=RAW", "LINK=" + urlSecret, "WHOLE=http://HOST/" + urlSecret + "/good.csv?sig=ENCODED",
+		"LOST=http://HOST/" + urlSecret + "/orders.csv?sig=ENCODED",
 		"API_TOKEN=" + urlSecret, "BASE=HOST/" + urlSecret,
 		"PGPASSWORD=RAW", "MYSQL_PWD=RAW",
-		"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=RAW", "AWS_SESSION_TOKEN=" + urlSecret, "AWS_REGION=r", "AWS_ENDPOINT_URL=http://HOST", "AWS_MAX_ATTEMPTS=1",
-		"OTEL_EXPORTER_OTLP_ENDPOINT=http://app:ENCODED@HOST/" + urlSecret, "OTEL_EXPORTER_OTLP_HEADERS=authorization=ENCODED",
+		"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=RAW", "AWS_SESSION_TOKEN=" + urlSecret, "AWS_REGION=r",
+		"AWS_ENDPOINT_URL=http://HOST", "AWS_MAX_ATTEMPTS=1",
+		"OTEL_EXPORTER_OTLP_ENDPOINT=http://app:ENCODED@HOST/" + urlSecret,
+		"OTEL_EXPORTER_OTLP_HEADERS=authorization=ENCODED",
 	}
 	plantedLocators = []string{
 		"postgres://app:ENCODED@HOST/shop#orders",
@@ -95,15 +98,18 @@ var (
 		`{type: database, uri: "sqlite://empty.sqlite", query: "SELECT \"${API_TOKEN}\".id"}`,
 	}
 	plantedConnections = []string{
-		"kind = \"postgres\"\nhost = \"127.0.0.1\"\nport = PORT\nuser = \"app\"\ndatabase = \"shop\"\npassword = \"RAW\"",
+		"kind = \"postgres\"\nhost = \"127.0.0.1\"\nport = PORT\nuser = \"app\"\ndatabase = \"shop\"\n" +
+			"password = \"RAW\"",
 		"kind = \"clickhouse\"\nhost = \"127.0.0.1\"\nport = PORT\npassword = \"${ENV:PLANTED}\"",
 		"kind = \"postgres\"\npassword = [\"RAW\"]\nport = \"RAW\"",
 		"kind = \"postgres\"\npassword = RAW",
 		"kind = \"postgres\"\nhost = \"127.0.0.1\"\nport = PORT\n" +
 			`ssh = { host = "127.0.0.1", port = PORT, user = "app", password = "RAW", private_key_passphrase = "RAW", known_hosts = "empty.sqlite" }`,
-		"kind = \"databricks\"\nhost = \"HOST\"\nclient_id = \"id\"\nclient_secret = \"RAW\"\nwarehouse_id = \"w\"\ncatalog = \"c\"",
+		"kind = \"databricks\"\nhost = \"HOST\"\nclient_id = \"id\"\nclient_secret = \"RAW\"\nwarehouse_id = \"w\"\n" +
+			"catalog = \"c\"",
 		"kind = \"bigquery\"\nproject = \"p\"\nservice_account_key = \"RAW\"",
-		"kind = \"postgres\"\nhost = \"127.0.0.1\"\nport = PORT\nuser = \"${ENV:API_TOKEN}\"\ndatabase = \"${ENV:API_TOKEN}\"",
+		"kind = \"postgres\"\nhost = \"127.0.0.1\"\nport = PORT\nuser = \"${ENV:API_TOKEN}\"\n" +
+			"database = \"${ENV:API_TOKEN}\"",
 		"kind = \"s3\"\nbucket = \"${ENV:API_TOKEN}\"\nendpoint = \"http://HOST\"",
 		"kind = \"s3\"\nbucket = \"lake\"\nendpoint = \"http://HOST/${ENV:LINK}\"",
 		"kind = \"motherduck\"\ndatabase = \"shop\"\ntoken = \"RAW\"",
@@ -143,31 +149,41 @@ func TestNoSecretLeaves(t *testing.T) {
 		name, value, _ := strings.Cut(variable, "=")
 		planted.env = append(planted.env, name+"="+plant(value))
 	}
-	const reports = " --html out.html --markdown out.md --junit out.xml --otel out.json --otel-send --github-annotations"
+	const reports = " --html out.html --markdown out.md --junit out.xml --otel out.json --otel-send " +
+		"--github-annotations"
 	check := strings.Fields("check --rows --timeout 300ms --json" + reports)
 
 	for i, locator := range plantedLocators {
 		locator = plant(locator)
 		planted.search(t, fmt.Sprint("locator-", i), nil, [][]string{
-			{"record", "entry", locator, "--timeout", "300ms"}, {"record", locator, "entry"}, {locator}, {"history", locator}, {"history", "--all"}, {"check-sources", locator},
-			append([]string{"diff", locator, locator, "-k", "id", "-v", "--json"}, strings.Fields(reports)...), {"check-sources", "-p", locator, "--all"},
+			{"record", "entry", locator, "--timeout", "300ms"}, {"record", locator, "entry"}, {locator},
+			{"history", locator}, {"history", "--all"}, {"check-sources", locator},
+			append([]string{"diff", locator, locator, "-k", "id", "-v", "--json"}, strings.Fields(reports)...),
+			{"check-sources", "-p", locator, "--all"},
 		})
 	}
 	for i, block := range plantedBlocks {
 		block = plant(block)
 		planted.search(t, fmt.Sprint("block-", i), map[string]string{
-			"veridelta.yaml":        fmt.Sprintf("primary_keys: [id]\nsource: %s\ntarget: %s\n", block, strings.Replace(block, "table: orders", "table: other", 1)),
-			".driftline/entry.yaml": fmt.Sprintf("version: 1\nsources:\n  - source: %s\n    columns: {id: int64}\n", block),
+			"veridelta.yaml": fmt.Sprintf("primary_keys: [id]\nsource: %s\ntarget: %s\n",
+				block, strings.Replace(block, "table: orders", "table: other", 1)),
+			".driftline/entry.yaml": fmt.Sprintf("version: 1\nsources:\n  - source: %s\n    columns: {id: int64}\n",
+				block),
 		}, [][]string{
-			check, {"run", "-v", "--save-baseline", "known.json"}, {"run", "--explain"}, {"validate", "--schemas", "--json", "-v"}, {"suggest"},
-			{"history", "entry"}, {"record", "--update", "entry", "--timeout", "300ms"}, {"mcp", "-v", "--timeout", "300ms"},
+			check, {"run", "-v", "--save-baseline", "known.json"}, {"run", "--explain"},
+			{"validate", "--schemas", "--json", "-v"}, {"suggest"},
+			{"history", "entry"}, {"record", "--update", "entry", "--timeout", "300ms"},
+			{"mcp", "-v", "--timeout", "300ms"},
 		})
 	}
 	for i, connection := range plantedConnections {
 		planted.search(t, fmt.Sprint("connection-", i), map[string]string{
-			"sqlload.toml": "[connections.db]\n" + plant(connection) + "\n[connections.o]\nkind = \"odbc\"\n[targets.t]\nconnection = \"db\"\nloader_schema = \"raw\"\n" +
+			"sqlload.toml": "[connections.db]\n" + plant(connection) + "\n[connections.o]\nkind = \"odbc\"\n" +
+				"[targets.t]\nconnection = \"db\"\nloader_schema = \"raw\"\n" +
 				"[sources.app]\nkind = \"odbc\"\nconnection = \"o\"\ninclude = [\"public.orders\"]\n",
-		}, [][]string{check, {"contract", "generate", "--dry-run", "--timeout", "300ms"}, {"mcp", "--timeout", "300ms"}})
+		}, [][]string{
+			check, {"contract", "generate", "--dry-run", "--timeout", "300ms"}, {"mcp", "--timeout", "300ms"},
+		})
 	}
 	for i, profile := range plantedProfiles {
 		planted.search(t, fmt.Sprint("profile-", i), map[string]string{
@@ -183,7 +199,8 @@ func archiveWithProfile(profile string) string {
 	for name, content := range map[string]string{
 		"expr.yaml": `{expression: {node_ref: t}, definitions: {
 			nodes: {t: {op: DatabaseTable, table: orders, profile: p, schema_ref: s}}, schemas: {s: {id: {op: DataType, type: Int64}}}}}`,
-		"profiles.yaml": "p: " + profile, "expr_metadata.json": "", "build_metadata.json": "", "requirements.txt": "", "a.whl": "",
+		"profiles.yaml": "p: " + profile, "expr_metadata.json": "", "build_metadata.json": "", "requirements.txt": "",
+		"a.whl": "",
 	} {
 		member, _ := w.Create("abc/" + name)
 		_, _ = member.Write([]byte(content))
@@ -205,7 +222,8 @@ func (p plantedRuns) search(t *testing.T, name string, inputs map[string]string,
 		failed := false
 		for _, args := range commands {
 			cmd := exec.CommandContext(t.Context(), "driftline", args...)
-			cmd.Dir, cmd.Env = dir, append(slices.Clip(p.env), "XDG_STATE_HOME="+dir)
+			cmd.Dir = dir
+			cmd.Env = append(slices.Clip(p.env), "XDG_STATE_HOME="+dir)
 			printed, err := outputOf(t, cmd)
 			failed = failed || err != nil
 			if at := bytes.Index(printed, []byte(secretMarker)); at >= 0 || bytes.Contains(printed, []byte("panic")) {
@@ -232,14 +250,17 @@ func outputOf(t *testing.T, cmd *exec.Cmd) ([]byte, error) {
 	}
 	var answers, log bytes.Buffer
 	cmd.Stderr = &log
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
+		&mcp.CommandTransport{Command: cmd}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for tool, arguments := range map[string]string{
-		"check_sources": `{}`, "check_contracts": `{}`, "run_comparison": `{"path": "veridelta.yaml"}`, "describe_schema": `{"path": "veridelta.yaml", "side": "source"}`,
+		"check_sources": `{}`, "check_contracts": `{}`, "run_comparison": `{"path": "veridelta.yaml"}`,
+		"describe_schema": `{"path": "veridelta.yaml", "side": "source"}`,
 	} {
-		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+		result, err := session.CallTool(t.Context(),
+			&mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
 		if err != nil {
 			t.Fatal(err)
 		}

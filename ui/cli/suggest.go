@@ -39,7 +39,8 @@ A constant factor or offset, which no rule forgives, is named.
 	s.addConfig(cmd)
 	s.addOutput(cmd)
 	s.addMemoryLimit(cmd)
-	cmd.Flags().Float64Var(&s.options.MaxShare, "max-share", probe.DefaultMaxShare, "size a tolerance only for gaps within this `SHARE` of the larger value")
+	cmd.Flags().Float64Var(&s.options.MaxShare, "max-share", probe.DefaultMaxShare,
+		"size a tolerance only for gaps within this `SHARE` of the larger value")
 	return withFlagPrefixes(cmd)
 }
 
@@ -53,7 +54,8 @@ func (s *rowsSuggest) run(cmd *cobra.Command, _ []string) error {
 	}
 	opts, done := s.compareOptions(cmd)
 	explanation, err := app.New(probe.Options{}).SuggestRules(cmd.Context(), config, opts, s.options)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return s.fail(cmd, err)
 	}
 	if !s.asJSON {
@@ -63,7 +65,8 @@ func (s *rowsSuggest) run(cmd *cobra.Command, _ []string) error {
 	var rules []compare.Rule
 	for _, suggestion := range explanation.Suggestions {
 		rules = append(rules, suggestion.Rule)
-		s.noteGoverning(cmd, suggestion.Column, suggestion.Governing, "the rule proposed keeps its settings, so put it first in rules")
+		s.noteGoverning(cmd, suggestion.Column, suggestion.Governing,
+			"the rule proposed keeps its settings, so put it first in rules")
 	}
 	return s.printRules(cmd, rules, console.SuggestionsDocument(explanation))
 }

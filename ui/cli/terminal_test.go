@@ -35,7 +35,8 @@ func startInTerminal(t testing.TB, dir string, env []string, cmd *exec.Cmd) *ter
 	t.Helper()
 	term := &terminal{TB: t, cmd: cmd, screen: vt.NewSafeEmulator(120, 32)}
 	term.cmd.Dir = dir
-	term.cmd.Env = append(os.Environ(), "TERM=xterm-256color", "LC_ALL=C.UTF-8", "NO_COLOR=", "DRIFTLINE_THEME=", "XDG_CONFIG_HOME="+t.TempDir())
+	term.cmd.Env = append(os.Environ(), "TERM=xterm-256color", "LC_ALL=C.UTF-8", "NO_COLOR=", "DRIFTLINE_THEME=",
+		"XDG_CONFIG_HOME="+t.TempDir())
 	term.cmd.Env = append(term.cmd.Env, env...)
 	var err error
 	if term.tty, err = pty.StartWithSize(term.cmd, &pty.Winsize{Cols: 120, Rows: 32}); err != nil {
@@ -111,7 +112,8 @@ func (t *terminal) exits(code int) {
 	t.Helper()
 	stuck := time.AfterFunc(time.Minute, func() { _ = t.cmd.Process.Kill() })
 	defer stuck.Stop()
-	if _ = t.cmd.Wait(); t.cmd.ProcessState.ExitCode() != code {
+	_ = t.cmd.Wait()
+	if t.cmd.ProcessState.ExitCode() != code {
 		t.Fatalf("%v, want exit status %d:\n%s", t.cmd.ProcessState, code, ansi.Strip(t.screen.Render()))
 	}
 	t.await("the main screen", func() bool { return !t.screen.IsAltScreen() })

@@ -33,8 +33,10 @@ Exit codes:
 	}
 	v.addConfig(cmd)
 	v.addOutput(cmd)
-	cmd.Flags().BoolVar(&v.options.Schemas, "schemas", false, "also read both sides' columns, and check keys and rules against them")
-	cmd.Flags().BoolVar(&v.options.AllowMissingEnv, "allow-missing-env", false, "warn of an unset ${NAME}, and read it as the text NAME")
+	cmd.Flags().BoolVar(&v.options.Schemas, "schemas", false,
+		"also read both sides' columns, and check keys and rules against them")
+	cmd.Flags().BoolVar(&v.options.AllowMissingEnv, "allow-missing-env", false,
+		"warn of an unset ${NAME}, and read it as the text NAME")
 	return withFlagPrefixes(cmd)
 }
 

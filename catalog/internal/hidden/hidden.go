@@ -51,7 +51,8 @@ func (u Use) mayBeSecret(source model.Source) bool {
 		return len(u.Value) >= shortestSecret
 	}
 	// A user often has the name of a database.
-	return len(u.Value) >= shortestInURL && strings.Contains(u.Setting, "://") && u.Value != source.Connection.Params["user"]
+	return len(u.Value) >= shortestInURL && strings.Contains(u.Setting, "://") &&
+		u.Value != source.Connection.Params["user"]
 }
 
 // spellings lists the value, and the parts of it that a message may show alone, such as a host.

@@ -21,7 +21,9 @@ type Rows = iter.Seq2[[]driver.Value, error]
 const progressStep = 8192
 
 // Load streams rows into a new table. A nil rows leaves it empty.
-func (e *Engine) Load(ctx context.Context, schema model.Schema, rows Rows, progress func(rows int64)) (Relation, error) {
+func (e *Engine) Load(
+	ctx context.Context, schema model.Schema, rows Rows, progress func(rows int64),
+) (Relation, error) {
 	relation := Relation{From: e.NewName("loaded")}
 	definitions := []string{"nothing BOOLEAN"} // a table needs a column
 	if len(schema) > 0 {
@@ -52,7 +54,9 @@ func (e *Engine) Load(ctx context.Context, schema model.Schema, rows Rows, progr
 	return relation, err
 }
 
-func appendRows(ctx context.Context, appender *duckdb.Appender, rows Rows, progress func(int64)) (count int64, _ error) {
+func appendRows(
+	ctx context.Context, appender *duckdb.Appender, rows Rows, progress func(int64),
+) (count int64, _ error) {
 	for row, err := range rows {
 		if err != nil {
 			return count, err
@@ -60,7 +64,8 @@ func appendRows(ctx context.Context, appender *duckdb.Appender, rows Rows, progr
 		if err := appender.AppendRow(row...); err != nil {
 			return count, fmt.Errorf("row %d: %w", count+1, err)
 		}
-		if count++; count%progressStep == 0 {
+		count++
+		if count%progressStep == 0 {
 			progress(progressStep)
 			if err := ctx.Err(); err != nil {
 				return count, err

@@ -25,7 +25,8 @@ func sortMaps(value string, t model.Type, depth int) string {
 	}
 	fields := make([]string, len(t.Fields))
 	for i, field := range t.Fields {
-		fields[i] = fmt.Sprintf("f%d := %s", i, sortMaps(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type, depth))
+		fields[i] = fmt.Sprintf("f%d := %s",
+			i, sortMaps(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type, depth))
 	}
 	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
 }

@@ -28,7 +28,8 @@ func (e *Engine) Each(ctx context.Context, query string, fields []any, use func(
 func (e *Engine) ExpectColumns(ctx context.Context, columns int) error {
 	const wide = 100
 	if columns > wide { // each of these passes takes the square of their number
-		if _, err := e.DB.ExecContext(ctx, "SET disabled_optimizers = 'common_subexpressions,projection_placement,compressed_materialization'"); err != nil {
+		if _, err := e.DB.ExecContext(ctx, "SET disabled_optimizers = "+
+			"'common_subexpressions,projection_placement,compressed_materialization'"); err != nil {
 			return err
 		}
 	}

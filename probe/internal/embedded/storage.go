@@ -12,8 +12,9 @@ const maxDecimalDigits = 38
 
 var scalarStorage = map[model.Kind]string{
 	model.Boolean: "BOOLEAN",
-	model.Int8:    "TINYINT", model.Int16: "SMALLINT", model.Int32: "INTEGER", model.Int64: "BIGINT", model.Int128: "HUGEINT",
-	model.Uint8: "UTINYINT", model.Uint16: "USMALLINT", model.Uint32: "UINTEGER", model.Uint64: "UBIGINT",
+	model.Int8:    "TINYINT", model.Int16: "SMALLINT", model.Int32: "INTEGER", model.Int64: "BIGINT",
+	model.Int128: "HUGEINT",
+	model.Uint8:  "UTINYINT", model.Uint16: "USMALLINT", model.Uint32: "UINTEGER", model.Uint64: "UBIGINT",
 	model.Float16: "FLOAT", model.Float32: "FLOAT", model.Float64: "DOUBLE",
 	model.Binary: "BLOB", model.Date: "DATE",
 	model.Time: "BIGINT", // nanoseconds since midnight

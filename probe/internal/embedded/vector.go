@@ -30,7 +30,8 @@ func (e *Engine) DefinePredicate(prefix string, fn Predicate) (name string, err 
 		}
 		return fn(columns, Values[bool](results))
 	}
-	return e.register(prefix, duckdb.TYPE_ANY, duckdb.TYPE_BOOLEAN, &scalar{duckdb.ScalarFuncConfig{Volatile: true}, run})
+	return e.register(prefix, duckdb.TYPE_ANY, duckdb.TYPE_BOOLEAN,
+		&scalar{duckdb.ScalarFuncConfig{Volatile: true}, run})
 }
 
 func vectorsOf(chunk *duckdb.ChunkIteratorState) (columns []Vector, results Vector, err error) {
@@ -51,7 +52,9 @@ func vectorsOf(chunk *duckdb.ChunkIteratorState) (columns []Vector, results Vect
 // to itself. Its own accessor allocates for every value.
 func borrow(vector duckdb.Vector, rows int) Vector {
 	inner := reflect.ValueOf(vector).Field(0).Elem()
-	return Vector{inner.FieldByIndex(dataField).UnsafePointer(), inner.FieldByIndex(validityField).UnsafePointer(), rows}
+	return Vector{
+		inner.FieldByIndex(dataField).UnsafePointer(), inner.FieldByIndex(validityField).UnsafePointer(), rows,
+	}
 }
 
 var dataField, validityField = vectorField("dataPtr"), vectorField("maskPtr")
@@ -74,7 +77,8 @@ func Width(t model.Type) int {
 }
 
 var storageWidths = map[string]int{
-	"BOOLEAN": 1, "TINYINT": 1, "UTINYINT": 1, "SMALLINT": 2, "USMALLINT": 2, "INTEGER": 4, "UINTEGER": 4, "FLOAT": 4, "DATE": 4,
+	"BOOLEAN": 1, "TINYINT": 1, "UTINYINT": 1, "SMALLINT": 2, "USMALLINT": 2, "INTEGER": 4, "UINTEGER": 4, "FLOAT": 4,
+	"DATE":   4,
 	"BIGINT": 8, "UBIGINT": 8, "DOUBLE": 8, "TIMESTAMP": 8, "TIMESTAMP_NS": 8, "HUGEINT": 16,
 }
 
@@ -103,7 +107,8 @@ func (v Vector) Nulls(yield func(row int) bool) {
 // setValid marks a result as a value or NULL. The client has given every result a validity mask.
 func (v Vector) setValid(row int, valid bool) {
 	word := (*uint64)(unsafe.Add(v.validity, row>>6<<3))
-	if *word &^= 1 << (row & 63); valid {
+	*word &^= 1 << (row & 63)
+	if valid {
 		*word |= 1 << (row & 63)
 	}
 }

@@ -48,11 +48,13 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 	case r.State() != report.Skipped:
 		return r, nil
 	case len(r.Rows) > 0:
-		return report.Report{}, fmt.Errorf("nothing was checked: %s compares rows, which needs --rows", project.Comparisons[0])
+		return report.Report{}, fmt.Errorf("nothing was checked: %s compares rows, which needs --rows",
+			project.Comparisons[0])
 	case !project.Empty():
 		return report.Report{}, fmt.Errorf("nothing to check: %s holds no entry and no declared table", project.Root)
 	}
-	return report.Report{}, fmt.Errorf("nothing to check. Looked for:\n  %s\nStart with `driftline record NAME SOURCE`, or see `driftline demo`", strings.Join(project.Searched, "\n  "))
+	return report.Report{}, fmt.Errorf("nothing to check. Looked for:\n  %s\n"+
+		"Start with `driftline record NAME SOURCE`, or see `driftline demo`", strings.Join(project.Searched, "\n  "))
 }
 
 // checkCatalogs sweeps all the catalogs at once, so that a source they share is probed once.
@@ -65,7 +67,8 @@ func (a *App) checkCatalogs(ctx context.Context, dirs []string) []report.Catalog
 		catalogs[i] = report.Catalog{Path: dir, Error: messageOf(err)}
 		if err == nil {
 			loaded := LoadEntries(ctx, cat, cat.Names())
-			entries, counts[i] = append(entries, loaded...), len(loaded)
+			entries = append(entries, loaded...)
+			counts[i] = len(loaded)
 		}
 	}
 	checked, _ := a.CheckEntries(ctx, entries, nil) // it fails only when ctx does
@@ -76,7 +79,9 @@ func (a *App) checkCatalogs(ctx context.Context, dirs []string) []report.Catalog
 	return catalogs
 }
 
-func (a *App) checkComparison(ctx context.Context, project catalog.Project, path string, opts CheckOptions) report.Comparison {
+func (a *App) checkComparison(
+	ctx context.Context, project catalog.Project, path string, opts CheckOptions,
+) report.Comparison {
 	if !opts.Rows {
 		return report.Comparison{Path: path}
 	}
@@ -98,7 +103,8 @@ func (a *App) checkComparison(ctx context.Context, project catalog.Project, path
 	case err != nil:
 		result.Error = FailureOf(err)
 	default:
-		if result.Summary = new(comparison.Summary()); opts.KeepRows == 0 {
+		result.Summary = new(comparison.Summary())
+		if opts.KeepRows == 0 {
 			result.Summary.Examples = nil
 		}
 	}

@@ -9,13 +9,17 @@ import (
 
 // InspectContracts compares the sqlload.toml at path with its live tables. It changes nothing.
 // project is the one in which the file was found, or zero.
-func (a *App) InspectContracts(ctx context.Context, project catalog.Project, path string, opts contract.Options) (contract.Report, error) {
+func (a *App) InspectContracts(
+	ctx context.Context, project catalog.Project, path string, opts contract.Options,
+) (contract.Report, error) {
 	_, report, err := a.inspectContracts(ctx, project, path, opts)
 	return report, err
 }
 
 // AdoptContracts writes what would adopt the live tables into the file, and reports what is left.
-func (a *App) AdoptContracts(ctx context.Context, project catalog.Project, path string, opts contract.Options) (contract.Report, error) {
+func (a *App) AdoptContracts(
+	ctx context.Context, project catalog.Project, path string, opts contract.Options,
+) (contract.Report, error) {
 	opts.Propose = true
 	file, report, err := a.inspectContracts(ctx, project, path, opts)
 	if err != nil {
@@ -25,7 +29,9 @@ func (a *App) AdoptContracts(ctx context.Context, project catalog.Project, path 
 }
 
 // PreviewAdoption returns what [App.AdoptContracts] would write, as a unified diff.
-func (a *App) PreviewAdoption(ctx context.Context, project catalog.Project, path string, opts contract.Options) (_ contract.Report, diff string, err error) {
+func (a *App) PreviewAdoption(
+	ctx context.Context, project catalog.Project, path string, opts contract.Options,
+) (_ contract.Report, diff string, err error) {
 	opts.Propose = true
 	file, report, err := a.inspectContracts(ctx, project, path, opts)
 	if err != nil {
@@ -34,7 +40,9 @@ func (a *App) PreviewAdoption(ctx context.Context, project catalog.Project, path
 	return file.PreviewAdoption(report)
 }
 
-func (a *App) inspectContracts(ctx context.Context, project catalog.Project, path string, opts contract.Options) (*catalog.ContractFile, contract.Report, error) {
+func (a *App) inspectContracts(
+	ctx context.Context, project catalog.Project, path string, opts contract.Options,
+) (*catalog.ContractFile, contract.Report, error) {
 	file, err := project.LoadContracts(path)
 	if err != nil {
 		return nil, contract.Report{}, err

@@ -32,7 +32,9 @@ func LoadEntries(ctx context.Context, cat *catalog.Catalog, names []string) []mo
 
 // CheckEntries sweeps entries and returns them judged. If progress is not nil,
 // it sees them all whenever verdicts have arrived, before the wait for more.
-func (a *App) CheckEntries(ctx context.Context, entries []model.Entry, progress func([]model.CheckedEntry)) ([]model.CheckedEntry, error) {
+func (a *App) CheckEntries(
+	ctx context.Context, entries []model.Entry, progress func([]model.CheckedEntry),
+) ([]model.CheckedEntry, error) {
 	checked := make([]model.CheckedEntry, len(entries))
 	for i, entry := range entries {
 		checked[i] = entry.Unjudged()

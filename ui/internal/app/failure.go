@@ -25,7 +25,8 @@ func FailureOf(err error) *report.Failure {
 func FailureWithoutValues(err error) *report.Failure {
 	failure := FailureOf(err)
 	if integrity, ok := errors.AsType[*compare.DataIntegrityError](err); ok {
-		failure.Message = fmt.Sprintf("%d rows of the %s repeat a key, or hold a value that a rule cannot convert, in %q; `driftline run` shows which",
+		failure.Message = fmt.Sprintf("%d rows of the %s repeat a key, or hold a value that a rule cannot convert, "+
+			"in %q; `driftline run` shows which",
 			integrity.Rows, integrity.Side, integrity.Columns)
 	} else if failure.Type == "ConnectorError" {
 		failure.Message = WithoutValues(failure.Message)

@@ -47,7 +47,8 @@ func (a *App) Timelines(ctx context.Context, entries []model.Entry) (map[SourceR
 	for e, entry := range entries {
 		for r, recording := range entry.Recordings {
 			if recording.Fault == nil {
-				refs, reqs = append(refs, SourceRef{e, r}), append(reqs, recording.Request)
+				refs = append(refs, SourceRef{e, r})
+				reqs = append(reqs, recording.Request)
 			}
 		}
 	}
@@ -113,7 +114,9 @@ func (a *App) EntryHistories(ctx context.Context, entries []model.Entry) ([]Sour
 			if recording.Fault == nil {
 				source = recording.Request.Source.String()
 			}
-			histories = append(histories, SourceHistory{entry.Name, recording.Schema, source, timelines[SourceRef{e, r}]})
+			histories = append(histories, SourceHistory{
+				entry.Name, recording.Schema, source, timelines[SourceRef{e, r}],
+			})
 		}
 	}
 	return histories, err
@@ -130,7 +133,8 @@ func (a *App) SourceHistories(ctx context.Context, name string) ([]SourceHistory
 	var histories []SourceHistory
 	for i, source := range names {
 		before, ends := strings.CutSuffix(source, name)
-		if name == "" || source == absolute || ends && (before == "" || strings.ContainsAny(before[len(before)-1:], `#./\`)) {
+		if name == "" || source == absolute ||
+			ends && (before == "" || strings.ContainsAny(before[len(before)-1:], `#./\`)) {
 			histories = append(histories, SourceHistory{Source: source, Timeline: timelines[i]})
 		}
 	}

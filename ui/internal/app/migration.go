@@ -19,7 +19,10 @@ type Migration struct {
 func (m Migration) Uncompared() (tables []report.Comparison) {
 	add := func(names []string, why string) {
 		for _, name := range names {
-			tables = append(tables, report.Comparison{Path: name, Error: &report.Failure{Type: "ConfigError", Message: why}})
+			tables = append(tables, report.Comparison{
+				Path:  name,
+				Error: &report.Failure{Type: "ConfigError", Message: why},
+			})
 		}
 	}
 	add(m.SourceOnly, "only the source has a table of this name")

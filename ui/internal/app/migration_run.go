@@ -23,7 +23,9 @@ type Pairing struct {
 
 // PairTables pairs the tables that two "#*" locators cover, and keys each pair by its
 // primary key. A pair that declares none takes fallbackKey, if it has those columns.
-func (a *App) PairTables(ctx context.Context, source, target catalog.Locator, fallbackKey []string) (p Pairing, _ error) {
+func (a *App) PairTables(
+	ctx context.Context, source, target catalog.Locator, fallbackKey []string,
+) (p Pairing, _ error) {
 	sources, err := a.tablesByName(ctx, source)
 	if err != nil {
 		return p, err
@@ -48,13 +50,20 @@ func (a *App) PairTables(ctx context.Context, source, target catalog.Locator, fa
 		case len(key) == 0:
 			p.Unkeyed = append(p.Unkeyed, name)
 		default:
-			config := compare.Config{Source: source.Table(from.Name).Source(), Target: target.Table(to.Name).Source(), Settings: compare.DefaultSettings(key...)}
+			config := compare.Config{
+				Source:   source.Table(from.Name).Source(),
+				Target:   target.Table(to.Name).Source(),
+				Settings: compare.DefaultSettings(key...),
+			}
 			p.Configs = append(p.Configs, config)
 			p.Tables = append(p.Tables, ComparisonOf(name, config))
 		}
 	}
 	if len(p.Views) == len(all) {
-		return p, &compare.ConfigError{Message: "neither side has a table there, so there is nothing to compare; check the schema's name and its letter case"}
+		return p, &compare.ConfigError{
+			Message: "neither side has a table there, so there is nothing to compare; " +
+				"check the schema's name and its letter case",
+		}
 	}
 	return p, nil
 }
@@ -103,7 +112,9 @@ type RowPicker func(context.Context, *probe.Comparison) ([]compare.Row, error)
 
 // CompareTables runs a pairing's comparisons, a few at once, which share the memory limit.
 // One that fails stops no other. The error is that of ctx.
-func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOptions, pick RowPicker) (Migration, error) {
+func (a *App) CompareTables(
+	ctx context.Context, p Pairing, opts probe.CompareOptions, pick RowPicker,
+) (Migration, error) {
 	const mostAtOnce, leastMemoryEach = 4, 256 << 20
 	jobs := int64(max(1, min(mostAtOnce, len(p.Configs))))
 	if opts.MemoryLimit > 0 {
@@ -116,7 +127,8 @@ func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOp
 	slots := make(chan struct{}, jobs)
 	var running sync.WaitGroup
 	for i, config := range p.Configs {
-		if slots <- struct{}{}; ctx.Err() != nil {
+		slots <- struct{}{}
+		if ctx.Err() != nil {
 			break
 		}
 		running.Go(func() {
@@ -136,7 +148,9 @@ func (a *App) CompareTables(ctx context.Context, p Pairing, opts probe.CompareOp
 	return migration, ctx.Err()
 }
 
-func (a *App) compareTable(ctx context.Context, config compare.Config, opts probe.CompareOptions, pick RowPicker, table *report.Comparison) error {
+func (a *App) compareTable(
+	ctx context.Context, config compare.Config, opts probe.CompareOptions, pick RowPicker, table *report.Comparison,
+) error {
 	comparison, err := a.CompareRows(ctx, config, opts)
 	if err != nil {
 		return err
@@ -165,7 +179,8 @@ func (p *tablesProgress) change(apply func()) {
 	apply()
 	total := compare.Progress{Stage: fmt.Sprintf("%d of %d tables", p.done, len(p.read))}
 	for _, one := range p.read {
-		total.SourceRows, total.TargetRows = total.SourceRows+one.SourceRows, total.TargetRows+one.TargetRows
+		total.SourceRows = total.SourceRows + one.SourceRows
+		total.TargetRows = total.TargetRows + one.TargetRows
 	}
 	p.report(total)
 }

@@ -46,7 +46,8 @@ func (a *App) Record(ctx context.Context, req RecordRequest) (Recorded, error) {
 	case err != nil:
 		return Recorded{}, err
 	case draft.Exists() && !req.Update:
-		return Recorded{}, fmt.Errorf("%s exists; add --update to record it again, or choose another name", draft.Path())
+		return Recorded{}, fmt.Errorf("%s exists; add --update to record it again, or choose another name",
+			draft.Path())
 	case !draft.Exists() && len(req.Sources) == 0:
 		return Recorded{}, fmt.Errorf("%s does not exist; name its sources to record it", draft.Path())
 	}
@@ -65,7 +66,12 @@ func (a *App) Record(ctx context.Context, req RecordRequest) (Recorded, error) {
 	}
 	for i, before := range draft.Recordings() {
 		after, kept := schemas[i]
-		result.Sources = append(result.Sources, RecordedSource{Before: before, After: after, Added: before.Line == 0, Removed: !kept})
+		result.Sources = append(result.Sources, RecordedSource{
+			Before:  before,
+			After:   after,
+			Added:   before.Line == 0,
+			Removed: !kept,
+		})
 	}
 	result.Skipped = skipped
 	return result, draft.Save(schemas)
@@ -106,12 +112,15 @@ func (a *App) expand(ctx context.Context, texts []string) (sources []catalog.Loc
 
 // liveSchemas reads the named recordings, or all if none is named. Only in the
 // second case is a source that has gone accepted, by leaving it out.
-func (a *App) liveSchemas(ctx context.Context, recordings []model.Recording, named []int) (map[int]model.Schema, error) {
+func (a *App) liveSchemas(
+	ctx context.Context, recordings []model.Recording, named []int,
+) (map[int]model.Schema, error) {
 	var positions []int
 	var wanted model.Entry
 	for i, recording := range recordings {
 		if len(named) == 0 || slices.Contains(named, i) {
-			positions, wanted.Recordings = append(positions, i), append(wanted.Recordings, recording)
+			positions = append(positions, i)
+			wanted.Recordings = append(wanted.Recordings, recording)
 		}
 	}
 	checked, err := a.CheckEntries(ctx, []model.Entry{wanted}, nil)

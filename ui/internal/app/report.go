@@ -13,7 +13,8 @@ import (
 func ComparisonOf(path string, config compare.Config) report.Comparison {
 	return report.Comparison{
 		Path: path, Source: config.Source.String(), Target: config.Target.String(),
-		SourceType: blockType(config.Source), TargetType: blockType(config.Target), TopColumns: config.ReportTopColumnsLimit,
+		SourceType: blockType(config.Source), TargetType: blockType(config.Target),
+		TopColumns: config.ReportTopColumnsLimit,
 	}
 }
 

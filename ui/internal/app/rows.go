@@ -11,7 +11,9 @@ import (
 )
 
 // CompareRows reads both sides whole and compares them. It writes nothing; the caller closes the result.
-func (a *App) CompareRows(ctx context.Context, config compare.Config, opts probe.CompareOptions) (*probe.Comparison, error) {
+func (a *App) CompareRows(
+	ctx context.Context, config compare.Config, opts probe.CompareOptions,
+) (*probe.Comparison, error) {
 	return a.prober.Compare(ctx, config, opts)
 }
 
@@ -21,7 +23,9 @@ func (a *App) ReadSchema(ctx context.Context, source model.Source) (model.Schema
 }
 
 // WriteDiscrepancies fills the configuration's output_path, if it has one, and returns the files written.
-func WriteDiscrepancies(ctx context.Context, comparison *probe.Comparison, settings compare.Settings) ([]string, error) {
+func WriteDiscrepancies(
+	ctx context.Context, comparison *probe.Comparison, settings compare.Settings,
+) ([]string, error) {
 	if settings.OutputPath == "" {
 		return nil, nil
 	}
@@ -47,7 +51,9 @@ func (a *App) DeclaredKey(ctx context.Context, source, target model.Source) ([]s
 }
 
 // DescribeRows says where a comparison would run and with what SQL. It reads no rows.
-func (a *App) DescribeRows(ctx context.Context, config compare.Config, opts probe.CompareOptions) (compare.Execution, error) {
+func (a *App) DescribeRows(
+	ctx context.Context, config compare.Config, opts probe.CompareOptions,
+) (compare.Execution, error) {
 	return a.prober.DescribeComparison(ctx, config, opts)
 }
 

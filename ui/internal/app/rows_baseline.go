@@ -13,7 +13,9 @@ type BaselineFiles struct{ Accept, Save string }
 
 // CompareWithBaseline is [App.CompareRows] without the differences that a
 // baseline accepts. What it saves is every difference, accepted or not.
-func (a *App) CompareWithBaseline(ctx context.Context, config compare.Config, opts probe.CompareOptions, files BaselineFiles) (_ *probe.Comparison, err error) {
+func (a *App) CompareWithBaseline(
+	ctx context.Context, config compare.Config, opts probe.CompareOptions, files BaselineFiles,
+) (_ *probe.Comparison, err error) {
 	var accepted, found compare.Baseline
 	if files.Accept != "" {
 		if accepted, err = catalog.LoadBaseline(files.Accept); err != nil {

@@ -8,7 +8,9 @@ import (
 )
 
 // SuggestRules compares two datasets and proposes rules for the columns that differ.
-func (a *App) SuggestRules(ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.SuggestOptions) (compare.Explanation, error) {
+func (a *App) SuggestRules(
+	ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.SuggestOptions,
+) (compare.Explanation, error) {
 	if err := probe.RequireValues(config); err != nil {
 		return compare.Explanation{}, err
 	}
@@ -22,7 +24,9 @@ func (a *App) SuggestRules(ctx context.Context, config compare.Config, run probe
 }
 
 // ProposeValueMaps compares two datasets and proposes value maps for their text columns.
-func (a *App) ProposeValueMaps(ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.CrosswalkOptions) ([]compare.ValueMapProposal, error) {
+func (a *App) ProposeValueMaps(
+	ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.CrosswalkOptions,
+) ([]compare.ValueMapProposal, error) {
 	run.NoDigest = true // every pair is needed
 	comparison, err := a.CompareRows(ctx, config, run)
 	if err != nil {

@@ -41,7 +41,10 @@ func (a *App) ValidateComparison(ctx context.Context, path string, opts Validate
 		return v, nil
 	}
 	if len(file.Warnings) > 0 {
-		v.Warnings = append(v.Warnings, &compare.ConfigError{Message: "these settings hide earlier ones:", Faults: file.Warnings})
+		v.Warnings = append(v.Warnings, &compare.ConfigError{
+			Message: "these settings hide earlier ones:",
+			Faults:  file.Warnings,
+		})
 	}
 	refused, doubtful := probe.CheckSettings(file.Config)
 	for _, fault := range refused {
@@ -68,7 +71,8 @@ func (a *App) checkSchemas(ctx context.Context, v *Validation, log *slog.Logger)
 	}
 	start := time.Now()
 	plan, err := a.prober.PlanComparison(ctx, config)
-	log.InfoContext(ctx, fmt.Sprintf("reading the columns of %s and %s took %.3f s", config.Source, config.Target, time.Since(start).Seconds()))
+	log.InfoContext(ctx, fmt.Sprintf("reading the columns of %s and %s took %.3f s",
+		config.Source, config.Target, time.Since(start).Seconds()))
 	if err != nil {
 		v.fail(err)
 		return

@@ -31,10 +31,14 @@ func (a *App) Sweep(ctx context.Context, entries []model.Entry) <-chan Judged {
 		for e, entry := range entries {
 			for r, recording := range entry.Recordings {
 				if recording.Fault != nil {
-					verdicts <- Judged{SourceRef{e, r}, recording.Judge(model.Observation{Fault: recording.Fault, At: time.Now()})}
+					verdicts <- Judged{
+						SourceRef{e, r},
+						recording.Judge(model.Observation{Fault: recording.Fault, At: time.Now()}),
+					}
 					continue
 				}
-				refs, reqs = append(refs, SourceRef{e, r}), append(reqs, recording.Request)
+				refs = append(refs, SourceRef{e, r})
+				reqs = append(reqs, recording.Request)
 			}
 		}
 		for result := range a.prober.Sweep(ctx, reqs) {

@@ -58,7 +58,14 @@ type Tally struct {
 
 // New returns a board that has read nothing yet. Files are listed by the names that shorten gives.
 func New(a *app.App, catalogs []string, policy report.Policy, shorten func(path string) string) *Board {
-	return &Board{app: a, catalogs: catalogs, policy: policy, shorten: shorten, entries: map[string]*Group{}, sources: map[string]*Group{}}
+	return &Board{
+		app:      a,
+		catalogs: catalogs,
+		policy:   policy,
+		shorten:  shorten,
+		entries:  map[string]*Group{},
+		sources:  map[string]*Group{},
+	}
 }
 
 // FromReport returns a board that shows a saved report.
@@ -86,7 +93,9 @@ func FromReport(saved report.Report, shorten func(path string) string) *Board {
 // Failed lists the entries of which some part could not be checked.
 func (b *Board) Failed() []*Group {
 	return slices.DeleteFunc(slices.Clone(b.Entries), func(entry *Group) bool {
-		return !entry.Standing.Failed() && !slices.ContainsFunc(entry.Readings, func(r *Reading) bool { return r.Standing().Failed() })
+		return !entry.Standing.Failed() && !slices.ContainsFunc(entry.Readings, func(r *Reading) bool {
+			return r.Standing().Failed()
+		})
 	})
 }
 
@@ -146,7 +155,8 @@ func (b *Board) refresh() {
 	var tally Tally
 	for _, entry := range b.Entries {
 		if entry.summarize() {
-			entry.exitCode, entry.unchecked = b.policy.ExitCode(b.policy.EntryState(entry.Checked)), len(entry.Checked.Unchecked)
+			entry.exitCode = b.policy.ExitCode(b.policy.EntryState(entry.Checked))
+			entry.unchecked = len(entry.Checked.Unchecked)
 		}
 		tally.Entries[entry.Standing]++
 		tally.UncheckedSources += entry.unchecked
@@ -154,10 +164,12 @@ func (b *Board) refresh() {
 		tally.ExitCode = max(tally.ExitCode, entry.exitCode)
 	}
 	for _, source := range b.Sources {
-		if source.summarize(); source.Standing == Unchecked {
+		source.summarize()
+		if source.Standing == Unchecked {
 			continue
 		}
-		if tally.Sources++; !source.unjudged && source.Awaited.IsZero() {
+		tally.Sources++
+		if !source.unjudged && source.Awaited.IsZero() {
 			tally.Answered++
 		}
 	}

@@ -42,7 +42,14 @@ type Batch struct {
 // Start awaits a check of some entries, or all if there are none, beginning with first,
 // which may be nil. Entries that are new to a catalog are checked too. The caller runs it.
 func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now time.Time) *Check {
-	c := &Check{updates: make(chan update, batchSize), started: now, partial: entries != nil, app: b.app, catalogs: b.catalogs, skip: map[string]bool{}}
+	c := &Check{
+		updates:  make(chan update, batchSize),
+		started:  now,
+		partial:  entries != nil,
+		app:      b.app,
+		catalogs: b.catalogs,
+		skip:     map[string]bool{},
+	}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	if first != nil {
 		c.firstID = first.ID
@@ -57,7 +64,8 @@ func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now t
 	}
 	awaited := map[*Check]bool{}
 	for _, entry := range b.Entries {
-		if awaited[entry.check] = true; entry.check != c {
+		awaited[entry.check] = true
+		if entry.check != c {
 			c.skip[entry.ID] = true
 		}
 	}
@@ -83,7 +91,8 @@ func withOtherReadings(entries []*Group) []*Group {
 	for source := range sources {
 		for _, reading := range source.Readings {
 			if !asked[reading.request] {
-				asked[reading.request], entries = true, append(entries, reading.Entry)
+				asked[reading.request] = true
+				entries = append(entries, reading.Entry)
 			}
 		}
 	}
@@ -107,7 +116,8 @@ func (c *Check) Next() Batch {
 			if batch.done = !open; batch.done {
 				return batch
 			}
-			if batch.updates = append(batch.updates, next); full == nil {
+			batch.updates = append(batch.updates, next)
+			if full == nil {
 				full = time.After(batchWindow)
 			}
 		case <-full:
@@ -170,7 +180,8 @@ func (b *Board) awaiting(c *Check, id string, recording int) *Reading {
 // that no two rows disagree about one source.
 func share(from *Reading) {
 	for _, other := range from.Source.Readings {
-		if other != from && from.request != "" && other.request == from.request && other.Entry.check != from.Entry.check {
+		if other != from && from.request != "" && other.request == from.request &&
+			other.Entry.check != from.Entry.check {
 			other.observe(slices.Index(other.Entry.Readings, other), other.Judge(from.Live))
 			if from.History != nil {
 				other.setHistory(from.History)

@@ -99,13 +99,15 @@ func (r *Reading) MovedUses() []string {
 // HasColumn reports whether either schema has a column, in any letter case.
 func (r *Reading) HasColumn(name string) bool {
 	named := func(column model.Column) bool { return strings.EqualFold(column.Name, name) }
-	return slices.ContainsFunc(r.Schema, named) || r.Verdict == model.Changed && slices.ContainsFunc(r.Live.Schema, named)
+	return slices.ContainsFunc(r.Schema, named) ||
+		r.Verdict == model.Changed && slices.ContainsFunc(r.Live.Schema, named)
 }
 
 // observe takes a probe's judgement, and flags it if it is news.
 func (r *Reading) observe(index int, judgement model.Judgement) {
 	if r.Verdict != judgement.Verdict || !r.Live.Schema.Equal(judgement.Live.Schema) {
-		if r.rows = nil; r.Verdict != "" {
+		r.rows = nil
+		if r.Verdict != "" {
 			r.Entry.Flagged, r.Source.Flagged = true, true
 		}
 	}
@@ -152,11 +154,16 @@ func (g *Group) summarize() bool {
 	if g.summarized == g.Version {
 		return false
 	}
-	g.summarized, g.Standing, g.Since, g.Awaited, g.unjudged = g.Version, NoSources, time.Time{}, time.Time{}, false
+	g.summarized = g.Version
+	g.Standing = NoSources
+	g.Since = time.Time{}
+	g.Awaited = time.Time{}
+	g.unjudged = false
 	var verdict model.Verdict
 	for _, reading := range g.Readings {
 		g.Standing, verdict = min(g.Standing, reading.Standing()), verdict.Worse(reading.Verdict)
-		g.Awaited, g.unjudged = earlier(g.Awaited, reading.Asked), g.unjudged || reading.Standing() == Pending
+		g.Awaited = earlier(g.Awaited, reading.Asked)
+		g.unjudged = g.unjudged || reading.Standing() == Pending
 		if reading.Verdict.Drifted() {
 			g.Since = earlier(g.Since, reading.since)
 		}

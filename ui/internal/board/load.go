@@ -31,7 +31,8 @@ func prepare(entry model.Entry) prepared {
 		if recording.Fault != nil {
 			request = "" // no probe answers it
 		}
-		p.sourceKeys, p.requestKeys = append(p.sourceKeys, source), append(p.requestKeys, request)
+		p.sourceKeys = append(p.sourceKeys, source)
+		p.requestKeys = append(p.requestKeys, request)
 	}
 	return p
 }
@@ -57,7 +58,11 @@ func located(source model.Source) model.Source {
 
 // unopened stands in the list for a catalog that would not open.
 func unopened(dir, why string) model.Entry {
-	return model.Entry{Name: dir, File: dir, Fault: &model.Fault{Verdict: model.Unreadable, Class: "CatalogError", Message: why}}
+	return model.Entry{
+		Name:  dir,
+		File:  dir,
+		Fault: &model.Fault{Verdict: model.Unreadable, Class: "CatalogError", Message: why},
+	}
 }
 
 // entry returns the entry of this name, which it adds to the list if it is new.
@@ -113,7 +118,12 @@ func (b *Board) load(entry *Group, file prepared) {
 		if recording.Kind == model.FileRead {
 			recording.Name = b.shorten(recording.Name)
 		}
-		reading := &Reading{Entry: entry, Source: b.source(file.sourceKeys[i], recording.Name), Recording: recording, request: file.requestKeys[i]}
+		reading := &Reading{
+			Entry:     entry,
+			Source:    b.source(file.sourceKeys[i], recording.Name),
+			Recording: recording,
+			request:   file.requestKeys[i],
+		}
 		at := i
 		if at >= len(old) || old[at].request != reading.request {
 			at = slices.IndexFunc(old, func(r *Reading) bool { return r.request == reading.request })
@@ -128,7 +138,8 @@ func (b *Board) load(entry *Group, file prepared) {
 	for _, source := range file.Unchecked {
 		entry.Readings = append(entry.Readings, &Reading{
 			Entry: entry, Source: b.source("\x00"+source.Kind+"\x00"+source.Name, source.Name),
-			Recording: model.Recording{Kind: source.Kind, Name: source.Name}, WhyUnchecked: source.Reason, unchecked: true,
+			Recording: model.Recording{Kind: source.Kind, Name: source.Name}, WhyUnchecked: source.Reason,
+			unchecked: true,
 		})
 	}
 }

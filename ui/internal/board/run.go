@@ -121,7 +121,8 @@ func list(dirs []string) (names []entryName, read func(*Check, []entryName) []mo
 			var own []string
 			for i, name := range names {
 				if name.catalog == dir {
-					places, own = append(places, i), append(own, name.name)
+					places = append(places, i)
+					own = append(own, name.name)
 				}
 			}
 			if failures[dir] != nil {

@@ -16,7 +16,9 @@ import (
 func writeXorqCatalog(dir, database string) error {
 	aliases := []string{"revenue", "ledger", "regions", "feed"}
 	var hashes []string
-	errs := []error{os.MkdirAll(filepath.Join(dir, "entries"), 0o777), os.MkdirAll(filepath.Join(dir, "aliases"), 0o777)}
+	errs := []error{
+		os.MkdirAll(filepath.Join(dir, "entries"), 0o777), os.MkdirAll(filepath.Join(dir, "aliases"), 0o777),
+	}
 	for _, alias := range aliases {
 		hash := fmt.Sprintf("%.6x", sha256.Sum256([]byte(alias)))
 		archive := []byte("an upload that was cut short")

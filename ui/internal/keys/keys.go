@@ -49,7 +49,9 @@ func Default() Map {
 	var m Map
 	var group string
 	bind := func(action Action, short, description string, keys ...string) {
-		m = append(m, Binding{key.NewBinding(key.WithKeys(keys...), key.WithHelp(keys[0], short)), action, group, description})
+		m = append(m, Binding{
+			key.NewBinding(key.WithKeys(keys...), key.WithHelp(keys[0], short)), action, group, description,
+		})
 	}
 	group = "Move"
 	bind(Down, "down", "down", "j", "down")

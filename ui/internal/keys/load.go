@@ -48,7 +48,8 @@ func (m Map) apply(text []byte) error {
 	for field := range slices.Chunk(root.Content, 2) {
 		name, values := field[0], field[1:]
 		if m.index(Action(name.Value)) < 0 {
-			return fmt.Errorf("line %d: no action %q; the nearest is %s", name.Line, name.Value, model.Nearest(name.Value, m.actions()))
+			return fmt.Errorf("line %d: no action %q; the nearest is %s",
+				name.Line, name.Value, model.Nearest(name.Value, m.actions()))
 		}
 		if field[1].Kind == yaml.SequenceNode {
 			values = field[1].Content
@@ -56,15 +57,18 @@ func (m Map) apply(text []byte) error {
 		var keys []string
 		for _, value := range values {
 			if !keySpelling.MatchString(value.Value) {
-				return fmt.Errorf(`line %d: %q is no key; write one such as x, "?", ctrl+r or f5`, value.Line, value.Value)
+				return fmt.Errorf(`line %d: %q is no key; write one such as x, "?", ctrl+r or f5`,
+					value.Line, value.Value)
 			}
 			if neverSent.MatchString(value.Value) {
-				return fmt.Errorf("line %d: no terminal sends %s; write the character itself, as in R or ctrl+r", value.Line, value.Value)
+				return fmt.Errorf("line %d: no terminal sends %s; write the character itself, as in R or ctrl+r",
+					value.Line, value.Value)
 			}
 			if other, taken := claimedBy[value.Value]; taken && other != name.Value {
 				return fmt.Errorf("line %d: %s is already the key of %s", value.Line, value.Value, other)
 			}
-			keys, claimedBy[value.Value] = append(keys, value.Value), name.Value
+			keys = append(keys, value.Value)
+			claimedBy[value.Value] = name.Value
 		}
 		m.rebind(Action(name.Value), keys)
 	}

@@ -15,7 +15,9 @@ import (
 
 // refuse words a guard's answer. Only the person who started the server can lift one.
 func refuse(format string, args ...any) error {
-	return &compare.ConfigError{Message: fmt.Sprintf(format, args...) + "; only the person who starts it can change that"}
+	return &compare.ConfigError{
+		Message: fmt.Sprintf(format, args...) + "; only the person who starts it can change that",
+	}
 }
 
 func (c *call) checkPath(path string) error {
@@ -43,7 +45,8 @@ func (c *call) checkSource(source model.Source) error {
 		return refuse("a source is a query, which runs as written, and this server was started without --allow-queries")
 	}
 	var paths []string
-	switch database := source.Connection.Params["database"]; {
+	database := source.Connection.Params["database"]
+	switch {
 	case source.Connection.Engine == model.Files && source.Connection.Server() == "":
 		paths = source.Paths
 	case source.Connection.Engine == model.SQLite, source.Connection.Engine == model.DuckDB:

@@ -35,7 +35,8 @@ func (m *mask) addVariablesOf(path string) {
 		return
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(transform.NewReader(io.LimitReader(file, largestProjectFile), unicode.BOMOverride(transform.Nop)))
+	text, _ := io.ReadAll(transform.NewReader(io.LimitReader(file, largestProjectFile),
+		unicode.BOMOverride(transform.Nop)))
 	for _, match := range variableReference.FindAllSubmatch(text, -1) {
 		if value := os.Getenv(string(match[1])); len(value) >= shortestMasked && !slices.Contains(*m, value) {
 			*m = append(*m, value)

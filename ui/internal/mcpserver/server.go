@@ -40,7 +40,10 @@ const instructions = `driftline reports where data has moved from what was expec
 
 // Serve answers requests until in ends.
 func Serve(ctx context.Context, a *app.App, opts Options, in io.Reader, out io.Writer) error {
-	s := &server{opts, a, mcp.NewServer(&mcp.Implementation{Name: "driftline", Version: opts.Version}, &mcp.ServerOptions{Instructions: instructions})}
+	s := &server{
+		opts, a, mcp.NewServer(&mcp.Implementation{Name: "driftline", Version: opts.Version},
+			&mcp.ServerOptions{Instructions: instructions}),
+	}
 	s.addRowTools()
 	s.addSchemaTools()
 	err := s.mcp.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
@@ -76,25 +79,33 @@ func addTool[In any](s *server, t tool, handle func(*call, In) (any, error)) {
 		panic(err) // the types are fixed, and a test lists the tools
 	}
 	for name, limit := range t.limits {
-		limit.Type, limit.Description = input.Properties[name].Type, input.Properties[name].Description
+		limit.Type = input.Properties[name].Type
+		limit.Description = input.Properties[name].Description
 		input.Properties[name] = &limit
 	}
 	described := &mcp.Tool{
 		Name: t.name, Description: t.description, InputSchema: input, OutputSchema: t.output,
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !t.writes, IdempotentHint: true},
 	}
-	mcp.AddTool(s.mcp, described, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+	mcp.AddTool(s.mcp, described, func(
+		ctx context.Context, _ *mcp.CallToolRequest, in In,
+	) (*mcp.CallToolResult, any, error) {
 		c := &call{server: s, ctx: probe.Confine(ctx, s.Roots...)}
 		if t.showsValues && !s.AllowRowValues {
-			return nil, nil, c.failure(refuse("%s returns values from the data, and this server was started without --allow-row-values", t.name))
+			return nil, nil, c.failure(refuse("%s returns values from the data, "+
+				"and this server was started without --allow-row-values", t.name))
 		}
 		answer, err := handle(c, in)
 		if err != nil {
 			return nil, nil, c.failure(err)
 		}
-		// The result is built here because the SDK would decode it again, losing the order of columns and the digits of long numbers.
+		// The result is built here because the SDK would decode it again, losing the order of columns and the
+		// digits of long numbers.
 		text, err := json.Marshal(answer)
 		text = c.mask.json(text, t.output)
-		return &mcp.CallToolResult{StructuredContent: json.RawMessage(text), Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}}, nil, err
+		return &mcp.CallToolResult{
+			StructuredContent: json.RawMessage(text),
+			Content:           []mcp.Content{&mcp.TextContent{Text: string(text)}},
+		}, nil, err
 	})
 }

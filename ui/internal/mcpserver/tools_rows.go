@@ -28,10 +28,12 @@ func positive(fallback string) jsonschema.Schema {
 func (s *server) addRowTools() {
 	type limits = map[string]jsonschema.Schema
 	addTool(s, tool{
-		name: "validate_config", description: "Check a row comparison's configuration. No rows are read.", output: schemaOf[console.ValidationJSON](),
+		name: "validate_config", description: "Check a row comparison's configuration. No rows are read.",
+		output: schemaOf[console.ValidationJSON](),
 	}, (*call).validateConfig)
 	addTool(s, tool{
-		name: "run_comparison", description: "Compare the rows of two datasets and count the differences. It fills the configuration's output_path, if it has one.",
+		name: "run_comparison", description: "Compare the rows of two datasets and count the differences. " +
+			"It fills the configuration's output_path, if it has one.",
 		output: schemaOf[runAnswer](), writes: true,
 	}, (*call).runComparison)
 	addTool(s, tool{
@@ -39,16 +41,25 @@ func (s *server) addRowTools() {
 		output: schemaOf[schemaAnswer](), limits: limits{"side": {Enum: []any{"source", "target"}}},
 	}, (*call).describeSchema)
 	addTool(s, tool{
-		name: "read_discrepancies", description: "Compare the rows and return the first that differ, in key order. Needs --allow-row-values.",
-		output: schemaOf[rowsAnswer](), limits: limits{"kind": {Enum: []any{"added", "removed", "changed"}}, "limit": positive("20")}, showsValues: true,
+		name: "read_discrepancies", description: "Compare the rows and return the first that differ, in key order. " +
+			"Needs --allow-row-values.",
+		output:      schemaOf[rowsAnswer](),
+		limits:      limits{"kind": {Enum: []any{"added", "removed", "changed"}}, "limit": positive("20")},
+		showsValues: true,
 	}, (*call).readDiscrepancies)
 	addTool(s, tool{
-		name: "propose_value_maps", description: "Propose a value_map for each text column whose values the target consistently renames. Needs --allow-row-values.",
+		name: "propose_value_maps", description: "Propose a value_map for each text column whose values the target " +
+			"consistently renames. Needs --allow-row-values.",
 		output: schemaOf[valueMapsAnswer](), showsValues: true,
-		limits: limits{"min_confidence": share("0.95", 0.5), "min_support": positive("5"), "sample_fraction": share("1", 0)},
+		limits: limits{
+			"min_confidence":  share("0.95", 0.5),
+			"min_support":     positive("5"),
+			"sample_fraction": share("1", 0),
+		},
 	}, (*call).proposeValueMaps)
 	addTool(s, tool{
-		name: "suggest_rules", description: "Propose a rule for each column that differs, and count the mismatches that it clears. Needs --allow-row-values.",
+		name: "suggest_rules", description: "Propose a rule for each column that differs, " +
+			"and count the mismatches that it clears. Needs --allow-row-values.",
 		output: schemaOf[suggestionsAnswer](), limits: limits{"max_share": share("0.01", 0)}, showsValues: true,
 	}, (*call).suggestRules)
 }
@@ -70,7 +81,10 @@ func (c *call) validateConfig(args validateArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts := app.ValidateOptions{Schemas: args.Schemas, ComparisonOptions: catalog.ComparisonOptions{AllowMissingEnv: args.AllowMissingEnv}}
+	opts := app.ValidateOptions{
+		Schemas:           args.Schemas,
+		ComparisonOptions: catalog.ComparisonOptions{AllowMissingEnv: args.AllowMissingEnv},
+	}
 	if file, unusable := catalog.ReadComparison(path, opts.ComparisonOptions); unusable == nil && args.Schemas {
 		source, target := file.Config.Source, file.Config.Target
 		source.Query, target.Query = "", "" // validation runs none
@@ -111,7 +125,9 @@ func (c *call) runComparison(args configArgs) (any, error) {
 	}
 	defer comparison.Close()
 	written, err := app.WriteDiscrepancies(c.ctx, comparison, config.Settings)
-	answer := runAnswer{"match", 0, console.RowsDocument(comparison.Summary(), config.ReportTopColumnsLimit), len(written) > 0}
+	answer := runAnswer{
+		"match", 0, console.RowsDocument(comparison.Summary(), config.ReportTopColumnsLimit), len(written) > 0,
+	}
 	if !answer.IsMatch {
 		answer.Verdict, answer.ExitCode = "drift", 1
 	}

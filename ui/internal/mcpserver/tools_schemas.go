@@ -16,11 +16,13 @@ import (
 // addSchemaTools adds the checks of the two depths that read no rows.
 func (s *server) addSchemaTools() {
 	addTool(s, tool{
-		name: "check_sources", description: "Compare the schemas that a catalog's entries recorded with their sources now, as check-sources --json does.",
+		name: "check_sources", description: "Compare the schemas that a catalog's entries recorded with their " +
+			"sources now, as check-sources --json does.",
 		output: console.SourcesSchema(),
 	}, (*call).checkSources)
 	addTool(s, tool{
-		name: "check_contracts", description: "Compare the columns that a sqlload.toml declares with the live tables, as contract diff --json does. It never edits the file.",
+		name: "check_contracts", description: "Compare the columns that a sqlload.toml declares with the live " +
+			"tables, as contract diff --json does. It never edits the file.",
 		output: schemaOf[contractsAnswer](),
 	}, (*call).checkContracts)
 }
@@ -67,7 +69,11 @@ func (c *call) checkSources(args sourcesArgs) (any, error) {
 	for _, entry := range checked {
 		for i, judgement := range entry.Judgements {
 			if fault := judgement.Live.Fault; fault != nil && fault.Class == "ReadError" {
-				entry.Judgements[i].Live.Fault = &model.Fault{Verdict: fault.Verdict, Class: fault.Class, Message: c.withoutValues(fault.Message)}
+				entry.Judgements[i].Live.Fault = &model.Fault{
+					Verdict: fault.Verdict,
+					Class:   fault.Class,
+					Message: c.withoutValues(fault.Message),
+				}
 			}
 		}
 	}
@@ -84,7 +90,11 @@ func (c *call) guardEntry(entry model.Entry) error {
 	}
 	for i, recording := range entry.Recordings {
 		if err := c.checkSource(recording.Request.Source); err != nil && recording.Fault == nil {
-			entry.Recordings[i].Fault = &model.Fault{Verdict: model.Unreachable, Class: "PermissionError", Message: err.Error()}
+			entry.Recordings[i].Fault = &model.Fault{
+				Verdict: model.Unreachable,
+				Class:   "PermissionError",
+				Message: err.Error(),
+			}
 		}
 	}
 	return nil
@@ -110,7 +120,13 @@ func (c *call) checkContracts(args contractsArgs) (any, error) {
 		return nil, err
 	}
 	report, err := c.app.InspectContracts(c.ctx, catalog.Project{}, path,
-		contract.Options{Select: args.Select, Exclude: args.Exclude, From: args.From, AllFiles: args.AllFiles, Propose: args.Propose})
+		contract.Options{
+			Select:   args.Select,
+			Exclude:  args.Exclude,
+			From:     args.From,
+			AllFiles: args.AllFiles,
+			Propose:  args.Propose,
+		})
 	if err != nil {
 		return nil, unusable(err)
 	}

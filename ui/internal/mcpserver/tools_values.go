@@ -35,7 +35,11 @@ func (c *call) readDiscrepancies(args rowsArgs) (any, error) {
 	}
 	defer comparison.Close()
 	s, limit := comparison.Summary(), int64(min(args.Limit, c.MaxRows))
-	total := map[compare.RowKind]int64{compare.Added: s.Added, compare.Removed: s.Removed, compare.Changed: s.Changed}[args.Kind]
+	total := map[compare.RowKind]int64{
+		compare.Added:   s.Added,
+		compare.Removed: s.Removed,
+		compare.Changed: s.Changed,
+	}[args.Kind]
 	var rows []compare.Row
 	if s.Pushdown {
 		rows, err = comparison.FirstKeys(c.ctx, args.Kind, limit)
@@ -52,7 +56,8 @@ func (c *call) readDiscrepancies(args rowsArgs) (any, error) {
 // fitting keeps the leading items whose values number no more than most. An item is never cut.
 func fitting[T any](items []T, most int, values func(T) int) []T {
 	for i, item := range items {
-		if most -= values(item); most < 0 {
+		most -= values(item)
+		if most < 0 {
 			return items[:i]
 		}
 	}
@@ -78,8 +83,13 @@ func (c *call) proposeValueMaps(args valueMapsArgs) (any, error) {
 		return nil, err
 	}
 	proposals, err := c.app.ProposeValueMaps(c.ctx, config, c.compareOptions(),
-		probe.CrosswalkOptions{MinConfidence: args.MinConfidence, MinSupport: args.MinSupport, SampleFraction: args.SampleFraction})
-	kept := fitting(console.ValueMapsDocument(proposals), c.MaxRows, func(p console.ValueMapJSON) int { return len(p.Entries) })
+		probe.CrosswalkOptions{
+			MinConfidence:  args.MinConfidence,
+			MinSupport:     args.MinSupport,
+			SampleFraction: args.SampleFraction,
+		})
+	kept := fitting(console.ValueMapsDocument(proposals),
+		c.MaxRows, func(p console.ValueMapJSON) int { return len(p.Entries) })
 	return valueMapsAnswer{kept, len(proposals), len(kept) < len(proposals)}, err
 }
 
@@ -99,8 +109,13 @@ func (c *call) suggestRules(args suggestArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	explanation, err := c.app.SuggestRules(c.ctx, config, c.compareOptions(), probe.SuggestOptions{MaxShare: args.MaxShare})
+	explanation, err := c.app.SuggestRules(c.ctx, config, c.compareOptions(),
+		probe.SuggestOptions{MaxShare: args.MaxShare})
 	all := explanation.Suggestions
-	explanation.Suggestions = fitting(all, c.MaxRows, func(s compare.Suggestion) int { return len(s.Examples) + len(s.Change.ValueMap) })
-	return suggestionsAnswer{console.SuggestionsDocument(explanation), len(all), len(explanation.Suggestions) < len(all)}, err
+	explanation.Suggestions = fitting(all, c.MaxRows, func(s compare.Suggestion) int {
+		return len(s.Examples) + len(s.Change.ValueMap)
+	})
+	return suggestionsAnswer{
+		console.SuggestionsDocument(explanation), len(all), len(explanation.Suggestions) < len(all),
+	}, err
 }

@@ -19,7 +19,8 @@ func rowObject(plan compare.Plan, row compare.Row) json.RawMessage {
 	add := func(name string, value compare.Value, t model.Type) {
 		// Only these are JSON's own. A decimal would lose digits, and hex could pass for a number.
 		value.IsText = !t.Kind.IsInteger() && !t.Kind.IsFloat() && t.Kind != model.Boolean
-		names, values = append(names, name), append(values, value)
+		names = append(names, name)
+		values = append(values, value)
 	}
 	for i, key := range plan.Keys {
 		add(key.Name, row.Key[i], key.Source.Type)
@@ -41,7 +42,8 @@ func rowObject(plan compare.Plan, row compare.Row) json.RawMessage {
 	}
 	for _, cell := range row.Cells[:min(len(row.Cells), len(plan.Compared))] {
 		if row.Kind == compare.Changed {
-			add(cell.Column+"_is_match", compare.Value{Text: strconv.FormatBool(!cell.Differs)}, model.Type{Kind: model.Boolean})
+			add(cell.Column+"_is_match", compare.Value{Text: strconv.FormatBool(!cell.Differs)},
+				model.Type{Kind: model.Boolean})
 		}
 	}
 	return compare.KeyObject(names, values)
@@ -57,7 +59,8 @@ func typesObject(schema model.Schema) json.RawMessage {
 
 // polarsName spells a type as Veridelta does. What Polars has no type for is compared as text.
 func polarsName(t model.Type) string {
-	switch kind := string(t.Kind); t.Kind {
+	kind := string(t.Kind)
+	switch t.Kind {
 	case model.Decimal:
 		return fmt.Sprintf("Decimal(precision=%d, scale=%d)", t.Precision, t.Scale)
 	case model.Timestamp:
@@ -84,7 +87,8 @@ func polarsName(t model.Type) string {
 		}
 		return "Struct({" + strings.Join(fields, ", ") + "})"
 	default:
-		if !t.Kind.IsNumeric() && !slices.Contains([]model.Kind{model.Null, model.Boolean, model.Binary, model.Date, model.Time}, t.Kind) {
+		if !t.Kind.IsNumeric() &&
+			!slices.Contains([]model.Kind{model.Null, model.Boolean, model.Binary, model.Date, model.Time}, t.Kind) {
 			return "String"
 		}
 		return strings.Replace(strings.ToUpper(kind[:1])+kind[1:], "Uint", "UInt", 1)

@@ -23,7 +23,8 @@ const sample = `{
 `
 
 func TestASavedFileReadsBackUnchanged(t *testing.T) {
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(sample, "\n", "\r\n"))
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().
+		String(strings.ReplaceAll(sample, "\n", "\r\n"))
 	for _, saved := range []string{sample, "\ufeff" + sample, utf16} {
 		b, err := Parse([]byte(saved))
 		if got := strings.Replace(string(Format(b)), `\u003cbay\u003e`, "<bay>", 1); err != nil || got != sample {

@@ -42,7 +42,9 @@ func Schema() *jsonschema.Schema {
 	if err != nil {
 		panic(err) // the type is fixed, and a test describes it
 	}
-	for _, list := range []*jsonschema.Schema{schema.Properties["primary_keys"], schema.Properties["changed"].Items.Properties["columns"]} {
+	for _, list := range []*jsonschema.Schema{
+		schema.Properties["primary_keys"], schema.Properties["changed"].Items.Properties["columns"],
+	} {
 		list.Type, list.Types, list.MinItems = "array", nil, new(1)
 	}
 	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
@@ -55,7 +57,8 @@ func Parse(data []byte) (compare.Baseline, error) {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what does not decode is not JSON either
 	var head struct{ Version int }
 	if json.Unmarshal(data, &head) == nil && head.Version > version {
-		return compare.Baseline{}, fmt.Errorf("has version %d, and this driftline reads up to %d; upgrade driftline", head.Version, version)
+		return compare.Baseline{}, fmt.Errorf("has version %d, and this driftline reads up to %d; upgrade driftline",
+			head.Version, version)
 	}
 	baseline, err := decode(data)
 	if err != nil {
@@ -110,7 +113,11 @@ func decode(data []byte) (baseline compare.Baseline, err error) {
 		if len(c.Columns) == 0 {
 			faults = append(faults, fmt.Errorf("changed -> %d lists no columns", i))
 		}
-		baseline.Changed = append(baseline.Changed, compare.AcceptedChange{Key: valuesOf("changed", i, c.Key), Columns: c.Columns, Digests: c.Digests})
+		baseline.Changed = append(baseline.Changed, compare.AcceptedChange{
+			Key:     valuesOf("changed", i, c.Key),
+			Columns: c.Columns,
+			Digests: c.Digests,
+		})
 	}
 	return baseline, errors.Join(faults[:min(len(faults), 5)]...)
 }

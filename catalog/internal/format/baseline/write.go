@@ -34,7 +34,8 @@ func Format(b compare.Baseline) []byte {
 	list("removed", len(b.Removed), func(i int) { text.Write(compare.KeyObject(b.PrimaryKeys, b.Removed[i])) })
 	list("changed", len(b.Changed), func(i int) {
 		change := b.Changed[i]
-		fmt.Fprintf(&text, `{"key": %s, "columns": %s`, compare.KeyObject(b.PrimaryKeys, change.Key), compact(change.Columns))
+		fmt.Fprintf(&text, `{"key": %s, "columns": %s`, compare.KeyObject(b.PrimaryKeys, change.Key),
+			compact(change.Columns))
 		if len(change.Digests) > 0 {
 			fmt.Fprintf(&text, `, "digests": %s`, compact(change.Digests))
 		}

@@ -34,7 +34,12 @@ func (l Log) Append(ctx context.Context, reqs []model.Request, seen []model.Obse
 		}
 		if key := names.key(reqs[i]); !noted[key] {
 			noted[key] = true
-			sightings = append(sightings, &sighting{Observation: observation, source: reqs[i].Source, key: key, schema: schemaDigest(observation)})
+			sightings = append(sightings, &sighting{
+				Observation: observation,
+				source:      reqs[i].Source,
+				key:         key,
+				schema:      schemaDigest(observation),
+			})
 		}
 	}
 	if len(sightings) == 0 {
@@ -94,8 +99,10 @@ func (s *session) extend(sightings []*sighting) (changed []*sighting, err error)
 			return nil
 		})
 	for seenAt, periods := range periodsAt {
-		if list, _ := json.Marshal(periods); err == nil {
-			_, err = s.ExecContext(s.ctx, "UPDATE periods SET last_seen = ?1 WHERE id IN (SELECT value FROM json_each(?2)) AND last_seen < ?1", seenAt, string(list))
+		list, _ := json.Marshal(periods)
+		if err == nil {
+			_, err = s.ExecContext(s.ctx, "UPDATE periods SET last_seen = ?1 WHERE id IN (SELECT value FROM "+
+				"json_each(?2)) AND last_seen < ?1", seenAt, string(list))
 		}
 	}
 	for i, seen := range sightings {
@@ -110,7 +117,8 @@ func (s *session) extend(sightings []*sighting) (changed []*sighting, err error)
 func (s *session) addChanges(sightings []*sighting, names namer) error {
 	err := s.checkFormat()
 	if err == nil && s.empty {
-		_, err = s.ExecContext(s.ctx, fmt.Sprintf("%s; PRAGMA application_id = %d; PRAGMA user_version = %d", tables, applicationID, version))
+		_, err = s.ExecContext(s.ctx, fmt.Sprintf("%s; PRAGMA application_id = %d; PRAGMA user_version = %d",
+			tables, applicationID, version))
 	} else if err == nil {
 		sightings, err = s.extend(sightings)
 	}
@@ -122,10 +130,13 @@ func (s *session) addChanges(sightings []*sighting, names namer) error {
 	err = s.QueryRowContext(s.ctx, "SELECT coalesce(max(id), 0) FROM periods").Scan(&id)
 	stored := map[digest]bool{}
 	for _, seen := range sightings {
-		if id++; !stored[seen.schema] {
+		id++
+		if !stored[seen.schema] {
 			columns, failure := json.Marshal(seen.Schema)
 			stored[seen.schema], err = true, errors.Join(err, failure)
-			schemas = append(schemas, []any{seen.schema[:], sql.NullString{String: string(columns), Valid: seen.Fault == nil}})
+			schemas = append(schemas, []any{
+				seen.schema[:], sql.NullString{String: string(columns), Valid: seen.Fault == nil},
+			})
 		}
 		periods = append(periods, []any{id, seen.key[:], seen.schema[:], seen.At.UnixMilli()})
 		sources = append(sources, []any{seen.key[:], names.name(seen.source), id})

@@ -19,8 +19,11 @@ var rewriteSample = flag.Bool("rewrite-sample", false, "write the sample of the 
 
 var (
 	start  = time.Date(2025, 3, 1, 9, 0, 0, 0, time.UTC)
-	before = model.Schema{{Name: "id", Type: model.Type{Kind: model.Int64}}, {Name: "region", Type: model.Type{Kind: model.String, Length: 9}}}
-	after  = before[:1]
+	before = model.Schema{
+		{Name: "id", Type: model.Type{Kind: model.Int64}},
+		{Name: "region", Type: model.Type{Kind: model.String, Length: 9}},
+	}
+	after = before[:1]
 )
 
 func orders(password string) model.Request {
@@ -48,7 +51,8 @@ func newLog(t *testing.T, sweeps ...model.Observation) Log {
 func appendAll(t *testing.T, l Log, sweeps ...model.Observation) {
 	t.Helper()
 	for i, seen := range sweeps {
-		if err := l.Append(t.Context(), []model.Request{orders(fmt.Sprint("hunter", i))}, []model.Observation{seen}); err != nil {
+		if err := l.Append(t.Context(), []model.Request{orders(fmt.Sprint("hunter", i))},
+			[]model.Observation{seen}); err != nil {
 			t.Error(err)
 		}
 	}
@@ -63,7 +67,8 @@ func spell(t *testing.T, l Log) string {
 	}
 	var periods []string
 	for _, p := range timelines[0] {
-		periods = append(periods, fmt.Sprintf("%s@%v-%v", p.Schema, p.First.Sub(start).Hours(), p.Last.Sub(start).Hours()))
+		periods = append(periods,
+			fmt.Sprintf("%s@%v-%v", p.Schema, p.First.Sub(start).Hours(), p.Last.Sub(start).Hours()))
 	}
 	return strings.Join(periods, "; ")
 }
@@ -72,12 +77,14 @@ func TestOneReferenceToTwoServersIsTwoSources(t *testing.T) {
 	l := newLog(t)
 	for _, host := range []string{"staging-db", "production-db"} {
 		req := orders("")
-		req.Source.Connection.Params["host"], req.Source.Connection.Hidden = host, map[string]string{host: "${HOST}"}
+		req.Source.Connection.Params["host"] = host
+		req.Source.Connection.Hidden = map[string]string{host: "${HOST}"}
 		if err := l.Append(t.Context(), []model.Request{req}, []model.Observation{saw(before, 0)}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if names, _, err := l.Sources(t.Context()); fmt.Sprint(names) != "[postgres://${HOST}/shop#public.orders postgres://${HOST}/shop#public.orders]" {
+	if names, _, err := l.Sources(t.Context()); fmt.Sprint(names) != "[postgres://${HOST}/shop#public.orders "+
+		"postgres://${HOST}/shop#public.orders]" {
 		t.Errorf("got %q, %v", names, err)
 	}
 }
@@ -91,7 +98,8 @@ func bytesOf(t *testing.T, l Log) []byte {
 }
 
 var story = []model.Observation{
-	saw(before, 0), saw(before, 1), failed(model.Unreachable, 2), saw(after, 3), saw(after, 4), failed(model.TableMissing, 5), saw(before, 6),
+	saw(before, 0), saw(before, 1), failed(model.Unreachable, 2), saw(after, 3), saw(after, 4),
+	failed(model.TableMissing, 5), saw(before, 6),
 }
 
 const storyPeriods = "id int64, region string(9)@0-1; id int64@3-4; -@5-5; id int64, region string(9)@6-6"
@@ -168,7 +176,9 @@ func TestAFileThatIsNotOursIsNeverWritten(t *testing.T) {
 		"newer driftline":  execute("PRAGMA user_version = 2"),
 		"another program":  execute("PRAGMA application_id = 7"),
 		"damaged (no such": execute("DROP TABLE periods"),
-		"damaged (file is": func(l Log) error { return os.WriteFile(string(l), bytes.Repeat([]byte("junk"), 999), 0o600) },
+		"damaged (file is": func(l Log) error {
+			return os.WriteFile(string(l), bytes.Repeat([]byte("junk"), 999), 0o600)
+		},
 		"damaged (databas": func(l Log) error { return os.Truncate(string(l), 5000) },
 	} {
 		l := Log(filepath.Join(t.TempDir(), "history.sqlite"))
@@ -178,7 +188,9 @@ func TestAFileThatIsNotOursIsNeverWritten(t *testing.T) {
 		}
 		spoiled := bytesOf(t, l)
 		_, _, readErr := l.Sources(t.Context())
-		for _, err := range []error{readErr, l.Append(t.Context(), []model.Request{orders("")}, []model.Observation{saw(after, 1)})} {
+		for _, err := range []error{
+			readErr, l.Append(t.Context(), []model.Request{orders("")}, []model.Observation{saw(after, 1)}),
+		} {
 			if err == nil || !strings.Contains(err.Error(), message) {
 				t.Errorf("want %q, got %v", message, err)
 			}
@@ -201,7 +213,8 @@ func TestALockedHistoryIsGivenUp(t *testing.T) {
 
 func TestAFileIsOneSourceFromAnyFolder(t *testing.T) {
 	file := func(path string) model.Request { return model.Request{Source: model.Source{Paths: []string{path}}} }
-	if (namer{"/a"}).key(file("b/c.csv")) != (namer{"/a/b"}).key(file("c.csv")) || (namer{"/a"}).key(file("c.csv")) == (namer{"/b"}).key(file("c.csv")) {
+	if (namer{"/a"}).key(file("b/c.csv")) != (namer{"/a/b"}).key(file("c.csv")) ||
+		(namer{"/a"}).key(file("c.csv")) == (namer{"/b"}).key(file("c.csv")) {
 		t.Error("a relative path does not start at the working folder")
 	}
 	if name := (namer{}).name(file("https://me:pw@host/c.csv?sig=1").Source); name != "https://host/c.csv" {

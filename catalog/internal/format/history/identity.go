@@ -30,7 +30,8 @@ func newNamer() namer {
 }
 
 func (n namer) absolute(path string) string {
-	if filepath.IsAbs(path) || strings.Contains(path, "://") || strings.HasPrefix(path, "md:") || strings.HasPrefix(path, ":memory:") {
+	if filepath.IsAbs(path) || strings.Contains(path, "://") || strings.HasPrefix(path, "md:") ||
+		strings.HasPrefix(path, ":memory:") {
 		return path
 	}
 	return filepath.Join(n.workingFolder, path)
@@ -51,10 +52,13 @@ func (n namer) name(source model.Source) string {
 func (n namer) key(req model.Request) digest {
 	source, params := req.Source, req.Source.Connection.Params
 	source.Connection.Hidden = nil // one reference may lead to staging today and to production tomorrow
-	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading, req.Declared, params["schema"], params["endpoint"]+params["ssh_host"])
+	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading,
+		req.Declared, params["schema"], params["endpoint"]+params["ssh_host"])
 	if len(source.Options) > 0 {
 		options := maps.Clone(source.Options)
-		maps.DeleteFunc(options, func(name string, _ any) bool { return name == "storage_options" || model.IsSecret(name) })
+		maps.DeleteFunc(options, func(name string, _ any) bool {
+			return name == "storage_options" || model.IsSecret(name)
+		})
 		encoded, _ := json.Marshal(options)
 		text = append(text, encoded...)
 	}

@@ -33,7 +33,9 @@ func (l Log) Sources(ctx context.Context) (names []string, timelines []model.Tim
 		JOIN periods p ON p.source = s.key JOIN schemas c ON c.digest = p.schema ORDER BY s.name, s.key, p.id`,
 		nil, []any{&key, &name}, func(period model.Period) {
 			if key != previous {
-				names, timelines, previous = append(names, name), append(timelines, nil), key
+				names = append(names, name)
+				timelines = append(timelines, nil)
+				previous = key
 			}
 			timelines[len(timelines)-1] = append(timelines[len(timelines)-1], period)
 		})
@@ -54,7 +56,13 @@ func (l Log) periods(ctx context.Context, query string, args, fields []any, use 
 				}
 				decoded[columns.String] = schema
 			}
-			use(model.Period{ID: id, First: time.UnixMilli(first), Last: time.UnixMilli(last), Missing: !columns.Valid, Schema: schema})
+			use(model.Period{
+				ID:      id,
+				First:   time.UnixMilli(first),
+				Last:    time.UnixMilli(last),
+				Missing: !columns.Valid,
+				Schema:  schema,
+			})
 			return nil
 		})
 	})

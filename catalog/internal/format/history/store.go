@@ -60,7 +60,8 @@ func (l Log) use(ctx context.Context, mode string, work func(*session) error) (e
 		return err
 	}
 	address := url.URL{Path: filepath.ToSlash(path)}
-	db, err := sql.Open("sqlite3", fmt.Sprintf("file:%s?mode=%s&_busy_timeout=%d&_txlock=immediate", address.EscapedPath(), mode, busyMilliseconds))
+	db, err := sql.Open("sqlite3", fmt.Sprintf("file:%s?mode=%s&_busy_timeout=%d&_txlock=immediate",
+		address.EscapedPath(), mode, busyMilliseconds))
 	if err != nil {
 		return err
 	}
@@ -92,13 +93,15 @@ func (l Log) read(ctx context.Context, work func(*session) error) error {
 
 func (s *session) checkFormat() error {
 	var application, written, objects int
-	const query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+	const query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM " +
+		"pragma_application_id, pragma_user_version"
 	err := s.QueryRowContext(s.ctx, query).Scan(&application, &written, &objects)
 	switch s.empty = objects == 0 && written == 0; {
 	case err != nil || s.empty:
 		return err
 	case written > version:
-		return fmt.Errorf("it is from a newer driftline (format %d, and this one reads %d); upgrade driftline", written, version)
+		return fmt.Errorf("it is from a newer driftline (format %d, and this one reads %d); upgrade driftline",
+			written, version)
 	case application != applicationID:
 		return errors.New("it is another program's database; move it away to start a history")
 	}

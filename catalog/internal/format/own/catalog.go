@@ -31,14 +31,16 @@ func Open(dir string) (*Catalog, error) {
 	c := &Catalog{pathOf: map[string]string{}}
 	for _, file := range files {
 		extension := filepath.Ext(file.Name())
-		if lower := strings.ToLower(extension); lower != ".yaml" && lower != ".yml" || strings.HasPrefix(file.Name(), ".") {
+		if lower := strings.ToLower(extension); lower != ".yaml" && lower != ".yml" ||
+			strings.HasPrefix(file.Name(), ".") {
 			continue
 		}
 		name := strings.TrimSuffix(file.Name(), extension)
 		if c.Has(name) { // both NAME.yaml and NAME.yml
 			name = file.Name()
 		}
-		c.names, c.pathOf[name] = append(c.names, name), filepath.Join(dir, file.Name())
+		c.names = append(c.names, name)
+		c.pathOf[name] = filepath.Join(dir, file.Name())
 	}
 	return c, nil
 }
@@ -66,9 +68,11 @@ func (c *Catalog) Entry(name string) model.Entry {
 
 // Edit opens the entry called name in dir for changing, or starts a new one.
 func Edit(dir, name string) (*File, error) {
-	if name == "" || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\#:*?"<>|`) || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
+	if name == "" || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\#:*?"<>|`) ||
+		strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
 		// The name is not repeated, in case it is a source that holds a password.
-		return nil, fmt.Errorf(`an entry's name comes first and is also its file's name, so it cannot start with a dot or hold any of %s`, `/ \ # : * ? " < > |`)
+		return nil,
+			fmt.Errorf(`an entry's name comes first and is also its file's name, so it cannot start with a dot or hold any of %s`, `/ \ # : * ? " < > |`)
 	}
 	c, err := Open(dir)
 	switch {

@@ -76,7 +76,8 @@ func (f *File) parse(data []byte) (err error) {
 	root := f.root()
 	switch stored, _ := strconv.Atoi(root.Get("version").Text()); {
 	case stored > version:
-		return fmt.Errorf("it has format version %d, and this driftline reads up to %d; install a newer driftline", stored, version)
+		return fmt.Errorf("it has format version %d, and this driftline reads up to %d; install a newer driftline",
+			stored, version)
 	case stored < 1:
 		return errors.New("it lacks `version: 1`")
 	}
@@ -93,7 +94,8 @@ func (f *File) parse(data []byte) (err error) {
 		if err != nil {
 			return err
 		}
-		f.sources, recordings = append(f.sources, source{item, &recording}), append(recordings, &recording)
+		f.sources = append(f.sources, source{item, &recording})
+		recordings = append(recordings, &recording)
 	}
 	return applyUses(root.Get("uses"), recordings...)
 }
@@ -103,7 +105,8 @@ func (f *File) readSource(item *node) (model.Recording, error) {
 		return model.Recording{}, err
 	}
 	if !item.Get("source").IsMap() || !item.Get("columns").IsMap() {
-		return model.Recording{}, fmt.Errorf("line %d: each source needs a `source` block, and `columns` with one `name: type` to a line", item.Line)
+		return model.Recording{}, fmt.Errorf("line %d: each source needs a `source` block, "+
+			"and `columns` with one `name: type` to a line", item.Line)
 	}
 	recording := f.recordingOf(sourceblock.Block{Node: item.Get("source").Raw()})
 	recording.Line = item.Line
@@ -117,7 +120,9 @@ func (f *File) readSource(item *node) (model.Recording, error) {
 // recordingOf says how to probe a block. A block that cannot be probed spoils only itself.
 func (f *File) recordingOf(block sourceblock.Block) model.Recording {
 	var unset []string
-	named, err := block.Source(sourceblock.Env{Dir: f.project(), Missing: func(name string) { unset = append(unset, name) }})
+	named, err := block.Source(sourceblock.Env{Dir: f.project(), Missing: func(name string) {
+		unset = append(unset, name)
+	}})
 	recording := model.Recording{Kind: model.DatabaseTable, Name: named.Name(), Request: model.Request{Source: named}}
 	if len(named.Paths) > 0 {
 		recording.Kind = model.FileRead
@@ -127,9 +132,17 @@ func (f *File) recordingOf(block sourceblock.Block) model.Recording {
 	}
 	switch {
 	case len(unset) > 0:
-		recording.Fault = &model.Fault{Verdict: model.Unreachable, Class: "KeyError", Message: "the environment variable " + unset[0] + " is not set"}
+		recording.Fault = &model.Fault{
+			Verdict: model.Unreachable,
+			Class:   "KeyError",
+			Message: "the environment variable " + unset[0] + " is not set",
+		}
 	case err != nil:
-		recording.Fault = &model.Fault{Verdict: model.Unreadable, Class: "EntryError", Message: f.path + ": " + err.Error()}
+		recording.Fault = &model.Fault{
+			Verdict: model.Unreadable,
+			Class:   "EntryError",
+			Message: f.path + ": " + err.Error(),
+		}
 	}
 	return recording
 }
@@ -150,7 +163,8 @@ func readColumns(columns *node) (schema model.Schema, lines []int, _ error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("line %d: column %q: %w", key.Line, name, err)
 		}
-		schema, lines = append(schema, model.Column{Name: name, Type: t}), append(lines, key.Line)
+		schema = append(schema, model.Column{Name: name, Type: t})
+		lines = append(lines, key.Line)
 	}
 	return schema, lines, nil
 }
@@ -180,14 +194,16 @@ func applyUses(uses *node, recordings ...*model.Recording) error {
 			if _, listed := found[name]; !listed {
 				continue
 			}
-			if found[name] = true; !already[name] {
+			found[name] = true
+			if !already[name] {
 				recording.Uses = append(recording.Uses, name)
 			}
 		}
 	}
 	for _, name := range uses.Texts() {
 		if !found[name] {
-			return fmt.Errorf("line %d: `uses` names %q, which is not a recorded column; the nearest is %q", uses.Line, name, model.Nearest(name, known))
+			return fmt.Errorf("line %d: `uses` names %q, which is not a recorded column; the nearest is %q",
+				uses.Line, name, model.Nearest(name, known))
 		}
 	}
 	return nil
@@ -198,7 +214,8 @@ func checkKeys(mapping *node, allowed ...string) error {
 	for key := range mapping.Members() {
 		switch {
 		case !slices.Contains(allowed, key.Value):
-			return fmt.Errorf("line %d: unknown key %q; did you mean %q?", key.Line, key.Value, model.Nearest(key.Value, allowed))
+			return fmt.Errorf("line %d: unknown key %q; did you mean %q?",
+				key.Line, key.Value, model.Nearest(key.Value, allowed))
 		case slices.Contains(seen, key.Value):
 			return fmt.Errorf("line %d: %q is given twice", key.Line, key.Value)
 		}

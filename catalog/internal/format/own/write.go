@@ -46,8 +46,10 @@ func (f *File) Include(blocks []sourceblock.Block) ([]int, error) {
 		block = block.MapPath(f.fromProject)
 		recording := f.recordingOf(block)
 		if block.HasLiteralSecret() {
-			return nil, fmt.Errorf("%s: an entry never stores a password or token; put it in a variable and write a reference, "+
-				"in single quotes so that the shell leaves it alone, as in 'postgres://app:${DB_PASSWORD}@db/shop#orders'", recording.Request.Source)
+			return nil, fmt.Errorf("%s: an entry never stores a password or token; "+
+				"put it in a variable and write a reference, "+
+				"in single quotes so that the shell leaves it alone, "+
+				"as in 'postgres://app:${DB_PASSWORD}@db/shop#orders'", recording.Request.Source)
 		}
 		key := recording.Request.Key()
 		if _, known := positionOf[key]; !known {
@@ -87,7 +89,8 @@ func (f *File) Save(schemas map[int]model.Schema) error {
 		if kept {
 			setColumns(s.item.Get("columns"), schema)
 			keepUses(s.item.Get("uses"), schema)
-			items, allColumns = append(items, s.item.Raw()), append(allColumns, schema...)
+			items = append(items, s.item.Raw())
+			allColumns = append(allColumns, schema...)
 		}
 	}
 	if !changed {
@@ -112,7 +115,9 @@ func setColumns(columns *node, schema model.Schema) {
 		spelling, _ := column.Type.MarshalText()
 		key, value := text(column.Name), text(string(spelling))
 		if pair, stays := old[column.Name]; stays {
-			key, value.LineComment, value.FootComment = pair[0].Raw(), pair[1].LineComment, pair[1].FootComment
+			key = pair[0].Raw()
+			value.LineComment = pair[1].LineComment
+			value.FootComment = pair[1].FootComment
 		}
 		columns.Content = append(columns.Content, key, value)
 	}
@@ -123,7 +128,9 @@ func keepUses(uses *node, schema model.Schema) {
 		*uses = node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{text(uses.Value)}}
 	}
 	if uses.IsList() {
-		uses.Content = slices.DeleteFunc(uses.Content, func(name *yaml.Node) bool { return schema.Index(name.Value) < 0 })
+		uses.Content = slices.DeleteFunc(uses.Content, func(name *yaml.Node) bool {
+			return schema.Index(name.Value) < 0
+		})
 	}
 }
 

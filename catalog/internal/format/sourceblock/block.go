@@ -61,7 +61,8 @@ func (b Block) MapPath(change func(path string) string) Block {
 		key = "table_uri"
 	}
 	path, ok := strings.CutPrefix(b.text(key), prefix)
-	if _, _, isURL := cutScheme(path); !ok || path == "" || isURL || strings.HasPrefix(path, "${") || strings.HasPrefix(path, "md:") {
+	if _, _, isURL := cutScheme(path); !ok || path == "" || isURL || strings.HasPrefix(path, "${") ||
+		strings.HasPrefix(path, "md:") {
 		return b
 	}
 	if prefix != "" {
@@ -102,7 +103,8 @@ func urlHoldsSecret(text string) bool {
 	if at := strings.LastIndex(rest, "@"); at >= 0 {
 		user, password, _ := strings.Cut(rest[:at], ":")
 		// On the web, a lone user is how a token is given.
-		if password != "" && !regexp.MustCompile(`^\d+/`).MatchString(password) || user != "" && strings.HasPrefix(scheme, "http") && !strings.Contains(user, "/") {
+		if password != "" && !regexp.MustCompile(`^\d+/`).MatchString(password) ||
+			user != "" && strings.HasPrefix(scheme, "http") && !strings.Contains(user, "/") {
 			return true
 		}
 	}
@@ -110,7 +112,8 @@ func urlHoldsSecret(text string) bool {
 	return slices.ContainsFunc(strings.Split(query, "&"), func(setting string) bool {
 		name, value, _ := strings.Cut(setting, "=")
 		isFileName := name == "sslkey" || name == "passfile"
-		return value != "" && !isFileName && (model.IsSecret(name) || slices.Contains([]string{"sig", "jwt", "code"}, strings.ToLower(name)))
+		return value != "" && !isFileName &&
+			(model.IsSecret(name) || slices.Contains([]string{"sig", "jwt", "code"}, strings.ToLower(name)))
 	})
 }
 

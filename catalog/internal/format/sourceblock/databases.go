@@ -12,7 +12,8 @@ func tableName(segments string) form.Type[model.TableName] {
 	const segment = `([A-Za-z_][A-Za-z0-9_]*|"([^"]|"")+")`
 	more := map[string]string{"two": "{0,1}", "three": "{0,2}"}[segments]
 	text := form.Matching(`^`+segment+`(\.`+segment+`)`+more+`$`,
-		"one to "+segments+` names joined by dots; put a name that is not only letters, digits and _ in double quotes, as in 'public."stock.v2"'`)
+		"one to "+segments+
+			` names joined by dots; put a name that is not only letters, digits and _ in double quotes, as in 'public."stock.v2"'`)
 	return orReference(form.Convert(text, func(text string) model.TableName {
 		name, _ := model.ParseTableName(text)
 		return name
@@ -24,8 +25,10 @@ const tableDoc = `Up to three dotted names, in their stored letter case. A name 
 func (b *builder) relationFields() form.Fields {
 	return form.Fields{
 		form.Bind("table", form.OrNull(tableName("three")), &b.Table, tableDoc),
-		form.Bind("query", form.OrNull(notEmpty()), &b.Query, "SQL that gives the rows, in place of table. It is sent as written."),
-		form.Bind("pushdown", form.StrictBool(), &b.Pushdown, "Compare two tables on one connection inside the database. Set it on both sides."),
+		form.Bind("query", form.OrNull(notEmpty()), &b.Query, "SQL that gives the rows, in place of table. "+
+			"It is sent as written."),
+		form.Bind("pushdown", form.StrictBool(), &b.Pushdown, "Compare two tables on one connection inside the "+
+			"database. Set it on both sides."),
 	}
 }
 
@@ -40,11 +43,13 @@ func (b *builder) checkRelation(c form.Cursor) {
 
 func databaseFields(b *builder) form.Fields {
 	fields := form.Fields{
-		form.Bind("uri", form.Text(), &b.location, "Such as postgresql://user@host:5432/database or sqlite://path/to/file.").Required(),
+		form.Bind("uri", form.Text(), &b.location, "Such as postgresql://user@host:5432/database or "+
+			"sqlite://path/to/file.").Required(),
 		b.param("password", "password", "The password of the URI's user, which needs no percent-encoding here."),
 	}
 	return append(append(fields, b.relationFields()...),
-		option(b, "partition_on", notEmpty(), "An integer column with no NULLs, by whose ranges the table is read in parallel."),
+		option(b, "partition_on", notEmpty(), "An integer column with no NULLs, "+
+			"by whose ranges the table is read in parallel."),
 		option(b, "partitions", form.Integer(2), "How many ranges of partition_on are read."),
 	)
 }

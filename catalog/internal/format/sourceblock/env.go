@@ -63,7 +63,8 @@ func (env Env) valueOf(match []string) (string, error) {
 		env.Missing(name)
 		return name, nil
 	}
-	return "", fmt.Errorf("needs the environment variable %s, which is not set; set it, or give the reference a default after :-", name)
+	return "", fmt.Errorf("needs the environment variable %s, which is not set; "+
+		"set it, or give the reference a default after :-", name)
 }
 
 // expandAll returns a copy of the value at c with every text value expanded, and adds to uses.
@@ -76,7 +77,8 @@ func (env Env) expandAll(c form.Cursor, uses *[]hidden.Use) yaml11.Value {
 		}
 		c.Data = text
 		for _, match := range reference.FindAllStringSubmatch(data, -1) {
-			if value, _ := (Env{Lookup: env.Lookup}).valueOf(match); match[1] != "" {
+			value, _ := (Env{Lookup: env.Lookup}).valueOf(match)
+			if match[1] != "" {
 				*uses = append(*uses, hidden.Use{Name: match[1], Value: value, Setting: text})
 			}
 		}

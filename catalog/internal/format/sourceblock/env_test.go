@@ -36,7 +36,9 @@ func expandByHand(text string, variables map[string]string) (string, bool) {
 }
 
 func FuzzReferences(f *testing.F) {
-	for _, seed := range []string{"a${A}b", "$${A}$$${A}", "${E:-x$}", "${U:-}", "${U}", "${1}", "${A", "${A-x}", "${U:-${A}}", "${A:-a\nb}\xff"} {
+	for _, seed := range []string{
+		"a${A}b", "$${A}$$${A}", "${E:-x$}", "${U:-}", "${U}", "${1}", "${A", "${A-x}", "${U:-${A}}", "${A:-a\nb}\xff",
+	} {
 		f.Add(seed)
 	}
 	variables := map[string]string{"A": "s3cr${E}t$1", "E": ""}

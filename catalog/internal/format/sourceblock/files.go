@@ -14,15 +14,19 @@ import (
 )
 
 var fileFormats = []model.Format{
-	model.FormatCSV, model.FormatParquet, model.FormatJSON, model.FormatNDJSON, model.FormatArrow, model.FormatAvro, model.FormatExcel,
+	model.FormatCSV, model.FormatParquet, model.FormatJSON, model.FormatNDJSON, model.FormatArrow, model.FormatAvro,
+	model.FormatExcel,
 }
 
 func fileFields(b *builder) form.Fields {
 	options := form.Type[map[string]any]{Schema: jsonschema.Schema{Type: "object"}, Read: readOptions}
 	return form.Fields{
-		form.Bind("path", notEmpty(), &b.location, "A file, folder, glob or URL. A relative path starts from the working folder.").Required(),
-		form.Bind("format", orReference(form.Word(fileFormats...)), &b.Format, "Without it, the suffix decides, and an unknown suffix means csv."),
-		form.On("options", options, func(options map[string]any) { b.Options = options }, "Options of the reader, such as separator or sheet_name."),
+		form.Bind("path", notEmpty(), &b.location, "A file, folder, glob or URL. "+
+			"A relative path starts from the working folder.").Required(),
+		form.Bind("format", orReference(form.Word(fileFormats...)), &b.Format, "Without it, the suffix decides, "+
+			"and an unknown suffix means csv."),
+		form.On("options", options, func(options map[string]any) { b.Options = options }, "Options of the reader, "+
+			"such as separator or sheet_name."),
 	}
 }
 

@@ -19,7 +19,9 @@ import (
 // suffixOf returns a path's suffix in lower case, looking past that of a compressor.
 func suffixOf(path string) string {
 	name := strings.TrimRight(strings.ToLower(model.PublicPath(path)), `/\`)
-	if suffix := filepath.Ext(name); slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".zlib"}, suffix) {
+	if suffix := filepath.Ext(name); slices.Contains([]string{
+		".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".zlib",
+	}, suffix) {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return filepath.Ext(name)
@@ -127,7 +129,8 @@ func formatsUnder(path string) map[model.Format]string {
 		if format := formatBySuffix(suffixOf(name)); format != "" && !isHidden {
 			found[format] = suffixOf(name)
 		}
-		if seen++; seen == enough {
+		seen++
+		if seen == enough {
 			return errSeenEnough
 		}
 		return nil

@@ -4,7 +4,8 @@ import "testing"
 
 func TestAVariableInAURLIsShownAsItWasWritten(t *testing.T) {
 	variables := map[string]string{
-		"LINK": "0123456789", "PORT": "5433", "NAME": "analytics", "DIR": "/exports/today", "TOKEN": "s3cr", "BASE": "a1b2c3d4e5.lake/v1",
+		"LINK": "0123456789", "PORT": "5433", "NAME": "analytics", "DIR": "/exports/today", "TOKEN": "s3cr",
+		"BASE": "a1b2c3d4e5.lake/v1",
 		"FILE": "https://me:pw@lake/0123456789/a.csv?sig=x", "DATABASE": "postgres://app:pw@db/shop",
 	}
 	env := Env{Lookup: func(name string) (string, bool) { value, ok := variables[name]; return value, ok }}

@@ -79,7 +79,8 @@ func parse(text string, env Env) (Locator, error) {
 	if _, err := os.Stat(b.Paths[0]); engine == "" && err != nil && strings.EqualFold(filepath.Ext(place), ".db") {
 		engine = model.SQLite // so that the error is that it is missing
 	}
-	switch path := strings.TrimPrefix(written, "file://"); engine {
+	path := strings.TrimPrefix(written, "file://")
+	switch engine {
 	case model.SQLite:
 		return databaseLocator(Block{}.with("type", "database").with("uri", sqliteURI(path)), fragment, env)
 	case model.DuckDB:
@@ -107,7 +108,8 @@ func splitFragment(text string, env Env) (place, fragment string) {
 		case '"':
 			inQuotes = last >= 0 && !inQuotes
 		case '#':
-			if cuts = append(cuts, i); !inQuotes {
+			cuts = append(cuts, i)
+			if !inQuotes {
 				last = i
 			}
 		}
@@ -120,7 +122,8 @@ func splitFragment(text string, env Env) (place, fragment string) {
 	// What follows may be the rest of a password, or of a glob or missing file's name.
 	_, _, isURL := cutScheme(text)
 	tail := masked[last+1:]
-	if isURL && strings.Contains(tail, "@") && !strings.HasSuffix(tail, `"`) || !isURL && formatBySuffix(suffixOf(tail)) != "" {
+	if isURL && strings.Contains(tail, "@") && !strings.HasSuffix(tail, `"`) ||
+		!isURL && formatBySuffix(suffixOf(tail)) != "" {
 		return text, ""
 	}
 	return text[:last], text[last+1:]
@@ -147,7 +150,12 @@ func databaseLocator(block Block, fragment string, env Env) (Locator, error) {
 		if catalog != "" {
 			return Locator{}, errors.New("every table is #* or #schema.*, with the database in the URL")
 		}
-		return Locator{Block: block, Source: model.Source{Connection: source.Connection}, AllTables: true, Schema: schema}, nil
+		return Locator{
+			Block:     block,
+			Source:    model.Source{Connection: source.Connection},
+			AllTables: true,
+			Schema:    schema,
+		}, nil
 	}
 	if expanded == fragment {
 		return resolve(block.WithTable(name), env)
@@ -172,7 +180,8 @@ func fileLocator(written, place, fragment string, env Env) (Locator, error) {
 	case slices.Contains(fileFormats, named) || named == model.FormatDelta || named == model.FormatIceberg:
 		format, suffix = named, ""
 	default:
-		return Locator{}, errors.New("is not a database or workbook, so # can only name its format, as in #csv or #parquet")
+		return Locator{}, errors.New("is not a database or workbook, so # can only name its format, " +
+			"as in #csv or #parquet")
 	}
 	if format == model.FormatDelta || format == model.FormatIceberg {
 		return resolve(Block{}.with("type", string(format)).with("table_uri", written), env)

@@ -68,14 +68,19 @@ func TestLocatorsSurviveBeingStored(t *testing.T) {
 		}
 		stored, _ := yaml.Marshal(locator.Block.Node)
 		again, err := blockOf(t, string(stored)).Source(testEnv)
-		if err != nil || again.Key() != locator.Source.Key() || strings.Contains(string(stored), "hunter2") || locator.Block.HasLiteralSecret() {
+		if err != nil || again.Key() != locator.Source.Key() || strings.Contains(string(stored), "hunter2") ||
+			locator.Block.HasLiteralSecret() {
 			t.Errorf("%s is stored as\n%swhich is %s, %v", c[0], stored, spell(again), err)
 		}
 	}
 }
 
 func TestEveryTable(t *testing.T) {
-	for text, schema := range map[string]string{"a.sqlite#*": "", "postgres://db#public.*": "public", `postgres://db#"a.b".*`: "a.b"} {
+	for text, schema := range map[string]string{
+		"a.sqlite#*":             "",
+		"postgres://db#public.*": "public",
+		`postgres://db#"a.b".*`:  "a.b",
+	} {
 		if locator, err := Parse(text, testEnv); err != nil || !locator.AllTables || locator.Schema != schema {
 			t.Errorf("%s is %+v, %v", text, locator, err)
 		}
@@ -100,7 +105,8 @@ func TestBadLocators(t *testing.T) {
 		"postgres://h?password=hunter2":      "name a table",
 		"postgres://u:${NO:-hunter2}@h/${B}": "variable B",
 	} {
-		if _, err := Parse(text, testEnv); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := Parse(text, testEnv); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gives %v; want %s", text, err, want)
 		}
 	}
@@ -150,13 +156,17 @@ func FuzzLocatorHidesPassword(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, punctuation string) {
-		if strings.Contains(punctuation, "@") && strings.ContainsAny(punctuation, "/?#") || strings.Contains(punctuation, "${") && strings.Contains(punctuation, "}") {
+		if strings.Contains(punctuation, "@") && strings.ContainsAny(punctuation, "/?#") ||
+			strings.Contains(punctuation, "${") && strings.Contains(punctuation, "}") {
 			t.Skip("this is a whole URL of another host")
 		}
-		for _, form := range []string{"postgres://u:%s@h/d#t", "mysql://u:%s@h/d", "https://u:%s@h/a.csv", "oracle://u:%s@h/d#t"} {
+		for _, form := range []string{
+			"postgres://u:%s@h/d#t", "mysql://u:%s@h/d", "https://u:%s@h/a.csv", "oracle://u:%s@h/d#t",
+		} {
 			text := fmt.Sprintf(form, "hunter"+punctuation+"gatherer")
 			locator, err := Parse(text, testEnv)
-			if shown := fmt.Sprint(locator.Source, err); strings.Contains(shown, "hunter") || strings.Contains(shown, "gatherer") {
+			if shown := fmt.Sprint(locator.Source, err); strings.Contains(shown, "hunter") ||
+				strings.Contains(shown, "gatherer") {
 				t.Errorf("%q shows as %s", text, shown)
 			}
 		}

@@ -70,7 +70,11 @@ func kindOf(c form.Cursor) (kind, bool) {
 		return all[max(i, 0)], i >= 0
 	}
 	// Without this, each field of a database would be reported as unknown to a file.
-	if !c.Key("path").IsSet() && slices.ContainsFunc([]string{"uri", "table", "query", "table_uri"}, func(key string) bool { return c.Key(key).IsSet() }) {
+	if !c.Key("path").IsSet() && slices.ContainsFunc([]string{"uri", "table", "query", "table_uri"}, func(
+		key string,
+	) bool {
+		return c.Key(key).IsSet()
+	}) {
 		c.Key("type").Fail("is required for anything but a file, as in type: database")
 		return kind{}, false
 	}
@@ -98,7 +102,10 @@ func Schema() *jsonschema.Schema {
 
 // orReference lets the schema of a constrained text field pass a ${NAME}, which is expanded first.
 func orReference[T any](t form.Type[T]) form.Type[T] {
-	return form.Type[T]{Read: t.Read, Schema: jsonschema.Schema{AnyOf: []*jsonschema.Schema{&t.Schema, {Type: "string", Pattern: `\$\{`}}}}
+	return form.Type[T]{
+		Read:   t.Read,
+		Schema: jsonschema.Schema{AnyOf: []*jsonschema.Schema{&t.Schema, {Type: "string", Pattern: `\$\{`}}},
+	}
 }
 
 // A builder is a source being filled in from a block's fields.

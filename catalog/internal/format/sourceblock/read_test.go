@@ -11,13 +11,20 @@ import (
 )
 
 var testEnv = Env{Lookup: func(name string) (string, bool) {
-	value, ok := map[string]string{"A": "a", "EMPTY": "", "RAW": "${A}", "PW": "hunter2", "URL": "postgres://app:hunter2@db/shop"}[name]
+	value, ok := map[string]string{
+		"A":     "a",
+		"EMPTY": "",
+		"RAW":   "${A}",
+		"PW":    "hunter2",
+		"URL":   "postgres://app:hunter2@db/shop",
+	}[name]
 	return value, ok
 }}
 
 // spell writes all of a source, secrets included.
 func spell(s model.Source) string {
-	text := fmt.Sprint(s.Connection.Engine, " ", s.Connection.Params, " ", s.Table, s.Query, strings.Join(s.Paths, ","), " ", s.Format, " ", s.Options)
+	text := fmt.Sprint(s.Connection.Engine, " ", s.Connection.Params, " ", s.Table, s.Query, strings.Join(s.Paths, ","),
+		" ", s.Format, " ", s.Options)
 	return strings.Join(strings.Fields(strings.NewReplacer("map[]", "", "map[", "[").Replace(text)), " ")
 }
 
@@ -57,20 +64,32 @@ func TestEveryType(t *testing.T) {
 		{"path: file:///tmp/a%20b.csv", "file /tmp/a b.csv csv"},
 		{"{path: a.txt, format: json, options: {n: 010, l: ['${A}', no]}}", "file a.txt json [l:[a false] n:8]"},
 		{"path: https://u:p@h:1/a.json?x=a.csv", "file [host:https://h:1] https://u:p@h:1/a.json?x=a.csv json"},
-		{"{path: 's3://b/*.pq', options: {storage_options: {region: r}}}", "file [host:s3://b region:r] s3://b/*.pq parquet"},
-		{"{type: delta, table_uri: 'abfss://c@acct/t', version: 0}", "file [host:abfss://c@acct] abfss://c@acct/t delta [version:0]"},
-		{"{type: iceberg, table_uri: t, snapshot_id: 7, storage_options: {k: v}}", "file [k:v] t iceberg [snapshot_id:7]"},
-		{`{type: database, uri: 'postgresql://u@h:5/d?sslmode=require', password: 'p@%', table: 's."a.b"'}`, `postgres [database:d host:h password:p@% port:5 sslmode:require user:u] s."a.b"`},
-		{"{type: database, uri: 'postgres://u:p%2F+@@[::1]:1,b:2', query: q}", "postgres [host:::1,b password:p/+@ port:1,2 user:u] q"},
-		{"{type: database, uri: 'postgres:///?host=/run&dbname=d&user=a@b', table: t}", "postgres [database:d host:/run user:a@b] t"},
-		{"{type: database, uri: 'MariaDB://h/d', table: t, partition_on: id, partitions: 2}", "mysql [database:d host:h] t [partition_on:id partitions:2]"},
-		{"{type: database, uri: 'trino://u@h:1/hive/web', table: t}", "trino [database:hive host:h port:1 schema:web user:u] t"},
+		{"{path: 's3://b/*.pq', options: {storage_options: {region: r}}}",
+			"file [host:s3://b region:r] s3://b/*.pq parquet"},
+		{"{type: delta, table_uri: 'abfss://c@acct/t', version: 0}",
+			"file [host:abfss://c@acct] abfss://c@acct/t delta [version:0]"},
+		{"{type: iceberg, table_uri: t, snapshot_id: 7, storage_options: {k: v}}",
+			"file [k:v] t iceberg [snapshot_id:7]"},
+		{`{type: database, uri: 'postgresql://u@h:5/d?sslmode=require', password: 'p@%', table: 's."a.b"'}`,
+			`postgres [database:d host:h password:p@% port:5 sslmode:require user:u] s."a.b"`},
+		{"{type: database, uri: 'postgres://u:p%2F+@@[::1]:1,b:2', query: q}",
+			"postgres [host:::1,b password:p/+@ port:1,2 user:u] q"},
+		{"{type: database, uri: 'postgres:///?host=/run&dbname=d&user=a@b', table: t}",
+			"postgres [database:d host:/run user:a@b] t"},
+		{"{type: database, uri: 'MariaDB://h/d', table: t, partition_on: id, partitions: 2}",
+			"mysql [database:d host:h] t [partition_on:id partitions:2]"},
+		{"{type: database, uri: 'trino://u@h:1/hive/web', table: t}",
+			"trino [database:hive host:h port:1 schema:web user:u] t"},
 		{"{type: database, uri: 'sqlite://a%20b.db', table: t, query: ~}", "sqlite [database:a b.db] t"},
 		{"{type: database, uri: 'sqlite:///a.db', table: t}", "sqlite [database:/a.db] t"},
-		{"{type: duckdb, database: 'md:x', motherduck_token: k, table: t}", "duckdb [database:md:x motherduck_token:k] t"},
-		{"{type: snowflake, table: T, account: a, user: u, warehouse: w, database: d, schema_name: s, role: ~}", "snowflake [account:a database:d schema:s user:u warehouse:w] T"},
-		{"{type: databricks, table: t, server_hostname: h, http_path: /p, catalog: c}", "databricks [database:c host:h http_path:/p] t"},
-		{"{type: bigquery, table: t, project: my-project, dataset: d, maximum_bytes_billed: 9}", "bigquery [maximum_bytes_billed:9 project:my-project schema:d] t"},
+		{"{type: duckdb, database: 'md:x', motherduck_token: k, table: t}",
+			"duckdb [database:md:x motherduck_token:k] t"},
+		{"{type: snowflake, table: T, account: a, user: u, warehouse: w, database: d, schema_name: s, role: ~}",
+			"snowflake [account:a database:d schema:s user:u warehouse:w] T"},
+		{"{type: databricks, table: t, server_hostname: h, http_path: /p, catalog: c}",
+			"databricks [database:c host:h http_path:/p] t"},
+		{"{type: bigquery, table: t, project: my-project, dataset: d, maximum_bytes_billed: 9}",
+			"bigquery [maximum_bytes_billed:9 project:my-project schema:d] t"},
 	} {
 		if source, err := blockOf(t, c[0]).Source(testEnv); err != nil || spell(source) != c[1] {
 			t.Errorf("%s\n is %s, %v\nwant %s", c[0], spell(source), err, c[1])

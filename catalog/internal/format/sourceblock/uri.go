@@ -32,14 +32,17 @@ func engineByScheme(scheme string) model.Engine {
 }
 
 func isStoreScheme(scheme string) bool {
-	return slices.Contains(strings.Fields("file http https s3 s3a gs gcs az azure adl abfs abfss wasb wasbs hf"), scheme)
+	return slices.Contains(strings.Fields("file http https s3 s3a gs gcs az azure adl abfs abfss wasb wasbs hf"),
+		scheme)
 }
 
 func unknownScheme(scheme string) error {
-	return fmt.Errorf("driftline has no driver for %s://; it knows postgresql, redshift, mysql, mariadb, clickhouse, trino and sqlite", scheme)
+	return fmt.Errorf("driftline has no driver for %s://; it knows postgresql, redshift, mysql, mariadb, "+
+		"clickhouse, trino and sqlite", scheme)
 }
 
-var errBadURI = errors.New("is not a valid URI; percent-encode any / ? # @ or % in its user, password or database, or give the password apart")
+var errBadURI = errors.New("is not a valid URI; percent-encode any / ? # @ or % in its user, password or database, " +
+	"or give the password apart")
 
 // parseURI reads a database's URI. It does not use net/url, which refuses
 // libpq's lists of hosts and encoded socket folders, and quotes what it refuses.
@@ -80,7 +83,8 @@ func serverParams(engine model.Engine, rest string) (map[string]string, error) {
 		if parts == nil {
 			return nil, errBadURI
 		}
-		hosts, ports = append(hosts, parts[1]+parts[2]), append(ports, parts[3])
+		hosts = append(hosts, parts[1]+parts[2])
+		ports = append(ports, parts[3])
 	}
 	params := map[string]string{"user": m[1], "password": m[2], "host": strings.Join(hosts, ","), "database": m[4]}
 	if strings.Join(ports, "") != "" {

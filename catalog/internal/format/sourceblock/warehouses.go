@@ -53,12 +53,16 @@ func databricksFields(b *builder) form.Fields {
 }
 
 func bigQueryFields(b *builder) form.Fields {
-	project := form.Matching(`^[a-z][a-z0-9-]{4,28}[a-z0-9]$`, "a project ID: 6 to 30 lower-case letters, digits and hyphens")
+	project := form.Matching(`^[a-z][a-z0-9-]{4,28}[a-z0-9]$`,
+		"a project ID: 6 to 30 lower-case letters, digits and hyphens")
 	dataset := form.Matching(`^[A-Za-z_][A-Za-z0-9_]*$`, "a name of letters, digits and _")
 	return form.Fields{
 		form.Bind("table", tableName("two"), &b.Table, "dataset.table, or a table in dataset.").Required(),
-		form.On("project", orReference(project), func(id string) { b.setParam("project", id) }, "The project's ID.").Required(),
-		form.On("dataset", form.OrNull(orReference(dataset)), func(name string) { b.setParam("schema", name) }, "The default dataset."),
+		form.On("project", orReference(project), func(id string) { b.setParam("project", id) }, "The project's ID.").
+			Required(),
+		form.On("dataset", form.OrNull(orReference(dataset)), func(name string) {
+			b.setParam("schema", name)
+		}, "The default dataset."),
 		b.param("location", "location", "Where the queries run, such as EU."),
 		b.param("credentials_path", "credentials_path", "A key file. Without it, Application Default Credentials."),
 		form.On("maximum_bytes_billed", form.OrNull(form.Integer(1)), func(limit int64) {

@@ -33,7 +33,8 @@ type changes struct {
 
 // Adopt applies every proposal of a report on f that is not for a Python table.
 func (f *File) Adopt(report contract.Report) (Edit, error) {
-	report.Tables, report.Problems = slices.Clone(report.Tables), slices.Clone(report.Problems)
+	report.Tables = slices.Clone(report.Tables)
+	report.Problems = slices.Clone(report.Problems)
 	var c changes
 	for i := range report.Tables {
 		table := &report.Tables[i]
@@ -41,10 +42,14 @@ func (f *File) Adopt(report contract.Report) (Edit, error) {
 			continue
 		}
 		if c.add(f, *table) {
-			table.Findings = slices.DeleteFunc(slices.Clone(table.Findings), func(f contract.Finding) bool { return f.Settled })
+			table.Findings = slices.DeleteFunc(slices.Clone(table.Findings), func(f contract.Finding) bool {
+				return f.Settled
+			})
 		} else {
-			report.Problems = append(report.Problems, contract.Problem{Message: table.Proposal.Location + `: columns not written: a table entry needs a description and ` +
-				`this table has none; add description = "..." there, then rerun contract generate --write`})
+			report.Problems = append(report.Problems, contract.Problem{
+				Message: table.Proposal.Location + `: columns not written: a table entry needs a description and ` +
+					`this table has none; add description = "..." there, then rerun contract generate --write`,
+			})
 		}
 		table.Proposal = nil
 	}
@@ -59,7 +64,8 @@ func (f *File) Adopt(report contract.Report) (Edit, error) {
 		_, err = projectOf(f.path, WorkingFolder, doc.Root)
 	}
 	if err != nil {
-		return Edit{}, fmt.Errorf("contract generate --write left %s unchanged: the edited project would not parse: %w", f.path, err)
+		return Edit{}, fmt.Errorf("contract generate --write left %s unchanged: the edited project would not parse: %w",
+			f.path, err)
 	}
 	return Edit{report, f, doc}, nil
 }
@@ -81,7 +87,8 @@ func (c *changes) add(f *File, table contract.Table) bool {
 	}
 	pathOf := func(column string) []string { return append(slices.Clip(columns.Table), column) }
 	for _, column := range table.Proposal.Columns {
-		if written := literal(column.PhysicalType); column.DeclaredType == "" {
+		written := literal(column.PhysicalType)
+		if column.DeclaredType == "" {
 			columns.Pairs = append(columns.Pairs, [2]string{column.Column, written})
 		} else {
 			c.retyped = append(c.retyped, tomldoc.Setting{Path: pathOf(column.Column), Value: written})
@@ -115,12 +122,15 @@ func (e *Edit) Write() error {
 
 // Diff spells the edit as a unified diff, with less context if more would show a secret.
 func (e *Edit) Diff() string {
-	before, name := string(e.file.doc.Bytes()), strings.TrimPrefix(filepath.ToSlash(filepath.Clean(e.file.path)), "/")
+	before := string(e.file.doc.Bytes())
+	name := strings.TrimPrefix(filepath.ToSlash(filepath.Clean(e.file.path)), "/")
 	edits := udiff.Lines(before, string(e.doc.Bytes()))
 	secrets := secretLines(e.doc.Root, strings.Split(string(e.doc.Bytes()), "\n"))
 	for context := udiff.DefaultContextLines; ; context-- {
 		diff, _ := udiff.ToUnified("a/"+name, "b/"+name, before, edits, context) // edits from Lines always apply
-		if context == 0 || !slices.ContainsFunc(secrets, func(line string) bool { return strings.Contains(diff, line) }) {
+		if context == 0 || !slices.ContainsFunc(secrets, func(line string) bool {
+			return strings.Contains(diff, line)
+		}) {
 			return diff
 		}
 	}

@@ -20,7 +20,11 @@ func (w warehouse) List(sources []*contract.Source) []contract.Listing {
 	var tables []model.Table
 	for name, schema := range w {
 		// The source still has a column that the target has lost.
-		tables = append(tables, model.Table{Name: model.TableName{"public", name}, Comment: "It's \"${ALL}\"\n\\", Schema: append(model.Schema{{Name: "lost"}}, schema...)})
+		tables = append(tables, model.Table{
+			Name:    model.TableName{"public", name},
+			Comment: "It's \"${ALL}\"\n\\",
+			Schema:  append(model.Schema{{Name: "lost"}}, schema...),
+		})
 	}
 	return slices.Repeat([]contract.Listing{{Tables: tables}}, len(sources))
 }
@@ -35,8 +39,13 @@ func (w warehouse) Read(relations []contract.Relation) (lives []contract.Live) {
 var (
 	columnNames = []string{"id", "Net %", "a.b", `say "it's"`, `back\slash`, "größe", "columns", "1", "tab\there"}
 	// Each native type has a declaration that agrees with it.
-	agreeing = map[string]string{"INTEGER": "BIGINT", "VARCHAR": "varchar(9)", "DECIMAL(9,2)": "numeric(9, 2)", `ENUM('a', '${b}')`: ""}
-	natives  = []string{"INTEGER", "VARCHAR", "DECIMAL(9,2)", `ENUM('a', '${b}')`}
+	agreeing = map[string]string{
+		"INTEGER":           "BIGINT",
+		"VARCHAR":           "varchar(9)",
+		"DECIMAL(9,2)":      "numeric(9, 2)",
+		`ENUM('a', '${b}')`: "",
+	}
+	natives = []string{"INTEGER", "VARCHAR", "DECIMAL(9,2)", `ENUM('a', '${b}')`}
 )
 
 // randomProject also says whether adopting it only adds.
@@ -48,14 +57,19 @@ func randomProject(r *rand.Rand) (text string, w warehouse, onlyAdds bool) {
 		for _, at := range r.Perm(len(columnNames))[:1+r.IntN(4)] {
 			column := model.Column{Name: columnNames[at], Native: pick(r, natives...)}
 			if written := pick(r, "", "", agreeing[column.Native], agreeing[column.Native], "uuid"); written != "" {
-				columns, onlyAdds = append(columns, field{key: column.Name, value: written}), onlyAdds && written != "uuid"
+				columns = append(columns, field{key: column.Name, value: written})
+				onlyAdds = onlyAdds && written != "uuid"
 			}
 			w[name] = append(w[name], column)
 		}
 		if r.IntN(4) == 0 {
-			columns, onlyAdds = slices.Insert(columns, r.IntN(len(columns)+1), field{key: "lost", value: "date"}), false
+			columns = slices.Insert(columns, r.IntN(len(columns)+1), field{key: "lost", value: "date"})
+			onlyAdds = false
 		}
-		entry := []field{{key: "description", value: "Kept."}, tableOf("checks", field{key: "not_null", value: "[\n'id']"})}
+		entry := []field{
+			{key: "description", value: "Kept."},
+			tableOf("checks", field{key: "not_null", value: "[\n'id']"}),
+		}
 		if len(columns) > 0 || r.IntN(2) == 0 {
 			entry = slices.Insert(entry, r.IntN(3), tableOf("columns", columns...))
 		} else if r.IntN(2) == 0 {
@@ -63,15 +77,23 @@ func randomProject(r *rand.Rand) (text string, w warehouse, onlyAdds bool) {
 		}
 		entries = append(entries, tableOf("public."+name, entry...))
 	}
-	source := []field{{key: "kind", value: "duckdb"}, {key: "connection", value: "db"}, {key: "include", value: `["*"]`}, {key: "contract", value: "enforced"}}
+	source := []field{
+		{key: "kind", value: "duckdb"},
+		{key: "connection", value: "db"},
+		{key: "include", value: `["*"]`},
+		{key: "contract", value: "enforced"},
+	}
 	if len(entries) > 0 || r.IntN(2) == 0 {
 		source = slices.Insert(source, r.IntN(5), tableOf("tables", entries...))
 	}
 	top := []field{
-		tableOf("connections", tableOf("db", field{key: "kind", value: "duckdb"}, field{key: "database", value: ":memory:"})),
-		tableOf("targets", tableOf("t", field{key: "connection", value: "db"}, field{key: "loader_schema", value: "raw"})),
+		tableOf("connections",
+			tableOf("db", field{key: "kind", value: "duckdb"}, field{key: "database", value: ":memory:"})),
+		tableOf("targets",
+			tableOf("t", field{key: "connection", value: "db"}, field{key: "loader_schema", value: "raw"})),
 	}
-	return (&speller{Rand: r}).file(slices.Insert(top, r.IntN(3), tableOf("sources", tableOf("app", source...)))...), w, onlyAdds
+	return (&speller{Rand: r}).file(slices.Insert(top, r.IntN(3),
+		tableOf("sources", tableOf("app", source...)))...), w, onlyAdds
 }
 
 func projectFile(t *testing.T, text string) string {
@@ -130,11 +152,13 @@ func TestAdoptingAnySpellingSettlesItAndKeepsTheRest(t *testing.T) {
 			kept = staleValue.ReplaceAllString(before, "")
 		}
 		for fault, found := range map[string]bool{
-			"differences remain":         report.ExitCode() != 0 || edit.Report.ExitCode() != 0 || len(report.Tables) != len(w),
-			"a second write changes it":  again.doc != again.file.doc,
-			"other bytes were changed":   !isSubsequence(kept, after),
-			"a comment was lost":         strings.Count(before, "# note") != strings.Count(after, "# note"),
-			"the line endings are mixed": strings.Contains(before, "\r\n") && strings.Count(after, "\n") != strings.Count(after, "\r\n"),
+			"differences remain": report.ExitCode() != 0 || edit.Report.ExitCode() != 0 ||
+				len(report.Tables) != len(w),
+			"a second write changes it": again.doc != again.file.doc,
+			"other bytes were changed":  !isSubsequence(kept, after),
+			"a comment was lost":        strings.Count(before, "# note") != strings.Count(after, "# note"),
+			"the line endings are mixed": strings.Contains(before, "\r\n") &&
+				strings.Count(after, "\n") != strings.Count(after, "\r\n"),
 		} {
 			if found {
 				t.Fatalf("seed %d: %s\n%s\n-- became --\n%s\n%+v", seed, fault, before, after, report)
@@ -162,7 +186,8 @@ func TestWriteIsRefusedIfTheFileChanged(t *testing.T) {
 		t.Fatal(err)
 	}
 	err := edit.Write()
-	if now, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "changed while contract generate ran") || !strings.HasSuffix(string(now), "# mine\n") {
+	if now, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(),
+		"changed while contract generate ran") || !strings.HasSuffix(string(now), "# mine\n") {
 		t.Errorf("got %v, and the file is\n%s", err, now)
 	}
 }
@@ -177,14 +202,16 @@ func TestWriteKeepsALinkAndPermissions(t *testing.T) {
 		t.Fatal(err)
 	}
 	written, _ := os.ReadFile(target)
-	if info, _ := os.Stat(target); info.Mode().Perm() != 0o640 || !strings.Contains(string(written), `description = "It's \"$${ALL}\"\n\\"`) {
+	if info, _ := os.Stat(target); info.Mode().Perm() != 0o640 ||
+		!strings.Contains(string(written), `description = "It's \"$${ALL}\"\n\\"`) {
 		t.Errorf("mode %s:\n%s", info.Mode(), written)
 	}
 }
 
 func TestDiffShowsNoSecretAsContext(t *testing.T) {
 	_, edit := generate(t, projectFile(t, smallProject), oneTable)
-	if diff := edit.Diff(); strings.Contains(diff, "hunter2") || !strings.Contains(diff, "+id = \"int\"\n [connections.db]") {
+	if diff := edit.Diff(); strings.Contains(diff, "hunter2") ||
+		!strings.Contains(diff, "+id = \"int\"\n [connections.db]") {
 		t.Error(diff)
 	}
 }

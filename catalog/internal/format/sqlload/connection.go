@@ -28,13 +28,15 @@ type connection struct {
 }
 
 var connectionKinds = []string{
-	"duckdb", "motherduck", "postgres", "clickhouse", "snowflake", "bigquery", "databricks", "filesystem", "s3", "odbc", "sftp", "http",
+	"duckdb", "motherduck", "postgres", "clickhouse", "snowflake", "bigquery", "databricks", "filesystem", "s3", "odbc",
+	"sftp", "http",
 }
 
 // warehouses has the kinds of connection that a target may have.
 var warehouses = map[string]contract.Warehouse{
-	"duckdb": contract.DuckDB, "motherduck": contract.DuckDB, "postgres": contract.Postgres, "clickhouse": contract.ClickHouse,
-	"snowflake": contract.Snowflake, "bigquery": contract.BigQuery, "databricks": contract.Databricks,
+	"duckdb": contract.DuckDB, "motherduck": contract.DuckDB, "postgres": contract.Postgres,
+	"clickhouse": contract.ClickHouse,
+	"snowflake":  contract.Snowflake, "bigquery": contract.BigQuery, "databricks": contract.Databricks,
 	"filesystem": contract.Parquet, "s3": contract.Parquet,
 }
 
@@ -48,16 +50,19 @@ func (r *reader) connection(node *tomldoc.Node) connection {
 	}
 	port := func(fallback int) string { return strconv.Itoa(r.number(node.Get("port"), fallback, math.MaxUint16)) }
 
-	switch c.Engine = model.Engine(c.kind); c.kind {
+	c.Engine = model.Engine(c.kind)
+	switch c.kind {
 	case "duckdb":
 		params["database"] = r.databaseOf(c.kind, r.require(node, "database"))
 	case "motherduck":
 		c.Engine = model.DuckDB
-		params["database"], params["motherduck_token"] = r.databaseOf(c.kind, node.Get("database")), r.text(node.Get("token"))
+		params["database"], params["motherduck_token"] = r.databaseOf(c.kind, node.Get("database")),
+			r.text(node.Get("token"))
 	case "postgres":
 		take("host", "user", "password", "database")
 		params["port"] = port(5432)
-		params["sslmode"] = cmp.Or(r.word(node.Get("sslmode"), "disable", "allow", "prefer", "require", "verify-ca", "verify-full"), "prefer")
+		params["sslmode"] = cmp.Or(r.word(node.Get("sslmode"), "disable", "allow", "prefer", "require", "verify-ca",
+			"verify-full"), "prefer")
 		for _, key := range []string{"sslrootcert", "sslcert", "sslkey"} {
 			params[key] = r.localPath(r.text(node.Get(key)))
 		}
@@ -79,7 +84,8 @@ func (r *reader) connection(node *tomldoc.Node) connection {
 	case "databricks":
 		take("host", "client_id", "client_secret")
 		params["host"] = strings.TrimSuffix(strings.TrimPrefix(params["host"], "https://"), "/")
-		params["http_path"], params["database"] = "/sql/1.0/warehouses/"+r.text(node.Get("warehouse_id")), r.text(node.Get("catalog"))
+		params["http_path"], params["database"] = "/sql/1.0/warehouses/"+r.text(node.Get("warehouse_id")),
+			r.text(node.Get("catalog"))
 	case "filesystem":
 		c.Engine, c.root = model.Files, r.text(r.require(node, "root"))
 		c.path = r.localPath(c.root)
@@ -114,7 +120,8 @@ func (r *reader) bastion(ssh *tomldoc.Node, params map[string]string) {
 		r.lack(errors.New("the host of ssh is empty"))
 	}
 	params["ssh_port"] = strconv.Itoa(r.number(ssh.Get("port"), 22, math.MaxUint16))
-	params["ssh_password"], params["ssh_private_key_passphrase"] = r.text(ssh.Get("password")), r.text(ssh.Get("private_key_passphrase"))
+	params["ssh_password"], params["ssh_private_key_passphrase"] = r.text(ssh.Get("password")),
+		r.text(ssh.Get("private_key_passphrase"))
 	params["ssh_private_key_file"] = r.localPath(r.text(ssh.Get("private_key_file")))
 	params["ssh_known_hosts"] = r.localPath(cmp.Or(r.text(ssh.Get("known_hosts")), "~/.ssh/known_hosts"))
 }

@@ -44,7 +44,8 @@ const (
 func Load(path string, start Start) (*File, error) {
 	data, err := wholefile.Read(path, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s does not exist; run this in the project's folder, or name its sqlload.toml with --config", path)
+		return nil, fmt.Errorf("%s does not exist; run this in the project's folder, "+
+			"or name its sqlload.toml with --config", path)
 	} else if err != nil {
 		return nil, err
 	}
@@ -79,7 +80,9 @@ func projectOf(path string, start Start, root *tomldoc.Node) (*contract.Project,
 	each("connections", func(r *reader, node *tomldoc.Node) { l.connections[node.Key] = r.connection(node) })
 	each("targets", func(r *reader, node *tomldoc.Node) { l.project.Targets[node.Key] = l.target(r, node) })
 	r.fresh().word(root.Get("default_target"), root.Get("targets").Keys()...)
-	each("sources", func(r *reader, node *tomldoc.Node) { l.project.Sources = append(l.project.Sources, l.source(r, node)) })
+	each("sources", func(r *reader, node *tomldoc.Node) {
+		l.project.Sources = append(l.project.Sources, l.source(r, node))
+	})
 	l.addPython(r)
 	l.project.Warnings = slips(path, root)
 
@@ -88,7 +91,8 @@ func projectOf(path string, start Start, root *tomldoc.Node) (*contract.Project,
 	}
 	if len(l.project.Sources) == 0 {
 		if typo := model.Near("sources", root.Keys()); typo != "" && typo != "sources" {
-			return nil, fmt.Errorf(`%s:%d: %s is not a known key; did you mean "sources"?`, path, root.Get(typo).Line, tomldoc.Key(typo))
+			return nil, fmt.Errorf(`%s:%d: %s is not a known key; did you mean "sources"?`,
+				path, root.Get(typo).Line, tomldoc.Key(typo))
 		}
 		return nil, fmt.Errorf("%s has no [sources.NAME] and no Python table, so there is nothing to compare", path)
 	}
@@ -126,7 +130,8 @@ func (l loader) target(r *reader, node *tomldoc.Node) *contract.Target {
 			target.Connection.Params[param] = r.databaseOf(c.kind, database)
 		}
 	}
-	target.Err, target.Connection.Hidden = r.unmet, hidden.In(model.Source{Connection: target.Connection}, r.uses)
+	target.Err = r.unmet
+	target.Connection.Hidden = hidden.In(model.Source{Connection: target.Connection}, r.uses)
 	return target
 }
 

@@ -15,17 +15,22 @@ import (
 func TestEveryDestinationBecomesAConnection(t *testing.T) {
 	t.Setenv("SECRET", "s3cret")
 	for connection, want := range map[string]string{
-		`kind = "postgres", host = "db", password = "${ENV:SECRET}$${x}"`:               "postgres map[database:other host:db password:s3cret${x} port:5432 sslmode:prefer]",
-		`kind = "motherduck", database = "md:x", token = "${SECRET}"`:                   "duckdb map[database:md:other motherduck_token:s3cret]",
-		`kind = "clickhouse", host = "ch", secure = true`:                               "clickhouse map[database:other host:ch port:8443 protocol:http secure:true user:default]",
-		`kind = "snowflake", account = "a", auth = { method = "pat", token = "t" }`:     "snowflake map[account:a authenticator:programmatic_access_token database:other token:t]",
+		`kind = "postgres", host = "db", password = "${ENV:SECRET}$${x}"`: "postgres map[database:other host:db " +
+			"password:s3cret${x} port:5432 sslmode:prefer]",
+		`kind = "motherduck", database = "md:x", token = "${SECRET}"`: "duckdb map[database:md:other " +
+			"motherduck_token:s3cret]",
+		`kind = "clickhouse", host = "ch", secure = true`: "clickhouse map[database:other host:ch " +
+			"port:8443 protocol:http secure:true user:default]",
+		`kind = "snowflake", account = "a", auth = { method = "pat", token = "t" }`: "snowflake map[account:a " +
+			"authenticator:programmatic_access_token database:other token:t]",
 		`kind = "snowflake", auth = { method = "key_pair", private_key_file = "/k" }`:   "snowflake map[database:other private_key_path:/k]",
 		`kind = "bigquery", location = "EU", project = "p"`:                             "bigquery map[location:EU project:other]",
 		`kind = "databricks", host = "https://w/", warehouse_id = "7", client_id = "i"`: "databricks map[client_id:i database:other host:w http_path:/sql/1.0/warehouses/7]",
 		`kind = "s3", bucket = "lake", region = "eu", profile = "ci"`:                   "file map[host:s3://lake profile:ci region:eu]",
 	} {
 		file, err := Load(projectFile(t, "connections.c = {"+connection+"}\n"+
-			strings.Replace(smallProject, `connection = "db", `, `connection = "c", database = "other", `, 1)), WorkingFolder)
+			strings.Replace(smallProject, `connection = "db", `, `connection = "c", database = "other", `, 1)),
+			WorkingFolder)
 		if err != nil {
 			t.Errorf("%s: %v", connection, err)
 			continue
@@ -39,8 +44,10 @@ func TestEveryDestinationBecomesAConnection(t *testing.T) {
 func TestAFaultNamesItsLineAndTheNearestWord(t *testing.T) {
 	for _, c := range [][3]string{
 		{`kind = "postgres"`, `kind = "postgress"`, `:3: sources.app.kind is "postgress"`},
-		{`connection = "db"` + "\n", `connection = "bd"` + "\n", `:4: sources.app.connection is "bd", which is not one of db; did you mean "db"?`},
-		{"loader_schema", "loader_shema", `:1: targets.t.loader_shema is not a known key, and loader_schema is missing`},
+		{`connection = "db"` + "\n", `connection = "bd"` + "\n",
+			`:4: sources.app.connection is "bd", which is not one of db; did you mean "db"?`},
+		{"loader_schema",
+			"loader_shema", `:1: targets.t.loader_shema is not a known key, and loader_schema is missing`},
 		{"include", "includes", `:5: sources.app.includes is not a known key`},
 		{`["*"]`, `"*"`, `:5: sources.app.include must be a list of strings`},
 		{`["*"]`, `["[a"]`, `malformed glob "[a"`},
@@ -96,7 +103,10 @@ def foreign(): ...
 func TestPythonTablesAreFoundWithoutRunningThem(t *testing.T) {
 	path := projectFile(t, "python_paths = ['py']\n"+smallProject)
 	folder := filepath.Join(filepath.Dir(path), "py")
-	for name, text := range map[string]string{"t.py": strings.ReplaceAll(pythonTables, "\n", "\r\n"), "shared.py": "from sqlload import *\ncrm = source(name='crm')"} {
+	for name, text := range map[string]string{
+		"t.py":      strings.ReplaceAll(pythonTables, "\n", "\r\n"),
+		"shared.py": "from sqlload import *\ncrm = source(name='crm')",
+	} {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			t.Fatal(err)
 		}
@@ -112,7 +122,8 @@ func TestPythonTablesAreFoundWithoutRunningThem(t *testing.T) {
 	for _, source := range file.Project.Sources {
 		for _, key := range slices.Sorted(maps.Keys(source.Entries)) {
 			entry := source.Entries[key]
-			line := fmt.Appendf(nil, "%s/%s%s %s[%v]", source.Name, key, source.NameTemplate, source.Settings.Contract, cmp.Or(entry.Err, errors.New("")))
+			line := fmt.Appendf(nil, "%s/%s%s %s[%v]", source.Name, key, source.NameTemplate, source.Settings.Contract,
+				cmp.Or(entry.Err, errors.New("")))
 			for _, d := range slices.Concat(entry.Columns, entry.Masks, entry.Settings.Constants) {
 				line = fmt.Appendf(line, " %s:%s@%d", d.Column, d.Type, d.Line)
 			}
@@ -140,7 +151,8 @@ func FuzzScanPython(f *testing.F) {
 		for _, table := range m.tables {
 			sourceOf(table, []*module{m})
 			r := &reader{faults: new([]error)}
-			if entry := r.entry(table.arguments); entry.Line < 1 || entry.Line > 1+strings.Count(source, "\n")+strings.Count(source, "\r") {
+			if entry := r.entry(table.arguments); entry.Line < 1 ||
+				entry.Line > 1+strings.Count(source, "\n")+strings.Count(source, "\r") {
 				t.Fatalf("a table is at line %d", entry.Line)
 			}
 		}

@@ -53,7 +53,8 @@ func findModules(project, path string, modules *[]*module) error {
 			return err
 		case entry.IsDir() && file != path && (entry.Name()[0] == '.' || entry.Name() == "site-packages"):
 			return fs.SkipDir
-		case entry.IsDir() || filepath.Ext(file) != ".py" || slices.ContainsFunc(*modules, func(m *module) bool { return m.path == file }):
+		case entry.IsDir() || filepath.Ext(file) != ".py" ||
+			slices.ContainsFunc(*modules, func(m *module) bool { return m.path == file }):
 			return nil
 		}
 		source, err := wholefile.Read(file, maxFileSize)

@@ -146,7 +146,8 @@ func sourceOf(c *call, modules []*module) *call {
 	}
 	// The last assignment above the decorator is the one in force.
 	for _, source := range slices.Backward(named) {
-		if len(owner) == 1 && source.in == c.in && source.arguments.Line <= c.arguments.Line || len(owner) > 1 && source.in.name() == owner[len(owner)-2] {
+		if len(owner) == 1 && source.in == c.in && source.arguments.Line <= c.arguments.Line ||
+			len(owner) > 1 && source.in.name() == owner[len(owner)-2] {
 			return source
 		}
 	}

@@ -64,7 +64,8 @@ func (ts tokens) inside(open string) (tokens, bool) {
 	}
 	depth := 0
 	for i, t := range ts {
-		if depth += t.nesting(); depth == 0 {
+		depth += t.nesting()
+		if depth == 0 {
 			return ts[1:i], i == len(ts)-1
 		}
 	}
@@ -74,7 +75,8 @@ func (ts tokens) inside(open string) (tokens, bool) {
 // dottedName reads a name such as a.b.c from the start of ts.
 func (ts tokens) dottedName() (name []string, rest tokens) {
 	for len(ts) > 0 && ts[0].kind == wordToken {
-		if name = append(name, ts[0].text); !ts.has(1, ".") {
+		name = append(name, ts[0].text)
+		if !ts.has(1, ".") {
 			return name, ts[1:]
 		}
 		ts = ts[2:]
@@ -101,7 +103,8 @@ func statements(source string) (all []tokens, unclosed tokens) {
 		case m[1] != "" || m[0] == "\n" && depth > 0:
 		case m[0] == "\n" || m[0] == ";":
 			if len(current) > 0 {
-				all, current = append(all, current), nil
+				all = append(all, current)
+				current = nil
 			}
 		case m[3] != "":
 			current = append(current, stringOf(strings.ToLower(m[2]), m[3], line))
@@ -109,7 +112,8 @@ func statements(source string) (all []tokens, unclosed tokens) {
 			current = append(current, token{wordToken, m[4], line})
 		default:
 			mark := token{markToken, m[0], line}
-			current, depth = append(current, mark), max(0, depth+mark.nesting())
+			current = append(current, mark)
+			depth = max(0, depth+mark.nesting())
 		}
 		source, line = source[len(m[0]):], line+strings.Count(m[0], "\n")
 	}

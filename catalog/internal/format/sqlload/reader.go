@@ -30,7 +30,8 @@ type reader struct {
 func (r *reader) fresh() *reader { return &reader{file: r.file, start: r.start, faults: r.faults} }
 
 func (r *reader) fail(at *tomldoc.Node, format string, args ...any) {
-	*r.faults = append(*r.faults, fmt.Errorf("%s:%d: %s %s", r.file, at.Line, tomldoc.Key(at.Path()...), fmt.Sprintf(format, args...)))
+	*r.faults = append(*r.faults, fmt.Errorf("%s:%d: %s %s",
+		r.file, at.Line, tomldoc.Key(at.Path()...), fmt.Sprintf(format, args...)))
 }
 
 func (r *reader) lack(err error) {
@@ -132,7 +133,8 @@ func (r *reader) word(node *tomldoc.Node, words ...string) string {
 	case len(words) == 0:
 		r.fail(node, "is %q, but the file defines none", node.Text)
 	default:
-		r.fail(node, "is %q, which is not one of %s; did you mean %q?", node.Text, strings.Join(words, ", "), model.Nearest(strings.ToLower(text), words))
+		r.fail(node, "is %q, which is not one of %s; did you mean %q?", node.Text, strings.Join(words, ", "),
+			model.Nearest(strings.ToLower(text), words))
 	}
 	return ""
 }

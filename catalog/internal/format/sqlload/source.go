@@ -16,7 +16,9 @@ import (
 	"driftline/model/contract"
 )
 
-var sourceKinds = []string{"postgres", "postgres_cdc", "duckdb", "snowflake", "bigquery", "databricks", "odbc", contract.FilesSource}
+var sourceKinds = []string{
+	"postgres", "postgres_cdc", "duckdb", "snowflake", "bigquery", "databricks", "odbc", contract.FilesSource,
+}
 
 // connectionsOf lists the kinds of connection that a kind of source reads.
 func connectionsOf(sourceKind string) []string {
@@ -36,19 +38,23 @@ func (l loader) source(r *reader, node *tomldoc.Node) *contract.Source {
 	s.Kind = r.word(r.require(node, "kind"), sourceKinds...)
 	s.Locate = func(key string) string { return "[" + tomldoc.Key(entryPath(s.Name, key)...) + "]" }
 	c := l.connectionOf(r, node)
-	if s.Live.Connection = c.Connection; s.Kind != "" && c.kind != "" && !slices.Contains(connectionsOf(s.Kind), c.kind) {
-		r.fail(node.Get("connection"), "is of kind %s, and a %s source needs %s", c.kind, s.Kind, strings.Join(connectionsOf(s.Kind), " or "))
+	s.Live.Connection = c.Connection
+	if s.Kind != "" && c.kind != "" && !slices.Contains(connectionsOf(s.Kind), c.kind) {
+		r.fail(node.Get("connection"), "is of kind %s, and a %s source needs %s", c.kind, s.Kind,
+			strings.Join(connectionsOf(s.Kind), " or "))
 	}
 	if s.Kind == contract.FilesSource {
 		r.files(s, node, c)
 	} else {
 		s.Include, s.Exclude = r.globs(node.Get("include")), r.globs(node.Get("exclude"))
-		s.SkipColumns, s.AllowColumns = r.globs(node.Get("skip_tables_with_columns")), r.globs(node.Get("allow_columns"))
+		s.SkipColumns = r.globs(node.Get("skip_tables_with_columns"))
+		s.AllowColumns = r.globs(node.Get("allow_columns"))
 	}
 	for _, table := range r.table(node.Get("tables")).Children() {
 		r := r.fresh()
 		entry := r.entry(r.table(table))
-		entry.Name, entry.HasSQL = r.text(table.Get("name")), r.is(table.Get("sql"), unstable.String, "a string")
+		entry.Name = r.text(table.Get("name"))
+		entry.HasSQL = r.is(table.Get("sql"), unstable.String, "a string")
 		r.is(table.Get("description"), unstable.String, "a string")
 		if r.unmet != nil {
 			entry.Err = fmt.Errorf("%s: %w", table.Key, r.unmet)
@@ -67,7 +73,8 @@ func (l loader) source(r *reader, node *tomldoc.Node) *contract.Source {
 func (l loader) sourceBasics(r *reader, name string, node *tomldoc.Node) *contract.Source {
 	return &contract.Source{
 		Name: name, File: r.file, Line: node.Line, Target: l.targetOf(r, node), Settings: r.settings(node),
-		Schema: r.text(node.Get("schema")), NameTemplate: r.text(node.Get("table_name")), Entries: map[string]contract.Entry{},
+		Schema: r.text(node.Get("schema")), NameTemplate: r.text(node.Get("table_name")),
+		Entries: map[string]contract.Entry{},
 	}
 }
 
@@ -135,7 +142,8 @@ func (r *reader) naming(node *tomldoc.Node) contract.Settings {
 
 func (r *reader) settings(node *tomldoc.Node) contract.Settings {
 	s := r.naming(node)
-	s.Contract, s.FolderTemplate = r.word(node.Get("contract"), "none", "enforced"), r.folderTemplate(node.Get("destination_path"))
+	s.Contract = r.word(node.Get("contract"), "none", "enforced")
+	s.FolderTemplate = r.folderTemplate(node.Get("destination_path"))
 	for _, column := range r.table(node.Get("constant_columns")).Children() {
 		s.Constants = append(s.Constants, r.declaration(column, r.constantType(column)))
 	}
@@ -143,7 +151,8 @@ func (r *reader) settings(node *tomldoc.Node) contract.Settings {
 }
 
 var constantTypes = map[unstable.Kind]string{
-	unstable.String: "text", unstable.Integer: "int", unstable.Float: "float", unstable.Bool: "bool", unstable.LocalDate: "date",
+	unstable.String: "text", unstable.Integer: "int", unstable.Float: "float", unstable.Bool: "bool",
+	unstable.LocalDate: "date",
 	unstable.LocalTime: "time", unstable.LocalDateTime: "timestamp_ntz", unstable.DateTime: "timestamp_tz",
 }
 
@@ -173,7 +182,8 @@ func (r *reader) folderTemplate(node *tomldoc.Node) string {
 			r.fail(node, "has the unknown placeholder %s; did you mean %s?", field, model.Nearest(field, folderFields))
 		}
 	}
-	if _, after, _ := strings.Cut(strings.TrimRight(template, "/"), "{cursor"); strings.Contains(after, "/") || strings.Contains(after, "{cursor") {
+	if _, after, _ := strings.Cut(strings.TrimRight(template, "/"), "{cursor"); strings.Contains(after, "/") ||
+		strings.Contains(after, "{cursor") {
 		r.fail(node, "may hold one {cursor} or {cursor:date}, in its last segment")
 	}
 	return template

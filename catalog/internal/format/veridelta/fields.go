@@ -33,20 +33,32 @@ func rootFields(s *compare.Settings) form.Fields {
 	return form.Fields{
 		form.On("source", side, func(any) {}, "The dataset that is taken as right.").Required(),
 		form.On("target", side, func(any) {}, "The dataset that is checked against it.").Required(),
-		form.Bind("primary_keys", keys, &s.PrimaryKeys, "The columns that pair rows, by the target's names. Together they are unique on each side.").Required(),
-		form.Bind("schema_mode", modes, &s.SchemaMode, "Which columns may be on one side only: any, none, the target's, or the source's."),
+		form.Bind("primary_keys", keys, &s.PrimaryKeys, "The columns that pair rows, by the target's names. "+
+			"Together they are unique on each side.").Required(),
+		form.Bind("schema_mode", modes, &s.SchemaMode, "Which columns may be on one side only: "+
+			"any, none, the target's, or the source's."),
 		form.Bind("strict_types", form.Bool(), &s.StrictTypes, "Fail every pair of a column whose two types differ."),
-		form.Bind("normalize_column_names", form.Bool(), &s.NormalizeColumnNames, "Strip and lowercase names before they are aligned."),
-		form.Bind("threshold", form.Lenient(form.Number(form.Range{Max: 1})), &s.Threshold, "The most differing rows, as a share of the source's, that still pass."),
-		form.Bind("default_absolute_tolerance", tolerance(), &s.DefaultAbsoluteTolerance, "absolute_tolerance, where no rule sets it."),
-		form.Bind("default_relative_tolerance", tolerance(), &s.DefaultRelativeTolerance, "relative_tolerance, where no rule sets it."),
-		form.Bind("default_treat_null_as_equal", form.Bool(), &s.DefaultTreatNullAsEqual, "treat_null_as_equal, where no rule sets it."),
-		form.Bind("default_whitespace_mode", whitespaceMode(), &s.DefaultWhitespaceMode, "whitespace_mode, where no rule sets it."),
+		form.Bind("normalize_column_names",
+			form.Bool(), &s.NormalizeColumnNames, "Strip and lowercase names before they are aligned."),
+		form.Bind("threshold", form.Lenient(form.Number(form.Range{Max: 1})), &s.Threshold,
+			"The most differing rows, as a share of the source's, that still pass."),
+		form.Bind("default_absolute_tolerance",
+			tolerance(), &s.DefaultAbsoluteTolerance, "absolute_tolerance, where no rule sets it."),
+		form.Bind("default_relative_tolerance",
+			tolerance(), &s.DefaultRelativeTolerance, "relative_tolerance, where no rule sets it."),
+		form.Bind("default_treat_null_as_equal",
+			form.Bool(), &s.DefaultTreatNullAsEqual, "treat_null_as_equal, where no rule sets it."),
+		form.Bind("default_whitespace_mode",
+			whitespaceMode(), &s.DefaultWhitespaceMode, "whitespace_mode, where no rule sets it."),
 		form.Bind("default_null_values", sentinels(), &s.DefaultNullValues, "null_values, where no rule sets it."),
-		form.Bind("rules", form.AtMost(mostRules, form.List(rule())), &s.Rules, "How particular columns are compared. One rule governs a column."),
-		form.Bind("report_top_columns_limit", count(form.Lenient(form.Integer(0))), &s.ReportTopColumnsLimit, "How many drifting columns the summary lists."),
-		form.Bind("pushdown_sample_rows", count(form.Integer(0)), &s.PushdownSampleRows, "How many changed rows may leave a server that compares in place."),
-		form.Bind("output_path", form.OrNull(form.Text()), &s.OutputPath, "The folder for files of added, removed and changed rows."),
+		form.Bind("rules", form.AtMost(mostRules, form.List(rule())), &s.Rules,
+			"How particular columns are compared. One rule governs a column."),
+		form.Bind("report_top_columns_limit", count(form.Lenient(form.Integer(0))), &s.ReportTopColumnsLimit,
+			"How many drifting columns the summary lists."),
+		form.Bind("pushdown_sample_rows", count(form.Integer(0)), &s.PushdownSampleRows,
+			"How many changed rows may leave a server that compares in place."),
+		form.Bind("output_path", form.OrNull(form.Text()), &s.OutputPath, "The folder for files of added, "+
+			"removed and changed rows."),
 		form.Bind("output_format", formats, &s.OutputFormat, "The format of those files."),
 	}
 }
@@ -54,33 +66,49 @@ func rootFields(s *compare.Settings) form.Fields {
 const mostRules = 10_000
 
 func rule() form.Type[compare.Rule] {
-	return form.Type[compare.Rule]{Schema: *ruleFields(&compare.Rule{}).Schema(), Read: func(c form.Cursor) (r compare.Rule) {
-		ruleFields(&r).Read(c)
-		return r
-	}}
+	return form.Type[compare.Rule]{
+		Schema: *ruleFields(&compare.Rule{}).Schema(),
+		Read: func(c form.Cursor) (r compare.Rule) {
+			ruleFields(&r).Read(c)
+			return r
+		},
+	}
 }
 
 func ruleFields(r *compare.Rule) form.Fields {
 	text, flag := form.OrNull(form.Text()), form.Optional(form.Bool())
-	casts := form.Word(compare.CastInt64, compare.CastFloat64, compare.CastString, compare.CastBoolean, compare.CastDate, compare.CastDatetime)
+	casts := form.Word(compare.CastInt64, compare.CastFloat64, compare.CastString, compare.CastBoolean,
+		compare.CastDate, compare.CastDatetime)
 	return form.Fields{
 		form.Bind("column_names", form.List(form.Text()), &r.ColumnNames, "The columns that this rule governs."),
-		form.Bind("pattern", text, &r.Pattern, "A regular expression that selects columns by the start of their names."),
+		form.Bind("pattern",
+			text, &r.Pattern, "A regular expression that selects columns by the start of their names."),
 		form.Bind("ignore", form.Bool(), &r.Ignore, "Leave the columns out."),
 		form.Bind("rename_to", text, &r.RenameTo, "The target's name for the one source column in column_names."),
-		form.Bind("null_values", form.OrNull(sentinels()), &r.NullValues, "Values to read as NULL, in columns of their own type."),
-		form.Bind("regex_replace", replacements(), &r.RegexReplace, "Patterns and what replaces each match, applied in order. $1 is a group."),
-		form.Bind("whitespace_mode", form.OrNull(whitespaceMode()), &r.WhitespaceMode, "Which ends of a text lose their whitespace."),
+		form.Bind("null_values",
+			form.OrNull(sentinels()), &r.NullValues, "Values to read as NULL, in columns of their own type."),
+		form.Bind("regex_replace", replacements(), &r.RegexReplace, "Patterns and what replaces each match, "+
+			"applied in order. $1 is a group."),
+		form.Bind("whitespace_mode",
+			form.OrNull(whitespaceMode()), &r.WhitespaceMode, "Which ends of a text lose their whitespace."),
 		form.Bind("case_insensitive", flag, &r.CaseInsensitive, "Lowercase text first."),
 		form.Bind("value_map", replacements(), &r.ValueMap, "Source values and what the target calls them."),
-		form.Bind("pad_zeros", form.Optional(count(form.Integer(0))), &r.PadZeros, "Write values as text, with zeros in front up to this width."),
-		form.Bind("datetime_format", text, &r.DatetimeFormat, "Read text as a timestamp, as in %Y-%m-%d %H:%M:%S. What does not fit is NULL."),
-		form.Bind("timezone", text, &r.Timezone, "The zone in which zoned timestamps are labelled, as in Europe/Oslo or +02:00."),
-		form.Bind("cast_to", form.OrNull(casts), &r.CastTo, "Convert both sides to this type. A value that cannot be converted stops the run."),
-		form.Bind("absolute_tolerance", form.Optional(tolerance()), &r.AbsoluteTolerance, "How far apart two numbers may be."),
-		form.Bind("relative_tolerance", form.Optional(tolerance()), &r.RelativeTolerance, "How much further, as a share of the source's value."),
-		form.Bind("max_levenshtein_distance", form.Optional(count(form.Integer(1))), &r.MaxLevenshteinDistance, "How many edits apart two texts may be."),
-		form.Bind("min_jaro_winkler_similarity", form.Optional(form.Number(form.Range{AboveMin: true, Max: 1})), &r.MinJaroWinklerSimilarity, "The least similarity at which two texts match."),
+		form.Bind("pad_zeros", form.Optional(count(form.Integer(0))), &r.PadZeros, "Write values as text, "+
+			"with zeros in front up to this width."),
+		form.Bind("datetime_format", text, &r.DatetimeFormat, "Read text as a timestamp, as in %Y-%m-%d %H:%M:%S. "+
+			"What does not fit is NULL."),
+		form.Bind("timezone",
+			text, &r.Timezone, "The zone in which zoned timestamps are labelled, as in Europe/Oslo or +02:00."),
+		form.Bind("cast_to", form.OrNull(casts), &r.CastTo, "Convert both sides to this type. "+
+			"A value that cannot be converted stops the run."),
+		form.Bind("absolute_tolerance",
+			form.Optional(tolerance()), &r.AbsoluteTolerance, "How far apart two numbers may be."),
+		form.Bind("relative_tolerance",
+			form.Optional(tolerance()), &r.RelativeTolerance, "How much further, as a share of the source's value."),
+		form.Bind("max_levenshtein_distance",
+			form.Optional(count(form.Integer(1))), &r.MaxLevenshteinDistance, "How many edits apart two texts may be."),
+		form.Bind("min_jaro_winkler_similarity", form.Optional(form.Number(form.Range{AboveMin: true, Max: 1})),
+			&r.MinJaroWinklerSimilarity, "The least similarity at which two texts match."),
 		form.Bind("treat_null_as_equal", flag, &r.TreatNullAsEqual, "Whether two NULLs match."),
 	}
 }
@@ -96,21 +124,27 @@ func whitespaceMode() form.Type[compare.WhitespaceMode] {
 }
 
 func sentinels() form.Type[[]any] {
-	return form.List(form.Type[any]{Schema: jsonschema.Schema{Types: []string{"string", "number", "boolean"}}, Read: func(c form.Cursor) any {
-		switch data := c.Data.(type) {
-		case nil, yaml11.Date, yaml11.List, yaml11.Map:
-			c.Fail("must be text, a number or a boolean, and YAML reads it as %s; for text, put it in quotes", c.Kind())
-		case float64:
-			if math.IsNaN(data) || math.IsInf(data, 0) {
-				c.Fail("must be a finite number")
+	return form.List(form.Type[any]{
+		Schema: jsonschema.Schema{Types: []string{"string", "number", "boolean"}},
+		Read: func(c form.Cursor) any {
+			switch data := c.Data.(type) {
+			case nil, yaml11.Date, yaml11.List, yaml11.Map:
+				c.Fail("must be text, a number or a boolean, and YAML reads it as %s; for text, put it in quotes",
+					c.Kind())
+			case float64:
+				if math.IsNaN(data) || math.IsInf(data, 0) {
+					c.Fail("must be a finite number")
+				}
 			}
-		}
-		return c.Data
-	}})
+			return c.Data
+		},
+	})
 }
 
 func replacements() form.Type[[]compare.Replacement] {
-	return form.OrNull(form.Convert(form.Entries(form.Text()), func(entries []form.Entry[string]) []compare.Replacement {
+	return form.OrNull(form.Convert(form.Entries(form.Text()), func(
+		entries []form.Entry[string],
+	) []compare.Replacement {
 		list := make([]compare.Replacement, len(entries))
 		for i, entry := range entries {
 			list[i] = compare.Replacement{From: entry.Key, To: entry.Value}

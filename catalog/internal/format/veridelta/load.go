@@ -49,10 +49,13 @@ func parse(name string, data []byte, env sourceblock.Env) (File, error) {
 	}
 	pairs, ok := root.Data.(yaml11.Map)
 	if !ok {
-		return File{}, &compare.ConfigError{Message: name + " must be a YAML mapping with source, target and primary_keys"}
+		return File{}, &compare.ConfigError{
+			Message: name + " must be a YAML mapping with source, target and primary_keys",
+		}
 	}
 
-	c, file := form.Start(root), File{Config: compare.Config{Settings: compare.DefaultSettings()}, root: root}
+	c := form.Start(root)
+	file := File{Config: compare.Config{Settings: compare.DefaultSettings()}, root: root}
 	readSide := func(key string) model.Source {
 		if _, given := pairs.Get(key); !given {
 			return model.Source{}
@@ -70,7 +73,8 @@ func parse(name string, data []byte, env sourceblock.Env) (File, error) {
 	slices.SortStableFunc(faults[inSides:], func(a, b compare.FieldFault) int { return cmp.Compare(a.Line, b.Line) })
 	message := name + " is not a valid configuration:"
 	if len(faults) > maxFaults {
-		message = fmt.Sprintf("%s is not a valid configuration; these are the first %d of %d faults:", name, maxFaults, len(faults))
+		message = fmt.Sprintf("%s is not a valid configuration; these are the first %d of %d faults:",
+			name, maxFaults, len(faults))
 	}
 	return File{}, &compare.ConfigError{Message: message, Faults: faults[:min(len(faults), maxFaults)]}
 }
@@ -81,7 +85,12 @@ func (f File) withFaultsOfMeaning(ofForm form.Faults) []compare.FieldFault {
 	var faults []compare.FieldFault
 	faulty := map[string]bool{}
 	for _, fault := range ofForm {
-		faults = append(faults, compare.FieldFault{Path: fault.Path, Message: fault.Message, Line: fault.Line, Column: fault.Column})
+		faults = append(faults, compare.FieldFault{
+			Path:    fault.Path,
+			Message: fault.Message,
+			Line:    fault.Line,
+			Column:  fault.Column,
+		})
 		for i := range fault.Path {
 			faulty[fault.Path[:i+1].String()] = true
 		}
@@ -128,7 +137,12 @@ func (f File) RepeatedKeys() (faults []compare.FieldFault) {
 		for _, pair := range pairs {
 			inner := c.Into(c.StepFor(pair), pair.Value)
 			if pair.Repeated && len(faults) < maxFaults {
-				faults = append(faults, compare.FieldFault{Path: inner.Path, Message: "is given more than once, and only the last counts", Line: pair.Key.Line, Column: pair.Key.Column})
+				faults = append(faults, compare.FieldFault{
+					Path:    inner.Path,
+					Message: "is given more than once, and only the last counts",
+					Line:    pair.Key.Line,
+					Column:  pair.Key.Column,
+				})
 			}
 			visit(inner)
 		}

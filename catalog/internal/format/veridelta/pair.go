@@ -19,10 +19,12 @@ func (f File) CheckPair() error {
 		if source.Pushdown {
 			side = "target"
 		}
-		return f.pairError("set it on both sides to compare inside the database, or on neither to compare here", side, "pushdown")
+		return f.pairError("set it on both sides to compare inside the database, or on neither to compare here",
+			side, "pushdown")
 	case (source.Pushdown || target.Pushdown) && !sameConnection:
 		return &compare.ConnectorError{Message: fmt.Sprintf(
-			"pushdown needs two tables on one connection, and the blocks of %s and %s differ in more than table; remove pushdown to compare them here",
+			"pushdown needs two tables on one connection, and the blocks of %s and %s differ in more than table; "+
+				"remove pushdown to compare them here",
 			source, target)}
 	case (source.Pushdown || isWarehouse(source)) && sameConnection && slices.Equal(source.Table, target.Table):
 		return f.pairError("is the same table as the source's, so the comparison could never fail", "target", "table")

@@ -28,7 +28,8 @@ const (
 
 var (
 	requiredMembers = []string{exprFile, profilesFile, "expr_metadata.json", "build_metadata.json", "requirements.txt"}
-	errArchiveLimit = fmt.Errorf("the archive's directory and YAML take more than the limit of %d MiB", maxArchiveRead>>20)
+	errArchiveLimit = fmt.Errorf("the archive's directory and YAML take more than the limit of %d MiB",
+		maxArchiveRead>>20)
 )
 
 func readEntry(path string) (model.Entry, error) {
@@ -137,7 +138,8 @@ type meteredReader struct {
 }
 
 func (m *meteredReader) ReadAt(p []byte, offset int64) (int, error) {
-	if m.left -= len(p); m.left < 0 {
+	m.left -= len(p)
+	if m.left < 0 {
 		return 0, errArchiveLimit
 	}
 	return m.file.ReadAt(p, offset)

@@ -73,29 +73,33 @@ func TestABadArchiveSpoilsOnlyItsEntry(t *testing.T) {
 		archive []byte
 		cause   string
 	}{
-		"empty":             {nil, "BadZipFile: File is not a zip file"},
-		"truncated":         {sound[:len(sound)/2], "BadZipFile"},
-		"flipped bit":       {flipped, "expr.yaml is damaged"},
-		"no wheel":          {bytes.ReplaceAll(sound, []byte(".whl"), []byte(".txt")), "lacks a wheel"},
-		"oversized":         {archiveOf(strings.Repeat(" ", 17<<20), ""), "limit of 16 MiB"},
-		"deep nesting":      {archiveOf("a: "+strings.Repeat("[", 5000)+strings.Repeat("]", 5000), ""), "deeper than"},
-		"alias bomb":        {archiveOf(strings.Join(laughs, "\n"), ""), "aliases"},
-		"alias cycle":       {archiveOf("a: &a [*a]", ""), "cycle"},
-		"unknown type":      {edited("Int64", "Quaternion"), `column "id": its type "Quaternion"`},
-		"dangling node":     {edited(`{node_ref: "@databasetable_1"}`, `{node_ref: "@gone"}`), `node_ref "@gone"`},
-		"dangling schema":   {edited("schema_ref: s", "schema_ref: gone"), `schema_ref "gone"`},
-		"type holds itself": {edited("  schemas:\n    s: {", "  dtypes: {d: {type: Array, value_type: {dtype_ref: d}}}\n  schemas:\n    s: {loop: {dtype_ref: d}, "), "holds itself"},
-		"broken profiles":   {archiveOf(soundExpr, "p: {password: hunter2"), "profiles.yaml"},
+		"empty":           {nil, "BadZipFile: File is not a zip file"},
+		"truncated":       {sound[:len(sound)/2], "BadZipFile"},
+		"flipped bit":     {flipped, "expr.yaml is damaged"},
+		"no wheel":        {bytes.ReplaceAll(sound, []byte(".whl"), []byte(".txt")), "lacks a wheel"},
+		"oversized":       {archiveOf(strings.Repeat(" ", 17<<20), ""), "limit of 16 MiB"},
+		"deep nesting":    {archiveOf("a: "+strings.Repeat("[", 5000)+strings.Repeat("]", 5000), ""), "deeper than"},
+		"alias bomb":      {archiveOf(strings.Join(laughs, "\n"), ""), "aliases"},
+		"alias cycle":     {archiveOf("a: &a [*a]", ""), "cycle"},
+		"unknown type":    {edited("Int64", "Quaternion"), `column "id": its type "Quaternion"`},
+		"dangling node":   {edited(`{node_ref: "@databasetable_1"}`, `{node_ref: "@gone"}`), `node_ref "@gone"`},
+		"dangling schema": {edited("schema_ref: s", "schema_ref: gone"), `schema_ref "gone"`},
+		"type holds itself": {edited("  schemas:\n    s: {", "  dtypes: {d: {type: Array, value_type: {dtype_ref: "+
+			"d}}}\n  schemas:\n    s: {loop: {dtype_ref: d}, "), "holds itself"},
+		"broken profiles": {archiveOf(soundExpr, "p: {password: hunter2"), "profiles.yaml"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := openCatalog(t, map[string]string{
-				IndexFile: "entries: [bad, good]\naliases: []", "entries/bad.zip": string(bad.archive), "entries/good.zip": string(sound),
+				IndexFile: "entries: [bad, good]\naliases: []", "entries/bad.zip": string(bad.archive),
+				"entries/good.zip": string(sound),
 			})
 			fault := c.Entry("bad").Fault
-			if fault == nil || fault.Verdict != model.Unreadable || !strings.Contains(fault.Error(), bad.cause) || strings.Contains(fault.Error(), "hunter2") {
+			if fault == nil || fault.Verdict != model.Unreadable || !strings.Contains(fault.Error(), bad.cause) ||
+				strings.Contains(fault.Error(), "hunter2") {
 				t.Errorf("fault is %v, want unreadable because of %q", fault, bad.cause)
 			}
-			if good := c.Entry("good"); good.Fault != nil || good.Recordings[0].Schema.String() != "id !int64, node_ref string" {
+			if good := c.Entry("good"); good.Fault != nil ||
+				good.Recordings[0].Schema.String() != "id !int64, node_ref string" {
 				t.Errorf("the sound entry is %+v", good)
 			}
 		})
@@ -103,14 +107,20 @@ func TestABadArchiveSpoilsOnlyItsEntry(t *testing.T) {
 }
 
 func TestAnAliasThatLostItsLinkSaysSo(t *testing.T) {
-	c := openCatalog(t, map[string]string{IndexFile: "entries: [abc]\naliases: [orders]", "aliases/orders.zip": "../entries/abc.zip"})
+	c := openCatalog(t, map[string]string{
+		IndexFile:            "entries: [abc]\naliases: [orders]",
+		"aliases/orders.zip": "../entries/abc.zip",
+	})
 	if fault := c.Entry("orders").Fault; fault == nil || !strings.Contains(fault.Message, "with its links") {
 		t.Errorf("got %v", fault)
 	}
 }
 
 func TestABrokenAliasSpoilsOnlyItself(t *testing.T) {
-	c := openCatalog(t, map[string]string{IndexFile: "entries: [000123]\naliases: [lost]", "entries/000123.zip": string(archiveOf(soundExpr, soundProfiles))})
+	c := openCatalog(t, map[string]string{
+		IndexFile:            "entries: [000123]\naliases: [lost]",
+		"entries/000123.zip": string(archiveOf(soundExpr, soundProfiles)),
+	})
 	if got := fmt.Sprint(c.Names()); got != "[000123 lost]" {
 		t.Errorf("names are %s", got)
 	}
@@ -147,7 +157,8 @@ func TestAnUnsetVariableMakesItsSourceUnreachable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if fault := entry.Recordings[0].Fault; fault.Verdict != model.Unreachable || fault.Error() != "KeyError: 'DRIFTLINE_NEVER_SET'" {
+	if fault := entry.Recordings[0].Fault; fault.Verdict != model.Unreachable ||
+		fault.Error() != "KeyError: 'DRIFTLINE_NEVER_SET'" {
 		t.Errorf("fault is %+v", fault)
 	}
 }
@@ -175,7 +186,8 @@ func FuzzArchive(f *testing.F) {
 	f.Add(archiveOf(soundExpr, soundProfiles))
 	f.Fuzz(func(t *testing.T, archive []byte) {
 		entry, err := readArchive(bytes.NewReader(archive), int64(len(archive)))
-		if err == nil && (len(entry.Recordings) != 1 || entry.Recordings[0].Schema.String() != "id !int64, node_ref string") {
+		if err == nil &&
+			(len(entry.Recordings) != 1 || entry.Recordings[0].Schema.String() != "id !int64, node_ref string") {
 			t.Errorf("damaged bytes read as %+v", entry)
 		}
 	})

@@ -49,7 +49,12 @@ func Open(dir string) (*Catalog, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	c := &Catalog{dir: dir, words: slices.Concat(aliases, hashes), hashOf: map[string]string{}, aliasesOf: map[string][]string{}}
+	c := &Catalog{
+		dir:       dir,
+		words:     slices.Concat(aliases, hashes),
+		hashOf:    map[string]string{},
+		aliasesOf: map[string][]string{},
+	}
 	for _, hash := range hashes {
 		c.hashOf[hash], c.aliasesOf[hash] = hash, nil
 	}
@@ -57,9 +62,11 @@ func Open(dir string) (*Catalog, error) {
 	for _, alias := range aliases {
 		hash := c.readAlias(alias)
 		if others, listed := c.aliasesOf[hash]; listed {
-			c.hashOf[alias], c.aliasesOf[hash] = hash, append(others, alias)
+			c.hashOf[alias] = hash
+			c.aliasesOf[hash] = append(others, alias)
 		} else {
-			c.hashOf[alias], broken = "", append(broken, alias)
+			c.hashOf[alias] = ""
+			broken = append(broken, alias)
 		}
 	}
 	for _, name := range hashes {
@@ -123,9 +130,11 @@ func (c *Catalog) Has(name string) bool {
 func (c *Catalog) Entry(name string) model.Entry {
 	hash := c.hashOf[name]
 	if hash == "" {
-		err := defect("FileNotFoundError", "%s is not a link to an entry of this catalog; add the alias again with xorq", c.aliasPath(name))
+		err := defect("FileNotFoundError",
+			"%s is not a link to an entry of this catalog; add the alias again with xorq", c.aliasPath(name))
 		if info, statErr := os.Lstat(c.aliasPath(name)); statErr == nil && info.Mode().IsRegular() {
-			err = defect("FileNotFoundError", "%s is a file where xorq keeps a symbolic link; copy or check out the catalog with its links", c.aliasPath(name))
+			err = defect("FileNotFoundError", "%s is a file where xorq keeps a symbolic link; "+
+				"copy or check out the catalog with its links", c.aliasPath(name))
 		}
 		return model.Entry{Name: name, ID: name, File: c.aliasPath(name), Fault: faultOf(err)}
 	}
@@ -137,6 +146,9 @@ func (c *Catalog) Entry(name string) model.Entry {
 	if err != nil {
 		entry = model.Entry{Fault: faultOf(err)}
 	}
-	entry.Name, entry.ID, entry.Aliases, entry.File = name, hash, slices.Clone(c.aliasesOf[hash]), path
+	entry.Name = name
+	entry.ID = hash
+	entry.Aliases = slices.Clone(c.aliasesOf[hash])
+	entry.File = path
 	return entry
 }

@@ -15,7 +15,8 @@ import (
 // The recorded schema is among them: a live schema is never shaped by it.
 var neutralOptions = []string{
 	"hash_path", "table_name", "relocatable", "schema", "columns", "types", "dtype", "dtypes", "column_types",
-	"mode", "temporary", "temp", "overwrite", "chunksize", "batch_size", "engine", "low_memory", "memory_map", "cache_dates",
+	"mode", "temporary", "temp", "overwrite", "chunksize", "batch_size", "engine", "low_memory", "memory_map",
+	"cache_dates",
 	"float_precision", "parallel", "buffer_size", "max_line_size", "maximum_line_size", "sample_size", "auto_detect",
 	"schema_infer_max_records", "file_extension", "newlines_in_values",
 }
@@ -25,8 +26,9 @@ var defaultOptions = map[string][]string{
 	"encoding":    {"utf-8", "utf8", "utf_8", "utf-8-sig"},
 	"compression": {"infer", "auto", "gzip"}, "file_compression_type": {"gzip"},
 	"decimal": {"."}, "decimal_separator": {"."}, "escape": {`"`}, "quoting": {"0", "1"}, "skipfooter": {"0"},
-	"doublequote": {"true"}, "skip_blank_lines": {"true"}, "keep_default_na": {"true"}, "na_filter": {"true"}, "strict_mode": {"true"},
-	"index_col": {"false"}, "skipinitialspace": {"false"}, "parse_dates": {"false"}, "all_varchar": {"false"},
+	"doublequote": {"true"}, "skip_blank_lines": {"true"}, "keep_default_na": {"true"}, "na_filter": {"true"},
+	"strict_mode": {"true"},
+	"index_col":   {"false"}, "skipinitialspace": {"false"}, "parse_dates": {"false"}, "all_varchar": {"false"},
 	"filename": {"false"}, "normalize_names": {"false"}, "union_by_name": {"false"}, "hive_partitioning": {"false"},
 	"ignore_errors": {"false"}, "null_padding": {"false"}, "on_bad_lines": {"error"},
 }
@@ -38,7 +40,8 @@ func (l leaf) csvOptions(backend string) (map[string]any, error) {
 	options := csvLayout{}
 	for _, name := range slices.Sorted(maps.Keys(l.kwargs)) {
 		if !options.take(name, l.kwargs[name], backend) {
-			return nil, uncheckable(fmt.Sprintf("it is read with the option %s, which can change its columns and which driftline cannot honour", name))
+			return nil, uncheckable(fmt.Sprintf("it is read with the option %s, "+
+				"which can change its columns and which driftline cannot honour", name))
 		}
 	}
 	// Unless given a schema, xorq infers one with no options, and the file must be read that way again.
@@ -66,7 +69,8 @@ func (c csvLayout) wereIgnored(recorded model.Schema) (surely, maybe bool) {
 	given, _ := c["names"].([]any)
 	allText, namedByValues := true, false
 	for i, column := range recorded {
-		surely = surely || sep != "" && sep != "," && strings.Contains(column.Name, sep) && len(recorded) == 1 || i < len(given) && given[i] != column.Name
+		surely = surely || sep != "" && sep != "," && strings.Contains(column.Name, sep) && len(recorded) == 1 ||
+			i < len(given) && given[i] != column.Name
 		maybe = maybe || sep != "" && strings.Contains(column.Name, sep)
 		allText = allText && column.Type.Kind == model.String
 		_, err := strconv.ParseFloat(column.Name, 64)
@@ -121,7 +125,8 @@ func (c csvLayout) takeHeader(value *node, backend string) bool {
 
 func (c csvLayout) skip(value *node) bool {
 	rows, err := strconv.ParseInt(value.Text(), 10, 32)
-	if before, _ := c["skiprows"].(int64); rows > 0 {
+	before, _ := c["skiprows"].(int64)
+	if rows > 0 {
 		c["skiprows"] = before + rows
 	}
 	return err == nil && rows >= 0

@@ -34,7 +34,8 @@ func (g *graph) schemaOf(relation *node) (model.Schema, error) {
 }
 
 func (g *graph) decodeType(dtype *node, depth int) (t model.Type, err error) {
-	if g.typeBudget--; g.typeBudget < 0 {
+	g.typeBudget--
+	if g.typeBudget < 0 {
 		return t, fmt.Errorf("the entry's types have more than %d parts", maxTypes)
 	}
 	if depth > model.MaxTypeDepth {
@@ -108,7 +109,8 @@ func plainKind(name string, dtype *node) (model.Kind, error) {
 		word += ";" + srid.Text()
 	}
 	if t, err := model.ParseType(word); err != nil || string(t.Kind) != word {
-		return "", fmt.Errorf("its type %.40q is not one that driftline knows; a newer xorq may have written the entry", name)
+		return "", fmt.Errorf("its type %.40q is not one that driftline knows; a newer xorq may have written the entry",
+			name)
 	}
 	return model.Kind(word), nil
 }

@@ -49,7 +49,11 @@ func entryOf(expr, profiles *node) (model.Entry, error) {
 		default:
 			request, err := l.request(profileOf)
 			if reason, ok := errors.AsType[uncheckable](err); ok {
-				entry.Unchecked = append(entry.Unchecked, model.UncheckedSource{Kind: l.kind, Name: l.name, Reason: string(reason)})
+				entry.Unchecked = append(entry.Unchecked, model.UncheckedSource{
+					Kind:   l.kind,
+					Name:   l.name,
+					Reason: string(reason),
+				})
 				continue
 			}
 			recording := model.Recording{Kind: l.kind, Name: l.name, Schema: l.schema, Request: request}
@@ -93,7 +97,8 @@ func (g *graph) leaves() (leaves []leaf, pinned map[*node]bool, err error) {
 		if err != nil {
 			return nil, nil, fmt.Errorf("node %q: %w", ref, err)
 		}
-		leaves, pinned[n] = append(leaves, l), !live[ref]
+		leaves = append(leaves, l)
+		pinned[n] = !live[ref]
 	}
 	return leaves, pinned, nil
 }

@@ -54,7 +54,8 @@ func (g *graph) reach(throughPins bool) (map[string]bool, error) {
 			if opOf(g.nodes[ref]) == "" {
 				return nil, fmt.Errorf("line %d: node_ref %q has no definition with an op", n.Line, ref)
 			}
-			reached[ref], stack = true, append(stack, g.nodes[ref])
+			reached[ref] = true
+			stack = append(stack, g.nodes[ref])
 		}
 		pin := opOf(n) == "CacheTag"
 		for key, value := range n.Pairs() {

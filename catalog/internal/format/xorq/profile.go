@@ -24,9 +24,15 @@ type backend struct {
 func backendOf(name string) backend {
 	switch name {
 	case "sqlite":
-		return backend{ignored: []string{"timeout", "detect_types", "isolation_level", "check_same_thread", "cached_statements"}, adjust: adjustSQLite}
+		return backend{
+			ignored: []string{"timeout", "detect_types", "isolation_level", "check_same_thread", "cached_statements"},
+			adjust:  adjustSQLite,
+		}
 	case "postgres", "redshift":
-		return backend{renamed: map[string]string{"dbname": "database"}, ignored: []string{"autocommit", "prepare_threshold"}}
+		return backend{
+			renamed: map[string]string{"dbname": "database"},
+			ignored: []string{"autocommit", "prepare_threshold"},
+		}
 	case "duckdb":
 		return backend{ignored: []string{"read_only", "temp_directory"}}
 	case "snowflake":
@@ -41,7 +47,9 @@ func backendOf(name string) backend {
 	case "bigquery":
 		return backend{
 			renamed: map[string]string{"project_id": "project", "dataset_id": "schema"},
-			ignored: []string{"application_name", "auth_local_webserver", "auth_external_data", "auth_cache", "partition_column"},
+			ignored: []string{
+				"application_name", "auth_local_webserver", "auth_external_data", "auth_cache", "partition_column",
+			},
 		}
 	case "pyiceberg":
 		return backend{renamed: map[string]string{"warehouse_path": "database", "namespace": "schema"}}
@@ -64,7 +72,8 @@ func connectionOf(name string, arguments *node) (model.Connection, error) {
 		if value != written {
 			uses = append(uses, hidden.Use{Name: strings.Trim(written, "${}"), Value: value, Setting: value})
 		}
-		if err = cmp.Or(err, unset); value != "" && !slices.Contains(b.ignored, key) {
+		err = cmp.Or(err, unset)
+		if value != "" && !slices.Contains(b.ignored, key) {
 			conn.Params[cmp.Or(b.renamed[key], key)] = value
 		}
 	}
@@ -113,7 +122,11 @@ func adjustSQLite(params map[string]string, kwargs map[string]*node) error {
 		params["attached."+name] = sqlitePath(path, asURI)
 	}
 	if params["database"] == ":memory:" && len(attached) == 0 {
-		return &model.Fault{Verdict: model.TableMissing, Class: "NotFoundError", Message: "the table was in a SQLite database in memory"}
+		return &model.Fault{
+			Verdict: model.TableMissing,
+			Class:   "NotFoundError",
+			Message: "the table was in a SQLite database in memory",
+		}
 	}
 
 	typeMap, err := keywords(kwargs["type_map"])
@@ -123,7 +136,8 @@ func adjustSQLite(params map[string]string, kwargs map[string]*node) error {
 	for _, declared := range slices.Sorted(maps.Keys(typeMap)) {
 		t, err := parseDtypeName(typeMap[declared].Text())
 		if err != nil {
-			return uncheckable(fmt.Sprintf("its profile maps %s to a type that driftline cannot read: %v", declared, err))
+			return uncheckable(fmt.Sprintf("its profile maps %s to a type that driftline cannot read: %v",
+				declared, err))
 		}
 		params["type_map."+declared] = t.String()
 	}
@@ -132,7 +146,14 @@ func adjustSQLite(params map[string]string, kwargs map[string]*node) error {
 
 // parseDtypeName also takes the short names that xorq accepts from a user.
 func parseDtypeName(text string) (model.Type, error) {
-	short := map[string]string{"int": "int64", "float": "float64", "double": "float64", "str": "string", "bool": "boolean", "bytes": "binary"}
+	short := map[string]string{
+		"int":    "int64",
+		"float":  "float64",
+		"double": "float64",
+		"str":    "string",
+		"bool":   "boolean",
+		"bytes":  "binary",
+	}
 	return model.ParseType(cmp.Or(short[strings.ToLower(text)], strings.ReplaceAll(text, `"`, "'")))
 }
 

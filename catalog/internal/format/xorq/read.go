@@ -34,7 +34,8 @@ func (l leaf) readRequest(backend string) (model.Request, error) {
 	case method == "read_parquet":
 		req.Source.Format = model.FormatParquet
 	default:
-		err = uncheckable(fmt.Sprintf("its types came from %s's own %s, which driftline cannot repeat", backend, method))
+		err = uncheckable(fmt.Sprintf("its types came from %s's own %s, which driftline cannot repeat",
+			backend, method))
 	}
 	return req, err
 }

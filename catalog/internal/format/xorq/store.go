@@ -32,7 +32,8 @@ func (c *Catalog) archivePath(hash string) (string, error) {
 		return path, nil
 	}
 	if _, err := os.Readlink(path); err == nil {
-		return path, defect("FileNotFoundError", "%s is a link to content that is not here; fetch it with `git annex get`", path)
+		return path, defect("FileNotFoundError",
+			"%s is a link to content that is not here; fetch it with `git annex get`", path)
 	}
 	pointer := filepath.Join(c.dir, "entries", hash+".pointer")
 	if _, err := os.Stat(pointer); err != nil {
@@ -63,7 +64,8 @@ func (c *Catalog) followPointer(pointer string) (string, error) {
 
 	key := filepath.Join(store.Get("catalog_id").Text(), digest[:2], digest[2:4], digest+".zip")
 	var places []string
-	missing := defect("FileNotFoundError", "the entry is in a content store of type %q and not in the local cache; fetch it once with xorq", store.Get("type").Text())
+	missing := defect("FileNotFoundError", "the entry is in a content store of type %q and not in the local cache; "+
+		"fetch it once with xorq", store.Get("type").Text())
 	if store.Get("type").Text() == "directory" {
 		root := store.Get("directory").Text()
 		if !filepath.IsAbs(root) {
@@ -79,7 +81,8 @@ func (c *Catalog) followPointer(pointer string) (string, error) {
 	for _, path := range places {
 		if info, err := os.Stat(path); err == nil {
 			if strconv.FormatInt(info.Size(), 10) != size {
-				return "", defect("ContentIntegrityError", "%s has %d bytes, and its pointer says %s", path, info.Size(), size)
+				return "", defect("ContentIntegrityError",
+					"%s has %d bytes, and its pointer says %s", path, info.Size(), size)
 			}
 			return path, verifyDigest(path, digest)
 		}

@@ -23,7 +23,13 @@ type column struct {
 }
 
 func traceUses(g *graph) *usage {
-	u := &usage{graph: g, needed: map[column]bool{}, visited: map[*node]bool{}, unsure: map[*node]bool{}, defining: map[*node]map[string]*node{}}
+	u := &usage{
+		graph:    g,
+		needed:   map[column]bool{},
+		visited:  map[*node]bool{},
+		unsure:   map[*node]bool{},
+		defining: map[*node]map[string]*node{},
+	}
 	u.needAll(g.root)
 	return u
 }
@@ -43,7 +49,8 @@ func (u *usage) step(relation *node) *node {
 	if ref, ok := refOf(relation); ok {
 		relation = u.nodes[ref]
 	}
-	if u.steps++; u.steps > maxTraceSteps || relation == nil {
+	u.steps++
+	if u.steps > maxTraceSteps || relation == nil {
 		u.blind = true
 		return nil
 	}
@@ -53,7 +60,8 @@ func (u *usage) step(relation *node) *node {
 // passesThrough returns the input of a relation that hands on its columns as they are.
 func passesThrough(relation *node) (input *node, ok bool) {
 	switch opOf(relation) {
-	case "Filter", "Sort", "Limit", "Distinct", "DropColumns", "JoinReference", "CachedNode", "Tag", "HashingTag", "CacheTag":
+	case "Filter", "Sort", "Limit", "Distinct", "DropColumns", "JoinReference", "CachedNode", "Tag", "HashingTag",
+		"CacheTag":
 		return relation.Get("parent"), true
 	case "RemoteTable":
 		return relation.Get("remote_expr"), true

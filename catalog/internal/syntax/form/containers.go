@@ -64,18 +64,22 @@ type Entry[T any] struct {
 
 // Entries takes a mapping with text keys, in its written order.
 func Entries[T any](item Type[T]) Type[[]Entry[T]] {
-	return Type[[]Entry[T]]{jsonschema.Schema{Type: "object", AdditionalProperties: &item.Schema}, func(c Cursor) []Entry[T] {
-		pairs, _ := c.Mapping()
-		entries := make([]Entry[T], len(pairs))
-		for i, pair := range pairs {
-			key, ok := pair.Key.Data.(string)
-			if !ok {
-				c.Into(c.StepFor(pair), pair.Key).Fail("a key must be text, and YAML reads this one as %s; put it in quotes", pair.Key.Kind())
+	return Type[[]Entry[T]]{
+		jsonschema.Schema{Type: "object", AdditionalProperties: &item.Schema},
+		func(c Cursor) []Entry[T] {
+			pairs, _ := c.Mapping()
+			entries := make([]Entry[T], len(pairs))
+			for i, pair := range pairs {
+				key, ok := pair.Key.Data.(string)
+				if !ok {
+					c.Into(c.StepFor(pair), pair.Key).Fail("a key must be text, and YAML reads this one as %s; "+
+						"put it in quotes", pair.Key.Kind())
+				}
+				entries[i] = Entry[T]{key, item.Read(c.Into(c.StepFor(pair), pair.Value))}
 			}
-			entries[i] = Entry[T]{key, item.Read(c.Into(c.StepFor(pair), pair.Value))}
-		}
-		return entries
-	}}
+			return entries
+		},
+	}
 }
 
 // Mapping returns the pairs at c, or records that it is not a mapping.

@@ -65,7 +65,8 @@ func Matching(pattern, want string) Type[string] {
 func Word[S ~string](words ...S) Type[S] {
 	schema, list := jsonschema.Schema{Type: "string"}, make([]string, len(words))
 	for i, word := range words {
-		schema.Enum, list[i] = append(schema.Enum, string(word)), string(word)
+		schema.Enum = append(schema.Enum, string(word))
+		list[i] = string(word)
 	}
 	return Type[S]{schema, func(c Cursor) S {
 		text, _ := c.Data.(string)
@@ -126,7 +127,8 @@ func Number(r Range) Type[float64] {
 	}
 	want += strconv.FormatFloat(r.Min, 'g', -1, 64)
 	if r.Max != 0 {
-		schema.Maximum, want = &r.Max, want+" and at most "+strconv.FormatFloat(r.Max, 'g', -1, 64)
+		schema.Maximum = &r.Max
+		want = want + " and at most " + strconv.FormatFloat(r.Max, 'g', -1, 64)
 	}
 	return Type[float64]{schema, func(c Cursor) (n float64) {
 		switch data := c.Data.(type) {

@@ -69,7 +69,11 @@ func (d *Document) dottedPrefix(table *Node) string {
 
 func (d *Document) addInline(g *graft) splice {
 	if last := g.onto.lastPair; last != nil {
-		return splice{span{last.end, last.end}, ", " + inlinePairs(d.dottedPrefix(g.onto), g.sprout), len(g.onto.Path())}
+		return splice{
+			span{last.end, last.end},
+			", " + inlinePairs(d.dottedPrefix(g.onto), g.sprout),
+			len(g.onto.Path()),
+		}
 	}
 	inside := g.onto.body.start + 1
 	return splice{span: span{inside, skip(d.text, inside, " \t")}, text: " " + inlinePairs("", g.sprout) + " "}

@@ -45,7 +45,9 @@ var additions = map[string]string{
 
 func TestAddKeepsTheSpellingAroundIt(t *testing.T) {
 	for before, want := range additions {
-		doc, err := parse(t, before).Add([]Addition{{Table: []string{"e", "c"}, Beside: []string{"e"}, Pairs: [][2]string{{"k", "t"}}}})
+		doc, err := parse(t, before).Add([]Addition{
+			{Table: []string{"e", "c"}, Beside: []string{"e"}, Pairs: [][2]string{{"k", "t"}}},
+		})
 		expect(t, doc, err, want)
 	}
 }
@@ -70,9 +72,15 @@ func TestReplaceTakesOnlyTheValue(t *testing.T) {
 }
 
 func TestAnErrorHasItsLineAndNoValue(t *testing.T) {
-	for text, line := range map[string]int{"a = 1\npassword = \"hunter2": 2, "[a]\nb = 1\n\nb = 'hunter2'": 4, "[a]\n[b]\n[a]": 3, "\xff\xfea\x00": 1} {
+	for text, line := range map[string]int{
+		"a = 1\npassword = \"hunter2": 2,
+		"[a]\nb = 1\n\nb = 'hunter2'": 4,
+		"[a]\n[b]\n[a]":               3,
+		"\xff\xfea\x00":               1,
+	} {
 		_, err := Parse([]byte(text))
-		if syntax, ok := errors.AsType[*SyntaxError](err); !ok || syntax.Line != line || strings.Contains(err.Error(), "hunter") {
+		if syntax, ok := errors.AsType[*SyntaxError](err); !ok || syntax.Line != line ||
+			strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%q: got %v, want line %d", text, err, line)
 		}
 	}
@@ -96,7 +104,9 @@ func expectTheDecodersVerdict(t *testing.T, text string) {
 func TestAKeyIsARepeatExactlyIfTheDecoderSaysSo(t *testing.T) {
 	var lines []string
 	for _, key := range []string{"a", "b", "a.a", "a.b", "a.b.a"} {
-		for _, form := range []string{"[K]", "[[K]]", "K = 1", "K = {}", "K = []", "b = {a.b = 1, K = 1}", "a = [{K = 1}, {a = 1}]"} {
+		for _, form := range []string{
+			"[K]", "[[K]]", "K = 1", "K = {}", "K = []", "b = {a.b = 1, K = 1}", "a = [{K = 1}, {a = 1}]",
+		} {
 			lines = append(lines, strings.ReplaceAll(form, "K", key)+"\n")
 		}
 	}
@@ -139,7 +149,8 @@ func FuzzEdit(f *testing.F) {
 		if err != nil || doc.Root.Get(path...).Text != value {
 			t.Fatalf("the value was not set: %v", err)
 		}
-		if doc, err = doc.Remove([][]string{path}); err != nil || doc.Root.Get(path...) != nil || len(doc.Root.Get("e", "c").Keys()) != keys {
+		if doc, err = doc.Remove([][]string{path}); err != nil || doc.Root.Get(path...) != nil ||
+			len(doc.Root.Get("e", "c").Keys()) != keys {
 			t.Fatalf("the value was not removed alone: %v", err)
 		}
 	})

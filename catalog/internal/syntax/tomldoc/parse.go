@@ -111,7 +111,9 @@ func (b *builder) child(table *Node, keys *unstable.Iterator, before, last defin
 		return known
 	}
 	if known != nil && b.repeat == nil {
-		b.repeat = &SyntaxError{b.line, fmt.Sprintf("%s is already defined, on line %d", Key(known.Path()...), known.Line)}
+		b.repeat = &SyntaxError{
+			b.line, fmt.Sprintf("%s is already defined, on line %d", Key(known.Path()...), known.Line),
+		}
 	}
 	return table.Add(&Node{Key: string(key.Data), Kind: unstable.Table, Line: b.line, defined: as})
 }
@@ -141,16 +143,22 @@ func (b *builder) addPair(table *Node, expression *unstable.Node) *pair {
 		node.lastPair = p
 		node = b.child(node, &keys, byDottedKey, byValue)
 		node.last = b.open
-		p.keyStarts, p.valueStart = append(p.keyStarts, spanOf(keys.Node()).start), spanOf(keys.Node()).end
+		p.keyStarts = append(p.keyStarts, spanOf(keys.Node()).start)
+		p.valueStart = spanOf(keys.Node()).end
 	}
 	p.valueStart = skip(b.text, p.valueStart, " \t=")
 	node.pair = p
-	b.setValue(node, expression.Value(), &section{span: span{p.valueStart, p.end}, depth: p.in.depth + len(p.keyStarts), inline: true})
+	b.setValue(node, expression.Value(), &section{
+		span:   span{p.valueStart, p.end},
+		depth:  p.in.depth + len(p.keyStarts),
+		inline: true,
+	})
 	return p
 }
 
 func (b *builder) setValue(node *Node, value *unstable.Node, braces *section) {
-	switch node.Kind = value.Kind; value.Kind {
+	node.Kind = value.Kind
+	switch value.Kind {
 	case unstable.InlineTable:
 		node.Kind, node.body = unstable.Table, braces
 		for pairs := value.Children(); pairs.Next(); {

@@ -12,7 +12,8 @@ var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 func Key(path ...string) string {
 	parts := make([]string, len(path))
 	for i, key := range path {
-		if parts[i] = key; !bareKey.MatchString(key) {
+		parts[i] = key
+		if !bareKey.MatchString(key) {
 			parts[i] = quote(key)
 		}
 	}

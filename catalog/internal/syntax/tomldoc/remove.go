@@ -12,7 +12,8 @@ func (d *Document) Remove(paths [][]string) (*Document, error) {
 	doomed := map[*pair]bool{}
 	for _, path := range paths {
 		p := d.Root.Get(path...).pair
-		if doomed[p] = true; !p.in.inline {
+		doomed[p] = true
+		if !p.in.inline {
 			splices = append(splices, splice{span: d.lineAround(p.span)})
 		} else if !slices.Contains(braces, p.in) {
 			braces = append(braces, p.in)

@@ -45,7 +45,8 @@ func (r *resolver) value(node *yaml.Node) (Value, error) {
 	case len(r.open) >= maxDepth:
 		return Value{}, errorAt(node, "values are nested more than %d deep", maxDepth)
 	case r.values > maxValues || r.textBytes > maxTextBytes:
-		return Value{}, errorAt(node, "with aliases expanded, the file holds more than %d values or %d MiB", maxValues, maxTextBytes>>20)
+		return Value{}, errorAt(node, "with aliases expanded, the file holds more than %d values or %d MiB", maxValues,
+			maxTextBytes>>20)
 	}
 	r.open = append(r.open, node)
 	data, err := r.data(node)

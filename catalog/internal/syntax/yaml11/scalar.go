@@ -14,9 +14,11 @@ type scalarPatterns struct{ integer, float, date *regexp.Regexp }
 var patterns = sync.OnceValue(func() scalarPatterns {
 	const base60 = `(:[0-5]?\d)+`
 	return scalarPatterns{
-		integer: regexp.MustCompile(`^[-+]?(0b_*[01][01_]*|0x_*[[:xdigit:]][[:xdigit:]_]*|0[0-7_]*|[1-9][\d_]*(` + base60 + `)?)$`),
-		float:   regexp.MustCompile(`^(([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?|[-+]?\d[\d_]*` + base60 + `\.[\d_]*)$`),
-		date:    regexp.MustCompile(`^\d{4}-(\d\d-\d\d|\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)$`),
+		integer: regexp.MustCompile(`^[-+]?(0b_*[01][01_]*|0x_*[[:xdigit:]][[:xdigit:]_]*|0[0-7_]*|[1-9][\d_]*(` +
+			base60 + `)?)$`),
+		float: regexp.MustCompile(`^(([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?|[-+]?\d[\d_]*` + base60 +
+			`\.[\d_]*)$`),
+		date: regexp.MustCompile(`^\d{4}-(\d\d-\d\d|\d\d?-\d\d?([Tt]|[ \t]+)\d\d?:\d\d:\d\d(\.\d*)?([ \t]*(Z|[-+]\d\d?(:\d\d)?))?)$`),
 	}
 })
 

@@ -60,15 +60,16 @@ func TestFaultsGiveTheLineAndNoText(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"a: 1\nb:\n  c: 1\n  d: 2\n e: 3\nf: 4\n": "line 5: did not find expected key",
-		"a: 1\nb:\n\tc: 1\n":                      "line 3: found character that cannot start any token; indent with spaces",
-		"a: 1\nb: 2\nc: *hunter2\nd: 1\n":         "line 3: an alias names no anchor",
-		"a: 1\nb: !hunter2 x\n":                   "line 2: a tag is unknown",
-		"a: 1\nb: caf\xe9\nc: 1\n":                "line 2: the text is not UTF-8",
-		"a: &a [1, *a]":                           "line 1: an alias contains itself",
-		"a: &a {<<: *a}":                          "line 1: an alias contains itself",
-		"a: 1\n---\nb: 2\n":                       "line 2: a second document",
-		"<<: 3":                                   "<< merges",
-		"[a]: 3":                                  "a key is a list",
+		"a: 1\nb:\n\tc: 1\n": "line 3: found character that cannot start any token; " +
+			"indent with spaces",
+		"a: 1\nb: 2\nc: *hunter2\nd: 1\n": "line 3: an alias names no anchor",
+		"a: 1\nb: !hunter2 x\n":           "line 2: a tag is unknown",
+		"a: 1\nb: caf\xe9\nc: 1\n":        "line 2: the text is not UTF-8",
+		"a: &a [1, *a]":                   "line 1: an alias contains itself",
+		"a: &a {<<: *a}":                  "line 1: an alias contains itself",
+		"a: 1\n---\nb: 2\n":               "line 2: a second document",
+		"<<: 3":                           "<< merges",
+		"[a]: 3":                          "a key is a list",
 		strings.Repeat("[", 200) + strings.Repeat("]", 200): "nested more than 100 deep",
 		bomb: "more than 1000000 values",
 	} {

@@ -12,7 +12,9 @@ import (
 )
 
 // Load streams a reader's records into a new table. It does not release the reader.
-func Load(ctx context.Context, engine *embedded.Engine, reader array.RecordReader, progress func(rows int64)) (embedded.Relation, error) {
+func Load(
+	ctx context.Context, engine *embedded.Engine, reader array.RecordReader, progress func(rows int64),
+) (embedded.Relation, error) {
 	schema := Schema(reader.Schema())
 	return engine.Load(ctx, schema, Rows(reader, schema), progress)
 }

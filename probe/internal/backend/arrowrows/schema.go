@@ -51,7 +51,12 @@ func Type(t arrow.DataType) model.Type {
 	case *arrow.FixedSizeBinaryType:
 		return model.Type{Kind: model.Binary, Length: t.ByteWidth}
 	case arrow.DecimalType:
-		return model.Type{Kind: model.Decimal, Precision: int(t.GetPrecision()), Scale: int(t.GetScale()), HasScale: true}
+		return model.Type{
+			Kind:      model.Decimal,
+			Precision: int(t.GetPrecision()),
+			Scale:     int(t.GetScale()),
+			HasScale:  true,
+		}
 	case *arrow.Time32Type:
 		return model.Type{Kind: model.Time, Scale: digitsOf(t.Unit), HasScale: true}
 	case *arrow.Time64Type:

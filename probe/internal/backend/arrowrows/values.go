@@ -196,6 +196,7 @@ func Appendable(moment time.Time) time.Time {
 // Spark's far dates overflow as it writes them, and come right by overflowing again.
 func Int96(value []byte) time.Time {
 	const unixEpochDay, microsPerDay = 2_440_588, 86_400_000_000
-	nanos, day := int64(binary.LittleEndian.Uint64(value)), int64(int32(binary.LittleEndian.Uint32(value[8:])))
+	nanos := int64(binary.LittleEndian.Uint64(value))
+	day := int64(int32(binary.LittleEndian.Uint32(value[8:])))
 	return time.UnixMicro((day-unixEpochDay)*microsPerDay + nanos/1000).Add(time.Duration(nanos % 1000)).UTC()
 }

@@ -16,7 +16,9 @@ import (
 )
 
 // credentialsOf returns nil for an emulator with no key of its own.
-func credentialsOf(params map[string]string, isEmulator bool, transport http.RoundTripper) (_ *google.Credentials, err error) {
+func credentialsOf(
+	params map[string]string, isEmulator bool, transport http.RoundTripper,
+) (_ *google.Credentials, err error) {
 	// Tokens are renewed long after the context of the first has ended.
 	ctx := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Transport: transport})
 	key := []byte(params["service_account_key"])
@@ -31,14 +33,19 @@ func credentialsOf(params map[string]string, isEmulator bool, transport http.Rou
 	default:
 		credentials, err := google.FindDefaultCredentials(ctx, client.BigqueryScope)
 		if err != nil {
-			return nil, &driver.Error{Class: "AuthenticationError", Err: err, Hint: "set credentials_path, or run gcloud auth application-default login"}
+			return nil, &driver.Error{
+				Class: "AuthenticationError",
+				Err:   err,
+				Hint:  "set credentials_path, or run gcloud auth application-default login",
+			}
 		}
 		return credentials, nil
 	}
 	// The other kinds of file name programs to run, or addresses to fetch.
 	var file struct{ Type google.CredentialsType }
 	if json.Unmarshal(key, &file) != nil || file.Type != google.ServiceAccount && file.Type != google.AuthorizedUser {
-		return nil, errors.New("bigquery's key is not the JSON of a service account or a user; name any other kind in GOOGLE_APPLICATION_CREDENTIALS")
+		return nil, errors.New("bigquery's key is not the JSON of a service account or a user; " +
+			"name any other kind in GOOGLE_APPLICATION_CREDENTIALS")
 	}
 	return google.CredentialsFromJSONWithType(ctx, key, file.Type, client.BigqueryScope)
 }

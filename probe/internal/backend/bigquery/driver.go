@@ -34,7 +34,12 @@ type server struct {
 // Open signs in. An emulator, named by BIGQUERY_EMULATOR_HOST, gets no default credentials.
 func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
 	params := connection.Params
-	s := &server{connection: connection, project: params["project"], dataset: params["schema"], location: params["location"]}
+	s := &server{
+		connection: connection,
+		project:    params["project"],
+		dataset:    params["schema"],
+		location:   params["location"],
+	}
 	if project, dataset, ok := strings.Cut(s.dataset, "."); ok { // as xorq allows
 		s.project, s.dataset = project, dataset
 	} else if params["database"] != "" { // as a SQLLoad target does
@@ -50,7 +55,8 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 			return err
 		}
 		if credentials != nil {
-			transport, s.project = &oauth2.Transport{Source: credentials.TokenSource, Base: transport}, cmp.Or(s.project, credentials.ProjectID)
+			transport = &oauth2.Transport{Source: credentials.TokenSource, Base: transport}
+			s.project = cmp.Or(s.project, credentials.ProjectID)
 		}
 		if s.project == "" {
 			return errors.New("bigquery needs a project")
@@ -58,7 +64,8 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 		if s.api, err = client.NewService(ctx, option.WithHTTPClient(&http.Client{Transport: transport})); err != nil {
 			return err
 		}
-		if s.api.UserAgent = "driftline"; emulator != "" {
+		s.api.UserAgent = "driftline"
+		if emulator != "" {
 			if !strings.Contains(emulator, "://") {
 				emulator = "http://" + emulator
 			}
@@ -95,7 +102,8 @@ func statusOf(err error) int {
 
 func (*server) Explain(err error) *driver.Error {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return warehouse.NotSignedIn(fmt.Errorf("google refused the credentials: %s", strings.Join(strings.Fields(string(refusal.Body)), " ")))
+		return warehouse.NotSignedIn(fmt.Errorf("google refused the credentials: %s",
+			strings.Join(strings.Fields(string(refusal.Body)), " ")))
 	}
 	answer, ok := errors.AsType[*googleapi.Error](err)
 	if !ok || answer.Message == "" {
@@ -105,13 +113,15 @@ func (*server) Explain(err error) *driver.Error {
 	if len(answer.Errors) > 0 {
 		reason = answer.Errors[0].Reason
 	}
-	switch err = fmt.Errorf("bigquery: %s", answer.Message); {
+	err = fmt.Errorf("bigquery: %s", answer.Message)
+	switch {
 	case answer.Code == http.StatusUnauthorized:
 		return warehouse.NotSignedIn(err)
 	case reason == "rateLimitExceeded" || reason == "quotaExceeded" || answer.Code == http.StatusTooManyRequests:
 		return warehouse.Throttled(err)
 	case reason == "accessDenied":
-		return warehouse.Denied(err, "grant BigQuery Data Viewer on the table and, to read rows, BigQuery Job User on the project")
+		return warehouse.Denied(err, "grant BigQuery Data Viewer on the table and, to read rows, "+
+			"BigQuery Job User on the project")
 	case reason == "bytesBilledLimitExceeded":
 		return &driver.Error{Err: err, Hint: "raise maximum_bytes_billed"}
 	}

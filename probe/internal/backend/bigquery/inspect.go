@@ -30,7 +30,11 @@ func (s *server) describe(ctx context.Context, source model.Source) (found wareh
 	if err != nil {
 		return warehouse.Found{Err: err}
 	}
-	found.Table = model.Table{Kind: warehouse.KindOf(table.Type), Comment: table.Description, Schema: schemaOf(table.Schema)}
+	found.Table = model.Table{
+		Kind:    warehouse.KindOf(table.Type),
+		Comment: table.Description,
+		Schema:  schemaOf(table.Schema),
+	}
 	if constraints := table.TableConstraints; constraints != nil && constraints.PrimaryKey != nil {
 		found.PrimaryKey = constraints.PrimaryKey.Columns
 	}
@@ -43,9 +47,14 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	err := s.api.Datasets.List(s.project).Pages(ctx, func(page *client.DatasetList) error {
 		for _, entry := range page.Datasets {
 			dataset := entry.DatasetReference.DatasetId
-			err := s.api.Tables.List(s.project, dataset).MaxResults(1000).Pages(ctx, func(page *client.TableList) error {
+			err := s.api.Tables.List(s.project, dataset).MaxResults(1000).Pages(ctx, func(
+				page *client.TableList,
+			) error {
 				for _, table := range page.Tables {
-					named = append(named, model.Table{Name: model.TableName{dataset, table.TableReference.TableId}, InDefaultSchema: dataset == s.dataset})
+					named = append(named, model.Table{
+						Name:            model.TableName{dataset, table.TableReference.TableId},
+						InDefaultSchema: dataset == s.dataset,
+					})
 				}
 				return nil
 			})

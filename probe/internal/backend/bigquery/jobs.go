@@ -23,7 +23,11 @@ func (s *server) jobOf(statement string) *client.Job {
 		query.DefaultDataset = &client.DatasetReference{ProjectId: s.project, DatasetId: s.dataset}
 	}
 	return &client.Job{
-		JobReference:  &client.JobReference{ProjectId: s.billed(), JobId: "driftline_" + rand.Text(), Location: s.location},
+		JobReference: &client.JobReference{
+			ProjectId: s.billed(),
+			JobId:     "driftline_" + rand.Text(),
+			Location:  s.location,
+		},
 		Configuration: &client.JobConfiguration{Query: query},
 	}
 }
@@ -35,7 +39,8 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 		if ctx.Err() != nil {
 			stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 			defer cancel()
-			_, _ = s.api.Jobs.Cancel(ref.ProjectId, ref.JobId).Location(ref.Location).Context(stopping).Do() // the cancellation is the error to report
+			// the cancellation is the error to report
+			_, _ = s.api.Jobs.Cancel(ref.ProjectId, ref.JobId).Location(ref.Location).Context(stopping).Do()
 		}
 	}()
 	started, err := s.api.Jobs.Insert(ref.ProjectId, job).Context(ctx).Do()
@@ -46,7 +51,8 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 	}
 	var count uint64
 	for token := ""; ; {
-		call := s.api.Jobs.GetQueryResults(ref.ProjectId, ref.JobId).Location(ref.Location).FormatOptionsUseInt64Timestamp(true).Context(ctx)
+		call := s.api.Jobs.GetQueryResults(ref.ProjectId, ref.JobId).Location(ref.Location).
+			FormatOptionsUseInt64Timestamp(true).Context(ctx)
 		if token != "" {
 			call.PageToken(token)
 		}
@@ -72,7 +78,8 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 				return err
 			}
 		}
-		if count, token = count+uint64(len(page.Rows)), page.PageToken; token != "" {
+		count, token = count+uint64(len(page.Rows)), page.PageToken
+		if token != "" {
 			continue
 		}
 		if count != page.TotalRows {

@@ -12,8 +12,9 @@ import (
 func (*server) Dialect() *rowsql.Server {
 	return &rowsql.Server{
 		Name: "BigQuery", String: func(text string) (string, bool) { return quoted(text, "'"), true },
-		TextType: "STRING", IntegerType: "INT64", FloatType: "FLOAT64", TimestampType: "DATETIME", ZonedTimestampType: "TIMESTAMP",
-		DecimalType: func(int, int) string { return "BIGNUMERIC" }, UnboundedDecimals: true,
+		TextType: "STRING", IntegerType: "INT64", FloatType: "FLOAT64", TimestampType: "DATETIME",
+		ZonedTimestampType: "TIMESTAMP",
+		DecimalType:        func(int, int) string { return "BIGNUMERIC" }, UnboundedDecimals: true,
 		Truncate:   "TRUNC(%[1]s)",
 		AsText:     map[model.Kind]string{model.Date: "CAST(%[1]s AS STRING)"},
 		UTCClock:   "DATETIME(%[1]s, 'UTC')",
@@ -25,8 +26,10 @@ func (*server) Dialect() *rowsql.Server {
 		Lower: "LOWER(%[1]s)", LowerFailsOn: warehouse.LowerFailsOn,
 		Levenshtein: "EDIT_DISTANCE(%[1]s, %[2]s)",
 		Regex: rowsql.RegexSyntax{
-			Finds: "REGEXP_CONTAINS(%[1]s, %[2]s)", ReplaceAll: "REGEXP_REPLACE(%[1]s, %[2]s, %[3]s)", Start: `\A`, End: `\z`,
-			Character: warehouse.Character, Group: `\%[1]d`, WholeMatch: `\0`, Escape: strings.NewReplacer(`\`, `\\`), Perl: true,
+			Finds: "REGEXP_CONTAINS(%[1]s, %[2]s)", ReplaceAll: "REGEXP_REPLACE(%[1]s, %[2]s, %[3]s)", Start: `\A`,
+			End:       `\z`,
+			Character: warehouse.Character, Group: `\%[1]d`, WholeMatch: `\0`, Escape: strings.NewReplacer(`\`, `\\`),
+			Perl: true,
 		},
 	}
 }

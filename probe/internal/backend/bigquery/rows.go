@@ -8,7 +8,8 @@ import (
 )
 
 func quoted(text, quote string) string {
-	return quote + strings.NewReplacer(`\`, `\\`, quote, `\`+quote, "\n", `\n`, "\r", `\r`, "\x00", `\x00`).Replace(text) + quote
+	return quote + strings.NewReplacer(`\`, `\\`, quote, `\`+quote, "\n", `\n`, "\r", `\r`, "\x00", `\x00`).
+		Replace(text) + quote
 }
 
 func (*server) Quote(segments ...string) string {

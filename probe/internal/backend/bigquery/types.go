@@ -21,7 +21,9 @@ func scalarOf(words string) model.Type {
 	case "timestamp":
 		return model.Type{Kind: model.Timestamp, Zone: "UTC"}
 	}
-	return model.Type{Kind: map[string]model.Kind{"bool": model.Boolean, "bytes": model.Binary, "datetime": model.Timestamp}[words]}
+	return model.Type{
+		Kind: map[string]model.Kind{"bool": model.Boolean, "bytes": model.Binary, "datetime": model.Timestamp}[words],
+	}
 }
 
 func schemaOf(table *client.TableSchema) (schema model.Schema) {
@@ -33,7 +35,9 @@ func schemaOf(table *client.TableSchema) (schema model.Schema) {
 		column.Type = warehouse.Scalar(column.Native, scalarOf)
 		if column.Native == "STRUCT" {
 			column.Type = model.Type{Kind: model.Struct, Fields: schemaOf(&client.TableSchema{Fields: field.Fields})}
-			column.Native += "<" + warehouse.Joined(column.Type.Fields, ", ", func(f model.Column) string { return f.Name + " " + f.Native }) + ">"
+			column.Native += "<" + warehouse.Joined(column.Type.Fields, ", ", func(f model.Column) string {
+				return f.Name + " " + f.Native
+			}) + ">"
 		}
 		if column.Type.Kind == model.Decimal {
 			column.Type.HasScale = true
@@ -41,8 +45,10 @@ func schemaOf(table *client.TableSchema) (schema model.Schema) {
 		if field.Collation != "" {
 			column.Type.Name = "COLLATE " + field.Collation
 		}
-		if column.Type.NotNull = field.Mode == "REQUIRED" || field.Mode == "REPEATED"; field.Mode == "REPEATED" {
-			column.Type, column.Native = model.Type{Kind: model.Array, Elem: new(column.Type)}, "ARRAY<"+column.Native+">"
+		column.Type.NotNull = field.Mode == "REQUIRED" || field.Mode == "REPEATED"
+		if field.Mode == "REPEATED" {
+			column.Type = model.Type{Kind: model.Array, Elem: new(column.Type)}
+			column.Native = "ARRAY<" + column.Native + ">"
 		}
 		schema = append(schema, column)
 	}
@@ -51,7 +57,12 @@ func schemaOf(table *client.TableSchema) (schema model.Schema) {
 
 // nameOf spells a field's type as GoogleSQL does. The API uses older names.
 func nameOf(field *client.TableFieldSchema) string {
-	name := cmp.Or(map[string]string{"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL", "RECORD": "STRUCT"}[field.Type], field.Type)
+	name := cmp.Or(map[string]string{
+		"INTEGER": "INT64",
+		"FLOAT":   "FLOAT64",
+		"BOOLEAN": "BOOL",
+		"RECORD":  "STRUCT",
+	}[field.Type], field.Type)
 	switch size := cmp.Or(field.MaxLength, field.Precision); {
 	case field.Scale > 0:
 		return fmt.Sprintf("%s(%d, %d)", name, size, field.Scale)

@@ -31,7 +31,11 @@ func (s *server) Xorq(column model.Column) model.Type {
 // pseudoColumns are those that xorq adds to a table partitioned by ingestion time, and to a wildcard.
 func pseudoColumns(table *client.Table, name string) (columns model.Schema) {
 	if table.TimePartitioning != nil && table.TimePartitioning.Field == "" {
-		columns = append(columns, model.Column{Name: "_PARTITIONTIME", Type: scalarOf("timestamp"), Native: "TIMESTAMP"})
+		columns = append(columns, model.Column{
+			Name:   "_PARTITIONTIME",
+			Type:   scalarOf("timestamp"),
+			Native: "TIMESTAMP",
+		})
 	}
 	if strings.HasSuffix(name, "*") {
 		columns = append(columns, model.Column{Name: "_TABLE_SUFFIX", Type: scalarOf("string"), Native: "STRING"})

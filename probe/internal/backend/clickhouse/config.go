@@ -24,13 +24,18 @@ func configOf(params map[string]string) (*client.Options, error) {
 	if protocol := params["protocol"]; protocol != "" && protocol != "http" && protocol != "https" {
 		return nil, fmt.Errorf("protocol is %q; driftline reads clickhouse over http or https", protocol)
 	}
-	secure, err := strconv.ParseBool(cmp.Or(params["secure"], strconv.FormatBool(params["port"] == "8443" || params["port"] == "443")))
+	secure, err := strconv.ParseBool(cmp.Or(params["secure"], strconv.FormatBool(params["port"] == "8443" ||
+		params["port"] == "443")))
 	if err != nil {
 		return nil, fmt.Errorf("secure is %q; use true or false", params["secure"])
 	}
 	options := &client.Options{
-		Protocol:    client.HTTP,
-		Auth:        client.Auth{Database: cmp.Or(params["schema"], params["database"]), Username: cmp.Or(params["user"], "default"), Password: params["password"]},
+		Protocol: client.HTTP,
+		Auth: client.Auth{
+			Database: cmp.Or(params["schema"], params["database"]),
+			Username: cmp.Or(params["user"], "default"),
+			Password: params["password"],
+		},
 		Compression: &client.Compression{Method: client.CompressionNone},
 		HttpHeaders: map[string]string{"User-Agent": "driftline"},
 	}

@@ -35,7 +35,9 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 		return nil, err
 	}
 	link := warehouse.NewLink(model.ClickHouse, nil)
-	options.TransportFunc = func(*http.Transport) (http.RoundTripper, error) { return warehouse.Retrying(link, isTransient), nil }
+	options.TransportFunc = func(*http.Transport) (http.RoundTripper, error) {
+		return warehouse.Retrying(link, isTransient), nil
+	}
 	s := &server{DB: client.OpenDB(options)}
 	return warehouse.Connect(ctx, s, link, s.greet)
 }
@@ -52,7 +54,8 @@ func (s *server) greet(ctx context.Context) error {
 	case len(rows) != 1:
 		return errors.New("clickhouse sent an empty reply")
 	case rows[0][1] != "":
-		return fmt.Errorf("the user's profile sets %s, under which clickhouse may leave out rows without an error; connect as a user without it", rows[0][1])
+		return fmt.Errorf("the user's profile sets %s, under which clickhouse may leave out rows without an error; "+
+			"connect as a user without it", rows[0][1])
 	}
 	s.database = rows[0][0]
 	return nil
@@ -64,7 +67,8 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 	err := warehouse.Query(client.Context(ctx, client.WithQueryID(id)), s.DB, statement, func(row []any) error {
 		for i, field := range row {
 			if text, ok := field.(*string); ok {
-				if row[i] = nil; text != nil {
+				row[i] = nil
+				if text != nil {
 					row[i] = *text
 				}
 			}
@@ -74,7 +78,8 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 	if ctx.Err() != nil {
 		killing, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()
-		_, _ = s.ExecContext(killing, "KILL QUERY WHERE query_id = "+literal(id)+" ASYNC") // the cancellation is the error to report
+		// the cancellation is the error to report
+		_, _ = s.ExecContext(killing, "KILL QUERY WHERE query_id = "+literal(id)+" ASYNC")
 	}
 	return err
 }

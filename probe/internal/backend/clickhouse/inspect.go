@@ -23,7 +23,9 @@ ORDER BY c.position`
 func (s *server) readCatalog(ctx context.Context, filter func(table string) string) ([]model.Table, error) {
 	rows, err := warehouse.Texts(ctx, s, fmt.Sprintf(columnsQuery, filter("table"), filter("name")), 6)
 	return warehouse.TablesOf(rows, func(table *model.Table, row []string) {
-		table.Kind, table.Comment, table.InDefaultSchema = warehouse.KindOf(row[0]), row[1], table.Name[0] == s.database
+		table.Kind = warehouse.KindOf(row[0])
+		table.Comment = row[1]
+		table.InDefaultSchema = table.Name[0] == s.database
 		table.Schema = append(table.Schema, columnOf(row[2], row[3]))
 	}), err
 }
@@ -45,14 +47,18 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 	var databases, names []string
 	for _, source := range sources {
 		database, name := s.fullName(source.Table)
-		databases, names = append(databases, database), append(names, name)
+		databases = append(databases, database)
+		names = append(names, name)
 	}
 	tables, err := s.readCatalog(ctx, func(table string) string {
-		return fmt.Sprintf("database IN (%s) AND %s IN (%s)", warehouse.Joined(slices.Compact(databases), ", ", literal), table, warehouse.Joined(names, ", ", literal))
+		return fmt.Sprintf("database IN (%s) AND %s IN (%s)",
+			warehouse.Joined(slices.Compact(databases), ", ", literal), table, warehouse.Joined(names, ", ", literal))
 	})
 	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) warehouse.Found {
 		if len(source.Table) > 2 {
-			return warehouse.Found{Err: fmt.Errorf("table %s has three names, and clickhouse takes only database.table", source.Table)}
+			return warehouse.Found{
+				Err: fmt.Errorf("table %s has three names, and clickhouse takes only database.table", source.Table),
+			}
 		}
 		database, name := s.fullName(source.Table)
 		if table, listed := warehouse.Pick(tables, database, name); err != nil || listed {
@@ -73,7 +79,8 @@ func (s *server) whyUnlisted(ctx context.Context, source model.Source) error {
 
 func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	return s.readCatalog(ctx, func(table string) string {
-		return "database NOT IN ('system', 'information_schema', 'INFORMATION_SCHEMA', '') AND NOT startsWith(" + table + ", '.inner')"
+		return "database NOT IN ('system', 'information_schema', 'INFORMATION_SCHEMA', '') AND NOT startsWith(" +
+			table + ", '.inner')"
 	})
 }
 

@@ -24,8 +24,11 @@ func (s *server) Subquery(query string, schema model.Schema) (string, []string) 
 
 func (*server) Exact(value string, t model.Type) string {
 	text := warehouse.Lists{
-		Transform: "arrayMap(%[2]s -> %[3]s, %[1]s)", Entries: "arrayZip(mapKeys(%[1]s), mapValues(%[1]s))", List: "[%s]", JSON: "toJSONString(%s)",
-		Field:  func(value string, _ model.Type, n int) string { return fmt.Sprintf("tupleElement(%s, %d)", value, n+1) },
+		Transform: "arrayMap(%[2]s -> %[3]s, %[1]s)", Entries: "arrayZip(mapKeys(%[1]s), mapValues(%[1]s))",
+		List: "[%s]", JSON: "toJSONString(%s)",
+		Field: func(value string, _ model.Type, n int) string {
+			return fmt.Sprintf("tupleElement(%s, %d)", value, n+1)
+		},
 		Scalar: textOf,
 	}.Text(value, t)
 	return "CAST(" + text + " AS Nullable(String))"
@@ -40,7 +43,8 @@ func textOf(value string, t model.Type) string {
 	case words == "fixedstring": // toString would drop its closing zero bytes
 		return "unhex(hex(" + value + "))"
 	case words == "variant" || words == "dynamic": // as plain text, 1 would equal '1'
-		return fmt.Sprintf("if(%[1]s IS NULL, NULL, concat(toString(%[2]sType(%[1]s)), ':', toString(%[1]s)))", value, words)
+		return fmt.Sprintf("if(%[1]s IS NULL, NULL, concat(toString(%[2]sType(%[1]s)), ':', toString(%[1]s)))",
+			value, words)
 	case words == "aggregatefunction":
 		return "hex(toString(" + value + "))"
 	}

@@ -10,7 +10,8 @@ import (
 
 func scalarOf(words string) model.Type {
 	switch words {
-	case "int8", "int16", "int32", "int64", "int128", "uint8", "uint16", "uint32", "uint64", "float32", "float64", "string", "decimal", "uuid":
+	case "int8", "int16", "int32", "int64", "int128", "uint8", "uint16", "uint32", "uint64", "float32", "float64",
+		"string", "decimal", "uuid":
 		return model.Type{Kind: model.Kind(words)}
 	case "uint128":
 		return model.Type{Kind: model.Decimal, Precision: 39, HasScale: true, Name: "UInt128"}
@@ -27,7 +28,9 @@ func scalarOf(words string) model.Type {
 	case "ipv4", "ipv6":
 		return model.Type{Kind: model.INET, Name: "IPv" + words[3:]}
 	}
-	return model.Type{Kind: map[string]model.Kind{"bool": model.Boolean, "date32": model.Date, "nothing": model.Null}[words]}
+	return model.Type{
+		Kind: map[string]model.Kind{"bool": model.Boolean, "date32": model.Date, "nothing": model.Null}[words],
+	}
 }
 
 func typeOf(native string) model.Type {
@@ -61,7 +64,12 @@ func typeOf(native string) model.Type {
 
 func timestampOf(scale string, zone []string) model.Type {
 	digits, _ := strconv.Atoi(scale)
-	return model.Type{Kind: model.Timestamp, Scale: digits, HasScale: true, Zone: strings.Trim(strings.Join(zone, ""), "'")}
+	return model.Type{
+		Kind:     model.Timestamp,
+		Scale:    digits,
+		HasScale: true,
+		Zone:     strings.Trim(strings.Join(zone, ""), "'"),
+	}
 }
 
 func tupleOf(args []string) model.Type {

@@ -46,7 +46,8 @@ type transport struct{ next http.RoundTripper }
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if closer, ok := req.Context().Value(closerKey{}).(*atomic.Pointer[func()]); ok && req.Body != nil {
 		body, err := io.ReadAll(req.Body)
-		if req.Body.Close(); err != nil {
+		req.Body.Close()
+		if err != nil {
 			return nil, err
 		}
 		req = withBody(req.Context(), req, body)
@@ -72,6 +73,8 @@ func (t transport) send(like *http.Request, body []byte) {
 
 func withBody(ctx context.Context, like *http.Request, body []byte) *http.Request {
 	req := like.Clone(ctx)
-	req.Body, req.ContentLength, req.GetBody = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	req.Body = io.NopCloser(bytes.NewReader(body))
+	req.ContentLength = int64(len(body))
+	req.GetBody = nil
 	return req
 }

@@ -88,7 +88,9 @@ func credentialsOf(params map[string]string, workspace *url.URL, link *warehouse
 		ClientID: params["client_id"], ClientSecret: params["client_secret"], Scopes: []string{"all-apis"},
 		TokenURL: workspace.Scheme + "://" + workspace.Host + "/oidc/v1/token", AuthStyle: oauth2.AuthStyleInHeader,
 	}
-	return client.WithAuthenticator(bearer{config.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Transport: link}))}), nil
+	return client.WithAuthenticator(bearer{
+		config.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Transport: link})),
+	}), nil
 }
 
 type bearer struct{ oauth2.TokenSource }
@@ -121,7 +123,8 @@ func (*server) Explain(err error) *driver.Error {
 	}
 	// The server's message lies between the client's prefixes and a plan or a Java stack.
 	message, _, _ := strings.Cut(strings.TrimSpace(regexp.MustCompile(`(?s)^.*?ERROR_STATE: (org\.apache\.\S+: |Error running query: )*`).ReplaceAllString(err.Error(), "")), "\n")
-	if err = fmt.Errorf("databricks: %s", message); state == notAllowed {
+	err = fmt.Errorf("databricks: %s", message)
+	if state == notAllowed {
 		return warehouse.Denied(err, "grant USE CATALOG, USE SCHEMA and SELECT")
 	}
 	return &driver.Error{Err: err}

@@ -19,10 +19,12 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) (found warehouse.Found) {
 		name := s.Quote(source.Table...)
 		found.Table, found.Err = s.describe(ctx, name)
-		if state := stateOf(found.Err); state == syntaxError || state == unsupported { // a runtime before 16.2, or a streaming table
+		// a runtime before 16.2, or a streaming table
+		if state := stateOf(found.Err); state == syntaxError || state == unsupported {
 			found.Schema, found.Err = s.DescribeQuery(ctx, "SELECT * FROM "+name)
 		}
-		if state := stateOf(found.Err); state == noSuchTable || state == noSuchSchema && strings.Contains(found.Err.Error(), "SCHEMA_NOT_FOUND") {
+		if state := stateOf(found.Err); state == noSuchTable ||
+			state == noSuchSchema && strings.Contains(found.Err.Error(), "SCHEMA_NOT_FOUND") {
 			found.Err = sqldb.MissingTable(source)
 		}
 		return found
@@ -41,7 +43,11 @@ func (s *server) describe(ctx context.Context, name string) (model.Table, error)
 	if err := json.Unmarshal([]byte(rows[0][0]), &description); err != nil {
 		return model.Table{}, fmt.Errorf("cannot read the description of %s: %w", name, err)
 	}
-	return model.Table{Kind: warehouse.KindOf(description.Type), Comment: description.Comment, Schema: schemaOf(description.Columns)}, nil
+	return model.Table{
+		Kind:    warehouse.KindOf(description.Type),
+		Comment: description.Comment,
+		Schema:  schemaOf(description.Columns),
+	}, nil
 }
 
 func (s *server) List(ctx context.Context) ([]model.Table, error) {
@@ -67,7 +73,11 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 		}
 		for _, table := range tables {
 			if table[2] != "true" {
-				named = append(named, model.Table{Name: model.TableName{schema, table[1]}, Kind: model.BaseTable, InDefaultSchema: schema == here[0][0]})
+				named = append(named, model.Table{
+					Name:            model.TableName{schema, table[1]},
+					Kind:            model.BaseTable,
+					InDefaultSchema: schema == here[0][0],
+				})
 			}
 		}
 	}

@@ -13,7 +13,9 @@ func literal(text string) string {
 }
 
 func (*server) Quote(segments ...string) string {
-	path := warehouse.Joined(segments, ".", func(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" })
+	path := warehouse.Joined(segments, ".", func(name string) string {
+		return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+	})
 	if strings.Contains(path, "${") {
 		return "IDENTIFIER(" + literal(path) + ")"
 	}
@@ -46,7 +48,8 @@ func textOf(value string, t model.Type) string {
 	case t.Kind == model.JSON:
 		return "to_json(" + value + ")"
 	case words == "struct":
-		return "to_json(" + value + ", map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS'))"
+		return "to_json(" + value + ", map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX', " +
+			"'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS'))"
 	case words == "geometry" || words == "geography":
 		return "hex(st_asbinary(" + value + "))"
 	case strings.Contains(words, "collate"): // texts of two collations cannot share a list

@@ -19,7 +19,8 @@ func scalarOf(words string) model.Type {
 		return model.Type{Kind: model.Timestamp, Zone: "UTC"}
 	}
 	return model.Type{Kind: map[string]model.Kind{
-		"tinyint": model.Int8, "smallint": model.Int16, "int": model.Int32, "bigint": model.Int64, "float": model.Float32, "double": model.Float64,
+		"tinyint": model.Int8, "smallint": model.Int16, "int": model.Int32, "bigint": model.Int64,
+		"float": model.Float32, "double": model.Float64,
 		"varchar": model.String, "timestamp_ntz": model.Timestamp, "variant": model.JSON, "void": model.Null,
 	}[words]}
 }
@@ -94,10 +95,13 @@ func (j jsonType) read(nullable *bool) (t model.Type, native string) {
 	case j.Key != nil && j.Value != nil:
 		key, keyName := j.Key.read(nil)
 		value, valueName := j.Value.read(j.ValueNullable)
-		t, native = model.Type{Kind: model.Map, Key: &key, Elem: &value}, "map<"+keyName+","+valueName+">"
+		t = model.Type{Kind: model.Map, Key: &key, Elem: &value}
+		native = "map<" + keyName + "," + valueName + ">"
 	case len(j.Fields) > 0:
 		t = model.Type{Kind: model.Struct, Fields: schemaOf(j.Fields)}
-		native = "struct<" + warehouse.Joined(t.Fields, ",", func(f model.Column) string { return f.Name + ":" + f.Native }) + ">"
+		native = "struct<" + warehouse.Joined(t.Fields, ",", func(f model.Column) string {
+			return f.Name + ":" + f.Native
+		}) + ">"
 	default:
 		native = j.scalarName()
 		t = typeOf(native)

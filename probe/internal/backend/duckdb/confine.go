@@ -17,6 +17,7 @@ func (s *session) confine(ctx context.Context) error {
 	for i, folder := range folders {
 		folders[i] = embedded.Literal(folder)
 	}
-	_, err := s.db.ExecContext(ctx, "SET allowed_directories = ["+strings.Join(folders, ", ")+"]; SET enable_external_access = false")
+	_, err := s.db.ExecContext(ctx,
+		"SET allowed_directories = ["+strings.Join(folders, ", ")+"]; SET enable_external_access = false")
 	return err
 }

@@ -59,7 +59,8 @@ func (c *conn) read(ctx context.Context, work func(*session) error) error {
 	s := &session{db: db, database: "memory"}
 	if c.file != "" {
 		s.database = databaseName(c.path)
-		if _, err := db.ExecContext(ctx, attachReadOnly(c.file, s.database)+"; USE "+sqldb.Quote(s.database)); err != nil {
+		if _, err := db.ExecContext(ctx,
+			attachReadOnly(c.file, s.database)+"; USE "+sqldb.Quote(s.database)); err != nil {
 			return c.explain(err)
 		}
 	}
@@ -79,7 +80,8 @@ func databaseName(path string) string {
 }
 
 func attachReadOnly(file, name string) string {
-	return fmt.Sprintf("ATTACH IF NOT EXISTS %s AS %s (TYPE duckdb, READ_ONLY)", embedded.Literal(file), sqldb.Quote(name))
+	return fmt.Sprintf("ATTACH IF NOT EXISTS %s AS %s (TYPE duckdb, READ_ONLY)",
+		embedded.Literal(file), sqldb.Quote(name))
 }
 
 func (c *conn) explain(err error) error {

@@ -29,7 +29,10 @@ func write(t testing.TB, file string, statements ...string) {
 }
 
 func tableIn(file string, name ...string) model.Source {
-	return model.Source{Connection: model.Connection{Engine: model.DuckDB, Params: map[string]string{"database": file}}, Table: name}
+	return model.Source{
+		Connection: model.Connection{Engine: model.DuckDB, Params: map[string]string{"database": file}},
+		Table:      name,
+	}
 }
 
 func TestSuite(t *testing.T) {
@@ -54,7 +57,8 @@ func TestCatalog(t *testing.T) {
 	answers := drivertest.Answers(t, Open,
 		model.Request{Source: tableIn(file, "shop", "sales", "box")}, model.Request{Source: tableIn(file, "wide")},
 		model.Request{Source: tableIn(file, "box")}, model.Request{Source: tableIn(file, "broken")})
-	if got := fmt.Sprint(answers[0].Schema, answers[0].PrimaryKey, answers[1].Schema); got != "w !int32, h !int32, area int32 [h w] a int32, b string" {
+	if got := fmt.Sprint(answers[0].Schema, answers[0].PrimaryKey,
+		answers[1].Schema); got != "w !int32, h !int32, area int32 [h w] a int32, b string" {
 		t.Errorf("box and wide are %s", got)
 	}
 	drivertest.CheckFault(t, answers[2].Err, model.TableMissing, "box")
@@ -66,7 +70,10 @@ func TestAQueryWritesNoOtherFile(t *testing.T) {
 	source := tableIn(filepath.Join(dir, "db"))
 	write(t, filepath.Join(dir, "db"), "CREATE TABLE t (a INT)")
 	drivertest.Unchanged(t, dir)
-	for _, query := range []string{"COPY t TO '%s/copy.csv'", "ATTACH '%s/new'", "EXPORT DATABASE '%s/copy'", "FROM enable_logging(storage_path := '%s/log')"} {
+	for _, query := range []string{
+		"COPY t TO '%s/copy.csv'",
+		"ATTACH '%s/new'", "EXPORT DATABASE '%s/copy'", "FROM enable_logging(storage_path := '%s/log')",
+	} {
 		source.Query = fmt.Sprintf(query, dir)
 		_, err := drivertest.Read(t, Open, source)
 		drivertest.CheckFault(t, err, model.Unreachable, "one SELECT")

@@ -59,17 +59,20 @@ func (s *session) readCatalog(ctx context.Context) (catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tables, s.each(ctx, fmt.Sprintf(columnsQuery, database), []any{&schema, &name, &column, &native, &nullable}, func() {
-		if table := tables[keyOf(schema, name)]; table != nil && table.Kind == model.BaseTable {
-			t := ownType(native)
-			t.NotNull = !nullable
-			table.Schema = append(table.Schema, model.Column{Name: column, Type: t, Native: native})
-		}
-	})
+	return tables, s.each(ctx, fmt.Sprintf(columnsQuery, database),
+		[]any{&schema, &name, &column, &native, &nullable}, func() {
+			if table := tables[keyOf(schema, name)]; table != nil && table.Kind == model.BaseTable {
+				t := ownType(native)
+				t.NotNull = !nullable
+				table.Schema = append(table.Schema, model.Column{Name: column, Type: t, Native: native})
+			}
+		})
 }
 
 // describe finds a source's columns, and the SELECT that gives its rows.
-func (s *session) describe(ctx context.Context, tables catalog, source model.Source) (table model.Table, query string, err error) {
+func (s *session) describe(
+	ctx context.Context, tables catalog, source model.Source,
+) (table model.Table, query string, err error) {
 	if source.Query != "" {
 		if err := s.checkReadOnly(ctx, source.Query); err != nil {
 			return table, "", err
@@ -85,7 +88,8 @@ func (s *session) describe(ctx context.Context, tables catalog, source model.Sou
 	if found == nil || database != "" && !strings.EqualFold(database, s.database) {
 		return table, "", sqldb.MissingTable(source)
 	}
-	table, query = *found, "SELECT * FROM "+sqldb.Quote(s.database, found.Name[0], found.Name[1])
+	table = *found
+	query = "SELECT * FROM " + sqldb.Quote(s.database, found.Name[0], found.Name[1])
 	if table.Kind == model.View { // the catalog keeps the columns that it had when it was made
 		if table.Schema, err = s.describeQuery(ctx, query); err != nil {
 			err = fmt.Errorf("cannot read view %s: %w", table.Name, err)
@@ -108,7 +112,8 @@ var sideEffect = regexp.MustCompile(`(?i)"function_name":"((?:enable|disable)_\w
 // checkReadOnly has DuckDB parse a query without running it. Only a SELECT can be serialised.
 func (s *session) checkReadOnly(ctx context.Context, query string) error {
 	var tree []byte
-	if err := s.db.QueryRowContext(ctx, "SELECT system.main.json_serialize_sql(?::VARCHAR)::VARCHAR", query).Scan(&tree); err != nil {
+	if err := s.db.QueryRowContext(ctx, "SELECT system.main.json_serialize_sql(?::VARCHAR)::VARCHAR", query).
+		Scan(&tree); err != nil {
 		return err
 	}
 	var parsed struct {

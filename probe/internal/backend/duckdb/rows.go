@@ -16,7 +16,9 @@ import (
 
 // Attach has the engine scan a table where it lies. A view or a query might
 // answer differently each time, so it runs once, into a temporary file.
-func (c *conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (embedded.Relation, error) {
+func (c *conn) Attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
+) (embedded.Relation, error) {
 	var table model.Table
 	result := engine.TempPath(".duckdb")
 	err := c.read(confine.Widen(ctx, filepath.Dir(result)), func(s *session) error {
@@ -25,7 +27,8 @@ func (c *conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.A
 			return err
 		}
 		var query string
-		if table, query, err = s.describe(ctx, tables, req.Source); err != nil || req.SchemaOnly || table.Kind == model.BaseTable {
+		if table, query, err = s.describe(ctx, tables, req.Source); err != nil || req.SchemaOnly ||
+			table.Kind == model.BaseTable {
 			return err
 		}
 		return s.save(ctx, engine, query, table.Schema, result)
@@ -62,7 +65,9 @@ func (c *conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.A
 }
 
 // save writes a query's rows to a new file, as its table "result", within the engine's memory limit.
-func (s *session) save(ctx context.Context, engine *embedded.Engine, query string, schema model.Schema, file string) error {
+func (s *session) save(
+	ctx context.Context, engine *embedded.Engine, query string, schema model.Schema, file string,
+) error {
 	var limit string
 	if err := engine.DB.QueryRowContext(ctx, "SELECT current_setting('memory_limit')").Scan(&limit); err != nil {
 		return err
@@ -71,7 +76,8 @@ func (s *session) save(ctx context.Context, engine *embedded.Engine, query strin
 	from := fmt.Sprintf("system.main.query(%s) q(%s)", embedded.Literal(query), strings.Join(names, ", "))
 	_, err := s.db.ExecContext(ctx, fmt.Sprintf(
 		"SET memory_limit = %s; ATTACH %s AS %[3]s; CREATE TABLE %[3]s.main.result AS %[4]s; DETACH %[3]s",
-		embedded.Literal(limit), embedded.Literal(file), sqldb.Quote(s.database+" result"), selectStored(schema, names, from)))
+		embedded.Literal(limit), embedded.Literal(file), sqldb.Quote(s.database+" result"),
+		selectStored(schema, names, from)))
 	return err
 }
 
@@ -95,7 +101,8 @@ func selectStored(schema model.Schema, names []string, from string) string {
 // stored converts a value of type t to [embedded.StorageType].
 func stored(value string, t model.Type, depth int) string {
 	element := fmt.Sprintf("e%d", depth)
-	switch storage := embedded.StorageType(t); {
+	storage := embedded.StorageType(t)
+	switch {
 	case t.Kind == model.Array:
 		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, element, stored(element, *t.Elem, depth+1))
 	case t.Kind == model.Map:
@@ -104,14 +111,16 @@ func stored(value string, t model.Type, depth int) string {
 	case t.Kind == model.Struct:
 		fields := make([]string, len(t.Fields))
 		for i, field := range t.Fields {
-			fields[i] = fmt.Sprintf("f%d := %s", i, stored(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type, depth))
+			fields[i] = fmt.Sprintf("f%d := %s",
+				i, stored(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type, depth))
 		}
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
 	case t.Kind == model.Time:
 		return "epoch_ns(" + value + ")"
 	case t.Kind == model.String: // by way of bytes, to shed a collation under which 'a' equals 'A'
 		return "decode(encode(CAST(" + value + " AS VARCHAR)))"
-	case t.Kind == model.Unknown && (t.Name == "VARIANT" || strings.HasPrefix(t.Name, "UNION(")): // as plain text, 1 would equal '1'
+		// as plain text, 1 would equal '1'
+	case t.Kind == model.Unknown && (t.Name == "VARIANT" || strings.HasPrefix(t.Name, "UNION(")):
 		return "CAST(CAST(" + value + " AS JSON) AS VARCHAR)"
 	default: // the engine's zone is UTC, so this suits a zoned timestamp too
 		return "CAST(" + value + " AS " + storage + ")"

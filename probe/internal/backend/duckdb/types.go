@@ -19,7 +19,8 @@ var scalars = map[string]model.Type{
 	"UHUGEINT": {Kind: model.Decimal, Precision: 39, HasScale: true, Name: "uhugeint"},
 	"BIGNUM":   {Kind: model.Decimal, Name: "bignum"},
 	"FLOAT":    {Kind: model.Float32}, "DOUBLE": {Kind: model.Float64},
-	"VARCHAR": {Kind: model.String}, "BLOB": {Kind: model.Binary}, "UUID": {Kind: model.UUID}, "JSON": {Kind: model.JSON},
+	"VARCHAR": {Kind: model.String}, "BLOB": {Kind: model.Binary}, "UUID": {Kind: model.UUID},
+	"JSON":                     {Kind: model.JSON},
 	"DATE":                     {Kind: model.Date},
 	"TIME":                     {Kind: model.Time, Scale: 6, HasScale: true},
 	"TIME_NS":                  {Kind: model.Time, Scale: 9, HasScale: true},
@@ -52,7 +53,11 @@ func parseType(native string, depth int) model.Type {
 	}
 	if match := listSuffix.FindStringSubmatch(native); match != nil {
 		length, _ := strconv.Atoi(match[1]) // 0 for a list of any length
-		return model.Type{Kind: model.Array, Length: length, Elem: new(parseType(strings.TrimSuffix(native, match[0]), depth+1))}
+		return model.Type{
+			Kind:   model.Array,
+			Length: length,
+			Elem:   new(parseType(strings.TrimSuffix(native, match[0]), depth+1)),
+		}
 	}
 	word, inside, _ := strings.Cut(strings.TrimSuffix(native, ")"), "(")
 	switch parts := splitList(inside); {
@@ -63,7 +68,11 @@ func parseType(native string, depth int) model.Type {
 	case word == "ENUM", collation.MatchString(native):
 		return model.Type{Kind: model.String, Name: native}
 	case word == "MAP" && len(parts) == 2:
-		return model.Type{Kind: model.Map, Key: new(parseType(parts[0], depth+1)), Elem: new(parseType(parts[1], depth+1))}
+		return model.Type{
+			Kind: model.Map,
+			Key:  new(parseType(parts[0], depth+1)),
+			Elem: new(parseType(parts[1], depth+1)),
+		}
 	case word == "STRUCT":
 		t := model.Type{Kind: model.Struct}
 		for _, part := range parts {
@@ -95,7 +104,8 @@ func splitList(text string) (parts []string) {
 		case r == ')':
 			depth--
 		case r == ',' && depth == 0:
-			parts, start = append(parts, strings.TrimSpace(text[start:i])), i+1
+			parts = append(parts, strings.TrimSpace(text[start:i]))
+			start = i + 1
 		}
 	}
 	return append(parts, strings.TrimSpace(text[start:]))

@@ -11,7 +11,8 @@ import (
 
 var typeCases = []drivertest.TypeCase{
 	{"HUGEINT", "int128", "-170141183460469231731687303715884105728", "-170141183460469231731687303715884105728"},
-	{"UHUGEINT", "decimal(39, 0, 'uhugeint')", "'340282366920938463463374607431768211455'", "340282366920938463463374607431768211455"},
+	{"UHUGEINT", "decimal(39, 0, 'uhugeint')", "'340282366920938463463374607431768211455'",
+		"340282366920938463463374607431768211455"},
 	{"UBIGINT", "uint64", "18446744073709551615", "18446744073709551615"},
 	{"DECIMAL(38,2)", "decimal(38, 2)", "70000000000000000.01", "70000000000000000.01"},
 	{"FLOAT", "float32", "'nan'", "nan"},
@@ -27,8 +28,10 @@ var typeCases = []drivertest.TypeCase{
 	{"TIMESTAMPTZ", "timestamp('UTC', 6)", "'-infinity'", "-infinity"},
 	{"INTERVAL", "interval('calendar')", "'14 months 3 days 1 second'", "1 year 2 months 3 days 00:00:01"},
 	{"INT[2]", "array(2)<int32>", "[1, NULL]", "[1, NULL]"},
-	{"MAP(TEXT, TIME[])", "map<string, array<time(6)>>", "MAP {'k': ['00:00:01'::TIME]}", "[{'f0': k, 'f1': [1000000000]}]"},
-	{`STRUCT("a, ""b""" INT, "c: d" STRUCT(e TEXT))`, `struct<a, "b": int32, c: d: struct<e: string>>`, "(1, NULL)", "{'f0': 1, 'f1': NULL}"},
+	{"MAP(TEXT, TIME[])",
+		"map<string, array<time(6)>>", "MAP {'k': ['00:00:01'::TIME]}", "[{'f0': k, 'f1': [1000000000]}]"},
+	{`STRUCT("a, ""b""" INT, "c: d" STRUCT(e TEXT))`,
+		`struct<a, "b": int32, c: d: struct<e: string>>`, "(1, NULL)", "{'f0': 1, 'f1': NULL}"},
 	{"UNION(n INT, s TEXT)", "unknown('UNION(n INTEGER, s VARCHAR)')", "'1'", `{"s":"1"}`},
 }
 
@@ -59,7 +62,8 @@ func TestEveryTypeKeepsItsValuesApart(t *testing.T) {
 func TestACollationDoesNotReachTheEngine(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "db")
 	write(t, file, "CREATE TABLE t (k TEXT COLLATE NOCASE); INSERT INTO t VALUES ('ant'), ('Bee')")
-	if got, err := drivertest.Read(t, Open, tableIn(file, "t")); err != nil || fmt.Sprint(got.Values) != "[[Bee] [ant]]" {
+	if got, err := drivertest.Read(t, Open, tableIn(file, "t")); err != nil ||
+		fmt.Sprint(got.Values) != "[[Bee] [ant]]" {
 		t.Errorf("sorted as %v, %v", got.Values, err)
 	}
 }

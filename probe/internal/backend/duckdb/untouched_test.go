@@ -23,7 +23,8 @@ func TestAWriterLocksTheFileAndItsLogOutlivesIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	drivertest.Unchanged(t, dir)
-	drivertest.CheckFault(t, drivertest.Answers(t, Open, model.Request{Source: tableIn(file, "t")})[0].Err, model.Unreachable, "LockError")
+	drivertest.CheckFault(t, drivertest.Answers(t, Open, model.Request{Source: tableIn(file, "t")})[0].Err,
+		model.Unreachable, "LockError")
 
 	writer.Crash()
 	checkRows := func() {
@@ -38,13 +39,22 @@ func TestAWriterLocksTheFileAndItsLogOutlivesIt(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	dir := t.TempDir()
-	for name, content := range map[string]string{"rows.csv": "id\n1\n", "empty": "", "other.sqlite": "SQLite format 3\x00" + string(make([]byte, 8192))} {
+	for name, content := range map[string]string{
+		"rows.csv":     "id\n1\n",
+		"empty":        "",
+		"other.sqlite": "SQLite format 3\x00" + string(make([]byte, 8192)),
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 	drivertest.Unchanged(t, dir)
-	for name, cause := range map[string]string{"absent": "FileNotFoundError", "rows.csv": "not a valid", "empty": "not a valid", "other.sqlite": "not a valid"} {
+	for name, cause := range map[string]string{
+		"absent":       "FileNotFoundError",
+		"rows.csv":     "not a valid",
+		"empty":        "not a valid",
+		"other.sqlite": "not a valid",
+	} {
 		answers := drivertest.Answers(t, Open, model.Request{Source: tableIn(filepath.Join(dir, name), "t")})
 		drivertest.CheckFault(t, answers[0].Err, model.Unreachable, cause)
 	}

@@ -54,7 +54,8 @@ func withColumns(o *options, read reader) reader {
 				at = int(column)
 			}
 			if at < 0 || at >= len(d.Columns) {
-				return dataset{}, inputs[0].blame(fmt.Errorf("the option columns lists %#v, but the columns are %q", column, d.Schema().Names()))
+				return dataset{}, inputs[0].blame(fmt.Errorf("the option columns lists %#v, but the columns are %q",
+					column, d.Schema().Names()))
 			}
 			if (embedded.Relation{Columns: kept}).Schema().Index(d.Columns[at].Name) < 0 {
 				kept = append(kept, d.Columns[at])

@@ -16,8 +16,9 @@ func csvReader(o *options, j *job) reader {
 			Separator: o.character("separator", ','), Quote: o.character("quote_char", '"'),
 			EOL: o.character("eol_char", '\n'), Comment: o.text("comment_prefix"),
 		},
-		SkipLines: o.count("skip_lines", 0), SkipRows: o.count("skip_rows", 0), SkipAfterHeader: o.count("skip_rows_after_header", 0),
-		NoHeader: !o.flag("has_header", true), NewColumns: o.texts("new_columns"), Limit: j.limit,
+		SkipLines: o.count("skip_lines", 0), SkipRows: o.count("skip_rows", 0),
+		SkipAfterHeader: o.count("skip_rows_after_header", 0),
+		NoHeader:        !o.flag("has_header", true), NewColumns: o.texts("new_columns"), Limit: j.limit,
 		EmptyIsText: !o.flag("empty_string_is_null", true), SampleRows: o.sampleRows(), Point: csvfile.Dot,
 		ParseDates: o.flag("try_parse_dates", false), IgnoreErrors: o.flag("ignore_errors", false),
 		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys, Decimals: j.decimals,
@@ -40,7 +41,8 @@ func csvReader(o *options, j *job) reader {
 	}
 	opts.Nulls, opts.NullsByColumn = csvNulls(o)
 	// A tab may come from the suffix .tsv alone.
-	opts.Guess.Separator, opts.Guess.Title = !o.has("separator") || opts.Separator == '\t', !o.has("skip_rows", "skip_lines")
+	opts.Guess.Separator = !o.has("separator") || opts.Separator == '\t'
+	opts.Guess.Title = !o.has("skip_rows", "skip_lines")
 	opts.Guess.Point, opts.Guess.EOL = !o.has("decimal_comma"), !o.has("eol_char")
 	return func(ctx context.Context, inputs []input) (dataset, error) { return j.readCSV(ctx, inputs, opts) }
 }
@@ -76,7 +78,8 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 	switch j.depth {
 	case everyRow:
 		spool := j.engine.TempPath(".parquet")
-		d.From, err = "read_parquet("+pathLiteral(spool)+", hive_partitioning = false)", table.Scan(ctx, spool, j.progress)
+		d.From = "read_parquet(" + pathLiteral(spool) + ", hive_partitioning = false)"
+		err = table.Scan(ctx, spool, j.progress)
 	case exactSchema:
 		err = table.Scan(ctx, "", j.progress)
 	}

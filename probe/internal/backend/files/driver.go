@@ -53,7 +53,9 @@ func (c conn) schema(ctx context.Context, req model.Request) (model.Schema, erro
 	return schema, nil
 }
 
-func (c conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (embedded.Relation, error) {
+func (c conn) Attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
+) (embedded.Relation, error) {
 	if len(req.Source.Paths) == 0 {
 		return embedded.Relation{}, errNoPath
 	}
@@ -81,8 +83,10 @@ func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 	}
 	empty, err := j.engine.Load(ctx, d.Schema(), nil, j.progress)
 	for i := range empty.Columns {
-		if column := &empty.Columns[i]; d.Columns[i].DigitsSQL != "" {
-			column.DigitsSQL, column.LeadingZeros = "CAST("+column.SQL+" AS VARCHAR)", d.Columns[i].LeadingZeros
+		column := &empty.Columns[i]
+		if d.Columns[i].DigitsSQL != "" {
+			column.DigitsSQL = "CAST(" + column.SQL + " AS VARCHAR)"
+			column.LeadingZeros = d.Columns[i].LeadingZeros
 		}
 	}
 	empty.Untyped, empty.Notes = d.Untyped, d.Notes

@@ -33,10 +33,14 @@ func TestDriverSuite(t *testing.T) {
 	for format, encode := range encoders {
 		t.Run(string(format), func(t *testing.T) {
 			dir := t.TempDir()
-			drivertest.Run(t, drivertest.Backend{Open: files.Open, Dir: dir, Create: func(t *testing.T, table drivertest.Table) model.Source {
-				name := strings.ReplaceAll(table.Name, "/", url.PathEscape("/"))
-				return sourceOf(format, write(t, filepath.Join(dir, name), encode(t, table)), nil)
-			}})
+			drivertest.Run(t, drivertest.Backend{
+				Open: files.Open,
+				Dir:  dir,
+				Create: func(t *testing.T, table drivertest.Table) model.Source {
+					name := strings.ReplaceAll(table.Name, "/", url.PathEscape("/"))
+					return sourceOf(format, write(t, filepath.Join(dir, name), encode(t, table)), nil)
+				},
+			})
 		})
 	}
 }
@@ -44,7 +48,12 @@ func TestDriverSuite(t *testing.T) {
 type options = map[string]any
 
 func sourceOf(format model.Format, path string, opts options) model.Source {
-	return model.Source{Connection: model.Connection{Engine: model.Files}, Paths: []string{path}, Format: format, Options: opts}
+	return model.Source{
+		Connection: model.Connection{Engine: model.Files},
+		Paths:      []string{path},
+		Format:     format,
+		Options:    opts,
+	}
 }
 
 func write[T string | []byte](t testing.TB, path string, content T) string {
@@ -82,7 +91,9 @@ func encodeCSV(_ *testing.T, table drivertest.Table) []byte {
 
 func batchOf(table drivertest.Table) arrow.RecordBatch {
 	var fields []arrow.Field
-	for i, t := range []arrow.DataType{arrow.PrimitiveTypes.Int64, arrow.BinaryTypes.String, arrow.PrimitiveTypes.Float64} {
+	for i, t := range []arrow.DataType{
+		arrow.PrimitiveTypes.Int64, arrow.BinaryTypes.String, arrow.PrimitiveTypes.Float64,
+	} {
 		fields = append(fields, arrow.Field{Name: table.Columns[i], Type: t, Nullable: true})
 	}
 	builder := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(fields, nil))
@@ -106,7 +117,8 @@ func batchOf(table drivertest.Table) arrow.RecordBatch {
 func parquetOf(t testing.TB, batch arrow.RecordBatch) []byte {
 	t.Helper()
 	var encoded bytes.Buffer
-	writer, err := pqarrow.NewFileWriter(batch.Schema(), &encoded, nil, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
+	writer, err := pqarrow.NewFileWriter(batch.Schema(), &encoded, nil,
+		pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
 	must(t, err)
 	must(t, writer.Write(batch))
 	must(t, writer.Close())

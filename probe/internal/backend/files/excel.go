@@ -8,7 +8,8 @@ import (
 
 func excelReader(o *options, j *job) reader {
 	opts := excelfile.Options{
-		SheetName: optionOf(o, "sheet_name", "", "the name of one sheet, in quotes if it is a number"), TableName: o.text("table_name"),
+		SheetName:   optionOf(o, "sheet_name", "", "the name of one sheet, in quotes if it is a number"),
+		TableName:   o.text("table_name"),
 		SheetNumber: optionOf[int64](o, "sheet_id", 0, "the number of one sheet, from 1"),
 		NoHeader:    !o.flag("has_header", true), AllText: o.sampleRows() == 0, HasKeys: j.hasKeys,
 		KeepEmptyRows: !o.flag("drop_empty_rows", true), KeepEmptyColumns: !o.flag("drop_empty_cols", true),
@@ -19,7 +20,9 @@ func excelReader(o *options, j *job) reader {
 		o.fail("sheet_id", "left out when sheet_name is given")
 	}
 	o.has("storage_options", "engine") // neither changes a result
-	return withColumns(o, func(ctx context.Context, inputs []input) (dataset, error) { return j.readExcel(ctx, inputs, opts) })
+	return withColumns(o, func(ctx context.Context, inputs []input) (dataset, error) {
+		return j.readExcel(ctx, inputs, opts)
+	})
 }
 
 func (j *job) readExcel(ctx context.Context, inputs []input, opts excelfile.Options) (dataset, error) {
@@ -41,7 +44,8 @@ func (j *job) readExcel(ctx context.Context, inputs []input, opts excelfile.Opti
 	schema, notes := excelfile.Unite(sheets)
 	tables, untyped := make([]table, len(inputs)), true
 	for i, sheet := range sheets {
-		tables[i], untyped = table{inputs[i], schema, sheet.Rows(schema)}, untyped && sheet.Count == 0
+		tables[i] = table{inputs[i], schema, sheet.Rows(schema)}
+		untyped = untyped && sheet.Count == 0
 		notes = append(notes, sheet.Notes...)
 	}
 	d, err := j.load(ctx, tables, schema, unlimited)

@@ -42,21 +42,27 @@ func (j *job) addFileColumns(ctx context.Context, d *dataset, inputs []input) er
 			paths[i] = new(in.name())
 		}
 		text := model.Type{Kind: model.String}
-		d.Columns = append(d.Columns, embedded.Column{Column: model.Column{Name: j.pathColumn, Type: text}, SQL: d.byFile(text, paths)})
+		d.Columns = append(d.Columns, embedded.Column{
+			Column: model.Column{Name: j.pathColumn, Type: text},
+			SQL:    d.byFile(text, paths),
+		})
 	}
 	if j.indexColumn != "" {
 		index := model.Column{Name: j.indexColumn, Type: model.Type{Kind: model.Uint32}}
-		d.Columns = slices.Insert(d.Columns, 0, embedded.Column{Column: index, SQL: fmt.Sprintf("CAST(%s + %d AS UINTEGER)", d.position, j.indexOffset)})
+		d.Columns = slices.Insert(d.Columns,
+			0, embedded.Column{Column: index, SQL: fmt.Sprintf("CAST(%s + %d AS UINTEGER)", d.position, j.indexOffset)})
 	}
 	return nil
 }
 
 // checkPartition refuses a file whose own column contradicts its folder's name, since engines differ on which counts.
 func (j *job) checkPartition(ctx context.Context, d dataset, held embedded.Column, p partition, inputs []input) error {
-	if kind := held.Type.Kind; d.From == "" || !kind.IsInteger() && kind != model.String && kind != model.Date && kind != model.Boolean {
+	if kind := held.Type.Kind; d.From == "" || !kind.IsInteger() && kind != model.String && kind != model.Date &&
+		kind != model.Boolean {
 		return nil // other types have too many spellings
 	}
-	named := fmt.Sprintf("TRY_CAST(%s AS %s)", d.byFile(model.Type{Kind: model.String}, p.values), embedded.StorageType(held.Type))
+	named := fmt.Sprintf("TRY_CAST(%s AS %s)",
+		d.byFile(model.Type{Kind: model.String}, p.values), embedded.StorageType(held.Type))
 	var first sql.NullInt64
 	query := fmt.Sprintf("SELECT min(%s) FROM %s WHERE %s <> %s", d.position, d.From, held.SQL, named)
 	if err := j.engine.DB.QueryRowContext(ctx, query).Scan(&first); err != nil || !first.Valid {
@@ -66,12 +72,14 @@ func (j *job) checkPartition(ctx context.Context, d dataset, held embedded.Colum
 	for ; first.Int64 >= d.counts[at]; at++ {
 		first.Int64 -= d.counts[at]
 	}
-	return fmt.Errorf("%s has another %q than its folder's name gives; to take the files' own, name them with a glob and leave hive_partitioning off", inputs[at].name(), p.name)
+	return fmt.Errorf("%s has another %q than its folder's name gives; "+
+		"to take the files' own, name them with a glob and leave hive_partitioning off", inputs[at].name(), p.name)
 }
 
 func (d *dataset) addPartition(p partition) {
 	column := embedded.Column{Column: model.Column{Name: p.name, Type: partitionType(p.values)}}
-	if column.SQL = d.byFile(column.Type, p.values); column.Type.Kind.IsInteger() { // as in CSV, 007 is not always 7
+	column.SQL = d.byFile(column.Type, p.values)
+	if column.Type.Kind.IsInteger() { // as in CSV, 007 is not always 7
 		column.DigitsSQL = d.byFile(model.Type{Kind: model.String}, p.values)
 		column.LeadingZeros = slices.ContainsFunc(p.values, func(value *string) bool {
 			return value != nil && len(*value) > 1 && strings.TrimPrefix(*value, "-")[0] == '0'
@@ -87,7 +95,8 @@ func (d dataset) byFile(t model.Type, values []*string) string {
 	}
 	literals := make([]string, len(values))
 	for i, value := range values {
-		switch literals[i] = "NULL"; {
+		literals[i] = "NULL"
+		switch {
 		case value != nil && t.Kind == model.Binary:
 			literals[i] = fmt.Sprintf("unhex('%x')", *value)
 		case value != nil:
@@ -106,7 +115,8 @@ func byFile(position string, start int64, counts []int64, literals []string) str
 	half := len(literals) / 2
 	middle := start + dataset{counts: counts[:half]}.rows()
 	return fmt.Sprintf("CASE WHEN %s < %d THEN %s ELSE %s END", position, middle,
-		byFile(position, start, counts[:half], literals[:half]), byFile(position, middle, counts[half:], literals[half:]))
+		byFile(position, start, counts[:half], literals[:half]),
+		byFile(position, middle, counts[half:], literals[half:]))
 }
 
 // A partition is a column whose values are in the names of folders.
@@ -134,9 +144,13 @@ func (j *job) partitionsOf(inputs []input) (partitions []partition) {
 			}
 			at := slices.IndexFunc(partitions, func(p partition) bool { return p.name == name })
 			if at < 0 {
-				at, partitions = len(partitions), append(partitions, partition{name, make([]*string, len(inputs)), make([]bool, len(inputs))})
+				at = len(partitions)
+				partitions = append(partitions, partition{
+					name, make([]*string, len(inputs)), make([]bool, len(inputs)),
+				})
 			}
-			if partitions[at].found[i] = true; value != "__HIVE_DEFAULT_PARTITION__" && value != "" {
+			partitions[at].found[i] = true
+			if value != "__HIVE_DEFAULT_PARTITION__" && value != "" {
 				partitions[at].values[i] = new(unescape(value))
 			}
 		}
@@ -152,7 +166,9 @@ func unescape(text string) string {
 	return text
 }
 
-var partitionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(\d+|\d*\.\d+([eE][-+]?\d+)?)$`) })
+var partitionNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^-?(\d+|\d*\.\d+([eE][-+]?\d+)?)$`)
+})
 
 // partitionType is the narrowest type that holds every value of a partition.
 func partitionType(values []*string) model.Type {

@@ -42,7 +42,8 @@ func formatOf(name string) model.Format {
 }
 
 var signatures = map[string]model.Format{
-	"PAR1": model.FormatParquet, "ARROW1": model.FormatArrow, "\xff\xff\xff\xff": model.FormatArrow, "Obj\x01": model.FormatAvro,
+	"PAR1": model.FormatParquet, "ARROW1": model.FormatArrow, "\xff\xff\xff\xff": model.FormatArrow,
+	"Obj\x01": model.FormatAvro,
 }
 
 // formatFound second-guesses CSV, which is also what a path with no known suffix is taken for.
@@ -92,7 +93,10 @@ func keepFormat(inputs []input, format model.Format) (kept []input, notes []stri
 		}
 	}
 	if len(left) > 0 {
-		notes = []string{fmt.Sprintf("left out %d of the folder's files, such as %s, that are not named as %s", len(left), left[0], format)}
+		notes = []string{
+			fmt.Sprintf("left out %d of the folder's files, such as %s, that are not named as %s",
+				len(left), left[0], format),
+		}
 	}
 	return kept, notes
 }

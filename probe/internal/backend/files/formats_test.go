@@ -77,12 +77,19 @@ func encodeAvro(t *testing.T, table drivertest.Table) []byte {
 	}
 	var records []map[string]any
 	for _, row := range table.Rows {
-		records = append(records, map[string]any{table.Columns[0]: row[0], table.Columns[1]: row[1], table.Columns[2]: row[2]})
+		records = append(records, map[string]any{
+			table.Columns[0]: row[0],
+			table.Columns[1]: row[1],
+			table.Columns[2]: row[2],
+		})
 	}
 	return avroOf(t, strings.Join(fields, ","), records...)
 }
 
-var small = drivertest.Table{Columns: [3]string{"id", "name", "score"}, Rows: [][3]any{{int64(1), "ant", 0.5}, {int64(2), nil, 1.5}}}
+var small = drivertest.Table{
+	Columns: [3]string{"id", "name", "score"},
+	Rows:    [][3]any{{int64(1), "ant", 0.5}, {int64(2), nil, 1.5}},
+}
 
 const smallRead = "id int64, name string, score float64 | 1, ant, 0.5 | 2, ∅, 1.5"
 
@@ -141,7 +148,8 @@ func TestTruncatedFilesAreErrors(t *testing.T) {
 		for size := 0; size < len(content); size += 1 + len(content)/40 {
 			path := write(t, filepath.Join(dir, "cut."+string(format)), content[:size])
 			relation, err := attachTo(t, engine, sourceOf(format, path, nil), "")
-			if isAvroHeader := format == model.FormatAvro && err == nil && relation.Rows == 0; !isAvroHeader && (err == nil || !strings.Contains(err.Error(), path)) {
+			if isAvroHeader := format == model.FormatAvro && err == nil && relation.Rows == 0; !isAvroHeader &&
+				(err == nil || !strings.Contains(err.Error(), path)) {
 				t.Errorf("%d of %d bytes of %s gave the error %v", size, len(content), format, err)
 			}
 		}
@@ -151,35 +159,48 @@ func TestTruncatedFilesAreErrors(t *testing.T) {
 func TestParquetAndArrowKeepEveryValue(t *testing.T) {
 	zoned := &arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "Asia/Tokyo"}
 	fields := []arrow.Field{
-		{Name: "a", Type: zoned}, {Name: "A", Type: arrow.FixedWidthTypes.Time64ns}, {Name: "a", Type: arrow.FixedWidthTypes.Timestamp_ms},
-		{Name: "file_row_number", Type: arrow.MapOf(arrow.BinaryTypes.String, arrow.StructOf(arrow.Field{Name: "at", Type: arrow.ListOf(zoned), Nullable: true}))},
+		{Name: "a", Type: zoned},
+		{Name: "A", Type: arrow.FixedWidthTypes.Time64ns}, {Name: "a", Type: arrow.FixedWidthTypes.Timestamp_ms},
+		{
+			Name: "file_row_number",
+			Type: arrow.MapOf(arrow.BinaryTypes.String,
+				arrow.StructOf(arrow.Field{Name: "at", Type: arrow.ListOf(zoned), Nullable: true})),
+		},
 	}
-	const types = "a !timestamp('Asia/Tokyo', 9), A !time(9), a_duplicated_0 !timestamp('UTC', 3), file_row_number !map<string, struct<at: array<timestamp('Asia/Tokyo', 9)>>>"
-	const values = " | 1970-01-01 00:00:00.000000001, 2, 1970-01-01 00:00:00.003, [{'f0': k, 'f1': {'f0': ['1970-01-01 00:00:00.000000004']}}, {'f0': n, 'f1': NULL}]"
+	const types = "a !timestamp('Asia/Tokyo', 9), A !time(9), a_duplicated_0 !timestamp('UTC', 3), " +
+		"file_row_number !map<string, struct<at: array<timestamp('Asia/Tokyo', 9)>>>"
+	const values = " | 1970-01-01 00:00:00.000000001, 2, 1970-01-01 00:00:00.003, [{'f0': k, 'f1': {'f0': " +
+		"['1970-01-01 00:00:00.000000004']}}, {'f0': n, 'f1': NULL}]"
 	texts := []string{`[1]`, `[2]`, `[3]`, `[[{"key": "k", "value": {"at": [4]}}, {"key": "n", "value": null}]]`}
 	wide := arrow.Field{Name: "wide", Type: &arrow.Decimal256Type{Precision: 50, Scale: 2}} // which DuckDB would round
 	for want, fields := range map[string][]arrow.Field{
 		types + values: fields,
-		types + ", wide !decimal(50, 2)" + values + ", 1234567890123456789012345678901234567890.01": append(fields, wide),
+		types + ", wide !decimal(50, 2)" + values + ", 1234567890123456789012345678901234567890.01": append(fields,
+			wide),
 	} {
 		var columns []arrow.Array
 		for i, field := range fields {
-			column, _, err := array.FromJSON(memory.DefaultAllocator, field.Type, strings.NewReader(append(texts, `["1234567890123456789012345678901234567890.01"]`)[i]))
+			column, _, err := array.FromJSON(memory.DefaultAllocator, field.Type,
+				strings.NewReader(append(texts, `["1234567890123456789012345678901234567890.01"]`)[i]))
 			must(t, err)
 			columns = append(columns, column)
 		}
 		batch := array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, 1)
-		readCase{text: string(parquetOf(t, batch)), options: options{"n_rows": int64(1)}, want: want}.check(t, model.FormatParquet)
+		readCase{text: string(parquetOf(t, batch)), options: options{"n_rows": int64(1)}, want: want}.check(t,
+			model.FormatParquet)
 		readCase{text: string(arrowOf(t, batch)), want: want}.check(t, model.FormatArrow)
 	}
 }
 
 func TestValuesAtTheEndsOfTheirTypes(t *testing.T) {
-	moments := array.NewTimestampBuilder(memory.DefaultAllocator, &arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "UTC"})
-	moments.AppendValues([]arrow.Timestamp{-math.MaxInt64, math.MaxInt64}, nil) // pandas's first and last, and DuckDB's infinities
+	moments := array.NewTimestampBuilder(memory.DefaultAllocator,
+		&arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "UTC"})
+	// pandas's first and last, and DuckDB's infinities
+	moments.AppendValues([]arrow.Timestamp{-math.MaxInt64, math.MaxInt64}, nil)
 	halves := array.NewFloat16Builder(memory.DefaultAllocator)
 	halves.AppendValues([]float16.Num{float16.FromBits(1), float16.FromBits(0x8200)}, nil)
-	schema := arrow.NewSchema([]arrow.Field{{Name: "at", Type: moments.Type()}, {Name: "half", Type: halves.Type()}}, nil)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "at", Type: moments.Type()}, {Name: "half", Type: halves.Type()}},
+		nil)
 	batch := array.NewRecordBatch(schema, []arrow.Array{moments.NewArray(), halves.NewArray()}, 2)
 	const want = "at !timestamp('UTC', 9), half !float16 | -infinity, 5.9604645e-08 | infinity, -3.0517578e-05"
 	readCase{text: string(parquetOf(t, batch)), want: want}.check(t, model.FormatParquet)
@@ -197,6 +218,8 @@ func TestAvro(t *testing.T) {
 		map[string]any{"a": int64(1), "b": 1}, map[string]any{"a": "1", "b": 2}, map[string]any{"a": nil, "b": 3})
 	readCase{text: string(either), options: options{"columns": []any{"b", "a"}, "n_rows": int64(2)},
 		want: "b !int32, a struct<long: int64, string: string> | 1, {'f0': 1, 'f1': NULL} | 2, {'f0': NULL, 'f1': 1}"}.check(t, model.FormatAvro)
-	readCase{text: string(avroOf(t, `{"name": "next", "type": ["null", "row"]}`)), err: "holds itself"}.check(t, model.FormatAvro)
-	readCase{want: "id int64, part struct<a: int64> | 1, {'f0': 2}"}.checkSource(t, sourceOf(model.FormatAvro, "testdata/polars.avro", nil)) // its record has no name
+	readCase{text: string(avroOf(t, `{"name": "next", "type": ["null", "row"]}`)), err: "holds itself"}.check(t,
+		model.FormatAvro)
+	readCase{want: "id int64, part struct<a: int64> | 1, {'f0': 2}"}.checkSource(t,
+		sourceOf(model.FormatAvro, "testdata/polars.avro", nil)) // its record has no name
 }

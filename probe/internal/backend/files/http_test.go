@@ -68,7 +68,8 @@ func TestHTTPReadsOnlyTheFooter(t *testing.T) {
 	content := parquetOf(t, batchOf(largeTable()))
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) { serveContent(w, r, content) })
 	proxy := testnet.Proxy(t, strings.TrimPrefix(server, "http://"))
-	checkRecorded(t, webSource(model.FormatParquet, "http://"+proxy.Address, "a"), "id int64, name string, score float64")
+	checkRecorded(t, webSource(model.FormatParquet, "http://"+proxy.Address, "a"),
+		"id int64, name string, score float64")
 	if sent := proxy.Received.Load(); sent > 140<<10 {
 		t.Errorf("%d of %d bytes were sent", sent, len(content))
 	}
@@ -99,24 +100,29 @@ func TestHTTPFaults(t *testing.T) {
 	untrusted.StartTLS()
 	defer untrusted.Close()
 	for _, c := range []struct{ server, name, want string }{
-		{server, "401", "PermissionError"}, {server, "503", "503"}, {server, "204", "204"}, {server, "login", "web page"},
-		{server, "cut", "connection was lost"}, {server, "changing", "changed while"}, {server, "redirect", "refused"}, {untrusted.URL, "a", "certificate"},
+		{server, "401", "PermissionError"}, {server, "503", "503"}, {server, "204", "204"},
+		{server, "login", "web page"},
+		{server, "cut", "connection was lost"}, {server, "changing", "changed while"}, {server, "redirect", "refused"},
+		{untrusted.URL, "a", "certificate"},
 	} {
 		source := webSource(model.FormatCSV, c.server, c.name)
 		err := drivertest.Answers(t, files.Open, model.Request{Source: source})[0].Err
-		if drivertest.CheckFault(t, err, model.Unreachable, c.want); strings.Contains(err.Error(), "hunter2") {
+		drivertest.CheckFault(t, err, model.Unreachable, c.want)
+		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("the secret is in %q", err)
 		}
 	}
 	readCase{err: "connection was lost"}.checkSource(t, webSource(model.FormatCSV, server, "cut"))
 	gone := webSource(model.FormatCSV, server, "404")
-	answers := drivertest.Answers(t, files.Open, model.Request{Source: gone}, model.Request{Source: gone, Reading: model.XorqReading})
+	answers := drivertest.Answers(t, files.Open,
+		model.Request{Source: gone}, model.Request{Source: gone, Reading: model.XorqReading})
 	drivertest.CheckFault(t, answers[0].Err, model.TableMissing, "/404")
 	drivertest.CheckFault(t, answers[1].Err, model.Unreachable, "404")
 }
 
 func TestOtherSchemesAreRefusedByName(t *testing.T) {
 	for _, scheme := range []string{"gs", "abfss", "hf", "ftp"} {
-		readCase{err: "cannot read " + scheme + "://"}.checkSource(t, webSource(model.FormatCSV, scheme+"://store", "a.csv"))
+		readCase{err: "cannot read " + scheme + "://"}.checkSource(t,
+			webSource(model.FormatCSV, scheme+"://store", "a.csv"))
 	}
 }

@@ -68,7 +68,8 @@ func (j *job) takeScanOptions(o *options) {
 	if o.has("hive_partitioning") && o.values["hive_partitioning"] != nil {
 		j.hive = new(o.flag("hive_partitioning", false))
 	}
-	o.has("storage_options", "low_memory", "cache", "parallel", "batch_size", "rechunk", "use_statistics", "memory_map") // these change no result
+	// these change no result
+	o.has("storage_options", "low_memory", "cache", "parallel", "batch_size", "rechunk", "use_statistics", "memory_map")
 }
 
 func (j *job) run(ctx context.Context, from store.Store) (dataset, error) {

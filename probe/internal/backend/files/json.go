@@ -11,7 +11,8 @@ import (
 func jsonReader(o *options, j *job) reader {
 	sampleRows, rows := o.sampleRows(), &jsonfile.Table{}
 	if o.format == model.FormatNDJSON {
-		if j.takeScanOptions(o); o.flag("ignore_errors", false) {
+		j.takeScanOptions(o)
+		if o.flag("ignore_errors", false) {
 			rows.TypedRows = sampleRows
 		}
 	}

@@ -67,11 +67,13 @@ func (j *job) scanLake(ctx context.Context, inputs []input, snapshot lake.Snapsh
 	for i, field := range snapshot.Fields {
 		constants, needed := make([]*string, len(files)), false
 		for n, file := range files {
-			if constant := snapshot.Files[n].Constants[field.Name]; constant != nil && findField(field, file.fields) < 0 {
+			if constant := snapshot.Files[n].Constants[field.Name]; constant != nil &&
+				findField(field, file.fields) < 0 {
 				constants[n], needed = constant, true
 			}
 		}
-		if column := &d.Columns[i]; needed {
+		column := &d.Columns[i]
+		if needed {
 			column.SQL = fmt.Sprintf("coalesce(%s, %s)", column.SQL, d.byFile(column.Type, constants))
 		}
 	}
@@ -98,7 +100,8 @@ func (j *job) dropDeleted(ctx context.Context, d *dataset, inputs []input, files
 	}
 	deleted, err := j.engine.Load(ctx, model.Schema{{Type: model.Type{Kind: model.Int64}}}, positions, func(int64) {})
 	if err == nil && deleted.Rows > 0 {
-		d.From = fmt.Sprintf("(SELECT * FROM %s ANTI JOIN %s ON %s = %s)", d.From, deleted.From, d.position, deleted.Columns[0].SQL)
+		d.From = fmt.Sprintf("(SELECT * FROM %s ANTI JOIN %s ON %s = %s)",
+			d.From, deleted.From, d.position, deleted.Columns[0].SQL)
 		d.counts = []int64{d.rows() - deleted.Rows}
 	}
 	return err

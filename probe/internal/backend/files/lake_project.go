@@ -32,7 +32,9 @@ func findField(want lake.Field, stored []pqarrow.SchemaField) int {
 	if want.ID >= 0 && hasIDs(stored) {
 		return slices.IndexFunc(stored, func(field pqarrow.SchemaField) bool { return fieldID(field) == want.ID })
 	}
-	if at := slices.IndexFunc(stored, func(field pqarrow.SchemaField) bool { return slices.Contains(want.StoredNames, field.Field.Name) }); at >= 0 || want.ID >= 0 {
+	if at := slices.IndexFunc(stored, func(field pqarrow.SchemaField) bool {
+		return slices.Contains(want.StoredNames, field.Field.Name)
+	}); at >= 0 || want.ID >= 0 {
 		return at
 	}
 	// Delta's names know no letter case.
@@ -43,14 +45,19 @@ func findField(want lake.Field, stored []pqarrow.SchemaField) int {
 
 // projectFields gives the SQL of each of a table's fields from those of a file,
 // which may be older: renamed, reordered, narrower or without some.
-func projectFields(wanted []lake.Field, stored []pqarrow.SchemaField, columns []embedded.Column, depth int) ([]string, error) {
-	if !hasIDs(stored) && len(wanted) > 0 && !slices.ContainsFunc(wanted, func(f lake.Field) bool { return f.ID < 0 || f.StoredNames != nil }) {
+func projectFields(
+	wanted []lake.Field, stored []pqarrow.SchemaField, columns []embedded.Column, depth int,
+) ([]string, error) {
+	if !hasIDs(stored) && len(wanted) > 0 && !slices.ContainsFunc(wanted, func(f lake.Field) bool {
+		return f.ID < 0 || f.StoredNames != nil
+	}) {
 		return nil, errors.New("the file has no field IDs, and the table has no name mapping")
 	}
 	selected := make([]string, len(wanted))
 	for i, want := range wanted {
 		at, err := findField(want, stored), error(nil)
-		switch selected[i] = "NULL"; {
+		selected[i] = "NULL"
+		switch {
 		case want.Type.Kind == model.Unknown:
 			err = fmt.Errorf("driftline cannot read the type %s", want.Type.Name)
 		case at >= 0:
@@ -87,7 +94,8 @@ func project(want lake.Field, stored pqarrow.SchemaField, column embedded.Column
 		entry := childrenOf(from, stored)
 		key, keyErr := project(want.Parts[0], entry[0], part(fieldSQL(item, 0), *from.Key), depth+1)
 		held, err := project(want.Parts[1], entry[1], part(fieldSQL(item, 1), *from.Elem), depth+1)
-		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, item, structSQL(item, []string{key, held})), errors.Join(keyErr, err)
+		return fmt.Sprintf("list_transform(%s, lambda %s: %s)",
+			value, item, structSQL(item, []string{key, held})), errors.Join(keyErr, err)
 	case to.Kind == model.Struct:
 		columns := make([]embedded.Column, len(from.Fields))
 		for i, field := range from.Fields {

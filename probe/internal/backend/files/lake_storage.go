@@ -113,14 +113,17 @@ func (s *lakeStorage) ParquetJSON(ctx context.Context, path string, columns ...s
 func eachBatchAsJSON(ctx context.Context, reader *file.Reader, columns []string, visit func([]byte) bool) error {
 	var leaves []int
 	for i, all := 0, reader.MetaData().Schema; i < all.NumColumns(); i++ {
-		if slices.ContainsFunc(columns, func(name string) bool { return strings.HasPrefix(all.Column(i).Path()+".", name+".") }) {
+		if slices.ContainsFunc(columns, func(name string) bool {
+			return strings.HasPrefix(all.Column(i).Path()+".", name+".")
+		}) {
 			leaves = append(leaves, i)
 		}
 	}
 	if leaves == nil {
 		return fmt.Errorf("it has none of the columns %q", columns)
 	}
-	arrowReader, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows}, memory.DefaultAllocator)
+	arrowReader, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows},
+		memory.DefaultAllocator)
 	if err != nil {
 		return err
 	}

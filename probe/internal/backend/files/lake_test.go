@@ -47,9 +47,11 @@ func TestLakeSchemas(t *testing.T) {
 	checkRecorded(t, sourceOf(model.FormatDelta, lakes+"/mapped", nil),
 		"id int32, region string, at decimal(9, 2), fee timestamp('UTC', 6), "+nested+">, counts map<string, int64>")
 	checkRecorded(t, sourceOf(model.FormatIceberg, lakes+"/iceberg", nil),
-		"id int64, price decimal(9, 2), at timestamp('UTC', 6), "+nested+", depth: int64>, counts map<string, int64>, region string")
+		"id int64, price decimal(9, 2), at timestamp('UTC', 6), "+nested+", depth: int64>, counts map<string, "+
+			"int64>, region string")
 	first, _ := filepath.Glob(lakes + "/iceberg/metadata/00000-*.json")
-	readCase{want: "id int32, region string, fee decimal(9, 2), at timestamp('UTC', 6), box struct<w: int64, tags: array<string>>, counts map<string, int64>"}.
+	readCase{want: "id int32, region string, fee decimal(9, 2), at timestamp('UTC', 6), box struct<w: int64, tags: " +
+		"array<string>>, counts map<string, int64>"}.
 		checkSource(t, sourceOf(model.FormatIceberg, first[0], nil))
 	for _, format := range []model.Format{model.FormatDelta, model.FormatIceberg} {
 		answer := drivertest.Answers(t, files.Open, model.Request{Source: sourceOf(format, lakes+"/absent", nil)})[0]
@@ -59,27 +61,31 @@ func TestLakeSchemas(t *testing.T) {
 
 func TestLakeRefusals(t *testing.T) {
 	readCase{err: "equality deletes"}.checkSource(t, sourceOf(model.FormatIceberg, lakes+"/iceberg", nil))
-	readCase{err: "no snapshot 7"}.checkSource(t, sourceOf(model.FormatIceberg, lakes+"/iceberg", options{"snapshot_id": int64(7)}))
-	readCase{err: "no version 4; the latest is 3"}.checkSource(t, sourceOf(model.FormatDelta, lakes+"/delta", options{"version": int64(4)}))
+	readCase{err: "no snapshot 7"}.checkSource(t,
+		sourceOf(model.FormatIceberg, lakes+"/iceberg", options{"snapshot_id": int64(7)}))
+	readCase{err: "no version 4; the latest is 3"}.checkSource(t,
+		sourceOf(model.FormatDelta, lakes+"/delta", options{"version": int64(4)}))
 	readCase{err: "type: delta"}.checkSource(t, sourceOf(model.FormatParquet, lakes+"/delta", nil))
 }
 
 func TestDamagedDeltaTables(t *testing.T) {
 	const commit = "_delta_log/0000000000000000000"
 	for want, c := range map[string]struct{ table, glob, content string }{
-		"no longer has commit 2":       {"delta", commit + "2.json", ""},
-		"the log is damaged":           {"delta", commit + "3.json", `{"add": {"path": "x`},
-		"Delta feature catalogManaged": {"delta", commit + "3.json", `{"protocol": {"minReaderVersion": 3, "readerFeatures": ["catalogManaged"]}}`},
-		"as after a vacuum":            {"delta", "region=__*/*.parquet", ""},
-		"not a whole Parquet file":     {"delta", commit + "1.checkpoint.parquet", "PAR1"},
-		"its length and checksum":      {"vectors", "*.bin", strings.Repeat("x", 49)},
-		"deletion vector: stat ":       {"vectors", "*.bin", ""},
+		"no longer has commit 2": {"delta", commit + "2.json", ""},
+		"the log is damaged":     {"delta", commit + "3.json", `{"add": {"path": "x`},
+		"Delta feature catalogManaged": {"delta",
+			commit + "3.json", `{"protocol": {"minReaderVersion": 3, "readerFeatures": ["catalogManaged"]}}`},
+		"as after a vacuum":        {"delta", "region=__*/*.parquet", ""},
+		"not a whole Parquet file": {"delta", commit + "1.checkpoint.parquet", "PAR1"},
+		"its length and checksum":  {"vectors", "*.bin", strings.Repeat("x", 49)},
+		"deletion vector: stat ":   {"vectors", "*.bin", ""},
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir := t.TempDir()
 			must(t, os.CopyFS(dir, os.DirFS(lakes+"/"+c.table)))
 			found, _ := filepath.Glob(filepath.Join(dir, c.glob))
-			if must(t, os.Remove(found[0])); c.content != "" {
+			must(t, os.Remove(found[0]))
+			if c.content != "" {
 				write(t, found[0], c.content)
 			}
 			readCase{err: want}.checkSource(t, sourceOf(model.FormatDelta, dir, nil))
@@ -96,5 +102,6 @@ func TestDeltaCheckpointWithSidecar(t *testing.T) {
 	must(t, os.Mkdir(filepath.Join(dir, "_delta_log", "_sidecars"), 0o755))
 	must(t, os.Rename(version+".checkpoint.parquet", filepath.Join(dir, "_delta_log", "_sidecars", "a b.parquet")))
 	must(t, os.Remove(version+".json"))
-	checkSameRows(t, newEngine(t), sourceOf(model.FormatDelta, dir, nil), sourceOf(model.FormatParquet, lakes+"/delta.3.parquet", nil))
+	checkSameRows(t, newEngine(t), sourceOf(model.FormatDelta, dir, nil),
+		sourceOf(model.FormatParquet, lakes+"/delta.3.parquet", nil))
 }

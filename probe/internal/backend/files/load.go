@@ -42,12 +42,14 @@ func (j *job) load(ctx context.Context, tables []table, schema model.Schema, lim
 					return
 				}
 				for n, place := range places {
-					if united[n] = nil; place >= 0 {
+					united[n] = nil
+					if place >= 0 {
 						united[n] = row[place]
 					}
 				}
 				d.counts[i]++
-				if limit--; !yield(united, nil) || limit == 0 {
+				limit--
+				if !yield(united, nil) || limit == 0 {
 					return
 				}
 			}

@@ -79,7 +79,8 @@ type isLake struct {
 }
 
 func (e isLake) Error() string {
-	return fmt.Sprintf("%s is a table whose files may hold deleted rows; read it with type: %s, or name its files with a glob", e.folder, e.format)
+	return fmt.Sprintf("%s is a table whose files may hold deleted rows; read it with type: "+
+		"%s, or name its files with a glob", e.folder, e.format)
 }
 
 func lakeOf(key string) model.Format {

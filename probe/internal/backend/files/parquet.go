@@ -42,7 +42,8 @@ func (j *job) readParquet(ctx context.Context, inputs []input) (dataset, error) 
 	return j.scanParquet(ctx, files, func(file parquetFile, columns []embedded.Column) ([]string, error) {
 		selected := make([]string, len(d.Columns))
 		for i, column := range d.Columns {
-			if selected[i] = "NULL"; file.schema.Index(column.Name) >= 0 {
+			selected[i] = "NULL"
+			if file.schema.Index(column.Name) >= 0 {
 				selected[i] = columns[file.schema.Index(column.Name)].SQL
 			}
 		}
@@ -76,7 +77,8 @@ func (j *job) scanParquet(ctx context.Context, files []parquetFile, choose selec
 		if groups[key] == nil {
 			order = append(order, key)
 		}
-		groups[key], starts[key] = append(groups[key], file), append(starts[key], strconv.FormatInt(d.rows(), 10))
+		groups[key] = append(groups[key], file)
+		starts[key] = append(starts[key], strconv.FormatInt(d.rows(), 10))
 		d.counts = append(d.counts, file.rows)
 	}
 	scans := make([]string, len(order))
@@ -114,7 +116,9 @@ func (d *dataset) keepFirst(limit int64) {
 }
 
 // scanAlike reads files of one layout, whose first rows have the positions in starts.
-func (j *job) scanAlike(ctx context.Context, files []parquetFile, starts []string) (from string, columns []embedded.Column, position string, err error) {
+func (j *job) scanAlike(
+	ctx context.Context, files []parquetFile, starts []string,
+) (from string, columns []embedded.Column, position string, err error) {
 	first := files[0]
 	if first.needsArrow || slices.ContainsFunc(files, func(f parquetFile) bool { return f.isPacked }) {
 		return j.loadAlike(ctx, files, starts)
@@ -131,12 +135,16 @@ func (j *job) scanAlike(ctx context.Context, files []parquetFile, starts []strin
 	if first.int96InMicros {
 		int96 = "timestamp"
 	}
-	from = fmt.Sprintf("read_parquet([%s], hive_partitioning = false, int96_as = '%s') AS file(%s)", strings.Join(paths, ", "), int96, strings.Join(aliases, ", "))
-	return from, columns, "([" + strings.Join(starts, ", ") + "]::BIGINT[])[file_index::BIGINT + 1] + file_row_number", nil
+	from = fmt.Sprintf("read_parquet([%s], hive_partitioning = false, int96_as = '%s') AS file(%s)",
+		strings.Join(paths, ", "), int96, strings.Join(aliases, ", "))
+	return from, columns, "([" + strings.Join(starts,
+		", ") + "]::BIGINT[])[file_index::BIGINT + 1] + file_row_number", nil
 }
 
 // loadAlike reads files through Arrow, for what DuckDB would round or refuse.
-func (j *job) loadAlike(ctx context.Context, files []parquetFile, starts []string) (from string, columns []embedded.Column, position string, err error) {
+func (j *job) loadAlike(
+	ctx context.Context, files []parquetFile, starts []string,
+) (from string, columns []embedded.Column, position string, err error) {
 	tables := make([]table, len(files))
 	shifts := make([]string, len(files))
 	var loaded int64
@@ -159,10 +167,13 @@ func (j *job) loadAlike(ctx context.Context, files []parquetFile, starts []strin
 func storedSQL(value string, t model.Type, depth int) string {
 	item := "item" + strconv.Itoa(depth)
 	switch {
-	case t.Kind == model.Timestamp && t.Zone != "" && t.Scale > 6: // to DuckDB the last nanosecond is infinity, whose epoch is NULL
-		return fmt.Sprintf("coalesce(make_timestamp_ns(epoch_ns(%[1]s)), CAST(CAST(%[1]s AS VARCHAR) AS TIMESTAMP_NS))", value)
+	// to DuckDB the last nanosecond is infinity, whose epoch is NULL
+	case t.Kind == model.Timestamp && t.Zone != "" && t.Scale > 6:
+		return fmt.Sprintf("coalesce(make_timestamp_ns(epoch_ns(%[1]s)), CAST(CAST(%[1]s AS VARCHAR) AS TIMESTAMP_NS))",
+			value)
 	case t.Kind == model.Timestamp && t.Zone != "": // a cast would go through the slow calendar of a zone
-		return fmt.Sprintf("CASE WHEN isinf(%[1]s) THEN CAST(%[1]s AS TIMESTAMP) ELSE make_timestamp(epoch_us(%[1]s)) END", value)
+		return fmt.Sprintf("CASE WHEN isinf(%[1]s) THEN CAST(%[1]s AS TIMESTAMP) ELSE "+
+			"make_timestamp(epoch_us(%[1]s)) END", value)
 	case t.Kind == model.Time:
 		return "epoch_ns(" + value + ")"
 	case t.Kind == model.Array:
@@ -196,7 +207,8 @@ func LoadedSchema(ctx context.Context, from store.Store, path string) (model.Sch
 	footer, err := readFooter(ctx, input{Entry: store.Entry{Path: path}, store: from})
 	for i, field := range footer.fields {
 		word, _ := field.Field.Metadata.GetValue("sqlload.type")
-		if kind, t := model.Kind(word), &footer.schema[i].Type; kind == model.JSON || kind == model.UUID {
+		kind, t := model.Kind(word), &footer.schema[i].Type
+		if kind == model.JSON || kind == model.UUID {
 			*t = model.Type{Kind: kind, NotNull: t.NotNull}
 		}
 	}

@@ -24,7 +24,8 @@ const batchRows = 8192
 func (f parquetFile) arrowRows(ctx context.Context) embedded.Rows {
 	return func(yield func([]driver.Value, error) bool) {
 		err := f.withParquet(ctx, func(reader *file.Reader, _ store.File) error {
-			columns, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows}, memory.DefaultAllocator)
+			columns, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows},
+				memory.DefaultAllocator)
 			if err != nil {
 				return err
 			}
@@ -53,11 +54,15 @@ func fitInt96(ctx context.Context, files []parquetFile) error {
 		for leaf := range f.int96 {
 			path := f.leaves.Column(leaf).Path()
 			facts := byPath[path]
-			if err := f.withParquet(ctx, func(r *file.Reader, _ store.File) error { return facts.gather(r, leaf) }); err != nil {
+			if err := f.withParquet(ctx, func(r *file.Reader, _ store.File) error {
+				return facts.gather(r, leaf)
+			}); err != nil {
 				return f.blame(err)
 			}
-			if byPath[path] = facts; facts.hasNanos && facts.isFar {
-				return f.blame(errors.New("the column " + path + " has both nanoseconds and dates outside 1677 to 2262, which no timestamp type holds together"))
+			byPath[path] = facts
+			if facts.hasNanos && facts.isFar {
+				return f.blame(errors.New("the column " + path + " has both nanoseconds and dates outside 1677 to " +
+					"2262, which no timestamp type holds together"))
 			}
 		}
 	}
@@ -65,18 +70,28 @@ func fitInt96(ctx context.Context, files []parquetFile) error {
 		f, all := &files[i], []int96Facts(nil)
 		for leaf, t := range f.int96 {
 			facts := byPath[f.leaves.Column(leaf).Path()]
-			if all = append(all, facts); facts.isFar {
-				*t, f.int96InMicros = model.Type{Kind: model.Timestamp, NotNull: t.NotNull, Scale: 6, HasScale: true}, true
+			all = append(all, facts)
+			if facts.isFar {
+				*t, f.int96InMicros = model.Type{
+					Kind:     model.Timestamp,
+					NotNull:  t.NotNull,
+					Scale:    6,
+					HasScale: true,
+				}, true
 			}
 		}
 		// DuckDB reads all of a file's INT96 columns in one unit.
-		f.needsArrow = f.needsArrow || slices.ContainsFunc(all, func(c int96Facts) bool { return c.isVeryFar || c.hasNanos && f.int96InMicros })
+		f.needsArrow = f.needsArrow || slices.ContainsFunc(all, func(c int96Facts) bool {
+			return c.isVeryFar || c.hasNanos && f.int96InMicros
+		})
 	}
 	return nil
 }
 
 func (facts *int96Facts) gather(reader *file.Reader, leaf int) error {
-	values, levels, repeats := make([]parquet.Int96, batchRows), make([]int16, batchRows), make([]int16, batchRows)
+	values := make([]parquet.Int96, batchRows)
+	levels := make([]int16, batchRows)
+	repeats := make([]int16, batchRows)
 	earliest, latest := time.Unix(0, -math.MaxInt64+1), time.Unix(0, math.MaxInt64-1)
 	for group := range reader.NumRowGroups() {
 		column, err := reader.RowGroup(group).Column(leaf)
@@ -92,7 +107,8 @@ func (facts *int96Facts) gather(reader *file.Reader, leaf int) error {
 				moment := arrowrows.Int96(values[i][:])
 				facts.hasNanos = facts.hasNanos || moment.Nanosecond()%1000 != 0
 				if moment.Before(earliest) || moment.After(latest) {
-					facts.isFar, facts.isVeryFar = true, facts.isVeryFar || moment.Year() < 0 || moment.Year() > 99_999
+					facts.isFar = true
+					facts.isVeryFar = facts.isVeryFar || moment.Year() < 0 || moment.Year() > 99_999
 				}
 			}
 		}

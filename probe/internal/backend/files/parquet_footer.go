@@ -65,7 +65,8 @@ func (f *footer) parse(meta *metadata.FileMetaData) error {
 	for i, field := range f.fields {
 		f.annotate(&f.schema[i].Type, field)
 	}
-	f.needsArrow = f.needsArrow || len(f.schema) == 0 || hasOddGroup(meta.Schema.Root()) || meta.KeyValueMetadata().FindValue("geo") != nil
+	f.needsArrow = f.needsArrow || len(f.schema) == 0 || hasOddGroup(meta.Schema.Root()) ||
+		meta.KeyValueMetadata().FindValue("geo") != nil
 	return nil
 }
 
@@ -98,7 +99,8 @@ func (f *footer) annotate(t *model.Type, field pqarrow.SchemaField) {
 			t.Kind, t.Length = model.UUID, 0
 		case schema.DecimalLogicalType:
 			f.needsArrow = f.needsArrow || !embedded.FitsDecimal(*t)
-		case schema.IntervalLogicalType, schema.BSONLogicalType, schema.GeometryLogicalType, schema.GeographyLogicalType:
+		case schema.IntervalLogicalType, schema.BSONLogicalType, schema.GeometryLogicalType,
+			schema.GeographyLogicalType:
 			f.needsArrow = true
 		}
 		if leaf.PhysicalType() == parquet.Types.Int96 {

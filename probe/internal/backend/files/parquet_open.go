@@ -21,7 +21,9 @@ import (
 
 // withParquet opens a file for Arrow's reader, which may panic on a damaged
 // one. Each of edits may change the footer before the reader sees it.
-func (in input) withParquet(ctx context.Context, use func(*file.Reader, store.File) error, edits ...func(*metadata.FileMetaData)) (err error) {
+func (in input) withParquet(
+	ctx context.Context, use func(*file.Reader, store.File) error, edits ...func(*metadata.FileMetaData),
+) (err error) {
 	opened, err := in.seekable(ctx)
 	if err != nil {
 		return err
@@ -44,7 +46,8 @@ func (in input) withParquet(ctx context.Context, use func(*file.Reader, store.Fi
 	}
 	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
 	properties.BufferedStreamEnabled = true
-	reader, err := file.NewParquetReader(store.Reader(opened), file.WithReadProps(properties), file.WithMetadata(footer))
+	reader, err := file.NewParquetReader(store.Reader(opened), file.WithReadProps(properties),
+		file.WithMetadata(footer))
 	if err != nil {
 		return err
 	}
@@ -72,7 +75,8 @@ func decodeFooter(ctx context.Context, opened store.File) (*metadata.FileMetaDat
 	footer := &metadata.FileMetaData{}
 	allocate(&footer.FileMetaData)
 	limits := &thrift.TConfiguration{MaxMessageSize: int32(size) + 1}
-	if err := footer.Read(ctx, thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(encoded)}, limits)); err != nil {
+	if err := footer.Read(ctx,
+		thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(encoded)}, limits)); err != nil {
 		return nil, fmt.Errorf("not a whole Parquet file: its footer is damaged: %w", err)
 	}
 	return footer, nil
@@ -98,8 +102,10 @@ func dropUnknownAnnotations(footer *metadata.FileMetaData) {
 // asThreeLevelLists respells the old layout of a list of lists, in which Arrow would see a struct.
 func asThreeLevelLists(footer *metadata.FileMetaData) {
 	for _, element := range footer.FileMetaData.Schema[1:] {
-		isList := element.ConvertedType != nil && schema.ConvertedType(*element.ConvertedType) == schema.ConvertedTypes.List
-		if isList && element.GetNumChildren() == 1 && parquet.Repetition(element.GetRepetitionType()) == parquet.Repetitions.Repeated {
+		isList := element.ConvertedType != nil &&
+			schema.ConvertedType(*element.ConvertedType) == schema.ConvertedTypes.List
+		if isList && element.GetNumChildren() == 1 &&
+			parquet.Repetition(element.GetRepetitionType()) == parquet.Repetitions.Repeated {
 			element.Name, element.ConvertedType, element.LogicalType = "list", nil, nil
 		}
 	}

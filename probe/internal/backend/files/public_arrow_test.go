@@ -54,7 +54,8 @@ func (e arrowJSON) values(c arrowColumn, field arrowField, t model.Type) []strin
 	value := e.getter(c, field, t)
 	values := make([]string, c.Count)
 	for i := range values {
-		if values[i] = "∅"; c.Validity == nil || c.Validity[i] == 1 {
+		values[i] = "∅"
+		if c.Validity == nil || c.Validity[i] == 1 {
 			values[i] = value(i)
 		}
 	}
@@ -156,7 +157,8 @@ func (c arrowColumn) scalar(i int, field arrowField, t model.Type) string {
 		if parts, ok := c.Data[i].(map[string]any); ok && field.Type.Unit == "DAY_TIME" {
 			return fmt.Sprintf(`{"days":%v,"milliseconds":%v}`, parts["days"], parts["milliseconds"])
 		} else if ok {
-			return fmt.Sprintf(`{"months":%v,"days":%v,"nanoseconds":%v}`, parts["months"], parts["days"], parts["nanoseconds"])
+			return fmt.Sprintf(`{"months":%v,"days":%v,"nanoseconds":%v}`,
+				parts["months"], parts["days"], parts["nanoseconds"])
 		}
 	}
 	return text
@@ -180,7 +182,8 @@ func spellSQL(value string, t model.Type, depth int) string {
 		}
 		spelled = "'{' || concat_ws(',', " + strings.Join(parts, ", ") + ") || '}'"
 	case t.Elem != nil:
-		spelled = fmt.Sprintf("concat('[', list_aggr(list_transform(%s, lambda %s: %s), 'string_agg', ','), ']')", value, item, spellSQL(item, itemOf(t), depth+1))
+		spelled = fmt.Sprintf("concat('[', list_aggr(list_transform(%s, lambda %s: %s), 'string_agg', ','), ']')",
+			value, item, spellSQL(item, itemOf(t), depth+1))
 	case t.Kind == model.Binary:
 		spelled = "hex(" + value + ")"
 	case t.Kind == model.UUID:
@@ -190,7 +193,8 @@ func spellSQL(value string, t model.Type, depth int) string {
 	case t.Kind == model.Date:
 		spelled = "epoch_ms(" + value + ")::VARCHAR"
 	case t.Kind == model.Timestamp: // the largest count of nanoseconds is DuckDB's infinity
-		spelled = fmt.Sprintf("coalesce(%s(%s), 9223372036854775807)::VARCHAR", map[int]string{6: "epoch_us", 9: "epoch_ns"}[storedDigits(t)], value)
+		spelled = fmt.Sprintf("coalesce(%s(%s), 9223372036854775807)::VARCHAR",
+			map[int]string{6: "epoch_us", 9: "epoch_ns"}[storedDigits(t)], value)
 	}
 	return fmt.Sprintf("if(%s IS NULL, '∅', %s)", value, spelled)
 }

@@ -75,10 +75,12 @@ func rowsOf(t testing.TB, engine *embedded.Engine, relation embedded.Relation) [
 	var cells, order []string
 	for _, column := range relation.Columns {
 		stored := fmt.Sprintf("typeof(%s) = typeof(NULL::%s)", column.SQL, embedded.StorageType(column.Type))
-		cells = append(cells, fmt.Sprintf("if(%s, coalesce((%s)::VARCHAR, '∅'), error('stored as another type'))", stored, column.SQL))
+		cells = append(cells, fmt.Sprintf("if(%s, coalesce((%s)::VARCHAR, '∅'), error('stored as another type'))",
+			stored, column.SQL))
 		order = append(order, "("+column.SQL+")")
 	}
-	rows := query(t, engine, fmt.Sprintf("SELECT concat_ws(', ', %s) FROM %s ORDER BY %s", strings.Join(cells, ", "), relation.From, strings.Join(order, ", ")))
+	rows := query(t, engine, fmt.Sprintf("SELECT concat_ws(', ', %s) FROM %s ORDER BY %s",
+		strings.Join(cells, ", "), relation.From, strings.Join(order, ", ")))
 	if int64(len(rows)) != relation.Rows {
 		t.Errorf("there are %d rows, but the relation claims %d", len(rows), relation.Rows)
 	}
@@ -101,7 +103,8 @@ func query(t testing.TB, engine *embedded.Engine, sql string) (values []string) 
 func checkRecorded(t *testing.T, source model.Source, want string) {
 	t.Helper()
 	schema := drivertest.Schema(t, files.Open, source, model.OwnReading)
-	if drivertest.CheckRecordable(t, schema); schema.String() != want {
+	drivertest.CheckRecordable(t, schema)
+	if schema.String() != want {
 		t.Errorf("recorded as %s, want %s", schema, want)
 	}
 }
@@ -113,12 +116,18 @@ func checkSameRows(t *testing.T, engine *embedded.Engine, source, expected model
 	must(t, err)
 	want, err := attachTo(t, engine, expected, "")
 	must(t, err)
-	if names := got.Schema().Names(); !slices.ContainsFunc(want.Columns, func(c embedded.Column) bool { return !slices.Contains(names, c.Name) }) {
-		slices.SortFunc(want.Columns, func(a, b embedded.Column) int { return slices.Index(names, a.Name) - slices.Index(names, b.Name) })
+	if names := got.Schema().Names(); !slices.ContainsFunc(want.Columns, func(c embedded.Column) bool {
+		return !slices.Contains(names, c.Name)
+	}) {
+		slices.SortFunc(want.Columns, func(a, b embedded.Column) int {
+			return slices.Index(names, a.Name) - slices.Index(names, b.Name)
+		})
 	}
-	gotRows, wantRows := slices.Sorted(slices.Values(rowsOf(t, engine, got))), slices.Sorted(slices.Values(rowsOf(t, engine, want)))
+	gotRows := slices.Sorted(slices.Values(rowsOf(t, engine, got)))
+	wantRows := slices.Sorted(slices.Values(rowsOf(t, engine, want)))
 	if !slices.Equal(gotRows, wantRows) {
-		t.Errorf("%s has\n%.1500s\nbut %s has\n%.1500s", source, strings.Join(gotRows, "\n"), expected, strings.Join(wantRows, "\n"))
+		t.Errorf("%s has\n%.1500s\nbut %s has\n%.1500s",
+			source, strings.Join(gotRows, "\n"), expected, strings.Join(wantRows, "\n"))
 	}
 }
 

@@ -38,7 +38,8 @@ func newBucket(t *testing.T) bucket {
 	must(t, b.client.MakeBucket(t.Context(), b.name, minio.MakeBucketOptions{}))
 	t.Cleanup(func() {
 		objects := b.client.ListObjects(context.Background(), b.name, minio.ListObjectsOptions{Recursive: true})
-		for failed := range b.client.RemoveObjects(context.Background(), b.name, objects, minio.RemoveObjectsOptions{}) {
+		for failed := range b.client.RemoveObjects(context.Background(), b.name, objects,
+			minio.RemoveObjectsOptions{}) {
 			t.Error(failed.Err)
 		}
 		must(t, b.client.RemoveBucket(context.Background(), b.name))
@@ -47,14 +48,16 @@ func newBucket(t *testing.T) bucket {
 }
 
 func (b bucket) put(t *testing.T, key string, content []byte) {
-	_, err := b.client.PutObject(t.Context(), b.name, key, bytes.NewReader(content), int64(len(content)), minio.PutObjectOptions{DisableContentSha256: true})
+	_, err := b.client.PutObject(t.Context(), b.name, key, bytes.NewReader(content), int64(len(content)),
+		minio.PutObjectOptions{DisableContentSha256: true})
 	must(t, err)
 }
 
 func (b bucket) source(format model.Format, key string) model.Source {
 	source := sourceOf(format, "s3://"+b.name+"/"+key, nil)
 	source.Connection.Params = map[string]string{
-		"host": "s3://" + b.name, "aws_endpoint_url": "http://" + b.address, "AWS_ACCESS_KEY_ID": b.user, "s3.secret-access-key": b.password,
+		"host": "s3://" + b.name, "aws_endpoint_url": "http://" + b.address, "AWS_ACCESS_KEY_ID": b.user,
+		"s3.secret-access-key": b.password,
 	}
 	return source
 }
@@ -70,7 +73,8 @@ func TestS3(t *testing.T) {
 				return b.source(model.FormatParquet, key)
 			},
 			At: func(address string) model.Connection {
-				return bucket{name: b.name, address: address, user: b.user, password: drivertest.Secret}.source("", "").Connection
+				return bucket{name: b.name, address: address, user: b.user, password: drivertest.Secret}.source("",
+					"").Connection
 			},
 		})
 	})
@@ -86,7 +90,8 @@ func TestS3(t *testing.T) {
 			located.Options = source.Options
 			return located
 		})
-		checkSameRows(t, newEngine(t), b.source(model.FormatCSV, "lakes/delta"), sourceOf(model.FormatParquet, lakes+"/delta.3.parquet", nil))
+		checkSameRows(t, newEngine(t), b.source(model.FormatCSV, "lakes/delta"),
+			sourceOf(model.FormatParquet, lakes+"/delta.3.parquet", nil))
 	})
 	t.Run("more than a page of files", func(t *testing.T) {
 		const count = 1010
@@ -107,9 +112,16 @@ func TestS3(t *testing.T) {
 func (b bucket) faults(t *testing.T) {
 	b.put(t, "large.csv", encodeCSV(t, largeTable()))
 	wrongSecret, wrongBucket, anonymous := b, b, b
-	wrongSecret.password, wrongBucket.name, anonymous.user, anonymous.password = "hunter2", "absent", "", ""
+	wrongSecret.password = "hunter2"
+	wrongBucket.name = "absent"
+	anonymous.user = ""
+	anonymous.password = ""
 	withoutAWSSettings(t)
-	for want, b := range map[string]bucket{"SignatureDoesNotMatch": wrongSecret, "NoSuchBucket": wrongBucket, "no AWS credentials": anonymous} {
+	for want, b := range map[string]bucket{
+		"SignatureDoesNotMatch": wrongSecret,
+		"NoSuchBucket":          wrongBucket,
+		"no AWS credentials":    anonymous,
+	} {
 		for _, key := range []string{"large.csv", "many/*.csv"} {
 			answer := drivertest.Answers(t, files.Open, model.Request{Source: b.source(model.FormatCSV, key)})[0]
 			drivertest.CheckFault(t, answer.Err, model.Unreachable, want)
@@ -156,6 +168,8 @@ func TestS3ListingOutlastsThrottlingAndEmptyPages(t *testing.T) {
 	b := bucket{name: "lake", address: strings.TrimPrefix(server, "http://"), user: "ann", password: "hunter2"}
 	readCase{want: "id int64 | 1"}.checkSource(t, b.source(model.FormatCSV, "fine/"))
 	for key, want := range map[string]string{"busy/": "SlowDown", "blank/": "empty page"} {
-		drivertest.CheckFault(t, drivertest.Answers(t, files.Open, model.Request{Source: b.source(model.FormatCSV, key)})[0].Err, model.Unreachable, want)
+		drivertest.CheckFault(t,
+			drivertest.Answers(t, files.Open, model.Request{Source: b.source(model.FormatCSV, key)})[0].Err,
+			model.Unreachable, want)
 	}
 }

@@ -32,7 +32,8 @@ func (q quirks) mark(column model.Column) model.Column {
 	var words, files []string
 	for _, kind := range []quirk{inSomeFiles, moved, besideEmpty} {
 		if file := q[[2]string{column.Name, string(kind)}]; file != "" {
-			words, files = append(words, string(kind)), append(files, file)
+			words = append(words, string(kind))
+			files = append(files, file)
 		}
 	}
 	if words == nil {
@@ -71,10 +72,12 @@ func (j *job) checkNames(inputs []input, headers [][]string) error {
 				j.quirks.add(name, moved, inputs[i])
 			}
 		}
-		if err := j.checkLacked(missing, inputs[first], inputs[i], j.fillsMissing, "missing_columns to insert"); err != nil {
+		if err := j.checkLacked(missing, inputs[first], inputs[i], j.fillsMissing,
+			"missing_columns to insert"); err != nil {
 			return err
 		}
-		if err := j.checkLacked(extra, inputs[i], inputs[first], j.ignoresExtra, "extra_columns to ignore"); err != nil {
+		if err := j.checkLacked(extra, inputs[i], inputs[first], j.ignoresExtra,
+			"extra_columns to ignore"); err != nil {
 			return err
 		}
 	}
@@ -102,7 +105,8 @@ func (j *job) checkLacked(names []string, has, lacks input, allowed bool, option
 		case j.depth == exactSchema:
 			j.quirks.add(name, inSomeFiles, lacks)
 		case j.source.Format == model.FormatParquet:
-			return fmt.Errorf("%s has the column %q, but %s does not; set the option %s to allow that", has.name(), name, lacks.name(), option)
+			return fmt.Errorf("%s has the column %q, but %s does not; set the option %s to allow that",
+				has.name(), name, lacks.name(), option)
 		default:
 			return fmt.Errorf("%s has the column %q, but %s does not", has.name(), name, lacks.name())
 		}
@@ -132,7 +136,8 @@ func (j *job) unite(inputs []input, schemas []model.Schema) (dataset, error) {
 			case j.depth == exactSchema:
 				united[at].Type = eitherType(united[at].Type, column.Type)
 			case !uniteTypes(&united[at].Type, column.Type):
-				return dataset{}, fmt.Errorf("the column %q is %s in %s, but %s in the files before it", column.Name, column.Type, inputs[i].name(), united[at].Type)
+				return dataset{}, fmt.Errorf("the column %q is %s in %s, but %s in the files before it",
+					column.Name, column.Type, inputs[i].name(), united[at].Type)
 			}
 		}
 	}
@@ -151,7 +156,8 @@ func (j *job) unite(inputs []input, schemas []model.Schema) (dataset, error) {
 // uniteTypes widens t to hold another file's values, if only NULLs set the two apart.
 func uniteTypes(t *model.Type, other model.Type) bool {
 	t.NotNull = t.NotNull && other.NotNull
-	if other.NotNull = t.NotNull; t.Kind == model.Null {
+	other.NotNull = t.NotNull
+	if t.Kind == model.Null {
 		*t = other
 	}
 	if t.Kind == model.Array && other.Kind == model.Array && t.Length == other.Length {

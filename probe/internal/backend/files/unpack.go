@@ -40,9 +40,13 @@ func codecOf(file io.ReaderAt) (codec, bool) {
 	case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"):
 		return codec{"zstd", openZstd}, true
 	case starts("\x04\x22\x4d\x18"):
-		return codec{"lz4", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(lz4.NewReader(r)), nil }}, true
+		return codec{"lz4", func(r io.Reader) (io.ReadCloser, error) {
+			return io.NopCloser(lz4.NewReader(r)), nil
+		}}, true
 	case bzip2Start.Match(head[:n]):
-		return codec{"bzip2", func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }}, true
+		return codec{"bzip2", func(r io.Reader) (io.ReadCloser, error) {
+			return io.NopCloser(bzip2.NewReader(r)), nil
+		}}, true
 	case starts("\xfd7zXZ\x00"):
 		return codec{"xz", func(r io.Reader) (io.ReadCloser, error) {
 			unpacked, err := xz.NewReader(r)

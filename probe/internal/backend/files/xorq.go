@@ -26,7 +26,10 @@ func xorqSchema(ctx context.Context, from store.Store, req model.Request) (model
 	case req.Source.Format == model.FormatParquet:
 		return xorqParquet(ctx, first)
 	case first.IsFolder:
-		return nil, &driver.Error{Class: "IsADirectoryError", Err: fmt.Errorf("%s is a folder, and xorq reads no folder as CSV", first.name())}
+		return nil, &driver.Error{
+			Class: "IsADirectoryError",
+			Err:   fmt.Errorf("%s is a folder, and xorq reads no folder as CSV", first.name()),
+		}
 	}
 	if recorded, ok := req.Source.Options["unless"]; ok { // xorq may have recorded it with no options
 		if plain, err := xorqCSV(ctx, first, nil, nil); err == nil && plain.String() == recorded {

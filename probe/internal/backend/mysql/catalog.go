@@ -14,8 +14,10 @@ import (
 // The catalog's tables are not joined on the server, which is slow at that and ignores letter case.
 const (
 	tablesQuery  = "SELECT table_name, table_type, table_comment, engine FROM information_schema.tables WHERE %s"
-	columnsQuery = "SELECT table_name, column_name, column_type, is_nullable FROM information_schema.columns WHERE %s ORDER BY ordinal_position"
-	keysQuery    = "SELECT table_name, column_name FROM information_schema.statistics WHERE %s AND index_name = 'PRIMARY' ORDER BY seq_in_index"
+	columnsQuery = "SELECT table_name, column_name, column_type, is_nullable FROM information_schema.columns WHERE " +
+		"%s ORDER BY ordinal_position"
+	keysQuery = "SELECT table_name, column_name FROM information_schema.statistics WHERE %s AND index_name = " +
+		"'PRIMARY' ORDER BY seq_in_index"
 )
 
 // maxNames is how many tables are asked for by name. Beyond it, all are read.
@@ -51,10 +53,16 @@ func (c *conn) readCatalog(ctx context.Context, database string, names []string)
 	}
 	where, args := "table_schema = ?", []string{database}
 	if len(names) > 0 && len(names) <= maxNames && !slices.ContainsFunc(names, impossibleName) {
-		where, args = where+" AND table_name IN (?"+strings.Repeat(", ?", len(names)-1)+")", append(args, names...)
+		where = where + " AND table_name IN (?" + strings.Repeat(", ?", len(names)-1) + ")"
+		args = append(args, names...)
 	}
 	err := c.each(ctx, fmt.Sprintf(tablesQuery, where), args, func(row []string) {
-		table := model.Table{Name: model.TableName{database, row[0]}, InDefaultSchema: database == c.database, Kind: model.BaseTable, Comment: row[2]}
+		table := model.Table{
+			Name:            model.TableName{database, row[0]},
+			InDefaultSchema: database == c.database,
+			Kind:            model.BaseTable,
+			Comment:         row[2],
+		}
 		if strings.HasSuffix(row[1], "VIEW") {
 			table.Kind, table.Comment = model.View, ""
 		}

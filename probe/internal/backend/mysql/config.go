@@ -19,7 +19,8 @@ import (
 var settingNames = map[string]string{
 	"host": "host", "port": "port", "user": "user", "password": "password", "database": "database", "schema": "schema",
 	"socket": "socket", "unixsocket": "socket", "charset": "charset",
-	"sslmode": "ssl-mode", "tls": "ssl-mode", "sslca": "ssl-ca", "sslrootcert": "ssl-ca", "sslcert": "ssl-cert", "sslkey": "ssl-key",
+	"sslmode": "ssl-mode", "tls": "ssl-mode", "sslca": "ssl-ca", "sslrootcert": "ssl-ca", "sslcert": "ssl-cert",
+	"sslkey": "ssl-key",
 }
 
 var withoutHyphens = strings.NewReplacer("-", "", "_", "")
@@ -29,7 +30,8 @@ func configOf(params map[string]string) (*client.Config, error) {
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		name, known := settingNames[withoutHyphens.Replace(strings.ToLower(key))]
 		if !known { // it may have asked for a safeguard
-			return nil, fmt.Errorf("mysql has no setting %q; it takes socket, ssl-mode, ssl-ca, ssl-cert and ssl-key", key)
+			return nil, fmt.Errorf("mysql has no setting %q; it takes socket, ssl-mode, ssl-ca, ssl-cert and ssl-key",
+				key)
 		}
 		settings[name] = params[key]
 	}
@@ -38,9 +40,11 @@ func configOf(params map[string]string) (*client.Config, error) {
 	if settings["socket"] != "" {
 		config.Net, config.Addr = "unix", settings["socket"]
 	}
-	config.User, config.Passwd = settings["user"], cmp.Or(settings["password"], os.Getenv("MYSQL_PWD"))
+	config.User = settings["user"]
+	config.Passwd = cmp.Or(settings["password"], os.Getenv("MYSQL_PWD"))
 	config.DBName = cmp.Or(settings["schema"], settings["database"])
-	config.Logger, config.ConnectionAttributes = &client.NopLogger{}, "program_name:driftline"
+	config.Logger = &client.NopLogger{}
+	config.ConnectionAttributes = "program_name:driftline"
 	if err := config.Apply(client.Charset("utf8mb4", ""), client.TinyInt1IsBool(false)); err != nil {
 		return nil, err
 	}
@@ -62,7 +66,9 @@ func secure(config *client.Config, host string, settings map[string]string) erro
 		config.AllowFallbackToPlaintext = true
 	case "required", "require", "skipverify":
 	case "verifyca":
-		secured.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state.PeerCertificates, secured.RootCAs) }
+		secured.VerifyConnection = func(state tls.ConnectionState) error {
+			return verifyChain(state.PeerCertificates, secured.RootCAs)
+		}
 	case "verifyidentity", "verifyfull", "true":
 		secured.InsecureSkipVerify = false
 	default:

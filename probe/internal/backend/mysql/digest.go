@@ -86,14 +86,24 @@ func spell(column model.Column) digest.Column {
 	if column.Type.Scale > 0 {
 		clock = f("trim(TRAILING '.' FROM trim(TRAILING '0' FROM %s))")
 	}
-	noDate := f("CASE WHEN year(%[1]s) > 0 AND day(%[1]s) BETWEEN 1 AND day(last_day(%[1]s)) THEN FALSE ELSE length(%[1]s) > 0 END")
+	noDate := f("CASE WHEN year(%[1]s) > 0 AND day(%[1]s) BETWEEN 1 AND day(last_day(%[1]s)) THEN FALSE ELSE " +
+		"length(%[1]s) > 0 END")
 	switch kind := column.Type.Kind; {
 	case kind.IsInteger():
 		return digest.Column{Form: digest.Number, SQL: f("concat(%s + 0)"), Bare: f("(%s + 0)"), Integer: f("(%s + 0)")}
 	case kind == model.Decimal:
-		return digest.Column{Form: digest.Number, Scale: column.Type.Scale, SQL: f("concat(%s + 0)"), Bare: f("(%s + 0)")}
+		return digest.Column{
+			Form:  digest.Number,
+			Scale: column.Type.Scale,
+			SQL:   f("concat(%s + 0)"),
+			Bare:  f("(%s + 0)"),
+		}
 	case kind.IsFloat(): // the server cuts the digits that a long float has no room for
-		return digest.Column{Form: digest.Float, SQL: f("concat(%s + 0e0)"), Unsure: f("(abs(%[1]s) NOT BETWEEN 1e-2 AND 1e14 AND concat(%[1]s + 0e0) + 0e0 <> %[1]s)")}
+		return digest.Column{
+			Form:   digest.Float,
+			SQL:    f("concat(%s + 0e0)"),
+			Unsure: f("(abs(%[1]s) NOT BETWEEN 1e-2 AND 1e14 AND concat(%[1]s + 0e0) + 0e0 <> %[1]s)"),
+		}
 	case kind == model.Binary:
 		return digest.Column{Form: digest.Binary, SQL: f("sha2(%s, 256)")}
 	case kind == model.Date:
@@ -101,7 +111,11 @@ func spell(column model.Column) digest.Column {
 	case kind == model.Timestamp:
 		return digest.Column{Form: digest.Timestamp, SQL: clock, Retypes: noDate}
 	case kind == model.Time:
-		return digest.Column{Form: digest.Time, SQL: clock, Retypes: f("(time_to_sec(%[1]s) >= 86400 OR left(%[1]s, 1) = '-')")}
+		return digest.Column{
+			Form:    digest.Time,
+			SQL:     clock,
+			Retypes: f("(time_to_sec(%[1]s) >= 86400 OR left(%[1]s, 1) = '-')"),
+		}
 	case kind == model.Unknown:
 		return digest.Column{}
 	}

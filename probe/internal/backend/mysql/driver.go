@@ -48,7 +48,9 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	if c.db, err = c.connector.Connect(ctx); err != nil {
 		return nil, explainRefusal(err, config.Addr)
 	}
-	err = c.each(ctx, "SELECT CONNECTION_ID(), @@lower_case_table_names LIMIT 1", nil, func(row []string) { c.id, c.foldsCase = row[0], row[1] != "0" })
+	err = c.each(ctx, "SELECT CONNECTION_ID(), @@lower_case_table_names LIMIT 1", nil, func(row []string) {
+		c.id, c.foldsCase = row[0], row[1] != "0"
+	})
 	if err == nil {
 		err = c.exec(ctx, sessionSettings...)
 	}
@@ -118,7 +120,8 @@ func (c *conn) interrupt() {
 // each calls use for every row of a query, as text in which NULL is empty. The row is reused.
 func (c *conn) each(ctx context.Context, query string, args []string, use func(row []string)) error {
 	return c.query(ctx, query, args, func(rows sqldriver.Rows) error {
-		values, row := make([]sqldriver.Value, len(rows.Columns())), make([]string, len(rows.Columns()))
+		values := make([]sqldriver.Value, len(rows.Columns()))
+		row := make([]string, len(rows.Columns()))
 		for {
 			if err := rows.Next(values); errors.Is(err, io.EOF) {
 				return nil

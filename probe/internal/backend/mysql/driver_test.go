@@ -40,8 +40,11 @@ func TestCatalog(t *testing.T) {
 	for _, name := range []string{"Stock", "stock", "totals", "STOCK", "🦆", "broken"} {
 		reqs = append(reqs, model.Request{Source: db.Table(db.Name, name)})
 	}
-	answers := drivertest.Answers(t, Open, append(reqs, model.Request{Source: db.Table("absent", "stock")}, model.Request{Source: db.Table("stock")})...)
-	for i, want := range []string{"table a int32 []", "table b !int32, c !int32, area int32, hidden int32 [c b]", "view n !int64 []"} {
+	answers := drivertest.Answers(t, Open,
+		append(reqs, model.Request{Source: db.Table("absent", "stock")}, model.Request{Source: db.Table("stock")})...)
+	for i, want := range []string{
+		"table a int32 []", "table b !int32, c !int32, area int32, hidden int32 [c b]", "view n !int64 []",
+	} {
 		if got := fmt.Sprintf("%s %s %s", answers[i].Kind, answers[i].Schema, answers[i].PrimaryKey); got != want {
 			t.Errorf("%s is %s, %v; want %s", reqs[i].Source.Table, got, answers[i].Err, want)
 		}
@@ -86,7 +89,8 @@ func TestAQueryIsDescribedWithoutRunning(t *testing.T) {
 func TestAQueryKeepsRepeatedNames(t *testing.T) {
 	query := testdb.MySQL(t).Query("SELECT 1e0 AS n, 2.50 AS n, NULL AS nothing; -- the end")
 	got, err := drivertest.Read(t, Open, query)
-	if err != nil || fmt.Sprint(got.Schema(), got.Values) != "n float64, n_duplicated_0 decimal(3, 2), nothing null [[1.0 2.50 ∅]]" {
+	if err != nil ||
+		fmt.Sprint(got.Schema(), got.Values) != "n float64, n_duplicated_0 decimal(3, 2), nothing null [[1.0 2.50 ∅]]" {
 		t.Errorf("got %v %v, %v", got.Schema(), got.Values, err)
 	}
 }

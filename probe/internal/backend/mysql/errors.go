@@ -39,13 +39,17 @@ func numberOf(err error) uint16 {
 }
 
 func explainRefusal(err error, address string) error {
-	refusal := &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("cannot connect to mysql at %s: %w", address, err)}
+	refusal := &driver.Error{
+		Class: "ConnectionError",
+		Err:   fmt.Errorf("cannot connect to mysql at %s: %w", address, err),
+	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch number := numberOf(err); {
 	case number == loginDenied:
 		refusal.Class, refusal.Hint = "AuthenticationError", "check the user and the password"
 	case number == databaseDenied:
-		refusal.Class, refusal.Hint = "PermissionError", "check the database's name, and grant the user SELECT in it"
+		refusal.Class = "PermissionError"
+		refusal.Hint = "check the database's name, and grant the user SELECT in it"
 	case errors.Is(err, context.DeadlineExceeded):
 		refusal.Class = "TimeoutError"
 	case untrusted:
@@ -64,7 +68,11 @@ func (c *conn) explain(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case number == databaseDenied || number == tableDenied || number == columnDenied:
-		return &driver.Error{Class: "PermissionError", Err: err, Hint: "if the table exists, grant the user SELECT on all of it"}
+		return &driver.Error{
+			Class: "PermissionError",
+			Err:   err,
+			Hint:  "if the table exists, grant the user SELECT on all of it",
+		}
 	case number == lockWaitTimeout:
 		return &driver.Error{Class: "LockError", Err: err, Hint: "try again when the table is no longer locked"}
 	case number == interrupted || number == mariaDBTimeout || number == mySQLTimeout:

@@ -45,7 +45,8 @@ func TestTLS(t *testing.T) {
 	if err := db.DB.QueryRow("SELECT @@ssl_cert").Scan(&authority); err != nil {
 		t.Fatal(err)
 	}
-	status := map[bool]string{true: "information_schema", false: "performance_schema"}[db.IsMariaDB(t)] + ".session_status"
+	status := map[bool]string{true: "information_schema", false: "performance_schema"}[db.IsMariaDB(t)] +
+		".session_status"
 	for settings, want := range map[string]string{
 		"":                                  "TLS",
 		"ssl-mode DISABLED":                 "plain",
@@ -59,7 +60,8 @@ func TestTLS(t *testing.T) {
 	} {
 		source := db.With(strings.Fields(strings.ReplaceAll(settings, " CA", " "+authority))...).Query(
 			"SELECT IF(variable_value = '', 'plain', 'TLS') FROM " + status + " WHERE variable_name = 'ssl_version'")
-		if got, err := drivertest.Read(t, Open, source); err != nil && !strings.Contains(err.Error(), want) || err == nil && got.Values[0][0] != want {
+		if got, err := drivertest.Read(t, Open, source); err != nil && !strings.Contains(err.Error(), want) ||
+			err == nil && got.Values[0][0] != want {
 			t.Errorf("with %s: %v, %v; want %s", settings, got.Values, err, want)
 		}
 	}
@@ -69,11 +71,13 @@ func TestMissingRightsAreNotDrift(t *testing.T) {
 	db := testdb.MySQL(t)
 	reader := asReader(t, db)
 	db.Exec(t, "CREATE TABLE pay LIKE open; CREATE TABLE partly LIKE open", "GRANT SELECT (id) ON partly TO "+db.Name)
-	if got := drivertest.Schema(t, Open, reader.Table("open"), model.OwnReading).String(); got != "id int32, amount int32" {
+	if got := drivertest.Schema(t, Open, reader.Table("open"), model.OwnReading).
+		String(); got != "id int32, amount int32" {
 		t.Errorf("open is %s", got)
 	}
 	for _, source := range []model.Source{reader.Table("pay"), reader.Table("partly"), reader.Table("mysql", "user")} {
-		drivertest.CheckFault(t, drivertest.Answers(t, Open, model.Request{Source: source})[0].Err, model.Unreachable, "PermissionError")
+		drivertest.CheckFault(t, drivertest.Answers(t, Open, model.Request{Source: source})[0].Err, model.Unreachable,
+			"PermissionError")
 		_, err := drivertest.Read(t, Open, source)
 		drivertest.CheckFault(t, err, model.Unreachable, "PermissionError")
 	}
@@ -85,10 +89,12 @@ func TestMissingRightsAreNotDrift(t *testing.T) {
 
 func TestAQueryCannotWrite(t *testing.T) {
 	db, dir := testdb.MySQL(t), t.TempDir()
-	db.Exec(t, "CREATE TABLE t (a int) ENGINE MyISAM", "CREATE FUNCTION grow() RETURNS int BEGIN INSERT INTO t VALUES (1); RETURN 1; END")
+	db.Exec(t, "CREATE TABLE t (a int) ENGINE MyISAM",
+		"CREATE FUNCTION grow() RETURNS int BEGIN INSERT INTO t VALUES (1); RETURN 1; END")
 	drivertest.Unchanged(t, dir)
 	for query, cause := range map[string]string{
-		"SELECT grow()": "READ ONLY", "SET GLOBAL max_connections = max_connections": "one SELECT", "SHOW TABLES": "one SELECT",
+		"SELECT grow()": "READ ONLY", "SET GLOBAL max_connections = max_connections": "one SELECT",
+		"SHOW TABLES":                                              "one SELECT",
 		"SELECT 1 INTO OUTFILE '" + dir + "/a'":                    "one SELECT",
 		"SELECT 1 AS a, 2 AS a INTO OUTFILE '" + dir + "/b'":       "one SELECT",
 		"SELECT 1) q INTO OUTFILE '" + dir + "/c' /*\n) q LIMIT 0": "one SELECT",
@@ -108,7 +114,8 @@ func TestAReadThatBreaksOffIsAnError(t *testing.T) {
 	proxy := testnet.Proxy(t, db.Address)
 	for _, mode := range []string{"disabled", "required"} {
 		proxy.CutAfter(300_000)
-		_, err = drivertest.Read(t, Open, db.Through(proxy.Address).With("ssl-mode", mode).Query(fmt.Sprintf(rows, "1")))
+		_, err = drivertest.Read(t, Open, db.Through(proxy.Address).With("ssl-mode",
+			mode).Query(fmt.Sprintf(rows, "1")))
 		drivertest.CheckFault(t, err, model.Unreachable, "connection to mysql was lost")
 	}
 }
@@ -121,7 +128,8 @@ func TestAQueryIsStoppedFromEitherEnd(t *testing.T) {
 	}
 	defer engine.Close()
 	db.Exec(t, "CREATE TABLE t (a int); INSERT INTO t VALUES (1), (2)")
-	const busy = "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND info LIKE 'SELECT sum(%'"
+	const busy = "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND info LIKE " +
+		"'SELECT sum(%'"
 	for cause, stop := range map[string]func(*conn, func()){
 		"CancelledError":               func(_ *conn, cancel func()) { cancel() },
 		"connection to mysql was lost": func(c *conn, _ func()) { db.Exec(t, "KILL "+c.id) },
@@ -129,7 +137,10 @@ func TestAQueryIsStoppedFromEitherEnd(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		c, done := drivertest.Connect(t, Open, db.Connection).(*conn), make(chan error)
 		go func() {
-			_, err := c.Attach(ctx, engine, driver.AttachRequest{Source: db.Query("SELECT sum(benchmark(30000000000, crc32(a))) FROM t"), Progress: func(int64) {}})
+			_, err := c.Attach(ctx, engine, driver.AttachRequest{
+				Source:   db.Query("SELECT sum(benchmark(30000000000, crc32(a))) FROM t"),
+				Progress: func(int64) {},
+			})
 			done <- err
 		}()
 		db.Await(t, busy, 1)

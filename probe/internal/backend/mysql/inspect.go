@@ -20,7 +20,8 @@ const databasesQuery = `SELECT schema_name FROM information_schema.schemata
 func (c *conn) databaseOf(table model.TableName) (string, error) {
 	catalog, database, _ := table.Parts()
 	if database = cmp.Or(database, c.database); catalog != "" || database == "" {
-		return "", fmt.Errorf("cannot place table %s: name it as database.table, or end the URI with its database", table)
+		return "", fmt.Errorf("cannot place table %s: name it as database.table, or end the URI with its database",
+			table)
 	}
 	return database, nil
 }
@@ -57,7 +58,8 @@ func (c *conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answe
 		}
 		tables, err := c.readCatalog(ctx, database, names)
 		for _, i := range asked {
-			if answers[i].Err = c.explain(ctx, err); err == nil {
+			answers[i].Err = c.explain(ctx, err)
+			if err == nil {
 				r, err := tables.find(ctx, reqs[i].Source)
 				answers[i] = sqldb.AnswerOf(r.Table, err)
 			}
@@ -136,7 +138,8 @@ func (c *conn) describeQuery(ctx context.Context, query string) (schema model.Sc
 		schema = resultSchema(rows)
 		return nil
 	}
-	if err = c.query(ctx, enclosed(query)+" LIMIT 0", nil, describe); numberOf(err) == syntaxError { // MariaDB, of a WITH
+	// MariaDB, of a WITH
+	if err = c.query(ctx, enclosed(query)+" LIMIT 0", nil, describe); numberOf(err) == syntaxError {
 		err = c.query(ctx, "SELECT * FROM "+enclosed(query)+" q LIMIT 0", nil, describe)
 	}
 	if numberOf(err) == repeatedColumn {

@@ -14,7 +14,9 @@ import (
 )
 
 // Attach loads a source with one statement, and so from one snapshot.
-func (c *conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (embedded.Relation, error) {
+func (c *conn) Attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
+) (embedded.Relation, error) {
 	if query := req.Source.Query; query != "" && req.SchemaOnly {
 		schema, err := c.describeQuery(ctx, query)
 		if err != nil {
@@ -47,7 +49,9 @@ func (r relation) selectAll() string {
 }
 
 // load streams a query's rows. The catalog's schema, if there is one, is more exact than the result's.
-func (c *conn) load(ctx context.Context, engine *embedded.Engine, query string, schema model.Schema, progress func(int64)) (loaded embedded.Relation, err error) {
+func (c *conn) load(
+	ctx context.Context, engine *embedded.Engine, query string, schema model.Schema, progress func(int64),
+) (loaded embedded.Relation, err error) {
 	err = c.query(ctx, query, nil, func(rows sqldriver.Rows) error {
 		sent := resultSchema(rows)
 		if schema == nil {

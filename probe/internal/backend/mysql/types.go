@@ -12,14 +12,17 @@ import (
 
 // plainTypes are known by their words, and take their sizes.
 var plainTypes = map[string]model.Type{
-	"tinyint": {Kind: model.Int8}, "smallint": {Kind: model.Int16}, "int": {Kind: model.Int32}, "bigint": {Kind: model.Int64},
+	"tinyint": {Kind: model.Int8}, "smallint": {Kind: model.Int16}, "int": {Kind: model.Int32},
+	"bigint":           {Kind: model.Int64},
 	"tinyint unsigned": {Kind: model.Uint8}, "smallint unsigned": {Kind: model.Uint16},
 	"int unsigned": {Kind: model.Uint32}, "bigint unsigned": {Kind: model.Uint64},
 	"decimal": {Kind: model.Decimal}, "float": {Kind: model.Float32}, "double": {Kind: model.Float64},
-	"varchar": {Kind: model.String}, "text": {Kind: model.String}, "varbinary": {Kind: model.Binary}, "blob": {Kind: model.Binary},
+	"varchar": {Kind: model.String}, "text": {Kind: model.String}, "varbinary": {Kind: model.Binary},
+	"blob": {Kind: model.Binary},
 	"date": {Kind: model.Date}, "time": {Kind: model.Time, HasScale: true},
-	"datetime": {Kind: model.Timestamp, HasScale: true}, "timestamp": {Kind: model.Timestamp, HasScale: true, Zone: "UTC"},
-	"json": {Kind: model.JSON}, "uuid": {Kind: model.UUID}, "null": {Kind: model.Null},
+	"datetime":  {Kind: model.Timestamp, HasScale: true},
+	"timestamp": {Kind: model.Timestamp, HasScale: true, Zone: "UTC"},
+	"json":      {Kind: model.JSON}, "uuid": {Kind: model.UUID}, "null": {Kind: model.Null},
 
 	"mediumint": {Kind: model.Int32, Name: "mediumint"}, "mediumint unsigned": {Kind: model.Uint32, Name: "mediumint"},
 	"year": {Kind: model.Int16, Name: "year"}, "decimal unsigned": {Kind: model.Decimal, Name: "unsigned"},
@@ -29,10 +32,13 @@ var plainTypes = map[string]model.Type{
 // namedKinds are those of the other types, by their first word. Spatial values are their bytes.
 var namedKinds = map[string]model.Kind{
 	"float": model.Float32, "double": model.Float64, "bit": model.Uint64, "inet4": model.INET, "inet6": model.INET,
-	"tinytext": model.String, "mediumtext": model.String, "longtext": model.String, "enum": model.String, "set": model.String,
+	"tinytext": model.String, "mediumtext": model.String, "longtext": model.String, "enum": model.String,
+	"set":      model.String,
 	"tinyblob": model.Binary, "mediumblob": model.Binary, "longblob": model.Binary, "vector": model.Binary,
-	"geometry": model.Binary, "point": model.Binary, "linestring": model.Binary, "polygon": model.Binary, "multipoint": model.Binary,
-	"multilinestring": model.Binary, "multipolygon": model.Binary, "geometrycollection": model.Binary, "geomcollection": model.Binary,
+	"geometry": model.Binary, "point": model.Binary, "linestring": model.Binary, "polygon": model.Binary,
+	"multipoint":      model.Binary,
+	"multilinestring": model.Binary, "multipolygon": model.Binary, "geometrycollection": model.Binary,
+	"geomcollection": model.Binary,
 }
 
 // decoration says how a value is shown or stored, as in "/*M!100301 COMPRESSED*/".

@@ -46,7 +46,8 @@ var typeCases = []drivertest.TypeCase{
 	{"time(6)", "time(6)", "'00:00:01.000001'", "1000001000"},
 	{"time", "time(0)", "'-01:00:00'", "-01:00:00"},
 	{"time", "time(0)", "'100:00:00'", "100:00:00"},
-	{"point", "binary('point')", "point(0, 2)", `\x00\x00\x00\x00\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00@`},
+	{"point", "binary('point')", "point(0, 2)",
+		`\x00\x00\x00\x00\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00@`},
 }
 
 var mariaDBTypeCases = []drivertest.TypeCase{
@@ -64,7 +65,8 @@ var mySQLTypeCases = []drivertest.TypeCase{
 
 func TestTypes(t *testing.T) {
 	db := testdb.MySQL(t)
-	typeCases := slices.Concat(typeCases, map[bool][]drivertest.TypeCase{true: mariaDBTypeCases, false: mySQLTypeCases}[db.IsMariaDB(t)])
+	typeCases := slices.Concat(typeCases,
+		map[bool][]drivertest.TypeCase{true: mariaDBTypeCases, false: mySQLTypeCases}[db.IsMariaDB(t)])
 	db.Exec(t, drivertest.TypesSQL("t", typeCases)...)
 	db.Exec(t, "CREATE VIEW v AS SELECT * FROM t")
 	drivertest.CheckTypes(t, Open, db.Table("t"), typeCases)
@@ -73,8 +75,11 @@ func TestTypes(t *testing.T) {
 	if len(table.Notes) != 4 {
 		t.Errorf("notes are %q, want one for each date or time that is none", table.Notes)
 	}
-	for _, query := range []string{"SELECT * FROM t", "SELECT * FROM v ORDER BY id DESC", "SELECT * FROM t UNION ALL SELECT * FROM t WHERE id < 0"} {
-		if got, err := drivertest.Read(t, Open, db.Query(query)); err != nil || !slices.EqualFunc(got.Values, table.Values, slices.Equal) {
+	for _, query := range []string{
+		"SELECT * FROM t", "SELECT * FROM v ORDER BY id DESC", "SELECT * FROM t UNION ALL SELECT * FROM t WHERE id < 0",
+	} {
+		if got, err := drivertest.Read(t, Open, db.Query(query)); err != nil ||
+			!slices.EqualFunc(got.Values, table.Values, slices.Equal) {
 			t.Errorf("%s gives %q, %v; want %q", query, got.Values, err, table.Values)
 		}
 	}

@@ -113,5 +113,8 @@ func (c *column) notes() []string {
 	if c.misfit == "" {
 		return nil
 	}
-	return []string{fmt.Sprintf("column %q holds %s, which is no %s, so it is read as text, as stored", c.Name, c.misfit, c.Type.Kind)}
+	return []string{
+		fmt.Sprintf("column %q holds %s, which is no %s, so it is read as text, as stored",
+			c.Name, c.misfit, c.Type.Kind),
+	}
 }

@@ -56,12 +56,17 @@ func (s *session) readCatalog(ctx context.Context, names []string) (*catalog, er
 		required                    []bool
 	)
 	rows, _ := s.db.Query(ctx, relationsQuery, names) // ForEachRow reports the error
-	_, err := pgx.ForEachRow(rows, []any{&schema, &name, &kind, &comment, &key, &numbers, &columns, &oids, &modifiers, &required}, func() error {
-		r := relation{Table: model.Table{Name: model.TableName{schema, name}, Kind: model.TableKind(kind), Comment: comment}}
+	_, err := pgx.ForEachRow(rows, []any{
+		&schema, &name, &kind, &comment, &key, &numbers, &columns, &oids, &modifiers, &required,
+	}, func() error {
+		r := relation{
+			Table: model.Table{Name: model.TableName{schema, name}, Kind: model.TableKind(kind), Comment: comment},
+		}
 		for i, column := range columns {
 			ref := typeRef{oids[i], modifiers[i]}
 			r.Schema = append(r.Schema, model.Column{Name: column, Type: model.Type{NotNull: required[i]}})
-			r.types, c.types[ref] = append(r.types, ref), nil
+			r.types = append(r.types, ref)
+			c.types[ref] = nil
 		}
 		for _, number := range key {
 			r.PrimaryKey = append(r.PrimaryKey, columns[slices.Index(numbers, number)])
@@ -78,7 +83,8 @@ func (s *session) readCatalog(ctx context.Context, names []string) (*catalog, er
 func (c *catalog) find(source model.Source, reading model.Reading) (relation, error) {
 	database, schema, name := source.Table.Parts()
 	if database != "" && database != c.database {
-		return relation{}, fmt.Errorf("table %s is outside database %s; connect to %s to read it", source.Table, c.database, database)
+		return relation{}, fmt.Errorf("table %s is outside database %s; connect to %s to read it",
+			source.Table, c.database, database)
 	}
 	path := []string{schema}
 	if schema == "" {
@@ -105,7 +111,8 @@ func (s *session) findTable(ctx context.Context, source model.Source) (relation,
 func (s *session) enforcedKey(ctx context.Context, r relation) ([]string, error) {
 	const query = "SELECT relkind = 'p' OR NOT relhassubclass FROM pg_catalog.pg_class WHERE oid = $1::text::regclass"
 	var holds bool
-	if err := s.db.QueryRow(ctx, query, sqldb.Quote(r.Name...)).Scan(&holds); !holds {
+	err := s.db.QueryRow(ctx, query, sqldb.Quote(r.Name...)).Scan(&holds)
+	if !holds {
 		return nil, err
 	}
 	return r.PrimaryKey, nil
@@ -125,7 +132,8 @@ func tableNames(sources ...model.Source) []string {
 	names := []string{}
 	for _, source := range sources {
 		// The server would refuse the whole list for one name that no table can have.
-		if _, _, name := source.Table.Parts(); source.Query == "" && name == strings.ToValidUTF8(name, "") && !strings.Contains(name, "\x00") {
+		if _, _, name := source.Table.Parts(); source.Query == "" && name == strings.ToValidUTF8(name, "") &&
+			!strings.Contains(name, "\x00") {
 			names = append(names, name)
 		}
 	}

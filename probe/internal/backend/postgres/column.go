@@ -124,5 +124,7 @@ func (c *column) notes() []string {
 	if c.seenDepth != irregular {
 		return nil
 	}
-	return []string{fmt.Sprintf("column %q holds arrays that differ in depth or do not start at 1, so it is read as text", c.name)}
+	return []string{
+		fmt.Sprintf("column %q holds arrays that differ in depth or do not start at 1, so it is read as text", c.name),
+	}
 }

@@ -53,7 +53,8 @@ func (r *decimalRange) add(number []byte) []byte {
 		return number
 	}
 	kept := len(bytes.TrimRight(fraction, "0"))
-	r.whole, r.fraction = max(r.whole, len(bytes.TrimLeft(whole, "0"))), max(r.fraction, kept)
+	r.whole = max(r.whole, len(bytes.TrimLeft(whole, "0")))
+	r.fraction = max(r.fraction, kept)
 	return bytes.TrimSuffix(number[:len(number)-len(fraction)+kept], []byte("."))
 }
 

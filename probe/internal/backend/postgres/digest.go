@@ -49,7 +49,8 @@ func (c *conn) Snapshot(ctx context.Context, source model.Source) (_ digest.Snap
 			return err
 		}
 		var can bool
-		if err = s.db.QueryRow(ctx, canLock, sqldb.Quote(table.Name...)).Scan(&can); can {
+		err = s.db.QueryRow(ctx, canLock, sqldb.Quote(table.Name...)).Scan(&can)
+		if can {
 			opening += "; LOCK " + sqldb.Quote(table.Name...) + " IN ACCESS SHARE MODE" // as any SELECT does
 		}
 		return err
@@ -76,7 +77,8 @@ func (s *snapshot) describe(ctx context.Context, source model.Source) (err error
 	}
 	s.table = digest.Table{Dialect: digestDialect, From: sqldb.Quote(s.found.Name...)}
 	for i, ref := range s.found.types {
-		s.table.Columns = append(s.table.Columns, spell(sqldb.Quote(s.found.Schema[i].Name), s.types[ref].base(), s.session.moneyScale))
+		s.table.Columns = append(s.table.Columns,
+			spell(sqldb.Quote(s.found.Schema[i].Name), s.types[ref].base(), s.session.moneyScale))
 	}
 	s.table.UniqueBy, err = s.session.enforcedKey(ctx, s.found)
 	return err
@@ -103,10 +105,12 @@ func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where stri
 		return embedded.Relation{}, s.conn.explain(ctx, err)
 	}
 	sameType := func(now, before typeRef) bool { return types[now].base().native == s.types[before].base().native }
-	if !slices.Equal(result.Schema.Names(), s.found.Schema.Names()) || !slices.EqualFunc(result.types, s.found.types, sameType) {
+	if !slices.Equal(result.Schema.Names(), s.found.Schema.Names()) || !slices.EqualFunc(result.types, s.found.types,
+		sameType) {
 		return embedded.Relation{}, errors.New("the table's columns changed")
 	}
-	loaded, err := s.session.load(ctx, engine, query, s.session.columnsOf(result, types), driver.AttachRequest{Progress: func(int64) {}})
+	loaded, err := s.session.load(ctx, engine, query, s.session.columnsOf(result, types),
+		driver.AttachRequest{Progress: func(int64) {}})
 	return loaded, s.conn.explain(ctx, err)
 }
 
@@ -124,7 +128,11 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 		if item := t.inner.base(); item.own().Kind == model.Decimal || item.class == arrayClass {
 			return digest.Column{Retypes: f("%s IS NOT NULL")}
 		}
-		return digest.Column{Form: digest.List, SQL: asText(name, t), Retypes: f("(array_ndims(%[1]s) > 1 OR array_lower(%[1]s, 1) <> 1)")}
+		return digest.Column{
+			Form:    digest.List,
+			SQL:     asText(name, t),
+			Retypes: f("(array_ndims(%[1]s) > 1 OR array_lower(%[1]s, 1) <> 1)"),
+		}
 	case own.Kind.IsInteger():
 		return digest.Column{Form: digest.Number, SQL: f("%s::text"), Bare: name, Integer: f("%s::bigint")}
 	case own.Kind == model.Boolean:
@@ -132,12 +140,19 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 	case t.oid == moneyOID:
 		return digest.Column{Form: digest.Number, Scale: moneyScale, SQL: f("%s::numeric::text")}
 	case own.Kind == model.Decimal && own.Precision > 0:
-		return digest.Column{Form: digest.Number, Scale: max(own.Scale, 0), SQL: f("%s::text"), Bare: name, Retypes: f("%s = 'NaN'")}
+		return digest.Column{
+			Form:    digest.Number,
+			Scale:   max(own.Scale, 0),
+			SQL:     f("%s::text"),
+			Bare:    name,
+			Retypes: f("%s = 'NaN'"),
+		}
 	case own.Kind == model.Decimal:
 		rounded := fmt.Sprintf("round(%s, %d)", name, usualScale)
 		return digest.Column{
 			Form: digest.Number, Scale: usualScale, SQL: rounded + "::text",
-			Retypes: fmt.Sprintf("(%[1]s <> %[2]s OR abs(%[1]s) >= 1e%[3]d)", name, rounded, usualPrecision-usualScale), // NaN is above every number
+			// NaN is above every number
+			Retypes: fmt.Sprintf("(%[1]s <> %[2]s OR abs(%[1]s) >= 1e%[3]d)", name, rounded, usualPrecision-usualScale),
 		}
 	case own.Kind.IsFloat():
 		return digest.Column{Form: digest.Float, SQL: f(floatText)}

@@ -60,7 +60,8 @@ func configOf(params map[string]string) (*pgx.ConnConfig, error) {
 	var settings []string
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		value := params[key]
-		if value != "" && !slices.Contains(notForServer, key) && !strings.HasPrefix(key, tunnelPrefix) && (key != "gssencmode" || value == "require") {
+		if value != "" && !slices.Contains(notForServer, key) && !strings.HasPrefix(key, tunnelPrefix) &&
+			(key != "gssencmode" || value == "require") {
 			settings = append(settings, key+"='"+escape.Replace(value)+"'")
 		}
 	}
@@ -85,7 +86,10 @@ func configOf(params map[string]string) (*pgx.ConnConfig, error) {
 
 // explainRefusal puts on one line what pgx reports for each address and TLS mode that it tried.
 func explainRefusal(err error, engine model.Engine, config *pgx.ConnConfig) error {
-	refusal := &driver.Error{Class: "ConnectionError", Hint: "check the host, the port and sslmode, and that the server is up"}
+	refusal := &driver.Error{
+		Class: "ConnectionError",
+		Hint:  "check the host, the port and sslmode, and that the server is up",
+	}
 	cause := err
 	if attempts, ok := errors.AsType[interface {
 		error
@@ -114,11 +118,18 @@ func (c *conn) explain(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case c.db.IsClosed():
-		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the connection to %s was lost: %w", c.engine, err)}
+		return &driver.Error{
+			Class: "ConnectionError",
+			Err:   fmt.Errorf("the connection to %s was lost: %w", c.engine, err),
+		}
 	case answered && answer.Code == "57014":
 		return &driver.Error{Class: "CancelledError", Err: err}
 	case answered && answer.Code == "42501":
-		return &driver.Error{Class: "PermissionError", Err: err, Hint: "grant the role USAGE on the schema and SELECT on the table"}
+		return &driver.Error{
+			Class: "PermissionError",
+			Err:   err,
+			Hint:  "grant the role USAGE on the schema and SELECT on the table",
+		}
 	case answered && answer.Code == "55P03":
 		return &driver.Error{Class: "LockError", Err: err, Hint: "try again when the table is no longer locked"}
 	}

@@ -43,11 +43,13 @@ func TestCatalog(t *testing.T) {
 		{db.With("schema", "sales,public").Table("stock"), "table d string []"},
 	} {
 		answer := drivertest.Answers(t, Open, model.Request{Source: c.source})[0]
-		if got := fmt.Sprintf("%s %s %s", answer.Kind, answer.Schema, answer.PrimaryKey); answer.Err != nil || got != c.want {
+		if got := fmt.Sprintf("%s %s %s", answer.Kind, answer.Schema, answer.PrimaryKey); answer.Err != nil ||
+			got != c.want {
 			t.Errorf("%s is %s, %v; want %s", c.source.Table, got, answer.Err, c.want)
 		}
 	}
-	answers := drivertest.Answers(t, Open, model.Request{Source: db.Table("STOCK")}, model.Request{Source: db.Table("other", "public", "stock")})
+	answers := drivertest.Answers(t, Open, model.Request{Source: db.Table("STOCK")},
+		model.Request{Source: db.Table("other", "public", "stock")})
 	drivertest.CheckFault(t, answers[0].Err, model.TableMissing, "STOCK")
 	drivertest.CheckFault(t, answers[1].Err, model.Unreachable, "connect to other")
 }

@@ -42,7 +42,10 @@ func TestMissingRightsAreNotDrift(t *testing.T) {
 	reader := asReader(t, db)
 	db.Exec(t, `CREATE TABLE pay (id int, amount int); CREATE TABLE partly (LIKE pay); CREATE SCHEMA shut; CREATE TABLE shut.inside (LIKE pay)`,
 		"GRANT SELECT (id) ON partly TO "+db.Name)
-	for _, source := range []model.Source{reader.Table("pay"), reader.Table("partly"), reader.Table("shut", "inside"), reader.With("schema", "shut").Table("inside")} {
+	for _, source := range []model.Source{
+		reader.Table("pay"), reader.Table("partly"), reader.Table("shut", "inside"),
+		reader.With("schema", "shut").Table("inside"),
+	} {
 		for _, reading := range []model.Reading{model.OwnReading, model.XorqReading} {
 			if got := drivertest.Schema(t, Open, source, reading).String(); got != "id int32, amount int32" {
 				t.Errorf("%s is %s", source.Table, got)
@@ -71,7 +74,8 @@ func TestALockedTableStillHasASchema(t *testing.T) {
 
 func TestAFunctionCannotWrite(t *testing.T) {
 	db := testdb.Postgres(t)
-	db.Exec(t, "CREATE TABLE t (a int); CREATE SEQUENCE s; CREATE FUNCTION add() RETURNS int LANGUAGE sql AS 'INSERT INTO t VALUES (1) RETURNING a'")
+	db.Exec(t, "CREATE TABLE t (a int); CREATE SEQUENCE s; "+
+		"CREATE FUNCTION add() RETURNS int LANGUAGE sql AS 'INSERT INTO t VALUES (1) RETURNING a'")
 	for query, cause := range map[string]string{
 		"SELECT add()": "read-only", "SELECT nextval('s')": "read-only", "SELECT * FROM t FOR UPDATE": "read-only",
 		"SELECT 1 INTO made": "one SELECT", "COPY t TO STDOUT": "one SELECT",
@@ -87,7 +91,8 @@ func TestAReadThatBreaksOffIsAnError(t *testing.T) {
 	_, err := drivertest.Read(t, Open, db.Query(fmt.Sprintf(rows, "1 / (40000 - i)")))
 	drivertest.CheckFault(t, err, model.Unreachable, "division by zero")
 
-	_, err = drivertest.Read(t, Open, db.Query(fmt.Sprintf(rows, "CASE WHEN i = 40000 THEN pg_terminate_backend(pg_backend_pid()) END")))
+	_, err = drivertest.Read(t, Open,
+		db.Query(fmt.Sprintf(rows, "CASE WHEN i = 40000 THEN pg_terminate_backend(pg_backend_pid()) END")))
 	drivertest.CheckFault(t, err, model.Unreachable, "connection to postgres was lost")
 
 	proxy := testnet.Proxy(t, db.Address)
@@ -103,11 +108,15 @@ func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer engine.Close()
-	const sleepers = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+	const sleepers = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = " +
+		"'PgSleep'"
 	ctx, cancel := context.WithCancel(t.Context())
 	c, done := drivertest.Connect(t, Open, db.Connection).(*conn), make(chan error)
 	go func() {
-		_, err := c.Attach(ctx, engine, driver.AttachRequest{Source: db.Query("SELECT pg_sleep(600)::text"), Progress: func(int64) {}})
+		_, err := c.Attach(ctx, engine, driver.AttachRequest{
+			Source:   db.Query("SELECT pg_sleep(600)::text"),
+			Progress: func(int64) {},
+		})
 		done <- err
 	}()
 	db.Await(t, sleepers, 1)
@@ -119,10 +128,12 @@ func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 func TestATypeIsTheSameWhateverTheRightsOnItsSchema(t *testing.T) {
 	db := testdb.Postgres(t)
 	reader := asReader(t, db)
-	db.Exec(t, userTypes, `CREATE TYPE nest AS (m mood, l "Loud"[]); CREATE TABLE t (a code, b mood, c nest, d "Loud"[], e counts[], f elsewhere.size)`)
+	db.Exec(t, userTypes,
+		`CREATE TYPE nest AS (m mood, l "Loud"[]); CREATE TABLE t (a code, b mood, c nest, d "Loud"[], e counts[], f elsewhere.size)`)
 	before := drivertest.Schema(t, Open, reader.Table("t"), model.OwnReading)
 	db.Exec(t, "REVOKE USAGE ON SCHEMA public FROM public; GRANT USAGE ON SCHEMA elsewhere TO public")
-	if after := drivertest.Schema(t, Open, reader.With("schema", "elsewhere,public").Table("t"), model.OwnReading); !after.Equal(before) {
+	if after := drivertest.Schema(t, Open, reader.With("schema", "elsewhere,public").Table("t"),
+		model.OwnReading); !after.Equal(before) {
 		t.Errorf("%s became %s", before, after)
 	}
 }

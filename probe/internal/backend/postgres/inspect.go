@@ -81,7 +81,9 @@ func (s *session) resultOf(ctx context.Context, query string) (relation, typeSet
 	types := typeSet{}
 	for _, field := range description.Fields {
 		ref := typeRef{field.DataTypeOID, field.TypeModifier}
-		r.Schema, r.types, types[ref] = append(r.Schema, model.Column{Name: field.Name}), append(r.types, ref), nil
+		r.Schema = append(r.Schema, model.Column{Name: field.Name})
+		r.types = append(r.types, ref)
+		types[ref] = nil
 	}
 	r.Schema = r.Schema.WithDistinctNames()
 	return r, types, nil

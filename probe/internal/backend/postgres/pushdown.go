@@ -19,14 +19,17 @@ const abilities = `SELECT current_setting('server_encoding') = 'UTF8',
 // Dialect asks whether the server counts text in characters, and has ICU to lowercase it.
 func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
 	var isUTF8, hasICU bool
-	if err := c.read(ctx, func(s *session) error { return s.db.QueryRow(ctx, abilities).Scan(&isUTF8, &hasICU) }); err != nil {
+	if err := c.read(ctx, func(s *session) error {
+		return s.db.QueryRow(ctx, abilities).Scan(&isUTF8, &hasICU)
+	}); err != nil {
 		return nil, err
 	}
 	dialect := &rowsql.Server{
 		Name: "Postgres", String: literal,
-		TextType: "text", IntegerType: "bigint", FloatType: "float8", TimestampType: "timestamp", ZonedTimestampType: "timestamptz",
-		DecimalType:       func(int, int) string { return "numeric" },
-		UnboundedDecimals: true, DecimalsRoundOnce: true, FloatKeys: true,
+		TextType: "text", IntegerType: "bigint", FloatType: "float8", TimestampType: "timestamp",
+		ZonedTimestampType: "timestamptz",
+		DecimalType:        func(int, int) string { return "numeric" },
+		UnboundedDecimals:  true, DecimalsRoundOnce: true, FloatKeys: true,
 		Truncate:   "trunc(%[1]s)",
 		AsText:     map[model.Kind]string{model.Date: "CAST(%[1]s AS text)", model.Decimal: "CAST(%[1]s AS text)"},
 		UTCClock:   "(%[1]s AT TIME ZONE 'UTC')",
@@ -60,7 +63,8 @@ func (c *conn) Table(ctx context.Context, source model.Source) (table driver.Ser
 		if err != nil {
 			return err
 		}
-		table.From, table.Schema = sqldb.Quote(found.Name...), found.typed(types, model.OwnReading).Schema
+		table.From = sqldb.Quote(found.Name...)
+		table.Schema = found.typed(types, model.OwnReading).Schema
 		for i, ref := range found.types {
 			column := &table.Schema[i]
 			var value string
@@ -78,7 +82,9 @@ func (c *conn) Counts(ctx context.Context, statement string, n int) ([]int64, er
 	for i := range counts {
 		fields[i] = &counts[i]
 	}
-	return counts, c.read(ctx, func(s *session) error { return s.db.QueryRow(ctx, statement, pgx.QueryExecModeExec).Scan(fields...) })
+	return counts, c.read(ctx, func(s *session) error {
+		return s.db.QueryRow(ctx, statement, pgx.QueryExecModeExec).Scan(fields...)
+	})
 }
 
 // asCompared reads a value so that "=" finds equal what the local engine would.
@@ -94,10 +100,16 @@ func asCompared(value string, t *pgType, moneyScale int) (string, model.Type) {
 			value = fmt.Sprintf(`(CAST(CAST(%s AS text) AS text[]) COLLATE "C")`, value)
 		}
 	case t.oid == moneyOID:
-		return "CAST(" + value + " AS numeric)", model.Type{Kind: model.Decimal, Precision: 19, Scale: moneyScale, HasScale: true}
+		return "CAST(" + value + " AS numeric)", model.Type{
+			Kind:      model.Decimal,
+			Precision: 19,
+			Scale:     moneyScale,
+			HasScale:  true,
+		}
 	case kind == model.Uint32:
 		value = "CAST(" + value + " AS bigint)"
-	case kind.IsNumeric(), kind == model.Boolean, kind == model.Binary, kind == model.Date, kind == model.Time, kind == model.Timestamp:
+	case kind.IsNumeric(), kind == model.Boolean, kind == model.Binary, kind == model.Date, kind == model.Time,
+		kind == model.Timestamp:
 	case kind == model.String, kind == model.UUID, kind == model.JSON, kind == model.JSONB:
 		value = asText(value, t)
 	default:

@@ -16,7 +16,8 @@ import (
 
 // Redshift speaks Postgres's protocol, but has few of its settings and no arrays.
 const (
-	beginRedshift    = "BEGIN READ ONLY; SET LOCAL timezone TO 'UTC'; SET LOCAL datestyle TO 'ISO, MDY'; SET LOCAL extra_float_digits TO 2"
+	beginRedshift = "BEGIN READ ONLY; SET LOCAL timezone TO 'UTC'; SET LOCAL datestyle TO 'ISO, MDY'; " +
+		"SET LOCAL extra_float_digits TO 2"
 	whereAmIRedshift = "SELECT current_database(), current_user, current_setting('search_path')"
 	// Without this, Redshift lowers even a quoted name.
 	keepCase = "SELECT set_config('enable_case_sensitive_identifier', 'true', true)"
@@ -82,7 +83,9 @@ func (c redshiftConn) Schemas(ctx context.Context, reqs []model.Request) []drive
 	return answers
 }
 
-func (c redshiftConn) describe(ctx context.Context, tables *catalog, source model.Source) (table model.Table, err error) {
+func (c redshiftConn) describe(
+	ctx context.Context, tables *catalog, source model.Source,
+) (table model.Table, err error) {
 	if source.Query == "" {
 		return c.find(ctx, tables, source)
 	}
@@ -102,7 +105,9 @@ func (c redshiftConn) Tables(ctx context.Context) ([]model.Table, error) {
 	return tables.list(), nil
 }
 
-func (c redshiftConn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (loaded embedded.Relation, err error) {
+func (c redshiftConn) Attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
+) (loaded embedded.Relation, err error) {
 	query, keepsCase := req.Source.Query, false
 	if query == "" {
 		tables, err := c.catalog(ctx, tableNames(req.Source))
@@ -114,7 +119,8 @@ func (c redshiftConn) Attach(ctx context.Context, engine *embedded.Engine, req d
 			return loaded, err
 		}
 		names := strings.Join(table.Name, "") + strings.Join(table.Schema.Names(), "")
-		query, keepsCase = "SELECT * FROM "+sqldb.Quote(table.Name...), names != sqldb.FoldASCII(names)
+		query = "SELECT * FROM " + sqldb.Quote(table.Name...)
+		keepsCase = names != sqldb.FoldASCII(names)
 	}
 	err = c.read(ctx, func(s *session) error {
 		if keepsCase {

@@ -21,21 +21,25 @@ const (
 	redshiftColumnsQuery = `SELECT table_schema, table_name, column_name, data_type, coalesce(is_nullable, ''),
 		coalesce(character_maximum_length, 0), coalesce(numeric_precision, 0), coalesce(numeric_scale, 0)
 		FROM svv_columns WHERE %s ORDER BY ordinal_position`
-	redshiftTablesQuery = "SELECT table_schema, table_name, coalesce(table_type, ''), coalesce(remarks, '') FROM svv_tables WHERE %s"
-	userSchemas         = "left(table_schema, 3) <> 'pg_' AND table_schema <> 'information_schema'"
+	redshiftTablesQuery = "SELECT table_schema, table_name, coalesce(table_type, ''), coalesce(remarks, " +
+		"'') FROM svv_tables WHERE %s"
+	userSchemas = "left(table_schema, 3) <> 'pg_' AND table_schema <> 'information_schema'"
 )
 
 const varbyteOID = 6551
 
 // redshiftTypes gives each type's name in the catalog, then any that external tables use.
 var redshiftTypes = map[uint32][]string{
-	pgtype.BoolOID: {"boolean"}, pgtype.Int2OID: {"smallint"}, pgtype.Int4OID: {"integer", "int"}, pgtype.Int8OID: {"bigint"},
-	pgtype.Float4OID: {"real"}, pgtype.Float8OID: {"double precision", "double"}, pgtype.NumericOID: {"numeric", "decimal"},
-	pgtype.BPCharOID: {"character", "char", "bpchar"}, pgtype.VarcharOID: {"character varying", "varchar"},
+	pgtype.BoolOID: {"boolean"}, pgtype.Int2OID: {"smallint"}, pgtype.Int4OID: {"integer", "int"},
+	pgtype.Int8OID:   {"bigint"},
+	pgtype.Float4OID: {"real"}, pgtype.Float8OID: {"double precision", "double"},
+	pgtype.NumericOID: {"numeric", "decimal"},
+	pgtype.BPCharOID:  {"character", "char", "bpchar"}, pgtype.VarcharOID: {"character varying", "varchar"},
 	pgtype.TextOID: {"text", "string"}, pgtype.NameOID: {"name"}, varbyteOID: {"binary varying", "varbyte", "binary"},
 	pgtype.DateOID: {"date"}, pgtype.TimeOID: {"time without time zone"}, pgtype.TimetzOID: {"time with time zone"},
-	pgtype.TimestampOID: {"timestamp without time zone", "timestamp"}, pgtype.TimestamptzOID: {"timestamp with time zone"},
-	pgtype.IntervalOID: {"interval"}, 1188: {"intervaly2m"}, 1190: {"intervald2s"},
+	pgtype.TimestampOID:   {"timestamp without time zone", "timestamp"},
+	pgtype.TimestamptzOID: {"timestamp with time zone"},
+	pgtype.IntervalOID:    {"interval"}, 1188: {"intervaly2m"}, 1190: {"intervald2s"},
 	2935: {"hllsketch"}, 3000: {"geometry"}, 3001: {"geography"}, 4000: {"super"},
 }
 
@@ -79,7 +83,8 @@ func (s *session) readRedshiftCatalog(ctx context.Context, names []string) (*cat
 	if names != nil && len(names) <= maxNames {
 		places := []string{"''"}
 		for i, name := range names {
-			places, args = append(places, fmt.Sprintf("lower($%d)", i+1)), append(args, name)
+			places = append(places, fmt.Sprintf("lower($%d)", i+1))
+			args = append(args, name)
 		}
 		where = "lower(table_name) IN (" + strings.Join(places, ", ") + ")"
 	}
@@ -87,11 +92,17 @@ func (s *session) readRedshiftCatalog(ctx context.Context, names []string) (*cat
 	var column, native, nullable, kind, comment string
 	var length, precision, scale int
 	rows, _ := s.db.Query(ctx, fmt.Sprintf(redshiftColumnsQuery, where), args...) // ForEachRow reports the error
-	_, err := pgx.ForEachRow(rows, []any{&key[0], &key[1], &column, &native, &nullable, &length, &precision, &scale}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{
+		&key[0], &key[1], &column, &native, &nullable, &length, &precision, &scale,
+	}, func() error {
 		r, ref := c.relations[key], typeRef{modifier: int32(len(c.types))}
 		r.Name, r.Kind = model.TableName{key[0], key[1]}, model.BaseTable
-		r.Schema = append(r.Schema, model.Column{Name: column, Type: model.Type{NotNull: strings.EqualFold(nullable, "no")}})
-		r.types, c.types[ref] = append(r.types, ref), redshiftType(native, length, precision, scale)
+		r.Schema = append(r.Schema, model.Column{
+			Name: column,
+			Type: model.Type{NotNull: strings.EqualFold(nullable, "no")},
+		})
+		r.types = append(r.types, ref)
+		c.types[ref] = redshiftType(native, length, precision, scale)
 		c.relations[key] = r
 		return nil
 	})
@@ -101,7 +112,8 @@ func (s *session) readRedshiftCatalog(ctx context.Context, names []string) (*cat
 	rows, _ = s.db.Query(ctx, fmt.Sprintf(redshiftTablesQuery, where), args...)
 	_, err = pgx.ForEachRow(rows, []any{&key[0], &key[1], &kind, &comment}, func() error {
 		if r, found := c.relations[key]; found {
-			if r.Comment = comment; strings.EqualFold(kind, "view") {
+			r.Comment = comment
+			if strings.EqualFold(kind, "view") {
 				r.Kind = model.View
 			}
 			c.relations[key] = r
@@ -130,12 +142,17 @@ func (c redshiftConn) find(ctx context.Context, tables *catalog, source model.So
 	}
 	return model.Table{}, c.read(ctx, func(s *session) error {
 		_, _, refusal := s.resultOf(ctx, "SELECT * FROM "+sqldb.Quote(source.Table...))
-		if answer, ok := errors.AsType[*pgconn.PgError](refusal); ok && (answer.Code == "42P01" || answer.Code == "3F000") {
+		if answer, ok := errors.AsType[*pgconn.PgError](refusal); ok &&
+			(answer.Code == "42P01" || answer.Code == "3F000") {
 			return err
 		} else if refusal != nil {
 			return refusal
 		}
-		return &driver.Error{Class: "PermissionError", Err: fmt.Errorf("table %s exists but its columns are hidden", source.Table), Hint: "grant the user SELECT on it"}
+		return &driver.Error{
+			Class: "PermissionError",
+			Err:   fmt.Errorf("table %s exists but its columns are hidden", source.Table),
+			Hint:  "grant the user SELECT on it",
+		}
 	})
 }
 

@@ -41,7 +41,8 @@ func TestRedshiftSuite(t *testing.T) {
 }
 
 func TestRedshiftTypes(t *testing.T) {
-	db, cases := redshiftStandIn(t), []drivertest.TypeCase{
+	db := redshiftStandIn(t)
+	cases := []drivertest.TypeCase{
 		{"int", "int32", "7", "7"},
 		{"numeric(38,2)", "decimal(38, 2)", "70000000000000000.01", "70000000000000000.01"},
 		{"char(3)", "string(3, 'char')", "'K9'", "K9 "},
@@ -63,7 +64,8 @@ func TestRedshiftTypes(t *testing.T) {
 		t.Errorf("super is %s", own)
 	}
 	varbyte := scalarOf(redshiftType("binary varying", 64, 0, 0), 0)
-	if value, err := varbyte.decodeOne([]byte("6162")); err != nil || string(value.([]byte)) != "ab" || varbyte.stage.String() != "binary(64)" {
+	if value, err := varbyte.decodeOne([]byte("6162")); err != nil || string(value.([]byte)) != "ab" ||
+		varbyte.stage.String() != "binary(64)" {
 		t.Errorf("varbyte is %s and holds %q, %v", varbyte.stage, value, err)
 	}
 }

@@ -14,7 +14,9 @@ import (
 
 // Attach loads a source in one stream, and so from one snapshot. That gives the
 // rows that partition_on and partitions would, and they are not needed.
-func (c *conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (loaded embedded.Relation, err error) {
+func (c *conn) Attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
+) (loaded embedded.Relation, err error) {
 	err = c.read(ctx, func(s *session) error {
 		query, err := s.selectOf(ctx, req.Source)
 		if err != nil {
@@ -47,7 +49,9 @@ func (s *session) selectOf(ctx context.Context, source model.Source) (string, er
 }
 
 // load reads the rows again if an array turns out not to be the plain list that its type suggests.
-func (s *session) load(ctx context.Context, engine *embedded.Engine, query string, columns []*column, req driver.AttachRequest) (embedded.Relation, error) {
+func (s *session) load(
+	ctx context.Context, engine *embedded.Engine, query string, columns []*column, req driver.AttachRequest,
+) (embedded.Relation, error) {
 	for progress := req.Progress; ; progress = func(int64) {} {
 		staged := make(model.Schema, len(columns))
 		for i, column := range columns {

@@ -54,14 +54,16 @@ func (c *conn) read(ctx context.Context, work func(*session) error) error {
 func (c *conn) begin(ctx context.Context, opening string) (*session, error) {
 	statements := opening + "; " + textSettings
 	if deadline, ok := ctx.Deadline(); ok { // so that one locked table leaves time for the others
-		statements += "; SET LOCAL lock_timeout = " + strconv.FormatInt(min(max(time.Until(deadline)/4, time.Millisecond), time.Hour).Milliseconds(), 10)
+		statements += "; SET LOCAL lock_timeout = " +
+			strconv.FormatInt(min(max(time.Until(deadline)/4, time.Millisecond), time.Hour).Milliseconds(), 10)
 	}
 	if err := c.start(ctx, statements); err != nil {
 		return nil, err
 	}
 	s := &session{db: c.db}
 	var user, path string
-	err := c.db.QueryRow(ctx, whereAmI, pgx.QueryExecModeExec).Scan(&s.database, &user, &path, &s.usablePath, &s.moneyScale)
+	err := c.db.QueryRow(ctx, whereAmI, pgx.QueryExecModeExec).Scan(&s.database, &user, &path, &s.usablePath,
+		&s.moneyScale)
 	s.wholePath = parseSearchPath(path, user)
 	return s, err
 }

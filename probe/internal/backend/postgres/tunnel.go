@@ -27,8 +27,10 @@ func (t tunnel) route(config *pgx.ConnConfig) {
 	if t["ssh_host"] == "" {
 		return
 	}
-	bastion, server := net.JoinHostPort(t["ssh_host"], t["ssh_port"]), net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
-	config.LookupFunc = func(_ context.Context, host string) ([]string, error) { return []string{host}, nil } // the bastion knows the name
+	bastion := net.JoinHostPort(t["ssh_host"], t["ssh_port"])
+	server := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
+	// the bastion knows the name
+	config.LookupFunc = func(_ context.Context, host string) ([]string, error) { return []string{host}, nil }
 	config.DialFunc = func(ctx context.Context, _, _ string) (net.Conn, error) {
 		conn, err := t.dial(ctx, bastion, server)
 		if err != nil {
@@ -92,7 +94,8 @@ func (t tunnel) trust(config *ssh.ClientConfig, bastion string) (err error) {
 // signIn uses the key file, else the password, else ssh-agent until done is called.
 func (t tunnel) signIn(config *ssh.ClientConfig) (done func(), err error) {
 	done = func() {}
-	switch file, passphrase := t["ssh_private_key_file"], t["ssh_private_key_passphrase"]; {
+	file, passphrase := t["ssh_private_key_file"], t["ssh_private_key_passphrase"]
+	switch {
 	case file != "":
 		var signer ssh.Signer
 		key, err := os.ReadFile(file)
@@ -112,7 +115,8 @@ func (t tunnel) signIn(config *ssh.ClientConfig) (done func(), err error) {
 		if err != nil {
 			return nil, errors.New("there is no private_key_file, no password and no ssh-agent")
 		}
-		config.Auth, done = append(config.Auth, ssh.PublicKeysCallback(agent.NewClient(socket).Signers)), func() { socket.Close() }
+		config.Auth = append(config.Auth, ssh.PublicKeysCallback(agent.NewClient(socket).Signers))
+		done = func() { socket.Close() }
 	}
 	return done, nil
 }

@@ -69,7 +69,8 @@ func (set typeSet) describe(ctx context.Context, db *pgx.Conn) error {
 	var oids []uint32
 	var modifiers []int32
 	for ref := range set {
-		oids, modifiers = append(oids, ref.oid), append(modifiers, ref.modifier)
+		oids = append(oids, ref.oid)
+		modifiers = append(modifiers, ref.modifier)
 	}
 	at := func(ref typeRef) *pgType {
 		if set[ref] == nil {
@@ -80,7 +81,9 @@ func (set typeSet) describe(ctx context.Context, db *pgx.Conn) error {
 	var ref, inner typeRef
 	var row pgType
 	rows, _ := db.Query(ctx, typesQuery, oids, modifiers, schemaPrefix.String()) // ForEachRow reports the error
-	_, err := pgx.ForEachRow(rows, []any{&ref.oid, &ref.modifier, &row.native, &row.class, &row.notNull, &inner.oid, &inner.modifier, &row.members}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{
+		&ref.oid, &ref.modifier, &row.native, &row.class, &row.notNull, &inner.oid, &inner.modifier, &row.members,
+	}, func() error {
 		t := at(ref)
 		t.native, t.class, t.notNull, t.members = row.native, row.class, row.notNull, row.members
 		if inner.oid != 0 {
@@ -145,7 +148,8 @@ func (t *pgType) own() model.Type {
 		return model.Type{Kind: model.Unknown, Name: t.name()}
 	}
 	if own.Kind == model.Interval {
-		if own.Unit = strings.TrimSpace(strings.TrimPrefix(t.native, "interval")); own.Unit == "" || own.Unit[0] == '(' {
+		if own.Unit = strings.TrimSpace(strings.TrimPrefix(t.native, "interval")); own.Unit == "" ||
+			own.Unit[0] == '(' {
 			own.Unit = sqldb.CalendarUnit + own.Unit
 		}
 		return own

@@ -67,7 +67,8 @@ var typeCases = []drivertest.TypeCase{
 	{"mood", `string('enum mood(sad, "it''s fine")')`, "'sad'", "sad"},
 	{"pair", "unknown('pair(a integer, b text)')", "(1, 'x')", "(1,x)"},
 	{"code", "string(5, 'domain code')", "'K9'", "K9"},
-	{"moment", "unknown('domain moment of timestamp(3) with time zone')", "'2031-05-06 09:00+02'", "2031-05-06 07:00:00"},
+	{"moment", "unknown('domain moment of timestamp(3) with time zone')", "'2031-05-06 09:00+02'",
+		"2031-05-06 07:00:00"},
 	{"counts[]", "array<unknown('domain counts of integer[]')>", `'{"{1,2}"}'`, "['{1,2}']"},
 }
 
@@ -76,7 +77,10 @@ func TestTypes(t *testing.T) {
 	db.Exec(t, userTypes)
 	db.Exec(t, drivertest.TypesSQL("t", typeCases)...)
 	// No default of the server's may change what is read.
-	for _, setting := range []string{"TimeZone = 'Asia/Tokyo'", "DateStyle = 'German'", "IntervalStyle = 'iso_8601'", "extra_float_digits = -3", "bytea_output = 'escape'"} {
+	for _, setting := range []string{
+		"TimeZone = 'Asia/Tokyo'", "DateStyle = 'German'", "IntervalStyle = 'iso_8601'", "extra_float_digits = -3",
+		"bytea_output = 'escape'",
+	} {
 		db.Exec(t, "ALTER DATABASE "+db.Name+" SET "+setting)
 	}
 	drivertest.CheckTypes(t, Open, db.Table("t"), typeCases)
@@ -97,7 +101,8 @@ func everyType(t *testing.T) (db *testdb.Database, tables []string) {
 		types = append(types, c.Declared)
 	}
 	var statements strings.Builder
-	for i, declared := range append(types, "interval(3)", "interval year to month", "interval day", "timestamptz(0)[]", "varbit(4)") {
+	for i, declared := range append(types, "interval(3)", "interval year to month", "interval day", "timestamptz(0)[]",
+		"varbit(4)") {
 		tables = append(tables, fmt.Sprint("t", i))
 		fmt.Fprintf(&statements, "CREATE VIEW t%d AS SELECT NULL::%s AS a;", i, declared)
 	}
@@ -128,18 +133,26 @@ func TestReadsAsXorqDoes(t *testing.T) {
 	var statements strings.Builder
 	for _, view := range views {
 		tables = append(tables, "of_"+view)
-		fmt.Fprintf(&statements, "CREATE UNLOGGED TABLE of_%[1]s AS SELECT a, a AS b FROM %[1]s LIMIT 0; ALTER TABLE of_%[1]s ALTER b SET NOT NULL;", view)
+		fmt.Fprintf(&statements, "CREATE UNLOGGED TABLE of_%[1]s AS SELECT a, a AS b FROM %[1]s LIMIT 0; "+
+			"ALTER TABLE of_%[1]s ALTER b SET NOT NULL;", view)
 	}
 	db.Exec(t, statements.String())
 	params := db.Connection.Params
 	port, _ := strconv.Atoi(params["port"])
-	arguments := map[string]any{"host": params["host"], "port": port, "user": params["user"], "password": params["password"], "database": db.Name}
+	arguments := map[string]any{
+		"host":     params["host"],
+		"port":     port,
+		"user":     params["user"],
+		"password": params["password"],
+		"database": db.Name,
+	}
 	drivertest.CheckXorq(t, Open, db.Connection, arguments, tables)
 }
 
 func TestAQueryHasTheTypesOfItsResult(t *testing.T) {
 	query := testdb.Postgres(t).Query("SELECT 1 AS n, 2.50::numeric(4,2) AS n, NULL AS nothing; -- the end")
-	if got := drivertest.Schema(t, Open, query, model.OwnReading).String(); got != "n int32, n_duplicated_0 decimal(4, 2), nothing string" {
+	if got := drivertest.Schema(t, Open, query, model.OwnReading).
+		String(); got != "n int32, n_duplicated_0 decimal(4, 2), nothing string" {
 		t.Errorf("schema is %s", got)
 	}
 }

@@ -67,10 +67,14 @@ func scalarOf(t *pgType, moneyScale int) scalar {
 		days.final = always(own, dateFromDays)
 		return days
 	case model.Timestamp:
-		return scalar{pgtype.BinaryFormatCode, decodeTimestamp, model.Type{Kind: model.Int64}, always(own, timestampFromMicros)}
+		return scalar{
+			pgtype.BinaryFormatCode, decodeTimestamp, model.Type{Kind: model.Int64}, always(own, timestampFromMicros),
+		}
 	case model.Binary:
 		if t.oid == varbyteOID { // whose text is bare hexadecimal
-			return scalar{pgtype.TextFormatCode, func(b []byte) (any, error) { return hex.AppendDecode([]byte{}, b) }, own, always(own, "")}
+			return scalar{pgtype.TextFormatCode, func(b []byte) (any, error) {
+				return hex.AppendDecode([]byte{}, b)
+			}, own, always(own, "")}
 		}
 		return scalar{pgtype.BinaryFormatCode, func(b []byte) (any, error) { return b, nil }, own, always(own, "")}
 	case model.Decimal:
@@ -118,7 +122,8 @@ func decodeTimestamp(b []byte) (any, error) {
 	case micros == math.MaxInt64 || micros == math.MinInt64:
 		return micros, nil
 	case micros >= math.MaxInt64-epochMicros:
-		return nil, errors.New("a timestamp is past the year 294246, the last that can be compared; cast it to text in a query")
+		return nil, errors.New("a timestamp is past the year 294246, the last that can be compared; " +
+			"cast it to text in a query")
 	default:
 		return micros + epochMicros, nil
 	}

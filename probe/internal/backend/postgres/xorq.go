@@ -27,7 +27,8 @@ var xorqWords = map[string]string{
 	"smallint": "int16", "integer": "int32", "bigint": "int64", "real": "float32", "double precision": "float64",
 	"numeric": "decimal", "money": "decimal(19, 4)",
 	"text": "string", "character varying": "string", "character": "string", "name": "string",
-	"boolean": "boolean", "date": "date", "uuid": "uuid", "json": "json", "jsonb": "jsonb", "inet": "inet", "bytea": "binary",
+	"boolean": "boolean", "date": "date", "uuid": "uuid", "json": "json", "jsonb": "jsonb", "inet": "inet",
+	"bytea":                  "binary",
 	"time without time zone": "time", "time with time zone": "time",
 	"timestamp without time zone": "timestamp(6)", "timestamp with time zone": "timestamp('UTC', 6)",
 	"hstore": "map<string, string>", "geometry": "geospatial:geometry", "geography": "geospatial:geography",
@@ -35,10 +36,18 @@ var xorqWords = map[string]string{
 }
 
 var (
-	xorqIntervalUnits = map[string]string{"interval": "s", "year": "Y", "month": "M", "day": "D", "hour": "h", "minute": "m", "second": "s"}
-	rangeName         = regexp.MustCompile(`^(int4|int8|num|ts|tstz|date)(multi)?range$`)
-	spatialName       = regexp.MustCompile(`^(geometry|geography)\(((?:multi)?(?:point|linestring|polygon))(?:,(\d+))?\)$`)
-	plainName         = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+	xorqIntervalUnits = map[string]string{
+		"interval": "s",
+		"year":     "Y",
+		"month":    "M",
+		"day":      "D",
+		"hour":     "h",
+		"minute":   "m",
+		"second":   "s",
+	}
+	rangeName   = regexp.MustCompile(`^(int4|int8|num|ts|tstz|date)(multi)?range$`)
+	spatialName = regexp.MustCompile(`^(geometry|geography)\(((?:multi)?(?:point|linestring|polygon))(?:,(\d+))?\)$`)
+	plainName   = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 )
 
 // xorq maps t as xorq does. A type that makes xorq fail is unknown.
@@ -65,7 +74,10 @@ func (t *pgType) xorq(notNull bool) model.Type {
 func xorqScalar(native string) (_ model.Type, parsed bool) {
 	words, sizes := sqldb.SplitType(native)
 	if words == "interval" || strings.HasPrefix(words, "interval ") {
-		return model.Type{Kind: model.Interval, Unit: xorqIntervalUnits[words[strings.LastIndex(words, " ")+1:]]}, len(sizes) == 0
+		return model.Type{
+			Kind: model.Interval,
+			Unit: xorqIntervalUnits[words[strings.LastIndex(words, " ")+1:]],
+		}, len(sizes) == 0
 	}
 	if rangeName.MatchString(words) {
 		return model.Type{Kind: model.Unknown}, true

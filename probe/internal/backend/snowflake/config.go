@@ -18,14 +18,16 @@ import (
 // configOf takes the names that Veridelta, SQLLoad and xorq each use.
 func configOf(params map[string]string) (config client.Config, err error) {
 	config = client.Config{
-		Account: params["account"], User: params["user"], Password: params["password"], Passcode: params["passcode"], Token: params["token"],
+		Account: params["account"], User: params["user"], Password: params["password"], Passcode: params["passcode"],
+		Token:    params["token"],
 		Database: params["database"], Schema: params["schema"], Warehouse: params["warehouse"], Role: params["role"],
 		Host: params["host"], Protocol: params["protocol"], Application: "driftline", MaxRetryCount: 3,
 		ClientRequestMfaToken: client.ConfigBoolFalse, ClientStoreTemporaryCredential: client.ConfigBoolFalse,
 		// An account's own values for these would cut results short, or change what a name or a time means.
 		Params: map[string]*string{
 			"ROWS_PER_RESULTSET": new("0"), "QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"), "TIMEZONE": new("UTC"),
-			"CLIENT_TELEMETRY_ENABLED": new("false"), "ABORT_DETACHED_QUERY": new("true"), "TIMESTAMP_INPUT_FORMAT": new("AUTO"),
+			"CLIENT_TELEMETRY_ENABLED": new("false"), "ABORT_DETACHED_QUERY": new("true"),
+			"TIMESTAMP_INPUT_FORMAT": new("AUTO"),
 		},
 	}
 	if config.Port, err = strconv.Atoi(cmp.Or(params["port"], "0")); err != nil {
@@ -40,11 +42,13 @@ func configOf(params map[string]string) (config client.Config, err error) {
 	case method == "oauth":
 		config.Authenticator = client.AuthTypeOAuth
 	case method == "programmatic_access_token" || method == "pat" || method == "" && config.Token != "":
-		config.Authenticator, config.Token = client.AuthTypePat, cmp.Or(config.Token, config.Password)
+		config.Authenticator = client.AuthTypePat
+		config.Token = cmp.Or(config.Token, config.Password)
 	case method == "username_password_mfa":
 		config.Authenticator = client.AuthTypeUsernamePasswordMFA
 	case method != "" && method != "snowflake" && method != "none":
-		return config, errors.New("driftline signs in to snowflake with a password, a private key or a token, and not through a browser or an identity provider")
+		return config, errors.New("driftline signs in to snowflake with a password, a private key or a token, " +
+			"and not through a browser or an identity provider")
 	}
 	return config, nil
 }
@@ -67,7 +71,8 @@ func privateKey(params map[string]string) (_ *rsa.PrivateKey, err error) {
 	passphrase := cmp.Or(params["private_key_passphrase"], params["private_key_pwd"], params["private_key_file_pwd"])
 	parsed, err := pkcs8.ParsePKCS8PrivateKeyRSA(key, []byte(passphrase))
 	if err != nil {
-		return nil, errors.New("snowflake's private key is not an RSA key in PKCS #8, or its passphrase is wrong or missing")
+		return nil, errors.New("snowflake's private key is not an RSA key in PKCS #8, " +
+			"or its passphrase is wrong or missing")
 	}
 	return parsed, nil
 }

@@ -25,7 +25,8 @@ func init() { nocache.Restore() }
 // addresses, and from unpacking a native library.
 var quieten = sync.OnceValue(func() error {
 	client.GetLogger().SetOutput(io.Discard)
-	return errors.Join(os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"), os.Setenv("SF_DISABLE_MINICORE", "true"))
+	return errors.Join(os.Setenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"), os.Setenv("SF_DISABLE_MINICORE",
+		"true"))
 })
 
 type server struct {
@@ -46,7 +47,8 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	config.Transporter = link
 	s := &server{sql.OpenDB(client.NewConnector(client.SnowflakeDriver{}, config)), connection}
 	s.SetMaxIdleConns(sessions)
-	if s.SetMaxOpenConns(sessions); config.Authenticator != client.AuthTypeJwt && config.Token == "" {
+	s.SetMaxOpenConns(sessions)
+	if config.Authenticator != client.AuthTypeJwt && config.Token == "" {
 		s.SetMaxOpenConns(1) // each sign-in may ask for a second factor
 	}
 	return warehouse.Connect(ctx, s, link, func(ctx context.Context) error {
@@ -87,7 +89,8 @@ func (*server) Explain(err error) *driver.Error {
 	err = fmt.Errorf("snowflake: %s", strings.TrimSuffix(strings.Join(strings.Fields(err.Error()), " "), "."))
 	switch {
 	case number == notAllowed || number == absentOrForbidden || number == noSuchDefault:
-		return warehouse.Denied(err, "check the names, and grant the role USAGE on the warehouse, database and schema and SELECT on the table")
+		return warehouse.Denied(err, "check the names, and grant the role USAGE on the warehouse, "+
+			"database and schema and SELECT on the table")
 	case number == noWarehouse:
 		return warehouse.Denied(err, "name a warehouse on which the role has USAGE")
 	case number >= firstSignInError && number <= lastSignInError:

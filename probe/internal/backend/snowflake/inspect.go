@@ -20,7 +20,8 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 		found.Table, found.Err = s.describe(ctx, "DESCRIBE TABLE "+s.Quote(source.Table...))
 		// A schema or database that the role cannot see says nothing of the table.
 		if numberOf(found.Err) == absentOrForbidden && strings.Contains(found.Err.Error(), "Table ") {
-			found.Err = driver.Missing("%w, or the role has no right to it: snowflake does not say which", sqldb.MissingTable(source))
+			found.Err = driver.Missing("%w, or the role has no right to it: snowflake does not say which",
+				sqldb.MissingTable(source))
 		}
 		return found
 	})
@@ -46,14 +47,19 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	} else if len(here) != 1 || here[0][0] == "" {
 		return nil, errors.New("listing tables needs a database on which the role has USAGE")
 	}
-	rows, err := warehouse.Texts(ctx, s, "SHOW TERSE OBJECTS IN DATABASE "+s.Quote(here[0][0]), 5) // created_on, name, kind, database, schema
+	// created_on, name, kind, database, schema
+	rows, err := warehouse.Texts(ctx, s, "SHOW TERSE OBJECTS IN DATABASE "+s.Quote(here[0][0]), 5)
 	if err != nil {
 		return nil, err
 	}
 	var named []model.Table
 	for _, row := range rows {
 		if !strings.EqualFold(row[4], "INFORMATION_SCHEMA") {
-			named = append(named, model.Table{Name: model.TableName{row[4], row[1]}, Kind: warehouse.KindOf(row[2]), InDefaultSchema: row[4] == here[0][1]})
+			named = append(named, model.Table{
+				Name:            model.TableName{row[4], row[1]},
+				Kind:            warehouse.KindOf(row[2]),
+				InDefaultSchema: row[4] == here[0][1],
+			})
 		}
 	}
 	return warehouse.WithColumns(ctx, s, s.connection, named)
@@ -63,7 +69,8 @@ func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.
 	if strings.Contains(query, "->>") { // which chains statements into one
 		return nil, fmt.Errorf("%w; leave out ->>", sqldb.ErrNotOneSelect)
 	}
-	columns, err := warehouse.ColumnTypes(client.WithMultiStatement(ctx, 1), s.DB, "SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
+	columns, err := warehouse.ColumnTypes(client.WithMultiStatement(ctx, 1), s.DB,
+		"SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
 	if numberOf(err) == syntaxError {
 		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
 	}

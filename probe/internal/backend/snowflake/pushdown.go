@@ -12,16 +12,21 @@ import (
 func (*server) Dialect() *rowsql.Server {
 	return &rowsql.Server{
 		Name: "Snowflake", String: warehouse.WithoutNUL(literal),
-		TextType: "VARCHAR", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP_NTZ", ZonedTimestampType: "TIMESTAMP_TZ",
-		DecimalType: warehouse.DecimalType,
-		Truncate:    "TRUNC(%[1]s, 0)",
-		AsText:      map[model.Kind]string{model.Date: "TO_CHAR(CAST(%[1]s AS DATE), 'YYYY-MM-DD')", model.Decimal: "CAST(%[1]s AS VARCHAR)"},
-		UTCClock:    "CAST(CONVERT_TIMEZONE('UTC', %[1]s) AS TIMESTAMP_NTZ)",
-		TrimLeft:    "LTRIM(%[1]s, %[2]s)", TrimRight: "RTRIM(%[1]s, %[2]s)",
+		TextType: "VARCHAR", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP_NTZ",
+		ZonedTimestampType: "TIMESTAMP_TZ",
+		DecimalType:        warehouse.DecimalType,
+		Truncate:           "TRUNC(%[1]s, 0)",
+		AsText: map[model.Kind]string{
+			model.Date:    "TO_CHAR(CAST(%[1]s AS DATE), 'YYYY-MM-DD')",
+			model.Decimal: "CAST(%[1]s AS VARCHAR)",
+		},
+		UTCClock: "CAST(CONVERT_TIMEZONE('UTC', %[1]s) AS TIMESTAMP_NTZ)",
+		TrimLeft: "LTRIM(%[1]s, %[2]s)", TrimRight: "RTRIM(%[1]s, %[2]s)",
 		Lower: "LOWER(%[1]s)", LowerFailsOn: warehouse.LowerFailsOn,
 		Levenshtein: "EDITDISTANCE(%[1]s, %[2]s)",
 		Regex: rowsql.RegexSyntax{
-			Finds: "(REGEXP_COUNT(%[1]s, %[2]s) > 0)", ReplaceAll: "REGEXP_REPLACE(%[1]s, %[2]s, %[3]s)", Start: "^", End: "$",
+			Finds: "(REGEXP_COUNT(%[1]s, %[2]s) > 0)", ReplaceAll: "REGEXP_REPLACE(%[1]s, %[2]s, %[3]s)", Start: "^",
+			End:       "$",
 			Character: warehouse.Character, Group: `\%[1]d`, WholeMatch: `\0`, Escape: strings.NewReplacer(`\`, `\\`),
 		},
 	}

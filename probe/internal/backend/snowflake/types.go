@@ -19,7 +19,8 @@ func scalarOf(words string) model.Type {
 		return model.Type{Kind: model.JSON, Name: strings.ToUpper(words)}
 	}
 	return model.Type{Kind: map[string]model.Kind{
-		"number": model.Decimal, "float": model.Float64, "varchar": model.String, "timestamp_ntz": model.Timestamp, "variant": model.JSON,
+		"number": model.Decimal, "float": model.Float64, "varchar": model.String, "timestamp_ntz": model.Timestamp,
+		"variant": model.JSON,
 	}[words]}
 }
 
@@ -32,7 +33,8 @@ func typeOf(native string) model.Type {
 		t.Name = "COLLATE " + strings.Trim(collation, "'")
 		return t
 	}
-	if words, args, _ := warehouse.SplitType(native); len(args) > 0 && (words == "array" || words == "object" || words == "map") {
+	if words, args, _ := warehouse.SplitType(native); len(args) > 0 &&
+		(words == "array" || words == "object" || words == "map") {
 		return model.Type{Kind: model.JSON, Name: native}
 	}
 	t := warehouse.Scalar(native, scalarOf)

@@ -27,7 +27,10 @@ func write(t testing.TB, file string, statements ...string) {
 }
 
 func tableIn(file string, name ...string) model.Source {
-	return model.Source{Connection: model.Connection{Engine: model.SQLite, Params: map[string]string{"database": file}}, Table: name}
+	return model.Source{
+		Connection: model.Connection{Engine: model.SQLite, Params: map[string]string{"database": file}},
+		Table:      name,
+	}
 }
 
 func TestSuite(t *testing.T) {
@@ -69,13 +72,17 @@ func TestAQueryWritesNoOtherFile(t *testing.T) {
 	source := tableIn(filepath.Join(dir, "db"))
 	write(t, filepath.Join(dir, "db"), "CREATE TABLE t (a INT)")
 	drivertest.Unchanged(t, dir)
-	for _, query := range []string{"VACUUM INTO '%s/copy'", "ATTACH '%s/new' AS new", "PRAGMA journal_mode = WAL -- %s", "SELECT 1) SELECT 1; VACUUM INTO '%s/copy'; --"} {
+	for _, query := range []string{
+		"VACUUM INTO '%s/copy'", "ATTACH '%s/new' AS new", "PRAGMA journal_mode = WAL -- %s",
+		"SELECT 1) SELECT 1; VACUUM INTO '%s/copy'; --",
+	} {
 		source.Query = fmt.Sprintf(query, dir)
 		_, err := drivertest.Read(t, Open, source)
 		drivertest.CheckFault(t, err, model.Unreachable, "one SELECT")
 	}
 	source.Query = "/* ; */ SELECT ';' AS a, 2 AS a; -- done"
-	if got, err := drivertest.Read(t, Open, source); err != nil || fmt.Sprint(got.Schema(), got.Values) != "a string, a_duplicated_0 int64 [[; 2]]" {
+	if got, err := drivertest.Read(t, Open, source); err != nil ||
+		fmt.Sprint(got.Schema(), got.Values) != "a string, a_duplicated_0 int64 [[; 2]]" {
 		t.Errorf("got %v %v, %v", got.Schema(), got.Values, err)
 	}
 }

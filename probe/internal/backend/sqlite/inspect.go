@@ -22,7 +22,9 @@ type relation struct {
 
 func (s *snapshot) listRelations(ctx context.Context) error {
 	s.relations = map[string]relation{}
-	return s.each(ctx, "SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view')", func(row []sqldriver.Value) {
+	return s.each(ctx, "SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view')", func(
+		row []sqldriver.Value,
+	) {
 		name := text(row[0])
 		s.relations[sqldb.FoldASCII(name)] = relation{name, model.TableKind(text(row[1]))}
 	})
@@ -65,7 +67,11 @@ func (s *snapshot) describe(ctx context.Context, entry relation, reading model.R
 	table := model.Table{Name: model.TableName{entry.name}, InDefaultSchema: true, Kind: entry.kind}
 	keyAt := map[int64]string{}
 	err := s.each(ctx, "PRAGMA main.table_xinfo("+sqldb.Quote(entry.name)+")", func(row []sqldriver.Value) {
-		name, declared, notNull, place, hidden := text(row[1]), text(row[2]), row[3] != int64(0), row[5].(int64), row[6].(int64)
+		name := text(row[1])
+		declared := text(row[2])
+		notNull := row[3] != int64(0)
+		place := row[5].(int64)
+		hidden := row[6].(int64)
 		if hidden == hiddenInVirtualTable || hidden != ordinary && reading == model.XorqReading {
 			return
 		}

@@ -20,7 +20,9 @@ const sampleRows = 1000
 // Attach loads a source. SQLite lets any column hold any value, so each takes
 // the first of its possible forms that fits them all. Should a row after the
 // sample change a form, the rows are read again.
-func (c *conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (embedded.Relation, error) {
+func (c *conn) Attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
+) (embedded.Relation, error) {
 	path, err := c.fileOf(req.Source)
 	if err != nil {
 		return embedded.Relation{}, err
@@ -75,8 +77,10 @@ func (l *loader) load(ctx context.Context, rows *sqlite3.SQLiteRows) error {
 	for i, column := range schema {
 		form := l.forms[i][0]
 		schema[i].Type = form.stored
-		if declared := formsOf(column)[0].stored.Kind; form.stored.Kind == model.String && declared != model.String && declared != model.Null {
-			notes = append(notes, fmt.Sprintf("column %q holds values that are not %s, so it is read as text, as stored", column.Name, column.Native))
+		if declared := formsOf(column)[0].stored.Kind; form.stored.Kind == model.String && declared != model.String &&
+			declared != model.Null {
+			notes = append(notes, fmt.Sprintf("column %q holds values that are not %s, so it is read as text, "+
+				"as stored", column.Name, column.Native))
 		}
 	}
 	var stream embedded.Rows
@@ -89,7 +93,8 @@ func (l *loader) load(ctx context.Context, rows *sqlite3.SQLiteRows) error {
 }
 
 func (l *loader) progress(rows int64) {
-	if l.loaded += rows; l.loaded > l.reported {
+	l.loaded += rows
+	if l.loaded > l.reported {
 		l.req.Progress(l.loaded - l.reported)
 		l.reported = l.loaded
 	}
@@ -122,7 +127,8 @@ func (l *loader) sample(rows *sqlite3.SQLiteRows) (sample [][]sqldriver.Value, _
 func (l *loader) stream(sample [][]sqldriver.Value, rows *sqlite3.SQLiteRows) embedded.Rows {
 	return func(yield func([]sqldriver.Value, error) bool) {
 		for _, row := range sample {
-			if l.convert(row); !yield(row, nil) {
+			l.convert(row)
+			if !yield(row, nil) {
 				return
 			}
 		}
@@ -138,7 +144,8 @@ func (l *loader) stream(sample [][]sqldriver.Value, rows *sqlite3.SQLiteRows) em
 			if !more {
 				return
 			}
-			if l.convert(row); !l.misfit && !yield(row, nil) {
+			l.convert(row)
+			if !l.misfit && !yield(row, nil) {
 				return
 			}
 		}

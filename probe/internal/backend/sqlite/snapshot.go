@@ -45,7 +45,8 @@ func read(ctx context.Context, path string, work func(*snapshot) error) error {
 			return explain(err, path)
 		}
 	}
-	return fmt.Errorf("sqlite database %s changed during each of %d reads; try again when it is quieter", path, maxReads)
+	return fmt.Errorf("sqlite database %s changed during each of %d reads; try again when it is quieter",
+		path, maxReads)
 }
 
 // readOnce reports whether the file held still for as long as work needed it to.
@@ -101,7 +102,8 @@ func usesLog(file string) bool {
 
 func unchanged(file string, before fs.FileInfo) bool {
 	now, err := os.Stat(file)
-	return err == nil && os.SameFile(before, now) && now.Size() == before.Size() && now.ModTime().Equal(before.ModTime())
+	return err == nil && os.SameFile(before, now) && now.Size() == before.Size() &&
+		now.ModTime().Equal(before.ModTime())
 }
 
 func withSnapshot(ctx context.Context, file string, options url.Values, work func(*snapshot) error) error {

@@ -25,7 +25,8 @@ func checkSees(t *testing.T, file, schema, rows string) {
 			t.Errorf("schema is %s, want %s", got, schema)
 		}
 	}
-	if tables, err := drivertest.Connect(t, Open, source.Connection).(*conn).Tables(t.Context()); err != nil || len(tables) != 1 {
+	if tables, err := drivertest.Connect(t, Open, source.Connection).(*conn).Tables(t.Context()); err != nil ||
+		len(tables) != 1 {
 		t.Errorf("listed %v, %v", tables, err)
 	}
 	if got, err := drivertest.Read(t, Open, source); err != nil || fmt.Sprint(got.Values) != rows {
@@ -89,7 +90,8 @@ func TestAWriterThatArrivesDuringARead(t *testing.T) {
 	write(t, file, "PRAGMA journal_mode = WAL", "CREATE TABLE t (a INT)")
 	var seen []int
 	err := read(t.Context(), file, func(s *snapshot) error {
-		if seen = append(seen, len(s.relations)); len(seen) == 1 {
+		seen = append(seen, len(s.relations))
+		if len(seen) == 1 {
 			drivertest.StartWriter(t, "sqlite3", file).Exec(t, "CREATE TABLE u (a INT)")
 		}
 		return nil
@@ -104,7 +106,8 @@ func TestALockedFileIsUnreachable(t *testing.T) {
 	drivertest.StartWriter(t, "sqlite3", file).Exec(t, "CREATE TABLE t (a INT); BEGIN EXCLUSIVE; DROP TABLE t")
 	ctx, cancel := context.WithTimeout(t.Context(), 1500*time.Millisecond)
 	defer cancel()
-	answers := drivertest.Connect(t, Open, tableIn(file).Connection).Schemas(ctx, []model.Request{{Source: tableIn(file, "t")}})
+	answers := drivertest.Connect(t, Open, tableIn(file).Connection).Schemas(ctx,
+		[]model.Request{{Source: tableIn(file, "t")}})
 	drivertest.CheckFault(t, answers[0].Err, model.Unreachable, "LockError")
 }
 
@@ -113,15 +116,24 @@ func TestBadFiles(t *testing.T) {
 	whole := filepath.Join(dir, "whole")
 	write(t, whole, "CREATE TABLE t (a); INSERT INTO t VALUES (zeroblob(100000))")
 	content, _ := os.ReadFile(whole)
-	for name, content := range map[string][]byte{"text": []byte("id,name\n1,this is not a database\n"), "cut": content[:len(content)/2]} {
+	for name, content := range map[string][]byte{
+		"text": []byte("id,name\n1,this is not a database\n"),
+		"cut":  content[:len(content)/2],
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 	drivertest.Unchanged(t, dir)
-	for name, cause := range map[string]string{"absent": "FileNotFoundError", "text": "not a database", "cut": "malformed", ".": "not a file"} {
+	for name, cause := range map[string]string{
+		"absent": "FileNotFoundError",
+		"text":   "not a database",
+		"cut":    "malformed",
+		".":      "not a file",
+	} {
 		source := tableIn(filepath.Join(dir, name), "t")
-		drivertest.CheckFault(t, drivertest.Answers(t, Open, model.Request{Source: source})[0].Err, model.Unreachable, cause)
+		drivertest.CheckFault(t, drivertest.Answers(t, Open, model.Request{Source: source})[0].Err, model.Unreachable,
+			cause)
 		_, err := drivertest.Read(t, Open, source)
 		drivertest.CheckFault(t, err, model.Unreachable, cause)
 	}

@@ -48,8 +48,10 @@ func TestTypes(t *testing.T) {
 
 // declaredTypes are spellings from SQLite's manual and from other databases, which SQLite takes as they come.
 var declaredTypes = strings.Split("INT|INTEGER|INT1|INT2|INT4|INT8|INT16|INT32|INT64|BIGINT|LONG|SMALLINT|SHORT|TINYINT|BYTE|MEDIUMINT|"+
-	"INT(11)|BIGINT(20)|TINYINT(1)|INT UNSIGNED|INTEGER UNSIGNED|BIGINT UNSIGNED|SMALLINT UNSIGNED|TINYINT UNSIGNED|UNSIGNED BIG INT|UINT|HUGEINT|"+
-	"REAL|FLOAT|FLOAT4|FLOAT8|FLOAT(24)|DOUBLE|DOUBLE PRECISION|DOUBLE(10,2)|NUMERIC|DECIMAL|DEC|NUMBER|NUMERIC(5)|decimal( 10 , 2 )|NUMERIC(2,5)|NUMERIC(0)|"+
+	"INT(11)|BIGINT(20)|TINYINT(1)|INT UNSIGNED|INTEGER UNSIGNED|BIGINT UNSIGNED|SMALLINT UNSIGNED|TINYINT "+
+	"UNSIGNED|UNSIGNED BIG INT|UINT|HUGEINT|"+
+	"REAL|FLOAT|FLOAT4|FLOAT8|FLOAT(24)|DOUBLE|DOUBLE "+
+	"PRECISION|DOUBLE(10,2)|NUMERIC|DECIMAL|DEC|NUMBER|NUMERIC(5)|decimal( 10 , 2 )|NUMERIC(2,5)|NUMERIC(0)|"+
 	"TEXT|CLOB|STRING|CHAR|CHAR(3)|NCHAR(55)|VARCHAR|VARCHAR(255)|NVARCHAR(100)|VARCHAR2(10)|CHARACTER(20)|CHARACTER VARYING(9)|VARYING CHARACTER(255)|"+
 	"NATIVE CHARACTER(70)|TINYTEXT|LONGTEXT|TEXT(10)|ENUM|BLOB|BINARY|BINARY(16)|VARBINARY(8)|BYTEA|LONGBLOB|BOOL|BOOLEAN|BIT|"+
 	"DATE|TIME|TIME(3)|TIMETZ|DATETIME|DATETIME(3)|DATETIME2|TIMESTAMP|TIMESTAMP(3)|TIMESTAMP(12)|TIMESTAMPTZ|TIMESTAMP WITH TIME ZONE|TIMESTAMP WITHOUT TIME ZONE|"+
@@ -60,7 +62,8 @@ func everyDeclaredType(t *testing.T) (file string, tables []string) {
 	var statements strings.Builder
 	for i, declared := range declaredTypes {
 		tables = append(tables, fmt.Sprint("t", i))
-		fmt.Fprintf(&statements, "CREATE TABLE t%d (a %[2]s, b %[2]s NOT NULL); INSERT INTO t%[1]d VALUES (1, 'x');", i, declared)
+		fmt.Fprintf(&statements, "CREATE TABLE t%d (a %[2]s, b %[2]s NOT NULL); INSERT INTO t%[1]d VALUES (1, 'x');",
+			i, declared)
 	}
 	write(t, file, "BEGIN;"+statements.String()+"COMMIT")
 	return file, tables
@@ -75,9 +78,11 @@ func TestEveryDeclaredTypeIsRecordable(t *testing.T) {
 
 func TestReadsAsXorqDoes(t *testing.T) {
 	file, tables := everyDeclaredType(t)
-	write(t, file, "CREATE TABLE box (id INTEGER PRIMARY KEY, w INT NOT NULL, area INT AS (w*w)); INSERT INTO box VALUES (1, 2)",
+	write(t, file, "CREATE TABLE box (id INTEGER PRIMARY KEY, w INT NOT NULL, area INT AS (w*w)); "+
+		"INSERT INTO box VALUES (1, 2)",
 		"CREATE VIEW sums AS SELECT w, w + 0.5 AS f, NULL AS n, x'00' AS b FROM box")
-	drivertest.CheckXorq(t, Open, tableIn(file).Connection, map[string]any{"database": file}, append(tables, "box", "sums"))
+	drivertest.CheckXorq(t, Open, tableIn(file).Connection, map[string]any{"database": file},
+		append(tables, "box", "sums"))
 }
 
 func TestALateValueChangesAColumnsType(t *testing.T) {
@@ -90,7 +95,11 @@ func TestALateValueChangesAColumnsType(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := [][]string{{"3000", "2031-05-06T08:15", "3.0", "1"}, {"3001", "soon", "3.4", "'1'"}, {"3002", drivertest.Null, drivertest.Null, "x'31'"}}
+	want := [][]string{
+		{"3000", "2031-05-06T08:15", "3.0", "1"},
+		{"3001", "soon", "3.4", "'1'"},
+		{"3002", drivertest.Null, drivertest.Null, "x'31'"},
+	}
 	if len(got.Values) != 3002 || !slices.EqualFunc(got.Values[2999:], want, slices.Equal) {
 		t.Errorf("%d rows, ending %q", len(got.Values), got.Values[len(got.Values)-3:])
 	}

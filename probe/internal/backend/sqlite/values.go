@@ -22,7 +22,10 @@ type form struct {
 }
 
 var (
-	nullForm    = form{model.Type{Kind: model.Null}, func(sqldriver.Value) (sqldriver.Value, bool) { return nil, false }}
+	nullForm = form{
+		model.Type{Kind: model.Null},
+		func(sqldriver.Value) (sqldriver.Value, bool) { return nil, false },
+	}
 	integerForm = form{model.Type{Kind: model.Int64}, asIs[int64]}
 	blobForm    = form{model.Type{Kind: model.Binary}, asIs[[]byte]}
 	floatForm   = form{model.Type{Kind: model.Float64}, asFloat}
@@ -52,7 +55,9 @@ func formsOf(column model.Column) []form {
 	case t.Kind == model.Time:
 		forms = []form{timeForm}
 	case t.Kind == model.Timestamp:
-		forms = []form{timestampForm(t.Zone, 6), timestampForm(t.Zone, 9), timestampForm("UTC", 6), timestampForm("UTC", 9)}
+		forms = []form{
+			timestampForm(t.Zone, 6), timestampForm(t.Zone, 9), timestampForm("UTC", 6), timestampForm("UTC", 9),
+		}
 	case t.Kind == model.String:
 	case known: // JSON and UUID, which are text to most writers and bytes to some
 		return []form{textForm, blobForm, mixedForm}

@@ -42,7 +42,8 @@ func (s *snapshot) storageClasses(ctx context.Context, table model.Table) (map[s
 	var names, calls []string
 	for _, column := range table.Schema {
 		if column.Native == "" {
-			names, calls = append(names, column.Name), append(calls, "typeof("+sqldb.Quote(column.Name)+")")
+			names = append(names, column.Name)
+			calls = append(calls, "typeof("+sqldb.Quote(column.Name)+")")
 		}
 	}
 	classes := map[string]string{}

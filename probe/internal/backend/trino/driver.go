@@ -39,7 +39,10 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	link := warehouse.NewLink(model.Trino, security)
 	config.HTTPClient = &http.Client{Transport: wholePages{link}}
 	config.SSLCert, config.SSLCertPath, config.SSLVerification = "", "", ""
-	config.SSLClientCert, config.SSLClientCertPath, config.SSLClientKey, config.SSLClientKeyPath = "", "", "", ""
+	config.SSLClientCert = ""
+	config.SSLClientCertPath = ""
+	config.SSLClientKey = ""
+	config.SSLClientKeyPath = ""
 	connector, err := client.NewConnector(config)
 	if err != nil {
 		return nil, err
@@ -89,7 +92,8 @@ func configOf(params map[string]string) (*client.Config, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	config.TimeZone, config.RequestRetryMaxAttempts = "UTC", cmp.Or(config.RequestRetryMaxAttempts, new(6))
+	config.TimeZone = "UTC"
+	config.RequestRetryMaxAttempts = cmp.Or(config.RequestRetryMaxAttempts, new(6))
 	return config, nil
 }
 
@@ -98,7 +102,8 @@ type wholePages struct{ http.RoundTripper }
 
 func (w wholePages) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := w.RoundTripper.RoundTrip(req)
-	isPage := (req.Method == http.MethodGet || req.Method == http.MethodPost) && strings.HasPrefix(req.URL.Path, "/v1/statement")
+	isPage := (req.Method == http.MethodGet || req.Method == http.MethodPost) &&
+		strings.HasPrefix(req.URL.Path, "/v1/statement")
 	if err != nil || !isPage || resp.StatusCode != http.StatusOK {
 		return resp, err
 	}

@@ -16,7 +16,8 @@ import (
 
 // readCatalog sorts for itself, which spares the cluster a stage.
 func (s *server) readCatalog(ctx context.Context, catalog, filter string) ([]model.Table, error) {
-	rows, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name, column_name, data_type, is_nullable, ordinal_position FROM "+
+	rows, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name, column_name, data_type, is_nullable, "+
+		"ordinal_position FROM "+
 		s.Quote(catalog)+".information_schema.columns WHERE "+filter, 6)
 	slices.SortFunc(rows, func(a, b []string) int { return cmp.Or(len(a[5])-len(b[5]), strings.Compare(a[5], b[5])) })
 	return warehouse.TablesOf(rows, func(table *model.Table, row []string) {
@@ -29,7 +30,8 @@ func (s *server) readCatalog(ctx context.Context, catalog, filter string) ([]mod
 // fullName is in lower case, as Trino keeps every name.
 func (s *server) fullName(name model.TableName) (catalog, schema, table string) {
 	catalog, schema, table = name.Parts()
-	return cmp.Or(strings.ToLower(catalog), s.catalog), cmp.Or(strings.ToLower(schema), s.schema), strings.ToLower(table)
+	return cmp.Or(strings.ToLower(catalog), s.catalog), cmp.Or(strings.ToLower(schema),
+		s.schema), strings.ToLower(table)
 }
 
 // Describe takes one query for each catalog.
@@ -47,12 +49,16 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 		}
 	}
 	for catalog, b := range batches {
-		b.tables, b.err = s.readCatalog(ctx, catalog, "table_schema IN ("+literals(b.schemas)+") AND table_name IN ("+literals(b.names)+")")
+		b.tables, b.err = s.readCatalog(ctx, catalog,
+			"table_schema IN ("+literals(b.schemas)+") AND table_name IN ("+literals(b.names)+")")
 	}
 	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) warehouse.Found {
 		catalog, schema, name := s.fullName(source.Table)
 		if catalog == "" || schema == "" {
-			return warehouse.Found{Err: fmt.Errorf("table %s needs its catalog and schema; write catalog.schema.table, or end the URI with /catalog/schema", source.Table)}
+			return warehouse.Found{
+				Err: fmt.Errorf("table %s needs its catalog and schema; "+
+					"write catalog.schema.table, or end the URI with /catalog/schema", source.Table),
+			}
 		}
 		table, listed := warehouse.Pick(batches[catalog].tables, schema, name)
 		if err := batches[catalog].err; err != nil || listed {
@@ -68,7 +74,8 @@ func (s *server) whyUnlisted(ctx context.Context, source model.Source) error {
 	if name := errorName(err); name == "TABLE_NOT_FOUND" || name == "SCHEMA_NOT_FOUND" {
 		return sqldb.MissingTable(source)
 	}
-	return cmp.Or(err, fmt.Errorf("table %s exists, but information_schema does not list its columns; read it with a query", source.Table))
+	return cmp.Or(err, fmt.Errorf("table %s exists, but information_schema does not list its columns; "+
+		"read it with a query", source.Table))
 }
 
 func literals(texts []string) string {
@@ -85,7 +92,8 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	views, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name FROM "+s.Quote(s.catalog)+".information_schema.tables WHERE table_type = 'VIEW'", 2)
+	views, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name FROM "+s.Quote(s.catalog)+
+		".information_schema.tables WHERE table_type = 'VIEW'", 2)
 	for i, table := range tables {
 		tables[i].Kind, tables[i].InDefaultSchema = model.BaseTable, table.Name[0] == s.schema
 		if slices.ContainsFunc(views, func(view []string) bool { return slices.Equal(view, table.Name) }) {
@@ -107,7 +115,8 @@ func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.
 	for _, column := range columns {
 		schema = append(schema, model.Column{Name: column.Name(), Native: nameOf(column)})
 	}
-	if slices.ContainsFunc(schema, func(c model.Column) bool { return strings.Contains(c.Native, "row(") }) { // the client has changed the case of its fields
+	// the client has changed the case of its fields
+	if slices.ContainsFunc(schema, func(c model.Column) bool { return strings.Contains(c.Native, "row(") }) {
 		from, names := s.Subquery(empty, schema)
 		types := warehouse.Joined(names, ", ", func(name string) string { return "typeof(" + name + ")" })
 		rows, err := warehouse.Texts(ctx, s, "SELECT "+types+" FROM (VALUES 1) LEFT JOIN "+from+" ON true", len(names))

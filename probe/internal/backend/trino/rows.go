@@ -19,7 +19,8 @@ func (*server) Exact(value string, t model.Type) string {
 		return value
 	}
 	return warehouse.Lists{
-		Transform: "transform(%s, %s -> %s)", Entries: "map_entries(%s)", List: "ARRAY[%s]", JSON: "json_format(CAST(%s AS JSON))",
+		Transform: "transform(%s, %s -> %s)", Entries: "map_entries(%s)", List: "ARRAY[%s]",
+		JSON:   "json_format(CAST(%s AS JSON))",
 		Field:  func(value string, _ model.Type, n int) string { return fmt.Sprintf("%s[%d]", value, n+1) },
 		Scalar: textOf,
 	}.Text(value, t)

@@ -25,8 +25,10 @@ func scalarOf(words string) model.Type {
 		return model.Type{Kind: model.Interval, Unit: "M"}
 	}
 	return model.Type{Kind: map[string]model.Kind{
-		"tinyint": model.Int8, "smallint": model.Int16, "integer": model.Int32, "bigint": model.Int64, "real": model.Float32,
-		"double": model.Float64, "varchar": model.String, "varbinary": model.Binary, "ipaddress": model.INET, "unknown": model.Null,
+		"tinyint": model.Int8, "smallint": model.Int16, "integer": model.Int32, "bigint": model.Int64,
+		"real":   model.Float32,
+		"double": model.Float64, "varchar": model.String, "varbinary": model.Binary, "ipaddress": model.INET,
+		"unknown": model.Null,
 	}[words]}
 }
 
@@ -54,7 +56,8 @@ func nameOf(column *sql.ColumnType) string {
 		return fmt.Sprintf("%s(%d)", name, length)
 	}
 	precision, scale, ok := column.DecimalSize()
-	if word, rest, _ := strings.Cut(name, " "); ok && name != "decimal" {
+	word, rest, _ := strings.Cut(name, " ")
+	if ok && name != "decimal" {
 		return strings.TrimSpace(fmt.Sprintf("%s(%d) %s", word, precision, rest))
 	} else if ok {
 		return fmt.Sprintf("decimal(%d,%d)", precision, scale)
@@ -65,7 +68,8 @@ func nameOf(column *sql.ColumnType) string {
 // fieldOf reads "name type". Trino leaves some fields unnamed, and before it
 // quoted their names it printed them bare, spaces and all.
 func fieldOf(text string, place int) model.Column {
-	if end := strings.Index(strings.ReplaceAll(text[min(1, len(text)):], `""`, "__"), `" `); strings.HasPrefix(text, `"`) && end >= 0 {
+	if end := strings.Index(strings.ReplaceAll(text[min(1, len(text)):], `""`, "__"),
+		`" `); strings.HasPrefix(text, `"`) && end >= 0 {
 		return model.Column{Name: strings.ReplaceAll(text[1:end+1], `""`, `"`), Type: typeOf(text[end+3:])}
 	}
 	head, _, _ := strings.Cut(text, "(")

@@ -23,7 +23,8 @@ func (*server) Xorq(column model.Column) model.Type {
 			t.Unit = "s"
 		}
 		for _, field := range t.Fields {
-			parses = parses && (!strings.Contains(field.Name, " ") || strings.Contains(column.Native, `"`+field.Name+`"`))
+			parses = parses &&
+				(!strings.Contains(field.Name, " ") || strings.Contains(column.Native, `"`+field.Name+`"`))
 		}
 		return warehouse.AsXorq(t)
 	})

@@ -53,11 +53,18 @@ var backends = []backend{{
 }, {
 	engine: model.Snowflake, open: snowflake.Open, types: [3]string{"BIGINT", "VARCHAR", "FLOAT"}, backslashes: true,
 	params: func(address, secret string) map[string]string {
-		return hostAndPort(address, map[string]string{"account": "test", "user": "test", "password": secret, "database": "DB", "protocol": "http"})
+		return hostAndPort(address, map[string]string{
+			"account":  "test",
+			"user":     "test",
+			"password": secret,
+			"database": "DB",
+			"protocol": "http",
+		})
 	},
 	holds: func(name string) bool { return !strings.ContainsAny(name, `'"`) }, // fakesnow's own SQL breaks on these
 }, {
-	engine: model.Databricks, open: databricks.Open, types: [3]string{"BIGINT", "STRING", "DOUBLE"}, suffix: "USING parquet", backslashes: true,
+	engine: model.Databricks, open: databricks.Open, types: [3]string{"BIGINT", "STRING", "DOUBLE"},
+	suffix: "USING parquet", backslashes: true,
 	params: func(address, secret string) map[string]string {
 		return map[string]string{"host": "http://" + address, "http_path": "/sql", "access_token": secret}
 	},
@@ -96,7 +103,11 @@ func each(t *testing.T, test func(*testing.T, *fixture), only ...model.Engine) {
 }
 
 func newFixture(t *testing.T, b backend) *fixture {
-	f := &fixture{backend: b, address: testenv.Need(t, "DRIFTLINE_TEST_"+strings.ToUpper(string(b.engine))), schema: "t" + strings.ToLower(rand.Text()[:8])}
+	f := &fixture{
+		backend: b,
+		address: testenv.Need(t, "DRIFTLINE_TEST_"+strings.ToUpper(string(b.engine))),
+		schema:  "t" + strings.ToLower(rand.Text()[:8]),
+	}
 	if b.engine == model.Snowflake {
 		f.schema = strings.ToUpper(f.schema)
 	}
@@ -150,14 +161,16 @@ func (f *fixture) literal(text string) string {
 func (f *fixture) store(t *testing.T, table drivertest.Table) model.Source {
 	t.Helper()
 	quote := func(name string) string { return f.server.Quote(name) }
-	f.run(t, table.SQL(drivertest.Dialect{Types: f.types, Identifier: quote, Literal: f.literal, Suffix: f.suffix}, f.name(table.Name))...)
+	f.run(t, table.SQL(drivertest.Dialect{Types: f.types, Identifier: quote, Literal: f.literal, Suffix: f.suffix},
+		f.name(table.Name))...)
 	return f.source(table.Name)
 }
 
 // numbers is a query for n rows of one column, n.
 func (f *fixture) numbers(n int) string {
 	return fmt.Sprintf(map[model.Engine]string{
-		model.Trino:      "SELECT a * 1000 + b AS n FROM UNNEST(sequence(0, %d / 1000 - 1)) x (a), UNNEST(sequence(0, 999)) y (b)",
+		model.Trino: "SELECT a * 1000 + b AS n FROM UNNEST(sequence(0, %d / 1000 - 1)) x (a), " +
+			"UNNEST(sequence(0, 999)) y (b)",
 		model.Snowflake:  "SELECT range AS n FROM range(%d)",
 		model.Databricks: "SELECT id AS n FROM range(%d)",
 		model.BigQuery:   "SELECT n FROM UNNEST(GENERATE_ARRAY(0, %d - 1)) AS n",
@@ -179,19 +192,27 @@ func TestSharedSuite(t *testing.T) {
 func TestColumnsMayHaveAnyName(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, f *fixture) {
-		names := []string{"q", "e0", "a b", `say "hi"`, "it's", "back`tick", `back\slash`, "x`; drop table t; --", "${env:home}", "{a:string}", "?"}
+		names := []string{
+			"q", "e0", "a b", `say "hi"`, "it's", "back`tick", `back\slash`, "x`; drop table t; --", "${env:home}",
+			"{a:string}", "?",
+		}
 		if f.engine != model.BigQuery {
 			names = append(names, "a.b")
 		}
-		columns := warehouse.Joined(names, ", ", func(name string) string { return f.literal("v") + " AS " + f.server.Quote(name) })
-		sources := []model.Source{{Connection: f.source("").Connection, Query: "SELECT " + columns + " -- the end\n;\n"}}
+		columns := warehouse.Joined(names, ", ", func(name string) string {
+			return f.literal("v") + " AS " + f.server.Quote(name)
+		})
+		sources := []model.Source{
+			{Connection: f.source("").Connection, Query: "SELECT " + columns + " -- the end\n;\n"},
+		}
 		if f.engine != model.Snowflake {
 			f.run(t, "CREATE VIEW "+f.name("names")+" AS SELECT "+columns)
 			sources = append(sources, f.source("names"))
 		}
 		for _, source := range sources {
 			got, err := drivertest.Read(t, f.open, source)
-			if err != nil || fmt.Sprint(got.Schema().Names()) != fmt.Sprint(names) || strings.Join(got.Values[0], "") != strings.Repeat("v", len(names)) {
+			if err != nil || fmt.Sprint(got.Schema().Names()) != fmt.Sprint(names) ||
+				strings.Join(got.Values[0], "") != strings.Repeat("v", len(names)) {
 				t.Errorf("%s: got %q, %q, %v", source.Name(), got.Schema().Names(), got.Values, err)
 			}
 		}
@@ -202,7 +223,10 @@ func TestEveryPageIsRead(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, f *fixture) {
 		rows := map[bool]int{true: 101_000, false: 10_000}[f.engine == model.Trino || f.engine == model.Databricks]
-		got, err := drivertest.Read(t, f.open, model.Source{Connection: f.source("").Connection, Query: f.numbers(rows)})
+		got, err := drivertest.Read(t, f.open, model.Source{
+			Connection: f.source("").Connection,
+			Query:      f.numbers(rows),
+		})
 		if err != nil || len(got.Values) != rows || got.Values[rows-1][0] != fmt.Sprint(rows-1) {
 			t.Errorf("got %d of %d rows, %v", len(got.Values), rows, err)
 		}

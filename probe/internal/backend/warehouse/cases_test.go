@@ -28,7 +28,10 @@ var namesARule = regexp.MustCompile(`^the column ("(?:[^"\\]|\\.)*"): Trino cann
 
 // lostInLoading lists the cases that turn on what a Trino table does not keep: a number's
 // spelling, a column's zone or a name's capitals. Their local result is that of the two tables.
-var lostInLoading = []string{"differs-header-only-csv", "differs-leading-zero-keys", "differs-leading-zero-values", "types-strict", "schema-intersection"}
+var lostInLoading = []string{
+	"differs-header-only-csv", "differs-leading-zero-keys", "differs-leading-zero-values", "types-strict",
+	"schema-intersection",
+}
 
 // TestRowCasesOnTrino loads each case's two sides into the cluster and compares
 // them there. It leaves out a column that is refused by name, and compares the rest.
@@ -52,7 +55,8 @@ func TestRowCasesOnTrino(t *testing.T) {
 			}
 			if err == nil {
 				f.runCase(t, config, pushed)
-			} else if exit, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "expected.exit")); strings.TrimSpace(string(exit)) == "3" {
+			} else if exit, _ := os.ReadFile(filepath.Join(filepath.Dir(path),
+				"expected.exit")); strings.TrimSpace(string(exit)) == "3" {
 				t.Skip("the case ends, as it should, before there are two tables")
 			} else {
 				t.Error(err)
@@ -81,7 +85,8 @@ func (f *fixture) runCase(t *testing.T, config, pushed compare.Config) {
 	for refusal := namesARule.FindStringSubmatch(fmt.Sprint(err)); refusal != nil; refusal = namesARule.FindStringSubmatch(fmt.Sprint(err)) {
 		t.Log("refused:", err)
 		var column string
-		if json.Unmarshal([]byte(refusal[1]), &column) != nil || strings.Contains(fmt.Sprint(config.PrimaryKeys), column) || len(pushed.Rules) > 50 {
+		if json.Unmarshal([]byte(refusal[1]), &column) != nil || strings.Contains(fmt.Sprint(config.PrimaryKeys),
+			column) || len(pushed.Rules) > 50 {
 			return
 		}
 		pushed.Rules = append([]compare.Rule{{ColumnNames: []string{column}, Ignore: true}}, pushed.Rules...)
@@ -109,7 +114,13 @@ func resultOf(t *testing.T, config compare.Config) (map[string]int64, error) {
 	if s.Pushdown != config.Source.Pushdown {
 		return nil, errors.New("it ran in the wrong place")
 	}
-	result := map[string]int64{"source": s.SourceRows, "target": s.TargetRows, "added": s.Added, "removed": s.Removed, "changed": s.Changed}
+	result := map[string]int64{
+		"source":  s.SourceRows,
+		"target":  s.TargetRows,
+		"added":   s.Added,
+		"removed": s.Removed,
+		"changed": s.Changed,
+	}
 	for _, column := range s.Columns {
 		result["column "+strings.ToLower(column.Name)] = column.Mismatches
 	}
@@ -129,21 +140,26 @@ func (f *fixture) load(t *testing.T, source model.Source, side string) (model.So
 		return source, err
 	}
 	defer conn.Close()
-	relation, err := conn.(driver.RowSource).Attach(t.Context(), engine, driver.AttachRequest{Source: source, Progress: func(int64) {}})
+	relation, err := conn.(driver.RowSource).Attach(t.Context(),
+		engine, driver.AttachRequest{Source: source, Progress: func(int64) {}})
 	if err != nil {
 		return source, err
 	}
 	var names, nulls, spellers []string
 	for _, column := range relation.Columns {
-		if lower := strings.ToLower(column.Name); lower != column.Name && slices.Contains(relation.Schema().Names(), lower) {
+		if lower := strings.ToLower(column.Name); lower != column.Name &&
+			slices.Contains(relation.Schema().Names(), lower) {
 			continue
 		}
 		name, speller := trinoSpelling(column.SQL, column.Type, 0)
-		names, nulls, spellers = append(names, f.server.Quote(column.Name)), append(nulls, "CAST(NULL AS "+name+")"), append(spellers, speller)
+		names = append(names, f.server.Quote(column.Name))
+		nulls = append(nulls, "CAST(NULL AS "+name+")")
+		spellers = append(spellers, speller)
 	}
 	var rows string
 	tuple := "'ROW(' || " + strings.Join(spellers, " || ', ' || ") + " || ')'"
-	if err := engine.DB.QueryRowContext(t.Context(), "SELECT coalesce(string_agg("+tuple+", ', '), '') FROM "+relation.From).Scan(&rows); err != nil {
+	if err := engine.DB.QueryRowContext(t.Context(),
+		"SELECT coalesce(string_agg("+tuple+", ', '), '') FROM "+relation.From).Scan(&rows); err != nil {
 		t.Fatal(err)
 	}
 	if rows = "VALUES " + rows; rows == "VALUES " {
@@ -158,8 +174,10 @@ func (f *fixture) load(t *testing.T, source model.Source, side string) (model.So
 // trinoSpelling gives Trino's name for a type, and DuckDB's SQL that spells a stored value as Trino's SQL.
 func trinoSpelling(value string, t model.Type, depth int) (name, speller string) {
 	name = map[model.Kind]string{
-		model.Boolean: "BOOLEAN", model.Int8: "TINYINT", model.Int16: "SMALLINT", model.Int32: "INTEGER", model.Int64: "BIGINT", model.Int128: "DECIMAL(38, 0)",
-		model.Uint8: "SMALLINT", model.Uint16: "INTEGER", model.Uint32: "BIGINT", model.Uint64: "DECIMAL(20, 0)", model.Float32: "REAL", model.Float64: "DOUBLE",
+		model.Boolean: "BOOLEAN", model.Int8: "TINYINT", model.Int16: "SMALLINT", model.Int32: "INTEGER",
+		model.Int64: "BIGINT", model.Int128: "DECIMAL(38, 0)",
+		model.Uint8: "SMALLINT", model.Uint16: "INTEGER", model.Uint32: "BIGINT", model.Uint64: "DECIMAL(20, 0)",
+		model.Float32: "REAL", model.Float64: "DOUBLE",
 		model.Decimal: warehouse.DecimalType(t.Precision, t.Scale), model.Date: "DATE", model.Time: "TIME(6)",
 		model.Timestamp: fmt.Sprintf("TIMESTAMP(%d)", t.Scale) + map[bool]string{true: " WITH TIME ZONE"}[t.Zone != ""],
 	}[t.Kind]
@@ -167,14 +185,18 @@ func trinoSpelling(value string, t model.Type, depth int) (name, speller string)
 	switch {
 	case t.Kind == model.Array:
 		element, spelled := trinoSpelling(fmt.Sprint("e", depth), *t.Elem, depth+1)
-		name, speller = "ARRAY("+element+")", fmt.Sprintf("'ARRAY[' || array_to_string(list_transform(%s, lambda e%d: %s), ', ') || ']'", value, depth, spelled)
+		name = "ARRAY(" + element + ")"
+		speller = fmt.Sprintf("'ARRAY[' || array_to_string(list_transform(%s, lambda e%d: %s), ', ') || ']'",
+			value, depth, spelled)
 	case t.Kind == model.Struct:
 		var fields, spelled []string
 		for i, field := range t.Fields {
 			name, speller := trinoSpelling(fmt.Sprintf("(%s).f%d", value, i), field.Type, depth)
-			fields, spelled = append(fields, embedded.Identifier(field.Name)+" "+name), append(spelled, speller)
+			fields = append(fields, embedded.Identifier(field.Name)+" "+name)
+			spelled = append(spelled, speller)
 		}
-		name, speller = "ROW("+strings.Join(fields, ", ")+")", "'ROW(' || "+strings.Join(spelled, " || ', ' || ")+" || ')'"
+		name = "ROW(" + strings.Join(fields, ", ") + ")"
+		speller = "'ROW(' || " + strings.Join(spelled, " || ', ' || ") + " || ')'"
 	case t.Kind == model.Binary:
 		name, speller = "VARBINARY", "'X''' || hex("+value+") || ''''"
 	case embedded.IsDuration(t):
@@ -189,5 +211,6 @@ func trinoSpelling(value string, t model.Type, depth int) (name, speller string)
 	if speller == "" {
 		speller = "'''' || replace(" + text + ", '''', '''''') || ''''"
 	}
-	return name, fmt.Sprintf("'CAST(' || CASE WHEN %s IS NULL THEN 'NULL' ELSE %s END || %s", value, speller, embedded.Literal(" AS "+name+")"))
+	return name, fmt.Sprintf("'CAST(' || CASE WHEN %s IS NULL THEN 'NULL' ELSE %s END || %s",
+		value, speller, embedded.Literal(" AS "+name+")"))
 }

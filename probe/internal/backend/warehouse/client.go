@@ -94,7 +94,9 @@ func Each(ctx context.Context, sources []model.Source, describe func(context.Con
 
 // WithColumns describes tables that a listing only named. One that cannot be
 // described keeps its fault, and one dropped meanwhile is left out.
-func WithColumns(ctx context.Context, server Server, connection model.Connection, named []model.Table) (tables []model.Table, _ error) {
+func WithColumns(
+	ctx context.Context, server Server, connection model.Connection, named []model.Table,
+) (tables []model.Table, _ error) {
 	sources := make([]model.Source, len(named))
 	for i, table := range named {
 		sources[i] = model.Source{Connection: connection, Table: table.Name}

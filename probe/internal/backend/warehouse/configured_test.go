@@ -43,10 +43,12 @@ var loadedAs = map[model.Engine]struct{ connection, types string }{
 		`client_id = "id", client_secret = "secret", warehouse_id = "w"`,
 		"BOOLEAN; BIGINT; DECIMAL(12,2); DOUBLE; STRING; DATE; TIMESTAMP; TIMESTAMP_NTZ; VARIANT; BINARY",
 	},
-	model.BigQuery: {`project = "test-project"`, "BOOL; INT64; NUMERIC(38,9); FLOAT64; STRING; DATE; TIMESTAMP; DATETIME; JSON; BYTES"},
+	model.BigQuery: {`project = "test-project"`, "BOOL; INT64; NUMERIC(38,9); FLOAT64; STRING; DATE; TIMESTAMP; " +
+		"DATETIME; JSON; BYTES"},
 	model.ClickHouse: {
 		`password = "secret"`,
-		"Nullable(Bool); Nullable(Int64); Nullable(Decimal(12, 2)); Nullable(Float64); Nullable(String); Nullable(Date32); " +
+		"Nullable(Bool); Nullable(Int64); Nullable(Decimal(12, 2)); Nullable(Float64); Nullable(String); " +
+			"Nullable(Date32); " +
 			"Nullable(DateTime64(6, 'UTC')); Nullable(DateTime64(6)); Nullable(String); Nullable(String)",
 	},
 }
@@ -58,12 +60,14 @@ func TestContractsAreComparedAndAdopted(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		var stored, declared []string
 		for i, native := range strings.Split(loadedAs[f.engine].types, "; ") {
-			stored, declared = append(stored, fmt.Sprintf("c%d %s", i, native)), append(declared, fmt.Sprintf("c%d = %q", i, loadedTypes[i]))
+			stored = append(stored, fmt.Sprintf("c%d %s", i, native))
+			declared = append(declared, fmt.Sprintf("c%d = %q", i, loadedTypes[i]))
 		}
 		if f.engine == model.BigQuery { // the stand-in keeps no sizes
 			declared[2] = `c2 = "decimal(38,9)"`
 		}
-		f.run(t, fmt.Sprintf("CREATE TABLE %s.erp__parts (%s, retyped %s, extra %s) %s", f.schema, strings.Join(stored, ", "), f.types[2], f.types[0], f.suffix))
+		f.run(t, fmt.Sprintf("CREATE TABLE %s.erp__parts (%s, retyped %s, extra %s) %s",
+			f.schema, strings.Join(stored, ", "), f.types[2], f.types[0], f.suffix))
 		path := written(t, "sqlload.toml", `connections.store = { kind = "%s", %s }
 connections.erp = { kind = "odbc" }
 targets.main = { connection = "store", loader_schema = "%s" }
@@ -81,7 +85,8 @@ tables."dbo.parts".columns = { %s, retyped = "text", dropped = "int" }
 			missing += ", or the role has no right to it"
 		}
 		for _, want := range []string{
-			"column 'retyped' is declared text but physical type is float; physical column 'extra' (int) is not declared; " +
+			"column 'retyped' is declared text but physical type is float; " +
+				"physical column 'extra' (int) is not declared; " +
 				"declared column 'dropped' is absent from the physical relation; " + missing,
 			missing,
 		} {
@@ -99,7 +104,8 @@ func (f *fixture) adoptContracts(t *testing.T, path string) string {
 		t.Fatal(err)
 	}
 	f.redirect(file.Project().Targets["main"].Connection)
-	report, err := probe.New(probe.Options{}).InspectContracts(t.Context(), file.Project(), contract.Options{Propose: true, Overwrite: true})
+	report, err := probe.New(probe.Options{}).InspectContracts(t.Context(), file.Project(),
+		contract.Options{Propose: true, Overwrite: true})
 	if err != nil || len(report.Problems) > 0 {
 		t.Fatal(err, report.Problems)
 	}
@@ -118,13 +124,19 @@ func (f *fixture) adoptContracts(t *testing.T, path string) string {
 func TestARefusalNamesAWayOutThatWorks(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, f *fixture) {
-		f.run(t, "CREATE VIEW "+f.name("a")+" AS SELECT 1 AS id, 'Martha' AS v", "CREATE VIEW "+f.name("b")+" AS SELECT 1 AS id, 'Marhta' AS v")
+		f.run(t, "CREATE VIEW "+f.name("a")+" AS SELECT 1 AS id, 'Martha' AS v",
+			"CREATE VIEW "+f.name("b")+" AS SELECT 1 AS id, 'Marhta' AS v")
 		block := fmt.Sprintf(map[model.Engine]string{
-			model.Snowflake:  "type: snowflake, account: test, user: test, password: secret, warehouse: w, database: DB, schema_name: %s",
-			model.Databricks: "type: databricks, server_hostname: h, http_path: /sql, access_token: secret, schema_name: %s",
-			model.BigQuery:   "type: bigquery, project: test-project, dataset: %s",
+			model.Snowflake: "type: snowflake, account: test, user: test, password: secret, warehouse: " +
+				"w, database: DB, schema_name: %s",
+			model.Databricks: "type: databricks, server_hostname: h, http_path: /sql, access_token: " +
+				"secret, schema_name: %s",
+			model.BigQuery: "type: bigquery, project: test-project, dataset: %s",
 		}[f.engine], f.schema)
-		for setting, want := range map[string]string{"": "pushdown: false on both sides", ", pushdown: false": "changed:0"} {
+		for setting, want := range map[string]string{
+			"":                  "pushdown: false on both sides",
+			", pushdown: false": "changed:0",
+		} {
 			config, err := catalog.LoadComparison(written(t, "veridelta.yaml", `source: &s {%s, table: a%s}
 target: {<<: *s, table: b}
 primary_keys: [id]

@@ -36,7 +36,8 @@ func TestOtherWaysToSignIn(t *testing.T) {
 		check := func(verdict model.Verdict, cause string, settings ...string) {
 			t.Helper()
 			source := with(with(f.source("absent"), "password", "", "access_token", ""), settings...)
-			drivertest.CheckFault(t, drivertest.Answers(t, f.open, model.Request{Source: source})[0].Err, verdict, cause)
+			drivertest.CheckFault(t, drivertest.Answers(t, f.open, model.Request{Source: source})[0].Err, verdict,
+				cause)
 		}
 		if f.engine == model.Databricks {
 			check(model.TableMissing, "absent", "client_id", "id", "client_secret", "secret")
@@ -65,7 +66,8 @@ const bigQueryTable = `{"type": "TABLE", "timePartitioning": {"type": "DAY"}, "s
 func TestBigQueryWithAServiceAccount(t *testing.T) {
 	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch w.Header().Set("Content-Type", "application/json"); {
+		w.Header().Set("Content-Type", "application/json")
+		switch {
 		case r.URL.Path == "/token":
 			_, _ = io.WriteString(w, `{"access_token": "granted", "token_type": "Bearer", "expires_in": 3600}`)
 		case r.URL.Path == "/revoked":
@@ -78,17 +80,28 @@ func TestBigQueryWithAServiceAccount(t *testing.T) {
 	}))
 	defer server.Close()
 	source := func(tokens string) model.Source {
-		key, _ := json.Marshal(map[string]string{"type": "service_account", "project_id": "from-key", "private_key": newKey(t, ""), "token_uri": server.URL + tokens})
+		key, _ := json.Marshal(map[string]string{
+			"type":        "service_account",
+			"project_id":  "from-key",
+			"private_key": newKey(t, ""),
+			"token_uri":   server.URL + tokens,
+		})
 		params := map[string]string{"emulator": server.URL, "service_account_key": string(key)}
-		return model.Source{Connection: model.Connection{Engine: model.BigQuery, Params: params}, Table: model.TableName{"shop", "orders"}}
+		return model.Source{
+			Connection: model.Connection{Engine: model.BigQuery, Params: params},
+			Table:      model.TableName{"shop", "orders"},
+		}
 	}
 	for reading, want := range map[model.Reading]string{
-		model.OwnReading:  "a !decimal(10, 2), b decimal(76, 38), c array<!string(5)>, d unknown('GEOGRAPHY'), e unknown('RANGE<DATE>')",
-		model.XorqReading: "a !decimal(38, 9), b decimal(76, 38), c array<!string>, d geospatial:geography;4326, e unknown, _PARTITIONTIME timestamp('UTC')",
+		model.OwnReading: "a !decimal(10, 2), b decimal(76, 38), c array<!string(5)>, d unknown('GEOGRAPHY'), " +
+			"e unknown('RANGE<DATE>')",
+		model.XorqReading: "a !decimal(38, 9), b decimal(76, 38), c array<!string>, d geospatial:geography;4326, " +
+			"e unknown, _PARTITIONTIME timestamp('UTC')",
 	} {
 		if got := drivertest.Schema(t, bigquery.Open, source("/token"), reading).String(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
-	drivertest.CheckFault(t, drivertest.Answers(t, bigquery.Open, model.Request{Source: source("/revoked")})[0].Err, model.Unreachable, "AuthenticationError")
+	drivertest.CheckFault(t, drivertest.Answers(t, bigquery.Open, model.Request{Source: source("/revoked")})[0].Err,
+		model.Unreachable, "AuthenticationError")
 }

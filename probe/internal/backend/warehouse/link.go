@@ -58,7 +58,12 @@ func (l *Link) RoundTrip(req *http.Request) (*http.Response, error) {
 		if req.Body != nil {
 			req.Body.Close()
 		}
-		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader("{}")), Request: req}, nil
+		return &http.Response{
+			StatusCode: http.StatusOK,
+			Header:     http.Header{},
+			Body:       io.NopCloser(strings.NewReader("{}")),
+			Request:    req,
+		}, nil
 	}
 	resp, err := l.transport.RoundTrip(req)
 	if req.Context().Err() == nil {
@@ -75,9 +80,14 @@ func (l *Link) note(req *http.Request, resp *http.Response, err error) {
 		l.failure = failureOf(resp.StatusCode, fmt.Errorf("%s answered %s", where, resp.Status))
 		return
 	}
-	l.failure = &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("cannot connect to %s: %w", where, err), Hint: "check the host and the port, and that the server is up"}
+	l.failure = &driver.Error{
+		Class: "ConnectionError",
+		Err:   fmt.Errorf("cannot connect to %s: %w", where, err),
+		Hint:  "check the host and the port, and that the server is up",
+	}
 	if isTLSFailure(err) {
-		l.failure.Class, l.failure.Hint = "TLSError", "check that the port speaks TLS, and name a private authority's certificate in SSL_CERT_FILE"
+		l.failure.Class = "TLSError"
+		l.failure.Hint = "check that the port speaks TLS, and name a private authority's certificate in SSL_CERT_FILE"
 	}
 	if l.refused != nil {
 		l.refused()
@@ -133,7 +143,11 @@ func (l *Link) explain(err error) error {
 	case l.failure != nil:
 		return l.failure
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
-		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("the reply from %s was cut short", l.engine), Hint: "check that the server is up, and try again"}
+		return &driver.Error{
+			Class: "ConnectionError",
+			Err:   fmt.Errorf("the reply from %s was cut short", l.engine),
+			Hint:  "check that the server is up, and try again",
+		}
 	}
 	// The address of a page in a cloud's store is signed, and so a secret.
 	message := regexp.MustCompile(`(https?://[^\s"?]+)\?[^\s"]*`).ReplaceAllString(err.Error(), "$1")
@@ -156,8 +170,9 @@ func (l *Link) Close() {
 func Retrying(next http.RoundTripper, isTransient func(*http.Response) bool) http.RoundTripper {
 	return &retryablehttp.RoundTripper{Client: &retryablehttp.Client{
 		HTTPClient: &http.Client{
-			Transport:     next,
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }, // a password's header would follow
+			Transport: next,
+			// a password's header would follow
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		RetryMax: 4, RetryWaitMin: 250 * time.Millisecond, RetryWaitMax: 4 * time.Second,
 		Backoff: retryablehttp.DefaultBackoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,
@@ -169,5 +184,6 @@ func Retrying(next http.RoundTripper, isTransient func(*http.Response) bool) htt
 
 // IsBusy reports whether a server, or a gateway before it, asks for the request again later.
 func IsBusy(resp *http.Response) bool {
-	return resp.StatusCode == http.StatusTooManyRequests || resp.StatusCode >= http.StatusBadGateway && resp.StatusCode <= http.StatusGatewayTimeout
+	return resp.StatusCode == http.StatusTooManyRequests ||
+		resp.StatusCode >= http.StatusBadGateway && resp.StatusCode <= http.StatusGatewayTimeout
 }

@@ -41,9 +41,11 @@ func (p pushdown) Table(ctx context.Context, source model.Source) (driver.Server
 			value = p.comparer.Plain(value, column.Type)
 		}
 		// Names of our own, which no alias in the statements can capture.
-		table.Columns, values = append(table.Columns, fmt.Sprintf("x.c%d", i)), append(values, fmt.Sprintf("%s AS c%d", value, i))
+		table.Columns = append(table.Columns, fmt.Sprintf("x.c%d", i))
+		values = append(values, fmt.Sprintf("%s AS c%d", value, i))
 	}
-	table.From = fmt.Sprintf("(SELECT %s FROM %s AS %s)", strings.Join(values, ", "), p.server.Quote(source.Table...), p.server.Quote("q"))
+	table.From = fmt.Sprintf("(SELECT %s FROM %s AS %s)",
+		strings.Join(values, ", "), p.server.Quote(source.Table...), p.server.Quote("q"))
 	return table, found.Err
 }
 

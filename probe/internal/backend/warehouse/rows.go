@@ -16,7 +16,9 @@ import (
 const batchSize = 1024
 
 // Attach implements [driver.RowSource]. One statement reads the whole source.
-func (c *Conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.AttachRequest) (embedded.Relation, error) {
+func (c *Conn) Attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
+) (embedded.Relation, error) {
 	found := c.describe(ctx, req.Source)[0]
 	if found.Err != nil {
 		return embedded.Relation{}, found.Err
@@ -24,7 +26,8 @@ func (c *Conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.A
 	if req.SchemaOnly {
 		return engine.Load(ctx, found.Schema, nil, req.Progress)
 	}
-	from, names := c.server.Quote(req.Source.Table...)+" AS "+c.server.Quote("q"), found.Schema.Names()
+	from := c.server.Quote(req.Source.Table...) + " AS " + c.server.Quote("q")
+	names := found.Schema.Names()
 	if req.Source.Query != "" {
 		from, names = c.server.Subquery(queryOf(req.Source), found.Schema)
 	}
@@ -47,15 +50,22 @@ func (c *Conn) Attach(ctx context.Context, engine *embedded.Engine, req driver.A
 // confirmEmpty tells an empty table from an empty reply, which some clients cannot.
 func (c *Conn) confirmEmpty(ctx context.Context, from string) error {
 	count := c.server.Exact("count(*)", model.Type{Kind: model.Int64})
-	rows, err := awaitValue(ctx, func() ([][]string, error) { return Texts(ctx, c.server, "SELECT "+count+" FROM "+from, 1) })
+	rows, err := awaitValue(ctx, func() ([][]string, error) {
+		return Texts(ctx, c.server, "SELECT "+count+" FROM "+from, 1)
+	})
 	if err == nil && (len(rows) != 1 || rows[0][0] != "0") {
-		return &driver.Error{Class: "ConnectionError", Err: fmt.Errorf("%s sent no rows of a source that is not empty", c.link.engine)}
+		return &driver.Error{
+			Class: "ConnectionError",
+			Err:   fmt.Errorf("%s sent no rows of a source that is not empty", c.link.engine),
+		}
 	}
 	return c.explain(ctx, err)
 }
 
 // stream fetches and decodes rows while the caller stores the ones before.
-func (c *Conn) stream(ctx context.Context, statement string, decode func([]any) ([]sqldriver.Value, error)) iter.Seq2[[]sqldriver.Value, error] {
+func (c *Conn) stream(
+	ctx context.Context, statement string, decode func([]any) ([]sqldriver.Value, error),
+) iter.Seq2[[]sqldriver.Value, error] {
 	return func(yield func([]sqldriver.Value, error) bool) {
 		fetching, stop := context.WithCancel(ctx)
 		defer stop()
@@ -83,7 +93,12 @@ func (c *Conn) stream(ctx context.Context, statement string, decode func([]any) 
 	}
 }
 
-func (c *Conn) fetch(ctx context.Context, statement string, decode func([]any) ([]sqldriver.Value, error), batches chan<- [][]sqldriver.Value) error {
+func (c *Conn) fetch(
+	ctx context.Context,
+	statement string,
+	decode func([]any) ([]sqldriver.Value, error),
+	batches chan<- [][]sqldriver.Value,
+) error {
 	var batch [][]sqldriver.Value
 	flush := func() error {
 		select {
@@ -99,7 +114,8 @@ func (c *Conn) fetch(ctx context.Context, statement string, decode func([]any) (
 		if err != nil {
 			return &driver.Error{Class: "ValueError", Err: err}
 		}
-		if batch = append(batch, row); len(batch) < batchSize {
+		batch = append(batch, row)
+		if len(batch) < batchSize {
 			return nil
 		}
 		return flush()

@@ -32,7 +32,8 @@ func newStage(source model.Schema) *stage {
 			column.Type.Scale = 6
 			s.fine = append(s.fine, &fineColumn{place: i})
 		}
-		s.schema, s.decoders = append(s.schema, column), append(s.decoders, decoderOf(column.Type))
+		s.schema = append(s.schema, column)
+		s.decoders = append(s.decoders, decoderOf(column.Type))
 	}
 	for range s.fine {
 		s.schema = append(s.schema, model.Column{Type: model.Type{Kind: model.Int64}})
@@ -54,7 +55,8 @@ func (s *stage) decode(fields []any) (_ []sqldriver.Value, err error) {
 		if stamp, ok := row[column.place].(time.Time); ok {
 			nanos := int64(stamp.Nanosecond() % 1000)
 			row[column.place], row[len(fields)+i] = stamp.Add(-time.Duration(nanos)), nanos
-			column.hasNanos, column.wide = column.hasNanos || nanos != 0, column.wide || !fitsNanos(stamp)
+			column.hasNanos = column.hasNanos || nanos != 0
+			column.wide = column.wide || !fitsNanos(stamp)
 		}
 	}
 	return row, nil

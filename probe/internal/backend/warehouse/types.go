@@ -26,7 +26,8 @@ func SplitType(native string) (words string, args []string, ok bool) {
 		case b == '\'' || b == '"' || b == '`':
 			quote = b
 		case b == '(' || b == '<':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				start = i + 1
 				outside.WriteByte(' ')
 			}
@@ -35,7 +36,8 @@ func SplitType(native string) (words string, args []string, ok bool) {
 				return "", nil, false
 			}
 			if arg := strings.TrimSpace(native[start:i]); depth == 1 && (arg != "" || b == ',') {
-				args, start = append(args, arg), i+1
+				args = append(args, arg)
+				start = i + 1
 			}
 			if b != ',' {
 				depth--

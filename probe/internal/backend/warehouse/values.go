@@ -22,8 +22,9 @@ type decoder func(field any) (any, error)
 
 var (
 	errNotUTF8    = errors.New("holds bytes that are not UTF-8 text")
-	errNanosRange = errors.New("holds both nanoseconds and a year outside 1678 to 2261, which no one type compares exactly")
-	errTooFine    = errors.New("holds a time finer than a nanosecond")
+	errNanosRange = errors.New("holds both nanoseconds and a year outside 1678 to 2261, " +
+		"which no one type compares exactly")
+	errTooFine = errors.New("holds a time finer than a nanosecond")
 )
 
 // decoderOf takes a Go value of the type's kind, or text: digits for a number,
@@ -165,7 +166,8 @@ func parseDecimal(text string, t model.Type) (any, error) {
 
 // unscaled returns a number's digits once its point has moved right by scale.
 func unscaled(text string, scale int) (*big.Int, error) {
-	if whole, fraction, _ := strings.Cut(text, "."); len(fraction) == scale { // as nearly always, and several times faster
+	// as nearly always, and several times faster
+	if whole, fraction, _ := strings.Cut(text, "."); len(fraction) == scale {
 		if digits, ok := new(big.Int).SetString(whole+fraction, 10); ok {
 			return digits, nil
 		}

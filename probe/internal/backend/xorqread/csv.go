@@ -38,7 +38,8 @@ func CSV(r io.Reader, options map[string]any, declared model.Schema) (model.Sche
 	indexCells := max(0, len(row)-len(names))
 	for count := 1; row != nil; count++ {
 		if len(row) > indexCells+len(names) {
-			return nil, fmt.Errorf("line %d has %d fields, but the rows before it have %d", records.line, len(row), indexCells+len(names))
+			return nil, fmt.Errorf("line %d has %d fields, but the rows before it have %d",
+				records.line, len(row), indexCells+len(names))
 		}
 		for i := range columns {
 			cell := ""
@@ -102,7 +103,8 @@ func distinctNames(header []string) []string {
 	var named, unnamed []int
 	for i, cell := range header {
 		if cell == "" {
-			cell, unnamed = "Unnamed: "+strconv.Itoa(i), append(unnamed, i)
+			cell = "Unnamed: " + strconv.Itoa(i)
+			unnamed = append(unnamed, i)
 		} else {
 			named = append(named, i)
 		}

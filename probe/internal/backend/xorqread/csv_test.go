@@ -18,7 +18,8 @@ func TestCSVInfersAsPandasDoes(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"integers", "a,b,c\n+1, 7,007\n-2,8 ,\"9\"\n", "a int64, b int64, c int64"},
 		{"a gap makes a float", "a,b\n1,1\n,NA\n", "a float64, b float64"},
-		{"unsigned", "a,b,c,d\n18446744073709551615,18446744073709551615,18446744073709551615,18446744073709551616\n1,,-1,1\n", "a uint64, b string, c string, d string"},
+		{"unsigned", "a,b,c,d\n18446744073709551615,18446744073709551615,18446744073709551615,18446744073709551616\n" +
+			"1,,-1,1\n", "a uint64, b string, c string, d string"},
 		{"floats", "a,b,c,d\n.5,5.,1e3,-Infinity\n", "a float64, b float64, c float64, d float64"},
 		{"not floats", "a,b,c,d\n1e400,0x1,1_000,2024-01-02\n", "a string, b string, c string, d string"},
 		{"booleans", "a,b\ntRue, true\n,false\n", "a boolean, b string"},
@@ -87,8 +88,10 @@ func TestCSVAgreesWithXorqOnRandomFiles(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(words ...string) string { return words[random.IntN(len(words))] }
 	values := []string{
-		"1", "-1", "+0", " 7", "7 ", "007", "1.5", ".5", "5.", ".", "1e3", "1e", "1E-2 ", "1e400", "inf", "+Infinity", " inf", "nan", "NAN", "NA", " NA",
-		"", " ", `""`, `"3"`, `"a,b"`, `"1"2`, `x"y`, "true", "FALSE", "tRuE", "x", "0x1", "1_0", "2024-01-02", "None", "-",
+		"1", "-1", "+0", " 7", "7 ", "007", "1.5", ".5", "5.", ".", "1e3", "1e", "1E-2 ", "1e400", "inf", "+Infinity",
+		" inf", "nan", "NAN", "NA", " NA",
+		"", " ", `""`, `"3"`, `"a,b"`, `"1"2`, `x"y`, "true", "FALSE", "tRuE", "x", "0x1", "1_0", "2024-01-02", "None",
+		"-",
 		"9223372036854775807", "9223372036854775808", "-9223372036854775809", "18446744073709551616",
 	}
 	dir := t.TempDir()
@@ -98,14 +101,16 @@ func TestCSVAgreesWithXorqOnRandomFiles(t *testing.T) {
 		for line := range 1 + random.IntN(4) {
 			cells := make([]string, 2+random.IntN(12)/11-random.IntN(12)/11)
 			for i := range cells {
-				if cells[i] = pick(values...); line == 0 {
+				cells[i] = pick(values...)
+				if line == 0 {
 					cells[i] = pick("a", "a", "a.1", "", "Unnamed: 1", `"b c"`)
 				}
 			}
 			lines = append(lines, strings.Join(cells, ","))
 		}
 		paths = append(paths, filepath.Join(dir, strconv.Itoa(i)+".csv"))
-		if err := os.WriteFile(paths[i], []byte(strings.Join(lines, pick("\n", "\r\n", "\n\n"))+pick("", "\n")), 0o600); err != nil {
+		if err := os.WriteFile(paths[i], []byte(strings.Join(lines, pick("\n", "\r\n", "\n\n"))+pick("", "\n")),
+			0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -90,7 +90,8 @@ func valueType(node schema.Node, hint arrow.DataType) (t model.Type, err error) 
 	switch converted := node.ConvertedType(); {
 	case !isGroup:
 		t, err = leafType(node.(*schema.PrimitiveNode), hint)
-	case group.NumFields() == 1 && (converted == schema.ConvertedTypes.Map || converted == schema.ConvertedTypes.MapKeyValue):
+	case group.NumFields() == 1 &&
+		(converted == schema.ConvertedTypes.Map || converted == schema.ConvertedTypes.MapKeyValue):
 		t, err = mapType(group.Field(0), child(hint, 0))
 	case group.NumFields() == 1 && converted == schema.ConvertedTypes.List:
 		t, err = listType(group, child(hint, 0))

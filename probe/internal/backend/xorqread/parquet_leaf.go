@@ -16,7 +16,8 @@ var physicalKinds = map[parquet.Type]model.Kind{
 }
 
 var timeUnits = map[schema.TimeUnitType]arrow.TimeUnit{
-	schema.TimeUnitMillis: arrow.Millisecond, schema.TimeUnitMicros: arrow.Microsecond, schema.TimeUnitNanos: arrow.Nanosecond,
+	schema.TimeUnitMillis: arrow.Millisecond, schema.TimeUnitMicros: arrow.Microsecond,
+	schema.TimeUnitNanos: arrow.Nanosecond,
 }
 
 func leafType(node *schema.PrimitiveNode, hint arrow.DataType) (model.Type, error) {
@@ -34,7 +35,12 @@ func leafType(node *schema.PrimitiveNode, hint arrow.DataType) (model.Type, erro
 	kind := physicalKinds[node.PhysicalType()]
 	switch logical := node.LogicalType().(type) {
 	case schema.DecimalLogicalType:
-		return model.Type{Kind: model.Decimal, Precision: int(logical.Precision()), Scale: int(logical.Scale()), HasScale: true}, nil
+		return model.Type{
+			Kind:      model.Decimal,
+			Precision: int(logical.Precision()),
+			Scale:     int(logical.Scale()),
+			HasScale:  true,
+		}, nil
 	case schema.TimestampLogicalType:
 		unit, zone := timeUnits[logical.TimeUnit()], ""
 		if written != nil && written.Unit == unit {
@@ -44,7 +50,8 @@ func leafType(node *schema.PrimitiveNode, hint arrow.DataType) (model.Type, erro
 		}
 		return timestamp(unit, zone), nil
 	case schema.IntLogicalType:
-		if kind = model.Kind(fmt.Sprint("int", logical.BitWidth())); !logical.IsSigned() {
+		kind = model.Kind(fmt.Sprint("int", logical.BitWidth()))
+		if !logical.IsSigned() {
 			kind = "u" + kind
 		}
 	case schema.StringLogicalType, schema.JSONLogicalType:

@@ -30,7 +30,8 @@ func writeParquet(t *testing.T, column arrow.DataType, options ...pqarrow.Writer
 		t.Fatal(err)
 	}
 	fields := []arrow.Field{{Name: "c", Type: column, Nullable: true}}
-	writer, err := pqarrow.NewFileWriter(arrow.NewSchema(fields, nil), out, nil, pqarrow.NewArrowWriterProperties(options...))
+	writer, err := pqarrow.NewFileWriter(arrow.NewSchema(fields, nil), out, nil,
+		pqarrow.NewArrowWriterProperties(options...))
 	if err == nil {
 		err = writer.Close()
 	}
@@ -51,7 +52,8 @@ func TestParquetReadsAsDataFusionDoes(t *testing.T) {
 		{arrow.ListOfNonNullable(arrow.BinaryTypes.Binary), "c array<!binary>", "c array<!binary>"},
 		{&arrow.Decimal256Type{Precision: 50, Scale: 2}, "c decimal(50, 2)", "c decimal(50, 2)"},
 		{tokyo, "c timestamp('Asia/Tokyo', 6)", "c timestamp('UTC', 6)"},
-		{arrow.MapOf(arrow.BinaryTypes.String, tokyo), "c map<!string, timestamp('Asia/Tokyo', 6)>", "c map<!string, timestamp('UTC', 6)>"},
+		{arrow.MapOf(arrow.BinaryTypes.String, tokyo), "c map<!string, timestamp('Asia/Tokyo', 6)>",
+			"c map<!string, timestamp('UTC', 6)>"},
 		{extensions.NewUUIDType(), "error", "error"},
 	} {
 		if got := spelled(readParquet(writeParquet(t, c.column, pqarrow.WithStoreSchema()))); got != c.hinted {
@@ -64,7 +66,8 @@ func TestParquetReadsAsDataFusionDoes(t *testing.T) {
 }
 
 func TestParquetAgreesWithXorqOnPublicFiles(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(requiredVariable(t, "DRIFTLINE_TEST_SHARED"), "public/parquet-testing/*.parquet"))
+	paths, _ := filepath.Glob(filepath.Join(requiredVariable(t, "DRIFTLINE_TEST_SHARED"),
+		"public/parquet-testing/*.parquet"))
 	// Arrow's Go reader cannot decode this footer at all.
 	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.Contains(path, "unknown-logical-type") })
 	if len(paths) == 0 {

@@ -20,7 +20,8 @@ func To(ctx context.Context, folders ...string) context.Context {
 	for i, folder := range folders {
 		resolved[i], _ = resolve(folder, 0) // "" holds nothing
 	}
-	return context.WithValue(ctx, foldersKey{}, slices.DeleteFunc(resolved, func(folder string) bool { return folder == "" }))
+	return context.WithValue(ctx, foldersKey{},
+		slices.DeleteFunc(resolved, func(folder string) bool { return folder == "" }))
 }
 
 // Folders returns the absolute folders of ctx, and whether it is confined at all.

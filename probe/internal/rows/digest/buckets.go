@@ -27,7 +27,9 @@ func (q *Query) Read(ctx context.Context, snapshot Snapshot) (*Sums, error) {
 	}
 	err := snapshot.Each(ctx, q.Sums(), func(row []string) {
 		bucket, doubt := &sums[number(row[0], Buckets)], number(row[3], int64(len(q.reasons)+2))
-		bucket.rows, bucket.sums, bucket.doubtful = number(row[1], 1<<62), [2]string(row[4:]), doubt > 0 || row[2] != row[1]
+		bucket.rows = number(row[1], 1<<62)
+		bucket.sums = [2]string(row[4:])
+		bucket.doubtful = doubt > 0 || row[2] != row[1]
 		if doubt > 1 {
 			fault = errors.New(q.reasons[doubt-2])
 		}
@@ -56,7 +58,8 @@ func Compare(source, target *Sums) (split Split) {
 	for b := range Buckets {
 		switch s, t := source[b], target[b]; {
 		case s != t || s.doubtful:
-			split.Fetch, split.Rows = append(split.Fetch, b), [2]int64{split.Rows[0] + s.rows, split.Rows[1] + t.rows}
+			split.Fetch = append(split.Fetch, b)
+			split.Rows = [2]int64{split.Rows[0] + s.rows, split.Rows[1] + t.rows}
 		case s.rows > 0:
 			split.Proven, split.Pairs = split.Proven+1, split.Pairs+s.rows
 		}

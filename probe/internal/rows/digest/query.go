@@ -36,7 +36,8 @@ func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) 
 		q := &Query{table: tables[i], salt: salt, isUnique: rowsql.IsUniqueBy(plan, side, tables[i].UniqueBy)}
 		for _, column := range rowsql.Columns(plan) {
 			if operand := column.On(side); operand != nil {
-				q.ruleOut(tables[i].Columns[operand.Index].Retypes, f("the column %q of the %s holds a value that changes its type", column.Name, side))
+				q.ruleOut(tables[i].Columns[operand.Index].Retypes,
+					fmt.Sprintf("the column %q of the %s holds a value that changes its type", column.Name, side))
 			}
 		}
 		queries[i] = q
@@ -47,7 +48,8 @@ func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) 
 		}
 	}
 	if key := plan.Keys[0]; len(plan.Keys) == 1 && len(key.Source.Steps)+len(key.Target.Steps) == 0 {
-		if source, target := tables[0].Columns[key.Source.Index].Integer, tables[1].Columns[key.Target.Index].Integer; source != "" && target != "" {
+		if source, target := tables[0].Columns[key.Source.Index].Integer,
+			tables[1].Columns[key.Target.Index].Integer; source != "" && target != "" {
 			queries[0].integerKey, queries[1].integerKey = source, target
 		}
 	}
@@ -56,7 +58,8 @@ func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) 
 
 func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 	// Where both sides have the same steps, values that are equal part of the way are equal at the end.
-	mayStopShort := !isKey && column.Source.Read.Equal(column.Target.Read) && reflect.DeepEqual(column.Source.Steps, column.Target.Steps)
+	mayStopShort := !isKey && column.Source.Read.Equal(column.Target.Read) &&
+		reflect.DeepEqual(column.Source.Steps, column.Target.Steps)
 	var values [2]value
 	for i, side := range rowsql.BothSides {
 		v, operand := &values[i], column.On(side)
@@ -65,8 +68,11 @@ func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 		for len(left) > 0 && (!mayStopShort || left[0].Op != compare.OpPadZeros) && v.apply(left[0]) {
 			left, v.Bare = left[1:], ""
 		}
-		showsSignOfZero := v.Form == Float && slices.ContainsFunc(left, func(step compare.Step) bool { return step.To.Kind == model.String })
-		if len(left) > 0 && (!mayStopShort || showsSignOfZero || !column.Match.NullsMatch && slices.ContainsFunc(left, makesNull)) {
+		showsSignOfZero := v.Form == Float && slices.ContainsFunc(left, func(step compare.Step) bool {
+			return step.To.Kind == model.String
+		})
+		if len(left) > 0 &&
+			(!mayStopShort || showsSignOfZero || !column.Match.NullsMatch && slices.ContainsFunc(left, makesNull)) {
 			return fmt.Errorf("%s cannot apply %s to the column %q exactly", v.Engine, left[0].Op, column.Name)
 		}
 		if mayStopShort {
@@ -77,8 +83,10 @@ func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 	if column.Match.Method == compare.Never {
 		return fmt.Errorf("strict_types keeps the two types of the column %q apart", column.Name)
 	}
-	if source.Form == "" || source.Form != target.Form || source.Form == List && !column.Source.Read.Equal(column.Target.Read) {
-		return fmt.Errorf("the column %q has no encoding that both servers share, as %s and %s", column.Name, column.Source.Type, column.Target.Type)
+	if source.Form == "" || source.Form != target.Form ||
+		source.Form == List && !column.Source.Read.Equal(column.Target.Read) {
+		return fmt.Errorf("the column %q has no encoding that both servers share, as %s and %s",
+			column.Name, column.Source.Type, column.Target.Type)
 	}
 	for i, v := range values {
 		queries[i].add(v, max(source.Scale, target.Scale), column, isKey)
@@ -97,7 +105,7 @@ func (q *Query) add(v value, scale int, column compare.Column, isKey bool) {
 	}
 	for _, inexact := range append(v.rough, v.Unsure) {
 		if isKey { // it might repeat a key in another bucket
-			q.ruleOut(inexact, f("%s cannot spell every value of the key %q exactly", v.Engine, column.Name))
+			q.ruleOut(inexact, fmt.Sprintf("%s cannot spell every value of the key %q exactly", v.Engine, column.Name))
 		} else if inexact != "" {
 			q.doubtful = append(q.doubtful, inexact)
 		}
@@ -109,11 +117,14 @@ func (q *Query) add(v value, scale int, column compare.Column, isKey bool) {
 
 func (q *Query) ruleOut(condition, reason string) {
 	if condition != "" {
-		q.unfit, q.reasons = append(q.unfit, condition), append(q.reasons, reason)
+		q.unfit = append(q.unfit, condition)
+		q.reasons = append(q.reasons, reason)
 	}
 }
 
-func (q *Query) hash(parts ...string) string { return f(q.table.Hash, q.table.Concat(parts...)) }
+func (q *Query) hash(parts ...string) string {
+	return fmt.Sprintf(q.table.Hash, q.table.Concat(parts...))
+}
 
 // identity is equal for equal keys.
 func (q *Query) identity() string {
@@ -128,7 +139,7 @@ func (q *Query) bucket() string {
 	if q.integerKey == "" {
 		number = q.table.Word(number, 0)
 	}
-	return f("coalesce(abs(%s %% %d), 0)", number, Buckets)
+	return fmt.Sprintf("coalesce(abs(%s %% %d), 0)", number, Buckets)
 }
 
 // Sums gives, for each bucket: its number, its rows, how many of them have a hash,
@@ -136,11 +147,14 @@ func (q *Query) bucket() string {
 func (q *Query) Sums() string {
 	var ruledOut []string
 	for i, condition := range q.unfit {
-		ruledOut = append(ruledOut, f(" WHEN %s THEN %d", condition, i+2))
+		ruledOut = append(ruledOut, fmt.Sprintf(" WHEN %s THEN %d", condition, i+2))
 	}
-	doubt := f("CASE%s WHEN %s THEN 1 ELSE 0 END", strings.Join(ruledOut, ""), strings.Join(q.doubtful, " OR "))
-	return f("SELECT b, count(*), count(h), max(doubt), sum(%s), sum(%s)\nFROM (SELECT %s AS b, %s AS doubt,\n%s AS h\nFROM %s %s) hashed\nGROUP BY b",
-		q.table.Word("h", 0), q.table.Word("h", 1), q.bucket(), doubt, q.hash(append([]string{q.salt}, q.row...)...), q.table.From, q.table.Fence)
+	doubt := fmt.Sprintf("CASE%s WHEN %s THEN 1 ELSE 0 END",
+		strings.Join(ruledOut, ""), strings.Join(q.doubtful, " OR "))
+	return fmt.Sprintf("SELECT b, count(*), count(h), max(doubt), sum(%s), sum(%s)\n"+
+		"FROM (SELECT %s AS b, %s AS doubt,\n%s AS h\nFROM %s %s) hashed\nGROUP BY b",
+		q.table.Word("h", 0), q.table.Word("h", 1), q.bucket(), doubt, q.hash(append([]string{q.salt}, q.row...)...),
+		q.table.From, q.table.Fence)
 }
 
 // Repeats lists the buckets in which a key repeats. It is empty if the server ensures that none does.
@@ -148,7 +162,8 @@ func (q *Query) Repeats() string {
 	if q.isUnique {
 		return ""
 	}
-	return f("SELECT DISTINCT b FROM (SELECT %s AS b, %s AS k FROM %s) hashed GROUP BY k, b HAVING count(*) > 1", q.bucket(), q.identity(), q.table.From)
+	return fmt.Sprintf("SELECT DISTINCT b FROM (SELECT %s AS b, %s AS k FROM %s) hashed GROUP BY k, "+
+		"b HAVING count(*) > 1", q.bucket(), q.identity(), q.table.From)
 }
 
 // Within is true of the rows in these buckets.
@@ -156,5 +171,5 @@ func (q *Query) Within(buckets []int) string {
 	if len(buckets) == 0 {
 		return "FALSE"
 	}
-	return f("%s IN (%s)", q.bucket(), strings.ReplaceAll(strings.Trim(fmt.Sprint(buckets), "[]"), " ", ","))
+	return fmt.Sprintf("%s IN (%s)", q.bucket(), strings.ReplaceAll(strings.Trim(fmt.Sprint(buckets), "[]"), " ", ","))
 }

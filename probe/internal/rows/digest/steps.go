@@ -12,8 +12,6 @@ import (
 	"driftline/probe/internal/rows/textual"
 )
 
-func f(format string, args ...any) string { return fmt.Sprintf(format, args...) }
-
 // A value is a column on its way through a rule's steps.
 type value struct {
 	*Dialect
@@ -29,7 +27,7 @@ func (v *value) apply(step compare.Step) (done bool) {
 	case step.Op == compare.OpTimezone:
 		return true
 	case step.Op == compare.OpNullValues && (v.Form == Text || v.Form == Number):
-		v.SQL = f("CASE WHEN %s THEN NULL ELSE %s END", v.isOneOf(v.SQL, v.sentinels(step)...), v.SQL)
+		v.SQL = fmt.Sprintf("CASE WHEN %s THEN NULL ELSE %s END", v.isOneOf(v.SQL, v.sentinels(step)...), v.SQL)
 	case step.Op == compare.OpValueMap:
 		return v.mapValues(step.Replacements)
 	case step.Op == compare.OpTrim:
@@ -41,7 +39,8 @@ func (v *value) apply(step compare.Step) (done bool) {
 	case step.Op == compare.OpCast && isInteger && step.To.Kind == model.String:
 		v.Form = Text
 	case step.Op == compare.OpCast:
-		return step.To.Kind == model.Int64 && (isInteger || step.From.Kind == model.Boolean) || step.To.Kind.IsFloat() && step.From.Kind.IsFloat()
+		return step.To.Kind == model.Int64 && (isInteger || step.From.Kind == model.Boolean) ||
+			step.To.Kind.IsFloat() && step.From.Kind.IsFloat()
 	default:
 		return false
 	}
@@ -75,7 +74,7 @@ func (v *value) isOneOf(sql string, texts ...string) string {
 	if len(literals) == 0 {
 		return "FALSE"
 	}
-	return f("%s IN (%s)", f(v.Bytes, sql), strings.Join(literals, ", "))
+	return fmt.Sprintf("%s IN (%s)", fmt.Sprintf(v.Bytes, sql), strings.Join(literals, ", "))
 }
 
 func (v *value) mapValues(entries []compare.Replacement) bool {
@@ -85,36 +84,42 @@ func (v *value) mapValues(entries []compare.Replacement) bool {
 		if !ok {
 			return false
 		}
-		cases = append(cases, f("WHEN %s THEN %s", v.isOneOf(v.SQL, entry.From), to))
+		cases = append(cases, fmt.Sprintf("WHEN %s THEN %s", v.isOneOf(v.SQL, entry.From), to))
 	}
-	v.SQL = f("CASE %s ELSE %s END", strings.Join(cases, " "), v.SQL)
+	v.SQL = fmt.Sprintf("CASE %s ELSE %s END", strings.Join(cases, " "), v.SQL)
 	return true
 }
 
 // trim strips only spaces, which is all that every server can do fast.
 func (v *value) trim(mode compare.WhitespaceMode) {
-	ends := map[compare.WhitespaceMode]string{compare.TrimLeft: "LEADING", compare.TrimRight: "TRAILING", compare.TrimBoth: "BOTH"}[mode]
-	v.SQL = f("trim(%s ' ' FROM %s)", ends, v.SQL)
+	ends := map[compare.WhitespaceMode]string{
+		compare.TrimLeft:  "LEADING",
+		compare.TrimRight: "TRAILING",
+		compare.TrimBoth:  "BOTH",
+	}[mode]
+	v.SQL = fmt.Sprintf("trim(%s ' ' FROM %s)", ends, v.SQL)
 	blanks := strings.Split(textual.Whitespace, "")
 	if mode != compare.TrimRight {
-		v.rough = append(v.rough, v.isOneOf(f("left(%s, 1)", v.SQL), blanks...))
+		v.rough = append(v.rough, v.isOneOf(fmt.Sprintf("left(%s, 1)", v.SQL), blanks...))
 	}
 	if mode != compare.TrimLeft {
-		v.rough = append(v.rough, v.isOneOf(f("right(%s, 1)", v.SQL), blanks...))
+		v.rough = append(v.rough, v.isOneOf(fmt.Sprintf("right(%s, 1)", v.SQL), blanks...))
 	}
 }
 
 // lower changes only text that is all ASCII, since servers disagree about the rest.
 func (v *value) lower() {
-	beyondASCII := f("octet_length(%[1]s) > char_length(%[1]s)", v.SQL)
-	v.SQL = f("CASE WHEN %s THEN %[2]s ELSE lower(%[2]s) END", beyondASCII, v.SQL)
+	beyondASCII := fmt.Sprintf("octet_length(%[1]s) > char_length(%[1]s)", v.SQL)
+	v.SQL = fmt.Sprintf("CASE WHEN %s THEN %[2]s ELSE lower(%[2]s) END", beyondASCII, v.SQL)
 	v.rough = append(v.rough, beyondASCII)
 }
 
 func (v *value) pad(width int) {
-	signed := v.Concat(f("left(%s, 1)", v.SQL), f("lpad(substr(%s, 2), %d, '0')", v.SQL, max(width-1, 0)))
-	v.Form, v.SQL = Text, f("CASE WHEN char_length(%[1]s) >= %[2]d THEN %[1]s WHEN %[3]s THEN %[4]s ELSE lpad(%[1]s, %[2]d, '0') END",
-		v.SQL, width, v.isOneOf(f("left(%s, 1)", v.SQL), "-", "+"), signed)
+	signed := v.Concat(fmt.Sprintf("left(%s, 1)", v.SQL), fmt.Sprintf("lpad(substr(%s, 2), %d, '0')",
+		v.SQL, max(width-1, 0)))
+	v.Form, v.SQL = Text, fmt.Sprintf("CASE WHEN char_length(%[1]s) >= %[2]d THEN %[1]s WHEN %[3]s THEN %[4]s ELSE "+
+		"lpad(%[1]s, %[2]d, '0') END",
+		v.SQL, width, v.isOneOf(fmt.Sprintf("left(%s, 1)", v.SQL), "-", "+"), signed)
 }
 
 func (v *value) cheapest() string { return cmp.Or(v.Bare, v.SQL) }
@@ -123,7 +128,7 @@ func (v *value) cheapest() string { return cmp.Or(v.Bare, v.SQL) }
 // They show where they end, and NULL apart from any value.
 func (v *value) encode(scale int) []string {
 	if v.Form == Text || v.Form == List {
-		return []string{f("octet_length(%s)", v.SQL), "':'", v.SQL}
+		return []string{fmt.Sprintf("octet_length(%s)", v.SQL), "':'", v.SQL}
 	}
 	padding := strings.Repeat("0", scale-v.Scale)
 	if padding == "" {
@@ -132,5 +137,5 @@ func (v *value) encode(scale int) []string {
 	if v.Scale == 0 {
 		padding = "." + padding
 	}
-	return []string{v.cheapest(), f("CASE WHEN %s IS NULL THEN ',' ELSE '%s,' END", v.cheapest(), padding)}
+	return []string{v.cheapest(), fmt.Sprintf("CASE WHEN %s IS NULL THEN ',' ELSE '%s,' END", v.cheapest(), padding)}
 }

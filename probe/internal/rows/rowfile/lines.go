@@ -37,7 +37,9 @@ func newLines(out *bufio.Writer, dialect *rowsql.Embedded, columns []Column, for
 	}
 	switch format {
 	case model.FormatCSV:
-		return &lines{out, "concat(" + strings.Join(values, ", ',', ") + ")", strings.Join(names, ",") + "\n", "\n", "\n"}
+		return &lines{
+			out, "concat(" + strings.Join(values, ", ',', ") + ")", strings.Join(names, ",") + "\n", "\n", "\n",
+		}
 	case model.FormatJSON:
 		return &lines{out, rowsql.JSONObject(names, values), "[\n", ",\n", "\n]\n"}
 	}

@@ -25,7 +25,9 @@ import (
 )
 
 // Formats lists what can be written.
-var Formats = []model.Format{model.FormatParquet, model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatArrow}
+var Formats = []model.Format{
+	model.FormatParquet, model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatArrow,
+}
 
 // Rows are what a file will hold.
 type Rows struct {
@@ -48,7 +50,9 @@ type encoder interface {
 }
 
 // Write creates a file at path. It is on the disk, whole, if there is no error.
-func Write(ctx context.Context, engine *embedded.Engine, dialect *rowsql.Embedded, rows Rows, format model.Format, path string) (err error) {
+func Write(
+	ctx context.Context, engine *embedded.Engine, dialect *rowsql.Embedded, rows Rows, format model.Format, path string,
+) (err error) {
 	out, err := os.Create(path)
 	if err != nil {
 		return err
@@ -93,7 +97,8 @@ func spool(ctx context.Context, engine *embedded.Engine, from string, enc encode
 	for i := range selected {
 		selected[i] += fmt.Sprintf(" AS column%d", i)
 	}
-	if _, err := engine.DB.ExecContext(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet)", strings.Join(selected, ", "), from, embedded.Literal(path))); err != nil {
+	if _, err := engine.DB.ExecContext(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet)",
+		strings.Join(selected, ", "), from, embedded.Literal(path))); err != nil {
 		return err
 	}
 	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
@@ -103,7 +108,9 @@ func spool(ctx context.Context, engine *embedded.Engine, from string, enc encode
 		return err
 	}
 	defer spooled.Close()
-	reader, err := pqarrow.NewFileReader(spooled, pqarrow.ArrowReadProperties{BatchSize: int64(max(1024, min(1<<17, 1<<22/len(selected))))}, memory.DefaultAllocator)
+	reader, err := pqarrow.NewFileReader(spooled, pqarrow.ArrowReadProperties{
+		BatchSize: int64(max(1024, min(1<<17, 1<<22/len(selected)))),
+	}, memory.DefaultAllocator)
 	if err != nil {
 		return err
 	}

@@ -38,8 +38,10 @@ func newTyped(out io.Writer, columns []Column, format model.Format) (t *typed, e
 	if format == model.FormatArrow {
 		t.out, err = ipc.NewFileWriter(out, ipc.WithSchema(t.schema))
 	} else {
-		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false))
-		t.out, err = pqarrow.NewFileWriter(t.schema, out, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
+		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy),
+			parquet.WithDictionaryDefault(false))
+		t.out, err = pqarrow.NewFileWriter(t.schema, out, properties,
+			pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema()))
 	}
 	return t, err
 }
@@ -73,7 +75,12 @@ var sameLayout = map[model.Kind]arrow.DataType{
 	model.Date: arrow.FixedWidthTypes.Date32, model.Time: arrow.FixedWidthTypes.Time64ns,
 }
 
-var durationUnits = map[string]arrow.TimeUnit{"s": arrow.Second, "ms": arrow.Millisecond, "us": arrow.Microsecond, "ns": arrow.Nanosecond}
+var durationUnits = map[string]arrow.TimeUnit{
+	"s":  arrow.Second,
+	"ms": arrow.Millisecond,
+	"us": arrow.Microsecond,
+	"ns": arrow.Nanosecond,
+}
 
 // laidOut gives the Arrow type for a value, and selects it in that type's
 // layout. A number of more than 38 digits is text.
@@ -100,10 +107,12 @@ func laidOut(value string, t model.Type, format model.Format, depth int) (string
 		values, fields := make([]string, len(t.Fields)), make([]arrow.Field, len(t.Fields))
 		for i, field := range t.Fields {
 			fields[i] = arrow.Field{Name: field.Name, Nullable: true}
-			values[i], fields[i].Type = laidOut(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type, format, depth)
+			values[i], fields[i].Type = laidOut(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type,
+				format, depth)
 			values[i] = fmt.Sprintf("f%d := %s", i, values[i])
 		}
-		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(values, ", ")), arrow.StructOf(fields...)
+		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END",
+			value, strings.Join(values, ", ")), arrow.StructOf(fields...)
 	}
 	return "CAST(" + value + " AS VARCHAR)", arrow.BinaryTypes.String
 }

@@ -1,6 +1,7 @@
 package rowsql
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -11,8 +12,10 @@ func (q *Query) ChangedAmong(literals [][]string) string {
 	conditions := []string{"kind = 0"}
 	for i, choices := range literals {
 		if len(choices) > 0 {
-			conditions = append(conditions, f("k%d IN (%s)", i, list(slices.Compact(slices.Sorted(slices.Values(choices))))))
+			conditions = append(conditions, fmt.Sprintf("k%d IN (%s)",
+				i, list(slices.Compact(slices.Sorted(slices.Values(choices))))))
 		}
 	}
-	return f("SELECT kind, false AS sampled, %s\nFROM %s x WHERE %s", list(q.keys("k#"), q.cells("d#, s#, t#")), q.differing("INNER"), strings.Join(conditions, " AND "))
+	return fmt.Sprintf("SELECT kind, false AS sampled, %s\nFROM %s x WHERE %s",
+		list(q.keys("k#"), q.cells("d#, s#, t#")), q.differing("INNER"), strings.Join(conditions, " AND "))
 }

@@ -58,8 +58,6 @@ type Table struct {
 	Columns []string
 }
 
-func f(format string, args ...any) string { return fmt.Sprintf(format, args...) }
-
 var (
 	textType    = model.Type{Kind: model.String}
 	integerType = model.Type{Kind: model.Int64}
@@ -80,12 +78,13 @@ func isTemporal(t model.Type) bool {
 // allowance is how far a target may lie from source, a float64. Floats get
 // some slack, since a gap written at the tolerance can round to just past it.
 func allowance(match compare.Match, source string, floats bool, number func(float64) string) string {
-	limit := f("(%s + %s * abs(%s))", number(match.AbsoluteTolerance), number(match.RelativeTolerance), source)
+	limit := fmt.Sprintf("(%s + %s * abs(%s))",
+		number(match.AbsoluteTolerance), number(match.RelativeTolerance), source)
 	if match.RelativeTolerance == 0 {
 		limit = number(match.AbsoluteTolerance)
 	}
 	if floats {
-		return f("(%[1]s + %[2]s * (%[1]s + abs(%[3]s)))", limit, number(0x1p-49), source)
+		return fmt.Sprintf("(%[1]s + %[2]s * (%[1]s + abs(%[3]s)))", limit, number(0x1p-49), source)
 	}
 	return limit
 }
@@ -101,7 +100,8 @@ var integerDigits = map[model.Kind]int{
 
 // isWideInteger reports whether t holds only whole numbers, some of which a float64 would round.
 func isWideInteger(t model.Type) bool {
-	return integerDigits[t.Kind] > 15 || t.Kind == model.Decimal && t.Scale == 0 && t.Precision > 15 && t.Precision <= 38
+	return integerDigits[t.Kind] > 15 || t.Kind == model.Decimal && t.Scale == 0 && t.Precision > 15 &&
+		t.Precision <= 38
 }
 
 // commonDecimal gives the decimal that holds two exact types, and the gap between them, if 38 digits do.
@@ -111,7 +111,8 @@ func commonDecimal(a, b model.Type) (precision, scale int, ok bool) {
 		if t.Kind == model.Decimal && (t.Precision == 0 || t.Scale < 0 || t.Scale > t.Precision) {
 			return 0, 0, false
 		}
-		whole, scale = max(whole, integerDigits[t.Kind], t.Precision-t.Scale), max(scale, t.Scale)
+		whole = max(whole, integerDigits[t.Kind], t.Precision-t.Scale)
+		scale = max(scale, t.Scale)
 	}
 	return whole + scale + 1, scale, whole+scale < 38
 }

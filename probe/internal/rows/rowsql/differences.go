@@ -1,6 +1,8 @@
 package rowsql
 
 import (
+	"fmt"
+
 	"driftline/model"
 	"driftline/model/compare"
 )
@@ -21,7 +23,7 @@ var Kinds = []compare.RowKind{compare.Changed, compare.Removed, compare.Added}
 
 // Key is part i of the key, from whichever side has the row.
 func (l Layout) Key(i int) Value {
-	return Value{f("k%d", i), wider(l.Columns[i].Source.Type, l.Columns[i].Target.Type)}
+	return Value{fmt.Sprintf("k%d", i), wider(l.Columns[i].Source.Type, l.Columns[i].Target.Type)}
 }
 
 // wider holds the values of two types that are equal, both integers or both floats.
@@ -42,7 +44,7 @@ func (l Layout) KeyOrder() string { return list(numbered("k#", 0, len(l.Plan.Key
 
 // Read is a side's value as it was read.
 func (l Layout) Read(side compare.Side, i int) Value {
-	return Value{f("%cr%d", side[0], i), l.Columns[i].On(side).Read}
+	return Value{fmt.Sprintf("%cr%d", side[0], i), l.Columns[i].On(side).Read}
 }
 
 // Compared is a side's value after its steps.
@@ -51,15 +53,15 @@ func (l Layout) Compared(side compare.Side, i int) Value {
 	if len(operand.Steps) == 0 {
 		return l.Read(side, i)
 	}
-	return Value{f("%cv%d", side[0], i), operand.Type}
+	return Value{fmt.Sprintf("%cv%d", side[0], i), operand.Type}
 }
 
 // Differs is true in a changed row whose compared column i is a mismatch, and otherwise false.
-func (l Layout) Differs(i int) string { return f("d%d", i) }
+func (l Layout) Differs(i int) string { return fmt.Sprintf("d%d", i) }
 
 // Lossy is true where column i matches only because a conversion loses something.
 // Only a column whose [Condition] has a loss has one.
-func (l Layout) Lossy(i int) string { return f("w%d", i) }
+func (l Layout) Lossy(i int) string { return fmt.Sprintf("w%d", i) }
 
 // Differences selects the rows that differ, in the plan's [Layout]. Each side's keys must be unique.
 func (q *Query) Differences() string {
@@ -67,13 +69,14 @@ func (q *Query) Differences() string {
 	columns := []string{"CASE WHEN t.here IS NULL THEN 1 WHEN s.here IS NULL THEN 2 END AS unpaired"}
 	for i, column := range layout.Columns {
 		if i < len(q.plan.Keys) {
-			columns = append(columns, f("%s AS k%d", cast(f("coalesce(s.v%d, t.v%[1]d)", i), layout.Key(i).Type), i))
+			columns = append(columns,
+				fmt.Sprintf("%s AS k%d", cast(fmt.Sprintf("coalesce(s.v%d, t.v%[1]d)", i), layout.Key(i).Type), i))
 		}
 		for _, side := range BothSides {
 			if operand := column.On(side); operand != nil {
-				columns = append(columns, f("%c.r%d AS %s", side[0], i, layout.Read(side, i).SQL))
+				columns = append(columns, fmt.Sprintf("%c.r%d AS %s", side[0], i, layout.Read(side, i).SQL))
 				if len(operand.Steps) > 0 {
-					columns = append(columns, f("%c.v%d AS %s", side[0], i, layout.Compared(side, i).SQL))
+					columns = append(columns, fmt.Sprintf("%c.v%d AS %s", side[0], i, layout.Compared(side, i).SQL))
 				}
 			}
 		}
@@ -82,12 +85,15 @@ func (q *Query) Differences() string {
 	for i, match := range q.matches {
 		i += len(q.plan.Keys)
 		differs = append(differs, layout.Differs(i))
-		columns = append(columns, f("coalesce(s.here = t.here, false) AND NOT (%s) AS %s", match.SQL, layout.Differs(i)))
+		columns = append(columns, fmt.Sprintf("coalesce(s.here = t.here, false) AND NOT (%s) AS %s",
+			match.SQL, layout.Differs(i)))
 		if match.Lossy != "" {
 			lossy = append(lossy, layout.Lossy(i))
-			columns = append(columns, f("coalesce(s.here = t.here AND %s, false) AS %s", match.Lossy, layout.Lossy(i)))
+			columns = append(columns, fmt.Sprintf("coalesce(s.here = t.here AND %s, false) AS %s",
+				match.Lossy, layout.Lossy(i)))
 		}
 	}
-	return f("SELECT CAST(coalesce(unpaired, CASE WHEN %s THEN 0 ELSE 3 END) AS TINYINT) AS kind, * EXCLUDE (unpaired)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s",
+	return fmt.Sprintf("SELECT CAST(coalesce(unpaired, CASE WHEN %s THEN 0 ELSE 3 END) AS TINYINT) AS kind, "+
+		"* EXCLUDE (unpaired)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s",
 		anyOf(differs), list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)))
 }

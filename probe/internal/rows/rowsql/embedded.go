@@ -35,16 +35,17 @@ func (e *Embedded) call(name string, settings any, fn embedded.Function, args ..
 func (e *Embedded) define(name string, settings any, fn embedded.Definable) string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	key := f("%s %#v", name, settings)
+	key := fmt.Sprintf("%s %#v", name, settings)
 	if e.functions[key] == "" {
-		e.functions[key], _ = e.engine.Define("driftline_"+name, fn) // if the engine is closed or broken, the statement will say so
+		// if the engine is closed or broken, the statement will say so
+		e.functions[key], _ = e.engine.Define("driftline_"+name, fn)
 	}
 	return cmp.Or(e.functions[key], "driftline_undefined")
 }
 
 // rewrite is call for a step that leaves many values as they are, and so need not copy them.
 func (e *Embedded) rewrite(step compare.Step, value string, change func(string) string) string {
-	return f("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
+	return fmt.Sprintf("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
 		changed := change(args[0])
 		return changed, changed != args[0]
 	}, value), value)
@@ -58,7 +59,7 @@ func (e *Embedded) Step(step compare.Step, value string) (Transform, error) {
 		for i, text := range step.Values {
 			sentinels[i] = cast(embedded.Literal(text), step.From)
 		}
-		value = f("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", value, strings.Join(sentinels, ", "))
+		value = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", value, strings.Join(sentinels, ", "))
 	case compare.OpRegexReplace:
 		regexes, err := CompileRegexes(step.Replacements)
 		if err != nil {
@@ -73,18 +74,21 @@ func (e *Embedded) Step(step compare.Step, value string) (Transform, error) {
 	case compare.OpTrim:
 		value = e.rewrite(step, value, func(text string) string { return textual.Trim(text, step.Trim) })
 	case compare.OpLowercase:
-		value = f("CASE WHEN strlen(%[1]s) = length(%[1]s) THEN lower(%[1]s) ELSE %[2]s END", value, e.rewrite(step, value, textual.Lower))
+		value = fmt.Sprintf("CASE WHEN strlen(%[1]s) = length(%[1]s) THEN lower(%[1]s) ELSE %[2]s END",
+			value, e.rewrite(step, value, textual.Lower))
 	case compare.OpValueMap:
 		entries := map[string]string{}
 		for _, entry := range step.Replacements {
 			entries[entry.From] = entry.To
 		}
-		value = f("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
+		value = fmt.Sprintf("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
 			mapped, ok := entries[args[0]]
 			return mapped, ok
 		}, value), value)
 	case compare.OpPadZeros:
-		value = e.rewrite(step, e.asText(Value{value, step.From}), func(text string) string { return textual.PadZeros(text, step.Width) })
+		value = e.rewrite(step, e.asText(Value{value, step.From}), func(text string) string {
+			return textual.PadZeros(text, step.Width)
+		})
 	case compare.OpParseTime:
 		if _, err := textual.CompileTimeFormat(step.Format); err != nil {
 			return Transform{}, fmt.Errorf("datetime_format %q cannot be used: %w", step.Format, err)
@@ -124,10 +128,11 @@ func CompileRegexes(replacements []compare.Replacement) ([]*textual.Regex, error
 // parseTimestamp reads text by a valid format, to the microsecond.
 func (e *Embedded) parseTimestamp(text, format string) string {
 	compiled, _ := textual.CompileTimeFormat(format)
-	return f("make_timestamp(%s(%s))", e.define("datetime_format", format, embedded.IntegerFunction(func(text string) (int64, bool) {
-		t, ok := compiled.Parse(text)
-		return t.UnixMicro(), ok
-	})), text)
+	return fmt.Sprintf("make_timestamp(%s(%s))",
+		e.define("datetime_format", format, embedded.IntegerFunction(func(text string) (int64, bool) {
+			t, ok := compiled.Parse(text)
+			return t.UnixMicro(), ok
+		})), text)
 }
 
 // parseNanoseconds reads text by a valid format as a clock in zone, and counts from 1970.
@@ -144,7 +149,7 @@ func (e *Embedded) parseNanoseconds(text, format, zone string) string {
 }
 
 func cast(value string, to model.Type) string {
-	return f("CAST(%s AS %s)", value, embedded.StorageType(to))
+	return fmt.Sprintf("CAST(%s AS %s)", value, embedded.StorageType(to))
 }
 
 func tryCast(value string, to model.Type) string { return "TRY_" + cast(value, to) }

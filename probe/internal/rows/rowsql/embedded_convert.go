@@ -1,6 +1,8 @@
 package rowsql
 
 import (
+	"fmt"
+
 	"driftline/model"
 	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/textual"
@@ -16,13 +18,13 @@ func (e *Embedded) convert(v Value, to model.Type) string {
 	case from == model.Null:
 		return cast("NULL", to)
 	case to.Kind == model.String && from == model.Binary:
-		return f("try(decode(%s))", v.SQL)
+		return fmt.Sprintf("try(decode(%s))", v.SQL)
 	case to.Kind == model.String:
 		return e.asText(v)
 	case to.Kind == model.Boolean && isLong(v.Type):
-		return f("(%s <> '0')", v.SQL)
+		return fmt.Sprintf("(%s <> '0')", v.SQL)
 	case to.Kind == model.Boolean:
-		return f("(%s <> 0)", v.SQL)
+		return fmt.Sprintf("(%s <> 0)", v.SQL)
 	case from == model.String && to.Kind == model.Date:
 		return cast(e.parseTimestamp(v.SQL, textual.DateFormat), to)
 	case from == model.String && to.Kind == model.Timestamp:
@@ -32,15 +34,15 @@ func (e *Embedded) convert(v Value, to model.Type) string {
 	case isInstant(to) && isInstant(v.Type):
 		return tryCast(microseconds(v), to)
 	case to.Kind == model.Date:
-		return f("try(DATE '1970-01-01' + CAST(%s AS INTEGER))", e.convert(v, integerType))
+		return fmt.Sprintf("try(DATE '1970-01-01' + CAST(%s AS INTEGER))", e.convert(v, integerType))
 	case to.Kind == model.Timestamp:
-		return f("try(make_timestamp(%s))", e.convert(v, integerType))
+		return fmt.Sprintf("try(make_timestamp(%s))", e.convert(v, integerType))
 	case to.Kind == model.Float64:
 		return asFloat(asNumber(v))
 	case isLong(v.Type):
-		return tryCast(f("split_part(%s, '.', 1)", v.SQL), to)
+		return tryCast(fmt.Sprintf("split_part(%s, '.', 1)", v.SQL), to)
 	case from.IsFloat() || from == model.Decimal:
-		return tryCast(f("trunc(%s)", v.SQL), to)
+		return tryCast(fmt.Sprintf("trunc(%s)", v.SQL), to)
 	}
 	return tryCast(asNumber(v).SQL, to)
 }
@@ -50,11 +52,11 @@ func microseconds(v Value) string {
 	if v.Type.Kind != model.Timestamp || v.Type.Scale <= 6 {
 		return v.SQL
 	}
-	return f("make_timestamp(%s)", floorDivide(asNumber(v).SQL, 1000))
+	return fmt.Sprintf("make_timestamp(%s)", floorDivide(asNumber(v).SQL, 1000))
 }
 
 func floorDivide(n string, by int64) string {
-	return f("(%[1]s // %[2]d - CAST(%[1]s %% %[2]d < 0 AS INTEGER))", n, by)
+	return fmt.Sprintf("(%[1]s // %[2]d - CAST(%[1]s %% %[2]d < 0 AS INTEGER))", n, by)
 }
 
 // readNumber reads text as a number of the family of t, or as NULL. DuckDB's
@@ -67,7 +69,7 @@ func readNumber(text string, t model.Type) Value {
 	case t.Kind == model.Decimal:
 		grammar, t = textual.DecimalGrammar, model.Type{Kind: model.Decimal}
 	}
-	return Value{f("CASE WHEN regexp_full_match(%s, '%s') THEN %s END", text, grammar, tryCast(text, t)), t}
+	return Value{fmt.Sprintf("CASE WHEN regexp_full_match(%s, '%s') THEN %s END", text, grammar, tryCast(text, t)), t}
 }
 
 // asNumber gives a boolean as 0 or 1, and a temporal value as the ticks of its unit.
@@ -76,9 +78,9 @@ func asNumber(v Value) Value {
 	case kind == model.Boolean:
 		v.SQL = cast(v.SQL, integerType)
 	case kind == model.Date:
-		v.SQL = f("CASE WHEN isfinite(%[1]s) THEN %[1]s - DATE '1970-01-01' END", v.SQL)
+		v.SQL = fmt.Sprintf("CASE WHEN isfinite(%[1]s) THEN %[1]s - DATE '1970-01-01' END", v.SQL)
 	case kind == model.Timestamp:
-		v.SQL = f("%s(%s)", map[int]string{3: "epoch_ms", 6: "epoch_us", 9: "epoch_ns"}[v.Type.Scale], v.SQL)
+		v.SQL = fmt.Sprintf("%s(%s)", map[int]string{3: "epoch_ms", 6: "epoch_us", 9: "epoch_ns"}[v.Type.Scale], v.SQL)
 	case !isTemporal(v.Type):
 		return v
 	}
@@ -98,7 +100,7 @@ func asNanoseconds(v Value) string {
 	case model.Interval:
 		tick = map[string]int64{"s": 1e9, "ms": 1e6, "us": 1e3, "ns": 1}[v.Type.Unit]
 	}
-	return f("(%s * %d)", cast(asNumber(v).SQL, hugeType), tick)
+	return fmt.Sprintf("(%s * %d)", cast(asNumber(v).SQL, hugeType), tick)
 }
 
 // asFloat gives the float64 nearest to a number. DuckDB's cast rounds a wide one twice.
@@ -113,7 +115,8 @@ func asFloat(v Value) string {
 		if t.Scale > 15 {
 			return slow
 		}
-		return f("CASE WHEN abs(%[1]s) < 1e%[2]d THEN %[1]s ELSE %[3]s END", cast(v.SQL, floatType), 15-t.Scale, slow)
+		return fmt.Sprintf("CASE WHEN abs(%[1]s) < 1e%[2]d THEN %[1]s ELSE %[3]s END",
+			cast(v.SQL, floatType), 15-t.Scale, slow)
 	}
 	return cast(v.SQL, floatType)
 }

@@ -1,6 +1,7 @@
 package rowsql
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -22,14 +23,18 @@ func (e *Embedded) asText(v Value) string {
 	case model.Float32:
 		return e.spellFloat(v.SQL, 32)
 	case model.Float64:
-		return f("CASE WHEN abs(%s) BETWEEN 1e-4 AND 1e15 THEN %s ELSE %s END", v.SQL, plain, e.spellFloat(v.SQL, 64))
+		return fmt.Sprintf("CASE WHEN abs(%s) BETWEEN 1e-4 AND 1e15 THEN %s ELSE %s END",
+			v.SQL, plain, e.spellFloat(v.SQL, 64))
 	case model.Decimal:
 		if t.Precision == t.Scale { // DuckDB leaves out the 0 before the point
-			return f(`regexp_replace(%s, '^(-?)\.', '\10.')`, plain)
+			return fmt.Sprintf(`regexp_replace(%s, '^(-?)\.', '\10.')`, plain)
 		}
 	case model.Date:
-		return f("CASE WHEN %s NOT BETWEEN DATE '0001-01-01' AND DATE '9999-12-31' AND isfinite(%[1]s) THEN %s ELSE %s END", v.SQL,
-			e.spellTicks(v, func(days int64) string { return textual.SpellDate(time.Unix(days*86400, 0).UTC()) }), plain)
+		return fmt.Sprintf("CASE WHEN %s NOT BETWEEN DATE '0001-01-01' AND DATE '9999-12-31' AND isfinite(%[1]s) "+
+			"THEN %s ELSE %s END", v.SQL,
+			e.spellTicks(v, func(days int64) string {
+				return textual.SpellDate(time.Unix(days*86400, 0).UTC())
+			}), plain)
 	case model.Time:
 		return e.spellTicks(v, textual.SpellTime)
 	case model.Timestamp:
@@ -40,9 +45,11 @@ func (e *Embedded) asText(v Value) string {
 			}
 		}
 		perSecond := map[int]int64{3: 1e3, 6: 1e6, 9: 1e9}[t.Scale]
-		return f("CASE WHEN isfinite(%s) THEN %s ELSE %s END", v.SQL, e.spellTicks(v, func(ticks int64) string {
-			return textual.SpellTimestamp(time.Unix(ticks/perSecond, ticks%perSecond*(1e9/perSecond)), t.Scale, zone)
-		}), plain)
+		return fmt.Sprintf("CASE WHEN isfinite(%s) THEN %s ELSE %s END",
+			v.SQL, e.spellTicks(v, func(ticks int64) string {
+				return textual.SpellTimestamp(time.Unix(ticks/perSecond, ticks%perSecond*(1e9/perSecond)), t.Scale,
+					zone)
+			}), plain)
 	}
 	return plain
 }
@@ -65,11 +72,11 @@ func (e *Embedded) spellTicks(v Value, spell func(int64) string) string {
 func (e *Embedded) Text(v Value) string {
 	switch v.Type.Kind {
 	case model.Binary:
-		return f("lower(hex(%s))", v.SQL)
+		return fmt.Sprintf("lower(hex(%s))", v.SQL)
 	case model.Interval:
-		return f("(%s || '%s')", cast(v.SQL, textType), v.Type.Unit)
+		return fmt.Sprintf("(%s || '%s')", cast(v.SQL, textType), v.Type.Unit)
 	case model.Array, model.Struct:
-		return f("CASE WHEN %s IS NOT NULL THEN %s END", v.SQL, e.JSON(v))
+		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", v.SQL, e.JSON(v))
 	}
 	return e.asText(v)
 }
@@ -81,34 +88,36 @@ func (e *Embedded) json(v Value, depth int) string {
 	var text string
 	switch kind := v.Type.Kind; {
 	case kind == model.Array:
-		item := f("item%d", depth)
-		text = f("'[' || array_to_string(list_transform(%s, lambda %s: %s), ',') || ']'", v.SQL, item, e.json(Value{item, *v.Type.Elem}, depth+1))
+		item := fmt.Sprintf("item%d", depth)
+		text = fmt.Sprintf("'[' || array_to_string(list_transform(%s, lambda %s: %s), ',') || ']'",
+			v.SQL, item, e.json(Value{item, *v.Type.Elem}, depth+1))
 	case kind == model.Struct:
 		names, fields := v.Type.Fields.Names(), make([]string, len(v.Type.Fields))
 		for i := range fields {
 			fields[i] = e.json(fieldOf(v, i), depth)
 		}
-		text = f("CASE WHEN %s IS NOT NULL THEN %s END", v.SQL, JSONObject(names, fields))
+		text = fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", v.SQL, JSONObject(names, fields))
 	case kind == model.Boolean || kind.IsInteger():
 		text = e.asText(v)
 	case kind.IsFloat():
-		text = f(`CASE WHEN isfinite(%s) THEN %s ELSE '"' || %[2]s || '"' END`, v.SQL, e.asText(v))
+		text = fmt.Sprintf(`CASE WHEN isfinite(%s) THEN %s ELSE '"' || %[2]s || '"' END`, v.SQL, e.asText(v))
 	default:
-		text = cast(f("to_json(%s)", e.Text(v)), textType)
+		text = cast(fmt.Sprintf("to_json(%s)", e.Text(v)), textType)
 	}
-	return f("coalesce(%s, 'null')", text)
+	return fmt.Sprintf("coalesce(%s, 'null')", text)
 }
 
 // JSONObject joins values that are JSON already.
 func JSONObject(names, values []string) string {
 	parts, separator := []string{"'{'"}, ""
 	for i, name := range names {
-		parts = append(parts, f("'%s'", separator), cast(f("to_json(%s)", embedded.Literal(name)), textType), "':'", values[i])
+		parts = append(parts, fmt.Sprintf("'%s'", separator),
+			cast(fmt.Sprintf("to_json(%s)", embedded.Literal(name)), textType), "':'", values[i])
 		separator = ","
 	}
-	return f("concat(%s, '}')", strings.Join(parts, ", "))
+	return fmt.Sprintf("concat(%s, '}')", strings.Join(parts, ", "))
 }
 
 func fieldOf(v Value, i int) Value {
-	return Value{f("struct_extract_at(%s, %d)", v.SQL, i+1), v.Type.Fields[i].Type}
+	return Value{fmt.Sprintf("struct_extract_at(%s, %d)", v.SQL, i+1), v.Type.Fields[i].Type}
 }

@@ -1,6 +1,7 @@
 package rowsql
 
 import (
+	"fmt"
 	"slices"
 
 	"driftline/model/compare"
@@ -9,7 +10,9 @@ import (
 // IsUniqueBy reports whether a side's keys cannot repeat, given that these of its columns cannot.
 func IsUniqueBy(plan compare.Plan, side compare.Side, columns []string) bool {
 	return len(columns) > 0 && !slices.ContainsFunc(columns, func(name string) bool {
-		return !slices.ContainsFunc(plan.Keys, func(key compare.Column) bool { return key.On(side).Name == name && len(key.On(side).Steps) == 0 })
+		return !slices.ContainsFunc(plan.Keys, func(key compare.Column) bool {
+			return key.On(side).Name == name && len(key.On(side).Steps) == 0
+		})
 	})
 }
 
@@ -21,15 +24,18 @@ func IsUniqueBy(plan compare.Plan, side compare.Side, columns []string) bool {
 // to the two sides only if no paired key repeats, whatever an earlier statement saw.
 func (q *Query) Tally(unpaired bool) string {
 	const paired = "s.here IS NOT NULL AND t.here IS NOT NULL"
-	flags, counts := []string{"(" + paired + ") AS paired"}, []string{"count(*) AS joined", countIf("paired") + " AS pairs"}
+	flags := []string{"(" + paired + ") AS paired"}
+	counts := []string{"count(*) AS joined", countIf("paired") + " AS pairs"}
 	counts = append(counts, countIf("paired AND "+anyOf(q.cells("d#")))+" AS changed")
 	for i, match := range q.matches {
 		i += len(q.plan.Keys)
 		for n, condition := range [...]string{"NOT (" + match.SQL + ")", match.Lossy, match.Inexact} {
-			if name := f("%c%d", "dwx"[n], i); condition == "" {
+			name := fmt.Sprintf("%c%d", "dwx"[n], i)
+			if condition == "" {
 				counts = append(counts, "0 AS n"+name)
 			} else {
-				flags, counts = append(flags, f("(%s) AS %s", condition, name)), append(counts, countIf("paired AND "+name)+" AS n"+name)
+				flags = append(flags, fmt.Sprintf("(%s) AS %s", condition, name))
+				counts = append(counts, countIf("paired AND "+name)+" AS n"+name)
 			}
 		}
 	}
@@ -37,7 +43,9 @@ func (q *Query) Tally(unpaired bool) string {
 	if unpaired {
 		join = "FULL"
 	}
-	return f("SELECT source_rows, target_rows, p.*\nFROM (SELECT count(*) AS source_rows FROM %s x) a\nCROSS JOIN (SELECT count(*) AS target_rows FROM %s x) b\nCROSS JOIN (SELECT %s\nFROM (SELECT %s\nFROM %s) x) p",
+	return fmt.Sprintf("SELECT source_rows, target_rows, p.*\nFROM (SELECT count(*) AS source_rows FROM %s x) a\n"+
+		"CROSS JOIN (SELECT count(*) AS target_rows FROM %s x) b\nCROSS JOIN (SELECT %s\nFROM (SELECT %s\n"+
+		"FROM %s) x) p",
 		q.sides[compare.Source].from, q.sides[compare.Target].from, list(counts), list(flags), q.Join(join))
 }
 
@@ -45,16 +53,20 @@ func (q *Query) Tally(unpaired bool) string {
 // are the kind, whether the row has values, the key, and then for each compared
 // column whether it differs and its two values as compared.
 func (q *Query) Sample(limit int) string {
-	return f("SELECT kind, true AS sampled, %s\nFROM %s x ORDER BY %s LIMIT %d", list(q.keys("k#"), q.cells("d#, s#, t#")), q.differing("INNER"), list(q.keys("k#")), limit)
+	return fmt.Sprintf("SELECT kind, true AS sampled, %s\nFROM %s x ORDER BY %s LIMIT %d",
+		list(q.keys("k#"), q.cells("d#, s#, t#")), q.differing("INNER"), list(q.keys("k#")), limit)
 }
 
 // AllKeys selects every differing row as [Query.Sample] does, with NULL for the values of those outside the sample.
 func (q *Query) AllKeys(limit int) string {
-	ranked := f("(SELECT *, false AS sampled FROM %s x)", q.differing("FULL"))
+	ranked := fmt.Sprintf("(SELECT *, false AS sampled FROM %s x)", q.differing("FULL"))
 	if limit > 0 {
-		ranked = f("(SELECT *, (kind = 0 AND row_number() OVER (ORDER BY kind, %s) <= %d) AS sampled FROM %s x)", list(q.keys("k#")), limit, q.differing("FULL"))
+		ranked = fmt.Sprintf("(SELECT *, (kind = 0 AND row_number() OVER (ORDER BY kind, "+
+			"%s) <= %d) AS sampled FROM %s x)", list(q.keys("k#")), limit, q.differing("FULL"))
 	}
-	return f("SELECT kind, sampled, %s\nFROM %s x", list(q.keys("k#"), q.cells("d#, CASE WHEN sampled THEN s# END AS s#, CASE WHEN sampled THEN t# END AS t#")), ranked)
+	return fmt.Sprintf("SELECT kind, sampled, %s\nFROM %s x",
+		list(q.keys("k#"), q.cells("d#, CASE WHEN sampled THEN s# END AS s#, CASE WHEN sampled THEN t# END AS t#")),
+		ranked)
 }
 
 func (q *Query) cells(pattern string) []string {
@@ -62,9 +74,12 @@ func (q *Query) cells(pattern string) []string {
 }
 
 func (q *Query) differing(join string) string {
-	columns := append(q.keys("coalesce(s.v#, t.v#) AS k#"), "CASE WHEN t.here IS NULL THEN 1 WHEN s.here IS NULL THEN 2 ELSE 0 END AS kind")
+	columns := append(q.keys("coalesce(s.v#, t.v#) AS k#"),
+		"CASE WHEN t.here IS NULL THEN 1 WHEN s.here IS NULL THEN 2 ELSE 0 END AS kind")
 	for i, match := range q.matches {
-		columns = append(columns, f("(s.here IS NOT NULL AND t.here IS NOT NULL AND NOT (%s)) AS d%d, s.v%[2]d AS s%[2]d, t.v%[2]d AS t%[2]d", match.SQL, len(q.plan.Keys)+i))
+		columns = append(columns, fmt.Sprintf("(s.here IS NOT NULL AND t.here IS NOT NULL AND NOT (%s)) AS d%d, "+
+			"s.v%[2]d AS s%[2]d, t.v%[2]d AS t%[2]d", match.SQL, len(q.plan.Keys)+i))
 	}
-	return f("(SELECT * FROM (SELECT %s\nFROM %s) x WHERE kind > 0 OR %s)", list(columns), q.Join(join), anyOf(q.cells("d#")))
+	return fmt.Sprintf("(SELECT * FROM (SELECT %s\nFROM %s) x WHERE kind > 0 OR %s)",
+		list(columns), q.Join(join), anyOf(q.cells("d#")))
 }

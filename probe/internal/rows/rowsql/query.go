@@ -1,6 +1,7 @@
 package rowsql
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +58,8 @@ func Compile(plan compare.Plan, dialect Dialect, source, target Table) (*Query, 
 	}
 	for i, column := range plan.Compared {
 		i += len(plan.Keys)
-		s, t := Value{f("s.v%d", i), column.Source.Type}, Value{f("t.v%d", i), column.Target.Type}
+		s := Value{fmt.Sprintf("s.v%d", i), column.Source.Type}
+		t := Value{fmt.Sprintf("t.v%d", i), column.Target.Type}
 		match, err := dialect.Match(column.Match, s, t)
 		if err != nil {
 			return nil, refusal(column, err)
@@ -68,9 +70,9 @@ func Compile(plan compare.Plan, dialect Dialect, source, target Table) (*Query, 
 }
 
 func refusal(column compare.Column, cause error) error {
-	message := f("the column %q: %v", column.Name, cause)
+	message := fmt.Sprintf("the column %q: %v", column.Name, cause)
 	if column.Rule >= 0 {
-		message += f(" (rules -> %d)", column.Rule)
+		message += fmt.Sprintf(" (rules -> %d)", column.Rule)
 	}
 	return &compare.ConfigError{Message: message}
 }
@@ -85,7 +87,7 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 		if operand == nil {
 			continue
 		}
-		value := f("r%d", i)
+		value := fmt.Sprintf("r%d", i)
 		layers[0] = append(layers[0], table.Columns[operand.Index]+" AS "+value)
 		for n, step := range operand.Steps {
 			transform, err := q.dialect.Step(step, value)
@@ -94,27 +96,33 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 			}
 			result, shown := stepResult(i, n+1), Value{value, step.From}
 			if transform.Inexact != "" {
-				compiled.guards = append(compiled.guards, Guard{column, step, true, transform.Inexact, q.dialect.Text(shown)})
+				compiled.guards = append(compiled.guards, Guard{
+					column, step, true, transform.Inexact, q.dialect.Text(shown),
+				})
 			}
 			if transform.Fails {
-				compiled.guards = append(compiled.guards, Guard{column, step, false, f("%s IS NOT NULL AND %s IS NULL", value, result), q.dialect.Text(shown)})
+				compiled.guards = append(compiled.guards, Guard{
+					column, step, false, fmt.Sprintf("%s IS NOT NULL AND %s IS NULL", value, result),
+					q.dialect.Text(shown),
+				})
 			}
 			if len(layers) == n+1 {
 				layers = append(layers, []string{"*"})
 			}
-			layers[n+1], value = append(layers[n+1], transform.SQL+" AS "+result), result
+			layers[n+1] = append(layers[n+1], transform.SQL+" AS "+result)
+			value = result
 		}
-		results = append(results, f("%s AS v%d", value, i))
+		results = append(results, fmt.Sprintf("%s AS v%d", value, i))
 	}
 	compiled.sql = table.From
 	for _, layer := range append(layers, append([]string{"*", "1 AS here"}, results...)) {
-		compiled.sql = f("(SELECT %s\nFROM %s x)", list(layer), compiled.sql)
+		compiled.sql = fmt.Sprintf("(SELECT %s\nFROM %s x)", list(layer), compiled.sql)
 	}
 	return compiled, nil
 }
 
 // stepResult names column i after its first n steps.
-func stepResult(i, n int) string { return strings.TrimSuffix(f("r%d_%d", i, n), "_0") }
+func stepResult(i, n int) string { return strings.TrimSuffix(fmt.Sprintf("r%d_%d", i, n), "_0") }
 
 func isParse(step compare.Step) bool { return step.Op == compare.OpParseTime }
 
@@ -122,19 +130,21 @@ func isParse(step compare.Step) bool { return step.Op == compare.OpParseTime }
 func withNulls(match Condition, column compare.Column, i int) Condition {
 	bothNull := "false"
 	if column.Match.NullsMatch {
-		bothNull = f("s.v%d IS NULL AND t.v%[1]d IS NULL", i)
+		bothNull = fmt.Sprintf("s.v%d IS NULL AND t.v%[1]d IS NULL", i)
 	}
-	match.SQL = f("CASE WHEN s.v%d IS NULL OR t.v%[1]d IS NULL THEN %s ELSE coalesce(%s, false) END", i, bothNull, match.SQL)
+	match.SQL = fmt.Sprintf("CASE WHEN s.v%d IS NULL OR t.v%[1]d IS NULL THEN %s ELSE coalesce(%s, false) END",
+		i, bothNull, match.SQL)
 	if column.Match.NullsMatch && match.NullSafe != "" {
 		match.SQL = match.NullSafe
 	}
 	if match.Inexact != "" {
-		match.Inexact = f("s.v%d IS NOT NULL AND t.v%[1]d IS NOT NULL AND %s", i, match.Inexact)
+		match.Inexact = fmt.Sprintf("s.v%d IS NOT NULL AND t.v%[1]d IS NOT NULL AND %s", i, match.Inexact)
 	}
 	if match.Lossy != "" {
-		match.Lossy = f("s.v%d IS NOT NULL AND %s AND %s", i, match.SQL, match.Lossy)
+		match.Lossy = fmt.Sprintf("s.v%d IS NOT NULL AND %s AND %s", i, match.SQL, match.Lossy)
 	} else if column.Match.NullsMatch {
-		match.Lossy, match.Loss = misfits(column, i), "datetime_format reads what does not fit it as NULL"
+		match.Lossy = misfits(column, i)
+		match.Loss = "datetime_format reads what does not fit it as NULL"
 	}
 	return match
 }
@@ -145,17 +155,18 @@ func misfits(column compare.Column, i int) string {
 	for _, name := range BothSides {
 		steps := column.On(name).Steps
 		if n := slices.IndexFunc(steps, isParse); n >= 0 {
-			text := f("%c.%s", name[0], stepResult(i, n))
-			texts, present = append(texts, text), append(present, text+" IS NOT NULL")
+			text := fmt.Sprintf("%c.%s", name[0], stepResult(i, n))
+			texts = append(texts, text)
+			present = append(present, text+" IS NOT NULL")
 		}
 	}
 	switch len(texts) {
 	case 0:
 		return ""
 	case 2:
-		present[0] = f("%s IS DISTINCT FROM %s", texts[0], texts[1])
+		present[0] = fmt.Sprintf("%s IS DISTINCT FROM %s", texts[0], texts[1])
 	}
-	return f("s.v%d IS NULL AND t.v%[1]d IS NULL AND %s", i, present[0])
+	return fmt.Sprintf("s.v%d IS NULL AND t.v%[1]d IS NULL AND %s", i, present[0])
 }
 
 // Side is a subquery of one side's rows: column i as read is r<i>, and after its steps v<i>.
@@ -166,7 +177,8 @@ func (q *Query) Matches() []Condition { return q.matches }
 
 // Join pairs the sides, as s and t. A key with a NULL in it pairs with nothing.
 func (q *Query) Join(kind string) string {
-	return f("%s s\n%s JOIN %s t\nON %s", q.Side(compare.Source), kind, q.Side(compare.Target), strings.Join(q.keys("s.v# = t.v#"), " AND "))
+	return fmt.Sprintf("%s s\n%s JOIN %s t\nON %s",
+		q.Side(compare.Source), kind, q.Side(compare.Target), strings.Join(q.keys("s.v# = t.v#"), " AND "))
 }
 
 // keys fills in a pattern for each key, with its position in place of "#".
@@ -190,8 +202,10 @@ func anyOf(conditions []string) string {
 	case 1:
 		return conditions[0]
 	default:
-		return f("(%s OR %s)", anyOf(conditions[:n/2]), anyOf(conditions[n/2:]))
+		return fmt.Sprintf("(%s OR %s)", anyOf(conditions[:n/2]), anyOf(conditions[n/2:]))
 	}
 }
 
-func countIf(condition string) string { return f("count(CASE WHEN %s THEN 1 END)", condition) }
+func countIf(condition string) string {
+	return fmt.Sprintf("count(CASE WHEN %s THEN 1 END)", condition)
+}

@@ -64,7 +64,8 @@ type RegexSyntax struct {
 	Start, End string
 	// Character spells any code point but 0, in a class or outside one.
 	Character func(c rune) string
-	// Group refers to group %[1]d, from 1 to 9, in a replacement, and WholeMatch to the match. Escape keeps the rest of one plain.
+	// Group refers to group %[1]d, from 1 to 9, in a replacement, and WholeMatch to the match. Escape keeps
+	// the rest of one plain.
 	Group, WholeMatch string
 	Escape            *strings.Replacer
 	// Perl is whether the first alternative that fits wins, as in RE2 and Java,
@@ -107,12 +108,13 @@ func fill(template string, args ...any) (string, error) {
 	if template == "" {
 		return "", errUnable
 	}
-	return f(template, args...), nil
+	return fmt.Sprintf(template, args...), nil
 }
 
 // Step implements [Dialect].
 func (s *Server) Step(step compare.Step, value string) (t Transform, err error) {
-	switch t.SQL = value; step.Op {
+	t.SQL = value
+	switch step.Op {
 	case compare.OpNullValues:
 		t.SQL, err = s.nullValues(step, value)
 	case compare.OpRegexReplace:
@@ -138,7 +140,8 @@ func (s *Server) Step(step compare.Step, value string) (t Transform, err error) 
 		t.SQL, err = s.mapValues(step, value)
 	case compare.OpPadZeros:
 		t, err = s.asText(Value{value, step.From})
-		t.SQL = f("CASE WHEN length(%[1]s) >= %[2]d THEN %[1]s WHEN substr(%[1]s, 1, 1) IN ('-', '+') THEN substr(%[1]s, 1, 1) || lpad(substr(%[1]s, 2), %[3]d, '0') ELSE lpad(%[1]s, %[4]d, '0') END",
+		t.SQL = fmt.Sprintf("CASE WHEN length(%[1]s) >= %[2]d THEN %[1]s WHEN substr(%[1]s, 1, 1) IN ('-', "+
+			"'+') THEN substr(%[1]s, 1, 1) || lpad(substr(%[1]s, 2), %[3]d, '0') ELSE lpad(%[1]s, %[4]d, '0') END",
 			t.SQL, step.Width, max(step.Width-1, 1), max(step.Width, 1))
 	case compare.OpParseTime:
 		t, err = s.parseTime(value, step.Format)
@@ -156,11 +159,12 @@ func (s *Server) nullValues(step compare.Step, value string) (_ string, err erro
 	for i, text := range step.Values {
 		switch from := step.From; {
 		case from.Kind.IsFloat():
-			sentinels[i], compared = f("CAST('%s' AS %s)", text, s.FloatType), s.asFloat(Value{value, from})
+			sentinels[i] = fmt.Sprintf("CAST('%s' AS %s)", text, s.FloatType)
+			compared = s.asFloat(Value{value, from})
 		case from.Kind == model.Decimal:
-			sentinels[i] = f("CAST('%s' AS %s)", text, s.DecimalType(from.Precision, from.Scale))
+			sentinels[i] = fmt.Sprintf("CAST('%s' AS %s)", text, s.DecimalType(from.Precision, from.Scale))
 		case from.Kind.IsInteger():
-			sentinels[i] = f("CAST('%s' AS %s)", text, s.DecimalType(38, 0))
+			sentinels[i] = fmt.Sprintf("CAST('%s' AS %s)", text, s.DecimalType(38, 0))
 		default:
 			sentinels[i] = text
 		}
@@ -168,7 +172,7 @@ func (s *Server) nullValues(step compare.Step, value string) (_ string, err erro
 	if step.From.Kind == model.String {
 		sentinels, err = s.literals(step.Values...)
 	}
-	return f("CASE WHEN %s IN (%s) THEN NULL ELSE %s END", compared, list(sentinels), value), err
+	return fmt.Sprintf("CASE WHEN %s IN (%s) THEN NULL ELSE %s END", compared, list(sentinels), value), err
 }
 
 func (s *Server) mapValues(step compare.Step, value string) (string, error) {
@@ -179,7 +183,7 @@ func (s *Server) mapValues(step compare.Step, value string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		text.WriteString(f(" WHEN %s THEN %s", pair[0], pair[1]))
+		text.WriteString(fmt.Sprintf(" WHEN %s THEN %s", pair[0], pair[1]))
 	}
 	return text.String() + " ELSE " + value + " END", nil
 }
@@ -188,7 +192,7 @@ func (s *Server) mapValues(step compare.Step, value string) (string, error) {
 func (s *Server) Text(Value) string { return "NULL" }
 
 func (s *Server) float(number float64) string {
-	return f("CAST('%s' AS %s)", strconv.FormatFloat(number, 'g', -1, 64), s.FloatType)
+	return fmt.Sprintf("CAST('%s' AS %s)", strconv.FormatFloat(number, 'g', -1, 64), s.FloatType)
 }
 
 func (s *Server) asFloat(v Value) string {
@@ -196,7 +200,7 @@ func (s *Server) asFloat(v Value) string {
 	case v.Type.Kind == model.Float64:
 		return v.SQL
 	case !s.DecimalsRoundOnce && (v.Type.Kind == model.Decimal || v.Type.Kind == model.Int128):
-		v.SQL = f("CAST(%s AS %s)", v.SQL, s.TextType)
+		v.SQL = fmt.Sprintf("CAST(%s AS %s)", v.SQL, s.TextType)
 	}
-	return f("CAST(%s AS %s)", v.SQL, s.FloatType)
+	return fmt.Sprintf("CAST(%s AS %s)", v.SQL, s.FloatType)
 }

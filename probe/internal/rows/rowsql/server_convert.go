@@ -15,11 +15,11 @@ func (s *Server) asText(v Value) (t Transform, err error) {
 	case kind == model.String:
 		return Transform{SQL: v.SQL}, nil
 	case kind == model.Boolean:
-		return Transform{SQL: f("CASE WHEN %[1]s THEN 'true' WHEN NOT %[1]s THEN 'false' END", v.SQL)}, nil
+		return Transform{SQL: fmt.Sprintf("CASE WHEN %[1]s THEN 'true' WHEN NOT %[1]s THEN 'false' END", v.SQL)}, nil
 	case kind.IsInteger():
-		return Transform{SQL: f("CAST(%s AS %s)", v.SQL, s.TextType)}, nil
+		return Transform{SQL: fmt.Sprintf("CAST(%s AS %s)", v.SQL, s.TextType)}, nil
 	case kind == model.Date:
-		t.Inexact = f("%s NOT BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'", v.SQL)
+		t.Inexact = fmt.Sprintf("%s NOT BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'", v.SQL)
 	case isLong(v.Type): // whose scale depends on its values
 		return t, unconvertible(v.Type)
 	}
@@ -37,9 +37,10 @@ func (s *Server) convert(v Value, to model.Type) (t Transform, err error) {
 		t, err = s.read(v.SQL, to)
 		t.Fails = true
 	case from == model.Boolean && to.Kind.IsNumeric():
-		t.SQL = f("CAST(CASE WHEN %[1]s THEN 1 WHEN NOT %[1]s THEN 0 END AS %s)", v.SQL, map[bool]string{true: s.FloatType, false: s.IntegerType}[to.Kind.IsFloat()])
+		t.SQL = fmt.Sprintf("CAST(CASE WHEN %[1]s THEN 1 WHEN NOT %[1]s THEN 0 END AS %s)",
+			v.SQL, map[bool]string{true: s.FloatType, false: s.IntegerType}[to.Kind.IsFloat()])
 	case from.IsNumeric() && to.Kind == model.Boolean:
-		t.SQL = f("(%s <> 0)", v.SQL)
+		t.SQL = fmt.Sprintf("(%s <> 0)", v.SQL)
 	case from.IsNumeric() && to.Kind == model.Float64:
 		t.SQL = s.asFloat(v)
 	case from.IsNumeric() && to.Kind == model.Int64:
@@ -56,7 +57,8 @@ func (s *Server) convert(v Value, to model.Type) (t Transform, err error) {
 }
 
 func (s *Server) asInstant(value string, to model.Type) string {
-	return f("CAST(%s AS %s)", value, map[model.Kind]string{model.Date: "DATE", model.Timestamp: s.TimestampType}[to.Kind])
+	return fmt.Sprintf("CAST(%s AS %s)",
+		value, map[model.Kind]string{model.Date: "DATE", model.Timestamp: s.TimestampType}[to.Kind])
 }
 
 func (s *Server) asInteger(v Value) (t Transform, err error) {
@@ -65,16 +67,20 @@ func (s *Server) asInteger(v Value) (t Transform, err error) {
 			return t, err
 		}
 	}
-	inRange := f("%[1]s BETWEEN CAST('%[2]d' AS %[4]s) AND CAST('%[3]d' AS %[4]s)", v.SQL, int64(math.MinInt64), int64(math.MaxInt64), s.DecimalType(19, 0))
+	inRange := fmt.Sprintf("%[1]s BETWEEN CAST('%[2]d' AS %[4]s) AND CAST('%[3]d' AS %[4]s)",
+		v.SQL, int64(math.MinInt64), int64(math.MaxInt64), s.DecimalType(19, 0))
 	if v.Type.Kind.IsFloat() {
-		inRange = f("%[1]s >= %[2]s AND %[1]s < %[3]s", v.SQL, s.float(-0x1p63), s.float(0x1p63))
+		inRange = fmt.Sprintf("%[1]s >= %[2]s AND %[1]s < %[3]s", v.SQL, s.float(-0x1p63), s.float(0x1p63))
 	}
-	return Transform{SQL: f("CASE WHEN %s THEN CAST(%s AS %s) END", inRange, v.SQL, s.IntegerType), Fails: true}, nil
+	return Transform{
+		SQL:   fmt.Sprintf("CASE WHEN %s THEN CAST(%s AS %s) END", inRange, v.SQL, s.IntegerType),
+		Fails: true,
+	}, nil
 }
 
 // fits is whether all of text fits a pattern of our own, which is in every server's syntax.
 func (s *Server) fits(text, pattern string) string {
-	return f(s.Regex.Finds, text, s.literal(s.Regex.Start+"("+pattern+")"+s.Regex.End))
+	return fmt.Sprintf(s.Regex.Finds, text, s.literal(s.Regex.Start+"("+pattern+")"+s.Regex.End))
 }
 
 // readIf converts the text that fits a plain pattern. What fits only the
@@ -84,19 +90,19 @@ func (s *Server) readIf(text, plain, grammar, converted string) (Transform, erro
 		return Transform{}, errUnable
 	}
 	return Transform{
-		SQL:     f("CASE WHEN %s THEN %s END", s.fits(text, plain), converted),
-		Inexact: f("NOT %s AND %s", s.fits(text, plain), s.fits(text, grammar)),
+		SQL:     fmt.Sprintf("CASE WHEN %s THEN %s END", s.fits(text, plain), converted),
+		Inexact: fmt.Sprintf("NOT %s AND %s", s.fits(text, plain), s.fits(text, grammar)),
 	}, nil
 }
 
 func (s *Server) read(text string, to model.Type) (Transform, error) {
 	switch to.Kind {
 	case model.Int64:
-		whole, _ := s.asInteger(Value{f("CAST(%s AS %s)", text, s.DecimalType(38, 0)), hugeType})
+		whole, _ := s.asInteger(Value{fmt.Sprintf("CAST(%s AS %s)", text, s.DecimalType(38, 0)), hugeType})
 		return s.readIf(text, "[+-]?[0-9]{1,38}", "[+-]?0[0-9]+", whole.SQL)
 	case model.Float64:
 		const plain = "[+-]?([0-9]{1,40}([.][0-9]{1,40})?|[.][0-9]{1,40})([eE][+-]?[0-9]{1,2})?"
-		return s.readIf(text, plain, textual.FloatGrammar, f("CAST(%s AS %s)", text, s.FloatType))
+		return s.readIf(text, plain, textual.FloatGrammar, fmt.Sprintf("CAST(%s AS %s)", text, s.FloatType))
 	case model.Date:
 		t, err := s.parseTime(text, textual.DateFormat)
 		t.SQL = s.asInstant(t.SQL, to)

@@ -11,24 +11,29 @@ import (
 // Match implements [Dialect].
 func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 	source, target := a.Type, b.Type
-	equal := f("%s = %s", a.SQL, b.SQL)
+	equal := fmt.Sprintf("%s = %s", a.SQL, b.SQL)
 	switch {
 	case match.Method == compare.Never:
 		return Condition{SQL: "false"}, nil
 	case source.Kind.IsNumeric() && target.Kind.IsNumeric():
 		return s.matchNumbers(match, a, b)
-	case match.Method == compare.Converted && (source.Kind != model.Timestamp || target.Kind != source.Kind || (source.Zone == "") != (target.Zone == "")):
-		return Condition{}, fmt.Errorf("%s cannot compare %s with %s exactly; give the column a rule with cast_to, or %s", s.Name, source, target, CompareHere)
+	case match.Method == compare.Converted &&
+		(source.Kind != model.Timestamp || target.Kind != source.Kind || (source.Zone == "") != (target.Zone == "")):
+		return Condition{}, fmt.Errorf("%s cannot compare %s with %s exactly; "+
+			"give the column a rule with cast_to, or %s", s.Name, source, target, CompareHere)
 	case match.MinJaroWinklerSimilarity > 0:
 		return Condition{}, s.refuse("min_jaro_winkler_similarity", "")
 	case match.MaxLevenshteinDistance > 0 && s.Levenshtein == "":
 		return Condition{}, s.refuse("max_levenshtein_distance", "")
 	case match.MaxLevenshteinDistance > 0:
-		equal = f("CASE WHEN %s THEN true ELSE %s <= %d END", equal, f(s.Levenshtein, a.SQL, b.SQL), match.MaxLevenshteinDistance)
-	case isNested(source) && (s.EqualLists == "" || s.EqualListsFailOn != nil && (s.EqualListsFailOn(source) || s.EqualListsFailOn(target))):
-		return Condition{}, fmt.Errorf("%s cannot compare values of %s exactly; give the column a rule with ignore, or %s", s.Name, source, CompareHere)
+		equal = fmt.Sprintf("CASE WHEN %s THEN true ELSE %s <= %d END",
+			equal, fmt.Sprintf(s.Levenshtein, a.SQL, b.SQL), match.MaxLevenshteinDistance)
+	case isNested(source) &&
+		(s.EqualLists == "" || s.EqualListsFailOn != nil && (s.EqualListsFailOn(source) || s.EqualListsFailOn(target))):
+		return Condition{}, fmt.Errorf("%s cannot compare values of %s exactly; "+
+			"give the column a rule with ignore, or %s", s.Name, source, CompareHere)
 	case isNested(source):
-		equal = f(s.EqualLists, a.SQL, b.SQL)
+		equal = fmt.Sprintf(s.EqualLists, a.SQL, b.SQL)
 	}
 	return Condition{SQL: equal}, nil
 }
@@ -36,7 +41,8 @@ func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 // Pairs implements [Dialect].
 func (s *Server) Pairs(key model.Type) error {
 	if isNested(key) || key.Kind.IsFloat() && !s.FloatKeys {
-		return fmt.Errorf("%s cannot pair rows on %s exactly; choose other primary_keys, or %s", s.Name, key, CompareHere)
+		return fmt.Errorf("%s cannot pair rows on %s exactly; choose other primary_keys, or %s",
+			s.Name, key, CompareHere)
 	}
 	return nil
 }
@@ -46,16 +52,18 @@ func (s *Server) matchNumbers(match compare.Match, a, b Value) (c Condition, _ e
 	x, y := s.asFloat(a), s.asFloat(b)
 	floats := a.Type.Kind.IsFloat() || b.Type.Kind.IsFloat()
 	_, scale, fits := commonDecimal(a.Type, b.Type)
-	equal, doubt := f("%s = %s", a.SQL, b.SQL), ""
+	equal, doubt := fmt.Sprintf("%s = %s", a.SQL, b.SQL), ""
 	switch {
 	case floats:
-		equal = f("(%[1]s = %[2]s OR %[1]s <> %[1]s AND %[2]s <> %[2]s)", x, y)
+		equal = fmt.Sprintf("(%[1]s = %[2]s OR %[1]s <> %[1]s AND %[2]s <> %[2]s)", x, y)
 		if isWideInteger(a.Type) || isWideInteger(b.Type) {
-			doubt = f("%[1]s = %[2]s AND abs(%[1]s) >= %[3]s", x, y, s.float(0x1p53))
+			doubt = fmt.Sprintf("%[1]s = %[2]s AND abs(%[1]s) >= %[3]s", x, y, s.float(0x1p53))
 		}
-	case !fits && !s.UnboundedDecimals && !a.Type.Equal(b.Type): // the server would round one to make room for the other
+		// the server would round one to make room for the other
+	case !fits && !s.UnboundedDecimals && !a.Type.Equal(b.Type):
 		a, b = s.narrowed(a, scale), s.narrowed(b, scale)
-		equal, doubt = f("%s = %s", a.SQL, b.SQL), f("%s = %s AND (%s IS NULL OR %s IS NULL)", x, y, a.SQL, b.SQL)
+		equal = fmt.Sprintf("%s = %s", a.SQL, b.SQL)
+		doubt = fmt.Sprintf("%s = %s AND (%s IS NULL OR %s IS NULL)", x, y, a.SQL, b.SQL)
 	}
 	if !hasTolerance(match) {
 		return Condition{SQL: equal, Inexact: doubt, Setting: "cast_to"}, nil
@@ -66,15 +74,18 @@ func (s *Server) matchNumbers(match compare.Match, a, b Value) (c Condition, _ e
 			return c, s.refuse(compare.Op(c.Setting), " at such a size")
 		}
 	}
-	gap := f("abs(%s - %s)", y, x)
-	sure := f("(%[1]s = 0 OR abs(%[1]s) BETWEEN %[3]s AND %[4]s) AND abs(%[2]s) <= %[4]s", x, y, s.float(1e-150), s.float(1e150))
+	gap := fmt.Sprintf("abs(%s - %s)", y, x)
+	sure := fmt.Sprintf("(%[1]s = 0 OR abs(%[1]s) BETWEEN %[3]s AND %[4]s) AND abs(%[2]s) <= %[4]s",
+		x, y, s.float(1e-150), s.float(1e150))
 	if !floats {
 		a, b = s.narrowed(a, scale), s.narrowed(b, scale)
-		gap = s.asFloat(Value{f("abs(%s - %s)", b.SQL, a.SQL), model.Type{Kind: model.Decimal}})
-		sure += f(" AND %s IS NOT NULL AND %s IS NOT NULL", a.SQL, b.SQL)
+		gap = s.asFloat(Value{fmt.Sprintf("abs(%s - %s)", b.SQL, a.SQL), model.Type{Kind: model.Decimal}})
+		sure += fmt.Sprintf(" AND %s IS NOT NULL AND %s IS NOT NULL", a.SQL, b.SQL)
 	}
-	c.SQL = f("CASE WHEN %s THEN true WHEN %s THEN %s <= %s END", equal, sure, gap, allowance(match, x, floats, s.float))
-	c.Inexact = f("CASE WHEN %s THEN false WHEN %s THEN false ELSE abs(%s) <= %[5]s AND abs(%[4]s) <= %[5]s END", equal, sure, x, y, s.float(math.MaxFloat64))
+	c.SQL = fmt.Sprintf("CASE WHEN %s THEN true WHEN %s THEN %s <= %s END",
+		equal, sure, gap, allowance(match, x, floats, s.float))
+	c.Inexact = fmt.Sprintf("CASE WHEN %s THEN false WHEN %s THEN false ELSE abs(%s) <= %[5]s AND abs(%[4]s) <= "+
+		"%[5]s END", equal, sure, x, y, s.float(math.MaxFloat64))
 	return c, nil
 }
 
@@ -82,9 +93,10 @@ func (s *Server) matchNumbers(match compare.Match, a, b Value) (c Condition, _ e
 func (s *Server) narrowed(v Value, scale int) Value {
 	const digits = 37
 	if s.UnboundedDecimals {
-		v.SQL = f("CAST(%s AS %s)", v.SQL, s.DecimalType(0, 0))
+		v.SQL = fmt.Sprintf("CAST(%s AS %s)", v.SQL, s.DecimalType(0, 0))
 	} else {
-		v.SQL = f("CASE WHEN abs(%s) < %s THEN CAST(%s AS %s) END", s.asFloat(v), s.float(0.9*math.Pow10(digits-scale)), v.SQL, s.DecimalType(max(digits, scale), scale))
+		v.SQL = fmt.Sprintf("CASE WHEN abs(%s) < %s THEN CAST(%s AS %s) END",
+			s.asFloat(v), s.float(0.9*math.Pow10(digits-scale)), v.SQL, s.DecimalType(max(digits, scale), scale))
 	}
 	v.Type = model.Type{Kind: model.Decimal}
 	return v

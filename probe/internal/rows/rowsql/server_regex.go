@@ -18,7 +18,8 @@ func (s *Server) replace(text string, regex *textual.Regex, written compare.Repl
 	switch tree := regex.Tree; {
 	case s.Regex.ReplaceAll == "":
 		return "", errUnable
-	case textual.Uses(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpNoMatch):
+	case textual.Uses(tree, syntax.OpWordBoundary, syntax.OpNoWordBoundary, syntax.OpBeginLine, syntax.OpEndLine,
+		syntax.OpNoMatch):
 		fault = "has a boundary of words or lines"
 	case written.To != "" && canBeEmpty(tree), repeatsEmpty(tree):
 		fault = "can match no text at all"
@@ -30,13 +31,14 @@ func (s *Server) replace(text string, regex *textual.Regex, written compare.Repl
 	}
 	replacement, ok := s.replacement(regex.Tree, written.To)
 	if !ok {
-		return "", fmt.Errorf(" with the replacement '%s', which has a group above 9, or a digit after a group", written.To)
+		return "", fmt.Errorf(" with the replacement '%s', which has a group above 9, or a digit after a group",
+			written.To)
 	}
 	quoted, err := s.literals(s.pattern(regex.Tree), replacement)
 	if err != nil {
 		return "", err
 	}
-	return f(s.Regex.ReplaceAll, text, quoted[0], quoted[1]), nil
+	return fmt.Sprintf(s.Regex.ReplaceAll, text, quoted[0], quoted[1]), nil
 }
 
 var reference = regexp.MustCompile(`^\$(?:\$|\{(\w+)\}|(\w+))`)
@@ -49,7 +51,8 @@ func (s *Server) replacement(tree *syntax.Regexp, template string) (spelled stri
 				return "", false
 			}
 			spelled, afterGroup = spelled+s.Regex.Escape.Replace(template[:1]), false
-			if template = template[1:]; m != nil {
+			template = template[1:]
+			if m != nil {
 				template = template[1:]
 			}
 			continue
@@ -58,12 +61,14 @@ func (s *Server) replacement(tree *syntax.Regexp, template string) (spelled stri
 		if err != nil {
 			group = slices.Index(tree.CapNames(), m[1]+m[2])
 		}
-		if template = template[len(m[0]):]; group >= 0 && group <= tree.MaxCap() {
-			text := f(s.Regex.Group, group)
+		template = template[len(m[0]):]
+		if group >= 0 && group <= tree.MaxCap() {
+			text := fmt.Sprintf(s.Regex.Group, group)
 			if group == 0 {
 				text = s.Regex.WholeMatch
 			}
-			if spelled, afterGroup = spelled+text, true; group > 9 {
+			spelled, afterGroup = spelled+text, true
+			if group > 9 {
 				return "", false
 			}
 		}
@@ -145,9 +150,11 @@ func hasOneReading(tree *syntax.Regexp) bool {
 		}
 		set, single := textual.CharacterSet(atom)
 		if !single {
-			return atom == part && part.Op != syntax.OpAlternate && !slices.ContainsFunc(partsOf(part), func(sub *syntax.Regexp) bool { return !walk(sub) })
+			return atom == part && part.Op != syntax.OpAlternate &&
+				!slices.ContainsFunc(partsOf(part), func(sub *syntax.Regexp) bool { return !walk(sub) })
 		}
-		if textual.Overlap(open, set) || atom != part && (part.Flags&syntax.NonGreedy != 0 || max(part.Min, part.Max) > 255) {
+		if textual.Overlap(open, set) ||
+			atom != part && (part.Flags&syntax.NonGreedy != 0 || max(part.Min, part.Max) > 255) {
 			return false
 		}
 		if !canBeEmpty(part) {

@@ -48,21 +48,25 @@ func (s *Server) timePatterns(tokens []string) (plain, grouped, loose string, gr
 		isNumber := func(i int) bool { return i >= 0 && i < len(tokens) && timeParts[tokens[i]].padded != "" }
 		if isPart && groups[token] == 0 {
 			groups[token] = len(groups) + 1
-		} else if token = strings.Replace(token, "%%", "%", 1); isPart || len(token) > 1 || unicode.IsDigit(rune(token[0])) {
+		} else if token = strings.Replace(token, "%%", "%", 1); isPart || len(token) > 1 ||
+			unicode.IsDigit(rune(token[0])) {
 			return "", "", "", nil, fmt.Errorf(" with %s there", token)
 		}
 		switch {
 		case token == "%.f":
 			part.padded, grouped = "([.][0-9]{1,6})?", grouped+"([.]?[0-9]*)"
 		case token == "%z":
-			part.padded, grouped, groups["minutes"] = "[+-](0[0-9]|1[0-3]):?[0-5][0-9]", grouped+"([+-][0-9]{2}):?([0-9]{2})", len(groups)+1
+			part.padded = "[+-](0[0-9]|1[0-3]):?[0-5][0-9]"
+			grouped = grouped + "([+-][0-9]{2}):?([0-9]{2})"
+			groups["minutes"] = len(groups) + 1
 		case isPart && token != "%Y" && !isNumber(i-1) && !isNumber(i+1):
 			part.padded, grouped = part.bare, grouped+"([0-9]{1,2})"
 		case isPart:
 			grouped += map[bool]string{true: "([0-9]{4})", false: "([0-9]{2})"}[token == "%Y"]
 		default:
 			part.padded = s.Regex.Character(rune(token[0]))
-			if part.loose, grouped = part.padded, grouped+part.padded; strings.TrimSpace(token) == "" {
+			part.loose, grouped = part.padded, grouped+part.padded
+			if strings.TrimSpace(token) == "" {
 				part.loose = anySpace
 			}
 		}
@@ -96,11 +100,12 @@ func (s *Server) parseTime(text, format string) (Transform, error) {
 		if groups[m[1]] == 0 {
 			return m[2]
 		}
-		return f(s.Regex.Group, groups[m[1]])
+		return fmt.Sprintf(s.Regex.Group, groups[m[1]])
 	})
-	iso := f(s.Regex.ReplaceAll, text, s.literal(s.Regex.Start+grouped+s.Regex.End), s.literal(layout))
-	t, err := s.readIf(text, plain, loose, f("CASE WHEN %s THEN NULL WHEN NOT %s OR %s THEN CAST(%s AS %s) END",
-		s.fits(iso, "0000.*"), s.fits(iso, noSuchDay), s.fits(iso, leapDay), iso, as))
-	t.Inexact = f("(%s OR %s AND %s)", t.Inexact, s.fits(text, plain), s.fits(iso, "0000.*"))
+	iso := fmt.Sprintf(s.Regex.ReplaceAll, text, s.literal(s.Regex.Start+grouped+s.Regex.End), s.literal(layout))
+	t, err := s.readIf(text, plain, loose,
+		fmt.Sprintf("CASE WHEN %s THEN NULL WHEN NOT %s OR %s THEN CAST(%s AS %s) END",
+			s.fits(iso, "0000.*"), s.fits(iso, noSuchDay), s.fits(iso, leapDay), iso, as))
+	t.Inexact = fmt.Sprintf("(%s OR %s AND %s)", t.Inexact, s.fits(text, plain), s.fits(iso, "0000.*"))
 	return t, err
 }

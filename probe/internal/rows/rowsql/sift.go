@@ -1,6 +1,7 @@
 package rowsql
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -23,7 +24,7 @@ func (q *Query) KeyBytes(name compare.Side) (parts []Value) {
 	layout := NewLayout(q.plan)
 	for i := range q.plan.Keys {
 		part := layout.Key(i)
-		part.SQL = cast(f("v%d", i), part.Type)
+		part.SQL = cast(fmt.Sprintf("v%d", i), part.Type)
 		if part.Type.Kind.IsFloat() { // so that -0.0 is 0.0, and every NaN the same
 			part = sortKey(part)
 		}
@@ -44,7 +45,7 @@ func (e *Embedded) Likenesses(q *Query) (map[compare.Side]*Likeness, bool) {
 	}
 	for i, column := range q.plan.Compared {
 		i += len(q.plan.Keys)
-		value := f("v%d", i)
+		value := fmt.Sprintf("v%d", i)
 		forms, ok := e.commonForm(Value{value, column.Source.Type}, Value{value, column.Target.Type})
 		if !ok || column.Match.Method == compare.Never {
 			return nil, false
@@ -55,17 +56,18 @@ func (e *Embedded) Likenesses(q *Query) (map[compare.Side]*Likeness, bool) {
 				doubts[name] = append(doubts[name], value+" IS NULL")
 			}
 			if form.SQL != value {
-				doubts[name] = append(doubts[name], f("%s IS NOT NULL AND %s IS NULL", value, form.SQL))
+				doubts[name] = append(doubts[name], fmt.Sprintf("%s IS NOT NULL AND %s IS NULL", value, form.SQL))
 			}
 			if n := slices.IndexFunc(steps, isParse); n >= 0 {
-				doubts[name] = append(doubts[name], f("%s IS NOT NULL AND %s IS NULL", stepResult(i, n), value))
+				doubts[name] = append(doubts[name], fmt.Sprintf("%s IS NOT NULL AND %s IS NULL",
+					stepResult(i, n), value))
 			}
 			form.SQL = cast(form.SQL, form.Type)
 			likenesses[name].Values = append(likenesses[name].Values, withinTolerance(column.Match, flat(form))...)
 		}
 	}
 	for name, likeness := range likenesses {
-		likeness.Doubt = f("coalesce(%s, true)", anyOf(doubts[name]))
+		likeness.Doubt = fmt.Sprintf("coalesce(%s, true)", anyOf(doubts[name]))
 	}
 	return likenesses, true
 }
@@ -79,7 +81,8 @@ func (e *Embedded) commonForm(s, t Value) (forms [2]Value, ok bool) {
 	source, target := s.Type.Kind, t.Type.Kind
 	precision, scale, fits := commonDecimal(s.Type, t.Type)
 	switch {
-	case s.Type.Equal(t.Type), source == model.Timestamp && embedded.StorageType(s.Type) == embedded.StorageType(t.Type):
+	case s.Type.Equal(t.Type), source == model.Timestamp &&
+		embedded.StorageType(s.Type) == embedded.StorageType(t.Type):
 		return both(s.Type, s.SQL, t.SQL)
 	case source == model.String:
 		return both(textType, s.SQL, e.asText(t))
@@ -106,7 +109,7 @@ func (e *Embedded) commonForm(s, t Value) (forms [2]Value, ok bool) {
 // exactFloat is NULL for an integer that a float64 may round.
 func exactFloat(v Value) string {
 	if isWideInteger(v.Type) {
-		return f("CASE WHEN abs(%[1]s) < 9e15 THEN %[1]s END", cast(v.SQL, floatType))
+		return fmt.Sprintf("CASE WHEN abs(%[1]s) < 9e15 THEN %[1]s END", cast(v.SQL, floatType))
 	}
 	return asFloat(v)
 }
@@ -122,15 +125,19 @@ func withinTolerance(match compare.Match, v Value) []Value {
 	case isLong(v.Type):
 		return []Value{v}
 	case tolerance > 1e-200 && tolerance < 1e200:
-		onGrid = f("abs(%s) < %s", number, double(tolerance*farthest))
-		cell = f("floor(%s / %s + 0.5)", number, double(tolerance*margin))
+		onGrid = fmt.Sprintf("abs(%s) < %s", number, double(tolerance*farthest))
+		cell = fmt.Sprintf("floor(%s / %s + 0.5)", number, double(tolerance*margin))
 	case match.RelativeTolerance >= finest:
-		onGrid = f("abs(%s) BETWEEN 1e-100 AND 1e100", number)
-		cell = f("2 * floor(ln(abs(%s)) / %s + 0.5) + CAST(%[1]s < 0 AS INTEGER)", number, double(math.Log1p(min(match.RelativeTolerance, 1))*margin))
+		onGrid = fmt.Sprintf("abs(%s) BETWEEN 1e-100 AND 1e100", number)
+		cell = fmt.Sprintf("2 * floor(ln(abs(%s)) / %s + 0.5) + CAST(%[1]s < 0 AS INTEGER)",
+			number, double(math.Log1p(min(match.RelativeTolerance, 1))*margin))
 	default:
 		return []Value{v}
 	}
-	return []Value{{f("CASE WHEN %s THEN %s END", onGrid, cell), floatType}, {f("CASE WHEN NOT (%s) THEN %s END", onGrid, v.SQL), v.Type}}
+	return []Value{
+		{fmt.Sprintf("CASE WHEN %s THEN %s END", onGrid, cell), floatType},
+		{fmt.Sprintf("CASE WHEN NOT (%s) THEN %s END", onGrid, v.SQL), v.Type},
+	}
 }
 
 // flat encodes a list or struct as bytes.
@@ -143,7 +150,7 @@ func flat(v Value) Value {
 
 // sortKey wraps the value in a list, without which a short key would be an integer.
 func sortKey(v Value) Value {
-	return Value{f("create_sort_key([%s], 'asc nulls last')", v.SQL), model.Type{Kind: model.Binary}}
+	return Value{fmt.Sprintf("create_sort_key([%s], 'asc nulls last')", v.SQL), model.Type{Kind: model.Binary}}
 }
 
 // Call applies a predicate to the likeness.
@@ -152,7 +159,7 @@ func (l Likeness) Call(predicate string) string {
 	for _, v := range slices.Concat(l.Keys, l.Values) {
 		args = append(args, cast(v.SQL, v.Type)) // the predicate trusts the type to tell the width
 	}
-	return f("%s(%s)", predicate, list(args))
+	return fmt.Sprintf("%s(%s)", predicate, list(args))
 }
 
 // Keep selects the rows of a side for which a condition holds, as they were read.
@@ -163,8 +170,9 @@ func (q *Query) Keep(name compare.Side, condition, stored string) (string, Table
 	for i, column := range Columns(q.plan) {
 		if operand := column.On(name); operand != nil {
 			table.Columns = append(table.Columns, make([]string, max(0, operand.Index+1-len(table.Columns)))...)
-			selected, table.Columns[operand.Index] = append(selected, f("r%d", i)), f("r%d", i)
+			selected = append(selected, fmt.Sprintf("r%d", i))
+			table.Columns[operand.Index] = fmt.Sprintf("r%d", i)
 		}
 	}
-	return f("SELECT %s FROM %s x WHERE %s", list(selected), q.Side(name), condition), table
+	return fmt.Sprintf("SELECT %s FROM %s x WHERE %s", list(selected), q.Side(name), condition), table
 }

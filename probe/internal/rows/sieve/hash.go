@@ -35,7 +35,10 @@ func (w wide) times(word uint64) wide {
 func randomWide() wide {
 	var random [24]byte
 	_, _ = rand.Read(random[:]) // it cannot fail
-	return wide{binary.LittleEndian.Uint64(random[:]), binary.LittleEndian.Uint64(random[8:]), binary.LittleEndian.Uint64(random[16:])}
+	return wide{
+		binary.LittleEndian.Uint64(random[:]), binary.LittleEndian.Uint64(random[8:]),
+		binary.LittleEndian.Uint64(random[16:]),
+	}
 }
 
 // longestText is the longest text that is hashed word by word. Longer text stands as its SHA-256.

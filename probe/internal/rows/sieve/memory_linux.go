@@ -12,7 +12,8 @@ import (
 
 // allocate asks for huge pages, without which most of a search is spent translating its address.
 func allocate(count int64) (slots, error) {
-	memory, err := syscall.Mmap(-1, 0, int(8*count), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	memory, err := syscall.Mmap(-1, 0, int(8*count), syscall.PROT_READ|syscall.PROT_WRITE,
+		syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err != nil {
 		return nil, err
 	}

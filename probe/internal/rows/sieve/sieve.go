@@ -133,7 +133,8 @@ func (s *Sieve) digest(b *batch, kept []bool) (sum tally) {
 		s.cipher.Encrypt(b.blocks[row][:], b.blocks[row][:])
 	}
 	for row := range b.blocks {
-		if block := &b.blocks[row]; !kept[row] {
+		block := &b.blocks[row]
+		if !kept[row] {
 			sum.add(tally{1, binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[8:])})
 		}
 	}

@@ -46,7 +46,8 @@ func (s slots) find(key uint64) (slot *atomic.Uint64, entry uint64) {
 		if entry = s[at].Load(); entry == 0 || entry&tagMask == tag {
 			return &s[at], entry
 		}
-		if at++; at == len(s) {
+		at++
+		if at == len(s) {
 			at = 0
 		}
 	}

@@ -50,7 +50,8 @@ func explainRegex(err error) error {
 
 // Uses reports whether any part of a pattern is one of these operations.
 func Uses(tree *syntax.Regexp, ops ...syntax.Op) bool {
-	return slices.Contains(ops, tree.Op) || slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return Uses(sub, ops...) })
+	return slices.Contains(ops, tree.Op) ||
+		slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return Uses(sub, ops...) })
 }
 
 // ReplaceAll replaces every match in text.
@@ -110,6 +111,7 @@ func backtracking(tree *syntax.Regexp) string {
 		return fmt.Sprintf("(?:(?<=%[1]s)(?=%[1]s)|(?<!%[1]s)(?!%[1]s))", word)
 	}
 	return strings.Join(subs, "") + map[syntax.Op]string{
-		syntax.OpBeginText: `\A`, syntax.OpEndText: `\z`, syntax.OpBeginLine: `(?m:^)`, syntax.OpEndLine: `(?m:$)`, syntax.OpNoMatch: `(?!)`,
+		syntax.OpBeginText: `\A`, syntax.OpEndText: `\z`, syntax.OpBeginLine: `(?m:^)`, syntax.OpEndLine: `(?m:$)`,
+		syntax.OpNoMatch: `(?!)`,
 	}[tree.Op]
 }

@@ -25,7 +25,8 @@ func CharacterSet(tree *syntax.Regexp) (ranges []rune, ok bool) {
 	}
 	c := tree.Rune[0]
 	ranges = []rune{c, c}
-	for other := unicode.SimpleFold(c); other != c && tree.Flags&syntax.FoldCase != 0; other = unicode.SimpleFold(other) {
+	for other := unicode.SimpleFold(c); other != c &&
+		tree.Flags&syntax.FoldCase != 0; other = unicode.SimpleFold(other) {
 		ranges = Union(ranges, []rune{other, other})
 	}
 	return ranges, true
@@ -129,7 +130,8 @@ var perlClasses = sync.OnceValue(func() map[rune][]rune {
 	classes := map[rune][]rune{
 		'd': setOf(unicode.Nd),
 		's': setOf(unicode.White_Space),
-		'w': setOf(unicode.L, unicode.Nl, unicode.Other_Alphabetic, unicode.M, unicode.Nd, unicode.Pc, unicode.Join_Control),
+		'w': setOf(unicode.L, unicode.Nl, unicode.Other_Alphabetic, unicode.M, unicode.Nd, unicode.Pc,
+			unicode.Join_Control),
 	}
 	for _, name := range "dsw" {
 		classes[unicode.ToUpper(name)] = complement(classes[name])

@@ -62,7 +62,8 @@ func translateRegex(pattern string) (string, error) {
 // next takes a character or an escape, passing over what (?x) ignores.
 func (t *translator) next() string {
 	for t.verbose {
-		if t.rest = skipSpace(t.rest); !t.take("#") {
+		t.rest = skipSpace(t.rest)
+		if !t.take("#") {
 			break
 		}
 		_, t.rest, _ = strings.Cut(t.rest, "\n")

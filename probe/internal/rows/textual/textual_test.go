@@ -131,21 +131,31 @@ func FuzzRegex(f *testing.F) {
 		f.Add(c[0], c[2])
 	}
 	f.Fuzz(func(t *testing.T, pattern, text string) {
-		if regex, err := CompileRegex(pattern, "${0}"); err == nil && utf8.ValidString(text) && len(text) < 20 && regex.ReplaceAll(text) != text {
+		if regex, err := CompileRegex(pattern, "${0}"); err == nil && utf8.ValidString(text) && len(text) < 20 &&
+			regex.ReplaceAll(text) != text {
 			t.Errorf("replacing each match with itself gave %q", regex.ReplaceAll(text))
 		}
 	})
 }
 
 func TestFloatsAreSpelledShortAndReadBack(t *testing.T) {
-	for number, want := range map[float64]string{1: "1.0", 1e-5: "0.00001", 1e-6: "1e-6", 1.5e-10: "1.5e-10", 1e15: "1000000000000000.0", 1e16: "1e+16", math.Inf(-1): "-inf"} {
+	for number, want := range map[float64]string{
+		1:            "1.0",
+		1e-5:         "0.00001",
+		1e-6:         "1e-6",
+		1.5e-10:      "1.5e-10",
+		1e15:         "1000000000000000.0",
+		1e16:         "1e+16",
+		math.Inf(-1): "-inf",
+	} {
 		if got := SpellFloat(number, 64); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		number := rapid.Float64().Draw(t, "number")
-		if back, err := strconv.ParseFloat(SpellFloat(number, 64), 64); err != nil || math.Float64bits(back) != math.Float64bits(number) {
+		if back, err := strconv.ParseFloat(SpellFloat(number, 64), 64); err != nil ||
+			math.Float64bits(back) != math.Float64bits(number) {
 			t.Fatalf("%s reads back as %v", SpellFloat(number, 64), back)
 		}
 	})

@@ -29,7 +29,8 @@ func (d numberDirective) consume(r *reading, text string) (string, bool) {
 		text, d.width = text[1:], 18
 	}
 	n, count := leadingDigits(text, d.width)
-	if n *= sign; count == 0 || n < d.least || n > d.most {
+	n *= sign
+	if count == 0 || n < d.least || n > d.most {
 		return "", false
 	}
 	if d.field == weekday {
@@ -79,7 +80,8 @@ func fraction(dotted bool, width int) item {
 		if count < max(width, 1) {
 			return "", false
 		}
-		if text = text[count:]; width < 0 {
+		text = text[count:]
+		if width < 0 {
 			text = strings.TrimLeft(text, "0123456789")
 		}
 		for range 9 - count {

@@ -86,11 +86,13 @@ func (r *reading) date() (time.Time, bool) {
 	}
 
 	gotYear, gotMonth, gotDay := date.Date()
-	ok := gotYear == y && r.set(month, int(gotMonth)) && r.set(day, gotDay) && r.set(shortYear, gotYear%100) && r.set(century, gotYear/100)
+	ok := gotYear == y && r.set(month, int(gotMonth)) && r.set(day, gotDay) && r.set(shortYear, gotYear%100) &&
+		r.set(century, gotYear/100)
 	if r.has[weekday] || r.has[dayOfYear] || r.has[isoWeek] || r.has[sundayWeek] || r.has[mondayWeek] {
 		weekYear, week := date.ISOWeek()
 		nth, dayOfWeek := date.YearDay(), int(date.Weekday())
-		ok = ok && r.set(weekday, dayOfWeek) && r.set(dayOfYear, nth) && r.set(isoYear, weekYear) && r.set(isoWeek, week) &&
+		ok = ok && r.set(weekday, dayOfWeek) && r.set(dayOfYear, nth) && r.set(isoYear, weekYear) &&
+			r.set(isoWeek, week) &&
 			r.set(sundayWeek, (nth+6-dayOfWeek)/7) && r.set(mondayWeek, (nth+6-fromMonday(dayOfWeek))/7)
 	}
 	return date, ok

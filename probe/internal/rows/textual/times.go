@@ -18,7 +18,8 @@ func SpellDate(t time.Time) string {
 
 // SpellTime spells a time of day, with a fraction of 3, 6 or 9 digits if it has one.
 func SpellTime(nanoseconds int64) string {
-	text := fmt.Sprintf("%02d:%02d:%02d.%09d", nanoseconds/3600e9, nanoseconds/60e9%60, nanoseconds/1e9%60, nanoseconds%1e9)
+	text := fmt.Sprintf("%02d:%02d:%02d.%09d",
+		nanoseconds/3600e9, nanoseconds/60e9%60, nanoseconds/1e9%60, nanoseconds%1e9)
 	for range 3 {
 		text = strings.TrimSuffix(text, "000")
 	}

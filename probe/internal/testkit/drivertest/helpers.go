@@ -70,7 +70,8 @@ func CheckFault(t testing.TB, err error, verdict model.Verdict, text string) {
 	if err == nil {
 		t.Fatalf("no error, want %s", verdict)
 	}
-	if fault := driver.FaultOf(err, model.Source{}); fault.Verdict != verdict || !strings.Contains(fault.Class+": "+fault.Message, text) {
+	if fault := driver.FaultOf(err, model.Source{}); fault.Verdict != verdict ||
+		!strings.Contains(fault.Class+": "+fault.Message, text) {
 		t.Errorf("got %s, %s: %s; want %s and %q", fault.Verdict, fault.Class, fault.Message, verdict, text)
 	}
 }
@@ -111,9 +112,11 @@ func attach(ctx context.Context, t testing.TB, open driver.Opener, req driver.At
 	}
 	var cells []string
 	for _, column := range got.Columns {
-		cells = append(cells, fmt.Sprintf("coalesce(CAST(CAST(%s AS %s) AS VARCHAR), '%s')", column.SQL, embedded.StorageType(column.Type), Null))
+		cells = append(cells, fmt.Sprintf("coalesce(CAST(CAST(%s AS %s) AS VARCHAR), '%s')",
+			column.SQL, embedded.StorageType(column.Type), Null))
 	}
-	rows, err := engine.DB.QueryContext(t.Context(), fmt.Sprintf("SELECT %s FROM %s ORDER BY (%s)", strings.Join(cells, ", "), got.From, got.Columns[0].SQL))
+	rows, err := engine.DB.QueryContext(t.Context(), fmt.Sprintf("SELECT %s FROM %s ORDER BY (%s)",
+		strings.Join(cells, ", "), got.From, got.Columns[0].SQL))
 	if err != nil {
 		return got, err
 	}
@@ -153,7 +156,8 @@ func Fingerprint(t testing.TB, dir string) map[string]string {
 			content, err = os.ReadFile(path)
 		}
 		if err == nil {
-			prints["."+strings.TrimPrefix(path, dir)] = fmt.Sprintf("%d %.8x", info.ModTime().UnixNano(), sha256.Sum256(content))
+			prints["."+strings.TrimPrefix(path, dir)] = fmt.Sprintf("%d %.8x",
+				info.ModTime().UnixNano(), sha256.Sum256(content))
 		}
 		return err
 	})

@@ -64,7 +64,8 @@ func (s *suite) bothSides(t *testing.T) {
 		conn := Connect(t, s.Open, table.source.Connection).(driver.RowSource)
 		sides.Go(func() {
 			var count int
-			relation, err := conn.Attach(t.Context(), engine, driver.AttachRequest{Source: table.source, Progress: func(int64) {}})
+			relation, err := conn.Attach(t.Context(),
+				engine, driver.AttachRequest{Source: table.source, Progress: func(int64) {}})
 			if err == nil {
 				err = engine.DB.QueryRowContext(t.Context(), "SELECT count(*) FROM "+relation.From).Scan(&count)
 			}
@@ -89,7 +90,10 @@ func (s *suite) schemaOnly(t *testing.T) {
 func (s *suite) cancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	got, err := attach(ctx, t, s.Open, driver.AttachRequest{Source: s.long().source, Progress: func(int64) { cancel() }})
+	got, err := attach(ctx, t, s.Open, driver.AttachRequest{
+		Source:   s.long().source,
+		Progress: func(int64) { cancel() },
+	})
 	if err == nil && len(got.Values) != s.ManyRows {
 		t.Errorf("a cancelled read gave %d of %d rows and no error", len(got.Values), s.ManyRows)
 	}

@@ -35,7 +35,8 @@ func (table stored) checkSchema(t *testing.T, schema model.Schema) {
 		return
 	}
 	// A text file with no rows cannot show its types.
-	if len(table.Rows) > 0 && (!schema[0].Type.Kind.IsNumeric() || schema[1].Type.Kind != model.String || schema[2].Type.Kind != model.Float64) {
+	if len(table.Rows) > 0 && (!schema[0].Type.Kind.IsNumeric() || schema[1].Type.Kind != model.String ||
+		schema[2].Type.Kind != model.Float64) {
 		t.Errorf("%s is %s, want an integer, text and a float", table.Name, schema)
 	}
 }

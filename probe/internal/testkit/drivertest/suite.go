@@ -38,7 +38,8 @@ const Secret = `hunter2/p@ss 'word"`
 func Run(t *testing.T, backend Backend) {
 	s := &suite{Backend: backend}
 	s.ManyRows = cmp.Or(s.ManyRows, 20_000)
-	for _, table := range append([]Table{plainTable(), emptyTable(), longTable(s.ManyRows)}, hostileTables(s.Holds)...) {
+	for _, table := range append([]Table{plainTable(), emptyTable(), longTable(s.ManyRows)},
+		hostileTables(s.Holds)...) {
 		s.tables = append(s.tables, stored{table, s.Create(t, table)})
 	}
 	if s.Dir != "" {

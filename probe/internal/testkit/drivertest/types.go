@@ -22,7 +22,8 @@ type TypeCase = struct {
 func TypesSQL(name string, cases []TypeCase) []string {
 	columns, values := []string{"id INT"}, []string{"1"}
 	for i, c := range cases {
-		columns, values = append(columns, fmt.Sprintf("c%d %s", i, c.Declared)), append(values, c.Literal)
+		columns = append(columns, fmt.Sprintf("c%d %s", i, c.Declared))
+		values = append(values, c.Literal)
 	}
 	return []string{
 		fmt.Sprintf("CREATE TABLE %s (%s)", name, strings.Join(columns, ", ")),

@@ -27,11 +27,14 @@ for table in sys.argv[3:]:
 
 // CheckXorq compares xorq's reading of each table with the real xorq's, given
 // the arguments of its connect. Where xorq fails, ours must only not fail.
-func CheckXorq(t *testing.T, open driver.Opener, connection model.Connection, arguments map[string]any, tables []string) {
+func CheckXorq(
+	t *testing.T, open driver.Opener, connection model.Connection, arguments map[string]any, tables []string,
+) {
 	t.Helper()
 	python := filepath.Join(filepath.Dir(testenv.Need(t, "DRIFTLINE_TEST_XORQ")), "python")
 	encoded, _ := json.Marshal(arguments)
-	cmd := exec.CommandContext(t.Context(), python, append([]string{"-c", xorqSchemas, string(connection.Engine), string(encoded)}, tables...)...)
+	cmd := exec.CommandContext(t.Context(), python,
+		append([]string{"-c", xorqSchemas, string(connection.Engine), string(encoded)}, tables...)...)
 	var stderr strings.Builder
 	cmd.Stderr, cmd.Env = &stderr, append(cmd.Environ(), "HOME="+t.TempDir(), "OTEL_SDK_DISABLED=true")
 	out, err := cmd.Output()
@@ -40,7 +43,10 @@ func CheckXorq(t *testing.T, open driver.Opener, connection model.Connection, ar
 	}
 	var reqs []model.Request
 	for _, table := range tables {
-		reqs = append(reqs, model.Request{Source: model.Source{Connection: connection, Table: model.TableName{table}}, Reading: model.XorqReading})
+		reqs = append(reqs, model.Request{
+			Source:  model.Source{Connection: connection, Table: model.TableName{table}},
+			Reading: model.XorqReading,
+		})
 	}
 	theirs, compared := strings.Split(string(out), "\n"), 0
 	for i, answer := range Answers(t, open, reqs...) {

@@ -44,22 +44,26 @@ func Run(t *testing.T, server Server) {
 	var agreed, refused uint64
 	for seed := range rowtest.Seeds(server.Cases) {
 		c := rowtest.Draw(seed, func(t model.Type) bool { return server.TypeName(t) != "" })
-		if _, err := compare.Resolve(c.Settings, compare.Input{Schema: c.Source.Schema}, compare.Input{Schema: c.Target.Schema}); err != nil {
+		if _, err := compare.Resolve(c.Settings, compare.Input{Schema: c.Source.Schema},
+			compare.Input{Schema: c.Target.Schema}); err != nil {
 			continue
 		}
 		c.Settings.PushdownSampleRows = 2
-		pushed, streamed := compare.Config{Settings: c.Settings}, compare.Config{Settings: c.Settings}
+		pushed := compare.Config{Settings: c.Settings}
+		streamed := compare.Config{Settings: c.Settings}
 		pushed.Source, streamed.Source = server.create(t, fmt.Sprint("source", seed), c.Source)
 		pushed.Target, streamed.Target = server.create(t, fmt.Sprint("target", seed), c.Target)
 
 		got, err := outcomeOf(t, pushed)
-		for column := refusedColumn(err); column != "" && !slices.Contains(c.Settings.PrimaryKeys, column); column = refusedColumn(err) {
+		for column := refusedColumn(err); column != "" &&
+			!slices.Contains(c.Settings.PrimaryKeys, column); column = refusedColumn(err) {
 			t.Logf("seed %d: %v", seed, err)
 			pushed.Rules = append([]compare.Rule{{ColumnNames: []string{column}, Ignore: true}}, pushed.Rules...)
 			streamed.Rules = pushed.Rules
 			got, err = outcomeOf(t, pushed)
 		}
-		if refusedColumn(err) != "" || len(pushed.Rules)-len(c.Settings.Rules) == len(c.Source.Schema)-len(c.Settings.PrimaryKeys) {
+		if refusedColumn(err) != "" ||
+			len(pushed.Rules)-len(c.Settings.Rules) == len(c.Source.Schema)-len(c.Settings.PrimaryKeys) {
 			refused++
 			continue
 		}
@@ -69,7 +73,8 @@ func Run(t *testing.T, server Server) {
 		}
 		agreed++
 	}
-	if t.Logf("%d cases were compared and %d refused", agreed, refused); agreed < refused {
+	t.Logf("%d cases were compared and %d refused", agreed, refused)
+	if agreed < refused {
 		t.Error("too few cases were compared")
 	}
 }
@@ -101,7 +106,11 @@ func outcomeOf(t *testing.T, config compare.Config) (outcome, error) {
 	}
 	defer comparison.Close()
 	summary := comparison.Summary()
-	result := outcome{Result: rowtest.ResultOf(summary, nil), Warnings: slices.Concat(summary.Warnings), Sampled: min(int(summary.Changed), config.PushdownSampleRows)}
+	result := outcome{
+		Result:   rowtest.ResultOf(summary, nil),
+		Warnings: slices.Concat(summary.Warnings),
+		Sampled:  min(int(summary.Changed), config.PushdownSampleRows),
+	}
 	if summary.Pushdown != config.Source.Pushdown {
 		return result, errors.New("it ran in the wrong place")
 	}

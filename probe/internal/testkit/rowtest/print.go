@@ -13,7 +13,8 @@ import (
 func (c Case) String() string {
 	rules, _ := json.Marshal(c.Settings.Rules)
 	return fmt.Sprintf("keys %q, strict %t, NULLs match %t, rules %s\nsource %s\ntarget %s",
-		c.Settings.PrimaryKeys, c.Settings.StrictTypes, c.Settings.DefaultTreatNullAsEqual, unsetField.ReplaceAll(rules, nil), c.Source, c.Target)
+		c.Settings.PrimaryKeys, c.Settings.StrictTypes, c.Settings.DefaultTreatNullAsEqual,
+		unsetField.ReplaceAll(rules, nil), c.Source, c.Target)
 }
 
 // String shows a table's columns and its first rows.
@@ -39,7 +40,8 @@ func Shrink(c Case, fails func(Case) bool) Case {
 		for step := len(table.Rows); step > 0; step /= 2 {
 			for at := 0; at < len(table.Rows); {
 				all := table.Rows
-				if table.Rows = slices.Concat(all[:at], all[min(at+step, len(all)):]); !fails(c) {
+				table.Rows = slices.Concat(all[:at], all[min(at+step, len(all)):])
+				if !fails(c) {
 					table.Rows, at = all, at+step
 				}
 			}

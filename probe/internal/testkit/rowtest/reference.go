@@ -58,7 +58,12 @@ func Reference(c Case, plan compare.Plan) Result {
 	if len(partners) < len(target) {
 		return Result{Fault: "repeat in the target"}
 	}
-	result := Result{SourceRows: int64(len(source)), TargetRows: int64(len(target)), Added: int64(len(target)), Mismatches: make([]int64, len(plan.Compared))}
+	result := Result{
+		SourceRows: int64(len(source)),
+		TargetRows: int64(len(target)),
+		Added:      int64(len(target)),
+		Mismatches: make([]int64, len(plan.Compared)),
+	}
 	for key, row := range byKey(source, keys) {
 		partner := partners[key]
 		if partner == nil || slices.ContainsFunc(row[:keys], func(v value) bool { return v == nil }) {

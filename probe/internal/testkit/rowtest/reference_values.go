@@ -18,7 +18,9 @@ func apply(step compare.Step, v value) value {
 	text, _ := v.(string)
 	switch step.Op {
 	case compare.OpNullValues:
-		if slices.ContainsFunc(step.Values, func(sentinel string) bool { return identify(parse(sentinel, step.From)) == identify(v) }) {
+		if slices.ContainsFunc(step.Values, func(sentinel string) bool {
+			return identify(parse(sentinel, step.From)) == identify(v)
+		}) {
 			return nil
 		}
 	case compare.OpRegexReplace:
@@ -37,7 +39,9 @@ func apply(step compare.Step, v value) value {
 	case compare.OpLowercase:
 		return strings.ToLower(strings.NewReplacer("İ", "i\u0307", "ΟΣ", "ος").Replace(text))
 	case compare.OpValueMap:
-		if i := slices.IndexFunc(step.Replacements, func(r compare.Replacement) bool { return r.From == text }); i >= 0 {
+		if i := slices.IndexFunc(step.Replacements, func(r compare.Replacement) bool {
+			return r.From == text
+		}); i >= 0 {
 			return step.Replacements[i].To
 		}
 	case compare.OpPadZeros:
@@ -82,10 +86,12 @@ func convert(v value, from, to model.Type) value {
 		}
 		return instant.Truncate(unit)
 	}
-	if v = number(v, from); isText {
+	v = number(v, from)
+	if isText {
 		v = readNumber(text, to)
 	}
-	if inexact, ok := v.(float64); v == nil || to.Kind == model.Int64 && ok && (math.IsNaN(inexact) || math.IsInf(inexact, 0)) {
+	if inexact, ok := v.(float64); v == nil ||
+		to.Kind == model.Int64 && ok && (math.IsNaN(inexact) || math.IsInf(inexact, 0)) {
 		return nil
 	} else if to.Kind == model.Float64 {
 		return float(v)
@@ -112,7 +118,8 @@ func readNumber(text string, as model.Type) value {
 		}
 		number, _ := strconv.ParseFloat(text, map[model.Kind]int{model.Float32: 32, model.Float64: 64}[as.Kind])
 		return number
-	case as.Kind == model.Decimal && decimalText.MatchString(text), as.Kind.IsInteger() && integerText.MatchString(text):
+	case as.Kind == model.Decimal && decimalText.MatchString(text), as.Kind.IsInteger() &&
+		integerText.MatchString(text):
 		return rat(text)
 	}
 	return nil
@@ -124,7 +131,12 @@ func number(v value, t model.Type) value {
 	case bool:
 		return big.NewRat(map[bool]int64{true: 1}[v], 1)
 	case time.Time:
-		return big.NewRat(map[int]int64{0: v.Unix() / 86400, 3: v.UnixMilli(), 6: v.UnixMicro(), 9: v.UnixNano()}[t.Scale], 1)
+		return big.NewRat(map[int]int64{
+			0: v.Unix() / 86400,
+			3: v.UnixMilli(),
+			6: v.UnixMicro(),
+			9: v.UnixNano(),
+		}[t.Scale], 1)
 	}
 	return v
 }
@@ -155,7 +167,8 @@ func spell(v value, t model.Type) string {
 		}
 		digits, power, isFinite := strings.Cut(strconv.FormatFloat(v, 'e', -1, bits), "e")
 		exponent, _ := strconv.Atoi(power)
-		switch plain := strconv.FormatFloat(v, 'f', -1, bits); {
+		plain := strconv.FormatFloat(v, 'f', -1, bits)
+		switch {
 		case !isFinite:
 			return strings.NewReplacer("+", "", "I", "i").Replace(plain)
 		case exponent < least || exponent > most:
@@ -198,7 +211,8 @@ func jaroWinkler(a, b []rune) float64 {
 	for i, c := range a {
 		for j := max(i-reach, 0); j < min(i+reach+1, len(b)); j++ {
 			if !taken[j] && b[j] == c {
-				taken[j], common = true, append(common, c)
+				taken[j] = true
+				common = append(common, c)
 				break
 			}
 		}
@@ -206,7 +220,8 @@ func jaroWinkler(a, b []rune) float64 {
 	n, swapped := 0, 0
 	for j, c := range b {
 		if taken[j] {
-			if n++; common[n-1] != c {
+			n++
+			if common[n-1] != c {
 				swapped++
 			}
 		}

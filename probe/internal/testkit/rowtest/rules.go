@@ -47,7 +47,8 @@ func (d *drawing) rule(name string, from theme, source, target model.Type) compa
 		rule.DatetimeFormat = pick(d, "%Y-%m-%d", "%d/%m/%Y", "%Y-%m-%dT%H:%M:%S.%f")
 		rule.RegexReplace = nil
 	case d.oneIn(5) && slices.Contains(from.types, "date"):
-		rule.CastTo, rule.RegexReplace = pick(d, compare.CastDate, compare.CastDatetime, compare.CastString, compare.CastInt64), nil
+		rule.CastTo = pick(d, compare.CastDate, compare.CastDatetime, compare.CastString, compare.CastInt64)
+		rule.RegexReplace = nil
 	case d.oneIn(5) && slices.Contains(from.types, "int64"):
 		rule.CastTo = pick(d, compare.CastInt64, compare.CastFloat64, compare.CastString, compare.CastBoolean)
 	}
@@ -69,7 +70,9 @@ func (d *drawing) addTextRules(rule *compare.Rule) {
 		for replacement := range replacements {
 			all = append(all, replacement)
 		}
-		slices.SortFunc(all, func(a, b compare.Replacement) int { return slices.Compare([]byte(a.From), []byte(b.From)) })
+		slices.SortFunc(all, func(a, b compare.Replacement) int {
+			return slices.Compare([]byte(a.From), []byte(b.From))
+		})
 		rule.RegexReplace = []compare.Replacement{pick(d, all...), pick(d, all...)}[:pick(d, 1, 1, 2)]
 	}
 	if d.oneIn(3) {
@@ -79,7 +82,12 @@ func (d *drawing) addTextRules(rule *compare.Rule) {
 		rule.CaseInsensitive = new(true)
 	}
 	if d.oneIn(5) {
-		rule.ValueMap = []compare.Replacement{{From: "M", To: "Male"}, {From: "it's", To: `a\b`}, {From: "ant", To: "tan"}, {From: "tan", To: ""}}
+		rule.ValueMap = []compare.Replacement{
+			{From: "M", To: "Male"},
+			{From: "it's", To: `a\b`},
+			{From: "ant", To: "tan"},
+			{From: "tan", To: ""},
+		}
 	}
 	if d.oneIn(8) {
 		rule.MaxLevenshteinDistance = new(pick(d, 1, 2))

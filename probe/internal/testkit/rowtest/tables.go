@@ -42,21 +42,40 @@ type theme struct{ types, values []string }
 
 var themes = []theme{
 	{
-		[]string{"int64", "int64", "int32", "uint64", "int128", "float64", "float64", "float32", "decimal(9, 2)", "decimal(38, 10)", "decimal(38, 0)", "decimal", "string", "boolean"},
-		[]string{"0", "-0.0", "1", "1.01", "1.004", "1.0100001", "2", "2.5", "-1", "-12", "-999", "-0.31", "0.1", "0.00001", "0.000001", "100", "129", "128.99",
-			"9007199254740992", "9007199254740993", "70000000000000000.01", "70000000000000000.02", "9223372036854775807", "-9223372036854775808",
-			"18446744073709551615", "99999999999999999999999999999999999999", "-99999999999999999999999999999999999999", "NaN", "Infinity", "-Infinity", "1e308", "-1e308",
-			" 1", "+1", "010", "1e1", "0x10", "1_0", "true", "FALSE", ""},
+		[]string{
+			"int64", "int64", "int32", "uint64", "int128", "float64", "float64", "float32", "decimal(9, 2)",
+			"decimal(38, 10)", "decimal(38, 0)", "decimal", "string", "boolean",
+		},
+		[]string{
+			"0", "-0.0", "1", "1.01", "1.004", "1.0100001", "2", "2.5", "-1", "-12", "-999", "-0.31", "0.1", "0.00001",
+			"0.000001", "100", "129", "128.99",
+			"9007199254740992", "9007199254740993", "70000000000000000.01", "70000000000000000.02",
+			"9223372036854775807", "-9223372036854775808",
+			"18446744073709551615", "99999999999999999999999999999999999999", "-99999999999999999999999999999999999999",
+			"NaN", "Infinity", "-Infinity", "1e308", "-1e308",
+			" 1", "+1", "010", "1e1", "0x10", "1_0", "true", "FALSE", "",
+		},
 	},
 	{
-		[]string{"date", "timestamp(3)", "timestamp(6)", "timestamp(6)", "timestamp(9)", "timestamp('UTC', 6)", "string", "string"},
-		[]string{"2031-01-05", "2031-01-05T00:00:00", "2031-01-05T08:15:00.25", "2031-01-05T08:15:00.250001", "2031-01-05T08:15:00.250001999", "2031-01-06",
-			"1969-12-31T23:59:59.999999999", "1969-12-31T23:59:59.5", "1969-12-31", "1700-03-01", "05/01/2031", "5/1/2031", "30/02/2031", "2031-01-05 ", "soon", "later"},
+		[]string{
+			"date", "timestamp(3)", "timestamp(6)", "timestamp(6)", "timestamp(9)", "timestamp('UTC', 6)", "string",
+			"string",
+		},
+		[]string{
+			"2031-01-05", "2031-01-05T00:00:00", "2031-01-05T08:15:00.25", "2031-01-05T08:15:00.250001",
+			"2031-01-05T08:15:00.250001999", "2031-01-06",
+			"1969-12-31T23:59:59.999999999", "1969-12-31T23:59:59.5", "1969-12-31", "1700-03-01", "05/01/2031",
+			"5/1/2031", "30/02/2031", "2031-01-05 ", "soon", "later",
+		},
 	},
 	{
 		[]string{"string"},
-		[]string{"", " ", "ant", "ANT", " ant\t", "\u00a0ant\u3000", "\u200bant", "ant ", "tan", "M", "Male", "NULL", "N/A", "café", "cafe", "CAFÉ", "ΟΔΟΣ", "οδος", "İ", "i", "ß", "ss",
-			"a-1", "a-٣", "A  12 b", "12-a", "-7", "007", "it's", `a\b`, "a\nb", "'; DROP TABLE t; --", "🙂", strings.Repeat("x", 300), strings.Repeat("x", 299) + "y"},
+		[]string{
+			"", " ", "ant", "ANT", " ant\t", "\u00a0ant\u3000", "\u200bant", "ant ", "tan", "M", "Male", "NULL", "N/A",
+			"café", "cafe", "CAFÉ", "ΟΔΟΣ", "οδος", "İ", "i", "ß", "ss",
+			"a-1", "a-٣", "A  12 b", "12-a", "-7", "007", "it's", `a\b`, "a\nb", "'; DROP TABLE t; --", "🙂",
+			strings.Repeat("x", 300), strings.Repeat("x", 299) + "y",
+		},
 	},
 	{
 		[]string{"array<int64>", "array<int64>", "array<int32>", "array<float64>"},
@@ -101,7 +120,10 @@ func Draw(seed uint64, holds func(model.Type) bool) Case {
 func (d *drawing) addSerial() {
 	d.Settings.PrimaryKeys = append(d.Settings.PrimaryKeys, "id")
 	for _, table := range []*Table{&d.Source, &d.Target} {
-		table.Schema = append(table.Schema, model.Column{Name: "id", Type: d.typeOf(theme{types: []string{"int32", "int64"}})})
+		table.Schema = append(table.Schema, model.Column{
+			Name: "id",
+			Type: d.typeOf(theme{types: []string{"int32", "int64"}}),
+		})
 		for row := range table.Rows {
 			id := new(strconv.Itoa(row))
 			if d.oneIn(200) {
@@ -175,7 +197,8 @@ func (d *drawing) held(text string, t model.Type) *string {
 		if err != nil {
 			return nil
 		}
-		return new(strings.NewReplacer("+Inf", "Infinity", "Inf", "Infinity").Replace(strconv.FormatFloat(number, 'g', -1, 64)))
+		return new(strings.NewReplacer("+Inf", "Infinity", "Inf", "Infinity").
+			Replace(strconv.FormatFloat(number, 'g', -1, 64)))
 	}
 	return heldExactly(text, t)
 }

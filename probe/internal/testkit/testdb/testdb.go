@@ -38,11 +38,15 @@ func Postgres(t testing.TB) *Database {
 func MySQL(t testing.TB) *Database {
 	return create(t, model.MySQL, "DRIFTLINE_TEST_MYSQL", "", func(server url.URL) (*sql.DB, error) {
 		password, _ := server.User.Password()
-		return sql.Open("mysql", server.User.Username()+":"+password+"@tcp("+server.Host+")"+cmp.Or(server.Path, "/")+"?multiStatements=true&sql_mode=STRICT_ALL_TABLES&time_zone=%27%2B00:00%27")
+		return sql.Open("mysql",
+			server.User.Username()+":"+password+"@tcp("+server.Host+")"+cmp.Or(server.Path,
+				"/")+"?multiStatements=true&sql_mode=STRICT_ALL_TABLES&time_zone=%27%2B00:00%27")
 	})
 }
 
-func create(t testing.TB, engine model.Engine, variable, dropOptions string, open func(url.URL) (*sql.DB, error)) *Database {
+func create(
+	t testing.TB, engine model.Engine, variable, dropOptions string, open func(url.URL) (*sql.DB, error),
+) *Database {
 	t.Helper()
 	server, err := url.Parse(testenv.Need(t, variable))
 	if err != nil {
@@ -61,9 +65,15 @@ func create(t testing.TB, engine model.Engine, variable, dropOptions string, ope
 	t.Cleanup(func() { admin.Exec(t, "DROP DATABASE "+name+dropOptions) })
 	server.Path = "/" + name
 	password, _ := server.User.Password()
-	return &Database{Name: name, Address: server.Host, DB: connect(), Connection: model.Connection{Engine: engine, Params: map[string]string{
-		"host": server.Hostname(), "port": server.Port(), "user": server.User.Username(), "password": password, "database": name,
-	}}}
+	return &Database{
+		Name:    name,
+		Address: server.Host,
+		DB:      connect(),
+		Connection: model.Connection{Engine: engine, Params: map[string]string{
+			"host": server.Hostname(), "port": server.Port(), "user": server.User.Username(), "password": password,
+			"database": name,
+		}},
+	}
 }
 
 // IsMariaDB tells the two servers of [MySQL] apart.

@@ -51,21 +51,28 @@ type rowsDetail struct {
 // CheckDocument returns the value that `check --json` prints.
 func CheckDocument(r report.Report) CheckJSON {
 	doc := CheckJSON{
-		Version: checkVersion, State: nullIfEmpty(string(r.Verdict())), ExitCode: r.ExitCode(), UncheckedCount: r.UncheckedCount(),
-		Sources: []catalogItem{}, Contracts: []contractsItem{}, Rows: []rowsItem{}, Policy: r.Policy,
+		Version: checkVersion, State: nullIfEmpty(string(r.Verdict())), ExitCode: r.ExitCode(),
+		UncheckedCount: r.UncheckedCount(),
+		Sources:        []catalogItem{}, Contracts: []contractsItem{}, Rows: []rowsItem{}, Policy: r.Policy,
 	}
 	for _, catalog := range r.Sources {
 		doc.Sources = append(doc.Sources, catalogItemOf(catalog))
 	}
 	for _, contracts := range r.Contracts {
-		doc.Contracts = append(doc.Contracts, contractsItem{contracts.Path, ContractDocument(contracts.Report), contracts.Error, contracts.Report})
+		doc.Contracts = append(doc.Contracts, contractsItem{
+			contracts.Path, ContractDocument(contracts.Report), contracts.Error, contracts.Report,
+		})
 	}
 	for _, c := range r.Rows {
 		if c.State() == report.Skipped {
 			doc.RowsNotRun = append(doc.RowsNotRun, c.Path)
 			continue
 		}
-		item := rowsItem{Path: c.Path, Error: c.Error, Detail: rowsDetail{c.Source, c.Target, c.SourceType, c.TargetType, c.Summary, c.Rows, c.TopColumns}}
+		item := rowsItem{
+			Path:   c.Path,
+			Error:  c.Error,
+			Detail: rowsDetail{c.Source, c.Target, c.SourceType, c.TargetType, c.Summary, c.Rows, c.TopColumns},
+		}
 		if c.Summary != nil {
 			item.RowsJSON = new(RowsDocument(*c.Summary, c.TopColumns))
 		}

@@ -22,9 +22,11 @@ func ParseCheck(data []byte, at time.Time) (report.Report, error) {
 	case err != nil && !otherJSON:
 		return report.Report{}, fmt.Errorf("it is damaged or cut short: %w", err)
 	case head.Version > checkVersion:
-		return report.Report{}, fmt.Errorf("it has format version %d, and this driftline reads up to %d; install a newer driftline", head.Version, checkVersion)
+		return report.Report{}, fmt.Errorf("it has format version %d, and this driftline reads up to %d; "+
+			"install a newer driftline", head.Version, checkVersion)
 	case head.Version < 1 || head.ExitCode == nil:
-		return report.Report{}, errors.New("it is not a report; `driftline check --json` makes one, and `driftline record` starts to watch a data file")
+		return report.Report{}, errors.New("it is not a report; `driftline check --json` makes one, " +
+			"and `driftline record` starts to watch a data file")
 	}
 	var doc CheckJSON
 	if err := json.Unmarshal(data, &doc); err != nil {
@@ -71,8 +73,9 @@ func (doc CheckJSON) report(at time.Time) (report.Report, error) {
 func (item rowsItem) comparison() (report.Comparison, error) {
 	detail := item.Detail
 	c := report.Comparison{
-		Path: item.Path, Source: detail.Source, Target: detail.Target, SourceType: detail.SourceType, TargetType: detail.TargetType,
-		Summary: detail.Summary, Rows: detail.Rows, TopColumns: max(detail.TopColumns, 0), Error: item.Error,
+		Path: item.Path, Source: detail.Source, Target: detail.Target, SourceType: detail.SourceType,
+		TargetType: detail.TargetType,
+		Summary:    detail.Summary, Rows: detail.Rows, TopColumns: max(detail.TopColumns, 0), Error: item.Error,
 	}
 	if c.Summary == nil {
 		c.Rows = nil

@@ -14,9 +14,13 @@ func CheckSchema() *jsonschema.Schema {
 	given := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[model.Type](): {Type: "string"},
 	}
-	given[reflect.TypeFor[members[entryJSON]]()] = &jsonschema.Schema{Type: "object", AdditionalProperties: schemaWith(reflect.TypeFor[entryJSON](), given)}
+	given[reflect.TypeFor[members[entryJSON]]()] = &jsonschema.Schema{
+		Type:                 "object",
+		AdditionalProperties: schemaWith(reflect.TypeFor[entryJSON](), given),
+	}
 	schema := schemaWith(reflect.TypeFor[CheckJSON](), given)
-	schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "driftline check --json"
+	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
+	schema.Title = "driftline check --json"
 	schema.Properties["rows"].Items.Required = []string{"path", "detail"} // one that failed has no counts
 	allowNewKeys(schema)
 	return schema
@@ -27,7 +31,8 @@ func SourcesSchema() *jsonschema.Schema {
 	schema := CheckSchema().Properties["sources"].Items
 	delete(schema.Properties, "path")
 	delete(schema.Properties, "error")
-	schema.Required, schema.PropertyOrder = slices.DeleteFunc(schema.Required, func(key string) bool { return key == "path" }), nil
+	schema.Required = slices.DeleteFunc(schema.Required, func(key string) bool { return key == "path" })
+	schema.PropertyOrder = nil
 	return schema
 }
 

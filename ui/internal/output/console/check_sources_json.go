@@ -62,8 +62,9 @@ func catalogItemOf(catalog report.Catalog) catalogItem {
 func addDetail(leaf *leafJSON, recording model.Recording, judgement model.Judgement) {
 	source := recording.Request.Source.Public()
 	leaf.Detail = &leafDetail{
-		Engine: source.Connection.Engine, Server: source.Connection.Server(), Database: source.Connection.Params["database"],
-		Table: source.Table, IsQuery: source.Query != "", Paths: source.Paths, Format: source.Format,
+		Engine: source.Connection.Engine, Server: source.Connection.Server(),
+		Database: source.Connection.Params["database"],
+		Table:    source.Table, IsQuery: source.Query != "", Paths: source.Paths, Format: source.Format,
 		Line: recording.Line, Uses: recording.Uses, UsesKnown: recording.UsesKnown,
 	}
 	if judgement.Verdict == model.Changed {
@@ -108,7 +109,8 @@ func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
 			if err != nil {
 				return report.Catalog{}, err
 			}
-			entry.Recordings, entry.Judgements = append(entry.Recordings, recording), append(entry.Judgements, judgement)
+			entry.Recordings = append(entry.Recordings, recording)
+			entry.Judgements = append(entry.Judgements, judgement)
 		}
 		catalog.Entries = append(catalog.Entries, entry)
 	}
@@ -117,10 +119,20 @@ func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
 
 func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement model.Judgement, err error) {
 	detail := cmp.Or(leaf.Detail, &leafDetail{})
-	recording = model.Recording{Kind: leaf.Kind, Name: leaf.Name, Line: detail.Line, ColumnLines: detail.ColumnLines, Uses: detail.Uses, UsesKnown: detail.UsesKnown}
+	recording = model.Recording{
+		Kind:        leaf.Kind,
+		Name:        leaf.Name,
+		Line:        detail.Line,
+		ColumnLines: detail.ColumnLines,
+		Uses:        detail.Uses,
+		UsesKnown:   detail.UsesKnown,
+	}
 	recording.Request.Source = model.Source{
-		Connection: model.Connection{Engine: detail.Engine, Params: map[string]string{"host": detail.Server, "database": detail.Database}},
-		Table:      detail.Table, Paths: detail.Paths, Format: detail.Format,
+		Connection: model.Connection{
+			Engine: detail.Engine,
+			Params: map[string]string{"host": detail.Server, "database": detail.Database},
+		},
+		Table: detail.Table, Paths: detail.Paths, Format: detail.Format,
 	}
 	if detail.IsQuery {
 		recording.Request.Source.Query = leaf.Name // its text may hold a secret, and is not saved
@@ -130,13 +142,16 @@ func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement 
 		live.Schema, err = schemaFrom(leaf.Live)
 	}
 	if leaf.Live == nil {
-		live.Fault = faultFrom(model.Unreachable.Worse(model.Verdict(*cmp.Or(leaf.State, new("")))), cmp.Or(leaf.Error, detail.Missing, "Error: not read"))
+		live.Fault = faultFrom(model.Unreachable.Worse(model.Verdict(*cmp.Or(leaf.State, new("")))),
+			cmp.Or(leaf.Error, detail.Missing, "Error: not read"))
 	}
 	judgement = recording.Judge(live)
 	if err == nil && leaf.State != nil && *leaf.State != string(judgement.Verdict) {
-		err = fmt.Errorf("the columns of %s do not give its state, %s; were the file's keys sorted?", leaf.Name, *leaf.State)
+		err = fmt.Errorf("the columns of %s do not give its state, %s; were the file's keys sorted?",
+			leaf.Name, *leaf.State)
 	}
-	if judgement.History = detail.History; len(detail.History) > 0 {
+	judgement.History = detail.History
+	if len(detail.History) > 0 {
 		detail.History[len(detail.History)-1].Last = at
 	}
 	return recording, judgement, err

@@ -55,10 +55,18 @@ func ContractDocument(report contract.Report) ContractJSON {
 		WrittenPaths: []string{},
 	}
 	for _, table := range report.Tables {
-		resource := contractResource{[]contractFinding{}, table.Relation, table.Resource, "table", adoptionOf(table.Proposal)}
+		resource := contractResource{
+			[]contractFinding{},
+			table.Relation,
+			table.Resource,
+			"table",
+			adoptionOf(table.Proposal),
+		}
 		for _, f := range table.Findings {
 			resource.Findings = append(resource.Findings,
-				contractFinding{nullIfEmpty(f.Column), nullIfEmpty(f.DeclaredType), f.Kind, f.Message, nullIfEmpty(f.PhysicalType)})
+				contractFinding{
+					nullIfEmpty(f.Column), nullIfEmpty(f.DeclaredType), f.Kind, f.Message, nullIfEmpty(f.PhysicalType),
+				})
 		}
 		doc.Resources = append(doc.Resources, resource)
 	}
@@ -75,9 +83,13 @@ func adoptionOf(proposal *contract.Proposal) *contractAdoption {
 	if proposal == nil {
 		return nil
 	}
-	adoption := &contractAdoption{proposal.Location, []adoptedColumn{}, append([]string{}, proposal.Removed...), nullIfEmpty(proposal.Paste)}
+	adoption := &contractAdoption{
+		proposal.Location, []adoptedColumn{}, append([]string{}, proposal.Removed...), nullIfEmpty(proposal.Paste),
+	}
 	for _, column := range proposal.Columns {
-		adoption.Columns = append(adoption.Columns, adoptedColumn{column.Column, nullIfEmpty(column.DeclaredType), column.PhysicalType})
+		adoption.Columns = append(adoption.Columns, adoptedColumn{
+			column.Column, nullIfEmpty(column.DeclaredType), column.PhysicalType,
+		})
 	}
 	return adoption
 }

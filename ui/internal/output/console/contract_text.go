@@ -72,7 +72,8 @@ func ContractDryRun(w io.Writer, report contract.Report, changes bool) error {
 	for _, table := range report.Tables {
 		for _, finding := range table.Findings {
 			if !finding.Settled {
-				lines = append(lines, fmt.Sprintf("DIFF  table:%s: %s: %s", table.Resource, finding.Kind, finding.Message))
+				lines = append(lines, fmt.Sprintf("DIFF  table:%s: %s: %s",
+					table.Resource, finding.Kind, finding.Message))
 			}
 		}
 		if table.Proposal != nil && table.Proposal.Paste != "" {

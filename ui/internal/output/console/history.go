@@ -125,7 +125,8 @@ func HistoryDocument(histories []app.SourceHistory) any {
 			}
 			sources[i].Observations = append(sources[i].Observations, observation)
 		}
-		if lastEqual, firstChanged := h.Timeline.Drift(h.Recorded); h.Entry != "" {
+		lastEqual, firstChanged := h.Timeline.Drift(h.Recorded)
+		if h.Entry != "" {
 			sources[i].LastEqual, sources[i].FirstChanged = nullIfZero(lastEqual), nullIfZero(firstChanged)
 		}
 	}

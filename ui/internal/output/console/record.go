@@ -27,7 +27,8 @@ func RecordText(w io.Writer, recorded app.Recorded) error {
 		}
 	}
 	for _, table := range recorded.Skipped {
-		fmt.Fprintf(out, "  %s: not recorded\n    %s\n", plain.Escape(table.Name.String()), plain.Escape(oneLine(table.Fault.Error())))
+		fmt.Fprintf(out, "  %s: not recorded\n    %s\n", plain.Escape(table.Name.String()),
+			plain.Escape(oneLine(table.Fault.Error())))
 	}
 	return out.Flush()
 }

@@ -37,7 +37,8 @@ func RowsEvidence(w io.Writer, s compare.Summary) {
 		sayLine(w, "Differing rows, %d of %s (source -> target):", len(s.Examples), humanize.Comma(s.TotalMismatches()))
 	}
 	if s.Pushdown && len(s.Examples) == 0 && s.Changed > 0 {
-		sayLine(w, "No rows are shown, because pushdown leaves them in the database; pushdown_sample_rows fetches some.")
+		sayLine(w, "No rows are shown, because pushdown leaves them in the database; "+
+			"pushdown_sample_rows fetches some.")
 	}
 	for _, row := range s.Examples {
 		sayLine(w, "  %-7s  %s", row.Kind, exampleRow(s.Keys, row))
@@ -121,7 +122,8 @@ func changeText(cell compare.Cell) string {
 		}
 		return excerpt(*read, same)
 	}
-	return plain.Name(cell.Column) + ": " + side(cell.Source, cell.SourceCompared) + " -> " + side(cell.Target, cell.TargetCompared)
+	return plain.Name(cell.Column) + ": " + side(cell.Source, cell.SourceCompared) + " -> " + side(cell.Target,
+		cell.TargetCompared)
 }
 
 // excerpt spells a value, cutting a long one to the part around a position.

@@ -39,8 +39,9 @@ func RowsDocument(s compare.Summary, topColumns int) RowsJSON {
 		SourceRows: s.SourceRows, TargetRows: s.TargetRows, Added: s.Added, Removed: s.Removed, Changed: s.Changed,
 		IsMatch: s.IsMatch(), Accepted: s.Accepted, TotalMismatches: s.TotalMismatches(),
 		MismatchRatio: pointed(s.MismatchRatio()), MatchRate: pointed(s.MatchRate()),
-		IsPerfectMatch: s.IsPerfectMatch(), VolumeShift: s.VolumeShift(), ReportSummary: rowsSummary(s, topColumns, func(name string) string { return name }),
-		SourceOnly: s.SourceOnly, TargetOnly: s.TargetOnly, Ignored: s.Ignored, Warnings: RowsWarnings(s),
+		IsPerfectMatch: s.IsPerfectMatch(), VolumeShift: s.VolumeShift(),
+		ReportSummary: rowsSummary(s, topColumns, func(name string) string { return name }),
+		SourceOnly:    s.SourceOnly, TargetOnly: s.TargetOnly, Ignored: s.Ignored, Warnings: RowsWarnings(s),
 	}
 	for _, column := range s.Columns {
 		if column.Mismatches > 0 {

@@ -39,11 +39,21 @@ type tablePairJSON struct {
 // MigrationDocument gives each table the document of `run --json`.
 func MigrationDocument(m app.Migration) MigrationJSON {
 	list := func(names []string) []string { return append([]string{}, names...) }
-	doc := MigrationJSON{m.State() == report.Equal, m.State(), []tablePairJSON{}, list(m.SourceOnly), list(m.TargetOnly), list(m.Unkeyed), list(m.Views)}
+	doc := MigrationJSON{
+		m.State() == report.Equal, m.State(), []tablePairJSON{}, list(m.SourceOnly), list(m.TargetOnly),
+		list(m.Unkeyed), list(m.Views),
+	}
 	for _, table := range m.Tables {
-		item := tablePairJSON{Table: table.Path, Source: table.Source, Target: table.Target, State: table.State(), Error: table.Error}
+		item := tablePairJSON{
+			Table:  table.Path,
+			Source: table.Source,
+			Target: table.Target,
+			State:  table.State(),
+			Error:  table.Error,
+		}
 		if table.Summary != nil {
-			item.Keys, item.Result = table.Summary.Keys, new(RowsDocument(*table.Summary, table.TopColumns))
+			item.Keys = table.Summary.Keys
+			item.Result = new(RowsDocument(*table.Summary, table.TopColumns))
 		}
 		doc.Tables = append(doc.Tables, item)
 	}
@@ -71,14 +81,20 @@ func MigrationText(w io.Writer, m app.Migration) error {
 	for _, left := range []struct {
 		label string
 		names []string
-	}{{"Only in the source", m.SourceOnly}, {"Only in the target", m.TargetOnly}, {"No primary key, so not compared", m.Unkeyed}, {"Views, not compared", m.Views}} {
+	}{
+		{"Only in the source", m.SourceOnly},
+		{"Only in the target", m.TargetOnly},
+		{"No primary key, so not compared", m.Unkeyed},
+		{"Views, not compared", m.Views},
+	} {
 		if len(left.names) > 0 {
 			sayLine(&text, "%s: %s", left.label, strings.Join(left.names, ", "))
 		}
 	}
 	unpaired := len(m.SourceOnly) + len(m.TargetOnly)
 	sayLine(&text, "%s: %d match, %d differ, %d on one side only, %d without a key, %d failed.",
-		plain.Count(len(m.Tables)+unpaired+len(m.Unkeyed), "table"), states[report.Equal], states[report.Drifted], unpaired, len(m.Unkeyed), states[report.Failed])
+		plain.Count(len(m.Tables)+unpaired+len(m.Unkeyed), "table"), states[report.Equal], states[report.Drifted],
+		unpaired, len(m.Unkeyed), states[report.Failed])
 	_, err := text.WriteTo(w)
 	return err
 }
@@ -129,7 +145,8 @@ func writeGrid(text *bytes.Buffer, grid [][]string, firstNumber, lastNumber int)
 func MigrationEvidence(w io.Writer, m app.Migration) {
 	for _, table := range m.Tables {
 		var evidence strings.Builder
-		if table.Summary != nil && (!table.Summary.IsPerfectMatch() || len(table.Summary.Warnings)+len(table.Summary.Notes) > 0) {
+		if table.Summary != nil &&
+			(!table.Summary.IsPerfectMatch() || len(table.Summary.Warnings)+len(table.Summary.Notes) > 0) {
 			RowsEvidence(&evidence, *table.Summary)
 			fmt.Fprintf(w, "\n%s\n", plain.Name(table.Path))
 		}

@@ -34,11 +34,14 @@ func ruleMembers(r compare.Rule) members[any] {
 	return members[any]{
 		{"column_names", names}, {"pattern", text(r.Pattern)},
 		{"absolute_tolerance", number(r.AbsoluteTolerance)}, {"relative_tolerance", number(r.RelativeTolerance)},
-		{"max_levenshtein_distance", pointee(r.MaxLevenshteinDistance)}, {"min_jaro_winkler_similarity", number(r.MinJaroWinklerSimilarity)},
+		{"max_levenshtein_distance", pointee(r.MaxLevenshteinDistance)}, {"min_jaro_winkler_similarity",
+			number(r.MinJaroWinklerSimilarity)},
 		{"case_insensitive", pointee(r.CaseInsensitive)}, {"whitespace_mode", text(string(r.WhitespaceMode))},
-		{"regex_replace", mapOrNil(r.RegexReplace)}, {"pad_zeros", pointee(r.PadZeros)}, {"value_map", mapOrNil(r.ValueMap)},
+		{"regex_replace", mapOrNil(r.RegexReplace)}, {"pad_zeros", pointee(r.PadZeros)},
+		{"value_map", mapOrNil(r.ValueMap)},
 		{"null_values", sentinels}, {"treat_null_as_equal", pointee(r.TreatNullAsEqual)},
-		{"datetime_format", text(r.DatetimeFormat)}, {"timezone", text(r.Timezone)}, {"cast_to", text(string(r.CastTo))},
+		{"datetime_format", text(r.DatetimeFormat)}, {"timezone", text(r.Timezone)},
+		{"cast_to", text(string(r.CastTo))},
 		{"ignore", r.Ignore}, {"rename_to", text(r.RenameTo)},
 	}
 }
@@ -46,7 +49,8 @@ func ruleMembers(r compare.Rule) members[any] {
 // setMembers lists only the fields that a rule sets.
 func setMembers(r compare.Rule) (set members[any]) {
 	for _, field := range ruleMembers(r) {
-		if field.value != nil && (field.key != "ignore" || r.Ignore) && (field.key != "column_names" || len(r.ColumnNames) > 0) {
+		if field.value != nil && (field.key != "ignore" || r.Ignore) &&
+			(field.key != "column_names" || len(r.ColumnNames) > 0) {
 			set = append(set, field)
 		}
 	}
@@ -97,7 +101,8 @@ func RuleYAML(rules ...compare.Rule) string {
 		indent := "  - "
 		for _, field := range setMembers(rule) {
 			entries, isMap := field.value.(members[string])
-			if text = append(text, indent+field.key+":"...); !isMap {
+			text = append(text, indent+field.key+":"...)
+			if !isMap {
 				text = append(text, " "+flowYAML(field.value)...)
 			}
 			for _, entry := range entries {
@@ -107,7 +112,8 @@ func RuleYAML(rules ...compare.Rule) string {
 				}
 				text = fmt.Appendf(text, "\n      %s: %s", key, flowYAML(entry.value))
 			}
-			text, indent = append(text, '\n'), "    "
+			text = append(text, '\n')
+			indent = "    "
 		}
 	}
 	return string(text)

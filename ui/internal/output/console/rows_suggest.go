@@ -56,7 +56,8 @@ func SuggestionsEvidence(w io.Writer, e compare.Explanation) {
 		sayLine(w, "There is no rule to suggest.")
 	}
 	for _, s := range e.Suggestions {
-		sayLine(w, "%s: {%s} clears %s of %s", plain.Name(s.Column), SettingsText(s.Change), humanize.Comma(s.Explained), plain.Count(s.Differing, "mismatch"))
+		sayLine(w, "%s: {%s} clears %s of %s", plain.Name(s.Column), SettingsText(s.Change),
+			humanize.Comma(s.Explained), plain.Count(s.Differing, "mismatch"))
 		var keys []string
 		for _, key := range s.Examples {
 			keys = append(keys, keyText(e.Keys, key))
@@ -71,7 +72,8 @@ func SuggestionsEvidence(w io.Writer, e compare.Explanation) {
 // ShiftsEvidence names each constant factor or offset.
 func ShiftsEvidence(w io.Writer, e compare.Explanation) {
 	for _, s := range e.Shifts {
-		sayLine(w, "%s: in %s of %s %s", plain.Name(s.Column), humanize.Comma(s.Rows), plain.Count(s.Differing, "mismatch"), s)
+		sayLine(w, "%s: in %s of %s %s", plain.Name(s.Column), humanize.Comma(s.Rows),
+			plain.Count(s.Differing, "mismatch"), s)
 	}
 }
 
@@ -97,7 +99,9 @@ func ValueMapsDocument(proposals []compare.ValueMapProposal) []ValueMapJSON {
 	for _, p := range proposals {
 		item := ValueMapJSON{Column: p.Column, ValueMap: mapMembers(p.ValueMap), Governing: ruleIndex(p.Governing)}
 		for _, e := range p.Entries {
-			item.Entries = append(item.Entries, mapEntryJSON{e.Source, e.Target, e.Rows, e.Agreeing, pointed(e.Confidence())})
+			item.Entries = append(item.Entries, mapEntryJSON{
+				e.Source, e.Target, e.Rows, e.Agreeing, pointed(e.Confidence()),
+			})
 		}
 		doc = append(doc, item)
 	}
@@ -112,7 +116,8 @@ func ValueMapsEvidence(w io.Writer, proposals []compare.ValueMapProposal) {
 	for _, p := range proposals {
 		sayLine(w, "%s: %s", plain.Name(p.Column), plain.Count(len(p.Entries), "new entry"))
 		for _, e := range p.Entries {
-			sayLine(w, "  %q -> %q in %s of %s (%.1f%%)", e.Source, e.Target, humanize.Comma(e.Agreeing), plain.Count(e.Rows, "row"), 100*e.Confidence())
+			sayLine(w, "  %q -> %q in %s of %s (%.1f%%)", e.Source, e.Target, humanize.Comma(e.Agreeing),
+				plain.Count(e.Rows, "row"), 100*e.Confidence())
 		}
 	}
 }

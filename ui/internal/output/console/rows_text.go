@@ -32,8 +32,12 @@ func RowsStatus(s compare.Summary) string {
 
 // DriftingColumns lists the columns that differ, worst first and otherwise in source order.
 func DriftingColumns(s compare.Summary) []compare.ColumnSummary {
-	columns := slices.DeleteFunc(slices.Clone(s.Columns), func(c compare.ColumnSummary) bool { return c.Mismatches == 0 })
-	slices.SortStableFunc(columns, func(a, b compare.ColumnSummary) int { return cmp.Compare(b.Mismatches, a.Mismatches) })
+	columns := slices.DeleteFunc(slices.Clone(s.Columns), func(c compare.ColumnSummary) bool {
+		return c.Mismatches == 0
+	})
+	slices.SortStableFunc(columns, func(a, b compare.ColumnSummary) int {
+		return cmp.Compare(b.Mismatches, a.Mismatches)
+	})
 	return columns
 }
 

@@ -77,7 +77,12 @@ func entryDocument(entry model.CheckedEntry) entryJSON {
 }
 
 func leafDocument(recording model.Recording, judgement model.Judgement) leafJSON {
-	leaf := leafJSON{Kind: recording.Kind, Name: recording.Name, State: nullIfEmpty(string(judgement.Verdict)), Recorded: typesByName(recording.Schema)}
+	leaf := leafJSON{
+		Kind:     recording.Kind,
+		Name:     recording.Name,
+		State:    nullIfEmpty(string(judgement.Verdict)),
+		Recorded: typesByName(recording.Schema),
+	}
 	switch {
 	case judgement.Verdict == model.Equal || judgement.Verdict == model.Changed:
 		leaf.Live = typesByName(judgement.Live.Schema)

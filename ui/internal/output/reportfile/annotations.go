@@ -31,7 +31,8 @@ func Annotations(r report.Report, checkout string) []byte {
 					if r.Policy.ExitCode(f.State) == 0 {
 						level = "warning"
 					}
-					fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, placeOf(f, checkout), escapeProperty.Replace(plain.Escape(title)),
+					fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, placeOf(f, checkout),
+						escapeProperty.Replace(plain.Escape(title)),
 						escapeData.Replace(plain.EscapeLines(strings.TrimSpace(f.Message+"\n"+part.Since))))
 				}
 			}

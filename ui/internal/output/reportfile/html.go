@@ -29,7 +29,8 @@ var (
 // The explorer's marks, so that colour only ever repeats a sign.
 var (
 	stateMarks = map[report.State]string{
-		report.Drifted: "~", report.Failed: "!", report.Unchecked: "*", report.Additive: "+", report.Equal: "=", report.Skipped: "·",
+		report.Drifted: "~", report.Failed: "!", report.Unchecked: "*", report.Additive: "+", report.Equal: "=",
+		report.Skipped: "·",
 	}
 	changeClasses = map[string]string{"-": "dropped", "+": "added", "~": "retyped", "^": "moved"}
 )
@@ -43,7 +44,9 @@ func HTML(r report.Report, maxRows int) ([]byte, error) {
 		"change": func(mark string) string { return cmp.Or(changeClasses[mark], "same") },
 		"counts": func(s section) []count { return countStates(s) },
 		"quiet": func(s section) []item {
-			return slices.DeleteFunc(slices.Clone(s.Items), func(i item) bool { return !i.Fine() || i.Comparison != nil })
+			return slices.DeleteFunc(slices.Clone(s.Items), func(i item) bool {
+				return !i.Fine() || i.Comparison != nil
+			})
 		},
 		"rows": func(c *report.Comparison) rowsView { return rowsViewOf(c, maxRows) },
 	}).Parse(pageTemplate)
@@ -54,10 +57,12 @@ func HTML(r report.Report, maxRows int) ([]byte, error) {
 	scriptSum := sha256.Sum256([]byte(pageScript))
 	var out bytes.Buffer
 	err = page.Execute(&out, map[string]any{
-		"Verdict": verdictWord(r), "At": r.At.UTC(), "Policy": r.Policy, "Sections": sections, "Counts": countStates(sections...),
-		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
+		"Verdict": verdictWord(r), "At": r.At.UTC(), "Policy": r.Policy, "Sections": sections,
+		"Counts": countStates(sections...),
+		"Style":  template.CSS(pageStyle), "Script": template.JS(pageScript),
 		// Even if some value escaped its place, it could neither run nor load anything.
-		"Security": fmt.Sprintf("default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(scriptSum[:])),
+		"Security": fmt.Sprintf("default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-%s'",
+			base64.StdEncoding.EncodeToString(scriptSum[:])),
 	})
 	return out.Bytes(), err
 }

@@ -57,15 +57,23 @@ func rowsViewOf(c *report.Comparison, maxRows int) rowsView {
 	drifting := console.DriftingColumns(s)
 	for _, column := range drifting {
 		share := 100 * float64(column.Mismatches) / float64(max(s.SourceRows-s.Removed, 1))
-		view.Bars = append(view.Bars, bar{column, 100 * float64(column.Mismatches) / float64(drifting[0].Mismatches), percent(share)})
+		view.Bars = append(view.Bars, bar{
+			column, 100 * float64(column.Mismatches) / float64(drifting[0].Mismatches), percent(share),
+		})
 	}
 	var evidence strings.Builder
-	s.Examples, s.Pushdown = nil, s.Pushdown && len(c.Rows) == 0 // the tables have the rows, so only their absence needs a note
+	// the tables have the rows, so only their absence needs a note
+	s.Examples, s.Pushdown = nil, s.Pushdown && len(c.Rows) == 0
 	console.RowsEvidence(&evidence, s)
 	view.Notes = slices.Collect(strings.Lines(evidence.String()))
-	for _, table := range []rowTable{{Kind: compare.Changed, Total: s.Changed}, {Kind: compare.Added, Total: s.Added}, {Kind: compare.Removed, Total: s.Removed}} {
+	for _, table := range []rowTable{
+		{Kind: compare.Changed, Total: s.Changed},
+		{Kind: compare.Added, Total: s.Added},
+		{Kind: compare.Removed, Total: s.Removed},
+	} {
 		rows := slices.DeleteFunc(slices.Clone(c.Rows), func(row compare.Row) bool { return row.Kind != table.Kind })
-		if table.Keys = s.Keys; table.Total > 0 {
+		table.Keys = s.Keys
+		if table.Total > 0 {
 			table.fill(rows[:min(len(rows), maxRows)], drifting)
 			view.Tables = append(view.Tables, table)
 		}

@@ -57,7 +57,9 @@ type columnPair struct {
 	LiveName, LiveType, Remark string
 }
 
-var worstFirst = []report.State{report.Drifted, report.Failed, report.Unchecked, report.Additive, report.Equal, report.Skipped}
+var worstFirst = []report.State{
+	report.Drifted, report.Failed, report.Unchecked, report.Additive, report.Equal, report.Skipped,
+}
 
 func sectionsOf(r report.Report) (sections []section) {
 	for _, catalog := range r.Sources {
@@ -70,7 +72,9 @@ func sectionsOf(r report.Report) (sections []section) {
 		sections = append(sections, section{"Rows", comparison.Path, []item{comparisonItem(&r.Rows[i])}})
 	}
 	for _, s := range sections {
-		slices.SortStableFunc(s.Items, func(a, b item) int { return slices.Index(worstFirst, a.State) - slices.Index(worstFirst, b.State) })
+		slices.SortStableFunc(s.Items, func(a, b item) int {
+			return slices.Index(worstFirst, a.State) - slices.Index(worstFirst, b.State)
+		})
 	}
 	return sections
 }
@@ -110,7 +114,8 @@ func countStates(sections ...section) (counts []count) {
 }
 
 func stateWord(state report.State) string {
-	return cmp.Or(map[report.State]string{report.Additive: "gained columns", report.Skipped: "not run"}[state], string(state))
+	return cmp.Or(map[report.State]string{report.Additive: "gained columns", report.Skipped: "not run"}[state],
+		string(state))
 }
 
 func verdictWord(r report.Report) string {
@@ -140,7 +145,11 @@ func comparisonItem(c *report.Comparison) item {
 	if c.Error != nil {
 		file := c.Path
 		if c.Error.Type != "ConfigError" { // any line that it names is of the data
-			return item{Name: cmp.Or(name, "comparison"), State: report.Failed, Parts: []part{{Findings: []finding{{State: report.Failed, Message: c.Error.Message, File: file}}}}}
+			return item{
+				Name:  cmp.Or(name, "comparison"),
+				State: report.Failed,
+				Parts: []part{{Findings: []finding{{State: report.Failed, Message: c.Error.Message, File: file}}}},
+			}
 		}
 		return failedItem(cmp.Or(name, "comparison"), file, c.Error.Message)
 	}
@@ -149,11 +158,14 @@ func comparisonItem(c *report.Comparison) item {
 		return it
 	}
 	it.Comparison = c
-	if s := c.Summary; it.State == report.Drifted {
+	s := c.Summary
+	if it.State == report.Drifted {
 		lines := []string{fmt.Sprintf("%s added, %s removed and %s changed, of %s source rows",
-			humanize.Comma(s.Added), humanize.Comma(s.Removed), humanize.Comma(s.Changed), humanize.Comma(s.SourceRows))}
+			humanize.Comma(s.Added), humanize.Comma(s.Removed), humanize.Comma(s.Changed),
+			humanize.Comma(s.SourceRows))}
 		for _, column := range topColumns(c) {
-			lines = append(lines, fmt.Sprintf("%s: %s", plain.Name(column.Name), plain.Count(column.Mismatches, "mismatch")))
+			lines = append(lines,
+				fmt.Sprintf("%s: %s", plain.Name(column.Name), plain.Count(column.Mismatches, "mismatch")))
 		}
 		it.Parts = []part{{Findings: []finding{{State: it.State, Message: strings.Join(lines, "\n"), File: c.Path}}}}
 	}

@@ -24,14 +24,20 @@ func entryItems(policy report.Policy, catalog report.Catalog) (items []item) {
 		}
 		it := item{Name: entry.Name, State: policy.EntryState(entry)}
 		for i, recording := range entry.Recordings {
-			if state := policy.SourceState(recording, entry.Judgements[i]); state != report.Equal && state != report.Skipped {
-				it.Parts = append(it.Parts, sourcePart(finding{State: state, File: entry.File, Line: recording.Line}, recording, entry.Judgements[i]))
+			if state := policy.SourceState(recording, entry.Judgements[i]); state != report.Equal &&
+				state != report.Skipped {
+				it.Parts = append(it.Parts, sourcePart(finding{State: state, File: entry.File, Line: recording.Line},
+					recording, entry.Judgements[i]))
 			}
 		}
 		for _, source := range entry.Unchecked {
-			it.Parts = append(it.Parts, part{Heading: source.Name + ": unchecked", State: report.Unchecked, Findings: []finding{
-				{State: report.Unchecked, Message: cmp.Or(source.Reason, "it has no safe probe"), File: entry.File},
-			}})
+			it.Parts = append(it.Parts, part{
+				Heading: source.Name + ": unchecked",
+				State:   report.Unchecked,
+				Findings: []finding{
+					{State: report.Unchecked, Message: cmp.Or(source.Reason, "it has no safe probe"), File: entry.File},
+				},
+			})
 		}
 		items = append(items, it)
 	}
@@ -63,16 +69,23 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 		}
 		switch {
 		case pair.Dropped():
-			f.Mark, row.Remark, f.Message = "-", "dropped", fmt.Sprintf("column %s (%s) is gone", plain.Name(row.Name), row.Type)
+			f.Mark = "-"
+			row.Remark = "dropped"
+			f.Message = fmt.Sprintf("column %s (%s) is gone", plain.Name(row.Name), row.Type)
 		case pair.Added():
-			f.Mark, row.Remark, f.Message = "+", "added", fmt.Sprintf("column %s (%s) is new", plain.Name(row.LiveName), row.LiveType)
+			f.Mark = "+"
+			row.Remark = "added"
+			f.Message = fmt.Sprintf("column %s (%s) is new", plain.Name(row.LiveName), row.LiveType)
 		case pair.Retyped:
-			f.Mark, row.Remark, f.Message = "~", "retyped", fmt.Sprintf("column %s was %s and is %s", plain.Name(row.Name), row.Type, row.LiveType)
+			f.Mark = "~"
+			row.Remark = "retyped"
+			f.Message = fmt.Sprintf("column %s was %s and is %s", plain.Name(row.Name), row.Type, row.LiveType)
 		case pair.Moved:
 			row.Remark = fmt.Sprintf("moved from %d to %d", pair.Expected+1, pair.Live+1)
 			f.Mark, f.Message = "^", "column "+plain.Name(row.Name)+" "+row.Remark
 		}
-		if row.Mark = f.Mark; f.Mark != "" {
+		row.Mark = f.Mark
+		if f.Mark != "" {
 			p.Findings = append(p.Findings, f)
 		}
 		p.Columns = append(p.Columns, row)
@@ -80,14 +93,22 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 	return p
 }
 
-var contractMarks = map[contract.Kind]string{contract.MissingPhysicalColumn: "-", contract.MissingDeclaration: "+", contract.TypeMismatch: "~"}
+var contractMarks = map[contract.Kind]string{
+	contract.MissingPhysicalColumn: "-",
+	contract.MissingDeclaration:    "+",
+	contract.TypeMismatch:          "~",
+}
 
 func tableItems(policy report.Policy, contracts report.Contracts) (items []item) {
 	if contracts.Error != "" {
 		return []item{failedItem(contracts.Path, contracts.Path, contracts.Error)}
 	}
 	if contracts.ComparedNothing() {
-		f := finding{State: report.Unchecked, Message: "it selects no table; see each source's include", File: contracts.Path}
+		f := finding{
+			State:   report.Unchecked,
+			Message: "it selects no table; see each source's include",
+			File:    contracts.Path,
+		}
 		return []item{{Name: contracts.Path, State: report.Unchecked, Parts: []part{{Findings: []finding{f}}}}}
 	}
 	for _, table := range contracts.Report.Tables {
@@ -99,7 +120,12 @@ func tableItems(policy report.Policy, contracts report.Contracts) (items []item)
 	}
 	for _, problem := range contracts.Report.Problems {
 		name, message, named := strings.Cut(problem.Message, ": ")
-		f := finding{State: report.Failed, Message: cmp.Or(message, problem.Message), File: cmp.Or(problem.File, contracts.Path), Line: problem.Line}
+		f := finding{
+			State:   report.Failed,
+			Message: cmp.Or(message, problem.Message),
+			File:    cmp.Or(problem.File, contracts.Path),
+			Line:    problem.Line,
+		}
 		if !named {
 			name = contracts.Path
 		}
@@ -118,11 +144,15 @@ func tablePart(policy report.Policy, table contract.Table) part {
 			remark = "stored alike"
 		}
 		if table.Read() {
-			p.Columns = append(p.Columns, columnPair{contractMarks[row.Finding], row.DeclaredName, row.DeclaredType, row.LiveName, row.LiveType, remark})
+			p.Columns = append(p.Columns, columnPair{
+				contractMarks[row.Finding], row.DeclaredName, row.DeclaredType, row.LiveName, row.LiveType, remark,
+			})
 		}
 	}
 	for _, f := range table.Findings {
-		p.Findings = append(p.Findings, finding{policy.FindingState(f), contractMarks[f.Kind], f.Message, table.File, cmp.Or(lines[f.Column], table.Line)})
+		p.Findings = append(p.Findings, finding{
+			policy.FindingState(f), contractMarks[f.Kind], f.Message, table.File, cmp.Or(lines[f.Column], table.Line),
+		})
 	}
 	return p
 }

@@ -66,7 +66,11 @@ func junitElement(policy report.Policy, state report.State) string {
 
 func (s *junitSuite) count(element string) {
 	s.Tests++
-	if counter := map[string]*int{"failure": &s.Failures, "error": &s.Errors, "skipped": &s.Skipped}[element]; counter != nil {
+	if counter := map[string]*int{
+		"failure": &s.Failures,
+		"error":   &s.Errors,
+		"skipped": &s.Skipped,
+	}[element]; counter != nil {
 		*counter++
 	}
 }
@@ -81,14 +85,18 @@ func junitCaseOf(class, element string, it item) junitCase {
 	for p, part := range it.Parts {
 		lines = append(lines, part.Heading)
 		for f, finding := range part.Findings {
-			if lines = append(lines, finding.Message); p+f == 0 {
+			lines = append(lines, finding.Message)
+			if p+f == 0 {
 				c.File, c.Line = plain.Escape(finding.File), finding.Line
 				summary, _, _ = strings.Cut(summary+": "+finding.Message, "\n")
 			}
 		}
 		lines = append(lines, part.Since)
 	}
-	c.Outcome = &junitOutcome{XMLName: xml.Name{Local: element}, Text: plain.EscapeLines(strings.TrimSpace(strings.Join(lines, "\n")))}
+	c.Outcome = &junitOutcome{
+		XMLName: xml.Name{Local: element},
+		Text:    plain.EscapeLines(strings.TrimSpace(strings.Join(lines, "\n"))),
+	}
 	if element != "system-out" {
 		c.Outcome.Message = plain.Escape(summary)
 	}

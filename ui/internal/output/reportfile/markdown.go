@@ -35,7 +35,8 @@ func Markdown(r report.Report, maxValues int) []byte {
 	const closingRoom = 500
 	p := &page{room: markdownBudget / 3}
 	sections := sectionsOf(r)
-	fmt.Fprintf(p, "### driftline: %s\n\n%s\n\n| Depth | Checked | Result |\n| :--- | :--- | :--- |\n", verdictWord(r), spellCounts(sections...))
+	fmt.Fprintf(p, "### driftline: %s\n\n%s\n\n| Depth | Checked | Result |\n| :--- | :--- | :--- |\n", verdictWord(r),
+		spellCounts(sections...))
 	for _, s := range sections {
 		p.add(tableRow(s.Depth, code(s.Title()), spellCounts(s)))
 	}
@@ -55,7 +56,8 @@ func Markdown(r report.Report, maxValues int) []byte {
 		}
 	}
 	if leftOut > 0 {
-		fmt.Fprintf(p, "\n_%s left out, to fit in a comment. The HTML and JSON reports have them all._\n", plain.Count(leftOut, "more item"))
+		fmt.Fprintf(p, "\n_%s left out, to fit in a comment. The HTML and JSON reports have them all._\n",
+			plain.Count(leftOut, "more item"))
 	}
 	p.WriteString("\n<!-- driftline-check -->\n") // lets a job find its own comment again
 	return []byte(p.String())
@@ -104,7 +106,8 @@ func itemMarkdown(it item, maxValues int) string {
 	// An entry of a whole database must not grow so long that it is left out whole.
 	room := p.room
 	for i, line := range lines {
-		if room -= len(line) + 1; room < 0 {
+		room -= len(line) + 1
+		if room < 0 {
 			lines = append(lines[:i], "# and "+plain.Count(len(lines)-i, "more line"))
 			break
 		}
@@ -118,7 +121,8 @@ func itemMarkdown(it item, maxValues int) string {
 func fenceFor(text string, least int) string {
 	run := 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

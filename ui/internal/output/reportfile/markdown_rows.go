@@ -32,7 +32,8 @@ func trailerOf(c *report.Comparison) string {
 	listed.Columns = topColumns(c)
 	doc.ColumnMismatches = console.RowsDocument(listed, 0).ColumnMismatches
 	doc.SourceOnly, doc.TargetOnly, doc.Ignored, doc.Warnings = nil, nil, nil, nil // they have no bound
-	line, _ := json.Marshal(doc)                                                   // escapes <, > and &, so nothing can end the comment
+	// escapes <, > and &, so nothing can end the comment
+	line, _ := json.Marshal(doc)
 	if c.TopColumns == 0 {
 		line = bytes.Replace(line, []byte(`"column_mismatches":{},`), nil, 1)
 	}
@@ -54,8 +55,10 @@ func metricsOf(s *compare.Summary) []metric {
 		shift = "+" + shift
 	}
 	metrics := []metric{
-		{"Match rate", string(rate) + "%"}, {"Source rows", humanize.Comma(s.SourceRows)}, {"Target rows", humanize.Comma(s.TargetRows)},
-		{"Volume shift", shift}, {"Added", humanize.Comma(s.Added)}, {"Removed", humanize.Comma(s.Removed)}, {"Changed", humanize.Comma(s.Changed)},
+		{"Match rate", string(rate) + "%"}, {"Source rows", humanize.Comma(s.SourceRows)},
+		{"Target rows", humanize.Comma(s.TargetRows)},
+		{"Volume shift", shift}, {"Added", humanize.Comma(s.Added)}, {"Removed", humanize.Comma(s.Removed)},
+		{"Changed", humanize.Comma(s.Changed)},
 	}
 	if s.Accepted > 0 {
 		metrics = append(metrics, metric{"Accepted by the baseline", humanize.Comma(s.Accepted)})
@@ -113,7 +116,8 @@ rows:
 			for _, key := range row.Key {
 				cells = append(cells, valueCode(&key))
 			}
-			if shown == most || !p.add(heading+tableRow(append(cells, code(cell.Column), valueCode(cell.Source), valueCode(cell.Target))...)) {
+			if shown == most || !p.add(heading+tableRow(append(cells, code(cell.Column), valueCode(cell.Source),
+				valueCode(cell.Target))...)) {
 				break rows
 			}
 			heading, shown = "", shown+1

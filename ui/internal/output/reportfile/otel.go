@@ -101,10 +101,12 @@ func (m meter) comparison(c report.Comparison) resourceMetrics {
 		columns = append(columns, m.point(column.Mismatches, "veridelta.column.name", column.Name))
 	}
 	if len(columns) > 0 {
-		metrics = append(metrics, gaugeOf("veridelta.column.mismatched_rows", "{row}", "How many paired rows differ in each column.", columns...))
+		metrics = append(metrics, gaugeOf("veridelta.column.mismatched_rows",
+			"{row}", "How many paired rows differ in each column.", columns...))
 	}
 	return m.resource("veridelta", append(metrics,
-		gaugeOf("veridelta.diff.mismatch_ratio", "1", "Differing rows for each source row.", point{Time: m.time, Double: new(s.MismatchRatio())}),
+		gaugeOf("veridelta.diff.mismatch_ratio",
+			"1", "Differing rows for each source row.", point{Time: m.time, Double: new(s.MismatchRatio())}),
 		gaugeOf("veridelta.diff.match", "", "1 if the ratio is within the threshold, else 0.", m.flag(s.IsMatch())),
 	), "veridelta.config.path", c.Path,
 		"veridelta.source.type", c.SourceType, "veridelta.source.name", datasetName(c.SourceType, c.Source),
@@ -132,11 +134,13 @@ func (m meter) gate(r report.Report) resourceMetrics {
 	var items []point
 	for _, depth := range slices.Sorted(maps.Keys(tallies)) {
 		for _, state := range worstFirst { // zeros too, so that an alert can clear
-			items = append(items, m.point(tallies[depth][state], "driftline.depth", strings.ToLower(depth), "driftline.state", string(state)))
+			items = append(items, m.point(tallies[depth][state], "driftline.depth", strings.ToLower(depth),
+				"driftline.state", string(state)))
 		}
 	}
 	return m.resource("driftline", []gauge{
-		gaugeOf("driftline.check.items", "{item}", "How many entries, declared tables and comparisons are in each state.", items...),
+		gaugeOf("driftline.check.items", "{item}", "How many entries, declared tables and comparisons are in "+
+			"each state.", items...),
 		gaugeOf("driftline.check.pass", "", "1 if the check passes, else 0.", m.flag(r.ExitCode() == 0)),
 	})
 }
@@ -144,7 +148,8 @@ func (m meter) gate(r report.Report) resourceMetrics {
 func (m meter) resource(scope string, metrics []gauge, attributes ...string) (r resourceMetrics) {
 	given, _ := parsePairs(os.Getenv("OTEL_RESOURCE_ATTRIBUTES")) // a malformed list is ignored whole
 	service := cmp.Or(os.Getenv("OTEL_SERVICE_NAME"), given["service.name"], scope)
-	r.Resource.Attributes = attributesOf(append([]string{"service.name", service, "service.version", m.version}, attributes...)...)
+	r.Resource.Attributes = attributesOf(append([]string{"service.name", service, "service.version", m.version},
+		attributes...)...)
 	for _, ours := range r.Resource.Attributes {
 		delete(given, ours.Key)
 	}

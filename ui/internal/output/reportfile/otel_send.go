@@ -35,7 +35,8 @@ func exporterSetting(name string) (variable, value string) {
 func CollectorFromEnvironment() (Collector, error) {
 	var c Collector
 	variable, endpoint := exporterSetting("ENDPOINT")
-	if c.endpoint = endpoint; !strings.Contains(variable, "METRICS") {
+	c.endpoint = endpoint
+	if !strings.Contains(variable, "METRICS") {
 		c.endpoint = strings.TrimRight(cmp.Or(endpoint, "http://localhost:4318"), "/") + "/v1/metrics"
 	}
 	if u, err := url.Parse(c.endpoint); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
@@ -46,7 +47,8 @@ func CollectorFromEnvironment() (Collector, error) {
 	}
 	variable, timeout := exporterSetting("TIMEOUT")
 	milliseconds, err := strconv.ParseUint(cmp.Or(timeout, "10000"), 10, 31)
-	if c.timeout = time.Duration(milliseconds) * time.Millisecond; err != nil || milliseconds == 0 {
+	c.timeout = time.Duration(milliseconds) * time.Millisecond
+	if err != nil || milliseconds == 0 {
 		return c, fmt.Errorf("%s must be a whole number of milliseconds above 0", variable)
 	}
 	variable, headers := exporterSetting("HEADERS")
@@ -59,7 +61,8 @@ func CollectorFromEnvironment() (Collector, error) {
 
 // Send posts metrics once. It follows no redirect, which could carry the headers elsewhere.
 func (c Collector) Send(ctx context.Context, metrics []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, bytes.NewReader(bytes.TrimSpace(metrics)))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint,
+		bytes.NewReader(bytes.TrimSpace(metrics)))
 	if err != nil {
 		return err
 	}
@@ -67,7 +70,9 @@ func (c Collector) Send(ctx context.Context, metrics []byte) error {
 		request.Header.Set(name, value)
 	}
 	request.Header.Set("Content-Type", "application/json")
-	client := http.Client{Timeout: c.timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Timeout: c.timeout, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	}}
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err // without the URL, which may hold a token

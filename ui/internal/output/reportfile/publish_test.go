@@ -22,17 +22,33 @@ import (
 // reportWith puts text in every place that a user fills.
 func reportWith(text string) report.Report {
 	value := &compare.Value{Text: text, IsText: true}
-	recording := model.Recording{Name: text, Schema: model.Schema{{Name: text, Type: model.Type{Kind: model.Unknown, Name: text}}}}
+	recording := model.Recording{
+		Name:   text,
+		Schema: model.Schema{{Name: text, Type: model.Type{Kind: model.Unknown, Name: text}}},
+	}
 	return report.Report{
 		Sources: []report.Catalog{{Path: text, Entries: []model.CheckedEntry{{
 			Entry:      model.Entry{Name: text, File: text, Recordings: []model.Recording{recording}},
 			Judgements: []model.Judgement{recording.Judge(model.Observation{})},
 		}}}},
-		Contracts: []report.Contracts{{Path: text, Report: contract.Report{Problems: []contract.Problem{{Message: text}}}}},
+		Contracts: []report.Contracts{
+			{Path: text, Report: contract.Report{Problems: []contract.Problem{{Message: text}}}},
+		},
 		Rows: []report.Comparison{{
 			Path: text, Source: text, Target: text, TopColumns: 5,
-			Summary: &compare.Summary{Changed: 1, Keys: []string{text}, Columns: []compare.ColumnSummary{{Name: text, Mismatches: 1}}, Ignored: []string{text}},
-			Rows:    []compare.Row{{Kind: compare.Changed, Key: []compare.Value{*value}, Cells: []compare.Cell{{Column: text, Source: value, Target: value, Differs: true}}}},
+			Summary: &compare.Summary{
+				Changed: 1,
+				Keys:    []string{text},
+				Columns: []compare.ColumnSummary{{Name: text, Mismatches: 1}},
+				Ignored: []string{text},
+			},
+			Rows: []compare.Row{
+				{
+					Kind:  compare.Changed,
+					Key:   []compare.Value{*value},
+					Cells: []compare.Cell{{Column: text, Source: value, Target: value, Differs: true}},
+				},
+			},
 		}},
 	}
 }
@@ -42,7 +58,8 @@ func outsideCode(markdown string) (rest string) {
 	ticks := regexp.MustCompile("`+")
 	open, from := "", 0
 	for _, at := range ticks.FindAllStringIndex(markdown, -1) {
-		if run := markdown[at[0]:at[1]]; open == "" {
+		run := markdown[at[0]:at[1]]
+		if open == "" {
 			open, rest = run, rest+markdown[from:at[0]]
 		} else if run == open {
 			open, from = "", at[1]
@@ -52,7 +69,10 @@ func outsideCode(markdown string) (rest string) {
 }
 
 func TestUsersTextStaysTextInEveryFormat(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"`", "```", "\n", "\r", "|", `\`, "<script>", "-->", "]]>", "::error::", "%0A", ",", "\x1b", "\x00", "\xff", `"`, " ", "@all"})
+	pieces := rapid.SampledFrom([]string{
+		"`", "```", "\n", "\r", "|", `\`, "<script>", "-->", "]]>", "::error::", "%0A", ",", "\x1b", "\x00", "\xff",
+		`"`, " ", "@all",
+	})
 	plain := reportWith("x")
 	plainPage, _ := HTML(plain, 9)
 	rapid.Check(t, func(t *rapid.T) {
@@ -60,14 +80,16 @@ func TestUsersTextStaysTextInEveryFormat(t *testing.T) {
 		if got, want := outsideCode(string(Markdown(r, 9))), outsideCode(string(Markdown(plain, 9))); got != want {
 			t.Fatalf("Markdown outside code is\n%s", got)
 		}
-		if page, err := HTML(r, 9); err != nil || strings.Count(string(page), "<") != strings.Count(string(plainPage), "<") {
+		if page, err := HTML(r, 9); err != nil ||
+			strings.Count(string(page), "<") != strings.Count(string(plainPage), "<") {
 			t.Fatalf("the page has other tags: %v", err)
 		}
 		var suites junitSuite
 		if text, _ := JUnit(r); xml.Unmarshal(text, &suites) != nil || suites.Tests != 3 {
 			t.Fatalf("JUnit does not parse:\n%s", text)
 		}
-		if lines := Annotations(r, ""); !regexp.MustCompile(`\A(::error (file=[^,:\pC]*,)?title=[^,:\pC]*::\PC*\n){3}\z`).Match(lines) {
+		if lines := Annotations(r,
+			""); !regexp.MustCompile(`\A(::error (file=[^,:\pC]*,)?title=[^,:\pC]*::\PC*\n){3}\z`).Match(lines) {
 			t.Fatalf("annotations are\n%s", lines)
 		}
 	})
@@ -80,8 +102,12 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 		whole.Sources = append(whole.Sources, whole.Sources...)
 		whole.Rows[0].Rows = append(whole.Rows[0].Rows, whole.Rows[0].Rows...)
 	}
-	for closing, r := range map[string]report.Report{"more items left out": whole, "of 9,999 changed values": {Rows: whole.Rows}} {
-		if text := string(Markdown(r, 9999)); len(text) > markdownBudget || !strings.Contains(text, closing) || !strings.HasSuffix(text, "-->\n") {
+	for closing, r := range map[string]report.Report{
+		"more items left out":     whole,
+		"of 9,999 changed values": {Rows: whole.Rows},
+	} {
+		if text := string(Markdown(r, 9999)); len(text) > markdownBudget || !strings.Contains(text, closing) ||
+			!strings.HasSuffix(text, "-->\n") {
 			t.Errorf("%d bytes, ending %s", len(text), text[len(text)-300:])
 		}
 	}
@@ -90,8 +116,10 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 func TestMarkdownShowsTheStartOfAnEntryOfManyTables(t *testing.T) {
 	r := report.Report{Sources: reportWith("orders").Sources}
 	entry := &r.Sources[0].Entries[0]
-	entry.Recordings, entry.Judgements = slices.Repeat(entry.Recordings, 5000), slices.Repeat(entry.Judgements, 5000)
-	if text := string(Markdown(r, 0)); len(text) > markdownBudget || !strings.Contains(text, "- column orders") || !strings.Contains(text, " more lines\n```") {
+	entry.Recordings = slices.Repeat(entry.Recordings, 5000)
+	entry.Judgements = slices.Repeat(entry.Judgements, 5000)
+	if text := string(Markdown(r, 0)); len(text) > markdownBudget || !strings.Contains(text, "- column orders") ||
+		!strings.Contains(text, " more lines\n```") {
 		t.Errorf("%d bytes, starting %.300s", len(text), text)
 	}
 }
@@ -99,10 +127,14 @@ func TestMarkdownShowsTheStartOfAnEntryOfManyTables(t *testing.T) {
 func TestMetricsTakeTheEnvironmentsAttributes(t *testing.T) {
 	r := report.Report{Rows: reportWith("ours").Rows}
 	t.Setenv("OTEL_SERVICE_NAME", "nightly")
-	for list, wantTeam := range map[string]bool{"team=data%20eng, veridelta.config.path=theirs": true, "team=data%20eng,oops": false} {
+	for list, wantTeam := range map[string]bool{
+		"team=data%20eng, veridelta.config.path=theirs": true,
+		"team=data%20eng,oops":                          false,
+	} {
 		t.Setenv("OTEL_RESOURCE_ATTRIBUTES", list)
 		line, _ := Metrics(r, "1")
-		if text := string(line); strings.Contains(text, "data eng") != wantTeam || strings.Contains(text, "theirs") || !strings.Contains(text, "nightly") {
+		if text := string(line); strings.Contains(text, "data eng") != wantTeam || strings.Contains(text, "theirs") ||
+			!strings.Contains(text, "nightly") {
 			t.Errorf("with %s: %s", list, text)
 		}
 	}
@@ -112,7 +144,8 @@ func TestSendPostsOnceAndShowsNoSecret(t *testing.T) {
 	received := make(chan string, 9)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		received <- fmt.Sprint(r.URL.Path, " ", r.Header.Get("Content-Type"), " ", r.Header.Get("Authorization"), " ", string(body))
+		received <- fmt.Sprint(r.URL.Path, " ", r.Header.Get("Content-Type"), " ", r.Header.Get("Authorization"), " ",
+			string(body))
 		switch r.URL.Path {
 		case "/moved":
 			http.Redirect(w, r, "/v1/metrics", http.StatusTemporaryRedirect)
@@ -140,7 +173,8 @@ func TestSendPostsOnceAndShowsNoSecret(t *testing.T) {
 			if err == nil {
 				err = collector.Send(t.Context(), []byte("{}\n"))
 			}
-			if message := fmt.Sprint(err); (err == nil) != (c.failure == "") || !strings.Contains(message, c.failure) || strings.Contains(message, "hunter2") {
+			if message := fmt.Sprint(err); (err == nil) != (c.failure == "") || !strings.Contains(message, c.failure) ||
+				strings.Contains(message, "hunter2") {
 				t.Fatalf("got %v", err)
 			}
 			if c.path != "" {

@@ -32,16 +32,19 @@ func FuzzSavedReport(f *testing.F) {
 		if err := console.WriteJSON(&again, console.CheckDocument(r)); err != nil {
 			t.Fatal(err)
 		}
-		if back, err := console.ParseCheck(again.Bytes(), time.Unix(0, 0)); err != nil || back.ExitCode() != r.ExitCode() {
+		if back, err := console.ParseCheck(again.Bytes(), time.Unix(0, 0)); err != nil ||
+			back.ExitCode() != r.ExitCode() {
 			t.Errorf("saved again, it gives %d, %v", back.ExitCode(), err)
 		}
 		_, htmlErr := HTML(r, 9)
 		_, metricsErr := Metrics(r, "1")
-		if textErr := console.CheckText(io.Discard, r); htmlErr != nil || metricsErr != nil || textErr != nil || len(Markdown(r, 9)) == 0 {
+		if textErr := console.CheckText(io.Discard, r); htmlErr != nil || metricsErr != nil || textErr != nil ||
+			len(Markdown(r, 9)) == 0 {
 			t.Errorf("a format fails: %v, %v, %v", htmlErr, metricsErr, textErr)
 		}
 		var suites junitSuite
-		if text, _ := JUnit(r); xml.Unmarshal(text, &suites) != nil || (suites.Failures+suites.Errors > 0) != (r.ExitCode() != 0) {
+		if text, _ := JUnit(r); xml.Unmarshal(text, &suites) != nil ||
+			(suites.Failures+suites.Errors > 0) != (r.ExitCode() != 0) {
 			t.Errorf("the gate exits %d, and JUnit says:\n%s", r.ExitCode(), text)
 		}
 		if annotations := Annotations(r, ""); r.ExitCode() != 0 && !bytes.Contains(annotations, []byte("::error ")) {

@@ -37,7 +37,8 @@ func (p *Pane) Draw(width, height int, focused bool, clearKey string) []screen.L
 		case selected && p.Leads:
 			cursor = screen.Muted(">")
 		}
-		if line = screen.Cat(cursor, line.Fit(inner), screen.Space(1)); selected && focused {
+		line = screen.Cat(cursor, line.Fit(inner), screen.Space(1))
+		if selected && focused {
 			line = line.Selected()
 		}
 		box.Body = append(box.Body, line)
@@ -54,7 +55,8 @@ func (p *Pane) Draw(width, height int, focused bool, clearKey string) []screen.L
 func (p *Pane) FitWidth(width int) {
 	inner := width - 2 - margins
 	resized := inner != p.window.Width
-	if p.window.Width = inner; resized && p.reflow != nil {
+	p.window.Width = inner
+	if resized && p.reflow != nil {
 		p.Set(Content{Reflow: p.reflow})
 	}
 }

@@ -34,7 +34,8 @@ type Pane struct {
 
 // Set replaces the content. The cursor follows its row, or else keeps its place.
 func (p *Pane) Set(content Content) {
-	if p.content, p.reflow = content, content.Reflow; p.reflow != nil {
+	p.content, p.reflow = content, content.Reflow
+	if p.reflow != nil {
 		p.content = p.reflow(max(p.window.Width, 20))
 	}
 	if id := p.content.ID; id != nil && p.id != "" && (p.row >= p.content.Len || id(p.row) != p.id) {
@@ -52,7 +53,13 @@ func (p *Pane) Set(content Content) {
 // For another subject than before, the cursor goes back to the start.
 func (p *Pane) Show(subject any, content Content) {
 	if subject != p.subject {
-		p.subject, p.at, p.top, p.id, p.row, p.window.Left, p.touched = subject, 0, 0, "", 0, 0, false
+		p.subject = subject
+		p.at = 0
+		p.top = 0
+		p.id = ""
+		p.row = 0
+		p.window.Left = 0
+		p.touched = false
 	}
 	p.Set(content)
 }
@@ -74,7 +81,8 @@ func (p *Pane) SetOnlyDifferences(on bool) {
 
 func (p *Pane) refilter() {
 	c, query := p.content, ParseQuery(p.filter)
-	byDifference, byQuery := p.onlyDifferences && c.Differs != nil, len(query) > 0 && c.Facts != nil
+	byDifference := p.onlyDifferences && c.Differs != nil
+	byQuery := len(query) > 0 && c.Facts != nil
 	p.shown, p.at = nil, p.row
 	if !c.Paged && (byDifference || byQuery) {
 		p.shown = []int{}
@@ -177,7 +185,8 @@ func (p *Pane) moveTo(at int) {
 		return
 	}
 	p.at, p.touched = max(0, min(at, p.Len()-1)), true
-	if p.row = p.index(p.at); p.content.ID != nil {
+	p.row = p.index(p.at)
+	if p.content.ID != nil {
 		p.id = p.content.ID(p.row)
 	}
 }

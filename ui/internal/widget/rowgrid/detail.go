@@ -18,7 +18,8 @@ func Title(summary compare.Summary, row compare.Row) screen.Line {
 	for i, key := range row.Key[:min(len(row.Key), len(summary.Keys))] {
 		parts = append(parts, summary.Keys[i]+" = "+key.String())
 	}
-	return screen.Dotted(screen.Plain(strings.Join(parts, ", ")), screen.Text(cmp.Or(changes[row.Kind].Role, themes.Text), string(row.Kind)))
+	return screen.Dotted(screen.Plain(strings.Join(parts, ", ")),
+		screen.Text(cmp.Or(changes[row.Kind].Role, themes.Text), string(row.Kind)))
 }
 
 // Detail lists every field of a row in full, with the rule applied. A saved report has no plan.
@@ -73,9 +74,14 @@ func ruleApplied(cell compare.Cell, column compare.Column, renamed bool) string 
 		}
 	}
 	match := column.Match
-	for i, limit := range []float64{match.AbsoluteTolerance, match.RelativeTolerance, float64(match.MaxLevenshteinDistance), match.MinJaroWinklerSimilarity} {
+	for i, limit := range []float64{
+		match.AbsoluteTolerance, match.RelativeTolerance, float64(match.MaxLevenshteinDistance),
+		match.MinJaroWinklerSimilarity,
+	} {
 		if limit > 0 {
-			name := []string{"absolute_tolerance", "relative_tolerance", "max_levenshtein_distance", "min_jaro_winkler_similarity"}[i]
+			name := []string{
+				"absolute_tolerance", "relative_tolerance", "max_levenshtein_distance", "min_jaro_winkler_similarity",
+			}[i]
 			settings = append(settings, fmt.Sprintf("%s %g", name, limit))
 		}
 	}
@@ -91,7 +97,8 @@ func ruleApplied(cell compare.Cell, column compare.Column, renamed bool) string 
 		notes = append(notes, "exact")
 	}
 	if cell.Source != nil && cell.Target != nil && (cell.SourceCompared != nil || cell.TargetCompared != nil) {
-		notes = append(notes, fmt.Sprintf("compared %s with %s", cmp.Or(cell.SourceCompared, cell.Source), cmp.Or(cell.TargetCompared, cell.Target)))
+		notes = append(notes, fmt.Sprintf("compared %s with %s",
+			cmp.Or(cell.SourceCompared, cell.Source), cmp.Or(cell.TargetCompared, cell.Target)))
 	}
 	return strings.Join(notes, "; ")
 }
@@ -99,10 +106,14 @@ func ruleApplied(cell compare.Cell, column compare.Column, renamed bool) string 
 // Passes applies a filter to a row in memory, as the engine does to those on disk.
 func Passes(row compare.Row, filter compare.RowFilter) bool {
 	holds := func(value *compare.Value) bool {
-		return value != nil && !value.Null && strings.Contains(strings.ToLower(value.Text), strings.ToLower(filter.Text))
+		return value != nil && !value.Null &&
+			strings.Contains(strings.ToLower(value.Text), strings.ToLower(filter.Text))
 	}
 	hasText := slices.ContainsFunc(row.Key, func(key compare.Value) bool { return holds(&key) }) ||
 		slices.ContainsFunc(row.Cells, func(cell compare.Cell) bool { return holds(cell.Source) || holds(cell.Target) })
-	differs := slices.ContainsFunc(row.Cells, func(cell compare.Cell) bool { return cell.Differs && cell.Column == filter.Column })
-	return (filter.Kind == "" || filter.Kind == row.Kind) && (filter.Column == "" || differs) && (filter.Text == "" || hasText != filter.WithoutText)
+	differs := slices.ContainsFunc(row.Cells, func(cell compare.Cell) bool {
+		return cell.Differs && cell.Column == filter.Column
+	})
+	return (filter.Kind == "" || filter.Kind == row.Kind) && (filter.Column == "" || differs) &&
+		(filter.Text == "" || hasText != filter.WithoutText)
 }

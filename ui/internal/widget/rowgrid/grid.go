@@ -29,7 +29,11 @@ func blank(int) screen.Line { return nil }
 
 var (
 	divider = screen.Glyph(themes.Border, " │ ")
-	changes = map[compare.RowKind]sidebyside.Change{compare.Added: sidebyside.Added, compare.Removed: sidebyside.Dropped, compare.Changed: sidebyside.Retyped}
+	changes = map[compare.RowKind]sidebyside.Change{
+		compare.Added:   sidebyside.Added,
+		compare.Removed: sidebyside.Dropped,
+		compare.Changed: sidebyside.Retyped,
+	}
 )
 
 // A Grid is a page of differing rows, ready to draw. Its keys stay pinned while the other columns scroll.
@@ -49,7 +53,9 @@ type Grid struct {
 func New(summary compare.Summary, rows []compare.Row, from int, first string, onlyDifferences bool) *Grid {
 	g := &Grid{rows: rows, from: from, keys: len(summary.Keys), names: slices.Clone(summary.Keys)}
 	columns := slices.Clone(summary.Columns)
-	slices.SortStableFunc(columns, func(a, b compare.ColumnSummary) int { return cmp.Compare(b.Mismatches, a.Mismatches) })
+	slices.SortStableFunc(columns, func(a, b compare.ColumnSummary) int {
+		return cmp.Compare(b.Mismatches, a.Mismatches)
+	})
 	if first != "" {
 		g.names = append(g.names, first)
 	}
@@ -64,7 +70,8 @@ func New(summary compare.Summary, rows []compare.Row, from int, first string, on
 	}
 	place := make(map[string]int, len(g.names))
 	for c, name := range g.names {
-		g.widths, place[name] = append(g.widths, min(screen.Name(themes.Text, name).Width(), widestValue)), c
+		g.widths = append(g.widths, min(screen.Name(themes.Text, name).Width(), widestValue))
+		place[name] = c
 	}
 	for _, row := range rows {
 		cells := slices.Repeat([]drawer{blank}, len(g.names))
@@ -98,11 +105,13 @@ func valueLine(value compare.Value, role themes.Role) screen.Line {
 func cellDrawer(cell compare.Cell, role themes.Role) drawer {
 	if cell.Differs && cell.Source != nil && cell.Target != nil {
 		before, after := cell.Source.String(), cell.Target.String()
-		source, target := sidebyside.Excerpt(themes.Dropped, before, after, widestValue), sidebyside.Excerpt(themes.Added, after, before, widestValue)
+		source := sidebyside.Excerpt(themes.Dropped, before, after, widestValue)
+		target := sidebyside.Excerpt(themes.Added, after, before, widestValue)
 		return func(width int) screen.Line {
 			room := width - len("[ > ]")
 			left := source(max(room/2, room-target(room).Width()))
-			return screen.Cat(screen.Text(themes.Retyped, "["), left, screen.Glyph(themes.Retyped, " → "), target(room-left.Width()), screen.Text(themes.Retyped, "]"))
+			return screen.Cat(screen.Text(themes.Retyped, "["), left, screen.Glyph(themes.Retyped, " → "),
+				target(room-left.Width()), screen.Text(themes.Retyped, "]"))
 		}
 	}
 	if value := cmp.Or(cell.Source, cell.Target); value != nil {
@@ -151,7 +160,9 @@ func (g *Grid) Content(total int, current func() int) pane.Content {
 				return screen.Glyph(themes.Muted, "…")
 			}
 			change := changes[g.Row(i).Kind]
-			return g.line(screen.Text(change.Role, change.Mark).Bold(), w, func(c int) drawer { return g.cells[i-g.from][c] })
+			return g.line(screen.Text(change.Role, change.Mark).Bold(), w, func(c int) drawer {
+				return g.cells[i-g.from][c]
+			})
 		},
 	}
 }
@@ -169,7 +180,8 @@ func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) sc
 	first := max(g.keys, min(g.keys+w.Left, len(g.names)-1))
 	// Scroll no further than it takes to show the chosen column whole.
 	for used := g.widths[min(first, len(g.names)-1)] + divider.Width(); first > g.keys; first-- {
-		if used += g.widths[first-1] + divider.Width(); used > room {
+		used += g.widths[first-1] + divider.Width()
+		if used > room {
 			break
 		}
 	}
@@ -181,7 +193,8 @@ func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) sc
 		case c == first && first > g.keys:
 			separator = screen.Glyph(themes.Focus, " ‹ ")
 		}
-		line, room = screen.Cat(line, separator, cell(c)(width).Fit(width)), room-width-divider.Width()
+		line = screen.Cat(line, separator, cell(c)(width).Fit(width))
+		room = room - width - divider.Width()
 	}
 	return line
 }

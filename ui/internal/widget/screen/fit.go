@@ -20,7 +20,9 @@ func (l Line) split(width int) (head, tail Line, used int) {
 		for at, taken := 0, 0; at < len(s.text); {
 			cluster, cells := ansi.FirstGraphemeCluster(s.text[at:], method())
 			if used+cells > width {
-				return append(l[:i:i], span{s.text[:at], taken, s.look}), Cat(Line{{s.text[at:], s.cells - taken, s.look}}, l[i+1:]), used
+				return append(l[:i:i], span{s.text[:at], taken, s.look}), Cat(Line{
+					{s.text[at:], s.cells - taken, s.look},
+				}, l[i+1:]), used
 			}
 			at, taken, used = at+len(cluster), taken+cells, used+cells
 		}
@@ -119,7 +121,8 @@ func (l Line) Wrap(width int) []Line {
 		if head.Width() == 0 { // one grapheme is wider than the line
 			head, tail, _ = l.split(tail.firstWidth())
 		}
-		lines, l = append(lines, Cat(Space(lead), head)), tail
+		lines = append(lines, Cat(Space(lead), head))
+		l = tail
 	}
 }
 

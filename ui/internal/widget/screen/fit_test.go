@@ -22,9 +22,14 @@ func TestLinesKeepToTheirWidthAndTheirGraphemes(t *testing.T) {
 			line = Cat(line, Plain(text))
 		}
 		width := 2 + random.IntN(20)
-		for name, cut := range map[string]Line{"Clip": line.Clip(width), "ClipMiddle": line.ClipMiddle(width), "ClipStart": line.ClipStart(width)} {
+		for name, cut := range map[string]Line{
+			"Clip":       line.Clip(width),
+			"ClipMiddle": line.ClipMiddle(width),
+			"ClipStart":  line.ClipStart(width),
+		} {
 			text := cut.String()
-			if cut.Width() > width || strings.Count(text, "e") != strings.Count(text, "\u0301") || strings.Count(text, "🇯") != strings.Count(text, "🇵") {
+			if cut.Width() > width || strings.Count(text, "e") != strings.Count(text, "\u0301") ||
+				strings.Count(text, "🇯") != strings.Count(text, "🇵") {
 				t.Fatalf("%s(%d) of %q is %q", name, width, line, text)
 			}
 		}
@@ -39,7 +44,8 @@ func TestLinesKeepToTheirWidthAndTheirGraphemes(t *testing.T) {
 }
 
 func TestAnyMismatchLeavesAMarkOnItsBar(t *testing.T) {
-	if got := Bar(themes.Text, 1, 1e12, 4).String() + Bar(themes.Text, 0, 9, 2).String() + Bar(themes.Text, 9, 9, 2).String(); got != "■·····■■" {
+	if got := Bar(themes.Text, 1, 1e12, 4).String() + Bar(themes.Text, 0, 9, 2).String() + Bar(themes.Text, 9, 9, 2).
+		String(); got != "■·····■■" {
 		t.Error(got)
 	}
 }

@@ -22,7 +22,8 @@ func difference(text, other string) (before, differing, after string) {
 	for start+end < min(len(own), len(others)) && own[len(own)-1-end] == others[len(others)-1-end] {
 		end++
 	}
-	return strings.Join(own[:start], ""), strings.Join(own[start:len(own)-end], ""), strings.Join(own[len(own)-end:], "")
+	return strings.Join(own[:start], ""), strings.Join(own[start:len(own)-end], ""), strings.Join(own[len(own)-end:],
+		"")
 }
 
 // A longer word is split, so that a change deep in a hash or a blob can be shown.
@@ -36,10 +37,13 @@ func words(text string) []string {
 		first, _ := utf8.DecodeRuneInString(cluster)
 		inWord := unicode.IsLetter(first) || unicode.IsDigit(first)
 		if !inWord || length == 0 || length == longestWord {
-			words, start, length = append(words, ""), at, 0
+			words = append(words, "")
+			start = at
+			length = 0
 		}
 		at += len(cluster)
-		if words[len(words)-1] = text[start:at]; inWord {
+		words[len(words)-1] = text[start:at]
+		if inWord {
 			length++
 		}
 	}
@@ -57,10 +61,13 @@ func bracketed(text, other string, width int) screen.Line {
 	return around(screen.Plain(before), marked, screen.Plain(after), width)
 }
 
-// Excerpt returns a function that draws text in role, cut to a width of at most widest around where it differs from other.
+// Excerpt returns a function that draws text in role, cut to a width of at most widest around where it
+// differs from other.
 func Excerpt(role themes.Role, text, other string, widest int) func(width int) screen.Line {
 	before, differing, after := difference(text, other)
-	start, middle, end := screen.Text(role, before).ClipStart(widest+1), screen.Text(role, differing).Bold(), screen.Text(role, after)
+	start := screen.Text(role, before).ClipStart(widest + 1)
+	middle := screen.Text(role, differing).Bold()
+	end := screen.Text(role, after)
 	return func(width int) screen.Line { return around(start, middle, end, min(width, widest)) }
 }
 

@@ -54,7 +54,8 @@ func (r Row) side(cell, other *Cell, mark Change, l layout, left int) screen.Lin
 	case r.Moved && l.split:
 		position = screen.Textf(themes.Moved, "#%d", cell.Position)
 	case r.Moved:
-		position = screen.Cat(screen.Textf(themes.Moved, "#%d", r.Left.Position), screen.Glyph(themes.Moved, "→"), screen.Textf(themes.Moved, "#%d", r.Right.Position))
+		position = screen.Cat(screen.Textf(themes.Moved, "#%d", r.Left.Position), screen.Glyph(themes.Moved, "→"),
+			screen.Textf(themes.Moved, "#%d", r.Right.Position))
 	}
 	name, textWidth := r.label(cell).ClipMiddle(l.name).Fit(l.name), l.text
 	if position != nil {
@@ -109,7 +110,8 @@ func (r Row) wrapped(l layout) []screen.Line {
 		names, texts := r.label(cell).Wrap(l.name), r.text(cell, other, unlimited).Wrap(l.text)
 		lines := make([]screen.Line, max(len(names), len(texts)))
 		for y := range lines {
-			lines[y] = screen.Cat(screen.Text(mark.Role, mark.Mark+" ").Bold(), at(names, y).Fit(l.name+2), at(texts, y))
+			lines[y] = screen.Cat(screen.Text(mark.Role, mark.Mark+" ").Bold(), at(names, y).Fit(l.name+2),
+				at(texts, y))
 			mark = Same
 		}
 		return lines

@@ -102,7 +102,8 @@ func appendSchemas(rows []Row, expected, live model.Schema, parents []string) []
 		row.Right, rightFields = outline(live, pair.Live)
 		if row.Left != nil && row.Right != nil && (leftFields == nil) != (rightFields == nil) {
 			// A struct that became something else has no fields to pair.
-			row.Left.Text, row.Right.Text = expected[pair.Expected].Type.String(), live[pair.Live].Type.String()
+			row.Left.Text = expected[pair.Expected].Type.String()
+			row.Right.Text = live[pair.Live].Type.String()
 			leftFields, rightFields = nil, nil
 		}
 		rows = append(rows, row)
@@ -162,8 +163,10 @@ func Tally(rows []Row) screen.Line {
 func Brief(rows []Row) screen.Line {
 	var parts []screen.Line
 	for _, row := range rows {
-		if change := row.Change(); row.Differs() && len(row.Parents) == 0 {
-			parts = append(parts, screen.Cat(screen.Text(change.Role, change.Mark), screen.Name(change.Role, row.Name())))
+		change := row.Change()
+		if row.Differs() && len(row.Parents) == 0 {
+			parts = append(parts,
+				screen.Cat(screen.Text(change.Role, change.Mark), screen.Name(change.Role, row.Name())))
 		}
 	}
 	return screen.Join(screen.Space(1), parts...)

@@ -51,7 +51,9 @@ func (t Table) Content() pane.Content {
 		}
 		longest.notes = max(longest.notes, len(t.Notes), screen.Plain(row.Note).Width())
 	}
-	return pane.Content{Reflow: func(width int) pane.Content { return t.contentAt(t.layoutAt(width, longest), longest) }}
+	return pane.Content{Reflow: func(width int) pane.Content {
+		return t.contentAt(t.layoutAt(width, longest), longest)
+	}}
 }
 
 // Selected returns the row under the cursor of the pane that shows t.
@@ -74,7 +76,8 @@ func (t Table) layoutAt(width int, longest layout) layout {
 	l := layout{split: width >= narrowestSplit, side: width}
 	if t.Notes != "" && width >= narrowestWithNotes {
 		l.notes = min(longest.notes, width/3)
-		if spare := width - 2*(sideMargins+longest.name+longest.text+divider.Width()); !t.Wrap {
+		spare := width - 2*(sideMargins+longest.name+longest.text+divider.Width())
+		if !t.Wrap {
 			l.notes = min(l.notes, max(spare, shortestNotes))
 		}
 		width -= l.notes + divider.Width()
@@ -184,7 +187,8 @@ func (r Row) facts() pane.Facts {
 		word = r.Note
 	}
 	return pane.Facts{
-		Cells: []string{r.Path(), left, right, word}, Search: []string{r.Path(), left, right, r.Note}, Copy: copied, States: states,
+		Cells: []string{r.Path(), left, right, word}, Search: []string{r.Path(), left, right, r.Note}, Copy: copied,
+		States: states,
 		HasColumn: func(name string) bool {
 			return strings.EqualFold(name, r.Name()) || len(r.Parents) > 0 && strings.EqualFold(name, r.Parents[0])
 		},

@@ -29,8 +29,10 @@ type File struct {
 
 // NewReader reads a container's header, for any of Avro's codecs.
 func NewReader(r io.Reader) (*ocf.Reader, error) {
-	reader, err := ocf.NewReader(r, ocf.WithMaxBlockBytes(mostBlockBytes), ocf.WithMaxDecompressedBlockBytes(mostBlockBytes),
-		ocf.WithSchemaOpts(avro.WithLaxNames(func(string) error { return nil })), // writers use any column's name, and Polars none for the record
+	reader, err := ocf.NewReader(r, ocf.WithMaxBlockBytes(mostBlockBytes),
+		ocf.WithMaxDecompressedBlockBytes(mostBlockBytes),
+		// writers use any column's name, and Polars none for the record
+		ocf.WithSchemaOpts(avro.WithLaxNames(func(string) error { return nil })),
 		ocf.WithCodec(codec{"bzip2", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }}),
 		ocf.WithCodec(codec{"xz", func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }}))
 	if err != nil {

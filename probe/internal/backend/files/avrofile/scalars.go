@@ -15,7 +15,10 @@ import (
 
 // convert makes the kind whose values are decoded as T.
 func convert[T any](t model.Type, store func(T) any) kind {
-	return kind{t, func(decoded any) bool { _, ok := decoded.(T); return ok }, func(decoded any) any { return store(decoded.(T)) }}
+	return kind{t, func(decoded any) bool {
+		_, ok := decoded.(T)
+		return ok
+	}, func(decoded any) any { return store(decoded.(T)) }}
 }
 
 func keep[T any](t model.Type) kind { return convert(t, func(value T) any { return value }) }
@@ -28,7 +31,11 @@ func scalarOf(node *avro.SchemaNode) (kind, bool) {
 	}
 	switch node.Type {
 	case "null":
-		return kind{model.Type{Kind: model.Null}, func(decoded any) bool { return decoded == nil }, func(any) any { return nil }}, true
+		return kind{
+			model.Type{Kind: model.Null},
+			func(decoded any) bool { return decoded == nil },
+			func(any) any { return nil },
+		}, true
 	case "boolean":
 		return keep[bool](model.Type{Kind: model.Boolean}), true
 	case "int":
@@ -55,7 +62,8 @@ func logicalOf(node *avro.SchemaNode) (kind, bool) {
 	case "date int":
 		return keep[time.Time](model.Type{Kind: model.Date}), true
 	case "time-millis int", "time-micros long":
-		return convert(model.Type{Kind: model.Time, Scale: digits, HasScale: true}, func(d time.Duration) any { return int64(d) }), true
+		return convert(model.Type{Kind: model.Time, Scale: digits,
+			HasScale: true}, func(d time.Duration) any { return int64(d) }), true
 	case "timestamp-millis long", "timestamp-micros long", "timestamp-nanos long":
 		return keep[time.Time](model.Type{Kind: model.Timestamp, Scale: digits, HasScale: true, Zone: "UTC"}), true
 	case "local-timestamp-millis long", "local-timestamp-micros long", "local-timestamp-nanos long":
@@ -64,9 +72,13 @@ func logicalOf(node *avro.SchemaNode) (kind, bool) {
 		t := model.Type{Kind: model.Decimal, Precision: node.Precision, Scale: node.Scale, HasScale: node.Precision > 0}
 		return convert(t, func(value *big.Rat) any { return arrowrows.RatDecimal(value, t) }), true
 	case "uuid string":
-		return convert(model.Type{Kind: model.UUID}, func(text string) any { return strings.ToLower(arrowrows.Text(text)) }), true
+		return convert(model.Type{Kind: model.UUID}, func(text string) any {
+			return strings.ToLower(arrowrows.Text(text))
+		}), true
 	case "uuid fixed":
-		return convert(model.Type{Kind: model.UUID}, func(id [16]byte) any { return uuid.UUID(id).String() }), node.Size == 16
+		return convert(model.Type{Kind: model.UUID}, func(id [16]byte) any {
+			return uuid.UUID(id).String()
+		}), node.Size == 16
 	case "duration fixed":
 		return convert(model.Type{Kind: model.Interval, Unit: "month_day_milli"}, func(d avro.Duration) any {
 			return fmt.Sprintf("%d months %d days %d ms", d.Months, d.Days, d.Milliseconds)

@@ -119,10 +119,15 @@ func listOf(item kind) kind {
 }
 
 func mapOf(value kind) kind {
-	return convert(model.Type{Kind: model.Map, Key: &model.Type{Kind: model.String}, Elem: inner(value)}, func(values map[string]any) any {
+	return convert(model.Type{Kind: model.Map, Key: &model.Type{Kind: model.String}, Elem: inner(value)}, func(
+		values map[string]any,
+	) any {
 		entries := make([]any, 0, len(values))
 		for _, key := range slices.Sorted(maps.Keys(values)) {
-			entries = append(entries, map[string]any{arrowrows.FieldName(0): arrowrows.Text(key), arrowrows.FieldName(1): value.store(values[key])})
+			entries = append(entries, map[string]any{
+				arrowrows.FieldName(0): arrowrows.Text(key),
+				arrowrows.FieldName(1): value.store(values[key]),
+			})
 		}
 		return entries
 	})
@@ -173,7 +178,9 @@ func (named namedTypes) union(node *avro.SchemaNode, namespace string) (kind, er
 	branchOf := func(decoded any) int {
 		return slices.IndexFunc(branches, func(b field) bool { return b.holds(decoded) })
 	}
-	k := kind{Type: structType(branches), holds: func(decoded any) bool { return decoded == nil || branchOf(decoded) >= 0 }}
+	k := kind{Type: structType(branches), holds: func(decoded any) bool {
+		return decoded == nil || branchOf(decoded) >= 0
+	}}
 	k.store = func(decoded any) any {
 		switch {
 		case decoded == nil:

@@ -44,7 +44,8 @@ func parseTime(cell []byte, layouts []timeLayout) (time.Time, kind, traits) {
 		if moment.Nanosecond()%1000 != 0 {
 			l.traits |= nanoseconds
 		}
-		if l.kind != clock && (moment.Before(time.Unix(0, -math.MaxInt64)) || moment.After(time.Unix(0, math.MaxInt64-1))) {
+		if l.kind != clock &&
+			(moment.Before(time.Unix(0, -math.MaxInt64)) || moment.After(time.Unix(0, math.MaxInt64-1))) {
 			l.traits |= farOff
 		}
 		if moment.Day() > 12 {

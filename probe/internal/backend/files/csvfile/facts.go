@@ -86,11 +86,13 @@ func (f *facts) column(name, spooled string) embedded.Column {
 	case boolean:
 		t.Kind, sql = model.Boolean, "("+spooled+" <> 0)"
 	case integer:
-		if t.Kind = model.Int64; f.has(wide) {
+		t.Kind = model.Int64
+		if f.has(wide) {
 			t.Kind = model.Int128
 		}
 	case float:
-		if t.Kind = model.Float64; f.isDecimal() {
+		t.Kind = model.Float64
+		if f.isDecimal() {
 			t = model.Type{Kind: model.Decimal, Precision: decimalDigits, Scale: f.scale, HasScale: true}
 			sql = "replace(" + spooled + ", ',', '.')"
 		}
@@ -99,7 +101,8 @@ func (f *facts) column(name, spooled string) embedded.Column {
 	case clock:
 		t = model.Type{Kind: model.Time, Scale: 9, HasScale: true}
 	case timestamp, zoned:
-		t, sql = model.Type{Kind: model.Timestamp, Scale: 6, HasScale: true}, "make_timestamp("+spooled+")"
+		t = model.Type{Kind: model.Timestamp, Scale: 6, HasScale: true}
+		sql = "make_timestamp(" + spooled + ")"
 		if f.has(nanoseconds) {
 			t.Scale, sql = 9, "make_timestamp_ns("+spooled+")"
 		}
@@ -112,7 +115,8 @@ func (f *facts) column(name, spooled string) embedded.Column {
 	}
 	column := embedded.Column{Column: model.Column{Name: name, Type: t}, SQL: sql}
 	if f.kind == integer {
-		column.DigitsSQL, column.LeadingZeros = "CAST("+spooled+" AS VARCHAR)", f.has(leadingZeros)
+		column.DigitsSQL = "CAST(" + spooled + " AS VARCHAR)"
+		column.LeadingZeros = f.has(leadingZeros)
 	}
 	return column
 }
@@ -121,9 +125,11 @@ func (f *facts) column(name, spooled string) embedded.Column {
 func (f *facts) note(name string) string {
 	switch {
 	case f.kind == float && f.has(inexact) && !f.isDecimal():
-		return fmt.Sprintf("column %q needs more digits than a float keeps, but no decimal holds all its values, so it is rounded", name)
+		return fmt.Sprintf("column %q needs more digits than a float keeps, but no decimal holds all its values, "+
+			"so it is rounded", name)
 	case f.kind != text && f.has(dayFirst) && !f.has(surelyDay):
-		return fmt.Sprintf("took the dates in column %q as day first; for month first, drop the option try_parse_dates and give the column a datetime_format", name)
+		return fmt.Sprintf("took the dates in column %q as day first; "+
+			"for month first, drop the option try_parse_dates and give the column a datetime_format", name)
 	}
 	return ""
 }

@@ -50,7 +50,8 @@ func (o *Options) guessLayout(head []byte, isCut bool) (notes []string) {
 // hasLineFeed reports whether text has one outside quotes.
 func hasLineFeed(text []byte, quote byte) bool {
 	end, _ := (&Dialect{EOL: '\n', Quote: quote}).recordEnd(text)
-	return end >= 0 || bytes.IndexByte(text, '\n') >= 0 && bytes.Count(text, []byte{'\r'}) <= bytes.Count(text, []byte{'\n'})
+	return end >= 0 ||
+		bytes.IndexByte(text, '\n') >= 0 && bytes.Count(text, []byte{'\r'}) <= bytes.Count(text, []byte{'\n'})
 }
 
 func (o *Options) chooseLayout(lines [][]byte) layout {
@@ -123,7 +124,9 @@ func (l layout) isTable() bool {
 	if len(l.title) == 0 {
 		return len(l.rows) == 0 || slices.ContainsFunc(l.rows, func(row []string) bool { return len(row) > 1 })
 	}
-	if slices.ContainsFunc(l.title, func(row []string) bool { return filled(row) > max(1, width/2) }) || slices.ContainsFunc(l.header, isNumeric) {
+	if slices.ContainsFunc(l.title, func(row []string) bool {
+		return filled(row) > max(1, width/2)
+	}) || slices.ContainsFunc(l.header, isNumeric) {
 		return false
 	}
 	// One column of text that holds separators looks the same, but for these signs.

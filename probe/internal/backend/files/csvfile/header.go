@@ -79,7 +79,8 @@ func (b *body) readHeader(opts Options) error {
 
 func (b *body) namesIn(record []byte, line int64, opts Options) ([]string, error) {
 	if bytes.IndexByte(record, 0) >= 0 && !opts.NoHeader {
-		return nil, errors.New("this is not CSV text; set format if it has another, or the option encoding if it is utf-16le or utf-16be")
+		return nil, errors.New("this is not CSV text; " +
+			"set format if it has another, or the option encoding if it is utf-16le or utf-16be")
 	}
 	if err := b.checkUTF8(record, line); err != nil {
 		return nil, err
@@ -89,7 +90,8 @@ func (b *body) namesIn(record []byte, line int64, opts Options) ([]string, error
 		return nil, fmt.Errorf("line %d: %w", line, err)
 	}
 	if len(opts.NewColumns) > len(fields) {
-		return nil, fmt.Errorf("the option new_columns has %d names, but line %d has %d fields", len(opts.NewColumns), line, len(fields))
+		return nil, fmt.Errorf("the option new_columns has %d names, but line %d has %d fields",
+			len(opts.NewColumns), line, len(fields))
 	}
 	columns := make(model.Schema, len(fields))
 	for i, field := range fields {

@@ -48,7 +48,8 @@ func smallInteger(cell []byte) (value int64, ok bool) {
 		return 0, false
 	}
 	for _, c := range digits {
-		if c -= '0'; c > 9 {
+		c -= '0'
+		if c > 9 {
 			return 0, false
 		}
 		value = value*10 + int64(c)
@@ -94,13 +95,15 @@ func quotient(mantissa, power uint64) float64 {
 	}
 	up, down := bits.LeadingZeros64(mantissa)-1, bits.LeadingZeros64(power)
 	q, remainder := bits.Div64(mantissa<<up, 0, power<<down)
-	return math.Ldexp(float64(q|min(remainder, 1)), down-up-64) // the last bit keeps a remainder from looking like a tie
+	// the last bit keeps a remainder from looking like a tie
+	return math.Ldexp(float64(q|min(remainder, 1)), down-up-64)
 }
 
 // takeDigits reads a run of digits onto the end of mantissa, which may overflow.
 func takeDigits(cell []byte, mantissa uint64) (digits, rest []byte, _ uint64) {
 	for i, c := range cell {
-		if c -= '0'; c > 9 {
+		c -= '0'
+		if c > 9 {
 			return cell[:i], cell[i:], mantissa
 		}
 		mantissa = mantissa*10 + uint64(c)
@@ -118,13 +121,15 @@ func parseNumber(cell []byte, points Point) (n number) {
 	}
 	whole, rest, mantissa := takeDigits(unsigned, 0)
 	var fraction []byte
-	if n.kind = integer; len(rest) > 0 && (rest[0] == '.' && points&Dot != 0 || rest[0] == ',' && points&Comma != 0) {
+	n.kind = integer
+	if len(rest) > 0 && (rest[0] == '.' && points&Dot != 0 || rest[0] == ',' && points&Comma != 0) {
 		point := rest[0]
 		fraction, rest, _ = takeDigits(rest[1:], 0)
 		n.kind, n.traits = float, n.traits|pointTraits(point, whole, fraction)
 	}
 	digits := len(whole) + len(fraction)
-	if n.whole, n.scale = len(whole), len(fraction); n.whole > 0 && whole[0] == '0' {
+	n.whole, n.scale = len(whole), len(fraction)
+	if n.whole > 0 && whole[0] == '0' {
 		n.whole = len(bytes.TrimLeft(whole, "0"))
 	}
 	switch {

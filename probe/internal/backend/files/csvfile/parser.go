@@ -38,7 +38,8 @@ func (t *Table) newParser(sampling bool) *parser {
 		if word, ok := t.opts.NullsByColumn[name]; ok {
 			column.nulls = []string{word}
 		}
-		if kind := column.kind; !sampling && (kind == text || column.form.physical != parquet.Types.ByteArray && (kind != float || t.point == Dot)) {
+		if kind := column.kind; !sampling &&
+			(kind == text || column.form.physical != parquet.Types.ByteArray && (kind != float || t.point == Dot)) {
 			column.shortcut = kind
 		}
 		if t.opts.ParseDates {
@@ -75,7 +76,8 @@ func (p *parser) parse(from *body, rest block, limit int64) (rows int, err error
 			return 0, fmt.Errorf("line %d: %w", line, err)
 		}
 		if len(p.fields) > len(from.header) && !p.opts.CutLongLines {
-			return 0, fmt.Errorf("line %d has %d fields, but the header has %d; quote any field that holds %q, or set the option separator, skip_rows or truncate_ragged_lines",
+			return 0, fmt.Errorf("line %d has %d fields, but the header has %d; "+
+				"quote any field that holds %q, or set the option separator, skip_rows or truncate_ragged_lines",
 				line, len(p.fields), len(from.header), string(from.Separator))
 		}
 		p.addRow(from.places, rows)
@@ -209,7 +211,8 @@ func parseBoolean(cell []byte) (value uint32, ok bool) {
 	case len("true"):
 		return 1, cell[0]|lower == 't' && cell[1]|lower == 'r' && cell[2]|lower == 'u' && cell[3]|lower == 'e'
 	case len("false"):
-		return 0, cell[0]|lower == 'f' && cell[1]|lower == 'a' && cell[2]|lower == 'l' && cell[3]|lower == 's' && cell[4]|lower == 'e'
+		return 0, cell[0]|lower == 'f' && cell[1]|lower == 'a' && cell[2]|lower == 'l' && cell[3]|lower == 's' &&
+			cell[4]|lower == 'e'
 	}
 	return 0, false
 }

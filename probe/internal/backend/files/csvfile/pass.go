@@ -155,7 +155,9 @@ func (p *pass) commit(t turn, parser *parser, rows int) error {
 	p.Counts[t.from.at] += int64(rows)
 	p.left -= int64(rows)
 	p.progress(int64(rows))
-	p.widened = p.widened || slices.ContainsFunc(parser.columns, func(c columnParser) bool { return c.form != c.facts.form() })
+	p.widened = p.widened || slices.ContainsFunc(parser.columns, func(c columnParser) bool {
+		return c.form != c.facts.form()
+	})
 	if p.spool == nil || p.widened { // the rest of this pass only gathers facts for the next
 		return nil
 	}

@@ -26,7 +26,8 @@ func (d *Dialect) recordEnd(text []byte) (end int, lines int64) {
 		if counts {
 			quotes += bytes.Count(text[end:end+n], []byte{d.Quote})
 		}
-		if end, lines = end+n+1, lines+1; quotes%2 == 0 {
+		end, lines = end+n+1, lines+1
+		if quotes%2 == 0 {
 			return end, lines
 		}
 	}
@@ -54,7 +55,8 @@ func (d *Dialect) wholeRecords(text []byte) (size int) {
 func (d *Dialect) next(b *block) (record []byte, line int64, ok bool) {
 	for len(b.text) > 0 {
 		end, lines := d.recordEnd(b.text)
-		if record, line = b.text, b.line; end < 0 {
+		record, line = b.text, b.line
+		if end < 0 {
 			b.text = nil
 		} else {
 			record, b.text, b.line = record[:end-1], record[end:], line+lines
@@ -94,7 +96,8 @@ func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf("field %d %w", len(fields)+1, err)
 		}
-		if fields = append(fields, field); size == len(record) {
+		fields = append(fields, field)
+		if size == len(record) {
 			return fields, nil
 		}
 		record = record[size+1:]
@@ -104,7 +107,8 @@ func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
 
 const mostFields = 100_000
 
-var errTooWide = errors.New("it has more than 100,000 fields; set format if this is not CSV, or the option eol_char if its lines end otherwise")
+var errTooWide = errors.New("it has more than 100,000 fields; " +
+	"set format if this is not CSV, or the option eol_char if its lines end otherwise")
 
 // splitUnquoted looks for separators eight bytes at a time.
 func splitUnquoted(fields [][]byte, record []byte, separator byte) [][]byte {
@@ -114,12 +118,14 @@ func splitUnquoted(fields [][]byte, record []byte, separator byte) [][]byte {
 		word := binary.LittleEndian.Uint64(record[at:]) ^ pattern
 		for found := ^(word&low7 + low7 | word | low7); found != 0; found &= found - 1 {
 			end := at + bits.TrailingZeros64(found)/8
-			fields, start = append(fields, nilIfEmpty(record[start:end])), end+1
+			fields = append(fields, nilIfEmpty(record[start:end]))
+			start = end + 1
 		}
 	}
 	for ; at < len(record); at++ {
 		if record[at] == separator {
-			fields, start = append(fields, nilIfEmpty(record[start:at])), at+1
+			fields = append(fields, nilIfEmpty(record[start:at]))
+			start = at + 1
 		}
 	}
 	return append(fields, nilIfEmpty(record[start:]))
@@ -133,9 +139,11 @@ func nilIfEmpty(field []byte) []byte {
 }
 
 var (
-	errStrayQuote = errors.New("has a stray quote; quote the field and double its quotes, or set the option quote_char to null if no field is quoted")
+	errStrayQuote = errors.New("has a stray quote; quote the field and double its quotes, " +
+		"or set the option quote_char to null if no field is quoted")
 	errOpenQuote  = errors.New("opens a quote that is never closed")
-	errAfterQuote = errors.New("has text after its closing quote; close the quote at the field's end, and double any quote inside it")
+	errAfterQuote = errors.New("has text after its closing quote; close the quote at the field's end, " +
+		"and double any quote inside it")
 )
 
 // firstField returns the first field's value, and its size in the record.
@@ -160,13 +168,15 @@ func (d *Dialect) quotedField(record []byte) (field []byte, size int, _ error) {
 		if n < 0 {
 			return nil, 0, errOpenQuote
 		}
-		field, size = append(field, record[size:size+n]...), size+n+1
+		field = append(field, record[size:size+n]...)
+		size = size + n + 1
 		switch {
 		case size == len(record) || record[size] == d.Separator:
 			return field, size, nil
 		case record[size] != d.Quote:
 			return nil, 0, errAfterQuote
 		}
-		field, size = append(field, d.Quote), size+1
+		field = append(field, d.Quote)
+		size = size + 1
 	}
 }

@@ -39,7 +39,8 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(opts.NullsByColumn)) {
 		if !slices.Contains(t.names, name) {
-			return nil, fmt.Errorf("%s: the option null_values names the column %q, which the file lacks", files[0].Name, name)
+			return nil, fmt.Errorf("%s: the option null_values names the column %q, which the file lacks",
+				files[0].Name, name)
 		}
 	}
 	t.facts = make([]facts, len(t.names))
@@ -53,7 +54,8 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 			*f = facts{kind: text}
 		} else if f.kind != text && f.has(quotedEmpty) {
 			*f = facts{kind: text}
-			t.notes = append(t.notes, fmt.Sprintf(`column %q is text only because it holds ""; to read that as NULL, set the option null_values to ""`, t.names[i]))
+			t.notes = append(t.notes,
+				fmt.Sprintf(`column %q is text only because it holds ""; to read that as NULL, set the option null_values to ""`, t.names[i]))
 		} else if slices.Contains(opts.Decimals, t.names[i]) {
 			f.traits |= inexact
 		}
@@ -66,7 +68,8 @@ func (t *Table) addHeader(file File) error {
 	if err != nil {
 		return err
 	}
-	t.Headers, t.point = append(t.Headers, body.header), t.point|body.point
+	t.Headers = append(t.Headers, body.header)
+	t.point = t.point | body.point
 	if t.names == nil {
 		t.names = slices.Clone(body.header)
 	} else if !slices.Equal(t.names, body.header) {
@@ -97,7 +100,8 @@ func (t *Table) Scan(ctx context.Context, path string, progress func(rows int64)
 				return err
 			}
 		}
-		if err = scan.run(ctx); scan.spool != nil {
+		err = scan.run(ctx)
+		if scan.spool != nil {
 			err = errors.Join(err, scan.spool.Close())
 		}
 		if !scan.widened {
@@ -120,7 +124,8 @@ func (t *Table) keepGroupedNumbersAsText() {
 	for i, f := range t.facts {
 		if f.kind == float && f.has(withComma) {
 			t.facts[i].kind = text
-			t.notes = append(t.notes, fmt.Sprintf("column %q has values such as 1,234 that read two ways, so it is text; if the comma is a decimal point, set the option decimal_comma", t.names[i]))
+			t.notes = append(t.notes, fmt.Sprintf("column %q has values such as 1,234 that read two ways, "+
+				"so it is text; if the comma is a decimal point, set the option decimal_comma", t.names[i]))
 		}
 	}
 }
@@ -146,7 +151,8 @@ func (t *Table) Notes() []string {
 			notes = appendNew(notes, "took the comma as the decimal point")
 		}
 		if f.kind == float && f.has(withDot) && t.point == Dot|Comma && t.hasDecimalComma() {
-			notes = append(notes, fmt.Sprintf("took the dot in column %q as a decimal point too; if it groups thousands, set the option decimal_comma, and remove it with regex_replace", t.names[i]))
+			notes = append(notes, fmt.Sprintf("took the dot in column %q as a decimal point too; "+
+				"if it groups thousands, set the option decimal_comma, and remove it with regex_replace", t.names[i]))
 		}
 		if note := f.note(t.names[i]); note != "" && f.kind == float {
 			notes = append(notes, note+"; set the option infer_schema to false to compare it as text")

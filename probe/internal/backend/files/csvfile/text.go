@@ -20,7 +20,8 @@ var Encodings = map[string]encoding.Encoding{
 	"utf8": encoding.Nop, "utf-8": encoding.Nop, "utf8-lossy": encoding.Nop,
 	"windows-1252": charmap.Windows1252, "cp1252": charmap.Windows1252,
 	"latin-1": charmap.ISO8859_1, "latin1": charmap.ISO8859_1, "iso-8859-1": charmap.ISO8859_1,
-	"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "utf-16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"utf-16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
 // Decode gives text as UTF-8 without a byte order mark, which outranks the named encoding.
@@ -53,7 +54,8 @@ func (c *cutter) cut(buffer []byte) (block, []byte, error) {
 	for {
 		for !c.ended && len(buffer) < cap(buffer) {
 			n, err := c.text.Read(buffer[len(buffer):cap(buffer)])
-			if buffer, c.ended = buffer[:len(buffer)+n], err == io.EOF; err != nil && !c.ended {
+			buffer, c.ended = buffer[:len(buffer)+n], err == io.EOF
+			if err != nil && !c.ended {
 				return block{}, buffer, err
 			}
 		}
@@ -63,11 +65,14 @@ func (c *cutter) cut(buffer []byte) (block, []byte, error) {
 		}
 		if size > 0 || c.ended {
 			whole := block{buffer[:size], c.unread.line}
-			c.unread = block{append(c.unread.text[:0], buffer[size:]...), whole.line + int64(bytes.Count(whole.text, []byte{c.EOL}))}
+			c.unread = block{
+				append(c.unread.text[:0], buffer[size:]...), whole.line + int64(bytes.Count(whole.text, []byte{c.EOL})),
+			}
 			return whole, buffer, nil
 		}
 		if len(buffer) >= maxRecordSize {
-			return block{}, buffer, fmt.Errorf("line %d has a quote that is never closed, or is longer than %d MiB", c.unread.line, maxRecordSize>>20)
+			return block{}, buffer, fmt.Errorf("line %d has a quote that is never closed, or is longer than %d MiB",
+				c.unread.line, maxRecordSize>>20)
 		}
 		buffer = append(make([]byte, 0, min(max(2*len(buffer), headSize), maxRecordSize)), buffer...)
 	}

@@ -107,7 +107,10 @@ func (r *replay) readActions(ctx context.Context, path string, isCheckpoint bool
 		}
 		return r.apply(lines, isCheckpoint)
 	}
-	columns := []string{"protocol", "metaData.format.provider", "metaData.schemaString", "metaData.partitionColumns", "metaData.configuration"}
+	columns := []string{
+		"protocol", "metaData.format.provider", "metaData.schemaString", "metaData.partitionColumns",
+		"metaData.configuration",
+	}
 	if r.withFiles {
 		columns = append(columns, "add.path", "add.partitionValues", "add.deletionVector", "sidecar.path")
 	}

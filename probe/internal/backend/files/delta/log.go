@@ -19,7 +19,9 @@ const LogFolder = "_delta_log"
 var ErrNoTable = errors.New("there is no Delta table")
 
 // Read gives a version of the table in a folder, or the latest if version is negative.
-func Read(ctx context.Context, storage lake.Storage, folder string, version int64, withFiles bool) (lake.Snapshot, error) {
+func Read(
+	ctx context.Context, storage lake.Storage, folder string, version int64, withFiles bool,
+) (lake.Snapshot, error) {
 	r := replay{storage: storage, folder: folder, withFiles: withFiles, live: map[fileKey]addAction{}}
 	names, err := storage.List(ctx, r.logPath(""))
 	if err != nil {
@@ -59,7 +61,8 @@ func indexOf(names []string) index {
 			continue
 		}
 		version, err := strconv.ParseInt(m[1], 10, 64)
-		switch whole, _ := strconv.Atoi(m[3]); {
+		whole, _ := strconv.Atoi(m[3])
+		switch {
 		case err != nil:
 			continue
 		case m[2] != "":
@@ -67,7 +70,8 @@ func indexOf(names []string) index {
 		case m[3] == "":
 			x.checkpoints[version] = []string{name}
 		default:
-			if parts[m[1]+m[3]] = append(parts[m[1]+m[3]], name); len(parts[m[1]+m[3]]) == whole {
+			parts[m[1]+m[3]] = append(parts[m[1]+m[3]], name)
+			if len(parts[m[1]+m[3]]) == whole {
 				x.checkpoints[version] = parts[m[1]+m[3]]
 			}
 		}
@@ -89,7 +93,8 @@ func (x index) plan(version int64) (checkpoint, commits []string, _ error) {
 	at := version
 	for ; at >= 0 && x.checkpoints[at] == nil; at-- {
 		if x.commits[at] == "" {
-			return nil, nil, fmt.Errorf("version %d cannot be read, because the log no longer has commit %d", version, at)
+			return nil, nil, fmt.Errorf("version %d cannot be read, because the log no longer has commit %d",
+				version, at)
 		}
 		commits = append(commits, x.commits[at])
 	}

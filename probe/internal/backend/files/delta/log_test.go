@@ -55,12 +55,14 @@ func FuzzLog(f *testing.F) {
 			if seen[file.Path] {
 				t.Errorf("%s is live twice", file.Path)
 			}
-			if seen[file.Path] = true; file.Deleted == nil {
+			seen[file.Path] = true
+			if file.Deleted == nil {
 				continue
 			}
 			left := 1000
 			for _, err := range file.Deleted {
-				if left--; err != nil || left == 0 {
+				left--
+				if err != nil || left == 0 {
 					break
 				}
 			}
@@ -70,13 +72,16 @@ func FuzzLog(f *testing.F) {
 
 func TestOnlyWholeCheckpointsAreUsed(t *testing.T) {
 	name := func(version int, ending string) string { return fmt.Sprintf("%020d.%s", version, ending) }
-	whole := []string{name(1, "checkpoint.0000000001.0000000002.parquet"), name(1, "checkpoint.0000000002.0000000002.parquet")}
+	whole := []string{
+		name(1, "checkpoint.0000000001.0000000002.parquet"), name(1, "checkpoint.0000000002.0000000002.parquet"),
+	}
 	x := indexOf(append([]string{
 		name(2, "checkpoint.0000000001.0000000002.parquet"), name(2, "json"), name(3, "json"), name(3, "crc"),
 		name(2, name(3, "compacted.json")), "." + name(4, "json.tmp"),
 	}, whole...))
 	checkpoint, commits, err := x.plan(-1)
-	if err != nil || !slices.Equal(checkpoint, whole) || !slices.Equal(commits, []string{name(2, "json"), name(3, "json")}) {
+	if err != nil || !slices.Equal(checkpoint, whole) ||
+		!slices.Equal(commits, []string{name(2, "json"), name(3, "json")}) {
 		t.Errorf("got %q, %q, %v", checkpoint, commits, err)
 	}
 	if _, _, err := x.plan(0); err == nil {

@@ -16,12 +16,15 @@ import (
 // readerFeatures lists those that are honoured. A variant column is refused when its rows are wanted.
 var readerFeatures = []string{
 	"columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint", "vacuumProtocolCheck",
-	"typeWidening", "typeWidening-preview", "variantType", "variantType-preview", "variantShredding", "variantShredding-preview",
+	"typeWidening", "typeWidening-preview", "variantType", "variantType-preview", "variantShredding",
+	"variantShredding-preview",
 }
 
 var scalarTypes = map[string]model.Type{
-	"boolean": {Kind: model.Boolean}, "byte": {Kind: model.Int8}, "short": {Kind: model.Int16}, "integer": {Kind: model.Int32},
-	"long": {Kind: model.Int64}, "float": {Kind: model.Float32}, "double": {Kind: model.Float64}, "string": {Kind: model.String},
+	"boolean": {Kind: model.Boolean}, "byte": {Kind: model.Int8}, "short": {Kind: model.Int16},
+	"integer": {Kind: model.Int32},
+	"long":    {Kind: model.Int64}, "float": {Kind: model.Float32}, "double": {Kind: model.Float64},
+	"string": {Kind: model.String},
 	"binary": {Kind: model.Binary}, "date": {Kind: model.Date}, "void": {Kind: model.Null},
 	"timestamp": lake.Timestamp(6, "UTC"), "timestamp_ntz": lake.Timestamp(6, ""),
 }
@@ -63,8 +66,11 @@ func (r *replay) snapshot(ctx context.Context) (lake.Snapshot, error) {
 			partitionKeys[field.Name], field.StoredNames, field.ID = field.StoredNames[0], nil, -1
 		}
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(r.live), func(a, b fileKey) int { return cmp.Compare(a.path, b.path) }) {
-		add, file := r.live[key], lake.File{Path: lake.Resolve(r.folder, key.path), Constants: map[string]*string{}}
+	for _, key := range slices.SortedFunc(maps.Keys(r.live), func(a, b fileKey) int {
+		return cmp.Compare(a.path, b.path)
+	}) {
+		add := r.live[key]
+		file := lake.File{Path: lake.Resolve(r.folder, key.path), Constants: map[string]*string{}}
 		if len(s.Files) > 0 && s.Files[len(s.Files)-1].Path == file.Path {
 			return lake.Snapshot{}, fmt.Errorf("the log is damaged: it keeps %s twice", model.PublicPath(key.path))
 		}
@@ -74,7 +80,9 @@ func (r *replay) snapshot(ctx context.Context) (lake.Snapshot, error) {
 			}
 		}
 		if v := add.DeletionVector; v != nil {
-			file.Deleted = lake.Vector(v.Cardinality, func() ([]byte, error) { return v.read(ctx, r.storage, r.folder) })
+			file.Deleted = lake.Vector(v.Cardinality, func() ([]byte, error) {
+				return v.read(ctx, r.storage, r.folder)
+			})
 		}
 		s.Files = append(s.Files, file)
 	}
@@ -100,7 +108,8 @@ type nestedType struct {
 
 // fieldOf reads a type.
 func (mode mapping) fieldOf(encoded json.RawMessage) (field lake.Field, _ error) {
-	if field.ID = -1; json.Unmarshal(encoded, &field.Native) == nil {
+	field.ID = -1
+	if json.Unmarshal(encoded, &field.Native) == nil {
 		field.Type = lake.ScalarType(field.Native, scalarTypes)
 		return field, nil
 	}

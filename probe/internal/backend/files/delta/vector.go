@@ -36,7 +36,8 @@ func (v *deletionVector) read(ctx context.Context, storage lake.Storage, folder 
 	default:
 		return nil, fmt.Errorf("driftline cannot read the storage type %q", v.StorageType)
 	}
-	framed, err := storage.ReadRange(ctx, lake.Resolve(folder, name), max(v.Offset, 1), v.SizeInBytes+lake.FrameSize) // byte 0 is the file's version
+	// byte 0 is the file's version
+	framed, err := storage.ReadRange(ctx, lake.Resolve(folder, name), max(v.Offset, 1), v.SizeInBytes+lake.FrameSize)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +52,8 @@ func decodeZ85(text string) (decoded []byte, _ error) {
 		if digit < 0 || len(text)%5 != 0 {
 			return nil, errors.New("it is not Z85 text")
 		}
-		if word = word*85 + uint32(digit); i%5 == 4 {
+		word = word*85 + uint32(digit)
+		if i%5 == 4 {
 			decoded, word = binary.BigEndian.AppendUint32(decoded, word), 0
 		}
 	}

@@ -141,7 +141,8 @@ func (w *workbook) readGlobals() error {
 			id := r.short()
 			w.formats = append(w.formats, kindOfFormat(id, codes[id]))
 		case recordSheet:
-			if offset, isWorksheet := r.number(4), r.short()>>8 == 0; isWorksheet {
+			offset, isWorksheet := r.number(4), r.short()>>8 == 0
+			if isWorksheet {
 				w.sheets = append(w.sheets, sheetRef{Name: r.text(1), offset: int(offset)})
 			}
 		case recordStrings:

@@ -22,14 +22,16 @@ func (w *workbook) biffRows(sheet int) (rows []row, err error) {
 		case r.kind == recordBegin:
 			depth++
 		case r.kind == recordEnd:
-			if depth--; depth <= 0 {
+			depth--
+			if depth <= 0 {
 				return rows, nil
 			}
 		case depth != 1: // a chart
 		case r.kind == recordFormulaText:
 			set(textCell(r.text(2)))
 		case isCell(r.kind):
-			if number, column = r.short(), r.short(); column > math.MaxUint8 {
+			number, column = r.short(), r.short()
+			if column > math.MaxUint8 {
 				return nil, errors.New("a cell is outside the sheet")
 			}
 			for set(w.biffCell(&r)); r.kind == recordManyNumbers && len(r.data) > 2; {
@@ -42,7 +44,8 @@ func (w *workbook) biffRows(sheet int) (rows []row, err error) {
 
 func isCell(kind int) bool {
 	switch kind {
-	case recordFormula, recordManyNumbers, recordSharedText, recordNumber, recordText, recordBoolOrError, recordShortNumber:
+	case recordFormula, recordManyNumbers, recordSharedText, recordNumber, recordText, recordBoolOrError,
+		recordShortNumber:
 		return true
 	}
 	return false

@@ -134,7 +134,8 @@ func unescape(escaped string) string {
 	for runes := []rune(escaped); len(runes) > 0; runes = runes[1:] {
 		if len(runes) >= size && runes[0] == '_' && runes[1] == 'x' && runes[size-1] == '_' {
 			if unit, err := strconv.ParseUint(string(runes[2:size-1]), 16, 16); err == nil {
-				units, runes = append(units, uint16(unit)), runes[size-1:]
+				units = append(units, uint16(unit))
+				runes = runes[size-1:]
 				continue
 			}
 		}

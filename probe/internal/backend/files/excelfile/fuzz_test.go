@@ -31,7 +31,8 @@ func FuzzSheet(f *testing.F) {
 		schema, _ := Unite([]*Sheet{sheet})
 		left := sheet.Count
 		for _, err := range sheet.Rows(schema) {
-			if left--; err != nil {
+			left--
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

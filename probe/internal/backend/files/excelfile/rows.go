@@ -137,7 +137,8 @@ func (s *sheetReader) cell(start xml.StartElement) (cell, error) {
 	if err := s.decoder.DecodeElement(&content, &start); err != nil {
 		return cell{}, err
 	}
-	if s.column++; attribute(start, "r") != "" {
+	s.column++
+	if attribute(start, "r") != "" {
 		s.column, _ = parseReference(attribute(start, "r"))
 	}
 	if s.column < 0 || s.column >= mostColumns || s.number > mostRows {

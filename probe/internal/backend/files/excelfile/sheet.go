@@ -88,7 +88,8 @@ func (s *Sheet) choose() (err error) {
 	case s.opts.SheetNumber > 0:
 		s.sheet = int(s.opts.SheetNumber) - 1
 	case len(names) > 1:
-		s.Notes = append(s.Notes, fmt.Sprintf("read only the first of %d sheets, %q; the option sheet_name chooses another", len(names), names[0]))
+		s.Notes = append(s.Notes, fmt.Sprintf("read only the first of %d sheets, %q; "+
+			"the option sheet_name chooses another", len(names), names[0]))
 	}
 	return nil
 }
@@ -99,7 +100,8 @@ func (s *Sheet) pointToKeys() error {
 	for i, name := range names {
 		other := Sheet{book: s.book, opts: s.opts, sheet: i, data: wholeSheet}
 		if header, err := other.findHeader(); err == nil && s.opts.HasKeys(header.texts()) {
-			return fmt.Errorf("the sheet %q lacks the key columns, which %q has; set the option sheet_name to read that", names[s.sheet], name)
+			return fmt.Errorf("the sheet %q lacks the key columns, which %q has; "+
+				"set the option sheet_name to read that", names[s.sheet], name)
 		}
 	}
 	return nil
@@ -147,20 +149,24 @@ func (s *Sheet) findHeader() (row, error) {
 		}
 	}
 	if len(first) == 0 {
-		return row{}, errors.New("the sheet " + strconv.Quote(s.book.sheets[s.sheet].Name) + " is empty; set the option sheet_name to read another")
+		return row{}, errors.New("the sheet " + strconv.Quote(s.book.sheets[s.sheet].Name) +
+			" is empty; set the option sheet_name to read another")
 	}
-	if s.data.top = first[0].number; s.opts.NoHeader {
+	s.data.top = first[0].number
+	if s.opts.NoHeader {
 		return row{}, nil
 	}
 	at := slices.IndexFunc(first, func(r row) bool { return s.opts.HasKeys != nil && s.opts.HasKeys(r.texts()) })
 	if at < 0 {
 		at = slices.IndexFunc(first, func(r row) bool { return r.filled() > 1 })
-		if at < 0 || at == len(first)-1 || slices.ContainsFunc(first[at].cells, func(c cell) bool { return c.kind&^text != 0 }) {
+		if at < 0 || at == len(first)-1 ||
+			slices.ContainsFunc(first[at].cells, func(c cell) bool { return c.kind&^text != 0 }) {
 			at = 0
 		}
 	}
 	if at > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("took row %d as the header, and what is above it as a title", first[at].number))
+		s.Notes = append(s.Notes, fmt.Sprintf("took row %d as the header, and what is above it as a title",
+			first[at].number))
 	}
 	s.data.top = first[at].number + 1
 	return first[at], nil
@@ -183,7 +189,8 @@ func (s *Sheet) nameColumns(header row, kinds []cellKind) {
 		case name == "":
 			name = "__UNNAMED__" + strconv.Itoa(place-left)
 		}
-		schema, s.columns = append(schema, model.Column{Name: name}), append(s.columns, column{place, held})
+		schema = append(schema, model.Column{Name: name})
+		s.columns = append(s.columns, column{place, held})
 	}
 	s.Names = schema.WithDistinctNames().Names()
 }

@@ -18,18 +18,22 @@ func Unite(sheets []*Sheet) (schema model.Schema, notes []string) {
 			if _, seen := kinds[name]; !seen {
 				schema = append(schema, model.Column{Name: name})
 			}
-			if kinds[name] |= s.columns[i].kinds; s.opts.AllText {
+			kinds[name] |= s.columns[i].kinds
+			if s.opts.AllText {
 				kinds[name] |= text
 			}
 		}
 	}
 	for i, column := range schema {
 		held := kinds[column.Name]
-		if schema[i].Type = typeOf(held &^ (gapWord | failure)); held&failure != 0 {
-			notes = append(notes, fmt.Sprintf("column %q has formulas with an error or no saved result, which count as NULL", column.Name))
+		schema[i].Type = typeOf(held &^ (gapWord | failure))
+		if held&failure != 0 {
+			notes = append(notes, fmt.Sprintf("column %q has formulas with an error or no saved result, "+
+				"which count as NULL", column.Name))
 		}
 		if held&gapWord != 0 && schema[i].Type.Kind != model.String {
-			notes = append(notes, fmt.Sprintf("column %q has words such as NULL or n/a among its values, which count as NULL", column.Name))
+			notes = append(notes, fmt.Sprintf("column %q has words such as NULL or n/a among its values, "+
+				"which count as NULL", column.Name))
 		}
 	}
 	return schema, notes
@@ -73,7 +77,8 @@ func (s *Sheet) Rows(schema model.Schema) embedded.Rows {
 			for i, column := range s.columns {
 				values[places[i]] = r.at(column.place).as(schema[places[i]].Type.Kind)
 			}
-			if next = r.number + 1; !yield(values, err) {
+			next = r.number + 1
+			if !yield(values, err) {
 				return
 			}
 		}

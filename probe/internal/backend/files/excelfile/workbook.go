@@ -55,7 +55,9 @@ func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
 
 // open finds a part in any letter case, as Excel does.
 func (w *workbook) open(part string) (io.ReadCloser, error) {
-	at := slices.IndexFunc(w.archive.File, func(f *zip.File) bool { return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), part) })
+	at := slices.IndexFunc(w.archive.File, func(f *zip.File) bool {
+		return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), part)
+	})
 	if at < 0 {
 		return nil, fmt.Errorf("the workbook's part %s: %w", part, fs.ErrNotExist)
 	}

@@ -43,7 +43,8 @@ func (d deletes) add(ctx context.Context, e entry) error {
 	if strings.EqualFold(e.text("file_format"), "puffin") {
 		if target := d.of(e.text("referenced_data_file"), e); target != nil {
 			target.vector = lake.Vector(e.number("record_count"), func() ([]byte, error) {
-				framed, err := d.storage.ReadRange(ctx, path, e.number("content_offset"), e.number("content_size_in_bytes"))
+				framed, err := d.storage.ReadRange(ctx, path, e.number("content_offset"),
+					e.number("content_size_in_bytes"))
 				if err != nil {
 					return nil, err
 				}

@@ -90,7 +90,8 @@ func (t *table) entriesOf(ctx context.Context, s snapshot) (entries []entry, _ e
 			return nil, err
 		}
 		// Avro that is cut between blocks looks whole.
-		if listed := manifest.number("added_files_count") + manifest.number("existing_files_count"); int64(len(entries)-before) < listed {
+		if listed := manifest.number("added_files_count") +
+			manifest.number("existing_files_count"); int64(len(entries)-before) < listed {
 			return nil, fmt.Errorf("%s is cut short", model.PublicPath(t.resolve(manifest.text("manifest_path"))))
 		}
 	}
@@ -106,7 +107,8 @@ func (t *table) filesOf(ctx context.Context, s snapshot) (files []lake.File, _ e
 	for _, e := range entries {
 		switch format, content := strings.ToUpper(e.text("file_format")), e.number("content"); {
 		case content > contentPositionDeletes:
-			return nil, errors.New("driftline cannot apply Iceberg's equality deletes; compact the table, or read it through Trino")
+			return nil, errors.New("driftline cannot apply Iceberg's equality deletes; " +
+				"compact the table, or read it through Trino")
 		case format != "PARQUET" && (format != "PUFFIN" || content == contentData):
 			return nil, fmt.Errorf("driftline cannot read an Iceberg table's %s files, only Parquet", format)
 		case content == contentData:
@@ -121,8 +123,13 @@ func (t *table) filesOf(ctx context.Context, s snapshot) (files []lake.File, _ e
 		}
 	}
 	for _, e := range entries {
-		if name := e.text("file_path"); e.number("content") == contentData {
-			files = append(files, lake.File{Path: t.resolve(name), Constants: t.constantsOf(e), Deleted: deletes.byFile[name].positions()})
+		name := e.text("file_path")
+		if e.number("content") == contentData {
+			files = append(files, lake.File{
+				Path:      t.resolve(name),
+				Constants: t.constantsOf(e),
+				Deleted:   deletes.byFile[name].positions(),
+			})
 		}
 	}
 	return files, nil
@@ -134,7 +141,8 @@ func (t *table) constantsOf(e entry) map[string]*string {
 	for _, spec := range t.PartitionSpecs {
 		for _, partition := range spec.Fields {
 			at := slices.IndexFunc(t.fields, func(f lake.Field) bool { return f.ID == partition.SourceID })
-			if value := e.part("partition")[partition.Name]; spec.ID == e.spec && partition.Transform == "identity" && at >= 0 && value != nil {
+			if value := e.part("partition")[partition.Name]; spec.ID == e.spec && partition.Transform == "identity" &&
+				at >= 0 && value != nil {
 				constants[t.fields[at].Name] = new(constantText(value, t.fields[at].Type))
 			}
 		}

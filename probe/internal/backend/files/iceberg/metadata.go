@@ -65,7 +65,8 @@ func Read(ctx context.Context, storage lake.Storage, path string, id int64, with
 	if isCurrent && t.CurrentSnapshotID != nil {
 		id = *t.CurrentSnapshotID
 	}
-	at, schemaID := slices.IndexFunc(t.Snapshots, func(s snapshot) bool { return s.ID == id }), t.CurrentSchemaID
+	at := slices.IndexFunc(t.Snapshots, func(s snapshot) bool { return s.ID == id })
+	schemaID := t.CurrentSchemaID
 	if at < 0 && id >= 0 {
 		return lake.Snapshot{}, fmt.Errorf("there is no snapshot %d; it may have expired", id)
 	} else if !isCurrent && t.Snapshots[at].SchemaID != nil {
@@ -76,7 +77,8 @@ func Read(ctx context.Context, storage lake.Storage, path string, id int64, with
 		return lake.Snapshot{Fields: t.fields}, err
 	}
 	files, err := t.filesOf(ctx, t.Snapshots[at])
-	if counted, _ := strconv.Atoi(t.Snapshots[at].Summary["total-data-files"]); err == nil && len(files) == 0 && counted > 0 {
+	if counted, _ := strconv.Atoi(t.Snapshots[at].Summary["total-data-files"]); err == nil && len(files) == 0 &&
+		counted > 0 {
 		err = fmt.Errorf("the manifests of snapshot %d list none of its %d files", id, counted)
 	}
 	return lake.Snapshot{Fields: t.fields, Files: files}, err
@@ -141,5 +143,6 @@ func newestMetadata(ctx context.Context, storage lake.Storage, folder string) (s
 	case 1:
 		return lake.Resolve(folder, newest[0]), nil
 	}
-	return "", fmt.Errorf("%s and %s both claim to be the newest; name the metadata file that the catalog holds", newest[0], newest[1])
+	return "", fmt.Errorf("%s and %s both claim to be the newest; name the metadata file that the catalog holds",
+		newest[0], newest[1])
 }

@@ -11,8 +11,10 @@ import (
 )
 
 var scalarTypes = map[string]model.Type{
-	"boolean": {Kind: model.Boolean}, "int": {Kind: model.Int32}, "long": {Kind: model.Int64}, "float": {Kind: model.Float32},
-	"double": {Kind: model.Float64}, "string": {Kind: model.String}, "binary": {Kind: model.Binary}, "uuid": {Kind: model.UUID},
+	"boolean": {Kind: model.Boolean}, "int": {Kind: model.Int32}, "long": {Kind: model.Int64},
+	"float":  {Kind: model.Float32},
+	"double": {Kind: model.Float64}, "string": {Kind: model.String}, "binary": {Kind: model.Binary},
+	"uuid": {Kind: model.UUID},
 	"date": {Kind: model.Date}, "time": {Kind: model.Time, Scale: 6, HasScale: true}, "unknown": {Kind: model.Null},
 	"timestamp": lake.Timestamp(6, ""), "timestamptz": lake.Timestamp(6, "UTC"),
 	"timestamp_ns": lake.Timestamp(9, ""), "timestamptz_ns": lake.Timestamp(9, "UTC"),
@@ -43,7 +45,8 @@ type nameMapping []struct {
 
 func (names storedNames) add(mapping nameMapping) {
 	for _, field := range mapping {
-		if names.add(field.Fields); field.ID != nil {
+		names.add(field.Fields)
+		if field.ID != nil {
 			names[*field.ID] = field.Names
 		}
 	}

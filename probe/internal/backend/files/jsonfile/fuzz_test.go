@@ -9,7 +9,8 @@ import (
 
 // Whatever the first pass accepts, the second must read whole.
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{`[{"a":1},{"a":[{"b":null}],"a":2.5e3}]`, `{"a":{}} {"a":{"b":1e999}}`, `{"a":0.12345678901234567890}`, `[{`} {
+	for _, seed := range []string{`[{"a":1},{"a":[{"b":null}],"a":2.5e3}]`,
+		`{"a":{}} {"a":{"b":1e999}}`, `{"a":0.12345678901234567890}`, `[{`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
@@ -21,7 +22,8 @@ func FuzzRead(f *testing.F) {
 		schema, _ := table.Settle([]string{"b"})
 		columns, left := len(schema), table.Count
 		for row, err := range table.Rows(open) {
-			if left--; err != nil || len(row) != columns {
+			left--
+			if err != nil || len(row) != columns {
 				t.Fatalf("got %v, %v", row, err)
 			}
 		}

@@ -57,7 +57,8 @@ func (s *shape) observe(decoder *jsontext.Decoder, fixed bool) error {
 	switch s.kind {
 	case '0':
 		written, err := decoder.ReadValue()
-		if isNew := s.numbers == (csvfile.Numbers{}); err == nil && (isNew || !fixed || isInteger(written) || !s.numbers.Type().Kind.IsInteger()) {
+		if isNew := s.numbers == (csvfile.Numbers{}); err == nil &&
+			(isNew || !fixed || isInteger(written) || !s.numbers.Type().Kind.IsInteger()) {
 			s.numbers.Add(written)
 		}
 		return err
@@ -116,7 +117,8 @@ func (s *shape) eachField(decoder *jsontext.Decoder, read func(*field) error) er
 		for n := 0; f.lastObject == s.objects && len(s.fields) <= mostFields; n++ {
 			f = s.fieldNamed([]byte(string(name) + "_duplicated_" + strconv.Itoa(n)))
 		}
-		if f.lastObject = s.objects; len(s.fields) > mostFields {
+		f.lastObject = s.objects
+		if len(s.fields) > mostFields {
 			return errors.New("the objects at one place have more than 10,000 different keys")
 		}
 		return read(f)
@@ -126,10 +128,12 @@ func (s *shape) eachField(decoder *jsontext.Decoder, read func(*field) error) er
 func (s *shape) fieldNamed(name []byte) *field {
 	f := s.byName[string(name)]
 	if f == nil {
-		if f = (&field{name: string(name), place: len(s.fields)}); s.byName == nil {
+		f = (&field{name: string(name), place: len(s.fields)})
+		if s.byName == nil {
 			s.byName = map[string]*field{}
 		}
-		s.byName[f.name], s.fields = f, append(s.fields, f)
+		s.byName[f.name] = f
+		s.fields = append(s.fields, f)
 	}
 	return f
 }

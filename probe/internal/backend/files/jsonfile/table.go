@@ -123,7 +123,8 @@ func eachRow(open Opener, read func(*jsontext.Decoder) error) error {
 // withLine says on which line an error is, by reading up to it again.
 func withLine(err error, offset int64, open Opener) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		if offset, err = syntax.ByteOffset, syntax.Err; errors.Is(err, io.ErrUnexpectedEOF) {
+		offset, err = syntax.ByteOffset, syntax.Err
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errors.New("the JSON is cut short")
 		} else {
 			err = fmt.Errorf("not valid JSON: %w", err)

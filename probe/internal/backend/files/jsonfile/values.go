@@ -29,7 +29,8 @@ func (s *shape) settle() model.Type {
 	case '{':
 		t.Kind = model.Struct
 		for i, f := range s.fields {
-			t.Fields, f.stored = append(t.Fields, model.Column{Name: f.name, Type: f.settle()}), arrowrows.FieldName(i)
+			t.Fields = append(t.Fields, model.Column{Name: f.name, Type: f.settle()})
+			f.stored = arrowrows.FieldName(i)
 		}
 	}
 	s.settled = t
@@ -120,7 +121,8 @@ func asText(kind jsontext.Kind, written jsontext.Value) string {
 		}
 	case '[', '{':
 		written = written.Clone()
-		_ = written.Format(jsontext.AllowDuplicateNames(true), jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)) // the decoder has checked it
+		_ = written.Format(jsontext.AllowDuplicateNames(true), jsontext.SpaceAfterColon(true),
+			jsontext.SpaceAfterComma(true)) // the decoder has checked it
 	}
 	return string(written)
 }

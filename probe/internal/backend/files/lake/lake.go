@@ -67,7 +67,8 @@ func (f *Field) Nest(kind model.Kind, parts ...Field) {
 	for i := range parts {
 		parts[i].Type.NotNull, parts[i].Native = false, ""
 	}
-	switch f.Type, f.Parts, f.Native = (model.Type{Kind: kind}), parts, string(kind); kind {
+	f.Type, f.Parts, f.Native = (model.Type{Kind: kind}), parts, string(kind)
+	switch kind {
 	case model.Array:
 		f.Type.Elem = &parts[0].Type
 	case model.Map:
@@ -89,7 +90,8 @@ func ScalarType(name string, known map[string]model.Type) model.Type {
 		return t
 	}
 	t = model.Type{Kind: model.Decimal, HasScale: true}
-	if _, err := fmt.Sscanf(strings.ReplaceAll(name, " ", ""), "decimal(%d,%d)", &t.Precision, &t.Scale); err == nil && t.Precision > 0 {
+	if _, err := fmt.Sscanf(strings.ReplaceAll(name, " ", ""), "decimal(%d,%d)", &t.Precision, &t.Scale); err == nil &&
+		t.Precision > 0 {
 		return t
 	}
 	return model.Type{Kind: model.Unknown, Name: name}

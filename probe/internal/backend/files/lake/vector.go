@@ -20,7 +20,8 @@ const FrameSize = 8
 func Unframe(framed []byte) ([]byte, error) {
 	if len(framed) >= FrameSize {
 		vector, checksum := framed[4:len(framed)-4], framed[len(framed)-4:]
-		if int(binary.BigEndian.Uint32(framed)) == len(vector) && binary.BigEndian.Uint32(checksum) == crc32.ChecksumIEEE(vector) {
+		if int(binary.BigEndian.Uint32(framed)) == len(vector) &&
+			binary.BigEndian.Uint32(checksum) == crc32.ChecksumIEEE(vector) {
 			return vector, nil
 		}
 	}
@@ -56,7 +57,8 @@ func eachPosition(encoded []byte, count int64, visit func(uint64) bool) (err err
 		} else if _, err := low.ReadFrom(r); err != nil {
 			return err
 		}
-		if count -= int64(low.GetCardinality()); count < 0 {
+		count -= int64(low.GetCardinality())
+		if count < 0 {
 			break
 		}
 		for positions := low.Iterator(); positions.HasNext(); {

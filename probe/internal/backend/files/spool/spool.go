@@ -114,7 +114,8 @@ func Create(path string, types []parquet.Type) (*Writer, error) {
 		if physical == parquet.Types.ByteArray {
 			logical = schema.StringLogicalType{}
 		}
-		fields[i] = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(Name(i), parquet.Repetitions.Optional, logical, physical, -1, -1))
+		fields[i] = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(Name(i), parquet.Repetitions.Optional, logical,
+			physical, -1, -1))
 	}
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
 	created, err := os.Create(path)
@@ -135,13 +136,15 @@ func (w *Writer) WriteGroup(columns []Column, rows int) error {
 	group := w.footer.AppendRowGroup()
 	group.SetNumRows(rows)
 	for i := range columns {
-		pages, err := file.NewPageWriter(&w.out, compress.Codecs.Uncompressed, 0, group.NextColumnChunk(), 0, 0, memory.DefaultAllocator, false, nil, nil)
+		pages, err := file.NewPageWriter(&w.out, compress.Codecs.Uncompressed, 0, group.NextColumnChunk(), 0, 0,
+			memory.DefaultAllocator, false, nil, nil)
 		if err != nil {
 			return err
 		}
 		w.page = columns[i].appendPage(w.page[:0], rows)
 		encodings := parquet.Encodings
-		page := file.NewDataPageV1(memory.NewBufferBytes(w.page), int32(rows), columns[i].encoding(), encodings.RLE, encodings.RLE, int32(len(w.page)))
+		page := file.NewDataPageV1(memory.NewBufferBytes(w.page), int32(rows), columns[i].encoding(), encodings.RLE,
+			encodings.RLE, int32(len(w.page)))
 		if _, err := pages.WriteDataPage(page); err != nil {
 			return blame(err)
 		}
@@ -164,7 +167,8 @@ func (w *Writer) writeFooter() error {
 	if _, err := footer.WriteTo(&w.out, nil); err != nil {
 		return err
 	}
-	if _, err := w.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(w.out.written-start)), magic...)); err != nil {
+	if _, err := w.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(w.out.written-start)),
+		magic...)); err != nil {
 		return err
 	}
 	return w.out.to.Flush()

@@ -41,7 +41,8 @@ func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 	if err != nil {
 		return part{}, errors.New("not a valid URL; percent-encode any punctuation in its user or password")
 	}
-	if request.Header.Set("User-Agent", "driftline"); want.length > 0 {
+	request.Header.Set("User-Agent", "driftline")
+	if want.length > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", want.offset, want.offset+want.length-1))
 	}
 	response, err := send(request)
@@ -101,7 +102,8 @@ func partOfFile(response *http.Response) (part, error) {
 	body := bufio.NewReader(response.Body)
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 		if head, _ := body.Peek(512); strings.HasPrefix(http.DetectContentType(head), "text/html") {
-			return part{}, errors.Join(errors.New("the server sent a web page, not a file; it may want a login"), response.Body.Close())
+			return part{}, errors.Join(errors.New("the server sent a web page, not a file; it may want a login"),
+				response.Body.Close())
 		}
 	}
 	return partOf(struct {

@@ -59,7 +59,9 @@ func partOf(body io.ReadCloser, header http.Header, length int64) (part, error) 
 // transport is shared, so that files on one server reuse its connections.
 var transport = sync.OnceValue(func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.DisableCompression, t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = true, 16, longestPause
+	t.DisableCompression = true
+	t.MaxIdleConnsPerHost = 16
+	t.ResponseHeaderTimeout = longestPause
 	return t
 })
 
@@ -187,7 +189,8 @@ func (f *remoteFile) move(offset, length int64) error {
 }
 
 func (f *remoteFile) keep(p part, offset int64) error {
-	if f.window.Reset(); p.offset != offset || p.isWhole {
+	f.window.Reset()
+	if p.offset != offset || p.isWhole {
 		return errors.Join(errors.New("the server sent other bytes than were asked for"), p.Close())
 	}
 	f.start = offset

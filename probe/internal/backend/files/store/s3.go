@@ -39,13 +39,18 @@ func (s s3) LocalPath(ctx context.Context, path, scratch string) (string, error)
 // Stat takes a path for a folder if there are objects below it. An empty object may only mark one.
 func (s s3) Stat(ctx context.Context, path string) (entry Entry, err error) {
 	_, _, key := splitS3(path)
-	if err = named(path, fs.ErrNotExist); key != "" && !strings.HasSuffix(key, "/") {
-		if entry, err = fetcher(s.fetch).stat(ctx, path); err == nil && entry.Size > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err = named(path, fs.ErrNotExist)
+	if key != "" && !strings.HasSuffix(key, "/") {
+		if entry, err = fetcher(s.fetch).stat(ctx, path); err == nil && entry.Size > 0 ||
+			err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return entry, err
 		}
 	}
 	found := false
-	if listErr := s.walk(ctx, path, "", 1, func(Entry) bool { found = true; return false }); listErr != nil && err != nil {
+	if listErr := s.walk(ctx, path, "", 1, func(Entry) bool {
+		found = true
+		return false
+	}); listErr != nil && err != nil {
 		return Entry{}, listErr
 	} else if found {
 		return Entry{Path: path, IsFolder: true}, nil
@@ -74,11 +79,17 @@ func (s s3) walk(ctx context.Context, folder, prefix string, pageSize int, visit
 	if key != "" {
 		key = strings.TrimSuffix(key, "/") + "/"
 	}
-	for object := range s.client.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: key + prefix, Recursive: true, MaxKeys: pageSize}) {
+	for object := range s.client.ListObjectsIter(ctx,
+		bucket, minio.ListObjectsOptions{Prefix: key + prefix, Recursive: true, MaxKeys: pageSize}) {
 		if object.Err != nil {
 			return named(folder, s.explain(object.Err))
 		}
-		if !visit(Entry{Path: root + object.Key, Key: strings.TrimPrefix(object.Key, key), Size: object.Size, Modified: object.LastModified}) {
+		if !visit(Entry{
+			Path:     root + object.Key,
+			Key:      strings.TrimPrefix(object.Key, key),
+			Size:     object.Size,
+			Modified: object.LastModified,
+		}) {
 			return nil
 		}
 	}
@@ -115,7 +126,10 @@ func (s s3) explain(err error) error {
 	case response.Code == minio.NoSuchKey:
 		return classed{answer, fs.ErrNotExist}
 	case response.StatusCode == http.StatusForbidden && s.isAnonymous:
-		return classed{fmt.Errorf("%w; no AWS credentials were found, so set them in storage_options or the environment", answer), fs.ErrPermission}
+		return classed{
+			fmt.Errorf("%w; no AWS credentials were found, so set them in storage_options or the environment", answer),
+			fs.ErrPermission,
+		}
 	case response.StatusCode == http.StatusForbidden:
 		return classed{answer, fs.ErrPermission}
 	}

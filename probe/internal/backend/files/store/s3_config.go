@@ -38,7 +38,8 @@ func (s s3Settings) isOn(names ...string) bool {
 
 func openS3(ctx context.Context, params map[string]string) (Store, error) {
 	settings := s3SettingsOf(params)
-	custom := cmp.Or(settings["endpoint_url"], settings["endpoint"], os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"))
+	custom := cmp.Or(settings["endpoint_url"], settings["endpoint"], os.Getenv("AWS_ENDPOINT_URL_S3"),
+		os.Getenv("AWS_ENDPOINT_URL"))
 	address := cmp.Or(custom, "s3.amazonaws.com")
 	if !strings.Contains(address, "://") {
 		address = "https://" + address
@@ -52,8 +53,10 @@ func openS3(ctx context.Context, params map[string]string) (Store, error) {
 		return nil, err
 	}
 	opts := &minio.Options{
-		Creds: credentials.NewStaticV4(keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken), Secure: endpoint.Scheme != "http",
-		Region: cmp.Or(settings["region"], settings["default_region"]), Transport: transport(), MaxRetries: mostAttempts,
+		Creds:  credentials.NewStaticV4(keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken),
+		Secure: endpoint.Scheme != "http",
+		Region: cmp.Or(settings["region"], settings["default_region"]), Transport: transport(),
+		MaxRetries: mostAttempts,
 	}
 	if custom != "" { // AWS itself is asked where a bucket is
 		opts.Region = cmp.Or(opts.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
@@ -80,7 +83,8 @@ func (s s3Settings) credentials(ctx context.Context) (credentials.Value, error) 
 	case given.AccessKeyID != "":
 		return given, nil
 	}
-	found, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile), config.WithLogger(logging.Nop{}))
+	found, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile),
+		config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return credentials.Value{}, fmt.Errorf("AWS's settings: %w", err)
 	}
@@ -88,5 +92,9 @@ func (s s3Settings) credentials(ctx context.Context) (credentials.Value, error) 
 	if err != nil && cmp.Or(profile, os.Getenv("AWS_PROFILE")) != "" {
 		return credentials.Value{}, fmt.Errorf("the AWS profile's credentials: %w", err)
 	}
-	return credentials.Value{AccessKeyID: keys.AccessKeyID, SecretAccessKey: keys.SecretAccessKey, SessionToken: keys.SessionToken}, nil
+	return credentials.Value{
+		AccessKeyID:     keys.AccessKeyID,
+		SecretAccessKey: keys.SecretAccessKey,
+		SessionToken:    keys.SessionToken,
+	}, nil
 }
