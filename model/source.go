@@ -42,6 +42,9 @@ type Source struct {
 	// Values are nil, bool, int64, float64, string, []any or map[string]any.
 	Options map[string]any
 
+	// Where is one boolean SQL expression, run where the data lives. Only the rows that pass it are compared.
+	Where string
+
 	// Pushdown asks for a row comparison to run on the source's server.
 	Pushdown bool
 	// NoPushdown has the rows read even of two tables on one Snowflake, Databricks or BigQuery connection.

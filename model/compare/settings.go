@@ -24,6 +24,18 @@ type Settings struct {
 	// Threshold is the largest mismatch ratio that is still a match, from 0 to 1.
 	Threshold float64
 
+	// AnyKeys compares rows whatever their keys hold. With no PrimaryKeys rows are compared
+	// whole, and a key may repeat, hold NULL, or have another type on each side.
+	AnyKeys bool
+	// InferKeys chooses the key if PrimaryKeys is empty: see [KeyChoice]. It needs AnyKeys.
+	InferKeys bool
+	// LooseNames also pairs columns whose names differ only in letter case and outer spaces.
+	LooseNames bool
+	// MatchByMeaning matches two spellings of one value, such as a timestamp and its text in an export.
+	MatchByMeaning bool
+	// Strict also fails a comparison whose target lost some of the source's structure.
+	Strict bool
+
 	// Each of these fills in for a column whose rule leaves the field unset.
 	DefaultAbsoluteTolerance float64
 	DefaultRelativeTolerance float64
@@ -54,6 +66,16 @@ func DefaultSettings(primaryKeys ...string) Settings {
 	}
 }
 
+// DiffSettings returns the settings of the diff command. With no key given, one is chosen.
+func DiffSettings(primaryKeys ...string) Settings {
+	settings := DefaultSettings(primaryKeys...)
+	settings.AnyKeys = true
+	settings.InferKeys = true
+	settings.LooseNames = true
+	settings.MatchByMeaning = true
+	return settings
+}
+
 // A Rule changes how some columns are compared. Exactly one rule governs a
 // column. A nil or empty field is unset, except that an empty NullValues which
 // is not nil turns the default off.
@@ -73,8 +95,10 @@ type Rule struct {
 	ValueMap        []Replacement // for the source only
 	PadZeros        *int
 	DatetimeFormat  string
-	Timezone        string
-	CastTo          Cast
+	// AssumeTimezone is the zone in which a timestamp that has none was written.
+	AssumeTimezone string
+	Timezone       string
+	CastTo         Cast
 
 	AbsoluteTolerance        *float64
 	RelativeTolerance        *float64

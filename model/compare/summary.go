@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strconv"
 
 	"driftline/model"
@@ -23,13 +24,31 @@ type Summary struct {
 	// Pushdown is set if the rows stayed in their database, so that only a sample can be shown.
 	Pushdown bool `json:"pushdown,omitempty"`
 
+	// Keys is empty if rows were compared whole.
 	Keys []string `json:"keys"`
+	// KeyChoice says how the key was chosen, unless the settings named it.
+	KeyChoice KeyChoice `json:"key_choice,omitempty"`
+	// RepeatedKeys is a finding only under [Settings.AnyKeys]. Otherwise it is an error.
+	RepeatedKeys RepeatedKeys `json:"repeated_keys,omitzero"`
 	// Columns has every compared column, in source order.
 	Columns []ColumnSummary `json:"columns"`
 	// SourceOnly, TargetOnly and Ignored name the columns that were left out.
 	SourceOnly []string `json:"source_only,omitempty"`
 	TargetOnly []string `json:"target_only,omitempty"`
 	Ignored    []string `json:"ignored,omitempty"`
+
+	// Causes say why cells differ, largest count first.
+	Causes []Cause `json:"causes,omitempty"`
+	// Structure lists how the two declared schemas differ, and NotChecked what of them was not compared.
+	Structure  []Finding `json:"structure,omitempty"`
+	NotChecked []string  `json:"not_checked,omitempty"`
+	// Strict is that of the settings.
+	Strict bool `json:"strict,omitempty"`
+
+	// Filters, Forgiven and Pairings say what a match does not prove.
+	Filters  []Filter   `json:"filters,omitempty"`
+	Forgiven []Forgiven `json:"forgiven,omitempty"`
+	Pairings []Pairing  `json:"pairings,omitempty"`
 
 	UnusedRules []UnusedRule `json:"unused_rules,omitempty"`
 	Warnings    []Warning    `json:"warnings,omitempty"`
@@ -85,8 +104,13 @@ func (s Summary) MatchRate() float64 {
 	return rate
 }
 
-// IsMatch reports whether the ratio is within the threshold.
-func (s Summary) IsMatch() bool { return s.MismatchRatio() <= s.Threshold }
+// IsMatch reports whether the ratio is within the threshold, and under Strict that no structure was lost.
+func (s Summary) IsMatch() bool {
+	return s.MismatchRatio() <= s.Threshold && !(s.Strict && s.LostStructure())
+}
+
+// LostStructure reports whether any finding would fail under Strict.
+func (s Summary) LostStructure() bool { return slices.ContainsFunc(s.Structure, Finding.IsLoss) }
 
 // IsPerfectMatch reports whether no row differs.
 func (s Summary) IsPerfectMatch() bool { return s.TotalMismatches() == 0 }

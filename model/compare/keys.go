@@ -1,0 +1,18 @@
+package compare
+
+// A KeyChoice says how a key was chosen, in the order in which they are tried.
+type KeyChoice string
+
+// The ways of choosing a key.
+const (
+	DeclaredPrimaryKey KeyChoice = "primary_key"
+	DeclaredUniqueKey  KeyChoice = "unique_key"
+	UniqueColumn       KeyChoice = "unique_column" // no value of it repeats, on either side
+	NoKey              KeyChoice = "none"
+)
+
+// RepeatedKeys counts the keys that more than one row has, on each side.
+type RepeatedKeys struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
