@@ -13,24 +13,6 @@ import (
 	"strings"
 )
 
-// An Engine names the driver that reads a source.
-type Engine string
-
-// The engines that a source can name.
-const (
-	Files      Engine = "file" // on disk, or in a store whose URL is the connection's "host"
-	SQLite     Engine = "sqlite"
-	DuckDB     Engine = "duckdb"
-	Postgres   Engine = "postgres"
-	Redshift   Engine = "redshift"
-	MySQL      Engine = "mysql"
-	ClickHouse Engine = "clickhouse"
-	Trino      Engine = "trino"
-	Snowflake  Engine = "snowflake"
-	Databricks Engine = "databricks"
-	BigQuery   Engine = "bigquery"
-)
-
 // A Connection says how to reach one server, database file or store.
 // Printing or encoding it shows where it leads and never a secret.
 type Connection struct {
@@ -48,7 +30,7 @@ type Connection struct {
 // Server names the machine behind c, or "" for this one's disk. Connections
 // to one server share its limit on concurrency.
 func (c Connection) Server() string {
-	if c.Engine == SQLite || c.Engine == DuckDB {
+	if c.Engine.Traits().IsFile {
 		return ""
 	}
 	host := cmp.Or(c.Params["host"], c.Params["account"], c.Params["project"])

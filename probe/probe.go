@@ -75,7 +75,7 @@ func (p *Prober) open(ctx context.Context, connection model.Connection) (driver.
 			Err:   fmt.Errorf("driftline has no driver for %s", connection.Engine),
 		}
 	}
-	if connection.Engine == model.SQLite || connection.Engine == model.DuckDB {
+	if connection.Engine.Traits().IsFile {
 		if err := confine.Check(ctx, connection.Params["database"]); err != nil {
 			return nil, err
 		}

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 
-	"driftline/model"
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/probe"
@@ -13,21 +12,9 @@ import (
 func ComparisonOf(path string, config compare.Config) report.Comparison {
 	return report.Comparison{
 		Path: path, Source: config.Source.String(), Target: config.Target.String(),
-		SourceType: blockType(config.Source), TargetType: blockType(config.Target),
+		SourceType: config.Source.BlockType(), TargetType: config.Target.BlockType(),
 		TopColumns: config.ReportTopColumnsLimit,
 	}
-}
-
-// blockType is the type of the source block that names a source.
-func blockType(source model.Source) string {
-	if source.Format == model.FormatDelta || source.Format == model.FormatIceberg {
-		return string(source.Format)
-	}
-	switch engine := source.Connection.Engine; engine {
-	case model.Files, model.DuckDB, model.Snowflake, model.Databricks, model.BigQuery:
-		return string(engine)
-	}
-	return "database"
 }
 
 // FirstRows returns the first changed rows of a comparison, and then as many as others of the added and of the removed.

@@ -45,7 +45,7 @@ func located(source model.Source) model.Source {
 		}
 		return path
 	}
-	if c := &source.Connection; c.Params != nil && (c.Engine == model.SQLite || c.Engine == model.DuckDB) {
+	if c := &source.Connection; c.File() != "" {
 		c.Params = maps.Clone(c.Params)
 		c.Params["database"] = absolute(c.Params["database"])
 	}

@@ -49,7 +49,7 @@ func (c *call) checkSource(source model.Source) error {
 	switch {
 	case source.Connection.Engine == model.Files && source.Connection.Server() == "":
 		paths = source.Paths
-	case source.Connection.Engine == model.SQLite, source.Connection.Engine == model.DuckDB:
+	case source.Connection.Engine.Traits().IsFile:
 		paths = []string{database}
 	}
 	for _, path := range paths {

@@ -30,7 +30,7 @@ func newNamer() namer {
 }
 
 func (n namer) absolute(path string) string {
-	if filepath.IsAbs(path) || strings.Contains(path, "://") || strings.HasPrefix(path, "md:") ||
+	if filepath.IsAbs(path) || strings.Contains(path, "://") || model.IsMotherDuck(path) ||
 		strings.HasPrefix(path, ":memory:") {
 		return path
 	}
@@ -38,7 +38,7 @@ func (n namer) absolute(path string) string {
 }
 
 func (n namer) name(source model.Source) string {
-	if engine := source.Connection.Engine; engine == model.SQLite || engine == model.DuckDB {
+	if source.Connection.Engine.Traits().IsFile {
 		return n.absolute(source.Connection.Params["database"]) + "#" + source.Name()
 	}
 	source.Paths = slices.Clone(source.Paths)

@@ -62,7 +62,7 @@ func (b Block) MapPath(change func(path string) string) Block {
 	}
 	path, ok := strings.CutPrefix(b.text(key), prefix)
 	if _, _, isURL := cutScheme(path); !ok || path == "" || isURL || strings.HasPrefix(path, "${") ||
-		strings.HasPrefix(path, "md:") {
+		model.IsMotherDuck(path) {
 		return b
 	}
 	if prefix != "" {

@@ -77,13 +77,11 @@ func finishDatabase(b *builder, c form.Cursor) {
 	for name, value := range connection.Params {
 		b.setParam(name, value)
 	}
-	switch connection.Engine {
-	case model.Postgres, model.Redshift, model.Trino:
-		return
-	case model.SQLite:
+	traits := connection.Engine.Traits()
+	if traits.IsFile {
 		b.setParam("database", b.localPath(connection.Params["database"]))
 	}
-	if b.Pushdown {
+	if b.Pushdown && !traits.CanPushDown {
 		c.Key("pushdown").Fail("works only with postgresql:// and trino:// URIs")
 	}
 }
@@ -98,7 +96,7 @@ func duckDBFields(b *builder) form.Fields {
 func finishDuckDB(b *builder, c form.Cursor) {
 	b.checkRelation(c)
 	lower := strings.ToLower(b.location)
-	if strings.HasPrefix(lower, "md:") || strings.HasPrefix(lower, "motherduck:") {
+	if model.IsMotherDuck(b.location) {
 		if _, query, _ := strings.Cut(lower, "?"); strings.Contains(query, "token") {
 			c.Key("database").Fail("is printed in reports, so its token belongs in motherduck_token")
 		}

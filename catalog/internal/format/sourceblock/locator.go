@@ -65,7 +65,7 @@ func parse(text string, env Env) (Locator, error) {
 	switch {
 	case !isURL && model.PublicPath(place) != place:
 		return Locator{}, errors.New("a server is named by a URL, as in 'postgres://app:${DB_PASSWORD}@db/shop#orders'")
-	case isURL && engineByScheme(scheme) != "":
+	case isURL && model.EngineOfScheme(scheme) != "":
 		return databaseLocator(Block{}.with("type", "database").with("uri", written), fragment, env)
 	case isURL && !isStoreScheme(scheme):
 		return Locator{}, unknownScheme(scheme)

@@ -19,18 +19,6 @@ func cutScheme(text string) (scheme, rest string, isURL bool) {
 	return strings.ToLower(strings.TrimSuffix(prefix, "://")), text[len(prefix):], prefix != ""
 }
 
-func engineByScheme(scheme string) model.Engine {
-	switch scheme {
-	case "postgres", "postgresql":
-		return model.Postgres
-	case "mysql", "mariadb":
-		return model.MySQL
-	case "redshift", "clickhouse", "trino", "sqlite":
-		return model.Engine(scheme)
-	}
-	return ""
-}
-
 func isStoreScheme(scheme string) bool {
 	return slices.Contains(strings.Fields("file http https s3 s3a gs gcs az azure adl abfs abfss wasb wasbs hf"),
 		scheme)
@@ -48,7 +36,7 @@ var errBadURI = errors.New("is not a valid URI; percent-encode any / ? # @ or % 
 // libpq's lists of hosts and encoded socket folders, and quotes what it refuses.
 func parseURI(uri string) (model.Connection, error) {
 	scheme, rest, isURL := cutScheme(uri)
-	connection := model.Connection{Engine: engineByScheme(scheme)}
+	connection := model.Connection{Engine: model.EngineOfScheme(scheme)}
 	var err error
 	switch {
 	case !isURL:

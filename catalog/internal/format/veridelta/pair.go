@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"driftline/model"
 	"driftline/model/compare"
 )
 
@@ -13,8 +12,9 @@ import (
 func (f File) CheckPair() error {
 	source, target := f.Config.Source, f.Config.Target
 	sameConnection := source.Connection.Key() == target.Connection.Key()
+	traits := source.Connection.Engine.Traits()
 	switch {
-	case source.Pushdown != target.Pushdown && blockType(source) == blockType(target):
+	case source.Pushdown != target.Pushdown && traits.BlockType == target.Connection.Engine.Traits().BlockType:
 		side := "source"
 		if source.Pushdown {
 			side = "target"
@@ -26,7 +26,7 @@ func (f File) CheckPair() error {
 			"pushdown needs two tables on one connection, and the blocks of %s and %s differ in more than table; "+
 				"remove pushdown to compare them here",
 			source, target)}
-	case (source.Pushdown || isWarehouse(source)) && sameConnection && slices.Equal(source.Table, target.Table):
+	case (source.Pushdown || traits.IsWarehouse) && sameConnection && slices.Equal(source.Table, target.Table):
 		return f.pairError("is the same table as the source's, so the comparison could never fail", "target", "table")
 	}
 	return nil
@@ -38,15 +38,4 @@ func (f File) pairError(message string, path ...any) error {
 		Message: "the source and the target cannot be compared:",
 		Faults:  []compare.FieldFault{{Path: path, Message: message, Line: line, Column: column}},
 	}
-}
-
-func isWarehouse(s model.Source) bool {
-	return slices.Contains([]model.Engine{model.Snowflake, model.Databricks, model.BigQuery}, s.Connection.Engine)
-}
-
-func blockType(s model.Source) string {
-	if engine := s.Connection.Engine; engine == model.Files || engine == model.DuckDB || isWarehouse(s) {
-		return string(engine)
-	}
-	return "database"
 }

@@ -25,7 +25,7 @@ type conn struct {
 // Open finds the file that the setting "database" names.
 func Open(_ context.Context, connection model.Connection) (_ driver.Conn, err error) {
 	c := &conn{path: connection.Params["database"]}
-	if strings.HasPrefix(c.path, "md:") || strings.HasPrefix(c.path, "motherduck:") {
+	if model.IsMotherDuck(c.path) {
 		return nil, &driver.Error{Class: "UnsupportedError", Err: errors.New("driftline has no driver for MotherDuck")}
 	}
 	if !sqldb.InMemory(c.path) {
