@@ -67,6 +67,9 @@ func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error)
 	return read, nil
 }
 
+// ParseRule reads one rule from its YAML, as in "{case_insensitive: true}".
+func ParseRule(text string) (compare.Rule, error) { return veridelta.ParseRule(text) }
+
 // ComparisonSchema returns the JSON Schema of a row comparison's configuration, for editors.
 func ComparisonSchema() json.RawMessage { return encodeSchema(veridelta.Schema()) }
 

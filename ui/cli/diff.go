@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,9 @@ import (
 type rowsDiff struct {
 	rowsRun
 	pushdown, asText bool
+	noKey, strict    bool
+	rules            []string
+	where            string
 }
 
 func newDiffCommand() *cobra.Command {
@@ -42,6 +46,11 @@ A table on one side only exits 1, and one that has no key 3.
 	d.addTo(cmd)
 	cmd.Flags().BoolVar(&d.pushdown, "pushdown", false, "compare two tables on one connection inside the database")
 	cmd.Flags().BoolVar(&d.asText, "text", false, "print the report on a terminal too, in place of the explorer")
+	cmd.Flags().BoolVar(&d.noKey, "no-key", false, "compare whole rows, even if a key is declared")
+	cmd.Flags().BoolVar(&d.strict, "strict", false, "also fail if the target lost some of the source's structure")
+	cmd.Flags().StringArrayVar(&d.rules, "rule", nil, "compare a column by any other rule, as `COLUMN={YAML}`")
+	cmd.Flags().StringVar(&d.where, "where", "", "compare only the rows for which this `SQL` expression is true")
+	cmd.MarkFlagsMutuallyExclusive("key", "no-key")
 	return withFlagPrefixes(cmd)
 }
 
@@ -58,11 +67,22 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 	config := compare.Config{
 		Source:   source.Source(),
 		Target:   target.Source(),
-		Settings: compare.DefaultSettings(d.keys...),
+		Settings: compare.DiffSettings(d.keys...),
+	}
+	config.InferKeys, config.Strict = !d.noKey, d.strict
+	config.Source.Where, config.Target.Where = d.where, d.where
+	for _, text := range d.rules {
+		column, settings, _ := strings.Cut(text, "=")
+		rule, err := catalog.ParseRule(settings)
+		if err != nil {
+			return fmt.Errorf("--rule %s: %w", text, err)
+		}
+		rule.ColumnNames = []string{column}
+		config.Rules = append(config.Rules, rule)
 	}
 	config.Source.Pushdown, config.Target.Pushdown = d.pushdown, d.pushdown
 	a := app.New(probe.Options{})
-	if len(d.keys) == 0 {
+	if config.InferKeys && config.Validate() != nil && len(d.keys) == 0 {
 		if config.PrimaryKeys, err = a.DeclaredKey(cmd.Context(), config.Source, config.Target); err != nil {
 			return d.fail(cmd, err)
 		}

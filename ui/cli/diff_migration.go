@@ -35,6 +35,7 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 	}
 	for i := range pairing.Configs {
 		pairing.Configs[i].Source.Pushdown, pairing.Configs[i].Target.Pushdown = d.pushdown, d.pushdown
+		pairing.Configs[i].Strict = d.strict
 	}
 
 	var migration app.Migration

@@ -121,6 +121,7 @@ func (s *byteSize) Set(text string) error {
 // ownFlags yield to Veridelta's, so that a prefix which is unique there stays so.
 var ownFlags = []string{
 	"explain", "github-annotations", "jobs", "junit", "memory-limit", "no-digest", "pushdown", "text",
+	"no-key", "strict", "rule", "where",
 }
 
 // withFlagPrefixes lets a unique prefix stand for a long flag. Call it once all flags are defined.

@@ -53,7 +53,7 @@ func (a *App) PairTables(
 			config := compare.Config{
 				Source:   source.Table(from.Name).Source(),
 				Target:   target.Table(to.Name).Source(),
-				Settings: compare.DefaultSettings(key...),
+				Settings: compare.DiffSettings(key...),
 			}
 			p.Configs = append(p.Configs, config)
 			p.Tables = append(p.Tables, ComparisonOf(name, config))

@@ -86,7 +86,9 @@ func (k kind) allFields(b *builder) form.Fields {
 	if k.name != "file" {
 		typeField = typeField.Required()
 	}
-	return append(form.Fields{typeField}, k.fields(b)...)
+	where := form.Bind("where", form.OrNull(notEmpty()), &b.Where, "One boolean SQL expression, "+
+		"run where the data lives. Only the rows that pass it are compared.")
+	return slices.Concat(form.Fields{typeField}, k.fields(b), form.Fields{where})
 }
 
 // Schema describes a block, with one branch for each type.

@@ -19,6 +19,11 @@ func Schema() *jsonschema.Schema {
 	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
 	schema.ID = "https://veridelta.github.io/veridelta/schema/veridelta.schema.json"
 	schema.Title = "Row comparison"
+	schema.If = &jsonschema.Schema{
+		Required:   []string{"any_keys"},
+		Properties: map[string]*jsonschema.Schema{"any_keys": {Const: new(any(true))}},
+	}
+	schema.Else = &jsonschema.Schema{Required: []string{"primary_keys"}}
 	schema.Defs = map[string]*jsonschema.Schema{"source": sourceblock.Schema()}
 	return schema
 }
@@ -34,7 +39,7 @@ func rootFields(s *compare.Settings) form.Fields {
 		form.On("source", side, func(any) {}, "The dataset that is taken as right.").Required(),
 		form.On("target", side, func(any) {}, "The dataset that is checked against it.").Required(),
 		form.Bind("primary_keys", keys, &s.PrimaryKeys, "The columns that pair rows, by the target's names. "+
-			"Together they are unique on each side.").Required(),
+			"Together they are unique on each side. They are required, unless any_keys is set."),
 		form.Bind("schema_mode", modes, &s.SchemaMode, "Which columns may be on one side only: "+
 			"any, none, the target's, or the source's."),
 		form.Bind("strict_types", form.Bool(), &s.StrictTypes, "Fail every pair of a column whose two types differ."),
@@ -42,6 +47,16 @@ func rootFields(s *compare.Settings) form.Fields {
 			form.Bool(), &s.NormalizeColumnNames, "Strip and lowercase names before they are aligned."),
 		form.Bind("threshold", form.Lenient(form.Number(form.Range{Max: 1})), &s.Threshold,
 			"The most differing rows, as a share of the source's, that still pass."),
+		form.Bind("any_keys", form.Bool(), &s.AnyKeys, "Compare rows whatever their keys hold: "+
+			"a key may repeat or be NULL, and with none, rows are compared whole."),
+		form.Bind("infer_keys", form.Bool(), &s.InferKeys, "Without primary_keys, take a declared key, "+
+			"or else a column that is unique on both sides. It needs any_keys."),
+		form.Bind("loose_names", form.Bool(), &s.LooseNames, "Also pair names that differ only in letter case "+
+			"and outer spaces."),
+		form.Bind("match_by_meaning", form.Bool(), &s.MatchByMeaning, "Match two spellings of one value, "+
+			"such as a timestamp and its text in an export."),
+		form.Bind("strict", form.Bool(), &s.Strict, "Also fail if the target lost a column, a constraint "+
+			"or the room in a type."),
 		form.Bind("default_absolute_tolerance",
 			tolerance(), &s.DefaultAbsoluteTolerance, "absolute_tolerance, where no rule sets it."),
 		form.Bind("default_relative_tolerance",
@@ -97,6 +112,8 @@ func ruleFields(r *compare.Rule) form.Fields {
 			"with zeros in front up to this width."),
 		form.Bind("datetime_format", text, &r.DatetimeFormat, "Read text as a timestamp, as in %Y-%m-%d %H:%M:%S. "+
 			"What does not fit is NULL."),
+		form.Bind("assume_timezone", text, &r.AssumeTimezone, "The zone in which a timestamp that has none "+
+			"was written, as in Europe/Oslo. Without it, UTC."),
 		form.Bind("timezone",
 			text, &r.Timezone, "The zone in which zoned timestamps are labelled, as in Europe/Oslo or +02:00."),
 		form.Bind("cast_to", form.OrNull(casts), &r.CastTo, "Convert both sides to this type. "+

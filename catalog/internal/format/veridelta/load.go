@@ -64,7 +64,11 @@ func parse(name string, data []byte, env sourceblock.Env) (File, error) {
 	}
 	file.Config.Source, file.Config.Target = readSide("source"), readSide("target")
 	inSides := len(c.Faults())
-	rootFields(&file.Config.Settings).Read(c)
+	fields := rootFields(&file.Config.Settings)
+	if !form.Bool().Read(form.Start(c.Key("any_keys").Value)) {
+		fields = fields.Requiring("primary_keys")
+	}
+	fields.Read(c)
 
 	faults := file.withFaultsOfMeaning(c.Faults())
 	if len(faults) == 0 {

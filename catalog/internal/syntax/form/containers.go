@@ -134,6 +134,15 @@ func (f Field) Required() Field {
 // Fields declares a mapping that has no other keys.
 type Fields []Field
 
+// Requiring returns the fields with the named ones required.
+func (fields Fields) Requiring(names ...string) Fields {
+	fields = slices.Clone(fields)
+	for i, field := range fields {
+		fields[i].required = field.required || slices.Contains(names, field.name)
+	}
+	return fields
+}
+
 // Read reads the mapping at c into the fields.
 func (fields Fields) Read(c Cursor) {
 	pairs, ok := c.Mapping()
