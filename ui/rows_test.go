@@ -12,7 +12,7 @@ import (
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/saved"
 )
 
 const usersConfig = "source: {path: old.csv}\ntarget: {path: new.csv}\nprimary_keys: [id]\n"
@@ -180,10 +180,10 @@ func savedDemo(t testing.TB) (project, *report.Report) {
 	checked, err := p.app.Check(t.Context(), p.discover(), app.CheckOptions{Rows: true, KeepRows: 100})
 	p.must(err)
 	var document strings.Builder
-	p.must(console.WriteJSON(&document, console.CheckDocument(checked)))
-	saved, err := console.ParseCheck([]byte(document.String()), time.Now())
+	p.must(saved.Write(&document, checked))
+	opened, err := saved.Parse([]byte(document.String()), time.Now())
 	p.must(err)
-	return p, &saved
+	return p, &opened
 }
 
 func TestASavedReportOpensOfflineInTheSamePanes(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"driftline/model/report"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/saved"
 )
 
 const checkExitCodes = `Exit codes:
@@ -94,7 +95,7 @@ func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
 		return failWith(1, err)
 	}
 	if f.asJSON {
-		err = console.WriteJSON(cmd.OutOrStdout(), console.CheckDocument(r))
+		err = saved.Write(cmd.OutOrStdout(), r)
 	} else {
 		err = console.CheckText(cmd.OutOrStdout(), r)
 	}
@@ -105,12 +106,12 @@ func (f *checkFlags) check(cmd *cobra.Command, a *app.App, path string) error {
 }
 
 func (f *checkFlags) reportOn(cmd *cobra.Command, a *app.App, path string) (report.Report, error) {
-	project, saved, err := f.locate(cmd, path)
+	project, opened, err := f.locate(cmd, path)
 	switch {
 	case err != nil:
 		return report.Report{}, err
-	case saved != nil:
-		return *saved, nil
+	case opened != nil:
+		return *opened, nil
 	case f.options.Rows:
 		var done func()
 		f.options.Compare, done = f.rows.compareOptions(cmd)

@@ -1,21 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"driftline/catalog"
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/probe"
@@ -99,30 +93,7 @@ func saveReport(path string, render func() ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
-	if !mayReplace(path, data) {
-		return errors.New("it holds something other than an earlier report of this kind; " +
-			"choose another name, or delete it")
-	}
-	return catalog.SaveReport(path, data)
-}
-
-// mayReplace keeps a slip on the command line from destroying data: a file that
-// holds anything must have a name that only documents have, or start as the report does.
-func mayReplace(path string, report []byte) bool {
-	info, err := os.Stat(path)
-	isDocument := slices.Contains([]string{".html", ".htm", ".md", ".markdown", ".xml"},
-		strings.ToLower(filepath.Ext(path)))
-	if err != nil || info.Size() == 0 || !info.Mode().IsRegular() || isDocument ||
-		path == os.Getenv("GITHUB_STEP_SUMMARY") {
-		return true
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 13))
-	return bytes.HasPrefix(report, start)
+	return reportfile.Save(path, data)
 }
 
 func sendMetrics(cmd *cobra.Command, metrics func() ([]byte, error)) error {

@@ -9,6 +9,7 @@ import (
 
 	"driftline/catalog"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/saved"
 )
 
 func newSchemaCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func newSchemaCommand() *cobra.Command {
 			case args[0] == "baseline":
 				schema = catalog.BaselineSchema()
 			case args[0] == "check":
-				schema = console.CheckSchema()
+				schema = saved.Schema()
 			default:
 				schema = console.RowsSchema(args[0])
 			}

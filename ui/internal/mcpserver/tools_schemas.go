@@ -11,6 +11,7 @@ import (
 	"driftline/model/contract"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/saved"
 )
 
 // addSchemaTools adds the checks of the two depths that read no rows.
@@ -18,7 +19,7 @@ func (s *server) addSchemaTools() {
 	addTool(s, tool{
 		name: "check_sources", description: "Compare the schemas that a catalog's entries recorded with their " +
 			"sources now, as check-sources --json does.",
-		output: console.SourcesSchema(),
+		output: saved.SourcesSchema(),
 	}, (*call).checkSources)
 	addTool(s, tool{
 		name: "check_contracts", description: "Compare the columns that a sqlload.toml declares with the live " +

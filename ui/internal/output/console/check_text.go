@@ -53,7 +53,7 @@ func CheckText(w io.Writer, r report.Report) error {
 	return out.Flush()
 }
 
-var stateWords = members[report.State]{
+var stateWords = Members[report.State]{
 	{"drifted", report.Drifted}, {"failed", report.Failed}, {"unchecked", report.Unchecked},
 	{"only gained columns", report.Additive}, {"equal", report.Equal}, {"not run", report.Skipped},
 }
@@ -67,8 +67,8 @@ func checkOutcome(r report.Report) string {
 	tally := r.Tally()
 	var counts []string
 	for _, state := range stateWords {
-		if n := tally[state.value]; n > 0 {
-			counts = append(counts, fmt.Sprint(n, " ", state.key))
+		if n := tally[state.Value]; n > 0 {
+			counts = append(counts, fmt.Sprint(n, " ", state.Key))
 		}
 	}
 	return outcome + ": " + strings.Join(counts, ", ")

@@ -6,15 +6,16 @@ import (
 	"errors"
 )
 
-// members is a JSON object that keeps its order.
-type members[V any] []member[V]
+// Members is a JSON object that keeps its order.
+type Members[V any] []Member[V]
 
-type member[V any] struct {
-	key   string
-	value V
+// A Member is one key of a JSON object, with its value.
+type Member[V any] struct {
+	Key   string
+	Value V
 }
 
-func (m members[V]) MarshalJSON() ([]byte, error) {
+func (m Members[V]) MarshalJSON() ([]byte, error) {
 	text := bytes.NewBufferString("{")
 	encoder := json.NewEncoder(text)
 	encoder.SetEscapeHTML(false)
@@ -22,16 +23,16 @@ func (m members[V]) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			text.WriteByte(',')
 		}
-		_ = encoder.Encode(member.key) // a string always encodes
+		_ = encoder.Encode(member.Key) // a string always encodes
 		text.WriteByte(':')
-		if err := encoder.Encode(member.value); err != nil {
+		if err := encoder.Encode(member.Value); err != nil {
 			return nil, err
 		}
 	}
 	return append(text.Bytes(), '}'), nil
 }
 
-func (m *members[V]) UnmarshalJSON(data []byte) error {
+func (m *Members[V]) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if opening, err := decoder.Token(); err != nil || opening != json.Delim('{') {
 		return errors.Join(err, errors.New("an object is expected"))
@@ -41,8 +42,8 @@ func (m *members[V]) UnmarshalJSON(data []byte) error {
 		if err != nil {
 			return err
 		}
-		next := member[V]{key: key.(string)}
-		if err := decoder.Decode(&next.value); err != nil {
+		next := Member[V]{Key: key.(string)}
+		if err := decoder.Decode(&next.Value); err != nil {
 			return err
 		}
 		*m = append(*m, next)

@@ -17,7 +17,7 @@ type RowsJSON struct {
 	Added            int64          `json:"added_count" jsonschema:"Rows that only the target has."`
 	Removed          int64          `json:"removed_count" jsonschema:"Rows that only the source has."`
 	Changed          int64          `json:"changed_count" jsonschema:"Paired rows that differ in a compared column."`
-	ColumnMismatches members[int64] `json:"column_mismatches" jsonschema:"Differing pairs by column, in source order, without zeros."`
+	ColumnMismatches Members[int64] `json:"column_mismatches" jsonschema:"Differing pairs by column, in source order, without zeros."`
 	IsMatch          bool           `json:"is_match" jsonschema:"Whether mismatch_ratio is within the threshold."`
 	Accepted         int64          `json:"accepted_count" jsonschema:"Differing rows that a baseline took out of the counts."`
 	TotalMismatches  int64          `json:"total_mismatches" jsonschema:"Added, removed and changed rows together."`
@@ -45,7 +45,7 @@ func RowsDocument(s compare.Summary, topColumns int) RowsJSON {
 	}
 	for _, column := range s.Columns {
 		if column.Mismatches > 0 {
-			doc.ColumnMismatches = append(doc.ColumnMismatches, member[int64]{column.Name, column.Mismatches})
+			doc.ColumnMismatches = append(doc.ColumnMismatches, Member[int64]{column.Name, column.Mismatches})
 		}
 	}
 	return doc

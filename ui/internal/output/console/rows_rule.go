@@ -10,7 +10,7 @@ import (
 )
 
 // ruleMembers lists every field of a rule in Veridelta's order, with nil for those unset.
-func ruleMembers(r compare.Rule) members[any] {
+func ruleMembers(r compare.Rule) Members[any] {
 	text := func(s string) any {
 		if s == "" {
 			return nil
@@ -31,7 +31,7 @@ func ruleMembers(r compare.Rule) members[any] {
 	for _, name := range r.ColumnNames {
 		names = append(names, name)
 	}
-	return members[any]{
+	return Members[any]{
 		{"column_names", names}, {"pattern", text(r.Pattern)},
 		{"absolute_tolerance", number(r.AbsoluteTolerance)}, {"relative_tolerance", number(r.RelativeTolerance)},
 		{"max_levenshtein_distance", pointee(r.MaxLevenshteinDistance)}, {"min_jaro_winkler_similarity",
@@ -47,10 +47,10 @@ func ruleMembers(r compare.Rule) members[any] {
 }
 
 // setMembers lists only the fields that a rule sets.
-func setMembers(r compare.Rule) (set members[any]) {
+func setMembers(r compare.Rule) (set Members[any]) {
 	for _, field := range ruleMembers(r) {
-		if field.value != nil && (field.key != "ignore" || r.Ignore) &&
-			(field.key != "column_names" || len(r.ColumnNames) > 0) {
+		if field.Value != nil && (field.Key != "ignore" || r.Ignore) &&
+			(field.Key != "column_names" || len(r.ColumnNames) > 0) {
 			set = append(set, field)
 		}
 	}
@@ -82,9 +82,9 @@ func mapOrNil(entries []compare.Replacement) any {
 	return mapMembers(entries)
 }
 
-func mapMembers(entries []compare.Replacement) (object members[string]) {
+func mapMembers(entries []compare.Replacement) (object Members[string]) {
 	for _, entry := range entries {
-		object = append(object, member[string]{entry.From, entry.To})
+		object = append(object, Member[string]{entry.From, entry.To})
 	}
 	return object
 }
@@ -100,17 +100,17 @@ func RuleYAML(rules ...compare.Rule) string {
 	for _, rule := range rules {
 		indent := "  - "
 		for _, field := range setMembers(rule) {
-			entries, isMap := field.value.(members[string])
-			text = append(text, indent+field.key+":"...)
+			entries, isMap := field.Value.(Members[string])
+			text = append(text, indent+field.Key+":"...)
 			if !isMap {
-				text = append(text, " "+flowYAML(field.value)...)
+				text = append(text, " "+flowYAML(field.Value)...)
 			}
 			for _, entry := range entries {
-				key := flowYAML(entry.key)
+				key := flowYAML(entry.Key)
 				if len(key) > longestBareKey {
 					key = "? " + key + "\n      "
 				}
-				text = fmt.Appendf(text, "\n      %s: %s", key, flowYAML(entry.value))
+				text = fmt.Appendf(text, "\n      %s: %s", key, flowYAML(entry.Value))
 			}
 			text = append(text, '\n')
 			indent = "    "
@@ -123,7 +123,7 @@ func RuleYAML(rules ...compare.Rule) string {
 func SettingsText(rule compare.Rule) string {
 	var parts []string
 	for _, field := range setMembers(rule) {
-		parts = append(parts, field.key+": "+flowYAML(field.value))
+		parts = append(parts, field.Key+": "+flowYAML(field.Value))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -148,9 +148,9 @@ func flowYAML(value any) string {
 			items = append(items, flowYAML(item))
 		}
 		return "[" + strings.Join(items, ", ") + "]"
-	case members[string]:
+	case Members[string]:
 		for _, entry := range value[:min(len(value), mostEntriesShown)] {
-			items = append(items, flowYAML(entry.key)+": "+flowYAML(entry.value))
+			items = append(items, flowYAML(entry.Key)+": "+flowYAML(entry.Value))
 		}
 		return "{" + joinWithRest(items, len(value), ", ") + "}"
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // rowsDocuments maps each name that `schema` takes to the type that prints that document.
-var rowsDocuments = members[reflect.Type]{
+var rowsDocuments = Members[reflect.Type]{
 	{"run", reflect.TypeFor[RowsJSON]()},
 	{"validate", reflect.TypeFor[ValidationJSON]()},
 	{"crosswalk", reflect.TypeFor[[]ValueMapJSON]()},
@@ -22,7 +22,7 @@ var rowsDocuments = members[reflect.Type]{
 func RowsSchemaNames() []string {
 	var names []string
 	for _, document := range rowsDocuments {
-		names = append(names, document.key)
+		names = append(names, document.Key)
 	}
 	return names
 }
@@ -30,8 +30,8 @@ func RowsSchemaNames() []string {
 // RowsSchema returns the JSON Schema of a document, made from the type that prints it, or nil.
 func RowsSchema(name string) *jsonschema.Schema {
 	for _, document := range rowsDocuments {
-		if document.key == name {
-			schema := SchemaOf(document.value)
+		if document.Key == name {
+			schema := SchemaOf(document.Value)
 			schema.Schema = "https://json-schema.org/draft/2020-12/schema"
 			schema.ID = "https://veridelta.github.io/veridelta/schema/" + name + ".schema.json"
 			return schema
@@ -41,18 +41,18 @@ func RowsSchema(name string) *jsonschema.Schema {
 }
 
 // SchemaOf describes a type that may hold the documents of the row commands.
-func SchemaOf(t reflect.Type) *jsonschema.Schema { return schemaWith(t, nil) }
+func SchemaOf(t reflect.Type) *jsonschema.Schema { return SchemaWith(t, nil) }
 
-// schemaWith is SchemaOf, given the schemas of more types that marshal themselves.
-func schemaWith(t reflect.Type, given map[reflect.Type]*jsonschema.Schema) *jsonschema.Schema {
+// SchemaWith is SchemaOf, given the schemas of more types that marshal themselves.
+func SchemaWith(t reflect.Type, given map[reflect.Type]*jsonschema.Schema) *jsonschema.Schema {
 	objectOf := func(valueType string) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "object", AdditionalProperties: &jsonschema.Schema{Type: valueType}}
 	}
 	known := map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[members[int]]():    objectOf("integer"),
-		reflect.TypeFor[members[int64]]():  objectOf("integer"),
-		reflect.TypeFor[members[string]](): objectOf("string"),
-		reflect.TypeFor[members[any]]():    {Type: "object"},
+		reflect.TypeFor[Members[int]]():    objectOf("integer"),
+		reflect.TypeFor[Members[int64]]():  objectOf("integer"),
+		reflect.TypeFor[Members[string]](): objectOf("string"),
+		reflect.TypeFor[Members[any]]():    {Type: "object"},
 		reflect.TypeFor[json.RawMessage](): {Type: "object"},
 	}
 	maps.Copy(known, given)

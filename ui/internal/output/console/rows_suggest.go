@@ -15,12 +15,12 @@ import (
 // A SuggestionJSON is one item of `suggest --json`.
 type SuggestionJSON struct {
 	Column     string            `json:"column"`
-	Settings   members[any]      `json:"settings" jsonschema:"The settings that are proposed."`
+	Settings   Members[any]      `json:"settings" jsonschema:"The settings that are proposed."`
 	Differing  int64             `json:"differing" jsonschema:"Pairs that differ in the column now."`
 	Explained  int64             `json:"explained" jsonschema:"Those that match in a run with the rule."`
 	LargestGap *pointed          `json:"largest_gap" jsonschema:"The widest gap that a tolerance was sized for."`
 	Examples   []json.RawMessage `json:"examples" jsonschema:"The lowest keys among the explained pairs."`
-	Rule       members[any]      `json:"rule" jsonschema:"The whole rule, to put first in rules."`
+	Rule       Members[any]      `json:"rule" jsonschema:"The whole rule, to put first in rules."`
 	Governing  *int              `json:"governing_rule_index" jsonschema:"The rule that governs the column now."`
 }
 
@@ -80,7 +80,7 @@ func ShiftsEvidence(w io.Writer, e compare.Explanation) {
 // A ValueMapJSON is one item of `crosswalk --json`.
 type ValueMapJSON struct {
 	Column    string          `json:"column"`
-	ValueMap  members[string] `json:"value_map" jsonschema:"The column's present map with the entries added."`
+	ValueMap  Members[string] `json:"value_map" jsonschema:"The column's present map with the entries added."`
 	Entries   []mapEntryJSON  `json:"entries" jsonschema:"The new entries, best supported first."`
 	Governing *int            `json:"governing_rule_index" jsonschema:"The rule that governs the column now."`
 }

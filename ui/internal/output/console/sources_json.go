@@ -14,31 +14,32 @@ type SourcesJSON struct {
 	State          *string            `json:"state"`
 	ExitCode       int                `json:"exit_code"`
 	UncheckedCount int                `json:"unchecked_count"`
-	Entries        members[entryJSON] `json:"entries"`
+	Entries        Members[EntryJSON] `json:"entries"`
 }
 
-type entryJSON struct {
+// An EntryJSON is one entry of a catalog.
+type EntryJSON struct {
 	State     *string         `json:"state"`
 	ExitCode  int             `json:"exit_code"`
 	Error     string          `json:"error,omitempty"`
-	Leaves    []leafJSON      `json:"leaves"`
-	Unchecked []uncheckedJSON `json:"unchecked"`
-	Bundled   members[int]    `json:"bundled"`
+	Leaves    []LeafJSON      `json:"leaves"`
+	Unchecked []UncheckedJSON `json:"unchecked"`
+	Bundled   Members[int]    `json:"bundled"`
 	Pinned    int             `json:"pinned"`
-	Detail    *entryDetail    `json:"detail,omitempty"`
 }
 
-type leafJSON struct {
+// A LeafJSON is one source of an entry.
+type LeafJSON struct {
 	Kind     string           `json:"kind"`
 	Name     string           `json:"name"`
 	State    *string          `json:"state"`
-	Recorded *members[string] `json:"recorded"`
-	Live     *members[string] `json:"live"`
+	Recorded *Members[string] `json:"recorded"`
+	Live     *Members[string] `json:"live"`
 	Error    string           `json:"error,omitempty"`
-	Detail   *leafDetail      `json:"detail,omitempty"`
 }
 
-type uncheckedJSON struct {
+// An UncheckedJSON is a source that has no safe probe.
+type UncheckedJSON struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`
 	Reason string `json:"reason,omitempty"`
@@ -50,16 +51,16 @@ func SourcesDocument(entries []model.CheckedEntry) SourcesJSON {
 	document := SourcesJSON{State: nullIfEmpty(string(worst)), ExitCode: worst.ExitCode()}
 	for _, entry := range entries {
 		document.UncheckedCount += len(entry.Unchecked)
-		document.Entries = append(document.Entries, member[entryJSON]{entry.Name, entryDocument(entry)})
+		document.Entries = append(document.Entries, Member[EntryJSON]{entry.Name, entryDocument(entry)})
 	}
 	return document
 }
 
-func entryDocument(entry model.CheckedEntry) entryJSON {
+func entryDocument(entry model.CheckedEntry) EntryJSON {
 	verdict := entry.Verdict()
-	document := entryJSON{
+	document := EntryJSON{
 		State: nullIfEmpty(string(verdict)), ExitCode: verdict.ExitCode(),
-		Leaves: []leafJSON{}, Unchecked: []uncheckedJSON{}, Pinned: entry.Pinned,
+		Leaves: []LeafJSON{}, Unchecked: []UncheckedJSON{}, Pinned: entry.Pinned,
 	}
 	if entry.Fault != nil {
 		document.Error = entry.Fault.Error()
@@ -68,16 +69,16 @@ func entryDocument(entry model.CheckedEntry) entryJSON {
 		document.Leaves = append(document.Leaves, leafDocument(recording, entry.Judgements[i]))
 	}
 	for _, source := range entry.Unchecked {
-		document.Unchecked = append(document.Unchecked, uncheckedJSON{Kind: source.Kind, Name: source.Name})
+		document.Unchecked = append(document.Unchecked, UncheckedJSON{Kind: source.Kind, Name: source.Name})
 	}
 	for _, bundle := range entry.Bundled {
-		document.Bundled = append(document.Bundled, member[int]{bundle.Label, bundle.Count})
+		document.Bundled = append(document.Bundled, Member[int]{bundle.Label, bundle.Count})
 	}
 	return document
 }
 
-func leafDocument(recording model.Recording, judgement model.Judgement) leafJSON {
-	leaf := leafJSON{
+func leafDocument(recording model.Recording, judgement model.Judgement) LeafJSON {
+	leaf := LeafJSON{
 		Kind:     recording.Kind,
 		Name:     recording.Name,
 		State:    nullIfEmpty(string(judgement.Verdict)),
@@ -92,10 +93,10 @@ func leafDocument(recording model.Recording, judgement model.Judgement) leafJSON
 	return leaf
 }
 
-func typesByName(schema model.Schema) *members[string] {
-	types := make(members[string], len(schema))
+func typesByName(schema model.Schema) *Members[string] {
+	types := make(Members[string], len(schema))
 	for i, column := range schema {
-		types[i] = member[string]{column.Name, column.Type.String()}
+		types[i] = Member[string]{column.Name, column.Type.String()}
 	}
 	return &types
 }

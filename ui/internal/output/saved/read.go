@@ -1,16 +1,53 @@
-package console
+package saved
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"driftline/model/report"
 )
 
-// ParseCheck reads a document of `check --json`, saved at a given time, back into its report.
-func ParseCheck(data []byte, at time.Time) (report.Report, error) {
+const largestReport = 512 << 20
+
+// IsReport reports whether path is to be opened as a saved report, and not as a project.
+func IsReport(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && strings.EqualFold(filepath.Ext(path), ".json")
+}
+
+// Open reads the report at path. Its time is that of the file.
+func Open(path string) (report.Report, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return report.Report{}, err
+	}
+	if info.Size() > largestReport {
+		return report.Report{}, fmt.Errorf("%s is larger than a report may be, %d MiB", path, largestReport>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err == nil { // PowerShell's > writes UTF-16
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return report.Report{}, err
+	}
+	r, err := Parse(data, info.ModTime())
+	if err != nil {
+		return report.Report{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+// Parse reads a report that was saved at a given time.
+func Parse(data []byte, at time.Time) (report.Report, error) {
 	var head struct {
 		Version  int
 		ExitCode *int `json:"exit_code"`
@@ -21,14 +58,14 @@ func ParseCheck(data []byte, at time.Time) (report.Report, error) {
 		return report.Report{}, errors.New("it is empty, as when the check that was to print it could not start")
 	case err != nil && !otherJSON:
 		return report.Report{}, fmt.Errorf("it is damaged or cut short: %w", err)
-	case head.Version > checkVersion:
+	case head.Version > version:
 		return report.Report{}, fmt.Errorf("it has format version %d, and this driftline reads up to %d; "+
-			"install a newer driftline", head.Version, checkVersion)
+			"install a newer driftline", head.Version, version)
 	case head.Version < 1 || head.ExitCode == nil:
 		return report.Report{}, errors.New("it is not a report; `driftline check --json` makes one, " +
 			"and `driftline record` starts to watch a data file")
 	}
-	var doc CheckJSON
+	var doc document
 	if err := json.Unmarshal(data, &doc); err != nil {
 		return report.Report{}, fmt.Errorf("it is damaged: %w", err)
 	}
@@ -39,7 +76,7 @@ func ParseCheck(data []byte, at time.Time) (report.Report, error) {
 	return r, nil
 }
 
-func (doc CheckJSON) report(at time.Time) (report.Report, error) {
+func (doc document) report(at time.Time) (report.Report, error) {
 	r := report.Report{Policy: doc.Policy, At: at}
 	for _, item := range doc.Sources {
 		catalog, err := item.catalog(at)

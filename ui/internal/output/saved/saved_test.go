@@ -1,4 +1,4 @@
-package reportfile
+package saved
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/reportfile"
 )
 
 // FuzzSavedReport holds that whatever opens as a report can be shown in every format, with one verdict.
@@ -24,30 +25,34 @@ func FuzzSavedReport(f *testing.F) {
 	f.Add([]byte(`{"version": 1, "exit_code": 3, "sources": [{"entries": {"e": {"leaves": [{"state": "changed", "recorded": {"a": "int64"}, "live": {"a": "string"},
 		"detail": {"table": ["t"], "column_lines": [4], "history": [{"id": 1, "missing": true}]}}]}}}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r, err := console.ParseCheck(data, time.Unix(0, 0))
+		r, err := Parse(data, time.Unix(0, 0))
 		if err != nil {
 			return
 		}
 		var again bytes.Buffer
-		if err := console.WriteJSON(&again, console.CheckDocument(r)); err != nil {
+		if err := Write(&again, r); err != nil {
 			t.Fatal(err)
 		}
-		if back, err := console.ParseCheck(again.Bytes(), time.Unix(0, 0)); err != nil ||
+		if back, err := Parse(again.Bytes(), time.Unix(0, 0)); err != nil ||
 			back.ExitCode() != r.ExitCode() {
 			t.Errorf("saved again, it gives %d, %v", back.ExitCode(), err)
 		}
-		_, htmlErr := HTML(r, 9)
-		_, metricsErr := Metrics(r, "1")
+		_, htmlErr := reportfile.HTML(r, 9)
+		_, metricsErr := reportfile.Metrics(r, "1")
 		if textErr := console.CheckText(io.Discard, r); htmlErr != nil || metricsErr != nil || textErr != nil ||
-			len(Markdown(r, 9)) == 0 {
+			len(reportfile.Markdown(r, 9)) == 0 {
 			t.Errorf("a format fails: %v, %v, %v", htmlErr, metricsErr, textErr)
 		}
-		var suites junitSuite
-		if text, _ := JUnit(r); xml.Unmarshal(text, &suites) != nil ||
+		var suites struct {
+			Failures int `xml:"failures,attr"`
+			Errors   int `xml:"errors,attr"`
+		}
+		if text, _ := reportfile.JUnit(r); xml.Unmarshal(text, &suites) != nil ||
 			(suites.Failures+suites.Errors > 0) != (r.ExitCode() != 0) {
 			t.Errorf("the gate exits %d, and JUnit says:\n%s", r.ExitCode(), text)
 		}
-		if annotations := Annotations(r, ""); r.ExitCode() != 0 && !bytes.Contains(annotations, []byte("::error ")) {
+		if annotations := reportfile.Annotations(r, ""); r.ExitCode() != 0 &&
+			!bytes.Contains(annotations, []byte("::error ")) {
 			t.Errorf("the gate exits %d, and the annotations are:\n%s", r.ExitCode(), annotations)
 		}
 	})

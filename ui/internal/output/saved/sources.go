@@ -1,4 +1,4 @@
-package console
+package saved
 
 import (
 	"cmp"
@@ -9,13 +9,34 @@ import (
 
 	"driftline/model"
 	"driftline/model/report"
+	"driftline/ui/internal/output/console"
 )
 
 // A catalogItem is one catalog in the document of `check`. It converts both ways.
 type catalogItem struct {
-	Path string `json:"path"`
-	SourcesJSON
-	Error string `json:"error,omitempty" jsonschema:"Why the catalog would not open."`
+	Path           string                     `json:"path"`
+	State          *string                    `json:"state"`
+	ExitCode       int                        `json:"exit_code"`
+	UncheckedCount int                        `json:"unchecked_count"`
+	Entries        console.Members[entryItem] `json:"entries"`
+	Error          string                     `json:"error,omitempty" jsonschema:"Why the catalog would not open."`
+}
+
+// An entryItem has the keys of [console.EntryJSON], and the detail that the explorer needs.
+type entryItem struct {
+	State     *string                 `json:"state"`
+	ExitCode  int                     `json:"exit_code"`
+	Error     string                  `json:"error,omitempty"`
+	Leaves    []leafItem              `json:"leaves"`
+	Unchecked []console.UncheckedJSON `json:"unchecked"`
+	Bundled   console.Members[int]    `json:"bundled"`
+	Pinned    int                     `json:"pinned"`
+	Detail    *entryDetail            `json:"detail,omitempty"`
+}
+
+type leafItem struct {
+	console.LeafJSON
+	Detail *leafDetail `json:"detail,omitempty"`
 }
 
 type entryDetail struct {
@@ -42,24 +63,39 @@ type leafDetail struct {
 }
 
 func catalogItemOf(catalog report.Catalog) catalogItem {
-	item := catalogItem{catalog.Path, SourcesDocument(catalog.Entries), catalog.Error}
-	if catalog.Error != "" {
-		item.State, item.ExitCode = new(string(model.Unreadable)), model.Unreadable.ExitCode()
+	doc := console.SourcesDocument(catalog.Entries)
+	item := catalogItem{
+		Path: catalog.Path, State: doc.State, ExitCode: doc.ExitCode, UncheckedCount: doc.UncheckedCount,
+		Error: catalog.Error,
 	}
-	for e, entry := range catalog.Entries {
-		doc := &item.Entries[e].value
-		doc.Detail = &entryDetail{entry.ID, entry.Aliases, entry.File}
-		for i, source := range entry.Unchecked {
-			doc.Unchecked[i].Reason = source.Reason
-		}
-		for i, recording := range entry.Recordings {
-			addDetail(&doc.Leaves[i], recording, entry.Judgements[i])
-		}
+	if catalog.Error != "" {
+		item.State = new(string(model.Unreadable))
+		item.ExitCode = model.Unreadable.ExitCode()
+	}
+	for i, named := range doc.Entries {
+		entry := entryItemOf(named.Value, catalog.Entries[i])
+		item.Entries = append(item.Entries, console.Member[entryItem]{Key: named.Key, Value: entry})
 	}
 	return item
 }
 
-func addDetail(leaf *leafJSON, recording model.Recording, judgement model.Judgement) {
+func entryItemOf(doc console.EntryJSON, entry model.CheckedEntry) entryItem {
+	item := entryItem{
+		State: doc.State, ExitCode: doc.ExitCode, Error: doc.Error, Leaves: make([]leafItem, len(doc.Leaves)),
+		Unchecked: doc.Unchecked, Bundled: doc.Bundled, Pinned: doc.Pinned,
+		Detail: &entryDetail{entry.ID, entry.Aliases, entry.File},
+	}
+	for i, source := range entry.Unchecked {
+		item.Unchecked[i].Reason = source.Reason
+	}
+	for i, recording := range entry.Recordings {
+		item.Leaves[i].LeafJSON = doc.Leaves[i]
+		addDetail(&item.Leaves[i], recording, entry.Judgements[i])
+	}
+	return item
+}
+
+func addDetail(leaf *leafItem, recording model.Recording, judgement model.Judgement) {
 	source := recording.Request.Source.Public()
 	leaf.Detail = &leafDetail{
 		Engine: source.Connection.Engine, Server: source.Connection.Server(),
@@ -82,27 +118,27 @@ func addDetail(leaf *leafJSON, recording model.Recording, judgement model.Judgem
 }
 
 // respell quotes the odd names of struct fields, which xorq's spelling leaves ambiguous.
-func respell(types *members[string], schema model.Schema) {
+func respell(types *console.Members[string], schema model.Schema) {
 	for i := 0; types != nil && i < len(*types); i++ {
 		spelling, _ := schema[i].Type.MarshalText()
-		(*types)[i].value = string(spelling)
+		(*types)[i].Value = string(spelling)
 	}
 }
 
 func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
 	catalog := report.Catalog{Path: item.Path, Error: item.Error}
 	for _, named := range item.Entries {
-		doc := named.value
-		detail := cmp.Or(doc.Detail, &entryDetail{ID: named.key})
+		doc := named.Value
+		detail := cmp.Or(doc.Detail, &entryDetail{ID: named.Key})
 		entry := model.CheckedEntry{Entry: model.Entry{
-			Name: named.key, ID: detail.ID, Aliases: detail.Aliases, File: detail.File,
+			Name: named.Key, ID: detail.ID, Aliases: detail.Aliases, File: detail.File,
 			Pinned: doc.Pinned, Fault: faultFrom(model.Unreadable, doc.Error),
 		}}
 		for _, source := range doc.Unchecked {
 			entry.Unchecked = append(entry.Unchecked, model.UncheckedSource(source))
 		}
 		for _, bundle := range doc.Bundled {
-			entry.Bundled = append(entry.Bundled, model.BundleCount{Label: bundle.key, Count: bundle.value})
+			entry.Bundled = append(entry.Bundled, model.BundleCount{Label: bundle.Key, Count: bundle.Value})
 		}
 		for _, leaf := range doc.Leaves {
 			recording, judgement, err := leaf.judged(at)
@@ -117,7 +153,7 @@ func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
 	return catalog, nil
 }
 
-func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement model.Judgement, err error) {
+func (leaf leafItem) judged(at time.Time) (recording model.Recording, judgement model.Judgement, err error) {
 	detail := cmp.Or(leaf.Detail, &leafDetail{})
 	recording = model.Recording{
 		Kind:        leaf.Kind,
@@ -157,13 +193,13 @@ func (leaf leafJSON) judged(at time.Time) (recording model.Recording, judgement 
 	return recording, judgement, err
 }
 
-func schemaFrom(types *members[string]) (schema model.Schema, _ error) {
-	for _, column := range *cmp.Or(types, &members[string]{}) {
-		t, err := model.ParseType(column.value)
+func schemaFrom(types *console.Members[string]) (schema model.Schema, _ error) {
+	for _, column := range *cmp.Or(types, &console.Members[string]{}) {
+		t, err := model.ParseType(column.Value)
 		if err != nil {
 			return nil, err
 		}
-		schema = append(schema, model.Column{Name: column.key, Type: t})
+		schema = append(schema, model.Column{Name: column.Key, Type: t})
 	}
 	return schema, nil
 }

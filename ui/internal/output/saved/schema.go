@@ -1,4 +1,4 @@
-package console
+package saved
 
 import (
 	"reflect"
@@ -7,18 +7,19 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"driftline/model"
+	"driftline/ui/internal/output/console"
 )
 
-// CheckSchema returns the JSON Schema of `check --json`, made from the type that prints it.
-func CheckSchema() *jsonschema.Schema {
+// Schema returns the JSON Schema of `check --json`, made from the type that prints it.
+func Schema() *jsonschema.Schema {
 	given := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[model.Type](): {Type: "string"},
 	}
-	given[reflect.TypeFor[members[entryJSON]]()] = &jsonschema.Schema{
+	given[reflect.TypeFor[console.Members[entryItem]]()] = &jsonschema.Schema{
 		Type:                 "object",
-		AdditionalProperties: schemaWith(reflect.TypeFor[entryJSON](), given),
+		AdditionalProperties: console.SchemaWith(reflect.TypeFor[entryItem](), given),
 	}
-	schema := schemaWith(reflect.TypeFor[CheckJSON](), given)
+	schema := console.SchemaWith(reflect.TypeFor[document](), given)
 	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
 	schema.Title = "driftline check --json"
 	schema.Properties["rows"].Items.Required = []string{"path", "detail"} // one that failed has no counts
@@ -28,7 +29,7 @@ func CheckSchema() *jsonschema.Schema {
 
 // SourcesSchema returns the JSON Schema of `check-sources --json`, which is a part of that of `check`.
 func SourcesSchema() *jsonschema.Schema {
-	schema := CheckSchema().Properties["sources"].Items
+	schema := Schema().Properties["sources"].Items
 	delete(schema.Properties, "path")
 	delete(schema.Properties, "error")
 	schema.Required = slices.DeleteFunc(schema.Required, func(key string) bool { return key == "path" })

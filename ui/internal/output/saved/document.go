@@ -1,18 +1,23 @@
-package console
+// Package saved writes and reads the saved report: the JSON that `check --json` prints,
+// and that the explorer and `check` open later, offline.
+package saved
 
 import (
+	"io"
+
 	"driftline/model/compare"
 	"driftline/model/contract"
 	"driftline/model/report"
+	"driftline/ui/internal/output/console"
 )
 
-// checkVersion is that of the document which this release writes.
-const checkVersion = 1
+// version is that of the document which this release writes.
+const version = 1
 
-// A CheckJSON marshals as the document of `check --json`. Each item is its
+// A document is what `check --json` prints. Each item is its
 // depth's own document, with its path and the detail that a saved report needs.
 // It holds no clock time of its own, so that equal results give equal bytes.
-type CheckJSON struct {
+type document struct {
 	Version        int             `json:"version" jsonschema:"The version of this format."`
 	State          *string         `json:"state" jsonschema:"The worst verdict at any depth: equal, unreachable, unreadable, changed or table-missing. Null if nothing was compared."`
 	ExitCode       int             `json:"exit_code" jsonschema:"3 for drift, 2 for a failure or an unchecked source, otherwise 0, after the policy."`
@@ -26,14 +31,14 @@ type CheckJSON struct {
 
 type contractsItem struct {
 	Path string `json:"path"`
-	ContractJSON
+	console.ContractJSON
 	Error  string          `json:"error,omitempty" jsonschema:"Why the file could not be loaded."`
 	Detail contract.Report `json:"detail"`
 }
 
 type rowsItem struct {
 	Path string `json:"path"`
-	*RowsJSON
+	*console.RowsJSON
 	Error  *report.Failure `json:"error,omitempty" jsonschema:"Why the comparison could not finish. It replaces the counts."`
 	Detail rowsDetail      `json:"detail"`
 }
@@ -48,19 +53,24 @@ type rowsDetail struct {
 	TopColumns int              `json:"top_columns"`
 }
 
-// CheckDocument returns the value that `check --json` prints.
-func CheckDocument(r report.Report) CheckJSON {
-	doc := CheckJSON{
-		Version: checkVersion, State: nullIfEmpty(string(r.Verdict())), ExitCode: r.ExitCode(),
+// Write prints a report as `check --json` does.
+func Write(w io.Writer, r report.Report) error { return console.WriteJSON(w, documentOf(r)) }
+
+func documentOf(r report.Report) document {
+	doc := document{
+		Version: version, ExitCode: r.ExitCode(),
 		UncheckedCount: r.UncheckedCount(),
 		Sources:        []catalogItem{}, Contracts: []contractsItem{}, Rows: []rowsItem{}, Policy: r.Policy,
+	}
+	if verdict := r.Verdict(); verdict != "" {
+		doc.State = new(string(verdict))
 	}
 	for _, catalog := range r.Sources {
 		doc.Sources = append(doc.Sources, catalogItemOf(catalog))
 	}
 	for _, contracts := range r.Contracts {
 		doc.Contracts = append(doc.Contracts, contractsItem{
-			contracts.Path, ContractDocument(contracts.Report), contracts.Error, contracts.Report,
+			contracts.Path, console.ContractDocument(contracts.Report), contracts.Error, contracts.Report,
 		})
 	}
 	for _, c := range r.Rows {
@@ -74,7 +84,7 @@ func CheckDocument(r report.Report) CheckJSON {
 			Detail: rowsDetail{c.Source, c.Target, c.SourceType, c.TargetType, c.Summary, c.Rows, c.TopColumns},
 		}
 		if c.Summary != nil {
-			item.RowsJSON = new(RowsDocument(*c.Summary, c.TopColumns))
+			item.RowsJSON = new(console.RowsDocument(*c.Summary, c.TopColumns))
 		}
 		doc.Rows = append(doc.Rows, item)
 	}
