@@ -24,6 +24,9 @@ const (
 	FormatIceberg Format = "iceberg"
 )
 
+// FormatXLSX is the format of a workbook that driftline writes. A source that is one has [FormatExcel].
+const FormatXLSX Format = "xlsx"
+
 // A Source is one live dataset: a table, a query, or files. xorq profiles,
 // SQLLoad connections and Veridelta's source blocks all convert to it.
 // Printing or encoding it never shows a secret.

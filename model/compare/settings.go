@@ -33,6 +33,9 @@ type Settings struct {
 	LooseNames bool
 	// MatchByMeaning matches two spellings of one value, such as a timestamp and its text in an export.
 	MatchByMeaning bool
+	// LooseFiles also reads a CSV file with a space after each separator, and a folder whose files differ in
+	// their columns.
+	LooseFiles bool
 	// Strict also fails a comparison whose target lost some of the source's structure.
 	Strict bool
 
@@ -52,6 +55,8 @@ type Settings struct {
 	// OutputPath is the folder for discrepancy files; empty for none.
 	OutputPath   string
 	OutputFormat model.Format
+	// OutputAsRead has those files hold every column, with its values as they were before any rule.
+	OutputAsRead bool
 }
 
 // DefaultSettings returns the settings of a file that sets only these keys.
@@ -73,6 +78,8 @@ func DiffSettings(primaryKeys ...string) Settings {
 	settings.InferKeys = true
 	settings.LooseNames = true
 	settings.MatchByMeaning = true
+	settings.LooseFiles = true
+	settings.OutputAsRead = true
 	return settings
 }
 

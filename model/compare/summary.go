@@ -74,15 +74,24 @@ type ColumnSummary struct {
 }
 
 // A Warning counts the pairs of a column that match only because a conversion loses something.
+// With a Side, it counts what that side's reader changed or left out, which may hide a difference.
 type Warning struct {
+	Side Side `json:"side,omitempty"`
+	// Column is empty if a reader's loss is in no one column.
 	Column string `json:"column"`
 	Count  int64  `json:"count"`
-	// Reason completes the sentence "N pairs match only because".
+	// Reason completes the sentence "N pairs match only because". With a Side, it is a sentence of its own.
 	Reason string `json:"reason"`
 }
 
 // String words w as a sentence for people.
 func (w Warning) String() string {
+	switch {
+	case w.Side != "" && w.Column == "":
+		return string(w.Side) + ": " + w.Reason
+	case w.Side != "":
+		return string(w.Side) + ": column " + strconv.Quote(w.Column) + ": " + w.Reason
+	}
 	pairs := strconv.FormatInt(w.Count, 10) + " unequal pairs match"
 	if w.Count == 1 {
 		pairs = "1 unequal pair matches"

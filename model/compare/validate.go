@@ -33,7 +33,7 @@ func (s Settings) Validate() error {
 	root.atLeast("report_top_columns_limit", &s.ReportTopColumnsLimit, 0)
 	root.atLeast("pushdown_sample_rows", &s.PushdownSampleRows, 0)
 	oneOf(root, "output_format", s.OutputFormat, model.FormatParquet, model.FormatCSV, model.FormatJSON,
-		model.FormatNDJSON, model.FormatArrow)
+		model.FormatNDJSON, model.FormatArrow, model.FormatXLSX)
 	if len(faults) > 0 {
 		return &ConfigError{Message: "the settings are not valid:", Faults: faults}
 	}

@@ -61,6 +61,8 @@ type AttachRequest struct {
 	// reader may look for another separator or a title only if it does not.
 	// It is nil when no key is known.
 	HasKeys func(header []string) bool
+	// LooseFiles is that of the comparison's settings.
+	LooseFiles bool
 	// SchemaOnly asks for an empty relation, typed from the catalog or a sample.
 	SchemaOnly bool
 	// Progress is told how many more rows were read. It is never nil.

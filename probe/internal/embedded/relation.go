@@ -18,6 +18,8 @@ type Relation struct {
 	Untyped bool
 	// Notes tell the user what the reader took for granted, such as a separator.
 	Notes []string
+	// Losses count what the reader changed or left out. A comparison warns of each.
+	Losses Losses
 	// WithDecimals is set on a CSV or JSON side. It reads the side again, with the
 	// numbers in the named columns as decimals where they would be floats.
 	WithDecimals func(ctx context.Context, names []string) (Relation, error)

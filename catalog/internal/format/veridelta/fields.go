@@ -34,7 +34,8 @@ func rootFields(s *compare.Settings) form.Fields {
 	keys := form.List(form.Text())
 	keys.Schema.MinItems, keys.Schema.UniqueItems = new(1), true
 	modes := form.Word(compare.Intersection, compare.Exact, compare.AllowAdditions, compare.AllowRemovals)
-	formats := form.Word(model.FormatParquet, model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatArrow)
+	formats := form.Word(model.FormatParquet, model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatArrow,
+		model.FormatXLSX)
 	return form.Fields{
 		form.On("source", side, func(any) {}, "The dataset that is taken as right.").Required(),
 		form.On("target", side, func(any) {}, "The dataset that is checked against it.").Required(),
@@ -55,6 +56,8 @@ func rootFields(s *compare.Settings) form.Fields {
 			"and outer spaces."),
 		form.Bind("match_by_meaning", form.Bool(), &s.MatchByMeaning, "Match two spellings of one value, "+
 			"such as a timestamp and its text in an export."),
+		form.Bind("loose_files", form.Bool(), &s.LooseFiles, "Also read a CSV file with a space after each "+
+			"separator, and a folder whose files differ in their columns."),
 		form.Bind("strict", form.Bool(), &s.Strict, "Also fail if the target lost a column, a constraint "+
 			"or the room in a type."),
 		form.Bind("default_absolute_tolerance",
@@ -75,6 +78,8 @@ func rootFields(s *compare.Settings) form.Fields {
 		form.Bind("output_path", form.OrNull(form.Text()), &s.OutputPath, "The folder for files of added, "+
 			"removed and changed rows."),
 		form.Bind("output_format", formats, &s.OutputFormat, "The format of those files."),
+		form.Bind("output_as_read", form.Bool(), &s.OutputAsRead, "Have those files hold every column, "+
+			"with its values as they were before any rule."),
 	}
 }
 
