@@ -14,6 +14,7 @@ import (
 	"driftline/model"
 	"driftline/model/contract"
 	"driftline/probe/internal/backend/files/store"
+	"driftline/probe/internal/driver/guard"
 )
 
 // sampledFiles is how many of a files source's newest files give its columns.
@@ -26,7 +27,8 @@ func (in *inspection) readFolder(relation contract.Relation) contract.Live {
 		return unavailable(fmt.Sprintf(`the target has format = "%s", and such files keep no column types`,
 			target.Format))
 	}
-	from, entries, err := in.listFolder(target.Connection, strings.TrimRight(target.Path, "/")+"/"+relation.Folder)
+	folder := strings.TrimRight(target.Path, "/") + "/" + relation.Folder
+	from, entries, err := in.listFolder(target.Connection, folder, target.Format)
 	if err == nil {
 		entries, err = finishedFiles(entries, func(path string) ([]byte, error) {
 			return inSlot(in, func(ctx context.Context) ([]byte, error) { return from.readSmall(ctx, path) })
@@ -74,7 +76,10 @@ func inSlot[T any](in *inspection, read func(context.Context) (T, error)) (T, er
 	return withDeadline(in.ctx, in.timeout, read)
 }
 
-func (in *inspection) listFolder(connection model.Connection, folder string) (fileStore, []store.Entry, error) {
+func (in *inspection) listFolder(
+	connection model.Connection, folder string, format model.Format,
+) (fileStore, []store.Entry, error) {
+	guard.Protect(in.ctx, model.Source{Connection: connection, Paths: []string{folder}, Format: format})
 	type listing struct {
 		from    fileStore
 		entries []store.Entry
@@ -126,7 +131,7 @@ func (in *inspection) listFiles(source model.Source) contract.Listing {
 	if len(source.Paths) == 0 {
 		return contract.Listing{}
 	}
-	_, entries, err := in.listFolder(source.Connection, source.Paths[0])
+	_, entries, err := in.listFolder(source.Connection, source.Paths[0], source.Format)
 	if err != nil {
 		return contract.Listing{}
 	}

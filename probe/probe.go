@@ -11,6 +11,7 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/driver/confine"
+	"driftline/probe/internal/driver/guard"
 )
 
 // The defaults of [Options].
@@ -75,6 +76,7 @@ func (p *Prober) open(ctx context.Context, connection model.Connection) (driver.
 			Err:   fmt.Errorf("driftline has no driver for %s", connection.Engine),
 		}
 	}
+	guard.Protect(ctx, model.Source{Connection: connection})
 	if connection.Engine.Traits().IsFile {
 		if err := confine.Check(ctx, connection.Params["database"]); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/driver/guard"
 )
 
 // probesPerServer bounds the load on one server, whatever Jobs is.
@@ -29,6 +30,9 @@ type Result struct {
 // every result, so a caller may walk away. It closes when the sweep ends;
 // after ctx is cancelled, unanswered requests get no result.
 func (p *Prober) Sweep(ctx context.Context, reqs []model.Request) <-chan Result {
+	for _, req := range reqs {
+		guard.Protect(ctx, req.Source)
+	}
 	results := make(chan Result, len(reqs))
 	go func() {
 		defer close(results)

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"driftline/model"
+	"driftline/probe"
 	_ "driftline/ui/internal/headroom" // for a quick start
 	"driftline/ui/internal/output/plain"
 )
@@ -30,7 +31,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteContextC(probe.GuardOutputs(ctx))
 	if err == nil {
 		return 0
 	}

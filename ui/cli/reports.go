@@ -73,7 +73,7 @@ func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []stri
 		if file.path == "" {
 			continue
 		}
-		if failure := saveReport(file.path, file.make); failure != nil {
+		if failure := saveReport(cmd.Context(), file.path, file.make); failure != nil {
 			err = errors.Join(err, fmt.Errorf("cannot write %s: %w", file.path, failure))
 		} else {
 			written = append(written, file.path)
@@ -88,12 +88,12 @@ func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []stri
 	return written, err
 }
 
-func saveReport(path string, render func() ([]byte, error)) error {
+func saveReport(ctx context.Context, path string, render func() ([]byte, error)) error {
 	data, err := render()
 	if err != nil {
 		return err
 	}
-	return reportfile.Save(path, data)
+	return reportfile.Save(ctx, path, data)
 }
 
 func sendMetrics(cmd *cobra.Command, metrics func() ([]byte, error)) error {

@@ -5,6 +5,7 @@ import (
 
 	"driftline/catalog"
 	"driftline/model/contract"
+	"driftline/probe"
 )
 
 // InspectContracts compares the sqlload.toml at path with its live tables. It changes nothing.
@@ -23,6 +24,9 @@ func (a *App) AdoptContracts(
 	opts.Propose = true
 	file, report, err := a.inspectContracts(ctx, project, path, opts)
 	if err != nil {
+		return report, err
+	}
+	if err := probe.CheckOutput(ctx, path); err != nil {
 		return report, err
 	}
 	return file.Adopt(report)

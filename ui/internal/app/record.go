@@ -8,6 +8,7 @@ import (
 
 	"driftline/catalog"
 	"driftline/model"
+	"driftline/probe"
 )
 
 // A RecordRequest asks for an entry to be written.
@@ -74,6 +75,9 @@ func (a *App) Record(ctx context.Context, req RecordRequest) (Recorded, error) {
 		})
 	}
 	result.Skipped = skipped
+	if err := probe.CheckOutput(ctx, draft.Path()); err != nil {
+		return Recorded{}, err
+	}
 	return result, draft.Save(schemas)
 }
 

@@ -14,6 +14,7 @@ import (
 func (a *App) CompareRows(
 	ctx context.Context, config compare.Config, opts probe.CompareOptions,
 ) (*probe.Comparison, error) {
+	probe.ProtectSources(ctx, config.Source, config.Target)
 	return a.prober.Compare(ctx, config, opts)
 }
 

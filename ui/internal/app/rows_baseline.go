@@ -25,6 +25,11 @@ func (a *App) CompareWithBaseline(
 	if err := probe.RequireValues(config); files.Save != "" && err != nil {
 		return nil, err
 	}
+	if files.Save != "" {
+		if err := checkBaselinePath(ctx, files.Save, config); err != nil {
+			return nil, err
+		}
+	}
 	comparison, err := a.CompareRows(ctx, config, opts)
 	if err != nil {
 		return nil, err
@@ -35,6 +40,9 @@ func (a *App) CompareWithBaseline(
 	if err == nil && files.Accept != "" {
 		err = comparison.Accept(ctx, accepted)
 	}
+	if err == nil && files.Save != "" { // again, since reading shows which files a view or a table's log names
+		err = checkBaselinePath(ctx, files.Save, config)
+	}
 	if err == nil && files.Save != "" {
 		err = catalog.SaveBaseline(files.Save, found)
 	}
@@ -43,4 +51,11 @@ func (a *App) CompareWithBaseline(
 		return nil, err
 	}
 	return comparison, nil
+}
+
+func checkBaselinePath(ctx context.Context, path string, config compare.Config) error {
+	if err := probe.CheckOutput(ctx, path, config.Source, config.Target); err != nil {
+		return &compare.ConfigError{Message: "cannot save the baseline: " + err.Error()}
+	}
+	return nil
 }

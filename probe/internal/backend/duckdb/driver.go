@@ -67,6 +67,9 @@ func (c *conn) read(ctx context.Context, work func(*session) error) error {
 	if err := s.confine(ctx); err != nil {
 		return err
 	}
+	if err := s.protectViews(ctx); err != nil {
+		return err
+	}
 	return errors.Join(work(s), ctx.Err())
 }
 

@@ -8,6 +8,7 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/driver/guard"
 	"driftline/probe/internal/embedded"
 )
 
@@ -26,6 +27,7 @@ func (conn) Close() error { return nil }
 func (c conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answer {
 	answers := make([]driver.Answer, len(reqs))
 	for i, req := range reqs {
+		guard.Protect(ctx, req.Source)
 		answers[i].Schema, answers[i].Err = c.schema(ctx, req)
 	}
 	return answers
@@ -59,6 +61,7 @@ func (c conn) Attach(
 	if len(req.Source.Paths) == 0 {
 		return embedded.Relation{}, errNoPath
 	}
+	guard.Protect(ctx, req.Source)
 	j := job{source: req.Source, depth: everyRow, engine: engine, hasKeys: req.HasKeys, progress: req.Progress}
 	if req.SchemaOnly {
 		j.depth = sampledSchema

@@ -19,6 +19,7 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/store"
+	"driftline/probe/internal/driver/guard"
 )
 
 // mostLogBytes bounds a log or metadata file, which is read whole.
@@ -37,7 +38,9 @@ func (s *lakeStorage) input(ctx context.Context, path string) (in input, err err
 	home, _, _ := strings.Cut(s.connection.Params["host"], "://")
 	scheme, _, isURL := strings.Cut(path, "://")
 	switch {
-	case !isURL && home == "", isURL && scheme == home, isURL && store.IsS3(scheme) && store.IsS3(home):
+	case !isURL && home == "":
+		guard.Protect(ctx, model.Source{Connection: s.connection, Paths: []string{path}}) // it may be outside the folder
+	case isURL && scheme == home, isURL && store.IsS3(scheme) && store.IsS3(home):
 	case isURL && store.IsS3(scheme) && home == "":
 		if s.bucket == nil {
 			params := map[string]string{"host": "s3://"}

@@ -15,6 +15,7 @@ import (
 	"driftline/probe/internal/backend/files/iceberg"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/driver/guard"
 )
 
 // locate expands files, folders and globs into files, in order. A path that
@@ -52,22 +53,11 @@ func locateOne(ctx context.Context, from store.Store, path string, globs bool) (
 		if format := lakeOf(found.Key); entry.IsFolder && format != "" {
 			return nil, isLake{model.PublicPath(path), format}
 		}
-		if !entry.IsFolder || !isBookkeeping(found.Key) {
+		if !entry.IsFolder || !guard.IsBookkeeping(found.Key) {
 			inputs = append(inputs, input{Entry: found, store: from, inFolder: entry.IsFolder})
 		}
 	}
 	return inputs, err
-}
-
-// isBookkeeping reports whether a key is of a writer's own files, such as
-// _SUCCESS or .part-0.crc, which hold no rows. A partition folder is never one.
-func isBookkeeping(key string) bool {
-	for segment := range strings.SplitSeq(key, "/") {
-		if strings.IndexAny(segment, "_.") == 0 && !strings.Contains(segment, "=") || strings.HasPrefix(segment, "~$") {
-			return true
-		}
-	}
-	return false
 }
 
 func isGlob(path string) bool { return strings.ContainsAny(model.PublicPath(path), "*?[{") }

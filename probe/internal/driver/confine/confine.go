@@ -18,7 +18,7 @@ type foldersKey struct{}
 func To(ctx context.Context, folders ...string) context.Context {
 	resolved := make([]string, len(folders))
 	for i, folder := range folders {
-		resolved[i], _ = resolve(folder, 0) // "" holds nothing
+		resolved[i], _ = Resolve(folder) // "" holds nothing
 	}
 	return context.WithValue(ctx, foldersKey{},
 		slices.DeleteFunc(resolved, func(folder string) bool { return folder == "" }))
@@ -45,7 +45,7 @@ func Check(ctx context.Context, path string) error {
 		return nil
 	}
 	inside := func(path string) bool {
-		resolved, err := resolve(path, 0)
+		resolved, err := Resolve(path)
 		return err == nil && slices.ContainsFunc(folders, func(folder string) bool {
 			below, err := filepath.Rel(folder, resolved)
 			return err == nil && filepath.IsLocal(below)
@@ -57,8 +57,10 @@ func Check(ctx context.Context, path string) error {
 	return fmt.Errorf("%s is outside the folders that may be read (%s)", path, strings.Join(folders, ", "))
 }
 
-// resolve follows every link in path, as far as it exists. It never cleans the
+// Resolve follows every link in path, as far as it exists. It never cleans the
 // path first, because link/.. is not the folder that holds the link.
+func Resolve(path string) (string, error) { return resolve(path, 0) }
+
 func resolve(path string, links int) (string, error) {
 	const mostLinks = 40
 	if !filepath.IsAbs(path) {

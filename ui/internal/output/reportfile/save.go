@@ -2,6 +2,7 @@ package reportfile
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -9,16 +10,16 @@ import (
 	"slices"
 	"strings"
 
-	"driftline/catalog"
+	"driftline/ui/internal/app"
 )
 
 // Save writes a report to path, atomically, unless the file there holds something else.
-func Save(path string, report []byte) error {
+func Save(ctx context.Context, path string, report []byte) error {
 	if !mayReplace(path, report) {
 		return errors.New("it holds something other than an earlier report of this kind; " +
 			"choose another name, or delete it")
 	}
-	return catalog.SaveReport(path, report)
+	return app.WriteOutput(ctx, path, report)
 }
 
 // mayReplace keeps a slip on the command line from destroying data: a file that
