@@ -2,13 +2,12 @@ package probe
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"sync"
 
+	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/rows/rowsql"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/rows"
 )
 
 // CompareOptions say how a comparison may use the machine. They never change its result.
@@ -23,76 +22,64 @@ type CompareOptions struct {
 	Log *slog.Logger
 }
 
-// A Comparison is a finished comparison, which keeps its differing rows until
-// it is closed. It is safe for concurrent use.
-type Comparison struct {
-	sides    *sides
-	settings compare.Settings
-	plan     compare.Plan
-	query    *rowsql.Query
-	summary  compare.Summary
+func (o CompareOptions) forRows() rows.Options {
+	return rows.Options{MemoryLimit: o.MemoryLimit, NoDigest: o.NoDigest, Progress: o.Progress, Log: o.Log}
+}
 
-	// table holds the differing rows in the local engine.
-	table  string
-	layout rowsql.Layout
-	// lacksKeys is set while the table holds only a server's sample.
-	lacksKeys bool
-
-	mu    sync.Mutex
-	index *rowIndex // of the last filter
+// rowOptions lets the row engine connect through p. Only connecting has a deadline.
+func (p *Prober) rowOptions(opts CompareOptions) rows.Options {
+	options := opts.forRows()
+	options.Connect = func(ctx context.Context, connection model.Connection) (driver.Conn, error) {
+		return withDeadline(ctx, p.timeout, func(ctx context.Context) (driver.Conn, error) {
+			return p.open(ctx, connection)
+		})
+	}
+	return options
 }
 
 // Compare compares the rows of two sources. An error is a [*compare.ConfigError],
 // a [*compare.DataIntegrityError], a [*compare.ConnectorError], or that of ctx.
 // The caller must close the result.
 func (p *Prober) Compare(ctx context.Context, config compare.Config, opts CompareOptions) (*Comparison, error) {
-	return compareSides(ctx, config.Settings, opts, func(s *sides) error { return p.reach(ctx, s, config, false) })
+	return newComparison(rows.Compare(ctx, config, p.rowOptions(opts)))
 }
 
-func compareSides(
-	ctx context.Context, settings compare.Settings, opts CompareOptions, attach func(*sides) error,
-) (*Comparison, error) {
-	if err := settings.Validate(); err != nil {
-		return nil, err
-	}
-	s, err := openSides(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	var c *Comparison
-	if err = attach(s); err == nil {
-		c, err = s.compare(ctx, settings)
-	}
-	if err != nil {
-		_ = s.close()
-		return nil, s.explain(ctx, err)
-	}
-	return c, nil
+// PlanComparison checks a configuration against its sources' columns, and reads
+// no rows. A text file's types are those of a sample. Errors are as for [Prober.Compare].
+func (p *Prober) PlanComparison(ctx context.Context, config compare.Config) (compare.Plan, error) {
+	execution, err := p.DescribeComparison(ctx, config, CompareOptions{})
+	return execution.Plan, err
 }
 
-// Summary returns the counts and the verdict.
-func (c *Comparison) Summary() compare.Summary { return c.summary }
-
-// Plan returns what was compared, and how.
-func (c *Comparison) Plan() compare.Plan { return c.plan }
-
-// Close discards the differing rows and every temporary file.
-func (c *Comparison) Close() error { return c.sides.close() }
-
-// explain gives a failure one of the types that Compare promises, with no secret in it.
-func (s *sides) explain(ctx context.Context, err error) error {
-	var config *compare.ConfigError
-	var integrity *compare.DataIntegrityError
-	var connector *compare.ConnectorError
-	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case errors.As(err, &config), errors.As(err, &integrity), errors.As(err, &connector):
-		return err
-	}
-	return &compare.ConnectorError{
-		Message: s.redact(fmt.Sprintf("the comparison could not finish: %s", s.engine.Explain(err))),
-	}
+// DescribeComparison is [Prober.PlanComparison], and also says where the comparison would run, why, and with what SQL.
+func (p *Prober) DescribeComparison(
+	ctx context.Context, config compare.Config, opts CompareOptions,
+) (execution compare.Execution, err error) {
+	return rows.Describe(ctx, config, p.rowOptions(opts))
 }
+
+// ReadSchema returns a source's columns as a comparison would see them, and
+// reads no rows. A text file's types are those of a sample. Errors are as for [Prober.Compare].
+func (p *Prober) ReadSchema(ctx context.Context, source model.Source) (model.Schema, error) {
+	return rows.ReadSchema(ctx, source, p.rowOptions(CompareOptions{}))
+}
+
+// CandidateKeys finds what could pair the rows of two sources. If either
+// declares a primary key whose columns both have, that is the answer, and no
+// row is read. Otherwise unique lists the columns that on both sides hold no
+// NULL and no value twice. An error is a [*compare.ConnectorError], or that of ctx.
+func (p *Prober) CandidateKeys(
+	ctx context.Context, source, target model.Source,
+) (declared, unique []string, err error) {
+	return rows.CandidateKeys(ctx, source, target, p.rowOptions(CompareOptions{}))
+}
+
+// CheckSettings finds, without opening a source, the rules that no run could
+// honour, and as warnings those that it may not.
+func CheckSettings(config compare.Config) (faults, warnings []compare.FieldFault) {
+	return rows.CheckSettings(config)
+}
+
+// RequireValues returns a [*compare.ConfigError] if a comparison would run under pushdown,
+// where [Comparison.Suggest] and [Comparison.Baseline] fail. It spares the server that run.
+func RequireValues(config compare.Config) error { return rows.RequireValues(config) }

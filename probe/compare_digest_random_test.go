@@ -1,8 +1,10 @@
 package probe
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -205,6 +207,8 @@ type wholeResult struct {
 
 func wholeResultOf(t *testing.T, config compare.Config, opts CompareOptions) (result wholeResult, note string) {
 	t.Helper()
+	var log strings.Builder
+	opts.Log = slog.New(slog.NewJSONHandler(&log, nil))
 	c, err := New(Options{}).Compare(t.Context(), config, opts)
 	if _, isConnector := errors.AsType[*compare.ConnectorError](err); isConnector {
 		t.Fatal(err)
@@ -215,13 +219,27 @@ func wholeResultOf(t *testing.T, config compare.Config, opts CompareOptions) (re
 	if result.Rows, _, err = c.Rows(t.Context(), compare.RowFilter{}, 0, 1000); err != nil {
 		t.Fatal(err)
 	}
-	for _, rows := range [][]compare.Row{result.Rows, c.summary.Examples} { // NULL keys have no order among themselves
+	for _, rows := range [][]compare.Row{result.Rows, c.Summary().Examples} { // NULL keys have no order among themselves
 		slices.SortFunc(rows, func(a, b compare.Row) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	}
-	result.Summary, note = c.Summary(), c.sides.digests.note
+	result.Summary, note = c.Summary(), noteOnDigests(t, log.String())
 	result.Summary.Notes = append([]string{},
 		slices.DeleteFunc(result.Summary.Notes, func(text string) bool { return text == note })...)
 	return result, note
+}
+
+// noteOnDigests finds in a log what became of digests.
+func noteOnDigests(t *testing.T, log string) string {
+	for line := range strings.Lines(log) {
+		var record struct{ Msg string }
+		if err := json.Unmarshal([]byte(line), &record); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(record.Msg, "digests") {
+			return record.Msg
+		}
+	}
+	return ""
 }
 
 // checkDigests compares by digests and by streaming, and gives the note on digests.

@@ -102,7 +102,10 @@ func ordersApart(t *testing.T, rows int) (config compare.Config, proxies []*test
 
 func TestDigestsLeaveTheRowsOnTheServers(t *testing.T) {
 	config, proxies := ordersApart(t, 50_000)
-	c, err := New(Options{}).Compare(t.Context(), config, CompareOptions{})
+	var read int64
+	c, err := New(Options{}).Compare(t.Context(), config, CompareOptions{
+		Progress: func(progress compare.Progress) { read = progress.SourceRows },
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,8 +118,8 @@ func TestDigestsLeaveTheRowsOnTheServers(t *testing.T) {
 	}
 	// Among the fetched rows alone, M would often be Male.
 	explanation, err := c.Suggest(t.Context(), SuggestOptions{})
-	if err != nil || len(explanation.Suggestions) != 0 || c.sides.source.Rows != 50_000 {
-		t.Errorf("suggested %+v from %d rows: %v", explanation.Suggestions, c.sides.source.Rows, err)
+	if err != nil || len(explanation.Suggestions) != 0 || read != 50_000 {
+		t.Errorf("suggested %+v from %d rows: %v", explanation.Suggestions, read, err)
 	}
 }
 

@@ -3,10 +3,9 @@ package probe
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 
 	"driftline/model/compare"
+	"driftline/probe/internal/rows/explain"
 )
 
 // DefaultMaxShare is the default of [SuggestOptions.MaxShare].
@@ -22,116 +21,36 @@ type SuggestOptions struct {
 	Each bool
 }
 
-// A candidate is a suggestion on trial.
-type candidate struct {
-	compare.Suggestion
-	// position is the column's in the comparison's layout, and planned is the column under the rule.
-	position int
-	planned  compare.Column
-}
-
 // Suggest proposes rules for the columns that differ, and names constant
 // factors and offsets. Each rule is tried on every pair, so its count is that
 // of a run with it, and one that would cause a mismatch is left out.
-// Errors are as for [Prober.Compare].
 func (c *Comparison) Suggest(ctx context.Context, opts SuggestOptions) (compare.Explanation, error) {
-	if c.summary.Pushdown {
-		return compare.Explanation{}, needsValues("rules are suggested from")
-	}
 	opts.MaxShare = cmp.Or(opts.MaxShare, DefaultMaxShare)
-	if !(opts.MaxShare > 0 && opts.MaxShare <= 1) {
-		return compare.Explanation{}, &compare.ConfigError{Message: "max_share must be above 0 and at most 1"}
-	}
-	if opts.Column != "" && !slices.ContainsFunc(c.plan.Compared, func(column compare.Column) bool {
-		return column.Name == opts.Column
-	}) {
-		return compare.Explanation{}, &compare.ConfigError{
-			Message: fmt.Sprintf("no column %q was compared", opts.Column),
-		}
-	}
-	if err := c.needAllRows(ctx); err != nil {
-		return compare.Explanation{}, err
-	}
-	c.sides.begin("trying rules")
-	explanation, err := c.suggest(ctx, opts)
-	return explanation, c.sides.explain(ctx, err)
+	return c.rows.Suggest(ctx, explain.SuggestOptions(opts))
 }
 
-func (c *Comparison) suggest(ctx context.Context, opts SuggestOptions) (compare.Explanation, error) {
-	explanation := compare.Explanation{Keys: c.summary.Keys}
-	var columns []mismatches
-	var candidates []candidate
-	for n, result := range c.summary.Columns {
-		if result.Mismatches == 0 || opts.Column != "" && opts.Column != result.Name {
-			continue
-		}
-		m := c.mismatchesOf(n)
-		proposed, err := m.candidates(ctx, opts)
-		if err != nil {
-			return explanation, err
-		}
-		shifts, err := m.shifts(ctx)
-		if err != nil {
-			return explanation, err
-		}
-		columns = append(columns, m)
-		candidates = append(candidates, proposed...)
-		explanation.Shifts = append(explanation.Shifts, shifts...)
-	}
-	kept, err := c.try(ctx, candidates)
-	if err != nil {
-		return explanation, err
-	}
-	// A map's entries depend on the trimming and lowercasing before it, so maps come second.
-	var maps []candidate
-	for _, m := range columns {
-		proposed, err := m.withValueMap(ctx, bestFor(m.position, kept))
-		if err != nil {
-			return explanation, err
-		}
-		maps = append(maps, proposed...)
-	}
-	if maps, err = c.try(ctx, maps); err != nil {
-		return explanation, err
-	}
-	for _, m := range columns {
-		for _, one := range bestFor(m.position, slices.Concat(kept, maps)) {
-			explanation.Suggestions = append(explanation.Suggestions, one.Suggestion)
-			if !opts.Each {
-				break
-			}
-		}
-	}
-	return explanation, nil
+// The defaults of [CrosswalkOptions].
+const (
+	DefaultMinConfidence = 0.95
+	DefaultMinSupport    = 5
+)
+
+// CrosswalkOptions say how much evidence an entry of a value map needs. The zero value takes the defaults.
+type CrosswalkOptions struct {
+	// MinConfidence is the share of a source value's pairs that must have one target value. It is above 0.5.
+	MinConfidence float64
+	// MinSupport is how many pairs must.
+	MinSupport int64
+	// SampleFraction is the share of the pairs to count, chosen by a hash of their keys.
+	SampleFraction float64
 }
 
-// bestFor lists a column's candidates by how much they clear, and on a tie as they were proposed.
-func bestFor(position int, candidates []candidate) []candidate {
-	own := slices.DeleteFunc(slices.Clone(candidates), func(one candidate) bool { return one.position != position })
-	slices.SortStableFunc(own, func(a, b candidate) int { return cmp.Compare(b.Explained, a.Explained) })
-	return own
-}
-
-// withValueMap proposes a value map on top of the best candidate so far, if there is one.
-func (m mismatches) withValueMap(ctx context.Context, best []candidate) ([]candidate, error) {
-	base := candidate{planned: m.column}
-	if len(best) > 0 {
-		base = best[0]
-	}
-	if !isMappable(base.planned) || m.count-base.Explained < DefaultMinSupport {
-		return nil, nil
-	}
-	var recurs bool // if no mismatch does, the join is spared
-	err := m.sides.scan(ctx, "looking for recurring values",
-		fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s WHERE source IS NOT NULL GROUP BY lower(trim(source)) HAVING "+
-			"count(target) >= %d)", m.from, DefaultMinSupport), &recurs)
-	if err != nil || !recurs {
-		return nil, err
-	}
-	_, entries, err := m.mapEntries(ctx, base.planned, CrosswalkOptions{DefaultMinConfidence, DefaultMinSupport, 1})
-	if err != nil || len(entries) == 0 {
-		return nil, err
-	}
-	base.Change.ValueMap = replacements(entries)
-	return m.propose(base.Change, 0), nil
+// Crosswalk proposes value maps for the text columns whose values the target consistently calls something else.
+func (c *Comparison) Crosswalk(
+	ctx context.Context, opts CrosswalkOptions,
+) (proposals []compare.ValueMapProposal, _ error) {
+	opts.MinConfidence = cmp.Or(opts.MinConfidence, DefaultMinConfidence)
+	opts.MinSupport = cmp.Or(opts.MinSupport, DefaultMinSupport)
+	opts.SampleFraction = cmp.Or(opts.SampleFraction, 1)
+	return c.rows.Crosswalk(ctx, explain.CrosswalkOptions(opts))
 }

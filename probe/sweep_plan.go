@@ -1,9 +1,8 @@
 package probe
 
 import (
-	"strings"
-
 	"driftline/model"
+	"driftline/probe/internal/driver"
 )
 
 // A batch is what one probe reads under one deadline: every table asked of a
@@ -18,14 +17,6 @@ type batch struct {
 type serverQueue struct {
 	server  string
 	batches []*batch
-}
-
-// serverOf keeps apart the servers that share a name: on the default ports of two engines, or behind two bastions.
-func serverOf(c model.Connection) string {
-	if c.Server() == "" {
-		return ""
-	}
-	return strings.Join([]string{string(c.Engine), c.Params["ssh_host"], c.Params["ssh_port"], c.Server()}, " ")
 }
 
 // planSweep merges equal requests and groups the rest, keeping their order.
@@ -53,7 +44,7 @@ func planSweep(reqs []model.Request) []*serverQueue {
 		if b == nil {
 			b = &batch{connection: connection}
 			batchOf[batchKey] = b
-			server := serverOf(connection)
+			server := driver.ServerOf(connection)
 			if queueOf[server] == nil {
 				queueOf[server] = &serverQueue{server: server}
 				queues = append(queues, queueOf[server])

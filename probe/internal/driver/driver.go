@@ -5,6 +5,7 @@ package driver
 import (
 	"context"
 	"io"
+	"strings"
 
 	"driftline/model"
 	"driftline/probe/internal/embedded"
@@ -67,4 +68,13 @@ type AttachRequest struct {
 	SchemaOnly bool
 	// Progress is told how many more rows were read. It is never nil.
 	Progress func(rows int64)
+}
+
+// ServerOf identifies the server that c leads to, or is empty for a file. It keeps apart the
+// servers that share a name: on the default ports of two engines, or behind two bastions.
+func ServerOf(c model.Connection) string {
+	if c.Server() == "" {
+		return ""
+	}
+	return strings.Join([]string{string(c.Engine), c.Params["ssh_host"], c.Params["ssh_port"], c.Server()}, " ")
 }

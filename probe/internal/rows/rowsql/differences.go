@@ -17,10 +17,6 @@ type Layout struct {
 // NewLayout returns the layout in which [Query.Differences] selects a plan's rows.
 func NewLayout(plan compare.Plan) Layout { return Layout{plan, Columns(plan)} }
 
-// Kinds lists the kinds of row by their numbers. A greater number marks a pair
-// that matches, and is there only for its [Layout.Lossy] flags.
-var Kinds = []compare.RowKind{compare.Changed, compare.Removed, compare.Added}
-
 // Key is part i of the key, from whichever side has the row.
 func (l Layout) Key(i int) Value {
 	return Value{fmt.Sprintf("k%d", i), wider(l.Columns[i].Source.Type, l.Columns[i].Target.Type)}
@@ -66,7 +62,7 @@ func (l Layout) Lossy(i int) string { return fmt.Sprintf("w%d", i) }
 // Differences selects the rows that differ, in the plan's [Layout]. Each side's keys must be unique.
 func (q *Query) Differences() string {
 	layout := NewLayout(q.plan)
-	columns := []string{"CASE WHEN t.here IS NULL THEN 1 WHEN s.here IS NULL THEN 2 END AS unpaired"}
+	columns := []string{unpairedKind + " AS unpaired"}
 	for i, column := range layout.Columns {
 		if i < len(q.plan.Keys) {
 			columns = append(columns,
@@ -93,7 +89,7 @@ func (q *Query) Differences() string {
 				match.Lossy, layout.Lossy(i)))
 		}
 	}
-	return fmt.Sprintf("SELECT CAST(coalesce(unpaired, CASE WHEN %s THEN 0 ELSE 3 END) AS TINYINT) AS kind, "+
+	return fmt.Sprintf("SELECT CAST(coalesce(unpaired, CASE WHEN %s THEN %d ELSE %d END) AS TINYINT) AS kind, "+
 		"* EXCLUDE (unpaired)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s",
-		anyOf(differs), list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)))
+		anyOf(differs), changed, matching, list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)))
 }

@@ -75,7 +75,7 @@ func (q *Query) cells(pattern string) []string {
 
 func (q *Query) differing(join string) string {
 	columns := append(q.keys("coalesce(s.v#, t.v#) AS k#"),
-		"CASE WHEN t.here IS NULL THEN 1 WHEN s.here IS NULL THEN 2 ELSE 0 END AS kind")
+		fmt.Sprintf("coalesce(%s, %d) AS kind", unpairedKind, changed))
 	for i, match := range q.matches {
 		columns = append(columns, fmt.Sprintf("(s.here IS NOT NULL AND t.here IS NOT NULL AND NOT (%s)) AS d%d, "+
 			"s.v%[2]d AS s%[2]d, t.v%[2]d AS t%[2]d", match.SQL, len(q.plan.Keys)+i))

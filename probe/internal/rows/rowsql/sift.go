@@ -162,6 +162,11 @@ func (l Likeness) Call(predicate string) string {
 	return fmt.Sprintf("%s(%s)", predicate, list(args))
 }
 
+// Visit shows a predicate each of some rows.
+func (l Likeness) Visit(rows, predicate string) string {
+	return Count(rows) + " WHERE " + l.Call(predicate)
+}
+
 // Keep selects the rows of a side for which a condition holds, as they were read.
 // Stored under the name given, they are the table returned.
 func (q *Query) Keep(name compare.Side, condition, stored string) (string, Table) {

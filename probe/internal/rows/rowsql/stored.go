@@ -1,0 +1,179 @@
+package rowsql
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
+)
+
+// Stored is a comparison's table of differing rows, in the embedded engine.
+type Stored struct {
+	Layout
+	Table string
+	// IsSample is set under pushdown, where only the rows of the sample have values that may be shown.
+	IsSample bool
+}
+
+// sampled is the column that marks the rows of a sample.
+const sampled = "sampled"
+
+// Create stores a query's rows as a table.
+func Create(table, query string) string { return "CREATE OR REPLACE TABLE " + table + " AS " + query }
+
+// Drop discards a table.
+func Drop(table string) string { return "DROP TABLE IF EXISTS " + table }
+
+// Count counts the rows of what may follow FROM.
+func Count(from string) string { return "SELECT count(*) FROM " + from }
+
+// AsCounts gives a query's columns as 64-bit integers.
+func AsCounts(query string) string { return "SELECT COLUMNS(*)::BIGINT FROM (" + query + ")" }
+
+// SelectAll selects a relation's columns, in order.
+func SelectAll(relation embedded.Relation) string {
+	columns := make([]string, len(relation.Columns))
+	for i, column := range relation.Columns {
+		columns[i] = column.SQL
+	}
+	return fmt.Sprintf("SELECT %s FROM %s", list(columns), relation.From)
+}
+
+// Shown is true of the rows whose values a reader may see.
+func (s Stored) Shown() string {
+	if s.IsSample {
+		return sampled
+	}
+	return "true"
+}
+
+// Where may follow FROM, and has the rows that meet a condition in the order of their keys.
+func (s Stored) Where(condition string) string {
+	return fmt.Sprintf("%s WHERE %s ORDER BY %s", s.Table, condition, s.KeyOrder())
+}
+
+// MarkSample makes the changed rows with the lowest keys the sample.
+func (s Stored) MarkSample(limit int) string {
+	return fmt.Sprintf("ALTER TABLE %[1]s ADD %[2]s BOOLEAN DEFAULT false;\n"+
+		"UPDATE %[1]s SET %[2]s = true WHERE rowid IN (SELECT rowid FROM %[3]s LIMIT %[4]d)",
+		s.Table, sampled, s.Where(IsKind(compare.Changed)), limit)
+}
+
+// FromServer fills the table from a server's answer to [Query.Sample] or its like. A nil answer leaves it empty.
+func (s Stored) FromServer(answer *embedded.Relation) string {
+	flag := model.Type{Kind: model.Boolean}
+	values := []Value{{"kind", model.Type{Kind: model.Int8}}, {sampled, flag}}
+	for i := range s.Columns {
+		if i < len(s.Plan.Keys) {
+			values = append(values, s.Key(i))
+		} else {
+			values = append(values, Value{s.Differs(i), flag}, s.Read(compare.Source, i), s.Read(compare.Target, i))
+		}
+	}
+	if answer == nil {
+		nulls := slices.Repeat([]embedded.Column{{SQL: "NULL"}}, len(values))
+		answer = &embedded.Relation{From: "range(0)", Columns: nulls}
+	}
+	columns := make([]string, len(values))
+	for i, value := range values {
+		columns[i] = tryCast(answer.Columns[i].SQL, value.Type) + " AS " + value.SQL
+	}
+	return Create(s.Table, fmt.Sprintf("SELECT %s FROM %s", list(columns), answer.From))
+}
+
+// Aggregate computes aggregates over the table.
+func (s Stored) Aggregate(aggregates []string) string {
+	return fmt.Sprintf("SELECT %s FROM %s", list(aggregates), s.Table)
+}
+
+// CountWhere is the aggregate that counts the rows that meet a condition.
+func CountWhere(condition string) string { return countIf(condition) }
+
+// LargestGap is the aggregate of the greatest finite distance between the mismatches of a column of numbers.
+func (s Stored) LargestGap(dialect *Embedded, i int) string {
+	gap := dialect.Gap(s.Compared(compare.Source, i), s.Compared(compare.Target, i))
+	return fmt.Sprintf("coalesce(max(CASE WHEN %s THEN nullif(%s, 'inf') END), 0)", s.Differs(i), gap)
+}
+
+// DeleteMatching removes the pairs that match, once their flags are counted.
+func (s Stored) DeleteMatching() string {
+	return fmt.Sprintf("DELETE FROM %s WHERE kind = %d", s.Table, matching)
+}
+
+// Passes is true of the rows that pass a filter.
+func (s Stored) Passes(dialect *Embedded, filter compare.RowFilter) string {
+	conditions := []string{s.Shown()}
+	if filter.Kind != "" {
+		conditions = append(conditions, IsKind(filter.Kind))
+	}
+	if filter.Column != "" {
+		n := slices.IndexFunc(s.Plan.Compared, func(column compare.Column) bool { return column.Name == filter.Column })
+		if n < 0 {
+			return "false"
+		}
+		conditions = append(conditions, s.Differs(len(s.Plan.Keys)+n))
+	}
+	if filter.Text != "" {
+		conditions = append(conditions, fmt.Sprintf("contains(lower(concat_ws(chr(0), %s)), lower(%s)) <> %t",
+			list(s.texts(dialect)), embedded.Literal(filter.Text), filter.WithoutText))
+	}
+	return strings.Join(conditions, " AND ")
+}
+
+// Index lists the rows that meet a condition in key order, so that any [Stored.Page] costs the same.
+func (s Stored) Index(condition string) string {
+	return Create(s.Table+"_index", "SELECT rowid AS id FROM "+s.Where(condition)+", id")
+}
+
+// Page selects the ids of some rows of the index.
+func (s Stored) Page(offset, limit int64) string {
+	return fmt.Sprintf("SELECT id FROM %s_index WHERE rowid BETWEEN %d AND %d", s.Table, offset, offset+limit-1)
+}
+
+// Lowest selects, for each condition, the ids of the rows with the lowest keys that meet it.
+func (s Stored) Lowest(limit int64, conditions ...string) string {
+	selects := make([]string, len(conditions))
+	for i, condition := range conditions {
+		selects[i] = fmt.Sprintf("(SELECT rowid FROM %s LIMIT %d)", s.Where(condition), limit)
+	}
+	return strings.Join(selects, " UNION ALL ")
+}
+
+// Values lists every value of a row: the key's parts, then each side of each other column, as read and as compared.
+func (s Stored) Values() (values []Value) {
+	for i, column := range s.Columns {
+		if i < len(s.Plan.Keys) {
+			values = append(values, s.Key(i))
+			continue
+		}
+		for _, side := range BothSides {
+			operand := column.On(side)
+			if operand == nil {
+				continue
+			}
+			values = append(values, s.Read(side, i))
+			if len(operand.Steps) > 0 {
+				values = append(values, s.Compared(side, i))
+			}
+		}
+	}
+	return values
+}
+
+func (s Stored) texts(dialect *Embedded) (texts []string) {
+	for _, value := range s.Values() {
+		texts = append(texts, dialect.Text(value))
+	}
+	return texts
+}
+
+// Spell selects rows by id, in key order: the kind, each of [Stored.Values] as text, and whether each
+// compared column differs.
+func (s Stored) Spell(dialect *Embedded, ids []string) string {
+	differs := numbered("d#", len(s.Plan.Keys), len(s.Plan.Compared))
+	return fmt.Sprintf("SELECT %s FROM %s, rowid",
+		list([]string{"kind"}, s.texts(dialect), differs), s.Where("rowid IN ("+list(ids)+")"))
+}

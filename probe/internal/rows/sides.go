@@ -1,0 +1,136 @@
+package rows
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
+	"driftline/probe/internal/rows/workspace"
+)
+
+// sides are two datasets, and the workspace in which they are compared.
+type sides struct {
+	*workspace.Workspace
+	source, target side
+	options        Options
+}
+
+type side struct {
+	embedded.Relation
+	origin model.Source
+	// name is the source as messages give it. It is empty for Arrow records.
+	name string
+	conn driver.Conn // open for as long as the engine may read through it
+}
+
+func openSides(ctx context.Context, config compare.Config, opts Options) (*sides, error) {
+	engine, err := embedded.Open(ctx, embedded.Options{MemoryLimit: opts.MemoryLimit})
+	if err != nil {
+		fault := &compare.ConnectorError{Message: "cannot start the row engine: " + err.Error()}
+		return nil, cmp.Or[error](ctx.Err(), fault)
+	}
+	return &sides{
+		Workspace: workspace.New(engine, opts.Log, opts.Progress),
+		source:    newSide(config.Source),
+		target:    newSide(config.Target),
+		options:   opts,
+	}, nil
+}
+
+func newSide(origin model.Source) side {
+	if origin.Connection.Engine == "" {
+		return side{origin: origin}
+	}
+	return side{origin: origin, name: origin.String()}
+}
+
+func (s *sides) on(name compare.Side) *side {
+	if name == compare.Source {
+		return &s.source
+	}
+	return &s.target
+}
+
+func (s *sides) close() error {
+	err := s.Engine.Close()
+	s.hangUp()
+	return err
+}
+
+func (s *sides) hangUp() {
+	for _, name := range rowsql.BothSides {
+		if side := s.on(name); side.conn != nil {
+			_ = side.conn.Close() // nothing was written, so nothing is lost
+			side.conn = nil
+		}
+	}
+}
+
+func (s *sides) redact(text string) string {
+	return s.source.origin.Redact(s.target.origin.Redact(text))
+}
+
+// label names a side in a message.
+func (s *sides) label(name compare.Side) string {
+	if source := s.on(name).name; source != "" {
+		return fmt.Sprintf("the %s (%s)", name, source)
+	}
+	return "the " + string(name)
+}
+
+// failure gives an error one of the types that a comparison promises, with no secret in it.
+func (s *sides) failure(ctx context.Context, err error) error {
+	var config *compare.ConfigError
+	var integrity *compare.DataIntegrityError
+	var connector *compare.ConnectorError
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.As(err, &config), errors.As(err, &integrity), errors.As(err, &connector):
+		return err
+	}
+	return &compare.ConnectorError{Message: s.redact("the comparison could not finish: " + s.Engine.Explain(err))}
+}
+
+// resolve plans a comparison of the sides' columns.
+func (s *sides) resolve(settings compare.Settings) (compare.Plan, error) {
+	return compare.Resolve(settings, s.source.input(), s.target.input())
+}
+
+// input is what a plan needs to know of the side.
+func (s *side) input() compare.Input {
+	input := compare.Input{Schema: s.Schema(), Label: s.name, Untyped: s.Untyped, Digits: map[string]bool{}}
+	for _, column := range s.Columns {
+		if column.DigitsSQL != "" {
+			input.Digits[column.Name] = column.LeadingZeros
+		}
+	}
+	return input
+}
+
+// table reads the side's columns as the types that a plan has settled on.
+func (s *side) table(plan compare.Plan, name compare.Side) rowsql.Table {
+	columns := rowsql.Columns(plan)
+	table := rowsql.Table{From: "(FROM " + s.From + ")", Columns: make([]string, max(len(s.Columns), len(columns)))}
+	for _, column := range columns {
+		switch operand := column.On(name); {
+		case operand == nil:
+		case s.Untyped:
+			table.Columns[operand.Index] = "CAST(NULL AS " + embedded.StorageType(operand.Read) + ")"
+		case operand.Read.Kind == model.String && s.Columns[operand.Index].DigitsSQL != "":
+			table.Columns[operand.Index] = s.Columns[operand.Index].DigitsSQL
+		default:
+			table.Columns[operand.Index] = embedded.SortMaps(s.Columns[operand.Index].SQL,
+				s.Columns[operand.Index].Type)
+		}
+	}
+	return table
+}
