@@ -18,6 +18,8 @@ type Summary struct {
 	Changed int64 `json:"changed"`
 	// Accepted counts the rows that a baseline took out of those three.
 	Accepted int64 `json:"accepted,omitempty"`
+	// Settled counts the rows that differed at first, and agreed when they were read again.
+	Settled int64 `json:"settled,omitempty"`
 	// Threshold is that of the settings.
 	Threshold float64 `json:"threshold"`
 

@@ -148,13 +148,20 @@ func (r Report) Tally() map[State]int {
 	for _, comparison := range r.Rows {
 		tally[comparison.State()]++
 	}
+	for _, migration := range r.Migrations {
+		for state, n := range migration.Tally() {
+			tally[state] += n
+		}
+	}
 	return tally
 }
 
 // State is the worst state at any depth.
-func (r Report) State() State {
+func (r Report) State() State { return worstIn(r.Tally()) }
+
+func worstIn(tally map[State]int) State {
 	worst := Skipped
-	for state := range r.Tally() {
+	for state := range tally {
 		worst = worst.worse(state)
 	}
 	return worst
@@ -172,6 +179,9 @@ func (r Report) Verdict() model.Verdict {
 	}
 	for _, comparison := range r.Rows {
 		worst = worst.Worse(verdictOf[comparison.State()])
+	}
+	for _, migration := range r.Migrations {
+		worst = worst.Worse(verdictOf[migration.State()])
 	}
 	return worst
 }

@@ -15,6 +15,8 @@ type Report struct {
 	Sources   []Catalog
 	Contracts []Contracts
 	Rows      []Comparison
+	// Migrations compare rows too, of every table in two databases.
+	Migrations []Migration
 
 	Policy Policy
 	// At is when the check began.
@@ -49,6 +51,8 @@ type Comparison struct {
 	Summary *compare.Summary
 	// TopColumns is how many drifting columns its text lists.
 	TopColumns int
+	// OwnLayout is set if its reports have the layout of diff, and not Veridelta's.
+	OwnLayout bool
 	// Rows holds the first differing rows, where the report was asked to keep them.
 	Rows  []compare.Row
 	Error *Failure

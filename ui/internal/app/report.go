@@ -14,6 +14,7 @@ func ComparisonOf(path string, config compare.Config) report.Comparison {
 		Path: path, Source: config.Source.String(), Target: config.Target.String(),
 		SourceType: config.Source.BlockType(), TargetType: config.Target.BlockType(),
 		TopColumns: config.ReportTopColumnsLimit,
+		OwnLayout:  config.AnyKeys && config.LooseNames && config.MatchByMeaning, // as diff and our own files have them
 	}
 }
 
