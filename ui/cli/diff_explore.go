@@ -2,12 +2,10 @@ package cli
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"driftline/model/compare"
-	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui"
 	"driftline/ui/internal/app"
@@ -22,16 +20,15 @@ func (d *rowsDiff) explores(cmd *cobra.Command) bool {
 }
 
 // explore opens the Rows view, and returns the last result of each table once the user has left it.
-func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) (app.Migration, error) {
-	migration := pairing.Migration
-	migration.Tables = slices.Clone(migration.Tables)
+func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (app.Migration, error) {
+	migration := plan.Unfinished()
 	var listed []app.NamedComparison
-	for i, config := range pairing.Configs {
-		migration.Tables[i].Error = app.FailureOf(errors.New("the explorer was closed before the comparison finished"))
+	for _, pair := range plan.Pairs {
 		listed = append(listed, app.NamedComparison{
-			Name:    migration.Tables[i].Path,
-			Config:  config,
+			Name:    pair.Name,
+			Config:  pair.Config,
 			Options: probe.CompareOptions{MemoryLimit: int64(d.memoryLimit), NoDigest: d.noDigest},
+			Err:     pair.Err,
 		})
 	}
 	for _, table := range migration.Uncompared() {
@@ -42,21 +39,18 @@ func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, pairing app.Pairing) 
 	}
 	err := ui.Run(cmd.Context(), launch.Options{
 		App: a, Comparisons: listed, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
-		OnCompared: func(result report.Comparison) {
-			migration.Tables[slices.IndexFunc(migration.Tables, func(table report.Comparison) bool {
-				return table.Path == result.Path
-			})] = result
-		},
+		OnCompared: migration.Record,
 	})
 	return migration, err
 }
 
 // exploreOne leaves the summary on the screen, and exits as run does.
 func (d *rowsDiff) exploreOne(cmd *cobra.Command, a *app.App, config compare.Config) error {
-	one := app.Pairing{Configs: []compare.Config{config}}
-	one.Tables = []report.Comparison{app.ComparisonOf(config.Target.Name(), config)}
+	one := app.MigrationPlan{Pairs: []app.TablePair{{Name: config.Target.Name(), Config: config}}}
 	explored, err := d.explore(cmd, a, one)
-	if result := explored.Tables[0]; err == nil && result.Error != nil {
+	if result := explored.Tables[0]; err == nil && explored.Incomplete {
+		err = errors.New("the explorer was closed before the comparison finished")
+	} else if err == nil && result.Error != nil {
 		err = errors.New(result.Error.Message)
 	} else if err == nil {
 		err = console.RowsText(cmd.OutOrStdout(), *result.Summary, result.TopColumns)

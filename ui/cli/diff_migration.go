@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftline/catalog"
+	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui/internal/app"
@@ -29,19 +30,24 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 		}
 	}
 	a := app.New(probe.Options{})
-	pairing, err := a.PairTables(cmd.Context(), source, target, d.keys)
+	settings := compare.Migration{
+		Config: compare.Config{
+			Source: source.Source(), Target: target.Source(), Settings: compare.DiffSettings(d.keys...),
+		},
+		SourceSchema: source.Schema(),
+		TargetSchema: target.Schema(),
+	}
+	settings.Source.Pushdown, settings.Target.Pushdown = d.pushdown, d.pushdown
+	settings.Strict = d.strict
+	plan, err := a.PlanMigration(cmd.Context(), settings)
 	if err != nil {
 		return d.fail(cmd, err)
-	}
-	for i := range pairing.Configs {
-		pairing.Configs[i].Source.Pushdown, pairing.Configs[i].Target.Pushdown = d.pushdown, d.pushdown
-		pairing.Configs[i].Strict = d.strict
 	}
 
 	var migration app.Migration
 	if !d.explores(cmd) {
-		migration, err = d.compareTables(cmd, a, pairing)
-	} else if migration, err = d.explore(cmd, a, pairing); err == nil {
+		migration, err = d.compareTables(cmd, a, plan)
+	} else if migration, err = d.explore(cmd, a, plan); err == nil {
 		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}
 	if err == nil && d.asJSON { // last, so that an error takes its place
@@ -53,11 +59,12 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 	return exitForRows(migration.State())
 }
 
-func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, pairing app.Pairing) (app.Migration, error) {
+func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (app.Migration, error) {
 	start := time.Now()
 	opts, done := d.compareOptions(cmd)
-	migration, err := a.CompareTables(cmd.Context(), pairing, opts, d.reports.shownRows)
+	migration := a.RunMigration(cmd.Context(), plan, app.MigrationOptions{Compare: opts, Pick: d.reports.shownRows})
 	done()
+	err := cmd.Context().Err()
 	if err == nil && !d.asJSON {
 		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}

@@ -1,0 +1,111 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"driftline/model"
+	"driftline/model/compare"
+)
+
+// PlanMigration lists the tables of two databases, and pairs them.
+func (a *App) PlanMigration(ctx context.Context, migration compare.Migration) (MigrationPlan, error) {
+	databases, err := a.ListTables(ctx, migration)
+	if err != nil {
+		return MigrationPlan{}, err
+	}
+	return databases.Plan(migration)
+}
+
+// Plan pairs the tables, and gives each pair its settings. A name that selects nothing is an error.
+func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
+	plan := MigrationPlan{MigrationScope: MigrationScope{
+		Source: databaseName(migration.Source, migration.SourceSchema),
+		Target: databaseName(migration.Target, migration.TargetSchema),
+		Strict: migration.Strict,
+	}}
+	pairs, err := d.pairNames(migration)
+	if err != nil {
+		return plan, err
+	}
+	if len(pairs) == 0 {
+		return plan, configErrorf("neither side has a table there, so there is nothing to compare; " +
+			"check the schema's name and its letter case")
+	}
+	if err := checkGlobs(pairs, slices.Concat(migration.Include, migration.Exclude)); err != nil {
+		return plan, err
+	}
+	for _, pair := range pairs {
+		if why := whyLeftOut(migration, pair); why != "" {
+			plan.LeftOut = append(plan.LeftOut, LeftOut{pair.name(), why})
+		} else {
+			d.add(&plan, migration, pair)
+		}
+	}
+	switch {
+	case len(plan.Pairs)+len(plan.Uncompared()) > 0:
+		return plan, nil
+	case len(plan.Views) > 0:
+		return plan, configErrorf("only views are there, so there is nothing to compare; " +
+			"--views compares those that both sides have")
+	}
+	return plan, configErrorf("every table is left out, so there is nothing to compare")
+}
+
+func databaseName(source model.Source, schema string) string {
+	if schema == "" {
+		return source.Connection.String() + "#*"
+	}
+	return source.Connection.String() + "#" + model.TableName{schema}.String() + ".*"
+}
+
+func checkGlobs(pairs []namedPair, globs []string) error {
+	var names []string
+	for _, pair := range pairs {
+		names = append(names, pair.name())
+	}
+	for _, glob := range globs {
+		if !slices.ContainsFunc(pairs, func(pair namedPair) bool { return pair.isSelectedBy(glob) }) {
+			return configErrorf("%q selects no table on either side%s", glob, nearest(glob, names))
+		}
+	}
+	return nil
+}
+
+func whyLeftOut(migration compare.Migration, pair namedPair) string {
+	switch {
+	case len(migration.Include) > 0 && !slices.ContainsFunc(migration.Include, pair.isSelectedBy):
+		return "not selected"
+	case slices.ContainsFunc(migration.Exclude, pair.isSelectedBy):
+		return "excluded"
+	}
+	return ""
+}
+
+func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair namedPair) {
+	source, inSource := d.source[pair.source]
+	target, inTarget := d.target[pair.target]
+	sourceIsView, targetIsView := source.Kind == model.View, target.Kind == model.View
+	wantsView := migration.Views || migration.Strict || pair.settings.Name != "" ||
+		slices.Contains(migration.Include, pair.name())
+	switch {
+	case sourceIsView && !inTarget:
+		plan.Views = append(plan.Views, pair.source)
+		plan.LostViews = append(plan.LostViews, pair.source)
+	case targetIsView && !inSource, sourceIsView && targetIsView && !wantsView:
+		plan.Views = append(plan.Views, pair.name())
+	case !inTarget:
+		plan.SourceOnly = append(plan.SourceOnly, pair.source)
+	case !inSource:
+		plan.TargetOnly = append(plan.TargetOnly, pair.target)
+	default:
+		plan.Pairs = append(plan.Pairs, TablePair{
+			Name:   pair.source,
+			Config: tableConfig(migration, pair.settings, source, target),
+			View:   sourceIsView || targetIsView,
+		})
+		if pair.source != pair.target {
+			plan.Renamed = append(plan.Renamed, RenamedTable{pair.source, pair.target, pair.how})
+		}
+	}
+}
