@@ -109,8 +109,6 @@ func (p Policy) TableState(table contract.Table) State {
 // State says how a comparison stands.
 func (c Comparison) State() State {
 	switch {
-	case c.Error != nil && c.Error.Type == OneSideOnly:
-		return Drifted
 	case c.Error != nil:
 		return Failed
 	case c.Summary == nil:

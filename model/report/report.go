@@ -60,15 +60,7 @@ type Comparison struct {
 
 // A Failure says why a comparison could not finish.
 type Failure struct {
-	// Type is ConfigError, ConnectorError or DataIntegrityError, or in a migration OneSideOnly or Interrupted.
+	// Type is ConfigError, ConnectorError or DataIntegrityError.
 	Type    string `json:"type"`
 	Message string `json:"message"`
 }
-
-// The types of [Failure] that only a migration's tables have.
-const (
-	// OneSideOnly is for a table that the other side lacks, which is drift.
-	OneSideOnly = "OneSideOnly"
-	// Interrupted is for a table that was not done when the run stopped.
-	Interrupted = "Interrupted"
-)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftline/model/compare"
+	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui"
 	"driftline/ui/internal/app"
@@ -20,7 +21,7 @@ func (d *rowsDiff) explores(cmd *cobra.Command) bool {
 }
 
 // explore opens the Rows view, and returns the last result of each table once the user has left it.
-func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (app.Migration, error) {
+func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (report.Migration, error) {
 	migration := plan.Unfinished()
 	var listed []app.NamedComparison
 	for _, pair := range plan.Pairs {
@@ -31,7 +32,7 @@ func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, plan app.MigrationPla
 			Err:     pair.Err,
 		})
 	}
-	for _, table := range migration.Uncompared() {
+	for _, table := range app.OneSidedTables(migration) {
 		listed = append(listed, app.NamedComparison{
 			Name: table.Path,
 			Err:  &compare.ConfigError{Message: table.Error.Message},
@@ -39,7 +40,7 @@ func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, plan app.MigrationPla
 	}
 	err := ui.Run(cmd.Context(), launch.Options{
 		App: a, Comparisons: listed, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
-		OnCompared: migration.Record,
+		OnCompared: func(result report.Comparison) { app.RecordTable(&migration, result) },
 	})
 	return migration, err
 }

@@ -44,7 +44,7 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 		return d.fail(cmd, err)
 	}
 
-	var migration app.Migration
+	var migration report.Migration
 	if !d.explores(cmd) {
 		migration, err = d.compareTables(cmd, a, plan)
 	} else if migration, err = d.explore(cmd, a, plan); err == nil {
@@ -59,7 +59,7 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 	return exitForRows(migration.State())
 }
 
-func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (app.Migration, error) {
+func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (report.Migration, error) {
 	start := time.Now()
 	opts, done := d.compareOptions(cmd)
 	migration := a.RunMigration(cmd.Context(), plan, app.MigrationOptions{Compare: opts, Pick: d.reports.shownRows})
@@ -73,7 +73,7 @@ func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, plan app.Migrat
 	}
 	console.MigrationEvidence(d.notes(cmd), migration)
 	written, err := d.reports.write(cmd, report.Report{
-		Rows: slices.Concat(migration.Tables, migration.Uncompared()),
+		Rows: slices.Concat(migration.Tables, app.OneSidedTables(migration)),
 		At:   start,
 	})
 	d.noteWritten(cmd, written...)

@@ -6,6 +6,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/model/report"
 )
 
 // PlanMigration lists the tables of two databases, and pairs them.
@@ -19,7 +20,7 @@ func (a *App) PlanMigration(ctx context.Context, migration compare.Migration) (M
 
 // Plan pairs the tables, and gives each pair its settings. A name that selects nothing is an error.
 func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
-	plan := MigrationPlan{MigrationScope: MigrationScope{
+	plan := MigrationPlan{Scope: report.Migration{
 		Source: databaseName(migration.Source, migration.SourceSchema),
 		Target: databaseName(migration.Target, migration.TargetSchema),
 		Strict: migration.Strict,
@@ -36,16 +37,16 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 		return plan, err
 	}
 	for _, pair := range pairs {
-		if why := whyLeftOut(migration, pair); why != "" {
-			plan.LeftOut = append(plan.LeftOut, LeftOut{pair.name(), why})
+		if isExcluded(migration, pair) {
+			plan.Scope.Excluded = append(plan.Scope.Excluded, pair.name())
 		} else {
 			d.add(&plan, migration, pair)
 		}
 	}
 	switch {
-	case len(plan.Pairs)+len(plan.Uncompared()) > 0:
+	case len(plan.Pairs) > 0 || plan.Scope.State() == report.Drifted:
 		return plan, nil
-	case len(plan.Views) > 0:
+	case len(plan.Scope.Views) > 0:
 		return plan, configErrorf("only views are there, so there is nothing to compare; " +
 			"--views compares those that both sides have")
 	}
@@ -72,14 +73,9 @@ func checkGlobs(pairs []namedPair, globs []string) error {
 	return nil
 }
 
-func whyLeftOut(migration compare.Migration, pair namedPair) string {
-	switch {
-	case len(migration.Include) > 0 && !slices.ContainsFunc(migration.Include, pair.isSelectedBy):
-		return "not selected"
-	case slices.ContainsFunc(migration.Exclude, pair.isSelectedBy):
-		return "excluded"
-	}
-	return ""
+func isExcluded(migration compare.Migration, pair namedPair) bool {
+	included := len(migration.Include) == 0 || slices.ContainsFunc(migration.Include, pair.isSelectedBy)
+	return !included || slices.ContainsFunc(migration.Exclude, pair.isSelectedBy)
 }
 
 func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair namedPair) {
@@ -88,16 +84,17 @@ func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair na
 	sourceIsView, targetIsView := source.Kind == model.View, target.Kind == model.View
 	wantsView := migration.Views || migration.Strict || pair.settings.Name != "" ||
 		slices.Contains(migration.Include, pair.name())
+	scope := &plan.Scope
 	switch {
 	case sourceIsView && !inTarget:
-		plan.Views = append(plan.Views, pair.source)
-		plan.LostViews = append(plan.LostViews, pair.source)
+		scope.Views = append(scope.Views, pair.source)
+		scope.LostViews = append(scope.LostViews, pair.source)
 	case targetIsView && !inSource, sourceIsView && targetIsView && !wantsView:
-		plan.Views = append(plan.Views, pair.name())
+		scope.Views = append(scope.Views, pair.name())
 	case !inTarget:
-		plan.SourceOnly = append(plan.SourceOnly, pair.source)
+		scope.SourceOnly = append(scope.SourceOnly, pair.source)
 	case !inSource:
-		plan.TargetOnly = append(plan.TargetOnly, pair.target)
+		scope.TargetOnly = append(scope.TargetOnly, pair.target)
 	default:
 		plan.Pairs = append(plan.Pairs, TablePair{
 			Name:   pair.source,
@@ -105,7 +102,9 @@ func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair na
 			View:   sourceIsView || targetIsView,
 		})
 		if pair.source != pair.target {
-			plan.Renamed = append(plan.Renamed, RenamedTable{pair.source, pair.target, pair.how})
+			scope.Pairings = append(scope.Pairings, compare.Pairing{
+				Column: pair.source, Source: pair.source, Target: pair.target, How: pair.how,
+			})
 		}
 	}
 }

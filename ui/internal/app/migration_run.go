@@ -30,7 +30,7 @@ type RowPicker func(context.Context, *probe.Comparison) ([]compare.Row, error)
 
 // RunMigration compares a plan's pairs, a few at once. One that fails stops no other.
 // If ctx ends, the outcome has the results so far and is incomplete.
-func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts MigrationOptions) Migration {
+func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts MigrationOptions) report.Migration {
 	const mostAtOnce, leastMemoryEach = 4, 256 << 20
 	jobs := int64(max(1, min(mostAtOnce, len(plan.Pairs))))
 	if opts.Compare.MemoryLimit > 0 {
@@ -59,7 +59,7 @@ type migrationRun struct {
 	opts MigrationOptions
 
 	mu      sync.Mutex
-	outcome Migration
+	outcome report.Migration
 	// reading has the progress of the tables in hand, and finished the sum of the others.
 	reading  map[string]compare.Progress
 	finished compare.Progress
@@ -109,7 +109,7 @@ func (r *migrationRun) compare(ctx context.Context, pair TablePair, result *repo
 func (r *migrationRun) finish(result report.Comparison) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.outcome.Record(result)
+	RecordTable(&r.outcome, result)
 	r.done++
 	r.finished.SourceRows += r.reading[result.Path].SourceRows
 	r.finished.TargetRows += r.reading[result.Path].TargetRows

@@ -11,7 +11,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"driftline/model/report"
-	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/plain"
 )
 
@@ -37,11 +36,11 @@ type tablePairJSON struct {
 }
 
 // MigrationDocument gives each table the document of `run --json`.
-func MigrationDocument(m app.Migration) MigrationJSON {
+func MigrationDocument(m report.Migration) MigrationJSON {
 	list := func(names []string) []string { return append([]string{}, names...) }
 	doc := MigrationJSON{
 		m.State() == report.Equal, m.State(), []tablePairJSON{}, list(m.SourceOnly), list(m.TargetOnly),
-		list(m.Unkeyed), list(m.Views),
+		list(nil), list(m.Views),
 	}
 	for _, table := range m.Tables {
 		item := tablePairJSON{
@@ -61,7 +60,7 @@ func MigrationDocument(m app.Migration) MigrationJSON {
 }
 
 // MigrationText prints a line for each table, then those that were not compared, then the totals.
-func MigrationText(w io.Writer, m app.Migration) error {
+func MigrationText(w io.Writer, m report.Migration) error {
 	var text bytes.Buffer
 	grid := [][]string{{"Table", "Status", "Source", "Target", "Added", "Removed", "Changed", "Columns that differ"}}
 	states := map[report.State]int{}
@@ -84,7 +83,6 @@ func MigrationText(w io.Writer, m app.Migration) error {
 	}{
 		{"Only in the source", m.SourceOnly},
 		{"Only in the target", m.TargetOnly},
-		{"No primary key, so not compared", m.Unkeyed},
 		{"Views, not compared", m.Views},
 	} {
 		if len(left.names) > 0 {
@@ -92,9 +90,9 @@ func MigrationText(w io.Writer, m app.Migration) error {
 		}
 	}
 	unpaired := len(m.SourceOnly) + len(m.TargetOnly)
-	sayLine(&text, "%s: %d match, %d differ, %d on one side only, %d without a key, %d failed.",
-		plain.Count(len(m.Tables)+unpaired+len(m.Unkeyed), "table"), states[report.Equal], states[report.Drifted],
-		unpaired, len(m.Unkeyed), states[report.Failed])
+	sayLine(&text, "%s: %d match, %d differ, %d on one side only, %d failed.",
+		plain.Count(len(m.Tables)+unpaired, "table"), states[report.Equal], states[report.Drifted],
+		unpaired, states[report.Failed])
 	_, err := text.WriteTo(w)
 	return err
 }
@@ -142,7 +140,7 @@ func writeGrid(text *bytes.Buffer, grid [][]string, firstNumber, lastNumber int)
 }
 
 // MigrationEvidence is [RowsEvidence] for each table that has any.
-func MigrationEvidence(w io.Writer, m app.Migration) {
+func MigrationEvidence(w io.Writer, m report.Migration) {
 	for _, table := range m.Tables {
 		var evidence strings.Builder
 		if table.Summary != nil &&
