@@ -44,6 +44,8 @@ type Summary struct {
 	// Structure lists how the two declared schemas differ, and NotChecked what of them was not compared.
 	Structure  []Finding `json:"structure,omitempty"`
 	NotChecked []string  `json:"not_checked,omitempty"`
+	// Outline has both structures side by side, where they were compared.
+	Outline []OutlineRow `json:"outline,omitempty"`
 	// Strict is that of the settings.
 	Strict bool `json:"strict,omitempty"`
 
