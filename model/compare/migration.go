@@ -7,7 +7,7 @@ type Migration struct {
 	Config
 	// SourceSchema and TargetSchema narrow a side to one schema, if they are set.
 	SourceSchema, TargetSchema string
-	// Include and Exclude choose tables by globs: see [MatchesGlob]. With no Include, all are taken.
+	// Include and Exclude choose tables by globs: see [Select]. With no Include, all are taken.
 	Include, Exclude []string
 	// Views also compares the views that both sides have, as Strict does.
 	Views bool

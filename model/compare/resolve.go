@@ -15,6 +15,9 @@ func Resolve(settings Settings, source, target Input) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	if err := a.selectColumns(); err != nil {
+		return Plan{}, err
+	}
 	for _, column := range a.columns {
 		a.keepLeadingZeros(column)
 		a.lendType(column)

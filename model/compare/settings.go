@@ -47,6 +47,10 @@ type Settings struct {
 	DefaultNullValues        []any
 
 	Rules []Rule
+	// OnlyColumns, if it has any globs, leaves out every column that none selects, but for the key. See [Select].
+	OnlyColumns []string
+	// RequiredColumns are globs that must each select a column on some side, so that a misspelt name is an error.
+	RequiredColumns []string
 
 	// ReportTopColumnsLimit is how many drifting columns a summary lists.
 	ReportTopColumnsLimit int

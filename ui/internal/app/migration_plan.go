@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,11 +34,13 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 		return plan, configErrorf("neither side has a table there, so there is nothing to compare; " +
 			"check the schema's name and its letter case")
 	}
-	if err := checkGlobs(pairs, slices.Concat(migration.Include, migration.Exclude)); err != nil {
+	included, includeErr := selectTables(pairs, migration.Include)
+	excluded, excludeErr := selectTables(pairs, migration.Exclude)
+	if err := cmp.Or(includeErr, excludeErr, d.checkColumnNames(migration, pairs)); err != nil {
 		return plan, err
 	}
 	for _, pair := range pairs {
-		if isExcluded(migration, pair) {
+		if len(included) > 0 && !included[pair.name()] || excluded[pair.name()] || d.lacksOnlyColumns(migration, pair) {
 			plan.Scope.Excluded = append(plan.Scope.Excluded, pair.name())
 		} else {
 			d.add(&plan, migration, pair)
@@ -60,24 +63,6 @@ func databaseName(source model.Source, schema string) string {
 	return source.Connection.String() + "#" + model.TableName{schema}.String() + ".*"
 }
 
-func checkGlobs(pairs []namedPair, globs []string) error {
-	var names []string
-	for _, pair := range pairs {
-		names = append(names, pair.name())
-	}
-	for _, glob := range globs {
-		if !slices.ContainsFunc(pairs, func(pair namedPair) bool { return pair.isSelectedBy(glob) }) {
-			return configErrorf("%q selects no table on either side%s", glob, nearest(glob, names))
-		}
-	}
-	return nil
-}
-
-func isExcluded(migration compare.Migration, pair namedPair) bool {
-	included := len(migration.Include) == 0 || slices.ContainsFunc(migration.Include, pair.isSelectedBy)
-	return !included || slices.ContainsFunc(migration.Exclude, pair.isSelectedBy)
-}
-
 func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair namedPair) {
 	source, inSource := d.source[pair.source]
 	target, inTarget := d.target[pair.target]
@@ -96,11 +81,7 @@ func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair na
 	case !inSource:
 		scope.TargetOnly = append(scope.TargetOnly, pair.target)
 	default:
-		plan.Pairs = append(plan.Pairs, TablePair{
-			Name:   pair.source,
-			Config: tableConfig(migration, pair.settings, source, target),
-			View:   sourceIsView || targetIsView,
-		})
+		plan.Pairs = append(plan.Pairs, tables{source, target}.pair(pair.source, migration, pair.settings))
 		if pair.source != pair.target {
 			scope.Pairings = append(scope.Pairings, compare.Pairing{
 				Column: pair.source, Source: pair.source, Target: pair.target, How: pair.how,

@@ -63,8 +63,30 @@ type namedPair struct {
 
 func (p namedPair) name() string { return cmp.Or(p.source, p.target) }
 
-func (p namedPair) isSelectedBy(glob string) bool {
-	return p.source != "" && compare.MatchesGlob(glob, p.source) || p.target != "" && compare.MatchesGlob(glob, p.target)
+func (p namedPair) names() []string {
+	return slices.DeleteFunc([]string{p.source, p.target}, func(name string) bool { return name == "" })
+}
+
+// selectTables returns the pairs that any of the globs selects, by name. A glob that selects none is an error.
+func selectTables(pairs []namedPair, globs []string) (map[string]bool, error) {
+	chosen := map[string]bool{}
+	for _, glob := range globs {
+		selected, err := compare.Select(glob, pairs, namedPair.names)
+		if err != nil {
+			return nil, err
+		}
+		if len(selected) == 0 {
+			var known []string
+			for _, pair := range pairs {
+				known = append(known, pair.names()...)
+			}
+			return nil, configErrorf("%q selects no table on either side%s", glob, nearest(glob, known))
+		}
+		for _, pair := range selected {
+			chosen[pair.name()] = true
+		}
+	}
+	return chosen, nil
 }
 
 // pairNames pairs tables as the settings say, then by exact name, then by letter case. The pairs are in order of name.
@@ -146,20 +168,21 @@ func pairByLetterCase(bySource map[string]*namedPair, unpaired map[string]model.
 
 // findTable takes a name as it is spelled, or else in another letter case.
 func findTable(tables map[string]model.Table, name string, side compare.Side) (string, error) {
-	if _, has := tables[name]; has {
+	all := slices.Sorted(maps.Keys(tables))
+	if slices.Contains(all, name) {
 		return name, nil
 	}
-	all := slices.Sorted(maps.Keys(tables))
-	alike := slices.DeleteFunc(slices.Clone(all), func(other string) bool { return !strings.EqualFold(name, other) })
-	switch len(alike) {
-	case 0:
+	found, err := compare.Select(name, all, asNames)
+	switch {
+	case err != nil:
+		return "", err
+	case len(found) == 0 || compare.IsGlob(name):
 		return "", configErrorf("the %s has no table %q%s", side, name, nearest(name, all))
-	case 1:
-		return alike[0], nil
 	}
-	return "", configErrorf("the table %q is ambiguous: the %s has %q and %q; spell it as one of them",
-		name, side, alike[0], alike[1])
+	return found[0], nil
 }
+
+func asNames(name string) []string { return []string{name} }
 
 func nearest(name string, known []string) string {
 	if near := model.Nearest(name, known); near != "" {

@@ -71,6 +71,10 @@ func rootFields(s *compare.Settings) form.Fields {
 		form.Bind("default_null_values", sentinels(), &s.DefaultNullValues, "null_values, where no rule sets it."),
 		form.Bind("rules", form.AtMost(mostRules, form.List(rule())), &s.Rules,
 			"How particular columns are compared. One rule governs a column."),
+		form.Bind("only_columns", form.List(form.Text()), &s.OnlyColumns, "Compare only these columns, "+
+			"besides the key. A * stands for any text."),
+		form.Bind("required_columns", form.List(form.Text()), &s.RequiredColumns, "Stop unless each of these "+
+			"selects a column on some side. A * stands for any text."),
 		form.Bind("report_top_columns_limit", count(form.Lenient(form.Integer(0))), &s.ReportTopColumnsLimit,
 			"How many drifting columns the summary lists."),
 		form.Bind("pushdown_sample_rows", count(form.Integer(0)), &s.PushdownSampleRows,

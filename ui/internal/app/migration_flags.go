@@ -1,0 +1,150 @@
+package app
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"driftline/model/compare"
+)
+
+// A FilterFlag is one of diff's filters. In a migration, "TABLE: SQL" is for that table alone.
+type FilterFlag struct {
+	Where string
+	Sides []compare.Side
+}
+
+// ApplyFlags adds what flags say to a migration's settings: to those of one table where they name it.
+func (d Databases) ApplyFlags(migration *compare.Migration, columns []ColumnFlag, filters []FilterFlag) error {
+	columns = slices.DeleteFunc(slices.Clone(columns), func(flag ColumnFlag) bool {
+		return d.renameTable(migration, flag)
+	})
+	pairs, err := d.pairNames(*migration)
+	if err != nil {
+		return err
+	}
+	var general []ColumnFlag
+	byTable := map[string][]ColumnFlag{}
+	for _, flag := range columns {
+		own, err := d.forTables(flag, pairs)
+		if err != nil {
+			return err
+		}
+		if len(own) == 0 {
+			general = append(general, flag)
+		}
+		for table, flag := range own {
+			byTable[table] = append(byTable[table], flag)
+		}
+	}
+	ApplyFlags(&migration.Settings, general)
+	for _, pair := range pairs {
+		if own := byTable[pair.source]; len(own) > 0 {
+			d.tablesOf(pair).applyFlags(settingsOf(migration, pair.source), own, general)
+		}
+	}
+	for _, filter := range filters {
+		if err := applyFilter(migration, filter, pairs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// renameTable takes a --rename that names two tables and no column.
+func (d Databases) renameTable(migration *compare.Migration, flag ColumnFlag) bool {
+	_, inSource := d.source[flag.Column]
+	_, inTarget := d.target[flag.Rule.RenameTo]
+	if !inSource || !inTarget {
+		return false
+	}
+	for _, table := range d.source {
+		if table.Schema.Index(flag.Column) >= 0 {
+			return false
+		}
+	}
+	settingsOf(migration, flag.Column).Target = flag.Rule.RenameTo
+	return true
+}
+
+func settingsOf(migration *compare.Migration, table string) *compare.TableSettings {
+	i := slices.IndexFunc(migration.Tables, func(settings compare.TableSettings) bool { return settings.Name == table })
+	if i < 0 {
+		i = len(migration.Tables)
+		migration.Tables = append(migration.Tables, compare.TableSettings{Name: table})
+	}
+	return &migration.Tables[i]
+}
+
+// forTables reads a flag's name as TABLE.COLUMN, and returns the flag of each table that it so selects.
+// Either name may hold a dot, so each dot is tried.
+func (d Databases) forTables(flag ColumnFlag, pairs []namedPair) (map[string]ColumnFlag, error) {
+	byTable := map[string]ColumnFlag{}
+	for i, letter := range flag.Column {
+		if letter != '.' {
+			continue
+		}
+		table, own := flag.Column[:i], flag
+		own.Column = flag.Column[i+1:]
+		own.Rule.RenameTo = strings.TrimPrefix(flag.Rule.RenameTo, table+".")
+		selected, err := compare.Select(table, pairs, namedPair.names)
+		if err != nil {
+			return nil, err
+		}
+		for _, pair := range selected {
+			if pair.source != "" && d.tablesOf(pair).has(own.Column) {
+				byTable[pair.source] = own
+			}
+		}
+	}
+	for _, pair := range pairs {
+		if len(byTable) > 0 && !flag.isGlob() && d.tablesOf(pair).has(flag.Column) {
+			return nil, configErrorf("%q is ambiguous: it names a table and its column, and also a column of %q; "+
+				"for that one write %q, and set the other in a file", flag.Column, pair.name(),
+				pair.name()+"."+flag.Column)
+		}
+	}
+	return byTable, nil
+}
+
+func (t tables) applyFlags(settings *compare.TableSettings, own, general []ColumnFlag) {
+	all := slices.DeleteFunc(slices.Clone(general), func(flag ColumnFlag) bool {
+		return !t.has(flag.Column) || flag.Rule.RenameTo != "" && !t.canRename(flag.Column, flag.Rule.RenameTo)
+	})
+	all = append(all, own...)
+	for _, flag := range own {
+		if flag.Key {
+			settings.PrimaryKeys = append(settings.PrimaryKeys, renamed(flag.Column, all))
+		} else if flag.Only {
+			settings.OnlyColumns = append(settings.OnlyColumns, flag.Column)
+		}
+	}
+	settings.Rules = append(rulesOf(own, all), settings.Rules...)
+}
+
+// tableFilter does not match SQL, in which a colon after a bare word is half of a cast.
+var tableFilter = regexp.MustCompile(`(?s)^([^\s:'(\[{]+):\s+(\S.*)`)
+
+func applyFilter(migration *compare.Migration, filter FilterFlag, pairs []namedPair) error {
+	add := func(source, target *string, where string) {
+		if slices.Contains(filter.Sides, compare.Source) {
+			*source = BothFilters(*source, where)
+		}
+		if slices.Contains(filter.Sides, compare.Target) {
+			*target = BothFilters(*target, where)
+		}
+	}
+	parts := tableFilter.FindStringSubmatch(filter.Where)
+	if parts == nil {
+		add(&migration.Source.Where, &migration.Target.Where, filter.Where)
+		return nil
+	}
+	selected, err := selectTables(pairs, parts[1:2])
+	for _, pair := range pairs {
+		if selected[pair.source] {
+			settings := settingsOf(migration, pair.source)
+			add(&settings.SourceWhere, &settings.TargetWhere, parts[2])
+		}
+	}
+	return err
+}
