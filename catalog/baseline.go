@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"driftline/catalog/internal/format/baseline"
 	"driftline/catalog/internal/wholefile"
@@ -23,7 +24,8 @@ func LoadBaseline(path string) (compare.Baseline, error) {
 	}
 	accepted, err := baseline.Parse(data)
 	if err != nil {
-		return compare.Baseline{}, &compare.ConfigError{Message: fmt.Sprintf("the baseline %s %v", path, err)}
+		faults := strings.ReplaceAll(err.Error(), "\n", "\n  ")
+		return compare.Baseline{}, &compare.ConfigError{Message: fmt.Sprintf("the baseline %s %s", path, faults)}
 	}
 	return accepted, nil
 }

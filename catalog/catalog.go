@@ -39,7 +39,7 @@ func Open(dir string) (*Catalog, error) {
 	var err error
 	switch {
 	case !isDir(dir):
-		return nil, fmt.Errorf("Catalog not found: %s\nName a catalog's folder with -p, "+
+		return nil, fmt.Errorf("Catalog not found: %s\n  Name a catalog's folder with -p, "+
 			"or start one here with `driftline record`", dir) //nolint:staticcheck // xorq's words
 	case isOwnFolder(dir):
 		store, err = own.Open(dir)
@@ -76,7 +76,7 @@ func (c *Catalog) Find(name string) error {
 	if nearest := model.Nearest(name, c.store.AllNames()); nearest != "" {
 		hint = fmt.Sprintf("The nearest name in %s is '%s'; --all checks every entry", c.dir, nearest)
 	}
-	return fmt.Errorf("Entry '%s' not found\n%s", name, hint) //nolint:staticcheck // xorq's words
+	return fmt.Errorf("Entry '%s' not found\n  %s", name, hint) //nolint:staticcheck // xorq's words
 }
 
 // Entry reads one entry from disk. A defect, or an unknown name, is its Fault.

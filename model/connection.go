@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"net/url"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
+
+	"driftline/model/redact"
 )
 
 // A Connection says how to reach one server, database file or store.
@@ -46,7 +44,7 @@ func (c Connection) Server() string {
 
 // String shows where c leads, as in "postgres://db:5432/shop" or "shop.sqlite".
 func (c Connection) String() string {
-	server, database := c.asWritten(c.Server()), c.asWritten(c.Params["database"])
+	server, database := c.public(c.Server()), c.public(c.Params["database"])
 	if server == "" || c.Engine == Files {
 		return server + database
 	}
@@ -62,45 +60,16 @@ func (c Connection) MarshalJSON() ([]byte, error) { return json.Marshal(c.String
 // Key is equal for equal connections. It holds secrets: never show or store it.
 func (c Connection) Key() string { return fmt.Sprintf("%s %q", c.Engine, c.Params) }
 
-var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth|signature|\bsas|_sas`)
-
 // IsSecret reports whether a connection setting of this name may hold a secret.
-func IsSecret(param string) bool { return secretName.MatchString(param) }
+func IsSecret(param string) bool { return redact.IsSecretName(param) }
 
 // Redact replaces c's secrets in text with "***", and what is Hidden with its reference.
 func (c Connection) Redact(text string) string {
 	masks := map[string]string{}
 	maps.Copy(masks, c.Hidden)
-	for name, value := range c.Params {
-		if IsSecret(name) {
-			masks[value] = "***"
-		}
-	}
-	return replaceSpellings(text, masks)
+	maps.Copy(masks, redact.Settings(c.Params))
+	return redact.Replace(text, masks)
 }
 
-func (c Connection) asWritten(text string) string { return replaceSpellings(text, c.Hidden) }
-
-// replaceSpellings finds each key of masks as it is, percent-encoded or quoted.
-func replaceSpellings(text string, masks map[string]string) string {
-	if len(masks) == 0 {
-		return text
-	}
-	spelled := map[string]string{}
-	for _, value := range slices.Sorted(maps.Keys(masks)) {
-		asPassword := strings.TrimPrefix(url.UserPassword("", value).String(), ":")
-		asPath, quoted := (&url.URL{Path: value}).EscapedPath(), strconv.Quote(value)
-		for _, spelling := range []string{
-			value, asPassword, asPath, url.QueryEscape(value), quoted[1 : len(quoted)-1],
-		} {
-			spelled[spelling] = masks[value]
-		}
-	}
-	delete(spelled, "")
-	// Longest first, so that a secret inside another leaves no remainder.
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-	for _, spelling := range slices.SortedFunc(maps.Keys(spelled), longestFirst) {
-		text = strings.ReplaceAll(text, spelling, spelled[spelling])
-	}
-	return text
-}
+// public returns what may be shown of a server, database or path of c.
+func (c Connection) public(text string) string { return redact.Replace(redact.Path(text), c.Hidden) }

@@ -3,9 +3,9 @@ package model
 import (
 	"encoding/json"
 	"fmt"
-	"net/url"
-	"regexp"
 	"strings"
+
+	"driftline/model/redact"
 )
 
 // A Format is a way of storing a table in files.
@@ -67,7 +67,7 @@ func (s Source) Name() string {
 
 func (s Source) publicPaths() (paths []string) {
 	for _, path := range s.Paths {
-		paths = append(paths, s.Connection.asWritten(PublicPath(path)))
+		paths = append(paths, s.Connection.public(path))
 	}
 	return paths
 }
@@ -75,7 +75,7 @@ func (s Source) publicPaths() (paths []string) {
 // Public returns as much of s as may be stored: it prints as s does, and cannot be opened.
 func (s Source) Public() Source {
 	c := s.Connection
-	params := map[string]string{"host": c.asWritten(c.Server()), "database": c.asWritten(c.Params["database"])}
+	params := map[string]string{"host": c.public(c.Server()), "database": c.public(c.Params["database"])}
 	public := Source{
 		Connection: Connection{Engine: c.Engine, Params: params},
 		Table:      s.Table,
@@ -112,39 +112,11 @@ func (s Source) Key() string {
 // Redact replaces the secrets of s in text, those in its URLs included.
 func (s Source) Redact(text string) string {
 	for _, path := range s.Paths {
-		if public := PublicPath(path); public != path {
-			text = strings.ReplaceAll(text, path, public)
-			if u, err := url.Parse(path); err == nil {
-				password, _ := u.User.Password()
-				text = Connection{Params: map[string]string{"password": password, "signature": u.RawQuery}}.Redact(text)
-			}
-		}
+		text = redact.PathIn(text, path)
 	}
 	return s.Connection.Redact(text)
 }
 
-// connectionString matches "host=db password=x", "Server=db;Pwd=x" and "app:x@db/shop".
-var connectionString = regexp.MustCompile(`(?i)(^|[\s;])(password|pwd)\s*=|^[\w.-]+:[^/\\]+@.+/`)
-
 // PublicPath returns a URL without its user, query and fragment, any of which
-// may be a credential, and nothing of a connection string. Any other path is returned as it is.
-func PublicPath(path string) string {
-	scheme, rest, isURL := strings.Cut(path, "://")
-	if !isURL && connectionString.MatchString(path) {
-		return "(a connection string)"
-	} else if !isURL {
-		return path
-	}
-	// A password typed without percent-encoding may hold a "/", "?" or "#".
-	userEnd := len(rest)
-	if _, err := url.Parse(path); err == nil {
-		userEnd = strings.IndexAny(rest+"/", "/?#")
-	}
-	user := rest[:strings.LastIndex(rest[:userEnd], "@")+1]
-	// In Azure's URLs, what looks like a user is the container.
-	if isAzure := strings.HasPrefix(scheme, "abfs") || strings.HasPrefix(scheme, "wasb"); !isAzure ||
-		strings.Contains(user, ":") {
-		rest = rest[len(user):]
-	}
-	return scheme + "://" + rest[:strings.IndexAny(rest+"?", "?#")]
-}
+// may be a credential, and no secret of a connection string. Any other path is returned as it is.
+func PublicPath(path string) string { return redact.Path(path) }

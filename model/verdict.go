@@ -47,6 +47,16 @@ type Fault struct {
 	Verdict Verdict // Unreachable, Unreadable or TableMissing
 	Class   string  // one word for the kind of error, such as "TimeoutError"
 	Message string  // the cause and what to try, free of secrets
+	// ValueFree is Message without what it may quote of the rows. It is empty if Message quotes nothing.
+	ValueFree string
+}
+
+// WithoutValues returns f as it may be shown where no value from the rows may.
+func (f *Fault) WithoutValues() *Fault {
+	if f == nil || f.ValueFree == "" {
+		return f
+	}
+	return &Fault{Verdict: f.Verdict, Class: f.Class, Message: f.ValueFree}
 }
 
 // Error spells f as "Class: message".

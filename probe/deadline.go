@@ -2,9 +2,9 @@ package probe
 
 import (
 	"context"
-	"fmt"
 	"time"
 
+	"driftline/model/redact"
 	"driftline/probe/internal/driver"
 )
 
@@ -17,7 +17,7 @@ const cancelGrace = 200 * time.Millisecond
 func withDeadline[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, &driver.Error{
 		Class: "TimeoutError",
-		Err:   fmt.Errorf("no answer within %s", timeout),
+		Err:   redact.Errorf("no answer within %s", timeout),
 		Hint:  "check that the source is up, or raise --timeout",
 	})
 	defer cancel()
@@ -30,7 +30,7 @@ func withDeadline[T any](ctx context.Context, timeout time.Duration, work func(c
 		var out outcome
 		defer func() {
 			if cause := recover(); cause != nil {
-				out.err = fmt.Errorf("the reader gave up on malformed data: %v", cause)
+				out.err = redact.Errorf("the reader gave up on malformed data: %v", redact.Value(cause))
 			}
 			done <- out
 		}()

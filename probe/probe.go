@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"driftline/model"
+	"driftline/model/redact"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/driver/confine"
 	"driftline/probe/internal/driver/guard"
@@ -69,7 +70,8 @@ func (p *Prober) Tables(ctx context.Context, connection model.Connection) ([]mod
 	return tables, nil
 }
 
-func (p *Prober) open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
+func (p *Prober) open(ctx context.Context, connection model.Connection) (_ driver.Conn, err error) {
+	defer func() { err = redact.NoValues(err) }() // no row has been read yet
 	if p.drivers[connection.Engine] == nil {
 		return nil, &driver.Error{
 			Class: "UnsupportedError",

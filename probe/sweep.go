@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"driftline/model"
+	"driftline/model/redact"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/driver/guard"
 )
@@ -157,6 +158,9 @@ func (s *sweep) deliver(ctx context.Context, b *batch, answers []driver.Answer) 
 	now := time.Now()
 	for i, answer := range answers {
 		seen := model.Observation{Schema: answer.Schema, PrimaryKey: answer.PrimaryKey, TableKind: answer.Kind, At: now}
+		if b.connection.Engine != model.Files && !b.connection.Engine.Traits().IsFile {
+			answer.Err = redact.NoValues(answer.Err) // a server gives schemas from its catalog, and reads no row
+		}
 		if answer.Err != nil {
 			seen = model.Observation{Fault: driver.FaultOf(answer.Err, b.requests[i].Source), At: now}
 		}

@@ -1,9 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"driftline/model/redact"
 )
 
 // A ConfigError reports settings that are invalid, or that do not fit the data's columns.
@@ -24,12 +27,15 @@ type FieldFault struct {
 
 // Error gives the message, then a line for each fault.
 func (e *ConfigError) Error() string {
-	lines := []string{e.Message}
+	lines := []string{redact.Lines(e.Message)}
 	for _, fault := range e.Faults {
-		lines = append(lines, "  - "+fault.String())
+		lines = append(lines, "  - "+redact.OneLine(fault.String()))
 	}
 	return strings.Join(lines, "\n")
 }
+
+// WithoutValues is Error, since settings and the names of columns are no values from the rows.
+func (e *ConfigError) WithoutValues() string { return e.Error() }
 
 // String spells f as in "[rules -> 0 -> pad_zeros]: must be 0 or more (line 7)".
 func (f FieldFault) String() string {
@@ -58,8 +64,14 @@ type DataIntegrityError struct {
 	Message string
 }
 
-// Error gives the message.
-func (e *DataIntegrityError) Error() string { return e.Message }
+// Error gives the message, on one line.
+func (e *DataIntegrityError) Error() string { return redact.OneLine(e.Message) }
+
+// WithoutValues words e from its other fields.
+func (e *DataIntegrityError) WithoutValues() string {
+	return fmt.Sprintf("%d rows of the %s repeat a key, or hold a value that a rule cannot convert, in %q; "+
+		"`driftline run` shows which", e.Rows, e.Side, e.Columns)
+}
 
 // A ConnectorError reports a side that could not be read, or a result that could not be written.
 type ConnectorError struct {
@@ -67,10 +79,23 @@ type ConnectorError struct {
 	Side Side
 	// Message holds no secret.
 	Message string
+	// ValueFree is Message without what it may quote of the rows. Unless it is set, none of Message is vouched for.
+	ValueFree string
 }
 
-// Error gives the message.
-func (e *ConnectorError) Error() string { return e.Message }
+// ConnectorErrorf returns an error that is worded as by [redact.Errorf].
+func ConnectorErrorf(format string, args ...any) *ConnectorError {
+	err := redact.Errorf(format, args...)
+	return &ConnectorError{Message: err.Error(), ValueFree: redact.WithoutValues(err)}
+}
+
+// Error gives the message, on one line.
+func (e *ConnectorError) Error() string { return redact.OneLine(e.Message) }
+
+// WithoutValues gives ValueFree, on one line.
+func (e *ConnectorError) WithoutValues() string {
+	return redact.OneLine(cmp.Or(e.ValueFree, redact.HiddenReason))
+}
 
 func configErrorf(format string, args ...any) *ConfigError {
 	return &ConfigError{Message: fmt.Sprintf(format, args...)}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"driftline/model"
+	"driftline/model/redact"
 	"driftline/probe"
 	_ "driftline/ui/internal/headroom" // for a quick start
 	"driftline/ui/internal/output/plain"
@@ -49,19 +49,21 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitClosedPipe
 	}
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "Error:", plain.EscapeLines(withoutCredentials(exit.err.Error(), args)))
+		fmt.Fprintln(stderr, "Error:", errorText(exit.err, args))
 	}
 	return exit.code
 }
 
-// withoutCredentials covers the errors that repeat an argument, when that was a URL in the wrong place.
-func withoutCredentials(message string, args []string) string {
-	for _, arg := range args {
-		if public := model.PublicPath(arg); public != arg && strings.ContainsAny(arg, "@=") {
-			message = strings.ReplaceAll(message, arg, public)
+// errorText words an error for a log. A line starts only where we start one, and a secret in an argument is hidden.
+func errorText(err error, args []string) string {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && errors.Join(joined.Unwrap()...).Error() == err.Error() {
+		var lines []string
+		for _, each := range joined.Unwrap() {
+			lines = append(lines, errorText(each, args))
 		}
+		return strings.Join(lines, "\n")
 	}
-	return message
+	return plain.EscapeLines(redact.Lines(redact.Arguments(err.Error(), args)))
 }
 
 // An exitError ends a command with a code. Any other error from a command is

@@ -11,7 +11,7 @@ import (
 	"github.com/muesli/roff"
 	"github.com/spf13/cobra"
 
-	"driftline/model"
+	"driftline/model/redact"
 	"driftline/ui/internal/app"
 )
 
@@ -76,7 +76,7 @@ func pathOrMistypedCommand(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if len(args) > 1 {
-		return fmt.Errorf("%q is not a command, and the explorer opens one path", model.PublicPath(args[0]))
+		return fmt.Errorf("%q is not a command, and the explorer opens one path", redact.Locator(args[0]))
 	}
 	return nil
 }

@@ -1,10 +1,11 @@
-// Package hidden decides which of the variables that name a source may hold a secret.
+// Package hidden finds the variables that name a source and may hold a secret, by the rules of [redact].
 package hidden
 
 import (
 	"strings"
 
 	"driftline/model"
+	"driftline/model/redact"
 )
 
 // A Use is one reference to a variable.
@@ -14,11 +15,8 @@ type Use struct {
 	Setting string
 }
 
-// Shorter values, such as a port or "prod", are no secrets and would garble messages.
-const (
-	shortestSecret = 4
-	shortestInURL  = 8
-)
+// shortestInURL leaves out the parts of a URL, such as a port or "prod", that are no secrets and would garble messages.
+const shortestInURL = 8
 
 // In returns the [model.Connection.Hidden] of a source that was read with these uses.
 func In(source model.Source, uses []Use) (hidden map[string]string) {
@@ -43,12 +41,12 @@ func (u Use) mayBeSecret(source model.Source) bool {
 	}
 	// A password is masked anyway. Were it also the database's name, a reference there would give it away.
 	for name, value := range source.Connection.Params {
-		if value == u.Value && model.IsSecret(name) {
+		if value == u.Value && redact.IsSecretName(name) {
 			return false
 		}
 	}
-	if model.IsSecret(u.Name) {
-		return len(u.Value) >= shortestSecret
+	if redact.IsSecretName(u.Name) {
+		return len(u.Value) >= redact.ShortestSecret
 	}
 	// A user often has the name of a database.
 	return len(u.Value) >= shortestInURL && strings.Contains(u.Setting, "://") &&
@@ -57,7 +55,7 @@ func (u Use) mayBeSecret(source model.Source) bool {
 
 // spellings lists the value, and the parts of it that a message may show alone, such as a host.
 func (u Use) spellings(engine model.Engine) []string {
-	public := model.PublicPath(u.Value)
+	public := redact.Path(u.Value)
 	texts := []string{u.Value, public}
 	if _, rest, isURL := strings.Cut(public, "://"); isURL && engine != model.Files {
 		return texts // a database's whole URL, whose host and database say which one is meant

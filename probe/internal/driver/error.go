@@ -8,6 +8,7 @@ import (
 	"net"
 
 	"driftline/model"
+	"driftline/model/redact"
 )
 
 // An Error says what a failed probe proves. Any other error is taken as
@@ -26,16 +27,24 @@ func (e *Error) Error() string {
 	return e.Err.Error() + "; " + e.Hint
 }
 
+// WithoutValues implements [redact.Error]. A hint never quotes the data.
+func (e *Error) WithoutValues() string {
+	return (&Error{Err: errors.New(redact.WithoutValues(e.Err)), Hint: e.Hint}).Error()
+}
+
 func (e *Error) Unwrap() error { return e.Err }
 
 // Missing reports that the back end answered and has no such table or file.
 func Missing(format string, args ...any) error {
-	return &Error{Verdict: model.TableMissing, Class: "NotFoundError", Err: fmt.Errorf(format, args...)}
+	return &Error{Verdict: model.TableMissing, Class: "NotFoundError", Err: redact.NoValues(fmt.Errorf(format, args...))}
 }
 
 // FaultOf turns an error from reading source into a fault with no secret in it.
 func FaultOf(err error, source model.Source) *model.Fault {
 	fault := &model.Fault{Verdict: model.Unreachable, Class: classOf(err), Message: source.Redact(err.Error())}
+	if valueFree := source.Redact(redact.WithoutValues(err)); valueFree != fault.Message {
+		fault.ValueFree = valueFree
+	}
 	if e, ok := errors.AsType[*Error](err); ok {
 		fault.Verdict = fault.Verdict.Worse(e.Verdict)
 		if e.Class != "" {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
+
+	"driftline/model/redact"
 )
 
 // Each scans every row of a query into fields, and calls use.
@@ -44,11 +46,28 @@ func (e *Engine) Explain(err error) string {
 	}
 	message, _, _ := strings.Cut(err.Error(), "\n\n")
 	switch {
-	case strings.Contains(message, "No space left on device"), strings.Contains(message, "max_temp_directory_size"):
+	case isDiskFull(message):
 		return "the disk that holds " + e.dir + " is full; free some space, or set TMPDIR to a folder on another disk"
 	case fault.Type == duckdb.ErrorTypeOutOfMemory:
 		message, _, _ = strings.Cut(message, "\n")
 		return message + "; raise --memory-limit"
 	}
 	return strings.TrimSpace(message)
+}
+
+// Explained is [Engine.Explain] as an error, which is known to quote no row if memory or the disk ran out.
+func (e *Engine) Explained(err error) error {
+	fault, ok := errors.AsType[*duckdb.Error](err)
+	if !ok {
+		return err
+	}
+	explained := errors.New(e.Explain(err))
+	if fault.Type == duckdb.ErrorTypeOutOfMemory || fault.Type == duckdb.ErrorTypeIO && isDiskFull(fault.Msg) {
+		return redact.NoValues(explained)
+	}
+	return explained
+}
+
+func isDiskFull(message string) bool {
+	return strings.Contains(message, "No space left on device") || strings.Contains(message, "max_temp_directory_size")
 }

@@ -171,9 +171,7 @@ func (d *digests) fetchAllRows(ctx context.Context, c *Comparison) error {
 		return err
 	}
 	if plan, err := d.resolve(c.settings); err != nil || !reflect.DeepEqual(plan, c.plan) {
-		return &compare.ConnectorError{
-			Message: "the tables' columns have changed since they were compared; compare them again",
-		}
+		return compare.ConnectorErrorf("the tables' columns have changed since they were compared; compare them again")
 	}
 	d.proven = 0
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/driver/guard"
 	"driftline/probe/internal/rows/rowfile"
 	"driftline/probe/internal/rows/rowsql"
 )
@@ -37,10 +38,7 @@ func (c *Comparison) WriteDiscrepancies(
 		return nil, c.failure(ctx, err)
 	}
 	if written, err = c.writeFiles(ctx, dir, format, c.files()); err != nil && ctx.Err() == nil {
-		err = &compare.ConnectorError{
-			Message: c.redact(fmt.Sprintf("cannot write the differing rows to %s: %s",
-				dir, c.Engine.Explain(err))),
-		}
+		err = c.connectorErrorf("cannot write the differing rows to %s: %w", dir, c.Engine.Explained(err))
 	}
 	return written, c.failure(ctx, err)
 }
@@ -145,11 +143,12 @@ func (c *Comparison) writeFiles(
 ) (written []string, err error) {
 	defer c.Timed(ctx, "writing discrepancy files")()
 	pathOf := func(dir, name string) string { return filepath.Join(dir, name+"."+string(format)) }
+	var touched []string
 	for _, name := range discrepancyNames {
-		if side := c.reads(pathOf(dir, name)); side != "" {
-			return nil, fmt.Errorf("%s is the %s of this comparison; choose another output_path",
-				pathOf(dir, name), side)
-		}
+		touched = append(touched, pathOf(dir, name))
+	}
+	if err := guard.Check(ctx, touched, c.source.origin, c.target.origin); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -181,20 +180,4 @@ func (c *Comparison) writeFiles(
 		}
 	}
 	return written, nil
-}
-
-// reads names the side, if any, that is the file at path.
-func (s *sides) reads(path string) compare.Side {
-	file, err := os.Stat(path)
-	for _, name := range rowsql.BothSides {
-		for _, pattern := range s.on(name).origin.Paths {
-			matches, _ := filepath.Glob(pattern)
-			for _, read := range append(matches, pattern, filepath.Join(pattern, filepath.Base(path))) {
-				if other, otherErr := os.Stat(read); err == nil && otherErr == nil && os.SameFile(file, other) {
-					return name
-				}
-			}
-		}
-	}
-	return ""
 }

@@ -137,8 +137,7 @@ func (s *sides) cannotRead(name compare.Side, err error) error {
 	if config, ok := errors.AsType[*compare.ConfigError](err); ok {
 		return config
 	}
-	return &compare.ConnectorError{
-		Side:    name,
-		Message: s.redact(fmt.Sprintf("cannot read %s: %s", s.label(name), s.Engine.Explain(err))),
-	}
+	fault := s.connectorErrorf("cannot read %s: %w", s.label(name), s.Engine.Explained(err))
+	fault.Side = name
+	return fault
 }

@@ -110,7 +110,7 @@ func (s *server) mayRepeatKeys(plan compare.Plan) (names []compare.Side) {
 	return names
 }
 
-var errTablesChanged = &compare.ConnectorError{Message: "the tables changed while they were being compared; try again"}
+var errTablesChanged = compare.ConnectorErrorf("the tables changed while they were being compared; try again")
 
 func (s *server) tally(ctx context.Context, c *Comparison) error {
 	const totals, perColumn = 5, 3
@@ -171,9 +171,7 @@ func (s *server) failed(purpose string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &compare.ConnectorError{
-		Message: s.redact(fmt.Sprintf("%s failed on %s: %v", purpose, s.source.origin.Connection, err)),
-	}
+	return s.connectorErrorf("%s failed on %s: %w", purpose, s.source.origin.Connection, err)
 }
 
 func (s *server) describe(c *Comparison) compare.Execution {

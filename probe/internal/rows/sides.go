@@ -8,6 +8,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/model/redact"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/rowsql"
@@ -32,7 +33,7 @@ type side struct {
 func openSides(ctx context.Context, config compare.Config, opts Options) (*sides, error) {
 	engine, err := embedded.Open(ctx, embedded.Options{MemoryLimit: opts.MemoryLimit})
 	if err != nil {
-		fault := &compare.ConnectorError{Message: "cannot start the row engine: " + err.Error()}
+		fault := compare.ConnectorErrorf("cannot start the row engine: %w", redact.NoValues(err))
 		return nil, cmp.Or[error](ctx.Err(), fault)
 	}
 	return &sides{
@@ -76,6 +77,13 @@ func (s *sides) redact(text string) string {
 	return s.source.origin.Redact(s.target.origin.Redact(text))
 }
 
+// connectorErrorf is [compare.ConnectorErrorf] with no secret of either side.
+func (s *sides) connectorErrorf(format string, args ...any) *compare.ConnectorError {
+	fault := compare.ConnectorErrorf(format, args...)
+	fault.Message, fault.ValueFree = s.redact(fault.Message), s.redact(fault.ValueFree)
+	return fault
+}
+
 // label names a side in a message.
 func (s *sides) label(name compare.Side) string {
 	if source := s.on(name).name; source != "" {
@@ -97,7 +105,7 @@ func (s *sides) failure(ctx context.Context, err error) error {
 	case errors.As(err, &config), errors.As(err, &integrity), errors.As(err, &connector):
 		return err
 	}
-	return &compare.ConnectorError{Message: s.redact("the comparison could not finish: " + s.Engine.Explain(err))}
+	return s.connectorErrorf("the comparison could not finish: %w", s.Engine.Explained(err))
 }
 
 // resolve plans a comparison of the sides' columns.

@@ -38,6 +38,11 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 		})
 	}
 	running.Wait()
+	if opts.KeepRows == 0 {
+		for _, checked := range r.Sources {
+			HideFaultValues(checked.Entries)
+		}
+	}
 	// One at a time, and after the probes, because each takes every core.
 	for _, path := range project.Comparisons {
 		r.Rows = append(r.Rows, a.checkComparison(ctx, project, path, opts))
@@ -53,8 +58,8 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 	case !project.Empty():
 		return report.Report{}, fmt.Errorf("nothing to check: %s holds no entry and no declared table", project.Root)
 	}
-	return report.Report{}, fmt.Errorf("nothing to check. Looked for:\n  %s\n"+
-		"Start with `driftline record NAME SOURCE`, or see `driftline demo`", strings.Join(project.Searched, "\n  "))
+	return report.Report{}, fmt.Errorf("nothing to check. Looked for:\n    %s\n"+
+		"  Start with `driftline record NAME SOURCE`, or see `driftline demo`", strings.Join(project.Searched, "\n    "))
 }
 
 // checkCatalogs sweeps all the catalogs at once, so that a source they share is probed once.

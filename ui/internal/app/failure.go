@@ -2,11 +2,10 @@ package app
 
 import (
 	"errors"
-	"fmt"
-	"regexp"
-	"strings"
 
+	"driftline/model"
 	"driftline/model/compare"
+	"driftline/model/redact"
 	"driftline/model/report"
 )
 
@@ -24,20 +23,16 @@ func FailureOf(err error) *report.Failure {
 // FailureWithoutValues is [FailureOf] for where no value from the data may be shown.
 func FailureWithoutValues(err error) *report.Failure {
 	failure := FailureOf(err)
-	if integrity, ok := errors.AsType[*compare.DataIntegrityError](err); ok {
-		failure.Message = fmt.Sprintf("%d rows of the %s repeat a key, or hold a value that a rule cannot convert, "+
-			"in %q; `driftline run` shows which",
-			integrity.Rows, integrity.Side, integrity.Columns)
-	} else if failure.Type == "ConnectorError" {
-		failure.Message = WithoutValues(failure.Message)
-	}
+	failure.Message = redact.WithoutValues(err)
 	return failure
 }
 
-var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\B'.*'\B`)
-
-// WithoutValues drops what a reader's error may quote of the data.
-func WithoutValues(message string) string {
-	message, _, _ = strings.Cut(message, "\n")
-	return quotedText.ReplaceAllString(message, "[value hidden]")
+// HideFaultValues takes out of the entries' faults what a reader may have quoted of the data.
+func HideFaultValues(entries []model.CheckedEntry) {
+	for _, entry := range entries {
+		for i := range entry.Judgements {
+			live := &entry.Judgements[i].Live
+			live.Fault = live.Fault.WithoutValues()
+		}
+	}
 }

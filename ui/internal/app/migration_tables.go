@@ -11,6 +11,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/model/redact"
 )
 
 // Databases holds the tables of a migration's two sides, by their names in reports.
@@ -36,7 +37,7 @@ func (a *App) tablesByName(
 ) (map[string]model.Table, error) {
 	tables, err := a.prober.Tables(ctx, database)
 	if err != nil {
-		return nil, &compare.ConnectorError{Message: fmt.Sprintf("cannot list the tables of %s: %v", database, err)}
+		return nil, compare.ConnectorErrorf("cannot list the tables of %s: %w", database, redact.NoValues(err))
 	}
 	byName := map[string]model.Table{}
 	for _, table := range tables {

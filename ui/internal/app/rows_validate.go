@@ -10,6 +10,7 @@ import (
 
 	"driftline/catalog"
 	"driftline/model/compare"
+	"driftline/model/redact"
 	"driftline/probe"
 )
 
@@ -18,6 +19,8 @@ type ValidateOptions struct {
 	catalog.ComparisonOptions
 	// Schemas also reads both sides' columns, and never their rows.
 	Schemas bool
+	// HideValues keeps what a reader may quote of the data out of the errors.
+	HideValues bool
 	// Log, if set, is told of that read.
 	Log *slog.Logger
 }
@@ -54,12 +57,13 @@ func (a *App) ValidateComparison(ctx context.Context, path string, opts Validate
 		v.warn("a run may not honour this setting:", fault)
 	}
 	if opts.Schemas {
-		a.checkSchemas(ctx, &v, cmp.Or(opts.Log, slog.New(slog.DiscardHandler)))
+		a.checkSchemas(ctx, &v, opts)
 	}
 	return v, ctx.Err()
 }
 
-func (a *App) checkSchemas(ctx context.Context, v *Validation, log *slog.Logger) {
+func (a *App) checkSchemas(ctx context.Context, v *Validation, opts ValidateOptions) {
+	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	config := v.file.Config
 	switch {
 	case len(v.Errors) > 0:
@@ -73,6 +77,9 @@ func (a *App) checkSchemas(ctx context.Context, v *Validation, log *slog.Logger)
 	plan, err := a.prober.PlanComparison(ctx, config)
 	log.InfoContext(ctx, fmt.Sprintf("reading the columns of %s and %s took %.3f s",
 		config.Source, config.Target, time.Since(start).Seconds()))
+	if _, inSettings := errors.AsType[*compare.ConfigError](err); err != nil && !inSettings && opts.HideValues {
+		err = errors.New(redact.WithoutValues(err))
+	}
 	if err != nil {
 		v.fail(err)
 		return

@@ -87,10 +87,3 @@ func (c *call) failure(err error) error {
 	}
 	return errors.New(failure.Type + ": " + c.mask.text(failure.Message))
 }
-
-func (c *call) withoutValues(message string) string {
-	if c.AllowRowValues {
-		return message
-	}
-	return app.WithoutValues(message)
-}

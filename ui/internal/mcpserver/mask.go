@@ -5,27 +5,24 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"driftline/model/redact"
 )
 
-// A mask holds the values of the variables that a project's files refer to,
-// longest first. An agent that can edit such a file could otherwise read any variable back from an error.
-type mask []string
-
-// shortestMasked leaves out values such as "1", which would garble every answer.
-const shortestMasked = 4
+// A mask hides the values of the variables that a project's files refer to.
+// An agent that can edit such a file could otherwise read any variable back from an error.
+type mask map[string]string
 
 var (
 	variableReference = regexp.MustCompile(`\$\{(?:ENV:)?([A-Za-z_]\w*)`)
 	jsonString        = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 )
 
-func (m *mask) addVariablesOf(path string) {
+func (m mask) addVariablesOf(path string) {
 	const largestProjectFile = 16 << 20
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return // its loader says so
@@ -38,19 +35,13 @@ func (m *mask) addVariablesOf(path string) {
 	text, _ := io.ReadAll(transform.NewReader(io.LimitReader(file, largestProjectFile),
 		unicode.BOMOverride(transform.Nop)))
 	for _, match := range variableReference.FindAllSubmatch(text, -1) {
-		if value := os.Getenv(string(match[1])); len(value) >= shortestMasked && !slices.Contains(*m, value) {
-			*m = append(*m, value)
+		if value := os.Getenv(string(match[1])); len(value) >= redact.ShortestSecret {
+			m[value] = redact.Mask
 		}
 	}
-	slices.SortStableFunc(*m, func(a, b string) int { return len(b) - len(a) })
 }
 
-func (m mask) text(text string) string {
-	for _, value := range m {
-		text = strings.ReplaceAll(text, value, "***")
-	}
-	return text
-}
+func (m mask) text(text string) string { return redact.Replace(text, m) }
 
 // json masks each string in a document, except the keys that its schema fixes.
 func (m mask) json(document []byte, schema *jsonschema.Schema) []byte {

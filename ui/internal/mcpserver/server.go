@@ -90,7 +90,7 @@ func addTool[In any](s *server, t tool, handle func(*call, In) (any, error)) {
 	mcp.AddTool(s.mcp, described, func(
 		ctx context.Context, _ *mcp.CallToolRequest, in In,
 	) (*mcp.CallToolResult, any, error) {
-		c := &call{server: s, ctx: probe.Confine(probe.GuardOutputs(ctx), s.Roots...)}
+		c := &call{server: s, ctx: probe.Confine(probe.GuardOutputs(ctx), s.Roots...), mask: mask{}}
 		if t.showsValues && !s.AllowRowValues {
 			return nil, nil, c.failure(refuse("%s returns values from the data, "+
 				"and this server was started without --allow-row-values", t.name))

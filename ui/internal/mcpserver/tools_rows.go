@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"encoding/json"
 	"reflect"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -83,6 +82,7 @@ func (c *call) validateConfig(args validateArgs) (any, error) {
 	}
 	opts := app.ValidateOptions{
 		Schemas:           args.Schemas,
+		HideValues:        !c.AllowRowValues,
 		ComparisonOptions: catalog.ComparisonOptions{AllowMissingEnv: args.AllowMissingEnv},
 	}
 	if file, unusable := catalog.ReadComparison(path, opts.ComparisonOptions); unusable == nil && args.Schemas {
@@ -96,11 +96,6 @@ func (c *call) validateConfig(args validateArgs) (any, error) {
 		}
 	}
 	found, err := c.app.ValidateComparison(c.ctx, path, opts)
-	for _, finding := range found.Errors {
-		if strings.HasPrefix(finding.Message, "cannot read ") {
-			finding.Message = c.withoutValues(finding.Message)
-		}
-	}
 	return console.ValidationDocument(path, found.Errors, found.Warnings), err
 }
 

@@ -67,16 +67,8 @@ func (c *call) checkSources(args sourcesArgs) (any, error) {
 		}
 	}
 	checked, err := c.app.CheckEntries(c.ctx, entries, nil)
-	for _, entry := range checked {
-		for i, judgement := range entry.Judgements {
-			if fault := judgement.Live.Fault; fault != nil && fault.Class == "ReadError" {
-				entry.Judgements[i].Live.Fault = &model.Fault{
-					Verdict: fault.Verdict,
-					Class:   fault.Class,
-					Message: c.withoutValues(fault.Message),
-				}
-			}
-		}
+	if !c.AllowRowValues {
+		app.HideFaultValues(checked)
 	}
 	return console.SourcesDocument(checked), err
 }

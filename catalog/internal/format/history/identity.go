@@ -39,7 +39,7 @@ func (n namer) absolute(path string) string {
 
 func (n namer) name(source model.Source) string {
 	if source.Connection.Engine.Traits().IsFile {
-		return n.absolute(source.Connection.Params["database"]) + "#" + source.Name()
+		return n.absolute(model.PublicPath(source.Connection.Params["database"])) + "#" + source.Name()
 	}
 	source.Paths = slices.Clone(source.Paths)
 	for i, path := range source.Paths {

@@ -10,6 +10,7 @@ import (
 	"driftline/catalog/internal/syntax/form"
 	"driftline/catalog/internal/syntax/yaml11"
 	"driftline/model"
+	"driftline/model/redact"
 )
 
 // A Block is a source block as it is written, with its references unexpanded.
@@ -90,31 +91,10 @@ func hasLiteralSecret(key string, value yaml11.Value) bool {
 	case string:
 		// What is left when every variable is unset is what the text itself holds.
 		written, _ := Env{Lookup: func(string) (string, bool) { return "", true }}.expand(data)
-		return model.IsSecret(key) && written != "" || urlHoldsSecret(written)
+		isLocator := key != "query" && key != "where" && redact.Path(written) != written
+		return redact.IsSecretName(key) && written != "" || isLocator && len(redact.Secrets(written)) > 0
 	}
 	return false
-}
-
-func urlHoldsSecret(text string) bool {
-	scheme, rest, isURL := cutScheme(text)
-	if !isURL || scheme == "sqlite" || scheme == "file" {
-		return false
-	}
-	if at := strings.LastIndex(rest, "@"); at >= 0 {
-		user, password, _ := strings.Cut(rest[:at], ":")
-		// On the web, a lone user is how a token is given.
-		if password != "" && !regexp.MustCompile(`^\d+/`).MatchString(password) ||
-			user != "" && strings.HasPrefix(scheme, "http") && !strings.Contains(user, "/") {
-			return true
-		}
-	}
-	_, query, _ := strings.Cut(rest, "?")
-	return slices.ContainsFunc(strings.Split(query, "&"), func(setting string) bool {
-		name, value, _ := strings.Cut(setting, "=")
-		isFileName := name == "sslkey" || name == "passfile"
-		return value != "" && !isFileName &&
-			(model.IsSecret(name) || slices.Contains([]string{"sig", "jwt", "code"}, strings.ToLower(name)))
-	})
 }
 
 func (b Block) text(key string) string {

@@ -109,5 +109,6 @@ func finishDuckDB(b *builder, c form.Cursor) {
 	if token := c.Key("motherduck_token"); token.IsSet() {
 		token.Fail("is for an md: database, not a file")
 	}
+	b.refuseConnectionString(c.Key("database"))
 	b.setParam("database", b.localPath(b.location))
 }

@@ -61,6 +61,7 @@ func finishFile(b *builder, c form.Cursor) {
 		}
 	}
 	delete(b.Options, "storage_options")
+	b.refuseConnectionString(c.Key("path"))
 	b.setPath()
 	if b.Format != "" {
 		return
@@ -93,7 +94,17 @@ func lakeFields(format model.Format, stateKey string) func(*builder) form.Fields
 	}
 }
 
-func finishLake(b *builder, _ form.Cursor) { b.setPath() }
+func finishLake(b *builder, c form.Cursor) {
+	b.refuseConnectionString(c.Key("table_uri"))
+	b.setPath()
+}
+
+// refuseConnectionString keeps a mistyped URL from being printed as the name of a missing file.
+func (b *builder) refuseConnectionString(c form.Cursor) {
+	if _, _, isURL := cutScheme(b.location); !isURL && b.env.isConnectionString(b.location) {
+		c.Fail("names no file, and looks like a server's address with a password; a server is named by a URL")
+	}
+}
 
 // setPath makes the location the source's path, and a URL's store its connection.
 func (b *builder) setPath() {

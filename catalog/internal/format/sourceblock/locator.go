@@ -1,6 +1,7 @@
 package sourceblock
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"driftline/model"
+	"driftline/model/redact"
 )
 
 // A Locator is a source as the command line names it: a path, folder, glob or
@@ -36,20 +38,7 @@ func Parse(text string, env Env) (Locator, error) {
 
 // Display returns a locator without its credentials or the defaults of its references.
 func Display(text string) string {
-	text = reference.ReplaceAllStringFunc(text, func(match string) string {
-		if name, _, hasDefault := strings.Cut(match, ":-"); hasDefault {
-			return name + "}"
-		}
-		return match
-	})
-	scheme, rest, isURL := strings.Cut(text, "://")
-	if isURL && strings.Contains(rest, "@") {
-		return model.PublicPath(scheme + "://" + rest[strings.LastIndex(rest, "@")+1:])
-	}
-	if text == "" {
-		return "the source"
-	}
-	return model.PublicPath(text)
+	return redact.OneLine(redact.Locator(cmp.Or(text, "the source")))
 }
 
 func parse(text string, env Env) (Locator, error) {
@@ -63,7 +52,9 @@ func parse(text string, env Env) (Locator, error) {
 	}
 	scheme, _, isURL := cutScheme(place)
 	switch {
-	case !isURL && model.PublicPath(place) != place:
+	case model.IsMotherDuck(place) && !env.exists(place):
+		return Locator{}, errors.New("driftline has no driver for MotherDuck")
+	case !isURL && env.isConnectionString(place):
 		return Locator{}, errors.New("a server is named by a URL, as in 'postgres://app:${DB_PASSWORD}@db/shop#orders'")
 	case isURL && model.EngineOfScheme(scheme) != "":
 		return databaseLocator(Block{}.with("type", "database").with("uri", written), fragment, env)
@@ -89,13 +80,22 @@ func parse(text string, env Env) (Locator, error) {
 	return fileLocator(written, b.Paths[0], fragment, env)
 }
 
+func (env Env) exists(path string) bool {
+	_, err := os.Stat((&builder{env: env}).localPath(path))
+	return err == nil
+}
+
+// isConnectionString reports whether what would be read as a path spells out a password, and names no file.
+func (env Env) isConnectionString(path string) bool {
+	return (redact.Path(path) != path || len(redact.Secrets(path)) > 0) && !env.exists(path)
+}
+
 // splitFragment cuts a locator at its "#". A file's own name may hold one, so
 // the longest start that exists is the file. Otherwise it is the last "#" outside quotes.
 func splitFragment(text string, env Env) (place, fragment string) {
 	exists := func(written string) bool {
 		path, _ := env.expand(written)
-		_, err := os.Stat((&builder{env: env}).localPath(path))
-		return err == nil
+		return env.exists(path)
 	}
 	masked := maskReferences(text)
 	if !strings.Contains(masked, "#") || exists(text) {

@@ -1,7 +1,6 @@
 package veridelta
 
 import (
-	"fmt"
 	"slices"
 
 	"driftline/model/compare"
@@ -22,10 +21,10 @@ func (f File) CheckPair() error {
 		return f.pairError("set it on both sides to compare inside the database, or on neither to compare here",
 			side, "pushdown")
 	case (source.Pushdown || target.Pushdown) && !sameConnection:
-		return &compare.ConnectorError{Message: fmt.Sprintf(
+		return compare.ConnectorErrorf(
 			"pushdown needs two tables on one connection, and the blocks of %s and %s differ in more than table; "+
 				"remove pushdown to compare them here",
-			source, target)}
+			source, target)
 	case (source.Pushdown || traits.IsWarehouse) && sameConnection && slices.Equal(source.Table, target.Table):
 		return f.pairError("is the same table as the source's, so the comparison could never fail", "target", "table")
 	}

@@ -2,10 +2,10 @@ package files
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"driftline/model"
+	"driftline/model/redact"
 	"driftline/probe/internal/backend/files/store"
 )
 
@@ -41,5 +41,5 @@ func (in input) blame(err error) error {
 	if err == nil || strings.Contains(err.Error(), in.name()+":") {
 		return err
 	}
-	return fmt.Errorf("%s: %w", in.name(), err)
+	return redact.Errorf("%s: %w", in.name(), err)
 }

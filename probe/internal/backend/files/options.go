@@ -121,5 +121,5 @@ func (o *options) err() error {
 	if faults == nil {
 		return nil
 	}
-	return &compare.ConfigError{Message: strings.Join(faults, "\n")}
+	return &compare.ConfigError{Message: strings.Join(faults, "\n  ")}
 }

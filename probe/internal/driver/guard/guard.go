@@ -4,13 +4,13 @@ package guard
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"sync"
 
 	"driftline/model"
+	"driftline/model/redact"
 )
 
 type ledgerKey struct{}
@@ -78,9 +78,9 @@ func isStream(path string) bool {
 
 func refusal(out output, source string) error {
 	if out.info != nil {
-		return fmt.Errorf("%s belongs to the source %s, which is never written to; choose another place",
+		return redact.Errorf("%s belongs to the source %s, which is never written to; choose another place",
 			out.written, source)
 	}
-	return fmt.Errorf("%s would become part of the source %s, which is never written to; choose a place outside it",
+	return redact.Errorf("%s would become part of the source %s, which is never written to; choose a place outside it",
 		out.written, source)
 }

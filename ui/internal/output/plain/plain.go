@@ -3,6 +3,7 @@ package plain
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,7 +11,26 @@ import (
 
 // Escape spells out control, bidirectional, zero-width and invalid characters, and those
 // that pass for a space, as in \x1b and \u00a0, so that text can neither drive a terminal nor hide.
-func Escape(text string) string {
+// It also breaks what a CI runner would take for a command, such as ::error::.
+func Escape(text string) string { return disarmCommands(escapeHidden(text)) }
+
+// GitHub's runner obeys "::name::" after any indent, and "##[name]" anywhere in a line. Azure's obeys "##vso[name]".
+var (
+	startsCommand  = regexp.MustCompile(`^( *):(:[A-Za-z][A-Za-z-]+(?: |::|:?$))`)
+	inlineCommands = strings.NewReplacer("##[", `#\x23[`, "##vso[", `#\x23vso[`)
+)
+
+func disarmCommands(text string) string {
+	if strings.Contains(text, "::") {
+		text = startsCommand.ReplaceAllString(text, `$1\x3a$2`)
+	}
+	if strings.Contains(text, "##") {
+		text = inlineCommands.Replace(text)
+	}
+	return text
+}
+
+func escapeHidden(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, isHidden) {
 		return text
 	}
