@@ -54,7 +54,7 @@ func (d *rowsDiff) exploreOne(cmd *cobra.Command, a *app.App, config compare.Con
 	} else if err == nil && result.Error != nil {
 		err = errors.New(result.Error.Message)
 	} else if err == nil {
-		err = console.RowsText(cmd.OutOrStdout(), *result.Summary, result.TopColumns)
+		err = console.ComparisonText(cmd.OutOrStdout(), result)
 	}
 	if err != nil {
 		return d.fail(cmd, err)

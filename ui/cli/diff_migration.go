@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +13,7 @@ import (
 	"driftline/probe"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/saved"
 )
 
 // singleFlags make sense for one comparison only.
@@ -51,7 +51,7 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}
 	if err == nil && d.asJSON { // last, so that an error takes its place
-		err = console.WriteJSON(cmd.OutOrStdout(), console.MigrationDocument(migration))
+		err = saved.WriteMigration(cmd.OutOrStdout(), migration, 0)
 	}
 	if err != nil {
 		return d.fail(cmd, err)
@@ -72,10 +72,7 @@ func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, plan app.Migrat
 		return migration, err
 	}
 	console.MigrationEvidence(d.notes(cmd), migration)
-	written, err := d.reports.write(cmd, report.Report{
-		Rows: slices.Concat(migration.Tables, app.OneSidedTables(migration)),
-		At:   start,
-	})
+	written, err := d.reports.write(cmd, report.Report{Migrations: []report.Migration{migration}, At: start})
 	d.noteWritten(cmd, written...)
 	return migration, err
 }

@@ -101,7 +101,7 @@ func configOf(source, target string, keys []string) (config compare.Config, err 
 func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
 	summary, err := r.compareAndWrite(cmd, config)
 	if err == nil && r.asJSON { // last, so that an error takes its place
-		err = console.WriteJSON(cmd.OutOrStdout(), console.RowsDocument(summary, config.ReportTopColumnsLimit))
+		err = console.WriteJSON(cmd.OutOrStdout(), console.ComparisonDocument(app.ResultOf(r.config, config, summary)))
 	}
 	if err != nil {
 		return r.fail(cmd, err)
@@ -124,12 +124,15 @@ func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (co
 	defer comparison.Close()
 
 	summary := comparison.Summary()
-	if !r.asJSON {
-		if err := console.RowsText(cmd.OutOrStdout(), summary, config.ReportTopColumnsLimit); err != nil {
+	if r.asJSON {
+		console.RowsEvidence(r.notes(cmd), summary)
+	} else {
+		result := app.ResultOf(r.config, config, summary)
+		if err := console.ComparisonText(cmd.OutOrStdout(), result); err != nil {
 			return summary, err
 		}
+		console.ComparisonEvidence(r.notes(cmd), result)
 	}
-	console.RowsEvidence(r.notes(cmd), summary)
 	if r.saveBaseline != "" {
 		r.noteWritten(cmd, r.saveBaseline)
 	}

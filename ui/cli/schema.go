@@ -13,7 +13,7 @@ import (
 )
 
 func newSchemaCommand() *cobra.Command {
-	known := append(console.RowsSchemaNames(), "baseline", "check")
+	known := append(console.RowsSchemaNames(), "migration", "baseline", "check")
 	names := strings.Join(known, ", ")
 	return withFlagPrefixes(&cobra.Command{
 		Use:     "schema [NAME]",
@@ -35,6 +35,8 @@ func newSchemaCommand() *cobra.Command {
 				schema = catalog.BaselineSchema()
 			case args[0] == "check":
 				schema = saved.Schema()
+			case args[0] == "migration":
+				schema = saved.MigrationSchema()
 			default:
 				schema = console.RowsSchema(args[0])
 			}

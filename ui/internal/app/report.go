@@ -18,6 +18,13 @@ func ComparisonOf(path string, config compare.Config) report.Comparison {
 	}
 }
 
+// ResultOf is [ComparisonOf] a configuration that has run.
+func ResultOf(path string, config compare.Config, summary compare.Summary) report.Comparison {
+	result := ComparisonOf(path, config)
+	result.Summary = &summary
+	return result
+}
+
 // FirstRows returns the first changed rows of a comparison, and then as many as others of the added and of the removed.
 func FirstRows(ctx context.Context, comparison *probe.Comparison, changed, others int) (rows []compare.Row, _ error) {
 	for _, kind := range []compare.RowKind{compare.Changed, compare.Added, compare.Removed} {

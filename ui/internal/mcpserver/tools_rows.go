@@ -120,9 +120,8 @@ func (c *call) runComparison(args configArgs) (any, error) {
 	}
 	defer comparison.Close()
 	written, err := app.WriteDiscrepancies(c.ctx, comparison, config.Settings)
-	answer := runAnswer{
-		"match", 0, console.RowsDocument(comparison.Summary(), config.ReportTopColumnsLimit), len(written) > 0,
-	}
+	result := app.ResultOf(args.Path, config, comparison.Summary())
+	answer := runAnswer{"match", 0, console.ComparisonDocument(result), len(written) > 0}
 	if !answer.IsMatch {
 		answer.Verdict, answer.ExitCode = "drift", 1
 	}

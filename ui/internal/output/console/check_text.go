@@ -2,6 +2,7 @@ package console
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -45,12 +46,31 @@ func CheckText(w io.Writer, r report.Report) error {
 				fmt.Fprintln(out, "not run; --rows compares them")
 				return
 			}
-			fmt.Fprintln(out, rowsSummary(*c.Summary, c.TopColumns, plain.Escape))
-			RowsEvidence(out, *c.Summary)
+			fmt.Fprintln(out, checkedSummary(c))
+			ComparisonEvidence(out, c)
+		})
+	}
+	for _, m := range r.Migrations {
+		section("Migration", cmp.Or(m.Path, m.Source+" -> "+m.Target), "", func() {
+			_ = MigrationText(out, m)
+			MigrationEvidence(out, m)
 		})
 	}
 	fmt.Fprintln(out, checkOutcome(r))
 	return out.Flush()
+}
+
+// checkedSummary is a comparison's summary in a report of our own, which calls nothing perfect that has a caveat.
+func checkedSummary(c report.Comparison) string {
+	s := *c.Summary
+	if c.OwnLayout {
+		return ownSummary(s, c.TopColumns)
+	}
+	status := VerideltaStatus(s)
+	if status == perfectStatus {
+		status = Status(s)
+	}
+	return verideltaSummary(s, status, c.TopColumns, plain.Escape)
 }
 
 var stateWords = Members[report.State]{

@@ -1,21 +1,26 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/plain"
 )
 
 // What a terminal is shown of a long list or value.
 const (
-	mostNamesShown = 20
-	mostCellsShown = 4
-	widestValue    = 48
+	mostNamesShown  = 20
+	mostCellsShown  = 4
+	mostValuesShown = 8
+	widestValue     = 48
 )
 
 // RowsWarnings lists what makes a verdict less than it seems.
@@ -30,33 +35,62 @@ func RowsWarnings(s compare.Summary) []string {
 	return warnings
 }
 
-// RowsEvidence prints what the summary does not say: a few differing rows, the
-// columns that were left out, and warnings.
+// RowsEvidence prints what Veridelta's summary does not say: a few differing rows, causes, caveats and advice.
 func RowsEvidence(w io.Writer, s compare.Summary) {
+	if s.KeyChoice != "" || len(s.Keys) == 0 {
+		sayLine(w, "Key: %s", KeyWords(s))
+	}
+	if repeated := RepeatedKeyWords(s); repeated != "" {
+		sayLine(w, "Repeated keys: %s", repeated)
+	}
+	writeExamples(w, s)
+	for _, cause := range s.Causes {
+		sayLine(w, "Cause: %s", CauseLine(cause))
+	}
+	for _, c := range caveat.Of(s).Without(caveat.Lossy).Abridged(mostCaveatsShown) { // the advice has those
+		sayLine(w, "%s", c)
+	}
+	WriteRemarks(w, s)
+}
+
+// ComparisonEvidence prints what [ComparisonText] does not say.
+func ComparisonEvidence(w io.Writer, c report.Comparison) {
+	if !c.OwnLayout {
+		RowsEvidence(w, *c.Summary)
+		return
+	}
+	writeExamples(w, *c.Summary)
+	WriteRemarks(w, *c.Summary)
+}
+
+func writeExamples(w io.Writer, s compare.Summary) {
 	if len(s.Examples) > 0 {
 		sayLine(w, "Differing rows, %d of %s (source -> target):", len(s.Examples), humanize.Comma(s.TotalMismatches()))
 	}
 	if s.Pushdown && len(s.Examples) == 0 && s.Changed > 0 {
-		sayLine(w, "No rows are shown, because pushdown leaves them in the database; "+
-			"pushdown_sample_rows fetches some.")
+		sayLine(w, "%s", NoRowsUnderPushdown)
 	}
 	for _, row := range s.Examples {
-		sayLine(w, "  %-7s  %s", row.Kind, exampleRow(s.Keys, row))
+		sayLine(w, "  %-7s  %s", row.Kind, exampleRow(s, row))
 	}
-	for _, left := range []struct {
-		why   string
-		names []string
-	}{{"only in the source", s.SourceOnly}, {"only in the target", s.TargetOnly}, {"ignored by a rule", s.Ignored}} {
-		if len(left.names) > 0 {
-			sayLine(w, "Not compared, %s: %s", left.why, nameList(left.names))
-		}
-	}
+}
+
+// NoRowsUnderPushdown says why a comparison that ran in its database shows no row.
+const NoRowsUnderPushdown = "No rows are shown, because pushdown leaves them in the database; " +
+	"pushdown_sample_rows fetches some."
+
+// WriteRemarks prints a line for each note, hint and warning.
+func WriteRemarks(w io.Writer, s compare.Summary) {
 	if len(s.Columns) == 0 {
 		sayLine(w, "Only the keys were compared.")
 	}
 	for _, note := range s.Notes {
 		sayLine(w, "Note: %s", note)
 	}
+	writeAdvice(w, s)
+}
+
+func writeAdvice(w io.Writer, s compare.Summary) {
 	for _, column := range s.Columns {
 		if column.Hint != "" {
 			sayLine(w, "Hint: no value of %s matches, and it is %s in the source and %s in the target: %s",
@@ -96,15 +130,26 @@ func keyText(names []string, key []compare.Value) string {
 	return strings.Join(parts, ", ")
 }
 
-func exampleRow(keys []string, row compare.Row) string {
-	var changes []string
+// exampleRow spells a row's key and what changed or, where a key does not tell which row it is, its values.
+func exampleRow(s compare.Summary, row compare.Row) string {
+	hasNull := slices.ContainsFunc(row.Key, func(key compare.Value) bool { return key.Null })
+	keyTells := len(s.Keys) > 0 && !hasNull && s.RepeatedKeys == compare.RepeatedKeys{}
+	var parts []string
+	separator, most := "; ", mostCellsShown
+	if row.Kind != compare.Changed {
+		separator, most = ", ", mostValuesShown
+	}
 	for _, cell := range row.Cells {
-		if cell.Differs {
-			changes = append(changes, changeText(cell))
+		value := cmp.Or(cell.Source, cell.Target)
+		switch {
+		case cell.Differs:
+			parts = append(parts, changeText(cell))
+		case row.Kind != compare.Changed && !keyTells && value != nil:
+			parts = append(parts, plain.Name(cell.Column)+"="+excerpt(*value, 0))
 		}
 	}
-	shown := joinWithRest(changes[:min(len(changes), mostCellsShown)], len(changes), "; ")
-	return strings.TrimSpace(keyText(keys, row.Key) + "  " + shown)
+	shown := joinWithRest(parts[:min(len(parts), most)], len(parts), separator)
+	return strings.TrimSpace(keyText(s.Keys, row.Key) + "  " + shown)
 }
 
 func changeText(cell compare.Cell) string {

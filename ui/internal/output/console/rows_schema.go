@@ -14,7 +14,6 @@ var rowsDocuments = Members[reflect.Type]{
 	{"validate", reflect.TypeFor[ValidationJSON]()},
 	{"crosswalk", reflect.TypeFor[[]ValueMapJSON]()},
 	{"suggest", reflect.TypeFor[[]SuggestionJSON]()},
-	{"migration", reflect.TypeFor[MigrationJSON]()},
 	{"error", reflect.TypeFor[ErrorJSON]()},
 }
 
@@ -70,7 +69,9 @@ func neverNullLists(schema *jsonschema.Schema) {
 		schema.Type, schema.Types = "array", nil
 		neverNullLists(schema.Items)
 	}
-	for _, property := range schema.Properties {
-		neverNullLists(property)
+	for key, property := range schema.Properties {
+		if key != "detail" { // it is the engine's own value
+			neverNullLists(property)
+		}
 	}
 }

@@ -15,19 +15,19 @@ import (
 
 // RowsText prints a summary in Veridelta's layout, listing at most topColumns columns.
 func RowsText(w io.Writer, s compare.Summary, topColumns int) error {
-	_, err := fmt.Fprintf(w, "\n%s\n", rowsSummary(s, topColumns, plain.Escape))
+	_, err := fmt.Fprintf(w, "\n%s\n", verideltaSummary(s, VerideltaStatus(s), topColumns, plain.Escape))
 	return err
 }
 
-// RowsStatus words the verdict of a comparison.
-func RowsStatus(s compare.Summary) string {
+// VerideltaStatus words a verdict as Veridelta does, for which a match is perfect whatever was left out.
+func VerideltaStatus(s compare.Summary) string {
 	switch {
+	case !s.IsMatch():
+		return "FAILED"
 	case s.IsPerfectMatch():
-		return "PASSED (Perfect Match)"
-	case s.IsMatch():
-		return "PASSED"
+		return perfectStatus
 	}
-	return "FAILED"
+	return "PASSED"
 }
 
 // DriftingColumns lists the columns that differ, worst first and otherwise in source order.
@@ -41,8 +41,8 @@ func DriftingColumns(s compare.Summary) []compare.ColumnSummary {
 	return columns
 }
 
-// rowsSummary keeps Veridelta's title and labels, because scripts search for them.
-func rowsSummary(s compare.Summary, topColumns int, escape func(string) string) string {
+// verideltaSummary keeps Veridelta's title and labels, because scripts search for them.
+func verideltaSummary(s compare.Summary, status string, topColumns int, escape func(string) string) string {
 	const rule = "---------------------------\n"
 	var text strings.Builder
 	field := func(label, value string) { fmt.Fprintf(&text, "%-15s%s\n", label+":", value) }
@@ -51,7 +51,7 @@ func rowsSummary(s compare.Summary, topColumns int, escape func(string) string) 
 		shift = "-" + plain.Count(-s.VolumeShift(), "row")
 	}
 	text.WriteString("Veridelta Execution Summary\n===========================\n")
-	field("Status", RowsStatus(s))
+	field("Status", status)
 	field("Match Rate", pointed(s.MatchRate()).String()+"%")
 	field("Source Rows", humanize.Comma(s.SourceRows))
 	field("Target Rows", humanize.Comma(s.TargetRows))

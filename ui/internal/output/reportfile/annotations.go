@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"driftline/model/report"
+	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/plain"
 )
 
@@ -18,27 +19,59 @@ var (
 // Annotations spells each finding as a command of GitHub Actions, at the line
 // that declares what it is about. Paths start at checkout, unless that is "".
 func Annotations(r report.Report, checkout string) []byte {
-	var out bytes.Buffer
+	a := annotator{policy: r.Policy, checkout: checkout}
 	for _, s := range sectionsOf(r) {
-		for _, item := range s.Items {
-			for _, part := range item.Parts {
-				title := item.Name
-				if part.Heading != "" {
-					title += " / " + part.Heading
-				}
-				for _, f := range part.Findings {
-					level := "error"
-					if r.Policy.ExitCode(f.State) == 0 {
-						level = "warning"
-					}
-					fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", level, placeOf(f, checkout),
-						escapeProperty.Replace(plain.Escape(title)),
-						escapeData.Replace(plain.EscapeLines(strings.TrimSpace(f.Message+"\n"+part.Since))))
-				}
+		for _, it := range s.Items {
+			a.addFindings(it)
+			if s.Migration == nil {
+				a.addCaveats(it.Name, s.Path, it.Caveats)
 			}
 		}
+		if s.Migration != nil { // all together, as GitHub shows only ten of each level
+			a.addCaveats(s.Title(), s.Path, caveat.OfMigration(*s.Migration))
+		}
 	}
-	return out.Bytes()
+	return a.out.Bytes()
+}
+
+type annotator struct {
+	policy   report.Policy
+	checkout string
+	out      bytes.Buffer
+}
+
+func (a *annotator) add(level, title string, f finding) {
+	fmt.Fprintf(&a.out, "::%s %stitle=%s::%s\n", level, placeOf(f, a.checkout),
+		escapeProperty.Replace(plain.Escape(title)), escapeData.Replace(plain.EscapeLines(f.Message)))
+}
+
+func (a *annotator) addFindings(it item) {
+	for _, part := range it.Parts {
+		title := it.Name
+		if part.Heading != "" {
+			title += " / " + part.Heading
+		}
+		for _, f := range part.Findings {
+			level := "error"
+			if a.policy.ExitCode(f.State) == 0 {
+				level = "warning"
+			}
+			f.Message = strings.TrimSpace(f.Message + "\n" + part.Since)
+			a.add(level, title, f)
+		}
+	}
+}
+
+// addCaveats has one warning for what was lost, and one notice for all else that was not proved.
+func (a *annotator) addCaveats(title, file string, list caveat.List) {
+	const mostOfALabel = 10
+	add := func(level, what string, list caveat.List) {
+		if lines := caveatLines(list.Abridged(mostOfALabel)); len(lines) > 0 {
+			a.add(level, title+" / "+what, finding{Message: strings.Join(lines, "\n"), File: file})
+		}
+	}
+	add("warning", "structure lost", list.Only(caveat.Lost))
+	add("notice", "not proved", list.Without(caveat.Lost))
 }
 
 func placeOf(f finding, checkout string) string {

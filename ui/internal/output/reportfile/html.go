@@ -14,12 +14,15 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"driftline/model/report"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 )
 
 var (
 	//go:embed page.html
 	pageTemplate string
+	//go:embed signoff.html
+	signOffTemplate string
 	//go:embed page.css
 	pageStyle string
 	//go:embed page.js
@@ -35,6 +38,14 @@ var (
 	changeClasses = map[string]string{"-": "dropped", "+": "added", "~": "retyped", "^": "moved"}
 )
 
+// glosses explain the headings of a sign-off to a reader who did not run it.
+var glosses = map[string]string{
+	"Structure":     "How the target's columns, keys and constraints differ from the source's.",
+	"Not checked":   "The verdict says nothing about these.",
+	"Rules applied": "Differences that were let pass, and names and types that were taken for the same.",
+	"Notes":         "What was taken for granted in reading the tables.",
+}
+
 // HTML makes one page that needs no network, with at most maxRows rows in each table of rows.
 func HTML(r report.Report, maxRows int) ([]byte, error) {
 	page, err := template.New("page").Funcs(template.FuncMap{
@@ -48,8 +59,12 @@ func HTML(r report.Report, maxRows int) ([]byte, error) {
 				return !i.Fine() || i.Comparison != nil
 			})
 		},
-		"rows": func(c *report.Comparison) rowsView { return rowsViewOf(c, maxRows) },
-	}).Parse(pageTemplate)
+		"rows":    func(c *report.Comparison) rowsView { return rowsViewOf(c, maxRows) },
+		"signoff": func(n int, s section) map[string]any { return map[string]any{"N": n, "View": signOffViewOf(s)} },
+		"gloss":   func(heading string) string { return glosses[heading] },
+		"cause":   console.CauseWords,
+		"join":    strings.Join,
+	}).Parse(pageTemplate + signOffTemplate)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +72,7 @@ func HTML(r report.Report, maxRows int) ([]byte, error) {
 	scriptSum := sha256.Sum256([]byte(pageScript))
 	var out bytes.Buffer
 	err = page.Execute(&out, map[string]any{
-		"Verdict": verdictWord(r), "At": r.At.UTC(), "Policy": r.Policy, "Sections": sections,
+		"Verdict": verdictWord(r), "Reasons": reasonsOf(sections), "At": r.At.UTC(), "Policy": r.Policy, "Sections": sections,
 		"Counts": countStates(sections...),
 		"Style":  template.CSS(pageStyle), "Script": template.JS(pageScript),
 		// Even if some value escaped its place, it could neither run nor load anything.
@@ -65,4 +80,18 @@ func HTML(r report.Report, maxRows int) ([]byte, error) {
 			base64.StdEncoding.EncodeToString(scriptSum[:])),
 	})
 	return out.Bytes(), err
+}
+
+// reasonsOf says why a report of one comparison or migration passed or failed.
+func reasonsOf(sections []section) string {
+	var status string
+	switch {
+	case len(sections) != 1:
+	case sections[0].Migration != nil:
+		status = console.SignOffOf(*sections[0].Migration).Status
+	case sections[0].Depth == "Rows" && sections[0].Items[0].Comparison != nil:
+		status = console.Status(*sections[0].Items[0].Comparison.Summary)
+	}
+	_, reasons, _ := strings.Cut(strings.TrimSuffix(status, ")"), " (")
+	return reasons
 }

@@ -7,6 +7,7 @@ import (
 
 	"driftline/model/compare"
 	"driftline/model/report"
+	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 )
@@ -16,6 +17,8 @@ type rowsView struct {
 	Status, Keys string
 	Metrics      []metric
 	Bars         []bar
+	Causes       []compare.Cause
+	Caveats      []caveat.Group
 	Notes        []string
 	Tables       []rowTable
 }
@@ -53,7 +56,10 @@ type valueView struct {
 
 func rowsViewOf(c *report.Comparison, maxRows int) rowsView {
 	s := *c.Summary
-	view := rowsView{Status: console.RowsStatus(s), Keys: strings.Join(s.Keys, ", "), Metrics: metricsOf(&s)}
+	view := rowsView{
+		Status: console.Status(s), Keys: console.KeyWords(s), Metrics: metricsOf(&s),
+		Causes: s.Causes, Caveats: caveat.Of(s).Groups(),
+	}
 	drifting := console.DriftingColumns(s)
 	for _, column := range drifting {
 		share := 100 * float64(column.Mismatches) / float64(max(s.SourceRows-s.Removed, 1))
@@ -61,11 +67,13 @@ func rowsViewOf(c *report.Comparison, maxRows int) rowsView {
 			column, 100 * float64(column.Mismatches) / float64(drifting[0].Mismatches), percent(share),
 		})
 	}
-	var evidence strings.Builder
-	// the tables have the rows, so only their absence needs a note
-	s.Examples, s.Pushdown = nil, s.Pushdown && len(c.Rows) == 0
-	console.RowsEvidence(&evidence, s)
-	view.Notes = slices.Collect(strings.Lines(evidence.String()))
+	var remarks strings.Builder
+	if s.Pushdown && len(c.Rows) == 0 && s.Changed > 0 {
+		remarks.WriteString(console.NoRowsUnderPushdown + "\n")
+	}
+	s.Warnings = nil // they are among the caveats
+	console.WriteRemarks(&remarks, s)
+	view.Notes = slices.Collect(strings.Lines(remarks.String()))
 	for _, table := range []rowTable{
 		{Kind: compare.Changed, Total: s.Changed},
 		{Kind: compare.Added, Total: s.Added},

@@ -4,22 +4,21 @@ package reportfile
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"driftline/model/report"
-	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/output/caveat"
 )
 
-// A section is one catalog, contract file or comparison. Every format walks these.
+// A section is one catalog, contract file, comparison or migration. Every format walks these.
 type section struct {
 	Depth, Path string
 	Items       []item // worst first
+	Migration   *report.Migration
 }
 
 // An item is one thing that passes or fails: an entry, a declared table or a comparison.
@@ -28,6 +27,9 @@ type item struct {
 	State      report.State
 	Parts      []part
 	Comparison *report.Comparison
+	Caveats    caveat.List
+	// Table is the item's name in a migration.
+	Table string
 }
 
 // A part is one source of an entry, or the whole of any other item.
@@ -63,13 +65,18 @@ var worstFirst = []report.State{
 
 func sectionsOf(r report.Report) (sections []section) {
 	for _, catalog := range r.Sources {
-		sections = append(sections, section{"Sources", catalog.Path, entryItems(r.Policy, catalog)})
+		sections = append(sections, section{Depth: "Sources", Path: catalog.Path, Items: entryItems(r.Policy, catalog)})
 	}
 	for _, contracts := range r.Contracts {
-		sections = append(sections, section{"Contracts", contracts.Path, tableItems(r.Policy, contracts)})
+		items := tableItems(r.Policy, contracts)
+		sections = append(sections, section{Depth: "Contracts", Path: contracts.Path, Items: items})
 	}
 	for i, comparison := range r.Rows {
-		sections = append(sections, section{"Rows", comparison.Path, []item{comparisonItem(&r.Rows[i])}})
+		items := []item{comparisonItem(&r.Rows[i], comparison.Path)}
+		sections = append(sections, section{Depth: "Rows", Path: comparison.Path, Items: items})
+	}
+	for i := range r.Migrations {
+		sections = append(sections, migrationSection(&r.Migrations[i]))
 	}
 	for _, s := range sections {
 		slices.SortStableFunc(s.Items, func(a, b item) int {
@@ -81,14 +88,19 @@ func sectionsOf(r report.Report) (sections []section) {
 
 // Title is a section's path or, for a comparison that has no file, its two sides.
 func (s section) Title() string {
-	if s.Path == "" && len(s.Items) > 0 {
+	switch {
+	case s.Path == "" && s.Migration != nil:
+		return sidesOf(s.Migration)
+	case s.Path == "" && len(s.Items) > 0:
 		return s.Items[0].Name
 	}
 	return s.Path
 }
 
 // Fine reports whether there is nothing to say of an item.
-func (i item) Fine() bool { return i.State == report.Equal || i.State == report.Skipped }
+func (i item) Fine() bool {
+	return (i.State == report.Equal || i.State == report.Skipped) && len(i.Caveats) == 0
+}
 
 // A count says how many items are in one state.
 type count struct {
@@ -134,40 +146,5 @@ func failedItem(name, file, message string) item {
 	if m := lineInMessage.FindStringSubmatch(message); m != nil {
 		f.Line, _ = strconv.Atoi(m[1])
 	}
-	return item{Name: name, State: report.Failed, Parts: []part{{State: report.Failed, Findings: []finding{f}}}}
-}
-
-func comparisonItem(c *report.Comparison) item {
-	name := c.Path
-	if c.Source != "" {
-		name = c.Source + " -> " + c.Target
-	}
-	if c.Error != nil {
-		file := c.Path
-		if c.Error.Type != "ConfigError" { // any line that it names is of the data
-			return item{
-				Name:  cmp.Or(name, "comparison"),
-				State: report.Failed,
-				Parts: []part{{Findings: []finding{{State: report.Failed, Message: c.Error.Message, File: file}}}},
-			}
-		}
-		return failedItem(cmp.Or(name, "comparison"), file, c.Error.Message)
-	}
-	it := item{Name: name, State: c.State()}
-	if c.Summary == nil {
-		return it
-	}
-	it.Comparison = c
-	s := c.Summary
-	if it.State == report.Drifted {
-		lines := []string{fmt.Sprintf("%s added, %s removed and %s changed, of %s source rows",
-			humanize.Comma(s.Added), humanize.Comma(s.Removed), humanize.Comma(s.Changed),
-			humanize.Comma(s.SourceRows))}
-		for _, column := range topColumns(c) {
-			lines = append(lines,
-				fmt.Sprintf("%s: %s", plain.Name(column.Name), plain.Count(column.Mismatches, "mismatch")))
-		}
-		it.Parts = []part{{Findings: []finding{{State: it.State, Message: strings.Join(lines, "\n"), File: c.Path}}}}
-	}
-	return it
+	return plainItem(name, f)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"driftline/model/report"
+	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/plain"
 )
 
@@ -39,17 +40,41 @@ type junitOutcome struct {
 func JUnit(r report.Report) ([]byte, error) {
 	all := junitSuite{XMLName: xml.Name{Local: "testsuites"}, Name: "driftline"}
 	for _, s := range sectionsOf(r) {
-		suite := junitSuite{XMLName: xml.Name{Local: "testsuite"}, Name: s.Depth + ": " + plain.Escape(s.Title())}
-		for _, item := range s.Items {
-			element := junitElement(r.Policy, item.State)
-			suite.Cases = append(suite.Cases, junitCaseOf(suite.Name, element, item))
-			suite.count(element)
-			all.count(element)
+		for _, s := range junitSections(s) {
+			suite := junitSuite{XMLName: xml.Name{Local: "testsuite"}, Name: s.Depth + ": " + plain.Escape(s.Title())}
+			for _, item := range s.Items {
+				element := junitElement(r.Policy, item.State)
+				suite.Cases = append(suite.Cases, junitCaseOf(suite.Name, element, item))
+				suite.count(element)
+				all.count(element)
+			}
+			all.Suites = append(all.Suites, suite)
 		}
-		all.Suites = append(all.Suites, suite)
 	}
 	text, err := xml.MarshalIndent(all, "", "  ")
 	return []byte(xml.Header + string(text) + "\n"), err
+}
+
+// junitSections gives each table of a migration a suite of its own,
+// and the migration one more if it has caveats that belong to no table.
+func junitSections(s section) (sections []section) {
+	if s.Migration == nil {
+		return []section{s}
+	}
+	whole := item{Name: sidesOf(s.Migration), State: report.Equal}
+	for _, it := range s.Items {
+		if it.Table == "" {
+			whole = it
+			continue
+		}
+		sections = append(sections, section{Depth: "Rows", Path: it.Table, Items: []item{it}})
+	}
+	whole.Caveats = caveat.OfScope(*s.Migration)
+	if len(whole.Caveats) > 0 {
+		s.Items = []item{whole}
+		sections = append(sections, s)
+	}
+	return sections
 }
 
 func junitElement(policy report.Policy, state report.State) string {
@@ -77,7 +102,7 @@ func (s *junitSuite) count(element string) {
 
 func junitCaseOf(class, element string, it item) junitCase {
 	c := junitCase{Name: plain.Escape(it.Name), Class: class}
-	if it.State == report.Equal {
+	if it.State == report.Equal && it.Fine() {
 		return c
 	}
 	var lines []string
@@ -93,6 +118,7 @@ func junitCaseOf(class, element string, it item) junitCase {
 		}
 		lines = append(lines, part.Since)
 	}
+	lines = append(lines, caveatLines(it.Caveats)...)
 	c.Outcome = &junitOutcome{
 		XMLName: xml.Name{Local: element},
 		Text:    plain.EscapeLines(strings.TrimSpace(strings.Join(lines, "\n"))),

@@ -2,9 +2,11 @@ package reportfile
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"driftline/model/report"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 )
 
@@ -26,15 +28,24 @@ func (p *page) add(text string) bool {
 	return true
 }
 
-// Markdown sums a report up for a pull request, with at most maxValues differing
-// values of each comparison. A report of one comparison has Veridelta's layout.
+// closingRoom is kept for the lines that say what was left out.
+const closingRoom = 1500
+
+// checkTrailer lets a job find its own comment again.
+const checkTrailer = "\n<!-- driftline-check -->\n"
+
+// Markdown sums a report up for a pull request, with at most maxValues differing values of each comparison.
 func Markdown(r report.Report, maxValues int) []byte {
-	if len(r.Sources)+len(r.Contracts) == 0 && len(r.Rows) == 1 && r.Rows[0].Summary != nil {
-		return runMarkdown(&r.Rows[0], maxValues)
-	}
-	const closingRoom = 500
-	p := &page{room: markdownBudget / 3}
 	sections := sectionsOf(r)
+	if len(sections) == 1 && len(r.Rows) == 1 && r.Rows[0].Summary != nil {
+		return comparisonMarkdown(&r.Rows[0], maxValues)
+	}
+	if len(sections) == 1 && len(r.Migrations) == 1 {
+		m := &r.Migrations[0]
+		heading := "### driftline: " + prose(console.SignOffOf(*m).Status) + "\n"
+		return []byte(heading + signOffMarkdown(m, maxValues, markdownBudget-closingRoom) + checkTrailer)
+	}
+	p := &page{room: markdownBudget / 3}
 	fmt.Fprintf(p, "### driftline: %s\n\n%s\n\n| Depth | Checked | Result |\n| :--- | :--- | :--- |\n", verdictWord(r),
 		spellCounts(sections...))
 	for _, s := range sections {
@@ -44,11 +55,8 @@ func Markdown(r report.Report, maxValues int) []byte {
 	leftOut := 0
 	for _, s := range sections {
 		heading := "\n#### " + s.Depth + ": " + code(s.Title()) + "\n"
-		for _, item := range s.Items {
-			if item.Fine() {
-				continue
-			}
-			if p.add(heading + itemMarkdown(item, maxValues)) {
+		for _, block := range blocksOf(s, maxValues) {
+			if p.add(heading + block) {
 				heading = ""
 			} else {
 				leftOut++
@@ -59,8 +67,20 @@ func Markdown(r report.Report, maxValues int) []byte {
 		fmt.Fprintf(p, "\n_%s left out, to fit in a comment. The HTML and JSON reports have them all._\n",
 			plain.Count(leftOut, "more item"))
 	}
-	p.WriteString("\n<!-- driftline-check -->\n") // lets a job find its own comment again
-	return []byte(p.String())
+	return []byte(p.String() + checkTrailer)
+}
+
+// blocksOf has the Markdown of each thing in a section of which there is something to say.
+func blocksOf(s section, maxValues int) (blocks []string) {
+	if s.Migration != nil {
+		return []string{signOffMarkdown(s.Migration, maxValues, markdownBudget/2)}
+	}
+	for _, it := range s.Items {
+		if !it.Fine() {
+			blocks = append(blocks, itemMarkdown(it, maxValues))
+		}
+	}
+	return blocks
 }
 
 func spellCounts(sections ...section) string {
@@ -76,9 +96,7 @@ func itemMarkdown(it item, maxValues int) string {
 	p := &page{room: markdownBudget / 4}
 	fmt.Fprintf(p, "\n**%s** %s\n", stateWord(it.State), code(it.Name))
 	if it.Comparison != nil {
-		addMetrics(p, it.Comparison)
-		addColumnDrift(p, it.Comparison, "")
-		addChangedValues(p, it.Comparison, maxValues, "")
+		addComparison(p, it.Comparison, maxValues, "#####")
 		return p.String()
 	}
 	// In a diff block, GitHub and GitLab colour each line by its first character.
@@ -131,14 +149,25 @@ func fenceFor(text string, least int) string {
 }
 
 // code keeps a user's text from being read as Markdown, HTML or a mention.
-func code(text string) string {
-	const widest = 300
+func code(text string) string { return codeUpTo(text, 300) }
+
+func codeUpTo(text string, widest int) string {
 	text = shorten(plain.Name(text), widest)
 	fence := fenceFor(text, 1)
 	if text[0] == '`' || text[len(text)-1] == '`' {
 		text = " " + text + " "
 	}
 	return fence + text + fence
+}
+
+var plainProse = regexp.MustCompile(`^[\pL\pN][\pL\pN ,;()%'+-]*(?:\.\d[\pL\pN ,;()%'+-]*)*$`)
+
+// prose is for our own words. They may quote a name, and then they are set as code.
+func prose(text string) string {
+	if plainProse.MatchString(text) {
+		return text
+	}
+	return code(text)
 }
 
 func tableRow(cells ...string) string {

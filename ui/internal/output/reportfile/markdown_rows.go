@@ -10,20 +10,43 @@ import (
 
 	"driftline/model/compare"
 	"driftline/model/report"
+	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 )
 
-// runMarkdown keeps Veridelta's headings and its trailer, which scripts parse.
-func runMarkdown(c *report.Comparison, maxValues int) []byte {
-	const closingRoom = 500
+// comparisonMarkdown keeps Veridelta's headings and its trailer, which scripts parse. Only diff has a title of its own.
+func comparisonMarkdown(c *report.Comparison, maxValues int) []byte {
 	trailer := trailerOf(c)
 	p := &page{room: markdownBudget - closingRoom - len(trailer)}
-	fmt.Fprintf(p, "### Veridelta: %s\n", console.RowsStatus(*c.Summary))
-	addMetrics(p, c)
-	addColumnDrift(p, c, "\n#### Column-level drift\n")
-	addChangedValues(p, c, maxValues, "\n#### Changed values\n")
+	if c.OwnLayout {
+		fmt.Fprintf(p, "### driftline: %s\n\n%s\n", prose(console.Status(*c.Summary)), code(c.Source+" -> "+c.Target))
+	} else {
+		fmt.Fprintf(p, "### Veridelta: %s\n", console.VerideltaStatus(*c.Summary))
+	}
+	addComparison(p, c, maxValues, "####")
 	return []byte(p.String() + trailer)
+}
+
+// addComparison writes all that follows a comparison's title, under headings of some level.
+func addComparison(p *page, c *report.Comparison, maxValues int, level string) {
+	s := *c.Summary
+	if c.OwnLayout || s.KeyChoice != "" {
+		fmt.Fprintf(p, "\nKey: %s\n", code(console.KeyWords(s)))
+	}
+	addMetrics(p, c)
+	var causes []string
+	for _, cause := range s.Causes {
+		causes = append(causes,
+			tableRow(code(cause.Column), prose(console.CauseWords(cause)), humanize.Comma(cause.Count)))
+	}
+	findings := boundedTable("\n"+level+" Causes\n\n| Column | Cause | Rows |\n| :--- | :--- | ---: |\n", causes, p.room/8) +
+		caveatsMarkdown(caveat.Of(s), level, p.room/2)
+	p.room -= len(findings) // so that a long list of columns leaves room for them
+	addColumnDrift(p, c, "\n"+level+" Column-level drift\n")
+	p.room += len(findings)
+	p.WriteString(findings)
+	addChangedValues(p, c, maxValues, "\n"+level+" Changed values\n")
 }
 
 func trailerOf(c *report.Comparison) string {
@@ -31,7 +54,10 @@ func trailerOf(c *report.Comparison) string {
 	listed := *c.Summary
 	listed.Columns = topColumns(c)
 	doc.ColumnMismatches = console.RowsDocument(listed, 0).ColumnMismatches
-	doc.SourceOnly, doc.TargetOnly, doc.Ignored, doc.Warnings = nil, nil, nil, nil // they have no bound
+	doc.Additions = console.Additions{} // they have no bound
+	if c.OwnLayout {
+		doc.ReportSummary = console.Headline(*c.Summary)
+	}
 	// escapes <, > and &, so nothing can end the comment
 	line, _ := json.Marshal(doc)
 	if c.TopColumns == 0 {
@@ -63,6 +89,14 @@ func metricsOf(s *compare.Summary) []metric {
 	if s.Accepted > 0 {
 		metrics = append(metrics, metric{"Accepted by the baseline", humanize.Comma(s.Accepted)})
 	}
+	if s.Settled > 0 {
+		metrics = append(metrics, metric{"Settled", humanize.Comma(s.Settled)})
+	}
+	if s.RepeatedKeys != (compare.RepeatedKeys{}) {
+		metrics = append(metrics,
+			metric{"Repeated keys, source", humanize.Comma(s.RepeatedKeys.Source)},
+			metric{"Repeated keys, target", humanize.Comma(s.RepeatedKeys.Target)})
+	}
 	return metrics
 }
 
@@ -74,15 +108,16 @@ func addMetrics(p *page, c *report.Comparison) {
 }
 
 func addColumnDrift(p *page, c *report.Comparison, heading string) {
-	drifting, shown := len(console.DriftingColumns(*c.Summary)), 0
+	drifting := len(console.DriftingColumns(*c.Summary))
 	switch {
-	case c.TopColumns == 0:
+	case c.TopColumns == 0 || len(c.Summary.Keys) == 0: // whole rows have no changed columns
 		return
 	case drifting == 0:
 		p.WriteString(heading + "\nNo column-level drift.\n")
 		return
 	}
 	p.WriteString(heading + "\n| Column | Mismatches |\n| :--- | ---: |\n")
+	shown := 0
 	for _, column := range topColumns(c) {
 		if !p.add(tableRow(code(column.Name), humanize.Comma(column.Mismatches))) {
 			break
@@ -116,11 +151,12 @@ rows:
 			for _, key := range row.Key {
 				cells = append(cells, valueCode(&key))
 			}
-			if shown == most || !p.add(heading+tableRow(append(cells, code(cell.Column), valueCode(cell.Source),
-				valueCode(cell.Target))...)) {
+			cells = append(cells, code(cell.Column), valueCode(cell.Source), valueCode(cell.Target))
+			if shown == most || !p.add(heading+tableRow(cells...)) {
 				break rows
 			}
-			heading, shown = "", shown+1
+			heading = ""
+			shown++
 		}
 	}
 	if shown == 0 && most > 0 && total > 0 && c.Summary.Pushdown {
@@ -139,7 +175,8 @@ func valueCode(v *compare.Value) string {
 	}
 	text := v.Text
 	if v.IsText {
-		if text = strings.ReplaceAll(text, `\`, `\\`); strings.Contains(text, "'") && !strings.Contains(text, `"`) {
+		text = strings.ReplaceAll(text, `\`, `\\`)
+		if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
 			text = `"` + text + `"`
 		} else {
 			text = "'" + strings.ReplaceAll(text, "'", `\'`) + "'"

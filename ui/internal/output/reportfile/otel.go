@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"driftline/model/report"
+	"driftline/ui/internal/output/caveat"
 )
 
 // These types are the part of OTLP/JSON that gauges need.
@@ -75,12 +76,16 @@ func (m meter) flag(set bool) point {
 func Metrics(r report.Report, version string) ([]byte, error) {
 	m := meter{strconv.FormatInt(r.At.UnixNano(), 10), version}
 	var resources []resourceMetrics
-	for _, c := range r.Rows {
+	comparisons := slices.Clone(r.Rows)
+	for _, migration := range r.Migrations {
+		comparisons = append(comparisons, migration.Tables...)
+	}
+	for _, c := range comparisons {
 		if c.Summary != nil {
 			resources = append(resources, m.comparison(c))
 		}
 	}
-	if len(resources) != 1 || len(r.Sources)+len(r.Contracts)+len(r.Rows) > 1 {
+	if len(resources) != 1 || len(r.Rows) != 1 || len(sectionsOf(r)) > 1 {
 		resources = append(resources, m.gate(r))
 	}
 	line, err := json.Marshal(map[string]any{"resourceMetrics": resources})
@@ -104,13 +109,25 @@ func (m meter) comparison(c report.Comparison) resourceMetrics {
 		metrics = append(metrics, gaugeOf("veridelta.column.mismatched_rows",
 			"{row}", "How many paired rows differ in each column.", columns...))
 	}
-	return m.resource("veridelta", append(metrics,
-		gaugeOf("veridelta.diff.mismatch_ratio",
-			"1", "Differing rows for each source row.", point{Time: m.time, Double: new(s.MismatchRatio())}),
-		gaugeOf("veridelta.diff.match", "", "1 if the ratio is within the threshold, else 0.", m.flag(s.IsMatch())),
-	), "veridelta.config.path", c.Path,
+	ratio := point{Time: m.time, Double: new(s.MismatchRatio())}
+	metrics = append(metrics,
+		gaugeOf("veridelta.diff.mismatch_ratio", "1", "Differing rows for each source row.", ratio),
+		gaugeOf("veridelta.diff.match", "", "1 if the ratio is within the threshold, else 0.", m.flag(s.IsMatch())))
+	if caveats := caveat.Of(*s); c.OwnLayout || len(caveats) > 0 {
+		metrics = append(metrics, m.caveats("driftline.diff.caveats", caveats))
+	}
+	return m.resource("veridelta", metrics, "veridelta.config.path", c.Path,
 		"veridelta.source.type", c.SourceType, "veridelta.source.name", datasetName(c.SourceType, c.Source),
 		"veridelta.target.type", c.TargetType, "veridelta.target.name", datasetName(c.TargetType, c.Target))
+}
+
+// caveats counts those of each kind, with zeros, so that an alert can clear.
+func (m meter) caveats(name string, list caveat.List) gauge {
+	var points []point
+	for _, kind := range caveat.Kinds {
+		points = append(points, m.point(int64(len(list.Only(kind))), "driftline.caveat.kind", string(kind)))
+	}
+	return gaugeOf(name, "{caveat}", "How many things of each kind a match does not prove.", points...)
 }
 
 // datasetName is a side's path or table. A query has none.
@@ -123,7 +140,12 @@ func datasetName(sourceType, locator string) string {
 
 func (m meter) gate(r report.Report) resourceMetrics {
 	tallies := map[string]map[report.State]int64{}
+	var ofScopes caveat.List
 	for _, s := range sectionsOf(r) {
+		if s.Migration != nil {
+			s.Depth = "Rows"
+			ofScopes = append(ofScopes, caveat.OfScope(*s.Migration)...)
+		}
 		if tallies[s.Depth] == nil {
 			tallies[s.Depth] = map[report.State]int64{}
 		}
@@ -138,11 +160,15 @@ func (m meter) gate(r report.Report) resourceMetrics {
 				"driftline.state", string(state)))
 		}
 	}
-	return m.resource("driftline", []gauge{
+	metrics := []gauge{
 		gaugeOf("driftline.check.items", "{item}", "How many entries, declared tables and comparisons are in "+
 			"each state.", items...),
 		gaugeOf("driftline.check.pass", "", "1 if the check passes, else 0.", m.flag(r.ExitCode() == 0)),
-	})
+	}
+	if len(r.Migrations) > 0 {
+		metrics = append(metrics, m.caveats("driftline.migration.caveats", ofScopes))
+	}
+	return m.resource("driftline", metrics)
 }
 
 func (m meter) resource(scope string, metrics []gauge, attributes ...string) (r resourceMetrics) {
@@ -156,7 +182,8 @@ func (m meter) resource(scope string, metrics []gauge, attributes ...string) (r 
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		r.Resource.Attributes = append(r.Resource.Attributes, attributesOf(key, given[key])...)
 	}
-	r.Scopes[0].Scope, r.Scopes[0].Metrics = map[string]string{"name": scope, "version": m.version}, metrics
+	r.Scopes[0].Scope = map[string]string{"name": scope, "version": m.version}
+	r.Scopes[0].Metrics = metrics
 	return r
 }
 

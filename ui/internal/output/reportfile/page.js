@@ -32,11 +32,16 @@ function pageRows(part) {
 
 document.querySelectorAll(".rows:has(table)").forEach(pageRows);
 filter.addEventListener("input", () => {
-  for (const item of document.querySelectorAll(".item, .quiet li")) item.hidden = !holds(item, filter.value.toLowerCase());
+  const text = filter.value.toLowerCase();
+  for (const item of document.querySelectorAll(".item, .quiet li, .ledger tbody tr")) item.hidden = !holds(item, text);
+  for (const block of document.querySelectorAll(".block")) block.hidden = !block.querySelector(".item:not([hidden])");
   for (const section of document.querySelectorAll("section")) section.hidden = !section.querySelector(":is(.item, li):not([hidden])");
   document.getElementById("nothing").hidden = document.querySelector("section:not([hidden])") !== null;
 });
 document.getElementById("only-differences").addEventListener("change", (event) => {
   document.body.classList.toggle("only-differences", event.target.checked);
 });
+for (const link of document.querySelectorAll(".ledger a")) {
+  link.addEventListener("click", () => { document.querySelector(link.hash).closest("details").open = true; });
+}
 document.querySelector(".controls").hidden = false;

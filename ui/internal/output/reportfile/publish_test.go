@@ -88,8 +88,8 @@ func TestUsersTextStaysTextInEveryFormat(t *testing.T) {
 		if text, _ := JUnit(r); xml.Unmarshal(text, &suites) != nil || suites.Tests != 3 {
 			t.Fatalf("JUnit does not parse:\n%s", text)
 		}
-		if lines := Annotations(r,
-			""); !regexp.MustCompile(`\A(::error (file=[^,:\pC]*,)?title=[^,:\pC]*::\PC*\n){3}\z`).Match(lines) {
+		commands := regexp.MustCompile(`\A(::(error|warning|notice) (file=[^,:\pC]*,)?title=[^,:\pC]*::\PC*\n){4}\z`)
+		if lines := Annotations(r, ""); !commands.Match(lines) {
 			t.Fatalf("annotations are\n%s", lines)
 		}
 	})

@@ -1,5 +1,5 @@
-// Package saved writes and reads the saved report: the JSON that `check --json` prints,
-// and that the explorer and `check` open later, offline.
+// Package saved writes and reads the saved report: the JSON that `check --json` prints, or `diff --json` of
+// a whole migration, and that the explorer and `check` open later, offline.
 package saved
 
 import (
@@ -18,15 +18,16 @@ const version = 1
 // depth's own document, with its path and the detail that a saved report needs.
 // It holds no clock time of its own, so that equal results give equal bytes.
 type document struct {
-	Version        int             `json:"version" jsonschema:"The version of this format."`
-	State          *string         `json:"state" jsonschema:"The worst verdict at any depth: equal, unreachable, unreadable, changed or table-missing. Null if nothing was compared."`
-	ExitCode       int             `json:"exit_code" jsonschema:"3 for drift, 2 for a failure or an unchecked source, otherwise 0, after the policy."`
-	UncheckedCount int             `json:"unchecked_count" jsonschema:"Sources that have no safe probe."`
-	Sources        []catalogItem   `json:"sources" jsonschema:"The document of check-sources for each catalog."`
-	Contracts      []contractsItem `json:"contracts" jsonschema:"The document of contract diff for each sqlload.toml."`
-	Rows           []rowsItem      `json:"rows" jsonschema:"The document of run for each comparison that was run."`
-	RowsNotRun     []string        `json:"rows_not_run,omitempty" jsonschema:"Comparisons that were found and need --rows."`
-	Policy         report.Policy   `json:"policy,omitzero" jsonschema:"What the gate was told to let pass."`
+	Version        int                 `json:"version" jsonschema:"The version of this format."`
+	State          *string             `json:"state" jsonschema:"The worst verdict at any depth: equal, unreachable, unreadable, changed or table-missing. Null if nothing was compared."`
+	ExitCode       int                 `json:"exit_code" jsonschema:"3 for drift, 2 for a failure or an unchecked source, otherwise 0, after the policy."`
+	UncheckedCount int                 `json:"unchecked_count" jsonschema:"Sources that have no safe probe."`
+	Sources        []catalogItem       `json:"sources" jsonschema:"The document of check-sources for each catalog."`
+	Contracts      []contractsItem     `json:"contracts" jsonschema:"The document of contract diff for each sqlload.toml."`
+	Rows           []rowsItem          `json:"rows" jsonschema:"The document of run for each comparison that was run."`
+	RowsNotRun     []string            `json:"rows_not_run,omitempty" jsonschema:"Comparisons that were found and need --rows."`
+	Migrations     []migrationDocument `json:"migrations,omitempty" jsonschema:"The document of diff for each whole migration that was run."`
+	Policy         report.Policy       `json:"policy,omitzero" jsonschema:"What the gate was told to let pass."`
 }
 
 type contractsItem struct {
@@ -51,6 +52,11 @@ type rowsDetail struct {
 	Summary    *compare.Summary `json:"summary,omitempty"`
 	Rows       []compare.Row    `json:"rows,omitempty"`
 	TopColumns int              `json:"top_columns"`
+	OwnLayout  bool             `json:"own_layout,omitempty"`
+}
+
+func detailOf(c report.Comparison) rowsDetail {
+	return rowsDetail{c.Source, c.Target, c.SourceType, c.TargetType, c.Summary, c.Rows, c.TopColumns, c.OwnLayout}
 }
 
 // Write prints a report as `check --json` does.
@@ -78,15 +84,14 @@ func documentOf(r report.Report) document {
 			doc.RowsNotRun = append(doc.RowsNotRun, c.Path)
 			continue
 		}
-		item := rowsItem{
-			Path:   c.Path,
-			Error:  c.Error,
-			Detail: rowsDetail{c.Source, c.Target, c.SourceType, c.TargetType, c.Summary, c.Rows, c.TopColumns},
-		}
+		item := rowsItem{Path: c.Path, Error: c.Error, Detail: detailOf(c)}
 		if c.Summary != nil {
-			item.RowsJSON = new(console.RowsDocument(*c.Summary, c.TopColumns))
+			item.RowsJSON = new(console.ComparisonDocument(c))
 		}
 		doc.Rows = append(doc.Rows, item)
+	}
+	for _, migration := range r.Migrations {
+		doc.Migrations = append(doc.Migrations, migrationDocumentOf(migration))
 	}
 	return doc
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,9 +52,12 @@ func Parse(data []byte, at time.Time) (report.Report, error) {
 	var head struct {
 		Version  int
 		ExitCode *int `json:"exit_code"`
+		// Only a migration has this key.
+		SourceOnly json.RawMessage `json:"source_only_tables"`
 	}
 	err := json.Unmarshal(data, &head)
-	switch _, otherJSON := errors.AsType[*json.UnmarshalTypeError](err); {
+	_, otherJSON := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
 	case len(data) == 0:
 		return report.Report{}, errors.New("it is empty, as when the check that was to print it could not start")
 	case err != nil && !otherJSON:
@@ -61,11 +65,21 @@ func Parse(data []byte, at time.Time) (report.Report, error) {
 	case head.Version > version:
 		return report.Report{}, fmt.Errorf("it has format version %d, and this driftline reads up to %d; "+
 			"install a newer driftline", head.Version, version)
+	case head.SourceOnly != nil:
+		return parseAs[migrationDocument](data, at)
 	case head.Version < 1 || head.ExitCode == nil:
 		return report.Report{}, errors.New("it is not a report; `driftline check --json` makes one, " +
-			"and `driftline record` starts to watch a data file")
+			"as does `driftline diff --json` of every table, and `driftline record` starts to watch a data file")
 	}
-	var doc document
+	return parseAs[document](data, at)
+}
+
+type anyDocument interface {
+	report(at time.Time) (report.Report, error)
+}
+
+func parseAs[Document anyDocument](data []byte, at time.Time) (report.Report, error) {
+	var doc Document
 	if err := json.Unmarshal(data, &doc); err != nil {
 		return report.Report{}, fmt.Errorf("it is damaged: %w", err)
 	}
@@ -89,7 +103,7 @@ func (doc document) report(at time.Time) (report.Report, error) {
 		r.Contracts = append(r.Contracts, report.Contracts{Path: item.Path, Report: item.Detail, Error: item.Error})
 	}
 	for _, item := range doc.Rows {
-		comparison, err := item.comparison()
+		comparison, err := item.Detail.comparison(item.Path, item.Error)
 		if err != nil {
 			return r, err
 		}
@@ -98,8 +112,15 @@ func (doc document) report(at time.Time) (report.Report, error) {
 	for _, path := range doc.RowsNotRun {
 		r.Rows = append(r.Rows, report.Comparison{Path: path})
 	}
+	for _, item := range doc.Migrations {
+		migration, err := item.migration()
+		if err != nil {
+			return r, err
+		}
+		r.Migrations = append(r.Migrations, migration)
+	}
 	switch {
-	case len(r.Sources)+len(r.Contracts)+len(r.Rows) == 0:
+	case len(r.Sources)+len(r.Contracts)+len(r.Rows)+len(r.Migrations) == 0:
 		return r, errors.New("it holds no result")
 	case r.ExitCode() != doc.ExitCode:
 		return r, fmt.Errorf("its results give exit code %d, and it says %d", r.ExitCode(), doc.ExitCode)
@@ -107,18 +128,20 @@ func (doc document) report(at time.Time) (report.Report, error) {
 	return r, nil
 }
 
-func (item rowsItem) comparison() (report.Comparison, error) {
-	detail := item.Detail
+func (detail rowsDetail) comparison(path string, failure *report.Failure) (report.Comparison, error) {
 	c := report.Comparison{
-		Path: item.Path, Source: detail.Source, Target: detail.Target, SourceType: detail.SourceType,
-		TargetType: detail.TargetType,
-		Summary:    detail.Summary, Rows: detail.Rows, TopColumns: max(detail.TopColumns, 0), Error: item.Error,
+		Path: path, Error: failure, Summary: detail.Summary, Rows: detail.Rows,
+		Source: detail.Source, Target: detail.Target, SourceType: detail.SourceType, TargetType: detail.TargetType,
+		TopColumns: max(detail.TopColumns, 0), OwnLayout: detail.OwnLayout,
+	}
+	if failure != nil {
+		c.Summary = nil
 	}
 	if c.Summary == nil {
 		c.Rows = nil
 		return c, nil
 	}
-	for _, row := range append(c.Summary.Examples, c.Rows...) {
+	for _, row := range slices.Concat(c.Summary.Examples, c.Rows) {
 		if len(row.Key) != len(c.Summary.Keys) {
 			return c, fmt.Errorf("a row of %s does not have its key", c.Path)
 		}

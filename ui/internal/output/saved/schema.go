@@ -12,9 +12,7 @@ import (
 
 // Schema returns the JSON Schema of `check --json`, made from the type that prints it.
 func Schema() *jsonschema.Schema {
-	given := map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[model.Type](): {Type: "string"},
-	}
+	given := givenSchemas()
 	given[reflect.TypeFor[console.Members[entryItem]]()] = &jsonschema.Schema{
 		Type:                 "object",
 		AdditionalProperties: console.SchemaWith(reflect.TypeFor[entryItem](), given),
@@ -25,6 +23,19 @@ func Schema() *jsonschema.Schema {
 	schema.Properties["rows"].Items.Required = []string{"path", "detail"} // one that failed has no counts
 	allowNewKeys(schema)
 	return schema
+}
+
+// MigrationSchema returns the JSON Schema of `diff --json` on every table.
+func MigrationSchema() *jsonschema.Schema {
+	schema := console.SchemaWith(reflect.TypeFor[migrationDocument](), givenSchemas())
+	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
+	schema.ID = "https://veridelta.github.io/veridelta/schema/migration.schema.json"
+	allowNewKeys(schema)
+	return schema
+}
+
+func givenSchemas() map[reflect.Type]*jsonschema.Schema {
+	return map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[model.Type](): {Type: "string"}}
 }
 
 // SourcesSchema returns the JSON Schema of `check-sources --json`, which is a part of that of `check`.

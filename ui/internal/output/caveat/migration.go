@@ -1,0 +1,74 @@
+package caveat
+
+import (
+	"slices"
+	"strings"
+
+	"driftline/model/compare"
+	"driftline/model/report"
+	"driftline/ui/internal/output/plain"
+)
+
+// OfMigration lists what a migration did not prove, as a whole and in its tables.
+// A caveat that several tables share is listed once.
+func OfMigration(m report.Migration) List { return append(OfScope(m), ofTables(m, Of)...).sorted() }
+
+// NotesOf lists what the readers of a migration's tables took for granted. A note is no caveat, but is shared alike.
+func NotesOf(m report.Migration) List {
+	return ofTables(m, func(s compare.Summary) (l List) {
+		for _, note := range s.Notes {
+			l.add("", "Note", note)
+		}
+		return l
+	})
+}
+
+func ofTables(m report.Migration, of func(compare.Summary) List) (l List) {
+	seen := map[string]int{}
+	for _, table := range m.Tables {
+		if table.Summary == nil {
+			continue
+		}
+		for _, c := range of(*table.Summary) {
+			identity := c.Label + "\x00" + strings.Join(c.Subjects, "\x00")
+			at, shared := seen[identity]
+			if !shared {
+				at = len(l)
+				seen[identity] = at
+				l = append(l, c)
+			}
+			l[at].Tables = append(l[at].Tables, plain.Name(table.Path))
+		}
+	}
+	return l
+}
+
+// OfScope lists the caveats of a migration that belong to none of the tables that it compared.
+func OfScope(m report.Migration) (l List) {
+	l.add(Lost, "View lost", names(m.LostViews)...)
+	if m.Incomplete {
+		l.add(Partial, "Incomplete", "the run stopped before it had compared every table")
+	}
+	l.add(Partial, "Tables not reached", tablesIn(m, report.Skipped)...)
+	if m.RecheckOf != "" {
+		l.add(Partial, "Rechecked only", "what differed in "+m.RecheckOf)
+	}
+	l.add(Partial, "Tables not rechecked", names(m.NotRechecked)...)
+	l.add(LeftOut, "Tables that could not be compared", tablesIn(m, report.Failed)...)
+	l.add(LeftOut, "Tables only in the source", names(m.SourceOnly)...)
+	l.add(LeftOut, "Tables only in the target", names(m.TargetOnly)...)
+	l.add(LeftOut, "Tables left out as asked", names(m.Excluded)...)
+	isLost := func(view string) bool { return slices.Contains(m.LostViews, view) }
+	l.add(LeftOut, "Views, not compared", names(slices.DeleteFunc(slices.Clone(m.Views), isLost))...)
+	l.addPairings("Tables paired", m.Pairings)
+	return l
+}
+
+func tablesIn(m report.Migration, state report.State) (tables []string) {
+	for _, table := range m.Tables {
+		if table.State() == state {
+			tables = append(tables, plain.Name(table.Path))
+		}
+	}
+	return tables
+}
