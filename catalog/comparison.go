@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 
 	"driftline/catalog/internal/format/sourceblock"
@@ -10,14 +9,18 @@ import (
 	"driftline/model/compare"
 )
 
-// LoadComparison reads a row comparison's configuration, such as veridelta.yaml.
-// Relative paths in it start from the working folder.
+// LoadComparison reads the configuration of one row comparison, such as veridelta.yaml or
+// orders.driftline.yaml. Relative paths start from the working folder in Veridelta's format,
+// and from the file's own folder in driftline's, which has a version.
 //
 // An error is a [*compare.ConfigError] that lists every fault and shows no value
 // of source or target, or a [*compare.ConnectorError] for pushdown across two connections.
 func LoadComparison(path string) (compare.Config, error) {
 	file, err := ReadComparison(path, ComparisonOptions{})
-	return file.Config, err
+	if err != nil {
+		return compare.Config{}, err
+	}
+	return file.Pair()
 }
 
 // ComparisonOptions change how [ReadComparison] reads a file.
@@ -31,6 +34,8 @@ type ComparisonOptions struct {
 // A ComparisonFile is a configuration, with what a checker of it needs to know.
 type ComparisonFile struct {
 	Config compare.Config
+	// Migration is set if the file compares every table of two databases. Config then names no table.
+	Migration *compare.Migration
 	// MissingEnv names the variables that AllowMissingEnv stood in for. It is set even with an error.
 	MissingEnv []string
 	// Warnings locate what is valid and probably not meant.
@@ -39,10 +44,20 @@ type ComparisonFile struct {
 	file veridelta.File
 }
 
+// Pair returns the file's one comparison, or a [*compare.ConfigError] if it holds a whole migration.
+func (f ComparisonFile) Pair() (compare.Config, error) {
+	if f.Migration != nil {
+		return compare.Config{}, &compare.ConfigError{
+			Message: "this configuration compares every table of two databases, and one pair of datasets is needed here",
+		}
+	}
+	return f.Config, nil
+}
+
 // Position returns the line and column, from 1, of the setting at a path such as "rules", 0, "pattern".
 func (f ComparisonFile) Position(path ...any) (line, column int) { return f.file.Position(path) }
 
-// ReadComparison is [LoadComparison] with options.
+// ReadComparison is [LoadComparison] with options, and also takes the file of a whole migration.
 func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error) {
 	var read ComparisonFile
 	env := sourceblock.Env{Dir: opts.Dir}
@@ -60,10 +75,8 @@ func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error)
 	if err != nil {
 		return read, err
 	}
-	read.file, read.Config, read.Warnings = file, file.Config, file.RepeatedKeys()
-	if output := file.Config.OutputPath; opts.Dir != "" && output != "" && !filepath.IsAbs(output) {
-		read.Config.OutputPath = filepath.Join(opts.Dir, output)
-	}
+	read.file, read.Config, read.Migration = file, file.Config, file.Migration
+	read.Warnings = file.Warnings(path)
 	return read, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"driftline/catalog/internal/format/sourceblock"
+	"driftline/catalog/internal/format/veridelta"
 	"driftline/catalog/internal/format/xorq"
 	"driftline/model/compare"
 )
@@ -28,7 +29,7 @@ type Project struct {
 	Root        string   // the folder that was searched, or that holds the one file or catalog
 	Catalogs    []string // folders, for [Open]
 	Contracts   []string // sqlload.toml files
-	Comparisons []string // Veridelta configurations
+	Comparisons []string // configurations, Veridelta's and driftline's own
 	Searched    []string // what was looked for, to show when nothing was found
 
 	fromFolder bool // false if one file was named
@@ -37,12 +38,20 @@ type Project struct {
 // LoadComparison reads one of the project's comparisons as if it were run from
 // its own folder or, if the file itself was named, from the working folder.
 func (p Project) LoadComparison(path string) (compare.Config, error) {
+	file, err := p.ReadComparison(path)
+	if err != nil {
+		return compare.Config{}, err
+	}
+	return file.Pair()
+}
+
+// ReadComparison is [Project.LoadComparison], and also takes the file of a whole migration.
+func (p Project) ReadComparison(path string) (ComparisonFile, error) {
 	var opts ComparisonOptions
 	if p.fromFolder {
 		opts.Dir = filepath.Dir(path)
 	}
-	file, err := ReadComparison(path, opts)
-	return file.Config, err
+	return ReadComparison(path, opts)
 }
 
 // Empty reports whether there is nothing to check.
@@ -75,6 +84,7 @@ func Discover(path string) (Project, error) {
 		filepath.Join(path, OwnFolder) + string(filepath.Separator),
 		filepath.Join(path, contractsFile),
 		filepath.Join(path, "veridelta*.yaml"),
+		filepath.Join(path, "driftline.yaml") + " or NAME.driftline.yaml",
 		fmt.Sprintf("the same, or a xorq %s, up to %d folders down", xorq.IndexFile, searchDepth),
 	}}
 	return project, project.search()
@@ -92,7 +102,7 @@ func discoverFile(path string) (Project, error) {
 	case isYAML(path):
 		project.Comparisons = []string{path}
 	default:
-		return Project{}, fmt.Errorf("%s is not a catalog, a %s or a Veridelta configuration; "+
+		return Project{}, fmt.Errorf("%s is not a catalog, a %s or a comparison's configuration; "+
 			"to watch a data file, use `driftline record`", path, contractsFile)
 	}
 	return project, nil
@@ -144,7 +154,7 @@ func (p *Project) visit(dir string) (folders []string) {
 			}
 		case strings.EqualFold(name, contractsFile):
 			p.Contracts = append(p.Contracts, path)
-		case strings.HasPrefix(strings.ToLower(name), "veridelta") && isYAML(name):
+		case strings.HasPrefix(strings.ToLower(name), "veridelta") && isYAML(name), veridelta.HasOwnName(name):
 			p.Comparisons = append(p.Comparisons, path)
 		}
 	}

@@ -148,7 +148,7 @@ func option[T any](b *builder, key string, t form.Type[T], doc string) form.Fiel
 }
 
 func (b *builder) localPath(path string) string {
-	if b.env.Dir == "" || filepath.IsAbs(path) {
+	if b.env.Dir == "" || filepath.IsAbs(path) || path == "-" { // which is standard input
 		return path
 	}
 	return filepath.Join(b.env.Dir, path)

@@ -5,32 +5,15 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"driftline/catalog/internal/format/sourceblock"
 	"driftline/catalog/internal/syntax/form"
 	"driftline/catalog/internal/syntax/yaml11"
 	"driftline/model"
 	"driftline/model/compare"
 )
 
-// Schema describes a configuration for editors. It comes from the same
-// declarations as the loader, but takes numbers and booleans only as such.
-func Schema() *jsonschema.Schema {
-	schema := rootFields(new(compare.DefaultSettings())).Schema()
-	schema.Schema = "https://json-schema.org/draft/2020-12/schema"
-	schema.ID = "https://veridelta.github.io/veridelta/schema/veridelta.schema.json"
-	schema.Title = "Row comparison"
-	schema.If = &jsonschema.Schema{
-		Required:   []string{"any_keys"},
-		Properties: map[string]*jsonschema.Schema{"any_keys": {Const: new(any(true))}},
-	}
-	schema.Else = &jsonschema.Schema{Required: []string{"primary_keys"}}
-	schema.Defs = map[string]*jsonschema.Schema{"source": sourceblock.Schema()}
-	return schema
-}
-
 func rootFields(s *compare.Settings) form.Fields {
 	// The sides are read apart, before the rest.
-	side := form.Type[any]{Schema: jsonschema.Schema{Ref: "#/$defs/source"}, Read: func(form.Cursor) any { return nil }}
+	side := form.Type[any]{Schema: jsonschema.Schema{Type: "object"}, Read: func(form.Cursor) any { return nil }}
 	keys := form.List(form.Text())
 	keys.Schema.MinItems, keys.Schema.UniqueItems = new(1), true
 	modes := form.Word(compare.Intersection, compare.Exact, compare.AllowAdditions, compare.AllowRemovals)
@@ -40,7 +23,7 @@ func rootFields(s *compare.Settings) form.Fields {
 		form.On("source", side, func(any) {}, "The dataset that is taken as right.").Required(),
 		form.On("target", side, func(any) {}, "The dataset that is checked against it.").Required(),
 		form.Bind("primary_keys", keys, &s.PrimaryKeys, "The columns that pair rows, by the target's names. "+
-			"Together they are unique on each side. They are required, unless any_keys is set."),
+			"Together they are unique on each side. They are required, unless any_keys or version is set."),
 		form.Bind("schema_mode", modes, &s.SchemaMode, "Which columns may be on one side only: "+
 			"any, none, the target's, or the source's."),
 		form.Bind("strict_types", form.Bool(), &s.StrictTypes, "Fail every pair of a column whose two types differ."),

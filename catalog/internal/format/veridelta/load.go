@@ -1,4 +1,5 @@
-// Package veridelta reads a row comparison's configuration, in Veridelta's format.
+// Package veridelta reads a row comparison's configuration, in Veridelta's format or in
+// driftline's own, which has a version and takes all that Veridelta's does. It writes only driftline's.
 package veridelta
 
 import (
@@ -6,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"driftline/catalog/internal/format/sourceblock"
 	"driftline/catalog/internal/syntax/form"
@@ -25,7 +28,14 @@ const (
 // A File is a configuration, and where in its text each setting stands.
 type File struct {
 	Config compare.Config
-	root   yaml11.Value
+	// Migration is set if both sides name every table. Config is then what its tables start from.
+	Migration *compare.Migration
+	// IsOwn is set for driftline's own format.
+	IsOwn bool
+
+	root yaml11.Value
+	// faultsInSides counts the first faults, which are those of source and target.
+	faultsInSides int
 }
 
 // Load reads a configuration. An error is a [*compare.ConfigError] with every fault.
@@ -55,32 +65,72 @@ func parse(name string, data []byte, env sourceblock.Env) (File, error) {
 	}
 
 	c := form.Start(root)
-	file := File{Config: compare.Config{Settings: compare.DefaultSettings()}, root: root}
-	readSide := func(key string) model.Source {
-		if _, given := pairs.Get(key); !given {
-			return model.Source{}
-		}
-		return sourceblock.Read(c.Key(key), env)
+	file := File{root: root}
+	version, isOwn := pairs.Get("version")
+	if n, _ := version.Data.(int64); n > ownVersion {
+		return File{}, &compare.ConfigError{Message: fmt.Sprintf(
+			"%s has version %d, and this driftline reads up to %d; upgrade driftline", name, n, ownVersion)}
 	}
-	file.Config.Source, file.Config.Target = readSide("source"), readSide("target")
-	inSides := len(c.Faults())
-	fields := rootFields(&file.Config.Settings)
-	if !form.Bool().Read(form.Start(c.Key("any_keys").Value)) {
-		fields = fields.Requiring("primary_keys")
+	if isOwn {
+		file.IsOwn = true
+		env.Dir = folderOf(name, env.Dir)
+		file.readOwn(c, env)
+	} else {
+		file.readVeridelta(c, env)
 	}
-	fields.Read(c)
+	if output := file.Config.OutputPath; env.Dir != "" && output != "" && !filepath.IsAbs(output) {
+		file.Config.OutputPath = filepath.Join(env.Dir, output)
+	}
+	if file.Migration != nil {
+		file.Migration.Config = file.Config
+	}
 
 	faults := file.withFaultsOfMeaning(c.Faults())
+	if isOwn {
+		faults = append(faults, file.repeatedKeys("is given more than once; keep one")...)
+	}
 	if len(faults) == 0 {
 		return file, nil
 	}
-	slices.SortStableFunc(faults[inSides:], func(a, b compare.FieldFault) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(faults[file.faultsInSides:], func(a, b compare.FieldFault) int {
+		return cmp.Compare(a.Line, b.Line)
+	})
 	message := name + " is not a valid configuration:"
 	if len(faults) > maxFaults {
 		message = fmt.Sprintf("%s is not a valid configuration; these are the first %d of %d faults:",
 			name, maxFaults, len(faults))
 	}
 	return File{}, &compare.ConfigError{Message: message, Faults: faults[:min(len(faults), maxFaults)]}
+}
+
+// folderOf returns the folder that holds a file. A pipe has none, and takes the fallback.
+func folderOf(path, fallback string) string {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/") {
+		return fallback
+	}
+	return filepath.Dir(path)
+}
+
+func (f *File) readVeridelta(c form.Cursor, env sourceblock.Env) {
+	f.Config.Settings = compare.DefaultSettings()
+	f.Config.Source, f.Config.Target = readSide(c, "source", env), readSide(c, "target", env)
+	f.faultsInSides = len(c.Faults())
+	fields := rootFields(&f.Config.Settings)
+	if !form.Bool().Read(form.Start(c.Key("any_keys").Value)) {
+		fields = fields.Requiring("primary_keys")
+	}
+	fields.Read(c)
+	if sourceblock.NamesAllTables(c.Key("source")) {
+		c.Key("version").Fail("is required to compare every table; write version: 1")
+	}
+}
+
+func readSide(root form.Cursor, key string, env sourceblock.Env) model.Source {
+	pairs, _ := root.Data.(yaml11.Map)
+	if _, given := pairs.Get(key); !given {
+		return model.Source{}
+	}
+	return sourceblock.Read(root.Key(key), env)
 }
 
 // withFaultsOfMeaning adds what the settings' own check finds, such as a bad
@@ -101,12 +151,30 @@ func (f File) withFaultsOfMeaning(ofForm form.Faults) []compare.FieldFault {
 	}
 	// Absent keys have been reported, as missing or as misspelt.
 	faulty["primary_keys"] = faulty["primary_keys"] || f.Config.PrimaryKeys == nil
-	if invalid, ok := errors.AsType[*compare.ConfigError](f.Config.Validate()); ok {
-		for _, fault := range invalid.Faults {
-			if !faulty[form.Path(fault.Path).String()] {
-				fault.Line, fault.Column = f.Position(fault.Path)
+	for _, fault := range f.faultsOfMeaning() {
+		if !faulty[form.Path(fault.Path).String()] {
+			fault.Line, fault.Column = f.Position(fault.Path)
+			faults = append(faults, fault)
+		}
+	}
+	return faults
+}
+
+func (f File) faultsOfMeaning() (faults []compare.FieldFault) {
+	check := func(settings compare.Settings, path ...any) {
+		if invalid, ok := errors.AsType[*compare.ConfigError](settings.Validate()); ok {
+			for _, fault := range invalid.Faults {
+				fault.Path = slices.Concat(path, fault.Path)
 				faults = append(faults, fault)
 			}
+		}
+	}
+	check(f.Config.Settings)
+	if f.Migration != nil {
+		for _, table := range f.Migration.Tables {
+			settings := compare.DiffSettings(table.PrimaryKeys...)
+			settings.Rules = table.Rules
+			check(settings, "tables", table.Name)
 		}
 	}
 	return faults
@@ -129,8 +197,20 @@ func (f File) Position(path []any) (line, column int) {
 	return c.Line, c.Column
 }
 
-// RepeatedKeys finds each key that is given twice, as when suggested rules are appended to a file that has some.
-func (f File) RepeatedKeys() (faults []compare.FieldFault) {
+// Warnings finds what is valid and probably not meant: in Veridelta's format, a key that is given twice,
+// as when suggested rules are appended to a file that has some.
+func (f File) Warnings(path string) []compare.FieldFault {
+	warnings := f.repeatedKeys("is given more than once, and only the last counts")
+	if HasOwnName(path) && !f.IsOwn {
+		warnings = append(warnings, compare.FieldFault{
+			Path:    []any{"version"},
+			Message: "is missing, so the file has Veridelta's defaults; for those of diff, write version: 1",
+		})
+	}
+	return warnings
+}
+
+func (f File) repeatedKeys(message string) (faults []compare.FieldFault) {
 	var visit func(form.Cursor)
 	visit = func(c form.Cursor) {
 		list, _ := c.Data.(yaml11.List)
@@ -143,7 +223,7 @@ func (f File) RepeatedKeys() (faults []compare.FieldFault) {
 			if pair.Repeated && len(faults) < maxFaults {
 				faults = append(faults, compare.FieldFault{
 					Path:    inner.Path,
-					Message: "is given more than once, and only the last counts",
+					Message: message,
 					Line:    pair.Key.Line,
 					Column:  pair.Key.Column,
 				})

@@ -25,10 +25,18 @@ func (f File) CheckPair() error {
 			"pushdown needs two tables on one connection, and the blocks of %s and %s differ in more than table; "+
 				"remove pushdown to compare them here",
 			source, target)
-	case (source.Pushdown || traits.IsWarehouse) && sameConnection && slices.Equal(source.Table, target.Table):
+	case (source.Pushdown || traits.IsWarehouse) && sameConnection && f.readsOneTableTwice():
 		return f.pairError("is the same table as the source's, so the comparison could never fail", "target", "table")
 	}
 	return nil
+}
+
+func (f File) readsOneTableTwice() bool {
+	source, target := f.Config.Source, f.Config.Target
+	if f.Migration != nil && f.Migration.SourceSchema != f.Migration.TargetSchema {
+		return false
+	}
+	return slices.Equal(source.Table, target.Table) && source.Where == target.Where
 }
 
 func (f File) pairError(message string, path ...any) error {

@@ -109,6 +109,8 @@ type Field struct {
 	required bool
 	schema   *jsonschema.Schema
 	read     func(Cursor)
+	// value is nil unless the field is bound to a variable.
+	value func() any
 }
 
 // On declares a field whose value is handed to set.
@@ -122,7 +124,9 @@ func Bind[T any](name string, t Type[T], variable *T, doc string) Field {
 	if initial, _ := json.Marshal(*variable); !slices.Contains([]string{"null", `""`}, string(initial)) {
 		t.Schema.Default = initial
 	}
-	return On(name, t, func(value T) { *variable = value }, doc)
+	field := On(name, t, func(value T) { *variable = value }, doc)
+	field.value = func() any { return *variable }
+	return field
 }
 
 // Required makes f's absence a fault.
