@@ -100,7 +100,8 @@ func fromFolderOf(file, path string) string {
 	return filepath.ToSlash(relative)
 }
 
-// MergeRules returns the text of the configuration at path with suggestions among its rules. It keeps the comments.
-func MergeRules(path string, suggestions []compare.Suggestion) ([]byte, error) {
-	return veridelta.MergeRules(path, suggestions)
+// MergeRules returns the text of a configuration with suggestions among its rules. It keeps the comments.
+// path is where the text belongs.
+func MergeRules(path string, text []byte, suggestions []compare.Suggestion) ([]byte, error) {
+	return veridelta.MergeRules(path, text, suggestions)
 }

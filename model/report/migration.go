@@ -50,6 +50,9 @@ func (m Migration) Tally() map[State]int {
 	if m.Incomplete {
 		tally[Failed]++
 	}
+	if m.RecheckOf != "" && len(tally) == 0 { // nothing had differed, which is a pass
+		tally[Equal] = 0
+	}
 	return tally
 }
 

@@ -1,95 +1,165 @@
 package cli
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"driftline/catalog"
-	"driftline/model/compare"
-	"driftline/probe"
+	"driftline/model"
 	"driftline/ui/internal/app"
 )
 
 type rowsDiff struct {
 	rowsRun
-	pushdown, asText bool
-	noKey, strict    bool
-	rules            []string
-	where            string
+	pair                     pairFlags
+	pushdown, asText, strict bool
+	sampleRows               rowCount
+	output, format           string
+	saveConfig               string
 }
+
+var outputFormats = []string{"parquet", "csv", "json", "ndjson", "arrow", "xlsx"}
 
 func newDiffCommand() *cobra.Command {
 	d := &rowsDiff{}
 	cmd := &cobra.Command{
-		Use:     "diff SOURCE TARGET [-k KEY]",
-		Short:   "Compare the rows of two datasets, with no configuration",
+		Use:     "diff SOURCE TARGET",
+		Short:   "Compare the rows of two datasets, or every table of two databases",
 		GroupID: groupRows,
-		Long: `Compare the rows of two datasets with the default settings. Each is a file,
-folder, glob or URL, with #table for a database. Without -k, the key is the
-declared primary key; if there is none, the columns that could serve are listed.
-On a terminal, the explorer opens on the result.
+		Long: `Compare the rows of two datasets. Each is a file, folder, glob, URL or pipe, with
+#table for a database, or - for standard input. Without -k, the key is a declared
+one, or else a column that is unique on both sides. With none, whole rows are
+compared. On a terminal, the explorer opens on the result.
 
 With #* or #schema.* on both sides, every table is compared with the one of the
-same name, by its primary key. -k then serves the tables that declare none.
-A table on one side only exits 1, and one that has no key 3.
+same name, and a table on one side only exits 1. A flag then applies to every
+table, or to one as TABLE.COLUMN or --where 'TABLE: SQL'. A bare -k serves the
+tables that declare no key.
 
 ` + rowsExitCodes,
-		Example: `  driftline diff old.csv new.parquet -k id
+		Example: `  driftline diff old.csv new.parquet
+  driftline diff old.csv new.csv -k id --ignore loaded_at --tolerance fee=0.01
   driftline diff 'shop.sqlite#orders' 'postgres://app@db/shop#public.orders'
-  driftline diff 'old.sqlite#*' 'postgres://app@db/new#public.*'`,
+  driftline diff 'mysql://app@old/shop#*' 'postgres://app@db/shop#public.*' --strict`,
 		Args: cobra.ExactArgs(2),
 		RunE: d.run,
 	}
 	d.addTo(cmd)
-	cmd.Flags().BoolVar(&d.pushdown, "pushdown", false, "compare two tables on one connection inside the database")
-	cmd.Flags().BoolVar(&d.asText, "text", false, "print the report on a terminal too, in place of the explorer")
-	cmd.Flags().BoolVar(&d.noKey, "no-key", false, "compare whole rows, even if a key is declared")
-	cmd.Flags().BoolVar(&d.strict, "strict", false, "also fail if the target lost some of the source's structure")
-	cmd.Flags().StringArrayVar(&d.rules, "rule", nil, "compare a column by any other rule, as `COLUMN={YAML}`")
-	cmd.Flags().StringVar(&d.where, "where", "", "compare only the rows for which this `SQL` expression is true")
-	cmd.MarkFlagsMutuallyExclusive("key", "no-key")
+	d.addExplain(cmd)
+	d.addMigration(cmd)
+	d.pair.addTo(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&d.pushdown, "pushdown", false, "compare two tables on one connection inside the database")
+	flags.Var(&d.sampleRows, "sample-rows", "under --pushdown, fetch `N` changed rows to show (default 0)")
+	flags.BoolVar(&d.asText, "text", false, "print the report on a terminal too, in place of the explorer")
+	flags.BoolVar(&d.strict, "strict", false, "also fail if the target lost some of the source's structure")
+	flags.StringVarP(&d.output, "output", "o", "", "write the differing rows, as they were read, to files in `DIR`")
+	flags.StringVar(&d.format, "format", outputFormats[0], "write those files as `FORMAT`: "+
+		strings.Join(outputFormats, ", "))
+	flags.StringVar(&d.saveConfig, "save-config", "", "write this comparison to `FILE`, such as "+
+		"orders.driftline.yaml, for run -c and check")
+	_ = cmd.MarkFlagDirname("output")
+	_ = cmd.MarkFlagFilename("save-config", "yaml", "yml")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp))
 	return withFlagPrefixes(cmd)
 }
 
+func (d *rowsDiff) checkFlags(cmd *cobra.Command) error {
+	switch {
+	case !slices.Contains(outputFormats, d.format):
+		return fmt.Errorf("--format must be one of %s", strings.Join(outputFormats, ", "))
+	case cmd.Flags().Changed("format") && d.output == "":
+		return errors.New("--format is that of the files which -o DIR writes; for a report, use --json or --html")
+	case d.sampleRows > 0 && !d.pushdown:
+		return errors.New("--sample-rows goes with --pushdown; otherwise every differing row is at hand")
+	}
+	return d.checkDurations()
+}
+
 func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
-	source, sourceErr := catalog.ParseLocator(args[0])
-	target, targetErr := catalog.ParseLocator(args[1])
-	err := cmp.Or(sourceErr, targetErr)
+	if err := d.checkFlags(cmd); err != nil {
+		return err
+	}
+	pair, err := d.pair.locate(args[0], args[1])
 	if err != nil {
-		return d.fail(cmd, &compare.ConfigError{Message: err.Error()})
+		return d.fail(cmd, err)
 	}
-	if source.AllTables() || target.AllTables() {
-		return d.migration(cmd, source, target)
+	pair.Source.Pushdown = pair.Source.Pushdown || d.pushdown
+	pair.Target.Pushdown = pair.Target.Pushdown || d.pushdown
+	pair.Strict = d.strict
+	pair.PushdownSampleRows = int(d.sampleRows)
+	pair.OutputPath, pair.OutputFormat = d.output, model.Format(d.format)
+	switch {
+	case pair.source.AllTables() != pair.target.AllTables():
+		return errors.New("to compare every table, end both sides in #* or #schema.*")
+	case pair.source.AllTables():
+		return d.allTables(cmd, pair)
 	}
-	config := compare.Config{
-		Source:   source.Source(),
-		Target:   target.Source(),
-		Settings: compare.DiffSettings(d.keys...),
+	return d.onePair(cmd, pair)
+}
+
+// opensExplorer is false if a flag asks for work that the explorer would not do.
+func (d *rowsDiff) opensExplorer(cmd *cobra.Command) bool {
+	return d.explores(cmd) && firstGiven(cmd, "explain", "output", "settle") == ""
+}
+
+func (d *rowsDiff) onePair(cmd *cobra.Command, pair commandPair) error {
+	if err := refuseMigrationFlags(cmd); err != nil {
+		return err
 	}
-	config.InferKeys, config.Strict = !d.noKey, d.strict
-	config.Source.Where, config.Target.Where = d.where, d.where
-	for _, text := range d.rules {
-		column, settings, _ := strings.Cut(text, "=")
-		rule, err := catalog.ParseRule(settings)
-		if err != nil {
-			return fmt.Errorf("--rule %s: %w", text, err)
-		}
-		rule.ColumnNames = []string{column}
-		config.Rules = append(config.Rules, rule)
+	d.pair.applyTo(&pair.Config, d.keys)
+	save, err := d.draftConfig(cmd, pair)
+	if err != nil {
+		return d.fail(cmd, err)
 	}
-	config.Source.Pushdown, config.Target.Pushdown = d.pushdown, d.pushdown
-	a := app.New(probe.Options{})
-	if config.InferKeys && config.Validate() != nil && len(d.keys) == 0 {
-		if config.PrimaryKeys, err = a.DeclaredKey(cmd.Context(), config.Source, config.Target); err != nil {
+	a := d.app()
+	if pair.InferKeys && pair.Validate() != nil && len(d.keys) == 0 { // TEMPORARY
+		if pair.PrimaryKeys, err = a.DeclaredKey(cmd.Context(), pair.Source, pair.Target); err != nil {
 			return d.fail(cmd, err)
 		}
-		d.note(cmd, "Key, as declared: %s", strings.Join(config.PrimaryKeys, ", "))
+		d.note(cmd, "Key, as declared: %s", strings.Join(pair.PrimaryKeys, ", "))
 	}
-	if d.explores(cmd) {
-		return d.exploreOne(cmd, a, config)
+	if d.opensExplorer(cmd) {
+		err = d.exploreOne(cmd, a, pair.Config)
+	} else {
+		err = d.compareOrDescribe(cmd, pair.Config)
 	}
-	return d.compare(cmd, config)
+	// A command line that failed must not replace a file that works.
+	if exit, ok := errors.AsType[*exitError](err); err == nil || ok && exit.code == exitRowsDiffer {
+		if err := save(); err != nil {
+			return failWith(exitRowsFailed, err)
+		}
+	}
+	return err
+}
+
+func (d *rowsDiff) allTables(cmd *cobra.Command, pair commandPair) error {
+	a, release := d.app().Sharing()
+	defer release()
+	d.tables.applyTo(&pair.Migration)
+	databases, err := a.ListTables(cmd.Context(), pair.Migration)
+	if err == nil {
+		err = databases.ApplyFlags(&pair.Migration, d.pair.withKeys(d.keys), d.pair.filters)
+	}
+	var plan app.MigrationPlan
+	if err == nil {
+		plan, err = databases.Plan(pair.Migration)
+	}
+	var save func() error
+	if err == nil {
+		save, err = d.draftConfig(cmd, pair)
+	}
+	if err == nil {
+		err = save()
+	}
+	if err == nil {
+		plan, err = d.tables.narrow(plan)
+	}
+	if err != nil {
+		return d.fail(cmd, err)
+	}
+	return d.migrateOrExplore(cmd, a, plan)
 }

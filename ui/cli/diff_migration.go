@@ -1,57 +1,94 @@
 package cli
 
 import (
-	"errors"
+	"context"
 	"fmt"
+	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"driftline/catalog"
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/output/saved"
 )
 
-// singleFlags make sense for one comparison only.
-var singleFlags = []string{"baseline", "save-baseline"}
+// migrationFlags choose among the tables of a whole migration.
+type migrationFlags struct {
+	include, exclude []string
+	views            bool
+	recheck          string
+	keepRows         rowCount
+}
 
-// migration compares every table of two databases.
-func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator) error {
-	if source.AllTables() != target.AllTables() {
-		return errors.New("to compare every table, end both sides in #* or #schema.*")
+func (r *rowsRun) addMigration(cmd *cobra.Command) {
+	flags, f := cmd.Flags(), &r.tables
+	flags.StringArrayVar(&f.include, "table", nil, "of all tables, compare only those of this `GLOB`; repeatable")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "of all tables, leave out those of this `GLOB`; repeatable")
+	flags.BoolVar(&f.views, "views", false, "with all tables, also compare the views that both sides have")
+	flags.StringVar(&f.recheck, "recheck", "", "of all tables, compare only those that did not pass in "+
+		"this `REPORT`, which --json printed")
+	flags.Var(&f.keepRows, "keep-rows", "with all tables, keep the first `N` differing rows of each in the JSON "+
+		"(default 0)")
+	_ = cmd.MarkFlagFilename("recheck", "json")
+}
+
+func refuseMigrationFlags(cmd *cobra.Command) error {
+	if flag := firstGiven(cmd, "table", "exclude", "views", "recheck", "keep-rows"); flag != "" {
+		return fmt.Errorf("--%s is for all the tables of two databases, as #* or #schema.* names them", flag)
 	}
-	for _, name := range singleFlags {
-		if cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s is for one table, not #*", name)
-		}
+	return nil
+}
+
+func (f *migrationFlags) applyTo(migration *compare.Migration) {
+	if len(f.include) > 0 {
+		migration.Include = f.include
 	}
-	a := app.New(probe.Options{})
-	settings := compare.Migration{
-		Config: compare.Config{
-			Source: source.Source(), Target: target.Source(), Settings: compare.DiffSettings(d.keys...),
-		},
-		SourceSchema: source.Schema(),
-		TargetSchema: target.Schema(),
+	migration.Exclude = append(migration.Exclude, f.exclude...)
+	migration.Views = migration.Views || f.views
+}
+
+// narrow keeps what --recheck asks for.
+func (f *migrationFlags) narrow(plan app.MigrationPlan) (app.MigrationPlan, error) {
+	if f.recheck == "" {
+		return plan, nil
 	}
-	settings.Source.Pushdown, settings.Target.Pushdown = d.pushdown, d.pushdown
-	settings.Strict = d.strict
-	plan, err := a.PlanMigration(cmd.Context(), settings)
+	earlier, err := saved.Open(f.recheck)
 	if err != nil {
-		return d.fail(cmd, err)
+		return plan, &compare.ConfigError{Message: "cannot recheck: " + err.Error()}
 	}
+	return plan.Recheck(f.recheck, earlier)
+}
 
-	var migration report.Migration
-	if !d.explores(cmd) {
-		migration, err = d.compareTables(cmd, a, plan)
-	} else if migration, err = d.explore(cmd, a, plan); err == nil {
-		err = console.MigrationText(cmd.OutOrStdout(), migration)
+// runMigration carries out the file of a whole migration.
+func (r *rowsRun) runMigration(cmd *cobra.Command, migration compare.Migration) error {
+	a, release := r.app().Sharing()
+	defer release()
+	r.tables.applyTo(&migration)
+	plan, err := a.PlanMigration(cmd.Context(), migration)
+	if err == nil {
+		plan.Scope.Path = r.config
+		plan, err = r.tables.narrow(plan)
 	}
-	if err == nil && d.asJSON { // last, so that an error takes its place
-		err = saved.WriteMigration(cmd.OutOrStdout(), migration, 0)
+	if err != nil {
+		return r.fail(cmd, err)
+	}
+	return r.migrate(cmd, a, plan)
+}
+
+// migrateOrExplore is migrate, but opens the explorer if a person is there.
+func (d *rowsDiff) migrateOrExplore(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) error {
+	if !d.opensExplorer(cmd) || len(plan.Pairs) == 0 {
+		return d.migrate(cmd, a, plan)
+	}
+	migration, err := d.explore(cmd, a, plan)
+	if err == nil {
+		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}
 	if err != nil {
 		return d.fail(cmd, err)
@@ -59,22 +96,128 @@ func (d *rowsDiff) migration(cmd *cobra.Command, source, target catalog.Locator)
 	return exitForRows(migration.State())
 }
 
-func (d *rowsDiff) compareTables(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (report.Migration, error) {
+// migrate runs a plan, prints and writes all that the flags ask for, and ends with its exit code.
+func (r *rowsRun) migrate(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) error {
+	if r.explain {
+		return r.describeTables(cmd, a, plan)
+	}
 	start := time.Now()
-	opts, done := d.compareOptions(cmd)
-	migration := a.RunMigration(cmd.Context(), plan, app.MigrationOptions{Compare: opts, Pick: d.reports.shownRows})
-	done()
-	err := cmd.Context().Err()
-	if err == nil && !d.asJSON {
-		err = console.MigrationText(cmd.OutOrStdout(), migration)
+	baselines, err := app.OpenBaselines(cmd.Context(), r.baselineFiles(), plan)
+	if err != nil {
+		return r.fail(cmd, err)
+	}
+	migration := r.compareTables(cmd, a, plan, baselines)
+	// After Ctrl-C too, the results so far are reported.
+	cmd.SetContext(context.WithoutCancel(cmd.Context()))
+	if !r.asJSON {
+		if err := console.MigrationText(cmd.OutOrStdout(), migration); err != nil {
+			return r.fail(cmd, err)
+		}
+	}
+	console.MigrationEvidence(r.notes(cmd), migration)
+	written, err := r.reports.write(cmd, report.Report{Migrations: []report.Migration{migration}, At: start})
+	r.noteWritten(cmd, written...)
+	if err == nil && r.saveBaseline != "" && !migration.Incomplete {
+		if err = baselines.Save(cmd.Context()); err == nil {
+			r.noteWritten(cmd, r.saveBaseline)
+		}
+	}
+	if err == nil && r.asJSON { // last, so that an error takes its place
+		err = saved.WriteMigration(cmd.OutOrStdout(), migration, int(r.tables.keepRows))
 	}
 	if err != nil {
-		return migration, err
+		return r.fail(cmd, err)
 	}
-	console.MigrationEvidence(d.notes(cmd), migration)
-	written, err := d.reports.write(cmd, report.Report{Migrations: []report.Migration{migration}, At: start})
-	d.noteWritten(cmd, written...)
-	return migration, err
+	return exitForRows(migration.State())
+}
+
+func (r *rowsRun) compareTables(
+	cmd *cobra.Command, a *app.App, plan app.MigrationPlan, baselines *app.Baselines,
+) report.Migration {
+	written := make(chan []string, len(plan.Pairs))
+	opts := app.MigrationOptions{Baselines: baselines, Pick: r.keptRows}
+	opts.Visit = func(ctx context.Context, pair app.TablePair, comparison *probe.Comparison) error {
+		paths, err := app.WriteDiscrepancies(ctx, comparison, pair.Config.Settings)
+		written <- paths
+		return err
+	}
+	var done func()
+	opts.Compare, done = r.compareOptions(cmd)
+	if opts.Compare.Progress == nil && !r.verbose { // a log has no line to redraw
+		opts.Done = r.tableNotes(cmd, len(plan.Pairs))
+	}
+	migration := a.RunMigration(cmd.Context(), plan, opts)
+	done()
+	close(written)
+	var paths []string
+	for some := range written {
+		paths = append(paths, some...)
+	}
+	r.noteWritten(cmd, slices.Sorted(slices.Values(paths))...)
+	return migration
+}
+
+// tableNotes returns what prints a line for each table that is done.
+func (r *rowsRun) tableNotes(cmd *cobra.Command, tables int) func(report.Comparison) {
+	words := map[report.State]string{report.Equal: "matches", report.Drifted: "differs", report.Failed: "failed"}
+	done := 0
+	return func(table report.Comparison) {
+		done++
+		r.note(cmd, "[%d/%d] %s %s", done, tables, table.Path, words[table.State()])
+	}
+}
+
+// keptRows reads the rows that some report shows, or that the JSON keeps.
+func (r *rowsRun) keptRows(ctx context.Context, comparison *probe.Comparison) ([]compare.Row, error) {
+	reports := r.reports
+	if keep := r.tables.keepRows; keep > 0 && (reports.html == "" || keep > reports.htmlRows) {
+		return app.FirstRows(ctx, comparison, int(max(keep, reports.markdownValues)), int(keep))
+	}
+	return reports.shownRows(ctx, comparison)
+}
+
+type tableExecution struct {
+	Table string `json:"table"`
+	compare.Execution
+	Error *report.Failure `json:"error,omitempty"`
+}
+
+// describeTables prints how each table's comparison would run, in place of running it.
+func (r *rowsRun) describeTables(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) error {
+	opts, done := r.compareOptions(cmd)
+	tables := make([]tableExecution, len(plan.Pairs))
+	state := report.Equal
+	for i, pair := range plan.Pairs {
+		execution, err := a.DescribeRows(cmd.Context(), pair.Config, opts)
+		tables[i] = tableExecution{Table: pair.Name, Execution: execution}
+		if err != nil {
+			tables[i].Error, state = app.FailureOf(err), report.Failed
+		}
+	}
+	done()
+	err := cmd.Context().Err()
+	if err == nil && r.asJSON {
+		err = console.WriteJSON(cmd.OutOrStdout(), map[string]any{"tables": tables})
+	} else if err == nil {
+		err = writeExecutions(cmd.OutOrStdout(), tables)
+	}
+	if err != nil {
+		return r.fail(cmd, err)
+	}
+	return exitForRows(state)
+}
+
+func writeExecutions(w io.Writer, tables []tableExecution) error {
+	for _, table := range tables {
+		fmt.Fprintf(w, "-- Table %s\n", plain.Name(table.Table))
+		if table.Error != nil {
+			fmt.Fprintf(w, "-- Error: %s\n", plain.Escape(table.Error.Message))
+		} else if err := console.Execution(w, table.Execution); err != nil {
+			return err
+		}
+		fmt.Fprintln(w)
+	}
+	return nil
 }
 
 func exitForRows(state report.State) error {

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
-	"strings"
+	"os"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"driftline/catalog"
 	"driftline/model/compare"
@@ -35,7 +33,8 @@ type rowsFlags struct {
 }
 
 func (f *rowsFlags) addConfig(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.config, "config", "c", "veridelta.yaml", "read the configuration from `FILE`")
+	cmd.Flags().StringVarP(&f.config, "config", "c", "veridelta.yaml",
+		"read the configuration from `FILE`; if the default is not there, from driftline.yaml")
 	_ = cmd.MarkFlagFilename("config", "yaml", "yml")
 }
 
@@ -67,12 +66,39 @@ func (f *rowsFlags) note(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(f.notes(cmd), plain.Escape(fmt.Sprintf(format, args...)))
 }
 
-func (f *rowsFlags) loadConfig(cmd *cobra.Command) (compare.Config, error) {
+// findConfig falls back on driftline.yaml if no file is named and Veridelta's is not there.
+func (f *rowsFlags) findConfig(cmd *cobra.Command) {
+	const own = "driftline.yaml"
+	if !cmd.Flags().Changed("config") && !exists(f.config) && exists(own) {
+		f.config = own
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (f *rowsFlags) readConfig(cmd *cobra.Command) (catalog.ComparisonFile, error) {
+	f.findConfig(cmd)
 	file, err := catalog.ReadComparison(f.config, catalog.ComparisonOptions{})
+	f.noteWarnings(cmd, file)
+	return file, err
+}
+
+func (f *rowsFlags) noteWarnings(cmd *cobra.Command, file catalog.ComparisonFile) {
 	for _, warning := range file.Warnings {
 		f.note(cmd, "Warning: %s: %s", f.config, warning)
 	}
-	return file.Config, err
+}
+
+// loadConfig is readConfig for a command that takes no whole migration.
+func (f *rowsFlags) loadConfig(cmd *cobra.Command) (compare.Config, error) {
+	file, err := f.readConfig(cmd)
+	if err != nil {
+		return compare.Config{}, err
+	}
+	return file.Pair()
 }
 
 // compareOptions starts showing progress, until done is called.
@@ -116,45 +142,4 @@ func (s *byteSize) Set(text string) error {
 	}
 	*s = byteSize(n)
 	return nil
-}
-
-// ownFlags yield to Veridelta's, so that a prefix which is unique there stays so.
-var ownFlags = []string{
-	"explain", "github-annotations", "jobs", "junit", "memory-limit", "no-digest", "pushdown", "text",
-	"no-key", "strict", "rule", "where",
-}
-
-// withFlagPrefixes lets a unique prefix stand for a long flag. Call it once all flags are defined.
-func withFlagPrefixes(cmd *cobra.Command) *cobra.Command {
-	names := []string{"help"}
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	meanings := func(prefix string) []string {
-		if slices.Contains(names, prefix) {
-			return []string{prefix}
-		}
-		found := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-			return !strings.HasPrefix(name, prefix)
-		})
-		if theirs := slices.DeleteFunc(slices.Clone(found), func(name string) bool {
-			return slices.Contains(ownFlags, name)
-		}); len(theirs) == 1 {
-			return theirs
-		}
-		return found
-	}
-	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		if found := meanings(name); len(found) == 1 {
-			name = found[0]
-		}
-		return pflag.NormalizedName(name)
-	})
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-			if found := meanings(unknown.GetSpecifiedName()); len(found) > 1 {
-				return fmt.Errorf("--%s could be --%s", unknown.GetSpecifiedName(), strings.Join(found, " or --"))
-			}
-		}
-		return err
-	})
-	return cmd
 }

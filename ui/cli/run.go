@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,8 @@ type rowsRun struct {
 	reports                reportFlags
 	keys                   []string
 	baseline, saveBaseline string
+	timeout                time.Duration
+	tables                 migrationFlags
 }
 
 func (r *rowsRun) addTo(cmd *cobra.Command) {
@@ -35,10 +38,30 @@ func (r *rowsRun) addTo(cmd *cobra.Command) {
 		"accept the differences listed in `FILE`, so that only new ones fail")
 	cmd.Flags().StringVar(&r.saveBaseline, "save-baseline", "",
 		"write every difference found to `FILE`, for --baseline")
+	cmd.Flags().DurationVar(&r.timeout, "timeout", probe.DefaultTimeout,
+		"give up on a source that takes this `long` to connect, or to list its tables")
 	r.addOutput(cmd)
 	r.reports.addTo(cmd)
 	r.addMemoryLimit(cmd)
 	r.addNoDigest(cmd)
+}
+
+func (r *rowsRun) addExplain(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&r.explain, "explain", false,
+		"print the SQL, and where it would run and why, without comparing")
+}
+
+func (r *rowsRun) checkDurations() error {
+	if r.timeout <= 0 {
+		return fmt.Errorf("--timeout must be above zero, not %s", r.timeout)
+	}
+	return nil
+}
+
+func (r *rowsRun) app() *app.App { return app.New(probe.Options{Timeout: r.timeout}) }
+
+func (r *rowsRun) baselineFiles() app.BaselineFiles {
+	return app.BaselineFiles{Accept: r.baseline, Save: r.saveBaseline}
 }
 
 func newRunCommand() *cobra.Command {
@@ -47,39 +70,53 @@ func newRunCommand() *cobra.Command {
 		Use:     "run [SOURCE TARGET -k KEY]",
 		Short:   "Compare the rows of two datasets, as a configuration says",
 		GroupID: groupRows,
-		Long: "Compare the rows of the two datasets that a Veridelta configuration names,\n" +
-			"or of two files with the default settings.\n\n" + rowsExitCodes,
+		Long: "Compare the two datasets, or every table of the two databases, that a\n" +
+			"configuration names: Veridelta's, or one that diff --save-config wrote.\n" +
+			"Given two files, compare them with Veridelta's defaults.\n\n" + rowsExitCodes,
 		Example: "  driftline run\n  driftline run -c orders.yaml --json\n  driftline run old.csv new.parquet -k id",
 		RunE:    r.run,
 	}
 	r.addConfig(cmd)
-	cmd.Flags().BoolVar(&r.explain, "explain", false,
-		"print the SQL, and where it would run and why, without comparing")
+	r.addExplain(cmd)
+	r.addMigration(cmd)
 	r.addTo(cmd)
 	return withFlagPrefixes(cmd)
 }
 
 func (r *rowsRun) run(cmd *cobra.Command, files []string) error {
-	var config compare.Config
+	if err := r.checkDurations(); err != nil {
+		return err
+	}
+	var file catalog.ComparisonFile
 	var err error
 	switch {
 	case len(files) == 0 && len(r.keys) > 0:
 		return errors.New("-k goes with SOURCE and TARGET; a configuration has primary_keys")
 	case len(files) == 0:
-		config, err = r.loadConfig(cmd)
+		file, err = r.readConfig(cmd)
 	case cmd.Flags().Changed("config"):
 		return errors.New("give SOURCE and TARGET, or -c, not both")
 	case len(files) != 2:
 		return fmt.Errorf("give two files, the source and then the target, not %d", len(files))
 	case len(r.keys) == 0:
-		return errors.New("name the key with -k, as in -k id; diff can list the columns that would serve")
+		return errors.New("name the key with -k, as in -k id, or use diff, which needs none")
 	default:
 		r.config = ""
-		config, err = configOf(files[0], files[1], r.keys)
+		file.Config, err = configOf(files[0], files[1], r.keys)
 	}
 	if err != nil {
 		return r.fail(cmd, err)
 	}
+	if file.Migration != nil {
+		return r.runMigration(cmd, *file.Migration)
+	}
+	if err := refuseMigrationFlags(cmd); err != nil {
+		return err
+	}
+	return r.compareOrDescribe(cmd, file.Config)
+}
+
+func (r *rowsRun) compareOrDescribe(cmd *cobra.Command, config compare.Config) error {
 	if r.explain {
 		return r.describe(cmd, config)
 	}
@@ -115,8 +152,7 @@ func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
 func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (compare.Summary, error) {
 	r.note(cmd, "Comparing %s with %s...", config.Source, config.Target)
 	opts, done := r.compareOptions(cmd)
-	comparison, err := app.New(probe.Options{}).CompareWithBaseline(cmd.Context(), config,
-		opts, app.BaselineFiles{Accept: r.baseline, Save: r.saveBaseline})
+	comparison, err := r.app().CompareWithBaseline(cmd.Context(), config, opts, r.baselineFiles())
 	done()
 	if err != nil {
 		return compare.Summary{}, err
@@ -159,7 +195,7 @@ func (f *rowsFlags) noteWritten(cmd *cobra.Command, paths ...string) {
 // describe prints how a comparison would run, in place of running it.
 func (r *rowsRun) describe(cmd *cobra.Command, config compare.Config) error {
 	opts, done := r.compareOptions(cmd)
-	execution, err := app.New(probe.Options{}).DescribeRows(cmd.Context(), config, opts)
+	execution, err := r.app().DescribeRows(cmd.Context(), config, opts)
 	done()
 	if err == nil && r.asJSON {
 		err = console.WriteJSON(cmd.OutOrStdout(), execution)

@@ -41,6 +41,7 @@ Exit codes:
 }
 
 func (v *rowsValidate) run(cmd *cobra.Command, _ []string) error {
+	v.findConfig(cmd)
 	if v.verbose {
 		v.options.Log = verboseLogger(cmd.ErrOrStderr())
 	}

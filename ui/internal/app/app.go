@@ -18,3 +18,6 @@ type App struct {
 
 // New returns an App whose probes keep to opts, with no history.
 func New(opts probe.Options) *App { return &App{prober: probe.New(opts)} }
+
+// Sharing returns an App for the tables of one migration, and what to call when they are done.
+func (a *App) Sharing() (_ *App, release func()) { return a, func() {} }

@@ -45,7 +45,7 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 	}
 	// One at a time, and after the probes, because each takes every core.
 	for _, path := range project.Comparisons {
-		r.Rows = append(r.Rows, a.checkComparison(ctx, project, path, opts))
+		a.checkFile(ctx, &r, project, path, opts)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -84,16 +84,52 @@ func (a *App) checkCatalogs(ctx context.Context, dirs []string) []report.Catalog
 	return catalogs
 }
 
-func (a *App) checkComparison(
-	ctx context.Context, project catalog.Project, path string, opts CheckOptions,
-) report.Comparison {
+// checkFile adds the outcome of a comparison's file to a report.
+func (a *App) checkFile(ctx context.Context, r *report.Report, project catalog.Project, path string, opts CheckOptions) {
 	if !opts.Rows {
-		return report.Comparison{Path: path}
+		r.Rows = append(r.Rows, report.Comparison{Path: path})
+		return
 	}
-	config, err := project.LoadComparison(path)
+	file, err := project.ReadComparison(path)
+	if err == nil && file.Migration == nil {
+		r.Rows = append(r.Rows, a.checkComparison(ctx, path, file.Config, opts))
+		return
+	}
+	var migration report.Migration
+	if err == nil {
+		migration, err = a.CheckMigration(ctx, *file.Migration, opts)
+	}
 	if err != nil {
-		return report.Comparison{Path: path, Error: FailureOf(err)}
+		r.Rows = append(r.Rows, report.Comparison{Path: path, Error: FailureOf(err)})
+		return
 	}
+	migration.Path = path
+	r.Migrations = append(r.Migrations, migration)
+}
+
+// CheckMigration plans and runs a migration. It writes nothing.
+func (a *App) CheckMigration(
+	ctx context.Context, migration compare.Migration, opts CheckOptions,
+) (report.Migration, error) {
+	a, release := a.Sharing()
+	defer release()
+	plan, err := a.PlanMigration(ctx, migration)
+	if err != nil {
+		return report.Migration{}, err
+	}
+	run := MigrationOptions{Compare: opts.Compare, HideValues: opts.KeepRows == 0}
+	if opts.KeepRows > 0 {
+		run.Pick = func(ctx context.Context, comparison *probe.Comparison) ([]compare.Row, error) {
+			rows, _, err := comparison.Rows(ctx, compare.RowFilter{}, 0, int64(opts.KeepRows))
+			return rows, err
+		}
+	}
+	return a.RunMigration(ctx, plan, run), nil
+}
+
+func (a *App) checkComparison(
+	ctx context.Context, path string, config compare.Config, opts CheckOptions,
+) report.Comparison {
 	result := ComparisonOf(path, config)
 	comparison, err := a.CompareRows(ctx, config, opts.Compare)
 	if err == nil {

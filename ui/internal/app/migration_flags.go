@@ -14,6 +14,16 @@ type FilterFlag struct {
 	Sides []compare.Side
 }
 
+// AddTo narrows the filters of the sides that f is for.
+func (f FilterFlag) AddTo(source, target *string) {
+	if slices.Contains(f.Sides, compare.Source) {
+		*source = bothFilters(*source, f.Where)
+	}
+	if slices.Contains(f.Sides, compare.Target) {
+		*target = bothFilters(*target, f.Where)
+	}
+}
+
 // ApplyFlags adds what flags say to a migration's settings: to those of one table where they name it.
 func (d Databases) ApplyFlags(migration *compare.Migration, columns []ColumnFlag, filters []FilterFlag) error {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(flag ColumnFlag) bool {
@@ -126,24 +136,17 @@ func (t tables) applyFlags(settings *compare.TableSettings, own, general []Colum
 var tableFilter = regexp.MustCompile(`(?s)^([^\s:'(\[{]+):\s+(\S.*)`)
 
 func applyFilter(migration *compare.Migration, filter FilterFlag, pairs []namedPair) error {
-	add := func(source, target *string, where string) {
-		if slices.Contains(filter.Sides, compare.Source) {
-			*source = BothFilters(*source, where)
-		}
-		if slices.Contains(filter.Sides, compare.Target) {
-			*target = BothFilters(*target, where)
-		}
-	}
 	parts := tableFilter.FindStringSubmatch(filter.Where)
 	if parts == nil {
-		add(&migration.Source.Where, &migration.Target.Where, filter.Where)
+		filter.AddTo(&migration.Source.Where, &migration.Target.Where)
 		return nil
 	}
+	filter.Where = parts[2]
 	selected, err := selectTables(pairs, parts[1:2])
 	for _, pair := range pairs {
 		if selected[pair.source] {
 			settings := settingsOf(migration, pair.source)
-			add(&settings.SourceWhere, &settings.TargetWhere, parts[2])
+			filter.AddTo(&settings.SourceWhere, &settings.TargetWhere)
 		}
 	}
 	return err

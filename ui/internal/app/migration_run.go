@@ -16,6 +16,10 @@ import (
 type MigrationOptions struct {
 	// Compare bounds all the tables together. Its Progress is told of their sum.
 	Compare probe.CompareOptions
+	// Baselines, if set, takes the accepted differences out, and gathers those to save.
+	Baselines *Baselines
+	// HideValues keeps every value of a row out of the summaries and the errors.
+	HideValues bool
 	// Pick, if set, chooses the differing rows that the result keeps.
 	Pick RowPicker
 	// Visit, if set, is given each finished comparison before it is closed, by several goroutines at once.
@@ -74,6 +78,11 @@ func (r *migrationRun) table(ctx context.Context, pair TablePair) {
 			return // it stays unfinished
 		}
 		result.Error = FailureOf(err)
+		if r.opts.HideValues {
+			result.Error = FailureWithoutValues(err)
+		}
+	} else if r.opts.HideValues {
+		result.Summary.Examples = nil
 	}
 	r.finish(result)
 }
@@ -92,6 +101,9 @@ func (r *migrationRun) compare(ctx context.Context, pair TablePair, result *repo
 		return err
 	}
 	defer comparison.Close()
+	if err := r.opts.Baselines.apply(ctx, pair.Name, comparison); err != nil {
+		return err
+	}
 	if r.opts.Visit != nil {
 		if err := r.opts.Visit(ctx, pair, comparison); err != nil {
 			return err

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -27,10 +29,13 @@ func hasColumn(table model.Table, glob string) bool {
 func (t tables) pair(name string, migration compare.Migration, own compare.TableSettings) TablePair {
 	config := migration.Config
 	config.Source.Table, config.Target.Table = t.source.Name, t.target.Name
-	config.Source.Where = BothFilters(config.Source.Where, own.SourceWhere)
-	config.Target.Where = BothFilters(config.Target.Where, own.TargetWhere)
+	config.Source.Where = bothFilters(config.Source.Where, own.SourceWhere)
+	config.Target.Where = bothFilters(config.Target.Where, own.TargetWhere)
 	config.OnlyColumns = slices.Concat(own.OnlyColumns, t.selecting(migration.OnlyColumns))
 	config.RequiredColumns = nil // some table has each, which is enough
+	if config.OutputPath != "" {
+		config.OutputPath = filepath.Join(config.OutputPath, folderName.Replace(name))
+	}
 	if own.Threshold != nil {
 		config.Threshold = *own.Threshold
 	}
@@ -49,19 +54,20 @@ func (t tables) pair(name string, migration compare.Migration, own compare.Table
 		}
 	}
 	config.Rules = slices.Concat(own.Rules, t.fitting(migration.Rules))
-	pair := TablePair{Name: name, View: t.source.Kind == model.View || t.target.Kind == model.View}
 	for _, rule := range own.Rules {
 		config.RequiredColumns = append(config.RequiredColumns, rule.ColumnNames...)
 		if rule.RenameTo != "" {
 			config.RequiredColumns = append(config.RequiredColumns, rule.RenameTo)
 		}
 	}
-	pair.Config = config
-	return pair
+	return TablePair{Name: name, Config: config, View: t.source.Kind == model.View || t.target.Kind == model.View}
 }
 
-// BothFilters returns the filter that keeps the rows which both keep. Either may be empty.
-func BothFilters(a, b string) string {
+// folderName keeps a table's name within one folder's. A name with a dot is already in quotes, so none is "..".
+var folderName = strings.NewReplacer("%", "%25", "/", "%2F", `\`, "%5C", `"`, "%22", ":", "%3A", "\x00", "%00")
+
+// bothFilters returns the filter that keeps the rows which both keep. Either may be empty.
+func bothFilters(a, b string) string {
 	if a == "" || b == "" {
 		return a + b
 	}

@@ -3,6 +3,7 @@ package veridelta
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,16 +12,14 @@ import (
 	"driftline/catalog/internal/format/sourceblock"
 	"driftline/catalog/internal/syntax/form"
 	"driftline/catalog/internal/syntax/yamltree"
-	"driftline/catalog/internal/wholefile"
 	"driftline/model/compare"
 )
 
-// MergeRules returns the configuration at path with suggestions among its rules, and its comments kept.
+// MergeRules returns a configuration with suggestions among its rules, and its comments kept.
 // A rule that is for one column alone takes the new settings. Otherwise a new rule goes first.
-func MergeRules(path string, suggestions []compare.Suggestion) ([]byte, error) {
-	data, err := wholefile.Read(path, maxFileBytes)
-	if err != nil {
-		return nil, err
+func MergeRules(path string, data []byte, suggestions []compare.Suggestion) ([]byte, error) {
+	if len(suggestions) == 0 {
+		return data, nil
 	}
 	file, err := parse(path, data, sourceblock.Env{Missing: func(string) {}})
 	if err != nil {
@@ -49,11 +48,15 @@ func MergeRules(path string, suggestions []compare.Suggestion) ([]byte, error) {
 	}
 	rules.Content = append(added, rules.Content...)
 	merged, err := encode(path, document)
+	merged = regexp.MustCompile(`(?m)^ *`+blankMark+`$`).ReplaceAll(merged, nil)
 	if bytes.Contains(data, []byte("\r\n")) { // or a diff would show every line
 		merged = bytes.ReplaceAll(merged, []byte("\n"), []byte("\r\n"))
 	}
 	return merged, err
 }
+
+// blankMark stands for a blank line while a file is encoded, since the encoder keeps only comments.
+const blankMark = "#driftline:blank"
 
 // keepLayout has the encoder write blank lines and merge keys as they were.
 func keepLayout(node *yaml.Node, lines [][]byte) {
@@ -68,7 +71,7 @@ func keepLayout(node *yaml.Node, lines [][]byte) {
 		}
 		if startsLine && i > 0 && node.Style != yaml.FlowStyle && above >= 0 && above < len(lines) &&
 			len(bytes.TrimSpace(lines[above])) == 0 {
-			child.HeadComment = "\n" + child.HeadComment
+			child.HeadComment = strings.TrimSpace(blankMark + "\n" + child.HeadComment)
 		}
 		keepLayout(child, lines)
 	}
