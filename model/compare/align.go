@@ -40,6 +40,11 @@ func align(settings Settings, source, target Input) (*alignment, error) {
 		inputs:   map[Side]Input{Source: source, Target: target},
 		byName:   map[string]*Column{},
 	}
+	if a.LooseNames {
+		if err := a.loosenNames(); err != nil {
+			return nil, err
+		}
+	}
 	for _, side := range bothSides {
 		if err := a.addSide(side); err != nil {
 			return nil, err
@@ -74,6 +79,10 @@ func (a *alignment) addSide(side Side) error {
 				a.ignored = append(a.ignored, name)
 			}
 			continue
+		}
+		if err := checkDepth(stored.Type, 0, 0); err != nil {
+			return configErrorf("the column %q of %s %v; ignore it, or convert it to text where it is read",
+				stored.Name, a.describe(side), err)
 		}
 		column := a.column(name, rule)
 		if other := column.On(side); other != nil {
@@ -132,7 +141,7 @@ func (a *alignment) checkKeys(side Side) error {
 			advice = "a rule ignores it"
 		} else if renamed, ok := a.renameTo[key]; ok && side == Source && slices.Contains(names, renamed) {
 			advice = fmt.Sprintf("a rule renames it, so list it as %q", renamed)
-		} else if i := slices.IndexFunc(names, sameLetters); i >= 0 {
+		} else if i := slices.IndexFunc(names, sameLetters); i >= 0 && !a.LooseNames {
 			advice = fmt.Sprintf("it has %q, which normalize_column_names: true would take for the key", names[i])
 		} else if first, _, isList := strings.Cut(key, ","); isList && slices.Contains(names, first) {
 			advice = "name each column of the key apart, as in -k a -k b or primary_keys: [a, b]"
@@ -194,7 +203,11 @@ func (s Settings) FindsKeys(side Side, header []string) bool {
 		return false
 	}
 	for _, key := range book.PrimaryKeys {
-		if !slices.ContainsFunc(header, func(name string) bool { return book.alignedName(side, name) == key }) {
+		isKey := func(name string) bool {
+			name = book.alignedName(side, name)
+			return name == key || s.LooseNames && looseName(name) == looseName(key)
+		}
+		if !slices.ContainsFunc(header, isKey) {
 			return false
 		}
 	}

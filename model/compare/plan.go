@@ -28,6 +28,8 @@ type Plan struct {
 	Ignored []string
 	// UnusedRules lists the names and patterns in rules that select no column.
 	UnusedRules []UnusedRule
+	// Pairings say which names and types were taken for the same, under LooseNames and MatchByMeaning.
+	Pairings []Pairing
 }
 
 // A Column is one aligned column.
@@ -38,7 +40,7 @@ type Column struct {
 	Source, Target *Operand
 	// Rule is the position of the governing rule, or -1.
 	Rule int
-	// Match is set on compared columns only.
+	// Match is set on compared columns, and on keys whose last step is [OpKeyForm].
 	Match Match
 }
 
@@ -69,16 +71,22 @@ type Op string
 
 // The steps, in the order in which they run.
 const (
-	OpNullValues   Op = "null_values"
-	OpRegexReplace Op = "regex_replace"
-	OpTrim         Op = "whitespace_mode"
-	OpLowercase    Op = "case_insensitive"
-	OpValueMap     Op = "value_map"
-	OpPadZeros     Op = "pad_zeros"
-	OpParseTime    Op = "datetime_format"
-	OpTimezone     Op = "timezone"
-	OpCast         Op = "cast_to"
+	OpUnpad          Op = "match_by_meaning" // strips the spaces that pad a char(n)
+	OpNullValues     Op = "null_values"
+	OpRegexReplace   Op = "regex_replace"
+	OpTrim           Op = "whitespace_mode"
+	OpLowercase      Op = "case_insensitive"
+	OpValueMap       Op = "value_map"
+	OpPadZeros       Op = "pad_zeros"
+	OpParseTime      Op = "datetime_format"
+	OpAssumeTimezone Op = "assume_timezone"
+	OpTimezone       Op = "timezone"
+	OpCast           Op = "cast_to"
+	OpKeyForm        Op = "any_keys" // gives both sides of a key one type, in which values that match are equal
 )
+
+// IsRule reports whether a rule or a default asked for the step. The others come with the column's types.
+func (op Op) IsRule() bool { return op != OpUnpad && op != OpKeyForm }
 
 // A Step is one transform of a value. Fields that its Op does not use are zero.
 type Step struct {
@@ -93,6 +101,18 @@ type Step struct {
 	Trim         WhitespaceMode
 	Width        int
 	Format       string
+	// Zone is the zone that is assumed.
+	Zone string
+	Key  *KeyForm
+}
+
+// A KeyForm describes the key that an [OpKeyForm] converts one side of. A step to
+// text spells values that match alike, and leaves one that does not convert as it is.
+type KeyForm struct {
+	Side Side
+	// Source and Target are the two sides' types before the step.
+	Source, Target model.Type
+	Match          Match
 }
 
 // A Method is the way in which two values that are not NULL are compared.
@@ -106,16 +126,20 @@ const (
 	ByValue Method = "by value"
 	// Converted reads the target as the source's type. What does not convert differs.
 	Converted Method = "converted"
-	// Never is for types that strict_types keeps apart, and columns that hold only NULLs.
+	// ByMeaning reads both values as their [Meaning] says. What does not convert matches only the same text.
+	ByMeaning Method = "by meaning"
+	// Never is for types that strict_types keeps apart or that cannot be compared, and columns that hold only NULLs.
 	Never Method = "never"
 )
 
 // A Match says when a column's two values match.
 type Match struct {
 	Method Method
+	// Meaning is set for [ByMeaning] only.
+	Meaning *Meaning
 	// NullsMatch is whether two NULLs match. NULL never matches a value.
 	NullsMatch bool
-	// The tolerances are zero unless the source is a number.
+	// The tolerances are zero unless the source is a number, or by meaning, the target.
 	AbsoluteTolerance, RelativeTolerance float64
 	// The limits of similarity are zero unless the source is text.
 	MaxLevenshteinDistance   int

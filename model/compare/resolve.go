@@ -2,9 +2,7 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"driftline/model"
 )
@@ -48,6 +46,9 @@ func Resolve(settings Settings, source, target Input) (Plan, error) {
 			"and only the target has %s; "+
 			"pair them with rename_to or normalize_column_names, or ignore them to compare keys alone",
 			quoteNames(a.onlyIn(Source)), quoteNames(a.onlyIn(Target)))
+	}
+	for _, column := range slices.Concat(plan.Keys, plan.Compared) {
+		plan.Pairings = append(plan.Pairings, a.pairings(column)...)
 	}
 	return plan, nil
 }
@@ -110,46 +111,41 @@ func (a *alignment) lendType(column *Column) {
 	}
 }
 
-func (a *alignment) keys() ([]Column, error) {
-	var keys []Column
-	var faults []string
-	for _, name := range a.PrimaryKeys {
-		key := a.byName[name]
-		source, target := key.Source.Type, key.Target.Type
-		if family := familyOf(source); !source.Equal(target) &&
-			(family != familyOf(target) || family&(integers|floats) == 0) {
-			faults = append(faults, fmt.Sprintf("the key %q is %s in the source and %s in the target",
-				name, source, target))
-		}
-		keys = append(keys, *key)
+// method chooses how a column's two values are compared. It gives false if their types cannot be.
+func (a *alignment) method(column *Column) (_ Match, isComparable bool) {
+	source, target := column.Source.Type, column.Target.Type
+	if meaning := a.meaning(column); meaning != nil {
+		return Match{Method: ByMeaning, Meaning: meaning}, true
 	}
-	if len(faults) > 0 {
-		return nil, configErrorf("%s; rows pair only on one type, two integer types or two float types, "+
-			"so add a rule with cast_to, such as cast_to: Int64 or String",
-			strings.Join(faults, ", and "))
+	switch {
+	case source.Equal(target):
+		return Match{Method: SameType}, true
+	case source.Kind == model.Null || target.Kind == model.Null:
+		return Match{Method: Never}, true
+	case source.Kind.IsNumeric() && target.Kind.IsNumeric():
+		return Match{Method: ByValue}, true
+	case convertible(source, target):
+		return Match{Method: Converted}, true
 	}
-	return keys, nil
+	return Match{Method: Never}, false
 }
 
 func (a *alignment) match(column *Column) (Match, error) {
 	rule, source, target := a.rule(column.Rule), column.Source.Type, column.Target.Type
-	match := Match{NullsMatch: *cmp.Or(rule.TreatNullAsEqual, &a.DefaultTreatNullAsEqual)}
+	match, isComparable := a.method(column)
 	switch {
-	case source.Equal(target):
-		match.Method = SameType
-	case a.StrictTypes || source.Kind == model.Null || target.Kind == model.Null:
-		match.Method = Never
-		return match, nil
-	case source.Kind.IsNumeric() && target.Kind.IsNumeric():
-		match.Method = ByValue
-	case convertible(source, target):
-		match.Method = Converted
-	default:
+	case a.StrictTypes && !source.Equal(target):
+		match = Match{Method: Never}
+	case !isComparable && !a.MatchByMeaning:
 		return Match{}, configErrorf("the column %q is %s in the source and %s in the target, "+
 			"which cannot be compared; give it a rule with cast_to, or ignore it",
 			column.Name, source, target)
 	}
-	if source.Kind.IsNumeric() {
+	match.NullsMatch = *cmp.Or(rule.TreatNullAsEqual, &a.DefaultTreatNullAsEqual)
+	if match.Method == Never {
+		return match, nil
+	}
+	if source.Kind.IsNumeric() || match.Method == ByMeaning && target.Kind.IsNumeric() {
 		match.AbsoluteTolerance = *cmp.Or(rule.AbsoluteTolerance, &a.DefaultAbsoluteTolerance)
 		match.RelativeTolerance = *cmp.Or(rule.RelativeTolerance, &a.DefaultRelativeTolerance)
 	}

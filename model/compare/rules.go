@@ -23,29 +23,37 @@ type ruleBook struct {
 	firstNaming map[string]int
 	renameTo    map[string]string
 	renamedFrom map[string]string
+	// looseTo and looseFrom pair a source's name, once renamed, with the target's other spelling of it.
+	looseTo, looseFrom map[string]string
 }
 
 func newRuleBook(settings Settings) (*ruleBook, error) {
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	book := &ruleBook{
-		Settings:    settings.normalized(),
-		firstNaming: map[string]int{}, renameTo: map[string]string{}, renamedFrom: map[string]string{},
-	}
-	for i, rule := range book.Rules {
+	book := &ruleBook{Settings: settings.normalized(), looseTo: map[string]string{}, looseFrom: map[string]string{}}
+	for _, rule := range book.Rules {
 		pattern, _ := compilePattern(rule.Pattern) // Validate has tried it
 		book.patterns = append(book.patterns, pattern)
-		for _, name := range rule.ColumnNames {
-			keepFirst(book.firstNaming, name, i)
-		}
-		if rule.RenameTo != "" && len(rule.ColumnNames) == 1 &&
-			keepFirst(book.renameTo, rule.ColumnNames[0], rule.RenameTo) {
-			keepFirst(book.renamedFrom, rule.RenameTo, rule.ColumnNames[0])
-		}
 	}
+	book.indexNames()
 	return book, nil
 }
+
+// indexNames finds the first rule that lists each name, and the first that renames it.
+func (b *ruleBook) indexNames() {
+	b.firstNaming, b.renameTo, b.renamedFrom = map[string]int{}, map[string]string{}, map[string]string{}
+	for i, rule := range b.Rules {
+		for _, name := range rule.ColumnNames {
+			keepFirst(b.firstNaming, name, i)
+		}
+		if rule.renames() && keepFirst(b.renameTo, rule.ColumnNames[0], rule.RenameTo) {
+			keepFirst(b.renamedFrom, rule.RenameTo, rule.ColumnNames[0])
+		}
+	}
+}
+
+func (r Rule) renames() bool { return r.RenameTo != "" && len(r.ColumnNames) == 1 }
 
 func keepFirst[V any](m map[string]V, key string, value V) (isFirst bool) {
 	_, taken := m[key]
@@ -58,33 +66,54 @@ func keepFirst[V any](m map[string]V, key string, value V) (isFirst bool) {
 // alignedName is the name under which a side's column meets the other side's.
 func (b *ruleBook) alignedName(side Side, stored string) string {
 	name := b.normalizeName(stored)
-	if renamed, ok := b.renameTo[name]; ok && side == Source {
-		return renamed
+	if side == Target {
+		return name
+	}
+	if renamed, ok := b.renameTo[name]; ok {
+		name = renamed
+	}
+	if respelled, ok := b.looseTo[name]; ok {
+		return respelled
 	}
 	return name
 }
 
 // governing returns the position of the rule for an aligned name, or -1.
 func (b *ruleBook) governing(name string) (int, error) {
-	spellings := []string{name}
-	if from, ok := b.renamedFrom[name]; ok {
-		spellings = append(spellings, from)
-		// In a swap or a chain, a rule that lists this name means the column renamed away from it.
-		if to, ok := b.renameTo[name]; ok && to != name {
-			spellings = spellings[1:]
+	names := []string{name}
+	if from, ok := b.looseFrom[name]; ok {
+		names = append(names, from)
+	}
+	first := len(b.Rules)
+	for _, name := range names {
+		if i, ok := b.naming(name); ok {
+			first = min(first, i)
 		}
 	}
-	for _, spelling := range spellings {
-		if i, ok := b.firstNaming[spelling]; ok {
-			return i, nil
-		}
+	if first < len(b.Rules) {
+		return first, nil
 	}
 	for i := range b.patterns {
-		if selected, err := b.selects(i, name); selected || err != nil {
-			return i, err
+		for _, name := range names {
+			if selected, err := b.selects(i, name); selected || err != nil {
+				return i, err
+			}
 		}
 	}
 	return -1, nil
+}
+
+// naming finds the first rule that lists a name, or else the name that it was renamed from.
+func (b *ruleBook) naming(name string) (rule int, ok bool) {
+	from, isRenamed := b.renamedFrom[name]
+	to, isRenamedAway := b.renameTo[name]
+	// In a swap or a chain, a rule that lists this name means the column renamed away from it.
+	meansAnother := isRenamed && isRenamedAway && to != name
+	if rule, ok = b.firstNaming[name]; ok && !meansAnother {
+		return rule, true
+	}
+	rule, ok = b.firstNaming[from]
+	return rule, ok && isRenamed
 }
 
 func (b *ruleBook) selects(rule int, name string) (bool, error) {
@@ -110,7 +139,11 @@ func (b *ruleBook) rule(i int) Rule {
 func (b *ruleBook) unused(source, target model.Schema) []UnusedRule {
 	var names []string
 	for _, column := range source {
-		names = append(names, b.normalizeName(column.Name), b.alignedName(Source, column.Name))
+		aligned := b.alignedName(Source, column.Name)
+		names = append(names, b.normalizeName(column.Name), aligned)
+		if from, ok := b.looseFrom[aligned]; ok {
+			names = append(names, from)
+		}
 	}
 	for _, column := range target {
 		names = append(names, b.alignedName(Target, column.Name))

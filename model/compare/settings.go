@@ -154,4 +154,6 @@ const (
 	CastBoolean  Cast = "Boolean"
 	CastDate     Cast = "Date"
 	CastDatetime Cast = "Datetime"
+	// CastJSON compares text as JSON documents. It leaves other types as they are.
+	CastJSON Cast = "JSON"
 )

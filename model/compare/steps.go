@@ -22,6 +22,9 @@ func (a *alignment) planSteps(column *Column) error {
 		if a.inputs[side].Untyped && (column.On(side.other()) == nil || a.inputs[side.other()].Untyped) {
 			continue // it has no type for a rule to misfit, and no value to transform
 		}
+		if operand.Type.Kind == model.String && a.isPadded(column) {
+			operand.add(Step{Op: OpUnpad}, textType)
+		}
 		if err := a.addSteps(operand, side, a.rule(column.Rule)); err != nil {
 			where := fmt.Sprintf("rules -> %d", column.Rule)
 			if names := a.rule(column.Rule).ColumnNames; len(names) > 1 {
@@ -80,8 +83,21 @@ func (a *alignment) addTextSteps(o *Operand, side Side, rule Rule) {
 		o.add(Step{Op: OpLowercase}, textType)
 	}
 	if len(rule.ValueMap) > 0 && side == Source {
-		o.add(Step{Op: OpValueMap, Replacements: rule.ValueMap}, textType)
+		o.add(Step{Op: OpValueMap, Replacements: lastOfEach(rule.ValueMap)}, textType)
 	}
+}
+
+// lastOfEach keeps the last entry for each key, as YAML does, so that no engine has to choose.
+func lastOfEach(entries []Replacement) []Replacement {
+	var kept []Replacement
+	position := map[string]int{}
+	for _, entry := range entries {
+		if keepFirst(position, entry.From, len(kept)) {
+			kept = append(kept, entry)
+		}
+		kept[position[entry.From]] = entry
+	}
+	return kept
 }
 
 var offsetDirective = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[:#]*z|%\+`) })
@@ -93,6 +109,11 @@ func (o *Operand) addTimeSteps(rule Rule) error {
 			parsed.Zone = "UTC"
 		}
 		o.add(Step{Op: OpParseTime, Format: format}, parsed)
+	}
+	if rule.AssumeTimezone != "" && o.Type.Kind == model.Timestamp && o.Type.Zone == "" {
+		zoned := o.Type
+		zoned.Zone = "UTC"
+		o.add(Step{Op: OpAssumeTimezone, Zone: rule.AssumeTimezone}, zoned)
 	}
 	if rule.Timezone == "" {
 		return nil

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
 
 	"driftline/model"
@@ -22,6 +23,21 @@ var (
 
 // plainType drops what does not change the meaning of a value, such as NOT NULL or a length.
 func plainType(t model.Type) model.Type {
+	t = entries(t)
+	plain := plainScalar(t)
+	switch plain.Kind {
+	case model.Array:
+		plain.Elem = new(plainType(*t.Elem))
+	case model.Struct:
+		for _, field := range t.Fields {
+			plain.Fields = append(plain.Fields, model.Column{Name: field.Name, Type: plainType(field.Type)})
+		}
+	}
+	return plain
+}
+
+// plainScalar is plainType, but leaves out the parts of a list or struct.
+func plainScalar(t model.Type) model.Type {
 	plain := model.Type{Kind: t.Kind}
 	switch kind := t.Kind; {
 	case kind == model.Float16:
@@ -37,18 +53,7 @@ func plainType(t model.Type) model.Type {
 		}
 	case kind == model.Interval && slices.Contains([]string{"s", "ms", "us", "ns"}, t.Unit):
 		plain.Unit = t.Unit
-	case kind == model.Array:
-		plain.Elem = new(plainType(*t.Elem))
-	case kind == model.Map:
-		entry := model.Type{
-			Kind:   model.Struct,
-			Fields: model.Schema{{Name: "key", Type: *t.Key}, {Name: "value", Type: *t.Elem}},
-		}
-		return plainType(model.Type{Kind: model.Array, Elem: &entry})
-	case kind == model.Struct && len(t.Fields) > 0:
-		for _, field := range t.Fields {
-			plain.Fields = append(plain.Fields, model.Column{Name: field.Name, Type: plainType(field.Type)})
-		}
+	case kind == model.Array, kind == model.Struct && len(t.Fields) > 0:
 	case kind.IsNumeric(), slices.Contains([]model.Kind{
 		model.Null, model.Boolean, model.Binary, model.Date, model.Time,
 	}, kind):
@@ -122,16 +127,36 @@ var readsFrom = map[family]family{
 }
 
 func convertible(source, target model.Type) bool {
-	switch {
-	case source.Kind == model.Null || target.Kind == model.Null:
-		return true
-	case source.Kind == model.Array && target.Kind == model.Array:
-		return convertible(*source.Elem, *target.Elem)
-	case source.Kind == model.Struct && target.Kind == model.Struct:
-		return !slices.ContainsFunc(source.Fields, func(field model.Column) bool {
-			i := target.Fields.Index(field.Name)
-			return i >= 0 && !convertible(field.Type, target.Fields[i].Type)
-		})
+	if pairs, areNested := parts(source, target); areNested {
+		return !slices.ContainsFunc(pairs, func(pair [2]model.Type) bool { return !convertible(pair[0], pair[1]) })
 	}
-	return readsFrom[familyOf(source)]&familyOf(target) != 0
+	return source.Kind == model.Null || target.Kind == model.Null || readsFrom[familyOf(source)]&familyOf(target) != 0
+}
+
+// deepestMap is how many lists and maps may lie around a map. Its entries must be
+// sorted, and the time that the engine takes to plan that doubles with each one.
+const deepestMap = 8
+
+// checkDepth refuses a type that nests too deep. An error continues a sentence about the column.
+func checkDepth(t model.Type, depth, lists int) error {
+	switch {
+	case depth > model.MaxTypeDepth:
+		return fmt.Errorf("nests deeper than %d levels", model.MaxTypeDepth)
+	case t.Kind == model.Map && lists > deepestMap:
+		return fmt.Errorf("has a map inside more than %d lists or maps", deepestMap)
+	}
+	for _, part := range []*model.Type{t.Key, t.Elem} {
+		if part == nil {
+			continue
+		}
+		if err := checkDepth(*part, depth+1, lists+1); err != nil {
+			return err
+		}
+	}
+	for _, field := range t.Fields {
+		if err := checkDepth(field.Type, depth+1, lists); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -65,7 +65,11 @@ func (c checker) rule(r Rule) {
 	oneOf(c, "whitespace_mode", r.WhitespaceMode, TrimNone, TrimLeft, TrimRight, TrimBoth)
 	c.atLeast("pad_zeros", r.PadZeros, 0)
 	c.require(r.PadZeros == nil || *r.PadZeros <= widestPad, "pad_zeros", fmt.Sprintf("must be at most %d", widestPad))
-	oneOf(c, "cast_to", r.CastTo, CastInt64, CastFloat64, CastString, CastBoolean, CastDate, CastDatetime)
+	oneOf(c, "cast_to", r.CastTo, CastInt64, CastFloat64, CastString, CastBoolean, CastDate, CastDatetime, CastJSON)
+	if r.AssumeTimezone != "" {
+		_, err := Location(r.AssumeTimezone)
+		c.require(err == nil, "assume_timezone", fmt.Sprint(err))
+	}
 	c.tolerance("absolute_tolerance", r.AbsoluteTolerance)
 	c.tolerance("relative_tolerance", r.RelativeTolerance)
 	c.atLeast("max_levenshtein_distance", r.MaxLevenshteinDistance, 1)

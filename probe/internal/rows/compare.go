@@ -114,7 +114,13 @@ func run(ctx context.Context, s *sides, at site, settings compare.Settings) (*Co
 			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("%s: %s", name, note))
 		}
 	}
-	return c, at.run(ctx, c)
+	if err := c.settleNotations(ctx); err != nil {
+		return nil, err
+	}
+	if err := at.run(ctx, c); err != nil {
+		return nil, err
+	}
+	return c, c.warnOfLossyKeys(ctx)
 }
 
 // Summary returns the counts and the verdict.

@@ -133,9 +133,10 @@ func (s *server) tally(ctx context.Context, c *Comparison) error {
 		inexact := counts[totals+perColumn*i+2]
 		if inexact > 0 {
 			return &compare.ConfigError{
-				Message: fmt.Sprintf("the column %q: %s cannot compare %s of such a size exactly; "+
+				Message: fmt.Sprintf("the column %q: %s cannot compare %s %s exactly; "+
 					"change its rule's %s, or %s",
-					column, s.dialect.Name, workspace.Counted(inexact, "pair"), match.Setting, rowsql.CompareHere),
+					column, s.dialect.Name, workspace.Counted(inexact, "pair"), match.Limit, match.Setting,
+					rowsql.CompareHere),
 			}
 		}
 		summary.Columns[i].Mismatches = mismatches

@@ -1,13 +1,17 @@
 package rows
 
-import "driftline/model/compare"
+import (
+	"slices"
+
+	"driftline/model/compare"
+)
 
 // newSummary returns the summary of a plan before any row is counted.
 func newSummary(plan compare.Plan, threshold float64) compare.Summary {
 	summary := compare.Summary{
 		Threshold: threshold, Keys: plannedNames(plan.Keys), Columns: make([]compare.ColumnSummary, len(plan.Compared)),
 		SourceOnly: plannedNames(plan.SourceOnly), TargetOnly: plannedNames(plan.TargetOnly),
-		Ignored: plan.Ignored, UnusedRules: plan.UnusedRules,
+		Ignored: plan.Ignored, UnusedRules: plan.UnusedRules, Pairings: slices.Clone(plan.Pairings),
 	}
 	for i, column := range plan.Compared {
 		summary.Columns[i] = compare.ColumnSummary{

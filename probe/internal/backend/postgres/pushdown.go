@@ -14,7 +14,19 @@ import (
 )
 
 const abilities = `SELECT current_setting('server_encoding') = 'UTF8',
-	EXISTS (SELECT FROM pg_catalog.pg_collation WHERE collname = 'und-x-icu' AND collnamespace = 'pg_catalog'::regnamespace)`
+	EXISTS (SELECT FROM pg_catalog.pg_collation
+		WHERE collname = 'und-x-icu' AND collnamespace = 'pg_catalog'::regnamespace)`
+
+// canonicalJSON keeps as text a document that jsonb cannot hold, and one that
+// repeats a key, which shows in the colon that jsonb drops with it.
+const canonicalJSON = `CASE WHEN strpos(%[1]s, E'\\u0000') > 0 THEN to_jsonb(%[1]s)
+	WHEN length(regexp_replace(regexp_replace(%[1]s, E'\\\\u003[aA]', ':', 'g'), '[^:]', '', 'g')) =
+		length(regexp_replace(CAST(CAST(%[1]s AS jsonb) AS text), '[^:]', '', 'g'))
+	THEN jsonb_build_array(CAST(%[1]s AS jsonb)) ELSE to_jsonb(%[1]s) END`
+
+// canonicalInterval keeps the months apart, since to Postgres a month equals 30 days.
+const canonicalInterval = `ARRAY[date_trunc('month', CAST(%[1]s AS interval)),
+	CAST(%[1]s AS interval) - date_trunc('month', CAST(%[1]s AS interval))]`
 
 // Dialect asks whether the server counts text in characters, and has ICU to lowercase it.
 func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
@@ -34,6 +46,11 @@ func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
 		AsText:     map[model.Kind]string{model.Date: "CAST(%[1]s AS text)", model.Decimal: "CAST(%[1]s AS text)"},
 		UTCClock:   "(%[1]s AT TIME ZONE 'UTC')",
 		EqualLists: "%[1]s = %[2]s",
+		Canonical: map[model.Kind]string{
+			model.JSONB: "CAST(%[1]s AS jsonb)", model.JSON: canonicalJSON, model.Interval: canonicalInterval,
+		},
+		ShortestFloat32: "CAST(CAST(%[1]s AS text) AS float8)",
+		ShortestDecimal: "CAST(CAST(%[1]s AS text) AS numeric)",
 	}
 	if !isUTF8 {
 		return dialect, nil
@@ -41,7 +58,8 @@ func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
 	dialect.TrimLeft, dialect.TrimRight = "ltrim(%[1]s, %[2]s)", "rtrim(%[1]s, %[2]s)"
 	dialect.Lower, dialect.LowerFailsOn = `lower(%[1]s COLLATE "C")`, `[^\u0001-\u007F]`
 	if hasICU {
-		dialect.Lower = `CASE WHEN octet_length(%[1]s) = length(%[1]s) THEN lower(%[1]s COLLATE "C") ELSE lower(%[1]s COLLATE pg_catalog."und-x-icu") COLLATE "C" END`
+		dialect.Lower = `CASE WHEN octet_length(%[1]s) = length(%[1]s) THEN lower(%[1]s COLLATE "C") ` +
+			`ELSE lower(%[1]s COLLATE pg_catalog."und-x-icu") COLLATE "C" END`
 		dialect.LowerFailsOn = ""
 	}
 	dialect.Regex = rowsql.RegexSyntax{
@@ -110,7 +128,7 @@ func asCompared(value string, t *pgType, moneyScale int) (string, model.Type) {
 		value = "CAST(" + value + " AS bigint)"
 	case kind.IsNumeric(), kind == model.Boolean, kind == model.Binary, kind == model.Date, kind == model.Time,
 		kind == model.Timestamp:
-	case kind == model.String, kind == model.UUID, kind == model.JSON, kind == model.JSONB:
+	case kind == model.String, kind == model.UUID, kind == model.JSON, kind == model.JSONB, kind == model.Interval:
 		value = asText(value, t)
 	default:
 		value, own = asText(value, t), model.Type{Kind: model.String}

@@ -81,7 +81,7 @@ func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 	}
 	source, target := values[0], values[1]
 	if column.Match.Method == compare.Never {
-		return fmt.Errorf("strict_types keeps the two types of the column %q apart", column.Name)
+		return fmt.Errorf("no value of the column %q can match across its two types", column.Name)
 	}
 	if source.Form == "" || source.Form != target.Form ||
 		source.Form == List && !column.Source.Read.Equal(column.Target.Read) {

@@ -26,6 +26,10 @@ func (v *value) apply(step compare.Step) (done bool) {
 	switch {
 	case step.Op == compare.OpTimezone:
 		return true
+	case step.Op == compare.OpUnpad:
+		v.SQL = fmt.Sprintf("trim(TRAILING ' ' FROM %s)", v.SQL)
+	case step.Op == compare.OpKeyForm:
+		return v.keyForm(step)
 	case step.Op == compare.OpNullValues && (v.Form == Text || v.Form == Number):
 		v.SQL = fmt.Sprintf("CASE WHEN %s THEN NULL ELSE %s END", v.isOneOf(v.SQL, v.sentinels(step)...), v.SQL)
 	case step.Op == compare.OpValueMap:
@@ -45,6 +49,27 @@ func (v *value) apply(step compare.Step) (done bool) {
 		return false
 	}
 	return true
+}
+
+// keyForm gives equal keys equal text, if the server can.
+func (v *value) keyForm(step compare.Step) bool {
+	if step.To.Kind != model.String { // a decimal or a timestamp, whose text the step leaves as it is
+		return true
+	}
+	meaning := step.Key.Match.Meaning
+	if meaning == nil {
+		return false
+	}
+	own, other := meaning.Source.Kind, meaning.Target.Kind
+	if step.Key.Side == compare.Target {
+		own, other = other, own
+	}
+	if own == model.String && other == model.UUID {
+		v.rough = append(v.rough, fmt.Sprintf("%s NOT LIKE '________-____-____-____-____________'", v.SQL))
+		v.lower()
+		return true
+	}
+	return own == model.UUID && other == model.String
 }
 
 // sentinels spells a step's values in the column's form.

@@ -16,6 +16,9 @@ type Dialect interface {
 	Step(step compare.Step, value string) (Transform, error)
 	// Match compares a column's two values, neither of which is NULL.
 	Match(match compare.Match, source, target Value) (Condition, error)
+	// Forms converts a column's two values so that they are equal exactly when
+	// they match, tolerances and similarity aside.
+	Forms(match compare.Match, source, target Value) (Forms, error)
 	// Pairs refuses a type of key that the engine would pair otherwise than the rules say.
 	Pairs(key model.Type) error
 	// Text spells a value for people.
@@ -46,8 +49,23 @@ type Condition struct {
 	// Lossy is true of the matches, if any, that a conversion makes of unequal
 	// values. Loss completes the sentence "they match only because".
 	Lossy, Loss string
-	// Inexact is true of the pairs, if any, that the engine cannot judge. Setting names what would change that.
-	Inexact, Setting string
+	// Inexact is true of the pairs, if any, that the engine cannot judge. Limit completes
+	// the sentence "it cannot compare N pairs", and Setting names what would change that.
+	Inexact, Limit, Setting string
+}
+
+// Forms are a column's two values, in one type.
+type Forms struct {
+	Source, Target Form
+	// Loss completes the sentence "they match only because", if either form can be lossy.
+	Loss string
+}
+
+// A Form is NULL only for NULL. A value that does not convert has one that no converted value has.
+type Form struct {
+	Value
+	// Lossy is true of the values, if any, that share their form with an unequal value.
+	Lossy string
 }
 
 // A Table is one side of a comparison, as an engine reads it.
@@ -59,10 +77,11 @@ type Table struct {
 }
 
 var (
-	textType    = model.Type{Kind: model.String}
-	integerType = model.Type{Kind: model.Int64}
-	hugeType    = model.Type{Kind: model.Int128}
-	floatType   = model.Type{Kind: model.Float64}
+	textType        = model.Type{Kind: model.String}
+	integerType     = model.Type{Kind: model.Int64}
+	hugeType        = model.Type{Kind: model.Int128}
+	floatType       = model.Type{Kind: model.Float64}
+	longDecimalType = model.Type{Kind: model.Decimal}
 )
 
 // isInstant reports whether t is a date or a timestamp.

@@ -3,12 +3,14 @@ package rowsql
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/canon"
 	"driftline/probe/internal/rows/textual"
 )
 
@@ -96,8 +98,31 @@ func (e *Embedded) Step(step compare.Step, value string) (Transform, error) {
 		value = e.parseTimestamp(value, step.Format)
 	case compare.OpCast:
 		return Transform{SQL: e.convert(Value{value, step.From}, step.To), Fails: canFail(step)}, nil
+	case compare.OpUnpad:
+		value = fmt.Sprintf("rtrim(%s, ' ')", value)
+	case compare.OpAssumeTimezone:
+		value = e.assumeZone(Value{value, step.From}, step.Zone)
+	case compare.OpTimezone: // changes only the type's label
+	case compare.OpKeyForm:
+		value = e.keyForm(step, value)
+	default:
+		return Transform{}, fmt.Errorf("the embedded engine cannot apply %s", step.Op)
 	}
 	return Transform{SQL: value}, nil
+}
+
+// assumeZone reads a timestamp as a clock in a zone. An infinity stays as it is.
+func (e *Embedded) assumeZone(v Value, zone string) string {
+	build := "make_timestamp_ns"
+	if v.Type.Scale <= 6 {
+		build, v.Type.Scale = "make_timestamp", 6
+	}
+	shift := canon.AssumeZone(zone, v.Type)
+	function := e.define("assume_timezone", zone+" "+build, embedded.IntegerFunction(func(text string) (int64, bool) {
+		ticks, err := strconv.ParseInt(text, 10, 64)
+		return shift(ticks), err == nil
+	}))
+	return fmt.Sprintf("coalesce(%s(%s(%s)), %s)", build, function, cast(asNumber(v).SQL, textType), v.SQL)
 }
 
 func canFail(cast compare.Step) bool {

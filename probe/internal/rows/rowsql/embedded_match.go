@@ -3,10 +3,10 @@ package rowsql
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/rows/canon"
 	"driftline/probe/internal/rows/textual"
 )
 
@@ -15,42 +15,75 @@ func (e *Embedded) Match(match compare.Match, source, target Value) (Condition, 
 	if match.Method == compare.Never {
 		return Condition{SQL: "false"}, nil
 	}
-	condition := Condition{SQL: e.equal(match, source, target, 0)}
-	switch s, t := source.Type.Kind, target.Type.Kind; {
-	case condition.SQL == fmt.Sprintf("(%s = %s)", source.SQL, target.SQL):
+	c := e.conversion(match.Meaning, source, target)
+	condition := Condition{SQL: c.equal(match)}
+	if condition.SQL == fmt.Sprintf("(%s = %s)", source.SQL, target.SQL) {
 		condition.NullSafe = fmt.Sprintf("(%s IS NOT DISTINCT FROM %s)", source.SQL, target.SQL)
-	case s == model.Date && t == model.Timestamp:
-		condition.Lossy = fmt.Sprintf("%s <> %s", asNanoseconds(source), asNanoseconds(target))
-		condition.Loss = "the source is a date, which drops the target's time of day"
-	case s == model.Boolean && t.IsNumeric():
-		condition.Lossy = fmt.Sprintf("NOT coalesce(%s, false)",
-			e.equalNumbers(compare.Match{}, asNumber(source), target))
-		condition.Loss = "the source is a boolean, which takes any number but 0 as true"
+	}
+	if !hasTolerance(match) { // which allows for more than a conversion loses
+		condition.Lossy, condition.Loss = c.eitherLossy(), c.pair.Loss
 	}
 	return condition, nil
+}
+
+func (c conversion) equal(match compare.Match) string {
+	s, t := c.values[0], c.values[1]
+	if c.meaning == nil && !isNested(s.Type) {
+		return c.equalScalars(match, s, t)
+	}
+	if common, ok := commonType(s.Type, t.Type); ok && c.meaning == nil {
+		return fmt.Sprintf("(%s IS NOT DISTINCT FROM %s)", cast(s.SQL, common), cast(t.SQL, common))
+	}
+	equal := fmt.Sprintf("(%s = %s)", c.form(0), c.form(1))
+	if shortcut := c.shortcut(match); shortcut != "" {
+		return fmt.Sprintf("CASE WHEN %s THEN true ELSE %s END", shortcut, equal)
+	}
+	return equal
+}
+
+// shortcut is true of some pairs that match by meaning without their forms, and of all that only a rule lets match.
+func (c conversion) shortcut(match compare.Match) string {
+	s, t := c.values[0], c.values[1]
+	ticks, hasTicks := c.ticks()
+	switch {
+	case hasTolerance(match):
+		return c.equalNumbers(match, c.number(s), c.number(t))
+	case isSimilar(match) && !isNested(t.Type) && t.Type.Kind != model.Interval:
+		return c.similar(match, s.SQL, c.asText(t))
+	case hasTicks:
+		return fmt.Sprintf("%s = %s", ticks[0].SQL, ticks[1].SQL)
+	case s.Type.Equal(t.Type):
+		return fmt.Sprintf("%s IS NOT DISTINCT FROM %s", s.SQL, t.SQL)
+	}
+	return ""
+}
+
+// number reads text that faces a number by meaning as a number too.
+func (c conversion) number(v Value) Value {
+	if v.Type.Kind != model.String {
+		return v
+	}
+	read := canon.NumberReader(c.meaning)
+	return Value{c.call("number", c.identity(0), func(args []string) (string, bool) {
+		number, outcome := read(args[0])
+		return number, outcome != canon.Failed
+	}, v.SQL), longDecimalType}
+}
+
+func isSimilar(match compare.Match) bool {
+	return match.MaxLevenshteinDistance > 0 || match.MinJaroWinklerSimilarity > 0
 }
 
 // Pairs implements [Dialect].
 func (*Embedded) Pairs(model.Type) error { return nil }
 
-// equal reads the target as the source's type, where that cuts nothing, and compares the two.
-func (e *Embedded) equal(match compare.Match, s, t Value, depth int) string {
+// equalScalars reads the target as the source's type, where that cuts nothing, and compares the two.
+func (e *Embedded) equalScalars(match compare.Match, s, t Value) string {
 	switch source, target := s.Type.Kind, t.Type.Kind; {
-	case source == model.Null || target == model.Null:
-		return "false"
 	case source.IsNumeric():
 		return e.equalNumbers(match, s, numberFor(s.Type, t))
 	case source == model.String:
 		return e.similar(match, s.SQL, e.asText(t))
-	case s.Type.Equal(t.Type) && isNested(s.Type):
-		return fmt.Sprintf("(%s IS NOT DISTINCT FROM %s)", s.SQL, t.SQL)
-	case source == model.Array:
-		pair := fmt.Sprintf("pair%d", depth)
-		items := e.equalInside(Value{pair + "[1]", *s.Type.Elem}, Value{pair + "[2]", *t.Type.Elem}, depth+1)
-		return fmt.Sprintf("(len(%[1]s) = len(%[2]s) AND NOT list_contains(list_transform(list_zip(%[1]s, %[2]s), "+
-			"lambda %s: %s), false))", s.SQL, t.SQL, pair, items)
-	case source == model.Struct:
-		return e.equalStructs(s, t, depth)
 	case source == target && s.Type.Unit == t.Type.Unit && (s.Type.Scale > 6) == (t.Type.Scale > 6):
 	case source == model.Binary:
 		t.SQL = fmt.Sprintf("encode(%s)", e.asText(t))
@@ -94,30 +127,6 @@ func (e *Embedded) equalTimes(s, t Value) string {
 		nanoseconds = asNanoseconds(t)
 	}
 	return fmt.Sprintf("(%s = %s)", asNanoseconds(s), nanoseconds)
-}
-
-// equalInside compares parts of a list or struct, where no rule reaches and NULL equals NULL.
-func (e *Embedded) equalInside(s, t Value, depth int) string {
-	return fmt.Sprintf("CASE WHEN %[1]s IS NULL OR %[2]s IS NULL THEN %[1]s IS NULL AND %[2]s IS NULL ELSE "+
-		"coalesce(%s, false) END",
-		s.SQL, t.SQL, e.equal(compare.Match{}, s, t, depth))
-}
-
-func (e *Embedded) equalStructs(s, t Value, depth int) string {
-	var conditions []string
-	for i, field := range s.Type.Fields {
-		if j := t.Type.Fields.Index(field.Name); j >= 0 {
-			conditions = append(conditions, e.equalInside(fieldOf(s, i), fieldOf(t, j), depth))
-		} else {
-			conditions = append(conditions, fieldOf(s, i).SQL+" IS NULL")
-		}
-	}
-	for j, field := range t.Type.Fields {
-		if s.Type.Fields.Index(field.Name) < 0 {
-			conditions = append(conditions, fieldOf(t, j).SQL+" IS NULL")
-		}
-	}
-	return "(" + strings.Join(conditions, " AND ") + ")"
 }
 
 // similar leaves only ASCII to DuckDB, whose measures count bytes.

@@ -9,6 +9,7 @@ import (
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/canon"
 	"driftline/probe/internal/rows/textual"
 )
 
@@ -76,27 +77,19 @@ func (e *Embedded) Text(v Value) string {
 	case model.Interval:
 		return fmt.Sprintf("(%s || '%s')", cast(v.SQL, textType), v.Type.Unit)
 	case model.Array, model.Struct:
-		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", v.SQL, e.JSON(v))
+		spell := canon.JSON(v.Type)
+		spelled, _ := v.Type.MarshalText()
+		return e.call("json", spelled, func(args []string) (string, bool) { return spell(args[0]), true }, stored(v))
 	}
 	return e.asText(v)
 }
 
 // JSON spells a value as JSON, and NULL as null. What JSON has no exact type for is text.
-func (e *Embedded) JSON(v Value) string { return e.json(v, 0) }
-
-func (e *Embedded) json(v Value, depth int) string {
+func (e *Embedded) JSON(v Value) string {
 	var text string
 	switch kind := v.Type.Kind; {
-	case kind == model.Array:
-		item := fmt.Sprintf("item%d", depth)
-		text = fmt.Sprintf("'[' || array_to_string(list_transform(%s, lambda %s: %s), ',') || ']'",
-			v.SQL, item, e.json(Value{item, *v.Type.Elem}, depth+1))
-	case kind == model.Struct:
-		names, fields := v.Type.Fields.Names(), make([]string, len(v.Type.Fields))
-		for i := range fields {
-			fields[i] = e.json(fieldOf(v, i), depth)
-		}
-		text = fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", v.SQL, JSONObject(names, fields))
+	case isNested(v.Type):
+		text = e.Text(v)
 	case kind == model.Boolean || kind.IsInteger():
 		text = e.asText(v)
 	case kind.IsFloat():
@@ -116,8 +109,4 @@ func JSONObject(names, values []string) string {
 		separator = ","
 	}
 	return fmt.Sprintf("concat(%s, '}')", strings.Join(parts, ", "))
-}
-
-func fieldOf(v Value, i int) Value {
-	return Value{fmt.Sprintf("struct_extract_at(%s, %d)", v.SQL, i+1), v.Type.Fields[i].Type}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"driftline/model/compare"
+	"driftline/probe/internal/rows/canon"
 )
 
 // A Query is a plan, compiled for one engine and two tables. Its statements
@@ -142,9 +143,14 @@ func withNulls(match Condition, column compare.Column, i int) Condition {
 	}
 	if match.Lossy != "" {
 		match.Lossy = fmt.Sprintf("s.v%d IS NOT NULL AND %s AND %s", i, match.SQL, match.Lossy)
-	} else if column.Match.NullsMatch {
-		match.Lossy = misfits(column, i)
-		match.Loss = "datetime_format reads what does not fit it as NULL"
+	}
+	const lostText = "datetime_format reads what does not fit it as NULL"
+	switch misfit := misfits(column, i); {
+	case misfit == "" || !column.Match.NullsMatch:
+	case match.Lossy == "":
+		match.Lossy, match.Loss = misfit, lostText
+	default:
+		match.Lossy, match.Loss = anyOf([]string{match.Lossy, misfit}), canon.JoinLosses(match.Loss, lostText)
 	}
 	return match
 }

@@ -40,6 +40,12 @@ type Server struct {
 	AsText map[model.Kind]string
 	// UTCClock turns a zoned timestamp into the naive one of its UTC clock.
 	UTCClock string
+	// Canonical converts the text of the kinds that it lists, such as JSON, to a value
+	// that is equal for two spellings of one meaning, and that rows can be grouped by.
+	Canonical map[model.Kind]string
+	// ShortestFloat32 is the float64 nearest to a float32's shortest spelling.
+	// ShortestDecimal is the decimal of a finite float64's shortest spelling.
+	ShortestFloat32, ShortestDecimal string
 	// EqualLists compares two lists or structs of one type, with the NULLs and NaNs in them equal.
 	EqualLists string
 	// EqualListsFailOn, if set, finds the types that EqualLists would get wrong.
@@ -147,6 +153,15 @@ func (s *Server) Step(step compare.Step, value string) (t Transform, err error) 
 		t, err = s.parseTime(value, step.Format)
 	case compare.OpCast:
 		t, err = s.convert(Value{value, step.From}, step.To)
+	case compare.OpUnpad:
+		t.SQL, err = fill(s.TrimRight, value, s.literal(" "))
+	case compare.OpTimezone: // changes only the type's label
+	case compare.OpKeyForm:
+		t.SQL, err = s.keyForm(step, value)
+	case compare.OpAssumeTimezone: // whose result would depend on the age of the server's zone database
+		err = errUnable
+	default:
+		err = errUnable
 	}
 	if err != nil {
 		return t, s.refuse(step.Op, err.Error())

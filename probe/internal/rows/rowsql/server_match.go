@@ -6,6 +6,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/rows/canon"
 )
 
 // Match implements [Dialect].
@@ -15,6 +16,8 @@ func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 	switch {
 	case match.Method == compare.Never:
 		return Condition{SQL: "false"}, nil
+	case match.Meaning != nil:
+		return s.matchByMeaning(match, a, b)
 	case source.Kind.IsNumeric() && target.Kind.IsNumeric():
 		return s.matchNumbers(match, a, b)
 	case match.Method == compare.Converted &&
@@ -47,26 +50,29 @@ func (s *Server) Pairs(key model.Type) error {
 	return nil
 }
 
-// matchNumbers never overflows, since on some servers that is an error. What it cannot judge, it leaves in doubt.
+// matchNumbers never overflows, since on some servers that is an error. What it cannot judge is inexact.
 func (s *Server) matchNumbers(match compare.Match, a, b Value) (c Condition, _ error) {
 	x, y := s.asFloat(a), s.asFloat(b)
 	floats := a.Type.Kind.IsFloat() || b.Type.Kind.IsFloat()
 	_, scale, fits := commonDecimal(a.Type, b.Type)
-	equal, doubt := fmt.Sprintf("%s = %s", a.SQL, b.SQL), ""
+	equal, inexact := fmt.Sprintf("%s = %s", a.SQL, b.SQL), ""
 	switch {
 	case floats:
 		equal = fmt.Sprintf("(%[1]s = %[2]s OR %[1]s <> %[1]s AND %[2]s <> %[2]s)", x, y)
 		if isWideInteger(a.Type) || isWideInteger(b.Type) {
-			doubt = fmt.Sprintf("%[1]s = %[2]s AND abs(%[1]s) >= %[3]s", x, y, s.float(0x1p53))
+			inexact = fmt.Sprintf("%[1]s = %[2]s AND abs(%[1]s) >= %[3]s", x, y, s.float(0x1p53))
 		}
 		// the server would round one to make room for the other
 	case !fits && !s.UnboundedDecimals && !a.Type.Equal(b.Type):
 		a, b = s.narrowed(a, scale), s.narrowed(b, scale)
 		equal = fmt.Sprintf("%s = %s", a.SQL, b.SQL)
-		doubt = fmt.Sprintf("%s = %s AND (%s IS NULL OR %s IS NULL)", x, y, a.SQL, b.SQL)
+		inexact = fmt.Sprintf("%s = %s AND (%s IS NULL OR %s IS NULL)", x, y, a.SQL, b.SQL)
 	}
+	c.Limit = "of such a size"
 	if !hasTolerance(match) {
-		return Condition{SQL: equal, Inexact: doubt, Setting: "cast_to"}, nil
+		c.SQL, c.Inexact, c.Setting = equal, inexact, "cast_to"
+		c.Lossy, c.Loss = s.losesDigits(a, b), canon.LostDigits
+		return c, nil
 	}
 	c.Setting = "absolute_tolerance or relative_tolerance"
 	for _, tolerance := range [...]float64{match.AbsoluteTolerance, match.RelativeTolerance} {
@@ -75,18 +81,35 @@ func (s *Server) matchNumbers(match compare.Match, a, b Value) (c Condition, _ e
 		}
 	}
 	gap := fmt.Sprintf("abs(%s - %s)", y, x)
-	sure := fmt.Sprintf("(%[1]s = 0 OR abs(%[1]s) BETWEEN %[3]s AND %[4]s) AND abs(%[2]s) <= %[4]s",
+	inRange := fmt.Sprintf("(%[1]s = 0 OR abs(%[1]s) BETWEEN %[3]s AND %[4]s) AND abs(%[2]s) <= %[4]s",
 		x, y, s.float(1e-150), s.float(1e150))
 	if !floats {
 		a, b = s.narrowed(a, scale), s.narrowed(b, scale)
 		gap = s.asFloat(Value{fmt.Sprintf("abs(%s - %s)", b.SQL, a.SQL), model.Type{Kind: model.Decimal}})
-		sure += fmt.Sprintf(" AND %s IS NOT NULL AND %s IS NOT NULL", a.SQL, b.SQL)
+		inRange += fmt.Sprintf(" AND %s IS NOT NULL AND %s IS NOT NULL", a.SQL, b.SQL)
 	}
 	c.SQL = fmt.Sprintf("CASE WHEN %s THEN true WHEN %s THEN %s <= %s END",
-		equal, sure, gap, allowance(match, x, floats, s.float))
+		equal, inRange, gap, allowance(match, x, floats, s.float))
 	c.Inexact = fmt.Sprintf("CASE WHEN %s THEN false WHEN %s THEN false ELSE abs(%s) <= %[5]s AND abs(%[4]s) <= "+
-		"%[5]s END", equal, sure, x, y, s.float(math.MaxFloat64))
+		"%[5]s END", equal, inRange, x, y, s.float(math.MaxFloat64))
 	return c, nil
+}
+
+// losesDigits is true of a decimal that matches a float only once it is rounded. A
+// server that cannot tell finds every decimal with more digits than a float surely keeps.
+func (s *Server) losesDigits(decimal, float Value) string {
+	if decimal.Type.Kind.IsFloat() {
+		decimal, float = float, decimal
+	}
+	switch {
+	case !float.Type.Kind.IsFloat() || !canon.RoundsAsFloat(decimal.Type):
+		return ""
+	case s.ShortestDecimal != "":
+		return fmt.Sprintf("CASE WHEN abs(%s) <= %s THEN %s <> %s END",
+			float.SQL, s.float(math.MaxFloat64), decimal.SQL, fmt.Sprintf(s.ShortestDecimal, s.asFloat(float)))
+	}
+	digits := fmt.Sprintf("replace(replace(CAST(%s AS %s), '.', ''), '-', '')", decimal.SQL, s.TextType)
+	return fmt.Sprintf("length(trim(replace(%s, '0', ' '))) > %d", digits, canon.FloatKeeps)
 }
 
 // narrowed gives an exact number a type in which a difference is exact too, or NULL if it is too large for that.

@@ -7,8 +7,6 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/embedded"
-	"driftline/probe/internal/rows/textual"
 )
 
 // A Likeness reduces a side's rows to scalars. If two rows' scalars have the
@@ -46,10 +44,10 @@ func (e *Embedded) Likenesses(q *Query) (map[compare.Side]*Likeness, bool) {
 	for i, column := range q.plan.Compared {
 		i += len(q.plan.Keys)
 		value := fmt.Sprintf("v%d", i)
-		forms, ok := e.commonForm(Value{value, column.Source.Type}, Value{value, column.Target.Type})
-		if !ok || column.Match.Method == compare.Never {
+		if column.Match.Method == compare.Never {
 			return nil, false
 		}
+		forms := e.provingForms(column.Match, Value{value, column.Source.Type}, Value{value, column.Target.Type})
 		for n, name := range BothSides {
 			form, steps := forms[n], column.On(name).Steps
 			if !column.Match.NullsMatch {
@@ -70,48 +68,6 @@ func (e *Embedded) Likenesses(q *Query) (map[compare.Side]*Likeness, bool) {
 		likeness.Doubt = fmt.Sprintf("coalesce(%s, true)", anyOf(doubts[name]))
 	}
 	return likenesses, true
-}
-
-// commonForm gives two values one type, such that equal results mean a match.
-// A result is NULL where it cannot tell.
-func (e *Embedded) commonForm(s, t Value) (forms [2]Value, ok bool) {
-	both := func(as model.Type, source, target string) ([2]Value, bool) {
-		return [2]Value{{source, as}, {target, as}}, true
-	}
-	source, target := s.Type.Kind, t.Type.Kind
-	precision, scale, fits := commonDecimal(s.Type, t.Type)
-	switch {
-	case s.Type.Equal(t.Type), source == model.Timestamp &&
-		embedded.StorageType(s.Type) == embedded.StorageType(t.Type):
-		return both(s.Type, s.SQL, t.SQL)
-	case source == model.String:
-		return both(textType, s.SQL, e.asText(t))
-	case source.IsNumeric() && target == model.String && source != model.Decimal:
-		return e.commonForm(s, numberFor(s.Type, t))
-	case source.IsInteger() && target.IsInteger():
-		return both(wider(s.Type, t.Type), s.SQL, t.SQL)
-	case source.IsNumeric() && target.IsNumeric() && (source.IsFloat() || target.IsFloat()):
-		return both(floatType, exactFloat(s), exactFloat(t))
-	case source.IsNumeric() && target.IsNumeric() && fits:
-		return both(model.Type{Kind: model.Decimal, Precision: precision - 1, Scale: scale}, s.SQL, t.SQL)
-	case source == model.Date && target == model.String:
-		return both(s.Type, s.SQL, e.convert(t, s.Type))
-	case source == model.Timestamp && target == model.String:
-		return both(hugeType, asNanoseconds(s), e.parseNanoseconds(t.SQL, textual.TimestampFormat, s.Type.Zone))
-	case isInstant(s.Type) && isInstant(t.Type):
-		return both(hugeType, asNanoseconds(s), asNanoseconds(t))
-	case source == model.Boolean && target.IsInteger(), source.IsInteger() && target == model.Boolean:
-		return e.commonForm(asNumber(s), asNumber(t))
-	}
-	return forms, false
-}
-
-// exactFloat is NULL for an integer that a float64 may round.
-func exactFloat(v Value) string {
-	if isWideInteger(v.Type) {
-		return fmt.Sprintf("CASE WHEN abs(%[1]s) < 9e15 THEN %[1]s END", cast(v.SQL, floatType))
-	}
-	return asFloat(v)
 }
 
 // withinTolerance replaces a number with the cell that it lies in, on a grid

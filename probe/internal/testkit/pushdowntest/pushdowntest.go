@@ -27,7 +27,9 @@ type Server struct {
 	Cases uint64
 }
 
-var refusal = regexp.MustCompile(`^the column "(\w+)".*(null_values|regex_replace|whitespace_mode|case_insensitive|value_map|pad_zeros|datetime_format|cast_to|_tolerance|max_levenshtein_distance|min_jaro_winkler_similarity|primary_keys|with ignore)`)
+var refusal = regexp.MustCompile(`^the column "(\w+)".*(null_values|regex_replace|whitespace_mode|case_insensitive|` +
+	`value_map|pad_zeros|datetime_format|assume_timezone|cast_to|_tolerance|max_levenshtein_distance|` +
+	`min_jaro_winkler_similarity|primary_keys|with ignore)`)
 
 // refusedColumn names the column of a refusal that names its setting too.
 func refusedColumn(err error) string {
@@ -68,7 +70,7 @@ func Run(t *testing.T, server Server) {
 			continue
 		}
 		want, localErr := outcomeOf(t, streamed)
-		if err != nil || localErr != nil || !reflect.DeepEqual(got, want) {
+		if err != nil || localErr != nil || !got.agreesWith(want) {
 			t.Errorf("seed %d:\npushed down: %+v, %v\nlocally:     %+v, %v\n%s", seed, got, err, want, localErr, c)
 		}
 		agreed++
@@ -92,8 +94,20 @@ func (s Server) create(t *testing.T, name string, table rowtest.Table) (source, 
 
 type outcome struct {
 	rowtest.Result
-	Warnings []compare.Warning
-	Sampled  int
+	Sampled int
+	// roundsDecimals marks the compared columns in which a decimal faces a float.
+	roundsDecimals []bool
+}
+
+// agreesWith lets a server warn of more lost digits than there are, since it may only count a decimal's digits.
+func (server outcome) agreesWith(local outcome) bool {
+	for i := range min(len(server.Lossy), len(local.Lossy)) {
+		if server.roundsDecimals[i] && server.Lossy[i] > local.Lossy[i] {
+			server.Lossy[i] = local.Lossy[i]
+		}
+	}
+	server.roundsDecimals, local.roundsDecimals = nil, nil
+	return reflect.DeepEqual(server, local)
 }
 
 func outcomeOf(t *testing.T, config compare.Config) (outcome, error) {
@@ -108,8 +122,12 @@ func outcomeOf(t *testing.T, config compare.Config) (outcome, error) {
 	summary := comparison.Summary()
 	result := outcome{
 		Result:   rowtest.ResultOf(summary, nil),
-		Warnings: slices.Concat(summary.Warnings),
 		Sampled:  min(int(summary.Changed), config.PushdownSampleRows),
+	}
+	for _, column := range summary.Columns {
+		source, target := column.SourceType.Kind, column.TargetType.Kind
+		rounds := source == model.Decimal && target.IsFloat() || source.IsFloat() && target == model.Decimal
+		result.roundsDecimals = append(result.roundsDecimals, rounds)
 	}
 	if summary.Pushdown != config.Source.Pushdown {
 		return result, errors.New("it ran in the wrong place")

@@ -12,8 +12,8 @@ import (
 // String shows a case in a failing test.
 func (c Case) String() string {
 	rules, _ := json.Marshal(c.Settings.Rules)
-	return fmt.Sprintf("keys %q, strict %t, NULLs match %t, rules %s\nsource %s\ntarget %s",
-		c.Settings.PrimaryKeys, c.Settings.StrictTypes, c.Settings.DefaultTreatNullAsEqual,
+	return fmt.Sprintf("keys %q, by meaning %t, strict %t, NULLs match %t, rules %s\nsource %s\ntarget %s",
+		c.Settings.PrimaryKeys, c.Settings.MatchByMeaning, c.Settings.StrictTypes, c.Settings.DefaultTreatNullAsEqual,
 		unsetField.ReplaceAll(rules, nil), c.Source, c.Target)
 }
 

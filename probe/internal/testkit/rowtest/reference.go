@@ -19,7 +19,8 @@ type Result struct {
 	Fault                   string
 	SourceRows, TargetRows  int64
 	Added, Removed, Changed int64
-	Mismatches              []int64
+	// Mismatches and Lossy count, for each compared column, the pairs that differ and those that get a warning.
+	Mismatches, Lossy []int64
 }
 
 // ResultOf reduces a summary, or the error in its place.
@@ -30,9 +31,19 @@ func ResultOf(summary compare.Summary, fault *compare.DataIntegrityError) Result
 	case fault != nil:
 		return Result{Fault: "cast in the " + string(fault.Side)}
 	}
-	result := Result{"", summary.SourceRows, summary.TargetRows, summary.Added, summary.Removed, summary.Changed, nil}
+	result := Result{
+		SourceRows: summary.SourceRows, TargetRows: summary.TargetRows,
+		Added: summary.Added, Removed: summary.Removed, Changed: summary.Changed,
+	}
 	for _, column := range summary.Columns {
+		var lossy int64
+		for _, warning := range summary.Warnings {
+			if warning.Column == column.Name {
+				lossy += warning.Count
+			}
+		}
 		result.Mismatches = append(result.Mismatches, column.Mismatches)
+		result.Lossy = append(result.Lossy, lossy)
 	}
 	return result
 }
@@ -42,6 +53,7 @@ type value = any
 
 // Reference compares a case's rows one by one, as its plan says.
 func Reference(c Case, plan compare.Plan) Result {
+	settleNotations(c, plan)
 	source, ok := transform(c.Source, plan, compare.Source)
 	if !ok {
 		return Result{Fault: "cast in the source"}
@@ -63,6 +75,7 @@ func Reference(c Case, plan compare.Plan) Result {
 		TargetRows: int64(len(target)),
 		Added:      int64(len(target)),
 		Mismatches: make([]int64, len(plan.Compared)),
+		Lossy:      make([]int64, len(plan.Compared)),
 	}
 	for key, row := range byKey(source, keys) {
 		partner := partners[key]
@@ -76,6 +89,8 @@ func Reference(c Case, plan compare.Plan) Result {
 			if !matches(column, row[keys+i], partner[keys+i]) {
 				result.Mismatches[i]++
 				changed = 1
+			} else if isLossy(column, row[keys+i], partner[keys+i], asRead(row), asRead(partner)) {
+				result.Lossy[i]++
 			}
 		}
 		result.Changed += changed
@@ -83,6 +98,10 @@ func Reference(c Case, plan compare.Plan) Result {
 	return result
 }
 
+// asRead gives the texts that a transformed row came from.
+func asRead(row []value) []*string { return row[len(row)-1].([]*string) }
+
+// transform gives each row's keys and compared values, and last, for [asRead], its texts.
 func transform(table Table, plan compare.Plan, side compare.Side) (rows [][]value, ok bool) {
 	for _, texts := range table.Rows {
 		var row []value
@@ -99,7 +118,7 @@ func transform(table Table, plan compare.Plan, side compare.Side) (rows [][]valu
 			}
 			row = append(row, v)
 		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, texts))
 	}
 	return rows, true
 }
@@ -165,6 +184,9 @@ func matches(column compare.Column, s, t value) bool {
 	if s == nil || t == nil {
 		return s == nil && t == nil && column.Match.NullsMatch
 	}
+	if column.Match.Method == compare.ByMeaning {
+		return matchesByMeaning(column, s, t)
+	}
 	return column.Match.Method != compare.Never && equal(column.Match, s, t, column.Source.Type, column.Target.Type)
 }
 
@@ -208,13 +230,12 @@ func near(match compare.Match, s, t value, source, target model.Type) bool {
 	exactA, sourceIsExact := s.(*big.Rat)
 	exactB, targetIsExact := t.(*big.Rat)
 	limit := match.AbsoluteTolerance + float64(match.RelativeTolerance*math.Abs(a))
-	isLoose := match.AbsoluteTolerance != 0 || match.RelativeTolerance != 0
 	switch {
 	case sourceIsExact && targetIsExact:
-		return exactA.Cmp(exactB) == 0 || isLoose && math.Abs(float(new(big.Rat).Sub(exactA, exactB))) <= limit
+		return exactA.Cmp(exactB) == 0 || isLoose(match) && math.Abs(float(new(big.Rat).Sub(exactA, exactB))) <= limit
 	case math.IsNaN(a) || math.IsNaN(b) || math.IsInf(a, 0) || math.IsInf(b, 0):
 		return identify(a) == identify(b)
-	case isLoose:
+	case isLoose(match):
 		return math.Abs(b-a) <= limit+0x1p-49*(limit+math.Abs(a))
 	case sourceIsExact && isWhole(source):
 		return exactA.Cmp(new(big.Rat).SetFloat64(b)) == 0

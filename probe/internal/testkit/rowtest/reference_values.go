@@ -39,10 +39,10 @@ func apply(step compare.Step, v value) value {
 	case compare.OpLowercase:
 		return strings.ToLower(strings.NewReplacer("İ", "i\u0307", "ΟΣ", "ος").Replace(text))
 	case compare.OpValueMap:
-		if i := slices.IndexFunc(step.Replacements, func(r compare.Replacement) bool {
-			return r.From == text
-		}); i >= 0 {
-			return step.Replacements[i].To
+		for _, entry := range step.Replacements {
+			if entry.From == text {
+				return entry.To
+			}
 		}
 	case compare.OpPadZeros:
 		characters, at := []rune(spell(v, step.From)), 0
@@ -60,6 +60,14 @@ func apply(step compare.Step, v value) value {
 		return nil
 	case compare.OpCast:
 		return convert(v, step.From, step.To)
+	case compare.OpUnpad:
+		return strings.TrimRight(text, " ")
+	case compare.OpAssumeTimezone:
+		return v.(time.Time).Add(-assumedOffset)
+	case compare.OpTimezone:
+	case compare.OpKeyForm:
+		form, _ := readingOf(step.Key.Side, step.Key.Source, step.Key.Target, step.Key.Match).form(v)
+		return form
 	}
 	return v
 }

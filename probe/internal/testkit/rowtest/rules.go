@@ -3,6 +3,7 @@ package rowtest
 import (
 	"regexp"
 	"slices"
+	"time"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -25,14 +26,20 @@ var layouts = map[string]string{
 	"%Y-%m-%d": "2006-1-2", "%d/%m/%Y": "2/1/2006", "%Y-%m-%dT%H:%M:%S.%f": "2006-1-2T15:04:05",
 }
 
+// assumedZone is the only zone that is drawn, and assumedOffset how far it is ahead of UTC.
+const assumedZone, assumedOffset = "+01:00", time.Hour
+
 func (d *drawing) rule(name string, from theme, source, target model.Type) compare.Rule {
 	rule := compare.Rule{ColumnNames: []string{name}}
 	hasText := source.Kind == model.String || target.Kind == model.String
 	if d.oneIn(6) {
 		rule.TreatNullAsEqual = new(d.oneIn(2))
 	}
-	if source.Kind == model.Array {
+	if source.Kind == model.Array || target.Kind == model.Array {
 		return rule
+	}
+	if d.Settings.MatchByMeaning && slices.Contains(from.types, "date") && d.oneIn(4) {
+		rule.AssumeTimezone = assumedZone
 	}
 	if d.oneIn(5) && !slices.Contains(from.types, "date") {
 		rule.NullValues = []any{"N/A", "", -999, 0.1, 2.5, int64(9007199254740993), false}
@@ -83,6 +90,7 @@ func (d *drawing) addTextRules(rule *compare.Rule) {
 	}
 	if d.oneIn(5) {
 		rule.ValueMap = []compare.Replacement{
+			{From: "M", To: "Mother"},
 			{From: "M", To: "Male"},
 			{From: "it's", To: `a\b`},
 			{From: "ant", To: "tan"},

@@ -62,10 +62,12 @@ var themes = []theme{
 			"string",
 		},
 		[]string{
-			"2031-01-05", "2031-01-05T00:00:00", "2031-01-05T08:15:00.25", "2031-01-05T08:15:00.250001",
+			"5 Jan 2031", "2031-01-05", "2031-01-05T00:00:00", "2031-01-05 08:15:00.25", "2031-01-05T08:15:00.25",
+			"2031-01-05T09:15:00.25+01", "2031-01-05T09:15:00.25", "2031-01-05T08:15:00.250001",
 			"2031-01-05T08:15:00.250001999", "2031-01-06",
 			"1969-12-31T23:59:59.999999999", "1969-12-31T23:59:59.5", "1969-12-31", "1700-03-01", "05/01/2031",
-			"5/1/2031", "30/02/2031", "2031-01-05 ", "soon", "later",
+			"2031-01-05", "5/1/2031", "13/01/2031", "2031-01-13", "01/13/2031", "30/02/2031",
+			"2031-01-05 ", "soon", "later",
 		},
 	},
 	{
@@ -78,8 +80,23 @@ var themes = []theme{
 		},
 	},
 	{
-		[]string{"array<int64>", "array<int64>", "array<int32>", "array<float64>"},
-		[]string{"[]", "[1]", "[1.5]", "[1,2]", "[2,1]", "[NULL]", "[1,NULL]", "[NaN]", "[0]", "[-0.0]"},
+		[]string{"array<int64>", "array<int64>", "array<int32>", "array<float64>", "array<float64>", "string"},
+		[]string{"[]", "[1]", "[1.5]", "[1,2]", "{1,2}", "[2,1]", "[NULL]", "[1,NULL]", "[NaN]", "[0]", "[-0.0]"},
+	},
+	{
+		[]string{"json", "json", "string"},
+		[]string{
+			`{"a":1,"b":[2,"x"]}`, `{ "b": [2.0, "\u0078"], "a": 1e0 }`, `{"a":1,"b":["x",2]}`, `{"a":"1","b":[2,"x"]}`,
+			`{"a":1}`, `{"a":2,"a":1}`, `{"a":2, "a":1}`, `{"a":1.0000000000000000001}`, `{"a":null}`, `{}`, `null`,
+		},
+	},
+	{
+		[]string{"uuid", "string"},
+		[]string{
+			"6f1c2a9e-0b7d-4e55-8a3c-91d2e4f60718", "6F1C2A9E-0B7D-4E55-8A3C-91D2E4F60718",
+			"6f1c2a9e0b7d4e558a3c91d2e4f60718", "6f1c2a9e-0b7d-4e55-8a3c-91d2e4f60719",
+			"6f1c2a9e-0b7d-4e55-8a3c-91d2e4f6071", "6G1C2A9E-0B7D-4E55-8A3C-91D2E4F60718",
+		},
 	},
 }
 
@@ -98,6 +115,7 @@ func Draw(seed uint64, holds func(model.Type) bool) Case {
 	d := &drawing{Rand: rand.New(rand.NewPCG(seed, 0)), holds: holds}
 	d.Settings = compare.DefaultSettings()
 	d.Settings.StrictTypes, d.Settings.DefaultTreatNullAsEqual = d.oneIn(12), !d.oneIn(6)
+	d.Settings.MatchByMeaning = d.oneIn(2)
 	rows := 1 + d.IntN(60)
 	d.Source.Rows, d.Target.Rows = make([][]*string, rows), make([][]*string, rows)
 	if d.oneIn(3) {
@@ -148,7 +166,7 @@ func (d *drawing) addColumn(name string, isKey bool) {
 	var from theme
 	var source model.Type
 	for source.Kind == "" {
-		from = themes[pick(d, 0, 0, 0, 1, 1, 2, 2, 2, 3)]
+		from = themes[pick(d, 0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 5)]
 		source = d.typeOf(from)
 	}
 	target := source
@@ -181,10 +199,15 @@ func (d *drawing) held(text string, t model.Type) *string {
 		return nil
 	}
 	switch {
-	case t.Kind == model.String:
+	case t.Kind == model.String, t.Kind == model.JSON:
 		return &text
+	case t.Kind == model.UUID:
+		if uuid(text) == nil || len(text) != 36 {
+			return nil
+		}
+		return new(strings.ToLower(text))
 	case t.Kind == model.Array:
-		if t.Elem.Kind.IsInteger() && strings.ContainsAny(text, ".a") {
+		if t.Elem.Kind.IsInteger() && strings.ContainsAny(text, ".a") || text[0] == '{' {
 			return nil
 		}
 		return &text
