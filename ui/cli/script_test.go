@@ -42,6 +42,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"sqlite":      databaseFileCommand("sqlite3"),
 	"duckdb":      databaseFileCommand("duckdb"),
 	"usepostgres": usePostgresCommand,
+	"usedbt":      useDBTCommand,
 	"postgres":    postgresCommand,
 	"usemysql":    useMySQLCommand,
 	"mysql":       mySQLCommand,
