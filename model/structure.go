@@ -78,11 +78,10 @@ type Counter struct {
 	Always bool `json:"always,omitempty"`
 	// Implicit marks SQLite's INTEGER PRIMARY KEY, which numbers rows without being asked to.
 	Implicit bool `json:"implicit,omitempty"`
-	// Checked is whether it is known if the next value is free. Where it is not free,
-	// Next is that value, and Reached is the furthest one that a row holds.
+	// Checked is whether it is known if the next value is free. Where rows
+	// have already got that far, Next is that value.
 	Checked bool   `json:"checked,omitempty"`
 	Next    string `json:"next,omitempty"`
-	Reached string `json:"reached,omitempty"`
 }
 
 // IsBehind reports whether the sequence has yet to give a value that a row already holds.

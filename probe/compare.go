@@ -20,10 +20,15 @@ type CompareOptions struct {
 	Progress func(compare.Progress)
 	// Log, if set, gets a line for each side read and each statement. None holds SQL, a value or a secret.
 	Log *slog.Logger
+	// Catalogs, if set, is what [Prober.ReadCatalogs] read of the migration that the comparison is part of.
+	Catalogs *Catalogs
 }
 
 func (o CompareOptions) forRows() rows.Options {
-	return rows.Options{MemoryLimit: o.MemoryLimit, NoDigest: o.NoDigest, Progress: o.Progress, Log: o.Log}
+	return rows.Options{
+		MemoryLimit: o.MemoryLimit, NoDigest: o.NoDigest, Progress: o.Progress, Log: o.Log,
+		Catalogs: (*rows.Catalogs)(o.Catalogs),
+	}
 }
 
 // rowOptions lets the row engine connect through p. Only connecting has a deadline.

@@ -36,7 +36,7 @@ func sketch(t *testing.T, answer driver.StructureAnswer) (lines []string) {
 		case c.Expression != "" && (c.Kind == model.Index || c.Kind == model.UniqueKey):
 			line += " expression"
 		case c.Counter.IsBehind():
-			line += " at " + c.Counter.Next + " of " + c.Counter.Reached
+			line += " at " + c.Counter.Next
 		case c.Counter != nil && !c.Counter.Checked:
 			line += " unchecked"
 		}
@@ -60,7 +60,7 @@ func TestStructureIsReadFromEveryCatalog(t *testing.T) {
 		"postgres": {`CREATE TABLE parent (id serial PRIMARY KEY, g int GENERATED ALWAYS AS (id + 1) STORED, ` + columns + `);
 			CREATE TRIGGER stamp BEFORE UPDATE ON parent FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();` +
 			partial + onExpression,
-			"sequence id at 1 of 7|trigger stamp before update|unique key n partial|unique key m,a b expression"},
+			"sequence id at 1|trigger stamp before update|unique key n partial|unique key m,a b expression"},
 		"mariadb": {numbered, "sequence id|trigger stamp before update"},
 		"mysql":   {numbered + onExpression, "sequence id|trigger stamp before update|unique key a b,m expression"},
 		"sqlite": {`CREATE TABLE parent (id integer PRIMARY KEY AUTOINCREMENT, /* check (m) */ g int AS (id + 1), ` + columns + `);
@@ -68,7 +68,7 @@ func TestStructureIsReadFromEveryCatalog(t *testing.T) {
 			"sequence id|trigger stamp before update|unique key n partial|unique key a b,m expression"},
 		"duckdb": {`CREATE SEQUENCE s; SELECT nextval('s');
 			CREATE TABLE parent (id int PRIMARY KEY DEFAULT nextval('s'), ` + columns + `, g int AS (id + 1));` + onExpression,
-			"sequence id at 2 of 7|unique key a b,m expression"},
+			"sequence id at 2|unique key a b,m expression"},
 	} {
 		t.Run(product, func(t *testing.T) {
 			db := anydb.New(t, product)

@@ -36,6 +36,8 @@ type Settings struct {
 	// LooseFiles also reads a CSV file with a space after each separator, and a folder whose files differ in
 	// their columns.
 	LooseFiles bool
+	// CompareStructure also compares what the sides declare, such as types and keys. Strict implies it.
+	CompareStructure bool
 	// Strict also fails a comparison whose target lost some of the source's structure.
 	Strict bool
 
@@ -82,6 +84,7 @@ func DiffSettings(primaryKeys ...string) Settings {
 	settings.InferKeys = true
 	settings.LooseNames = true
 	settings.MatchByMeaning = true
+	settings.CompareStructure = true
 	settings.LooseFiles = true
 	settings.OutputAsRead = true
 	return settings

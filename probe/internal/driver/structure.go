@@ -118,7 +118,7 @@ func sortConstraints(constraints []model.Constraint) {
 }
 
 // A StructureCache lets the tables of a migration share one reading of each catalog.
-// It is safe for concurrent use. The zero value is empty, and a nil one remembers nothing.
+// It is safe for concurrent use. The zero value is empty.
 type StructureCache struct {
 	known sync.Map // from structureKey to StructureAnswer
 }
@@ -131,9 +131,6 @@ type structureKey struct {
 // Read is [ReadStructures], but asks conn only about the tables that it has not been told of.
 // The answers are shared, and must not be changed.
 func (c *StructureCache) Read(ctx context.Context, conn Conn, req StructureRequest) []StructureAnswer {
-	if c == nil {
-		return ReadStructures(ctx, conn, req)
-	}
 	keyOf := func(source model.Source) structureKey {
 		return structureKey{source.Connection.Key(), source.Table.String(), req.Counters}
 	}

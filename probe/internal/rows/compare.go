@@ -26,6 +26,7 @@ type Options struct {
 	NoDigest    bool
 	Progress    func(compare.Progress)
 	Log         *slog.Logger
+	Catalogs    *Catalogs
 }
 
 // A Comparison is a finished comparison, which keeps its differing rows until it is closed.
@@ -114,6 +115,7 @@ func run(ctx context.Context, s *sides, at site, settings compare.Settings) (*Co
 			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("%s: %s", name, note))
 		}
 	}
+	c.compareStructures(ctx)
 	if err := c.settleNotations(ctx); err != nil {
 		return nil, err
 	}

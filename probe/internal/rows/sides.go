@@ -28,6 +28,8 @@ type side struct {
 	// name is the source as messages give it. It is empty for Arrow records.
 	name string
 	conn driver.Conn // open for as long as the engine may read through it
+	// structure is nil until readStructures.
+	structure *model.Structure
 }
 
 func openSides(ctx context.Context, config compare.Config, opts Options) (*sides, error) {

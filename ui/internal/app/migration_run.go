@@ -41,6 +41,7 @@ func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts Migrati
 		jobs = max(1, min(jobs, opts.Compare.MemoryLimit/leastMemoryEach))
 		opts.Compare.MemoryLimit /= jobs
 	}
+	opts.Compare.Catalogs = a.readCatalogs(ctx, plan)
 	run := migrationRun{app: a, opts: opts, outcome: plan.Unfinished(), reading: map[string]compare.Progress{}}
 	slots := make(chan struct{}, jobs)
 	var running sync.WaitGroup
@@ -56,6 +57,17 @@ func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts Migrati
 	}
 	running.Wait()
 	return run.outcome
+}
+
+// readCatalogs reads the structure of all the tables at once.
+func (a *App) readCatalogs(ctx context.Context, plan MigrationPlan) *probe.Catalogs {
+	var configs []compare.Config
+	for _, pair := range plan.Pairs {
+		if pair.Err == nil {
+			configs = append(configs, pair.Config)
+		}
+	}
+	return a.prober.ReadCatalogs(ctx, configs)
 }
 
 type migrationRun struct {

@@ -37,6 +37,8 @@ func rootFields(s *compare.Settings) form.Fields {
 			"or else a column that is unique on both sides. It needs any_keys."),
 		form.Bind("loose_names", form.Bool(), &s.LooseNames, "Also pair names that differ only in letter case "+
 			"and outer spaces."),
+		form.Bind("compare_structure", form.Bool(), &s.CompareStructure, "Also list how the types, keys and "+
+			"other constraints that the two sides declare differ."),
 		form.Bind("match_by_meaning", form.Bool(), &s.MatchByMeaning, "Match two spellings of one value, "+
 			"such as a timestamp and its text in an export."),
 		form.Bind("loose_files", form.Bool(), &s.LooseFiles, "Also read a CSV file with a space after each "+

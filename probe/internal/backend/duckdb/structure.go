@@ -161,8 +161,7 @@ func (s *session) checkCounters(ctx context.Context, answers []driver.StructureA
 				furthest, reaches = "min", "<="
 			}
 			queries = append(queries, fmt.Sprintf(
-				"SELECT %d, '%[2]s', CASE WHEN r %[3]s %[2]s THEN CAST(r AS VARCHAR) ELSE '' END "+
-					"FROM (SELECT system.main.%[4]s(%[5]s) AS r FROM %[6]s)",
+				"SELECT %d, CASE WHEN system.main.%[4]s(%[5]s) %[3]s %[2]s THEN '%[2]s' ELSE '' END FROM %[6]s",
 				len(counters), at.next, reaches, furthest, sqldb.Quote(column),
 				sqldb.Quote(s.database, answer.Table[0], answer.Table[1])))
 			counters = append(counters, sequence.Counter)
@@ -172,11 +171,8 @@ func (s *session) checkCounters(ctx context.Context, answers []driver.StructureA
 		return nil
 	}
 	var place int
-	var next, reached string
-	return s.each(ctx, strings.Join(queries, " UNION ALL "), []any{&place, &next, &reached}, func() {
-		counters[place].Checked = true
-		if reached != "" {
-			counters[place].Next, counters[place].Reached = next, reached
-		}
+	var next string
+	return s.each(ctx, strings.Join(queries, " UNION ALL "), []any{&place, &next}, func() {
+		counters[place].Checked, counters[place].Next = true, next
 	})
 }

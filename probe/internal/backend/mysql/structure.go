@@ -16,8 +16,8 @@ import (
 const (
 	defaultsQuery = `SELECT table_name, column_name, column_default IS NOT NULL, column_default, extra,
 		generation_expression FROM information_schema.columns WHERE %s`
-	indexesQuery = `SELECT table_name, index_name, non_unique, column_name, %s FROM information_schema.statistics
-		WHERE %s AND index_name <> 'PRIMARY' ORDER BY seq_in_index`
+	indexesQuery = `SELECT table_name, index_name, non_unique, column_name, %s, index_type
+		FROM information_schema.statistics WHERE %s AND index_name <> 'PRIMARY' ORDER BY seq_in_index`
 	foreignKeysQuery = `SELECT table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name,
 		referenced_column_name FROM information_schema.key_column_usage
 		WHERE %s AND referenced_table_name IS NOT NULL ORDER BY ordinal_position`
@@ -241,6 +241,9 @@ func (r *structureReader) defaultSQL(value, extra string, kind model.Kind) strin
 
 func (r *structureReader) addIndexPart(structure *model.Structure, row []string) {
 	name, isUnique, column, expression := row[0], row[1] == "0", row[2], r.expression(row[3])
+	if row[4] == "FULLTEXT" { // which other engines make as an index on an expression
+		expression = "fulltext(" + quote(column) + ")"
+	}
 	kind := model.Index
 	if isUnique {
 		kind = model.UniqueKey

@@ -30,7 +30,7 @@ WHERE NOT q.seqcycle
 	AND NOT row_security_active(c.oid)`
 
 // positionQuery reads the column before the sequence, so that a row inserted meanwhile cannot look ahead of it.
-const positionQuery = `SELECT %[1]d, next::text, reached::text, coalesce(sign(reached - next) <> -sign(%[2]d), false)
+const positionQuery = `SELECT %[1]d, next::text, coalesce(sign(reached - next) <> -sign(%[2]d), false)
 FROM (SELECT %[3]s(%[4]s)::numeric FROM %[5]s) t(reached),
 LATERAL (SELECT last_value::numeric + CASE WHEN is_called THEN %[2]d ELSE 0 END FROM %[6]s WHERE reached IS NOT NULL
 	UNION ALL SELECT NULL WHERE reached IS NULL) s(next)`
@@ -81,14 +81,14 @@ func (s *session) readCounters(ctx context.Context, columns []counted) error {
 	if err != nil || len(queries) == 0 {
 		return err
 	}
-	var next, reached *string
+	var next *string
 	var isBehind bool
 	rows, _ = s.db.Query(ctx, strings.Join(queries, "\nUNION ALL "))
-	_, err = pgx.ForEachRow(rows, []any{&place, &next, &reached, &isBehind}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&place, &next, &isBehind}, func() error {
 		counter := columns[place].Counter
 		counter.Checked = true
 		if isBehind {
-			counter.Next, counter.Reached = *next, *reached
+			counter.Next = *next
 		}
 		return nil
 	})

@@ -1,0 +1,108 @@
+package compare
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"driftline/model"
+)
+
+// unlimitedText is the length from which a text type is its engine's way of declaring no limit.
+const unlimitedText = 65535
+
+var namedCapacities = map[string]int{
+	"tinytext": 255, "mediumtext": 1<<24 - 1, "longtext": math.MaxInt32,
+	"tinyblob": 255, "mediumblob": 1<<24 - 1, "longblob": math.MaxInt32,
+	"name": 63,
+}
+
+// capacity is the length of the longest value of a text or binary type.
+func capacity(t model.Type) int {
+	longest := 0
+	for _, label := range labelsOf(t) {
+		longest = max(longest, utf8.RuneCountInString(label))
+	}
+	switch {
+	case longest > 0 && !strings.HasPrefix(t.Name, "set("):
+		return longest
+	case t.Length > 0:
+		return t.Length
+	case namedCapacities[t.Name] > 0:
+		return namedCapacities[t.Name]
+	}
+	return unlimitedText
+}
+
+// relateTexts relates two text types, or two binary ones.
+func (e enginePair) relateTexts(from, to model.Type) typeRelation {
+	fromLabels, toLabels := labelsOf(from), labelsOf(to)
+	if toLabels != nil {
+		isLost := func(label string) bool { return !slices.Contains(toLabels, label) }
+		if fromLabels == nil || slices.ContainsFunc(fromLabels, isLost) {
+			return narrowerType
+		}
+		return bySize(len(fromLabels), len(toLabels))
+	}
+	if to.Kind != from.Kind {
+		return otherType
+	}
+	fromLength, toLength := e.limit(e.source, from), e.limit(e.target, to)
+	if toLength < fromLength {
+		return narrowerType
+	}
+	if fromLabels != nil && !e.differ() {
+		return widerType
+	}
+	hasLengths := slices.Contains([]model.Engine{model.Postgres, model.Redshift, model.MySQL}, e.target)
+	if e.differ() && toLength == unlimitedText && (!hasLengths || from.Kind == model.Binary) {
+		return sameType
+	}
+	return bySize(fromLength, toLength)
+}
+
+// limit is a type's capacity. Between engines, every large one is the same.
+func (e enginePair) limit(engine model.Engine, t model.Type) int {
+	switch length := capacity(t); {
+	case e.differ():
+		return min(length, unlimitedText)
+	case length == unlimitedText && t.Length == 0 && engine != model.MySQL:
+		return math.MaxInt32
+	default:
+		return length
+	}
+}
+
+var (
+	enumOpening = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(?:set|enum\d*|enum (?:"(?:[^"]|"")*"|[^(]*))\(`)
+	})
+	// Postgres quotes its labels as names, and the others as text. ClickHouse follows each with its number.
+	enumLabel = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`'((?:[^']|'')*)'(?: = -?\d+)?|"((?:[^"]|"")*)"|([^\s,()]+)`)
+	})
+)
+
+// labelsOf lists the values of an enum or a set, and is nil for any other type.
+func labelsOf(t model.Type) []string {
+	opening := enumOpening().FindString(t.Name)
+	if opening == "" {
+		return nil
+	}
+	labels := []string{}
+	for _, match := range enumLabel().FindAllStringSubmatch(t.Name[len(opening):], -1) {
+		labels = append(labels, strings.ReplaceAll(match[1], "''", "'")+strings.ReplaceAll(match[2], `""`, `"`)+match[3])
+	}
+	return labels
+}
+
+// sizeIn reads the 3 of "bit(3)".
+func sizeIn(name string) int {
+	_, digits, _ := strings.Cut(strings.TrimSuffix(name, ")"), "(")
+	size, _ := strconv.Atoi(digits)
+	return size
+}
