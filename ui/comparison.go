@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -14,12 +15,20 @@ import (
 // Each comparison takes every core, so few run at once.
 const concurrentComparisons = 2
 
+// A result that can page through all its rows holds an engine and files. So only
+// the latest few tables of a migration do, and the others keep their first rows.
+const mostLiveTables, rowsKeptOfATable = 12, 200
+
 // A comparison is one pair of datasets, with its last result and its run, if it has one.
 type comparison struct {
 	report.Comparison
 	label string // the path as it is listed
 	// given is nil for a configuration file, which is read anew for each run.
 	given *app.NamedComparison
+	// whole is set on the row that sums a migration up, and partOf on each of its tables.
+	whole, partOf *migration
+	// onlyIn is the one side that has the table, if the other lacks it.
+	onlyIn compare.Side
 
 	queued   bool
 	started  time.Time // zero unless it is running
@@ -43,8 +52,15 @@ type liveComparison struct {
 	betweenServers bool
 }
 
-func (c *comparison) running() bool  { return !c.started.IsZero() }
-func (c *comparison) runnable() bool { return c.given == nil || c.given.Err == nil }
+func (c *comparison) running() bool { return !c.started.IsZero() }
+func (c *comparison) pending() bool { return c.queued || c.running() }
+
+func (c *comparison) sumsUp(table *comparison) bool { return c.whole != nil && table.partOf == c.whole }
+
+// runnable reports whether c is a pair of datasets that can be compared.
+func (c *comparison) runnable() bool {
+	return c.whole == nil && c.onlyIn == "" && (c.given == nil || c.given.Err == nil)
+}
 
 // start queues the comparisons that are wanted and can run, and counts them. It leaves alone those that are running.
 func (p *rowsPage) start(wanted func(*comparison) bool) (n int) {
@@ -61,6 +77,7 @@ func (p *rowsPage) start(wanted func(*comparison) bool) (n int) {
 // runWhere is start at the user's request.
 func (p *rowsPage) runWhere(wanted func(*comparison) bool) {
 	p.list.Pin()
+	p.collapse(wanted)
 	if p.start(wanted) == 0 {
 		p.e.say("there is nothing to run")
 	}
@@ -80,6 +97,11 @@ func (p *rowsPage) advance() {
 			p.run(c)
 		}
 	}
+	for _, c := range p.top {
+		if c.whole != nil {
+			c.whole.refresh()
+		}
+	}
 	if running == 0 {
 		p.sort()
 	}
@@ -88,10 +110,34 @@ func (p *rowsPage) advance() {
 func (p *rowsPage) run(c *comparison) {
 	e := p.e
 	ctx, cancel := context.WithCancel(e.ctx)
-	progress, path, given := new(atomic.Pointer[compare.Progress]), c.Path, c.given
-	c.queued, c.started, c.stop, c.progress = false, e.clock.now(), cancel, progress
+	progress := new(atomic.Pointer[compare.Progress])
+	c.queued = false
+	c.started = e.clock.now()
+	c.stop = cancel
+	c.progress = progress
+	job := comparisonJob{app: e.opts.App, path: c.Path, given: c.given}
+	job.progress = func(now compare.Progress) { progress.Store(&now) }
+	if c.partOf != nil {
+		job.keepRows = rowsKeptOfATable
+		if c.finished.IsZero() {
+			job.app = c.partOf.shared
+		}
+	}
 	e.background(func() func() {
-		result, live := e.compare(ctx, path, given, func(now compare.Progress) { progress.Store(&now) })
+		plan, err := e.load(ctx, &job)
+		if plan != nil {
+			return func() {
+				if ctx.Err() == nil {
+					p.expand(c, *plan)
+				}
+			}
+		}
+		result, live := report.Comparison{Path: job.path}, liveComparison{}
+		if err == nil {
+			result, live = job.compare(ctx)
+		} else {
+			result.Error = app.FailureOf(err)
+		}
 		live.ctx, live.release = ctx, cancel
 		if live.Comparison != nil {
 			e.workers.Go(func() { // so that it is closed however the explorer ends
@@ -107,48 +153,93 @@ func (p *rowsPage) run(c *comparison) {
 	})
 }
 
-// compare runs off the explorer's goroutine. It writes nothing, not even a configuration's output_path.
-func (e *explorer) compare(
-	ctx context.Context, path string, given *app.NamedComparison, progress func(compare.Progress),
-) (result report.Comparison, live liveComparison) {
-	result.Path = path
-	if given == nil {
-		config, err := e.opts.Project.LoadComparison(path)
-		if err != nil {
-			result.Error = app.FailureOf(err)
-			return result, live
-		}
-		given = &app.NamedComparison{Config: config, Options: e.opts.Compare}
+// A comparisonJob is all that a run needs of its comparison, which it may not touch from another goroutine.
+type comparisonJob struct {
+	app      *app.App
+	path     string
+	given    *app.NamedComparison
+	keepRows int64
+	progress func(compare.Progress)
+}
+
+// load reads the file of a job that was given no comparison. It returns a plan if the file holds a migration.
+func (e *explorer) load(ctx context.Context, job *comparisonJob) (*app.MigrationPlan, error) {
+	if job.given != nil {
+		return nil, nil
 	}
-	result = app.ComparisonOf(path, given.Config)
+	file, err := e.opts.Project.ReadComparison(job.path)
+	if err != nil {
+		return nil, err
+	}
+	if file.Migration == nil {
+		job.given = &app.NamedComparison{Config: file.Config, Options: e.opts.Compare}
+		return nil, nil
+	}
+	plan, err := job.app.PlanMigration(ctx, *file.Migration)
+	if err != nil {
+		return nil, err
+	}
+	return &plan, nil
+}
+
+// compare runs off the explorer's goroutine. It writes nothing, not even a configuration's output_path.
+func (job comparisonJob) compare(ctx context.Context) (result report.Comparison, live liveComparison) {
+	given := job.given
+	result = app.ComparisonOf(job.path, given.Config)
 	opts := given.Options
-	opts.Progress = progress
-	opened, err := e.opts.App.CompareRows(ctx, given.Config, opts)
+	opts.Progress = job.progress
+	opened, err := job.app.CompareRows(ctx, given.Config, opts)
 	if err != nil {
 		result.Error = app.FailureOf(err)
 		return result, live
 	}
 	result.Summary = new(opened.Summary())
+	if job.keepRows > 0 && result.Summary.TotalMismatches() > 0 {
+		// If they cannot be read, the pager says why.
+		result.Rows, _, _ = opened.Rows(ctx, compare.RowFilter{}, 0, job.keepRows)
+	}
 	source := given.Config.Source.Connection.Server()
 	target := given.Config.Target.Connection.Server()
 	return result, liveComparison{Comparison: opened, betweenServers: source != "" && target != ""}
 }
 
 func (p *rowsPage) finish(c *comparison, result report.Comparison, live *liveComparison) {
-	if c.live != nil {
-		c.live.release()
-	}
-	c.Comparison, c.started, c.stop, c.finished = result, time.Time{}, nil, p.e.clock.now()
-	c.live, c.findings = nil, map[string]string{}
-	if result.Summary == nil || result.Summary.IsPerfectMatch() {
+	p.letGo(c)
+	c.Comparison = result
+	c.started, c.finished = time.Time{}, p.e.clock.now()
+	c.stop = nil
+	c.findings = map[string]string{}
+	if result.Summary == nil || result.Summary.TotalMismatches() == 0 {
 		live.release()
 	} else {
 		c.live, c.plan = live, live.Plan()
+		p.limitLiveTables(c)
 	}
 	if p.e.opts.OnCompared != nil {
 		p.e.opts.OnCompared(result)
 	}
 	p.advance()
+}
+
+// letGo releases the rows that c has on disk.
+func (p *rowsPage) letGo(c *comparison) {
+	if c.live != nil {
+		c.live.release()
+	}
+	c.live = nil
+	p.liveTables = slices.DeleteFunc(p.liveTables, func(table *comparison) bool { return table == c })
+}
+
+// limitLiveTables makes room for a new result by letting go of the oldest that is not on screen.
+func (p *rowsPage) limitLiveTables(c *comparison) {
+	if c.partOf == nil {
+		return
+	}
+	p.liveTables = append(p.liveTables, c)
+	if len(p.liveTables) > mostLiveTables {
+		oldest := slices.IndexFunc(p.liveTables, func(table *comparison) bool { return table != p.current })
+		p.letGo(p.liveTables[oldest])
+	}
 }
 
 // cancel stops every run. Earlier results stay.
@@ -157,7 +248,9 @@ func (p *rowsPage) cancel() {
 		if c.running() {
 			c.stop()
 		}
-		c.queued, c.started, c.stop = false, time.Time{}, nil
+		c.queued = false
+		c.started = time.Time{}
+		c.stop = nil
 	}
 	p.advance()
 }

@@ -262,7 +262,7 @@ func TestTheExitCodeIsThatOfCheck(t *testing.T) {
 func TestFirstRunSaysWhereItLookedAndWhatToTry(t *testing.T) {
 	s := newProject(t).open().see("Nothing to check here yet",
 		".driftline/", "sqlload.toml", "driftline demo", "driftline diff", "exit 1").miss("recheck")
-	s.press("3").see("No sqlload.toml here").press("4").see("No veridelta.yaml here")
+	s.press("3").see("No sqlload.toml here").press("4").see("No driftline.yaml or veridelta.yaml here")
 }
 
 func TestACatalogThatWillNotOpenIsListed(t *testing.T) {

@@ -76,7 +76,7 @@ func (e *explorer) firstView() view {
 	hasEntries := len(e.opts.Project.Catalogs)+len(e.board.Entries) > 0
 	failing := e.opts.Saved != nil && e.opts.Saved.ExitCode() != 0
 	switch {
-	case len(e.opts.Comparisons) > 0:
+	case e.opts.IsDiff():
 		return e.rows
 	case hasEntries && (!failing || e.board.Tally.ExitCode != 0):
 		return e.entries
@@ -159,4 +159,5 @@ func (e *explorer) background(work func() (apply func())) {
 func (e *explorer) close() {
 	e.cancel()
 	e.workers.Wait()
+	e.rows.releaseMigrations()
 }

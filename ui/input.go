@@ -15,11 +15,12 @@ var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys
 
 // onlyFor says where the actions apply that only some views have.
 var onlyFor = map[keys.Action]string{
-	keys.Impact:   "a source, in the Entries and Sources views",
-	keys.History:  "a source, in the Entries and Sources views",
-	keys.Adopt:    "a table, in the Contracts view",
-	keys.AllFiles: "a table, in the Contracts view",
-	keys.Explain:  "a column, in the Rows view",
+	keys.Impact:    "a source, in the Entries and Sources views",
+	keys.History:   "a source, in the Entries and Sources views",
+	keys.Adopt:     "a table, in the Contracts view",
+	keys.AllFiles:  "a table, in the Contracts view",
+	keys.Explain:   "a column, in the Rows view",
+	keys.Structure: "a comparison, in the Rows view",
 }
 
 func (e *explorer) press(press tea.KeyPressMsg) {

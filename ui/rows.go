@@ -18,15 +18,17 @@ import (
 // The rowsPage lists comparisons, and opens one: its summary, its columns and its differing rows.
 type rowsPage struct {
 	pageState
-	e           *explorer
-	comparisons []*comparison
+	e *explorer
+	// top has the comparisons and migrations. In comparisons, each migration is followed by its tables.
+	top, comparisons []*comparison
+	liveTables       []*comparison // the oldest first
 	// opened is false while the list is shown.
 	opened bool
 	order  board.Order
 
-	list, summary, bars, rows pane.Pane
-	listWidth                 int
-	stale                     bool
+	list, summary, bars, rows, structure pane.Pane
+	listWidth                            int
+	stale                                bool
 
 	// What the panes show now.
 	current *comparison
@@ -43,30 +45,43 @@ func newRowsPage(e *explorer) *rowsPage {
 	p.bars.Title = "Mismatches by column"
 	p.rows.Title = "Differing rows"
 	p.list.Leads, p.sources = true, &p.list
+	p.top = e.listedComparisons()
+	p.sort()
+	p.opened = len(p.comparisons) == 1
+	return p
+}
+
+// listedComparisons are those of the saved report or the project, and those of the command line.
+func (e *explorer) listedComparisons() (listed []*comparison) {
+	add := func(c *comparison) {
+		c.label = e.shortened(c.Path)
+		listed = append(listed, c)
+	}
 	if saved := e.opts.Saved; saved != nil {
 		for _, result := range saved.Rows {
-			p.comparisons = append(p.comparisons, &comparison{Comparison: result, finished: saved.At})
+			add(&comparison{Comparison: result, finished: saved.At})
 		}
-	} else {
-		for _, path := range e.opts.Project.Comparisons {
-			p.comparisons = append(p.comparisons, &comparison{Comparison: report.Comparison{Path: path}})
+		for _, outcome := range saved.Migrations {
+			listed = append(listed, migrationOf(outcome, saved.At).overview(e.shortened(outcome.Path)))
 		}
+		return listed
+	}
+	for _, path := range e.opts.Project.Comparisons {
+		add(&comparison{Comparison: report.Comparison{Path: path}})
 	}
 	for _, given := range e.opts.Comparisons {
-		c := &comparison{Comparison: report.Comparison{Path: given.Name}, given: &given}
+		c := &comparison{Comparison: app.ComparisonOf(given.Name, given.Config), given: &given}
 		if given.Err != nil {
-			c.Error = app.FailureOf(given.Err)
-		} else {
-			c.Comparison = app.ComparisonOf(given.Name, given.Config)
+			c.Comparison = report.Comparison{Path: given.Name, Error: app.FailureOf(given.Err)}
 		}
-		p.comparisons = append(p.comparisons, c)
+		add(c)
 	}
-	for _, c := range p.comparisons {
-		c.label = e.shortened(c.Path)
+	if plan := e.opts.Migration; plan != nil {
+		m := e.plannedMigration(*plan)
+		m.fixed = true
+		listed = append(listed, m.overview(""))
 	}
-	p.opened = len(p.comparisons) == 1
-	p.sort()
-	return p
+	return listed
 }
 
 // asked reports whether the command line asked for a comparison to run.
@@ -74,7 +89,15 @@ func (p *rowsPage) asked(c *comparison) bool { return c.given != nil || p.e.opts
 
 func (p *rowsPage) sort() {
 	p.stale = true
-	sortList(p.comparisons, p.order)
+	sortList(p.top, p.order)
+	p.comparisons = nil
+	for _, c := range p.top {
+		p.comparisons = append(p.comparisons, c)
+		if c.whole != nil {
+			sortList(c.whole.tables, p.order)
+			p.comparisons = append(p.comparisons, c.whole.tables...)
+		}
+	}
 }
 
 func (p *rowsPage) nextOrder() board.Order {
@@ -93,27 +116,43 @@ func (p *rowsPage) busy() bool { return slices.ContainsFunc(p.comparisons, (*com
 // incomplete reports whether a comparison that the command line asked for has no result.
 func (p *rowsPage) incomplete() bool {
 	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool {
-		return p.asked(c) && c.State() == report.Skipped
+		return p.asked(c) && c.runnable() && c.State() == report.Skipped
 	})
 }
 
-func (p *rowsPage) results() []report.Comparison {
-	results := make([]report.Comparison, len(p.comparisons))
-	for i, c := range p.comparisons {
-		results[i] = c.Comparison
+func (p *rowsPage) results() (comparisons []report.Comparison, migrations []report.Migration) {
+	for _, c := range p.top {
+		if c.whole != nil {
+			migrations = append(migrations, c.whole.soFar())
+		} else {
+			comparisons = append(comparisons, c.Comparison)
+		}
 	}
-	return results
+	return comparisons, migrations
 }
 
 func (p *rowsPage) counts() []count {
 	states := map[report.State]int{}
+	oneSided, withLosses := 0, 0
 	for _, c := range p.comparisons {
 		states[c.State()]++
+		if c.onlyIn != "" {
+			oneSided++
+		}
+		if c.State() == report.Equal && c.losses() > 0 {
+			withLosses++
+		}
 	}
 	differing, failed := states[report.Drifted], states[report.Failed]
+	differ := english.PluralWord(differing, "comparison differs", "comparisons differ")
+	if len(p.top) == 1 && p.top[0].whole != nil {
+		differ = english.PluralWord(differing, "differs", "differ")
+	}
 	return []count{
-		{differing, english.PluralWord(differing, "comparison differs", "comparisons differ"), "", themes.Retyped},
+		{differing, differ, "", themes.Retyped},
+		{oneSided, "on one side only", "", themes.Missing},
 		{failed, "not compared", "", themes.Failed},
+		{withLosses, "lost structure", "*", themes.Unchecked},
 	}
 }
 
@@ -127,16 +166,18 @@ func (p *rowsPage) layout(area screen.Rect) []placed {
 		list, area = splitList(area, len(p.comparisons), p.listWidth)
 		panes = []placed{{&p.list, list}}
 	}
-	if p.result == nil || p.result.IsPerfectMatch() || area.Height < 10 {
+	if p.result == nil || area.Height < 10 || p.result.TotalMismatches()+int64(len(p.result.Outline)) == 0 {
 		return append(panes, placed{&p.summary, area})
 	}
 	p.summary.FitWidth(area.Width)
 	summary, rest := area.CutTop(min(p.summary.Unfiltered()+borders, max(4, area.Height/3)))
-	if rest.Height < 12 && !p.opened {
-		return append(panes, placed{&p.bars, rest}, placed{&p.summary, summary})
-	}
-	if len(p.columns) == 0 {
+	switch {
+	case p.result.TotalMismatches() == 0:
+		return append(panes, placed{&p.structure, rest}, placed{&p.summary, summary})
+	case !hasBars(*p.result):
 		return append(panes, placed{&p.rows, rest}, placed{&p.summary, summary})
+	case rest.Height < 12 && !p.opened:
+		return append(panes, placed{&p.bars, rest}, placed{&p.summary, summary})
 	}
 	bars, rows := rest.CutTop(min(len(p.columns)+borders, max(4, rest.Height/3)))
 	return append(panes, placed{&p.bars, bars}, placed{&p.rows, rows}, placed{&p.summary, summary})
@@ -151,8 +192,11 @@ func (p *rowsPage) sync() {
 	c := pane.Pick(&p.list, p.comparisons)
 	if c != p.current || c != nil && c.Summary != p.result {
 		p.showResult(c)
+		stale = true
 	}
-	p.showSummary()
+	if stale || c == nil || c.whole == nil { // a sign-off is long, and changes only with a result
+		p.showSummary()
+	}
 	if p.pager != nil {
 		p.pager.sync()
 	}
@@ -166,7 +210,8 @@ func (p *rowsPage) showResult(c *comparison) {
 	if c != p.current {
 		p.kept = ""
 	}
-	p.current, p.result, p.pager = c, nil, nil
+	p.current = c
+	p.result, p.pager = nil, nil
 	if c == nil || c.Summary == nil {
 		return
 	}
@@ -175,6 +220,7 @@ func (p *rowsPage) showResult(c *comparison) {
 		p.focus = nil // it had focus only for being alone
 	}
 	p.showBars()
+	fillStructure(&p.structure, p.result)
 	p.pager = newPager(p)
 }
 
@@ -185,15 +231,17 @@ func (p *rowsPage) hints() []keys.Action {
 	case len(p.comparisons) == 0:
 		return nil
 	case !p.opened:
-		return []keys.Action{keys.Open, keys.Recheck, keys.RecheckAll, keys.OnlyDifferences, keys.Filter, keys.CopyView}
+		return p.withStructureHint(
+			keys.Open, keys.Recheck, keys.RecheckAll, keys.OnlyDifferences, keys.Filter, keys.CopyView)
 	case p.result == nil:
-		return []keys.Action{keys.Recheck}
-	case p.result.Pushdown:
-		return []keys.Action{keys.Open, keys.NextPane, keys.Filter, keys.Recheck, keys.Copy, keys.Back}
+		return []keys.Action{keys.Recheck, keys.Back}
+	case p.result.TotalMismatches() == 0:
+		return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.NextPane, keys.Recheck, keys.Back}
+	case p.result.Pushdown || !hasBars(*p.result):
+		return p.withStructureHint(keys.Open, keys.NextPane, keys.Filter, keys.Recheck, keys.Copy, keys.Back)
 	}
-	return []keys.Action{
-		keys.Open, keys.Explain, keys.NextPane, keys.Filter, keys.Recheck, keys.OnlyDifferences, keys.Copy, keys.Back,
-	}
+	return p.withStructureHint(
+		keys.Open, keys.Explain, keys.NextPane, keys.Filter, keys.Recheck, keys.OnlyDifferences, keys.Copy, keys.Back)
 }
 
 func (p *rowsPage) act(action keys.Action) bool {
@@ -204,6 +252,8 @@ func (p *rowsPage) act(action keys.Action) bool {
 		return p.back()
 	case keys.Explain:
 		p.showExplanation(p.selectedColumn())
+	case keys.Structure:
+		p.showStructure()
 	default:
 		return false
 	}
@@ -221,7 +271,9 @@ func (p *rowsPage) open() {
 		p.showRowDetail()
 	case p.focus == &p.bars:
 		p.keep(pane.Pick(&p.bars, p.columns).Name)
-	case c.State() == report.Skipped && !c.running() && p.e.online():
+	case p.focus == &p.structure:
+		p.showStructure()
+	case c.runnable() && c.State() == report.Skipped && !c.pending() && p.e.online():
 		p.recheck()
 		fallthrough
 	default:
@@ -234,7 +286,8 @@ func (p *rowsPage) keep(column string) {
 		p.kept = ""
 		return
 	}
-	p.kept, p.opened, p.focus = column, true, &p.rows
+	p.kept = column
+	p.opened, p.focus = true, &p.rows
 }
 
 func (p *rowsPage) back() bool {
@@ -252,6 +305,6 @@ func (p *rowsPage) back() bool {
 }
 
 func (p *rowsPage) recheck() bool {
-	p.runWhere(func(c *comparison) bool { return c == p.current })
+	p.runWhere(func(c *comparison) bool { return c == p.current || p.current != nil && p.current.sumsUp(c) })
 	return true
 }

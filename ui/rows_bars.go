@@ -9,9 +9,16 @@ import (
 	"driftline/model/compare"
 	"driftline/themes"
 	"driftline/ui/internal/board"
+	"driftline/ui/internal/output/caveat"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
+
+// hasBars reports whether a result counts mismatches by column. Rows that are compared whole have none.
+func hasBars(s compare.Summary) bool {
+	return s.TotalMismatches() > 0 && len(s.Keys) > 0 && len(s.Columns) > 0
+}
 
 func (p *rowsPage) showBars() {
 	p.columns = slices.Clone(p.result.Columns)
@@ -73,8 +80,14 @@ func (p *rowsPage) barsContent() pane.Content {
 
 func (c *comparison) remarkOn(column compare.ColumnSummary) string {
 	var remarks []string
+	for _, cause := range c.Summary.Causes {
+		if cause.Column == column.Name {
+			remarks = append(remarks, console.CauseWords(cause))
+		}
+	}
 	if column.SourceName != "" {
-		remarks = append(remarks, "paired with "+column.SourceName+" as configured")
+		how := cmp.Or(caveat.NamePairing(*c.Summary, column), "as configured")
+		remarks = append(remarks, "paired with "+column.SourceName+" "+how)
 	}
 	if column.LargestGap > 0 {
 		remarks = append(remarks, "max delta "+strconv.FormatFloat(column.LargestGap, 'g', 6, 64))

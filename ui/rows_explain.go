@@ -22,7 +22,7 @@ const smallComparison = 2_000_000
 // lookForCauses notes beside each bar what would clear it, where that puts no load on a server.
 func (p *rowsPage) lookForCauses(c *comparison) {
 	live, findings := c.live, c.findings
-	if live == nil || live.betweenServers || c.sought == live ||
+	if live == nil || c.Summary.Changed == 0 || live.betweenServers || c.sought == live ||
 		c.Summary.SourceRows*int64(len(c.Summary.Columns)) > smallComparison {
 		return
 	}
@@ -86,8 +86,11 @@ func (p *rowsPage) showExplanation(column compare.ColumnSummary) {
 	case p.result != nil && p.result.Pushdown:
 		e.say("explaining needs the values, which pushdown leaves in the database")
 		return
-	case column.Mismatches == 0 || p.current.live == nil:
+	case column.Mismatches == 0:
 		e.say("select a column that has mismatches")
+		return
+	case p.current.live == nil:
+		e.say("explaining needs every row, and only the first were kept; " + e.key(keys.Recheck) + " reads them again")
 		return
 	}
 	live, findings := p.current.live, p.current.findings

@@ -104,7 +104,8 @@ func (p *pager) sync() {
 }
 
 func (p *pager) show(request rowsRequest, grid *rowgrid.Grid, total int, err error) {
-	p.loaded, p.grid, p.total, p.err = request, grid, total, err
+	p.loaded = request
+	p.grid, p.total, p.err = grid, total, err
 	rows := &p.page.rows
 	content := grid.Content(total, rows.Left)
 	rows.Subtitle = nil
@@ -136,13 +137,16 @@ func (p *pager) coverage() (note screen.Line, whyNone string) {
 		return screen.Muted(shown + " of " + all), "0 of " + all + " match" + clears
 	case int64(p.total) == p.summary.TotalMismatches():
 		return nil, ""
+	case p.total > 0 && p.sample == "kept" && p.page.e.opts.Saved == nil:
+		note = screen.Text(themes.Unchecked, "only "+shown+" of "+all+" were kept")
+		return screen.Dotted(note, p.page.e.hint(keys.Recheck, "lists them all")), ""
 	case p.total > 0:
 		return screen.Text(themes.Unchecked, "only "+shown+" of "+all+" were "+p.sample), ""
 	case p.summary.Pushdown:
 		return nil, "Pushdown leaves the rows in their database. " +
 			"Compare without it, or set pushdown_sample_rows to see some."
 	}
-	return nil, "The report keeps no rows; check --keep-rows N keeps some."
+	return nil, "The report keeps no rows; --keep-rows N keeps some."
 }
 
 // rowFilter turns what was typed into what the engine can answer, or says why it cannot.
@@ -157,7 +161,8 @@ func rowFilter(typed, kept string, summary *compare.Summary) (filter compare.Row
 		case term.Not:
 			return filter, "among rows, only text can be negated"
 		case term.Field == "col":
-			if filter.Column = columnNamed(summary, term.Text); filter.Column == "" {
+			filter.Column = columnNamed(summary, term.Text)
+			if filter.Column == "" {
 				return filter, "no compared column is called " + term.Text
 			}
 		default:

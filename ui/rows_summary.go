@@ -11,15 +11,32 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
+	"driftline/ui/internal/output/caveat"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
 
 func (c *comparison) name() string { return c.label }
 
+// losses counts what the target lost of the structure.
+func (c *comparison) losses() int {
+	if c.Summary == nil {
+		return 0
+	}
+	return len(console.Losses(*c.Summary))
+}
+
 func (c *comparison) standing() board.Standing {
-	if c.Error != nil {
+	switch {
+	case c.whole != nil:
+		return c.whole.standing()
+	case c.onlyIn != "":
+		return board.Missing
+	case c.Error != nil:
 		return board.Unreadable
+	case c.State() == report.Equal && c.losses() > 0:
+		return board.Unchecked
 	}
 	return standingOfState(c.State())
 }
@@ -27,20 +44,42 @@ func (c *comparison) standing() board.Standing {
 // outcome is a few words for the list.
 func (c *comparison) outcome() string {
 	switch {
+	case c.whole != nil:
+		return c.whole.outcome()
 	case c.queued:
 		return "queued"
 	case c.running():
 		return "running"
+	case c.onlyIn != "":
+		return string(c.onlyIn) + " only"
 	case !c.runnable():
 		return "not compared"
 	case c.Error != nil:
 		return "failed"
 	case c.Summary == nil:
 		return "not run"
-	case c.Summary.IsPerfectMatch():
-		return "equal"
+	case c.Summary.TotalMismatches() > 0:
+		return screen.Number(c.Summary.TotalMismatches()) + " differ"
+	case c.losses() > 0:
+		return screen.Number(c.losses()) + " lost"
 	}
-	return screen.Number(c.Summary.TotalMismatches()) + " differ"
+	return "equal"
+}
+
+// id tells a row from the tables of other migrations.
+func (c *comparison) id() string {
+	if c.partOf != nil {
+		return c.partOf.scope.Path + "\x00" + c.Path + "\x00" + string(c.onlyIn)
+	}
+	return c.Path + "\x00"
+}
+
+// states are the words by which a filter finds c.
+func (c *comparison) states() []string {
+	if c.losses() > 0 {
+		return append(c.standing().States(), "lost")
+	}
+	return c.standing().States()
 }
 
 func (p *rowsPage) listContent() pane.Content {
@@ -48,13 +87,13 @@ func (p *rowsPage) listContent() pane.Content {
 	p.listWidth = widestName(comparisons) + wordWidth + ageWidth + 8
 	content := pane.Content{
 		Len: len(comparisons), Headings: []string{"comparison", "result"},
-		ID:      func(i int) string { return comparisons[i].Path + "\x00" },
+		ID:      func(i int) string { return comparisons[i].id() },
 		Differs: func(i int) bool { return comparisons[i].standing().Differs() },
 		Facts: func(i int) pane.Facts {
 			c := comparisons[i]
 			return pane.Facts{
 				Cells: []string{c.name(), c.outcome()}, Search: []string{c.name()}, Copy: c.Path,
-				States:    c.standing().States(),
+				States:    c.states(),
 				HasColumn: func(name string) bool { return c.Summary != nil && columnNamed(c.Summary, name) != "" },
 			}
 		},
@@ -64,10 +103,17 @@ func (p *rowsPage) listContent() pane.Content {
 			if c.running() {
 				edge = p.e.waiting(c.started)
 			}
-			name := screen.Name(themes.Text, c.name()).ClipMiddle(w.Width - edge.Width() - 3)
-			return screen.Spread(screen.Cat(markOf(c.standing()), screen.Space(1), name), edge, w.Width)
+			mark := screen.Cat(markOf(c.standing()), screen.Space(1))
+			if c.partOf != nil {
+				mark = screen.Cat(screen.Space(2), mark)
+			}
+			name := screen.Name(themes.Text, c.name()).ClipMiddle(w.Width - edge.Width() - mark.Width() - 1)
+			if c.whole != nil {
+				name = name.Bold()
+			}
+			return screen.Spread(screen.Cat(mark, name), edge, w.Width)
 		},
-		Empty: welcome("No veridelta.yaml here", nil, wayToCompare),
+		Empty: welcome("No driftline.yaml or veridelta.yaml here", nil, wayToCompare),
 	}
 	if p.e.opts.Saved != nil {
 		content.Empty = []screen.Line{screen.Muted(" the report holds no comparisons")}
@@ -87,26 +133,28 @@ func columnNamed(summary *compare.Summary, name string) string {
 
 func (p *rowsPage) showSummary() {
 	c := p.current
-	p.summary.Title, p.summary.Subtitle, p.summary.Note = "Comparison", nil, nil
+	p.summary.Title, p.summary.Note = "Comparison", nil
 	if c == nil {
 		p.summary.Show(c, pane.Prose(screen.Muted("nothing is selected")))
 		return
 	}
-	p.summary.Title, p.summary.Note = cmp.Or(c.name(), "Comparison"), p.progressOf(c)
+	p.summary.Title = cmp.Or(c.name(), "Comparison")
+	p.summary.Note = p.progressOf(c)
 	var lines []screen.Line
-	var sides screen.Line
-	if c.Source != "" {
-		sides = screen.Cat(screen.Plain(p.e.shortened(c.Source)), screen.Glyph(themes.Muted, " → "),
-			screen.Plain(p.e.shortened(c.Target)))
-	}
+	sides := p.sidesLine(c.Source, c.Target)
 	switch {
+	case c.whole != nil:
+		lines = p.signOffLines(c.whole)
+	case c.onlyIn != "":
+		lines = []screen.Line{screen.Cat(verdictBadge(false),
+			screen.Plain(" only the "+string(c.onlyIn)+" has a table of this name"))}
 	case c.Summary != nil:
 		lines = summaryLines(*c.Summary, sides)
 		p.bars.Note = nil
 		if p.zoomed || p.e.body().Height < shortestLayout {
 			p.bars.Note = lines[0] // the summary is out of sight
 		}
-	case c.running() || c.queued:
+	case c.pending():
 		lines = []screen.Line{sides, nil, p.progressOf(c), nil, p.e.hint(keys.Cancel, "cancels")}
 		p.summary.Note = nil
 	case c.Error != nil:
@@ -115,6 +163,8 @@ func (p *rowsPage) showSummary() {
 		if c.runnable() {
 			lines = append(lines, p.e.retryHint()...)
 		}
+	case p.e.opts.Saved != nil && c.partOf != nil:
+		lines = []screen.Line{sides, screen.Muted("The run stopped before it reached this table.")}
 	case p.e.opts.Saved != nil:
 		lines = []screen.Line{screen.Muted("It was not run for this report; `driftline check --rows` runs it.")}
 	default:
@@ -124,6 +174,14 @@ func (p *rowsPage) showSummary() {
 		}
 	}
 	p.summary.Show(c, pane.Prose(lines...))
+}
+
+func (p *rowsPage) sidesLine(source, target string) screen.Line {
+	if source == "" {
+		return nil
+	}
+	return screen.Cat(screen.Plain(p.e.shortened(source)), screen.Glyph(themes.Muted, " → "),
+		screen.Plain(p.e.shortened(target)))
 }
 
 func (p *rowsPage) progressOf(c *comparison) screen.Line {
@@ -149,42 +207,28 @@ func percent(share float64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(100*share, 'f', 2, 64), ".00") + "%"
 }
 
+// summaryLines have the verdict and the counts, then the causes, then what the result does not prove.
 func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
-	threshold := " threshold " + strconv.FormatFloat(100*s.Threshold, 'g', 10, 64) + "%"
-	verdict := screen.Cat(screen.Text(themes.Missing, "FAIL").Badge(),
-		screen.Plain(" "+percent(s.MismatchRatio())).Bold(), screen.Muted(" >"+threshold))
-	if s.IsPerfectMatch() {
-		verdict = screen.Cat(screen.Text(themes.Equal, "PASS").Badge(), screen.Plain(" every row matches"))
-	} else if s.IsMatch() {
-		verdict = screen.Cat(screen.Text(themes.Equal, "PASS").Badge(),
-			screen.Plain(" "+percent(s.MismatchRatio())).Bold(), screen.Muted(" <="+threshold))
-	}
-	figure := func(role themes.Role, mark string, n int64, word string) screen.Line {
-		if n == 0 {
-			role = themes.Muted
-		}
-		return screen.Text(role, mark+screen.Number(n)+" "+word)
-	}
-	labelled := func(label, text string) screen.Line { return screen.Cat(screen.Muted(label+" "), screen.Plain(text)) }
+	caveats := caveat.Of(s)
 	lines := []screen.Line{
-		screen.Join(screen.Space(2), verdict, sides, labelled("key", strings.Join(s.Keys, ", "))),
-		screen.Join(screen.Space(2), labelled("source", screen.Number(s.SourceRows)),
-			labelled("target", screen.Number(s.TargetRows)),
-			figure(themes.Added, "+", s.Added, "added"), figure(themes.Dropped, "-", s.Removed, "removed"),
-			figure(themes.Retyped, "~", s.Changed, "changed")),
+		screen.Join(screen.Space(2), verdictLine(s, caveats), sides, labelled("key", console.KeyWords(s))),
+		countsLine(s),
 	}
-	if s.Accepted > 0 {
-		lines = append(lines, screen.Muted(screen.Number(s.Accepted)+" more accepted by the baseline"))
+	if repeated := console.RepeatedKeyWords(s); repeated != "" {
+		lines = append(lines, screen.Text(themes.Unchecked, "repeated keys: "+repeated))
+	}
+	for _, cause := range s.Causes {
+		lines = append(lines, screen.Text(themes.Retyped, console.CauseLine(cause)))
+	}
+	// The title of the bars says it too, if there are bars and it is short.
+	if left := leftOut(s); left != "" && (!hasBars(s) || len(left) > 40) {
+		lines = append(lines, screen.Text(themes.Unchecked, left))
+	}
+	for _, c := range caveats.Without(caveat.LeftOut) {
+		lines = append(lines, caveatLine(c))
 	}
 	if s.Pushdown {
 		lines = append(lines, screen.Muted("compared in the database; a sampled row has its values after the rules"))
-	}
-	// The title of the bars says it too, if there are bars and it is short.
-	if left := leftOut(s); left != "" && (s.IsPerfectMatch() || len(s.Columns) == 0 || len(left) > 40) {
-		lines = append(lines, screen.Text(themes.Unchecked, left))
-	}
-	for _, warning := range s.Warnings {
-		lines = append(lines, screen.Text(themes.Failed, warning.String()))
 	}
 	for _, rule := range s.UnusedRules {
 		lines = append(lines,
@@ -194,6 +238,44 @@ func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
 		lines = append(lines, screen.Muted(note))
 	}
 	return lines
+}
+
+func verdictLine(s compare.Summary, caveats caveat.List) screen.Line {
+	line := verdictBadge(s.IsMatch())
+	threshold := " threshold " + strconv.FormatFloat(100*s.Threshold, 'g', 10, 64) + "%"
+	ratio := screen.Plain(" " + percent(s.MismatchRatio())).Bold()
+	switch {
+	case s.MismatchRatio() > s.Threshold:
+		line = screen.Cat(line, ratio, screen.Muted(" >"+threshold))
+	case s.TotalMismatches() > 0:
+		line = screen.Cat(line, ratio, screen.Muted(" <="+threshold))
+	case len(caveats) == 0:
+		line = screen.Cat(line, screen.Plain(" every row matches"))
+	default:
+		line = screen.Cat(line, screen.Plain(" what was compared matches"))
+	}
+	// Where rows differ, the lines below say what was lost.
+	if losses := console.LossWords(console.Losses(s)); losses != "" && s.MismatchRatio() <= s.Threshold {
+		line = screen.Cat(line, screen.Text(themes.Dropped, "; "+losses))
+	}
+	return line
+}
+
+func labelled(label, text string) screen.Line {
+	return screen.Cat(screen.Muted(label+" "), screen.Plain(text))
+}
+
+func countsLine(s compare.Summary) screen.Line {
+	figure := func(role themes.Role, mark string, n int64, word string) screen.Line {
+		if n == 0 {
+			role = themes.Muted
+		}
+		return screen.Text(role, mark+screen.Number(n)+" "+word)
+	}
+	return screen.Join(screen.Space(2),
+		labelled("source", screen.Number(s.SourceRows)), labelled("target", screen.Number(s.TargetRows)),
+		figure(themes.Added, "+", s.Added, "added"), figure(themes.Dropped, "-", s.Removed, "removed"),
+		figure(themes.Retyped, "~", s.Changed, "changed"))
 }
 
 func leftOut(s compare.Summary) string {

@@ -91,7 +91,7 @@ func (p *schemasPage) whyNoGroups() []screen.Line {
 		return []screen.Line{screen.Muted(" the report holds no entries")}
 	case len(p.e.opts.Project.Catalogs) > 0:
 		return welcome("No entries in "+strings.Join(p.e.opts.Project.Catalogs, ", "), nil, waysToStart...)
-	case p.e.opts.Project.Empty() && len(p.e.opts.Comparisons) == 0:
+	case p.e.opts.Project.Empty() && !p.e.opts.IsDiff():
 		return welcome("Nothing to check here yet", p.e.opts.Project.Searched, waysToStart...)
 	}
 	return welcome("No catalog here", nil, waysToStart...)

@@ -57,27 +57,33 @@ func (e *explorer) statusBar() screen.Line {
 				parts = append(parts, screen.Text(c.role, c.mark+screen.Number(c.n)))
 			}
 		}
-		if left = screen.Cat(screen.Space(1),
-			screen.Join(screen.Space(2), parts...)); left.Width()+exit.Width() < e.width {
+		left = screen.Cat(screen.Space(1), screen.Join(screen.Space(2), parts...))
+		if left.Width()+exit.Width() < e.width {
 			break
 		}
 	}
 	return screen.Spread(left, exit, e.width)
 }
 
+// progress counts the sources that have an answer or, in the Rows view, the tables of its migrations.
 func (e *explorer) progress(brevity int) screen.Line {
-	tally := e.board.Tally
+	done, total := e.board.Tally.Answered, e.board.Tally.Sources
+	things, moving := " sources", e.board.Busy()
+	if tablesDone, tables := e.rows.tablesProgress(); tables > 0 && e.view == e.rows {
+		done, total = tablesDone, tables
+		things, moving = " tables", e.rows.busy()
+	}
 	var spinner, bar, figures screen.Line
 	if e.busy() {
 		spinner = screen.Spinner(e.clock.now())
 	}
-	if tally.Sources > 0 {
-		figures = screen.Muted(screen.Number(tally.Answered) + "/" + screen.Number(tally.Sources))
+	if total > 0 {
+		figures = screen.Muted(screen.Number(done) + "/" + screen.Number(total))
 		if brevity < 2 {
-			figures = screen.Cat(figures, screen.Muted(" sources"))
+			figures = screen.Cat(figures, screen.Muted(things))
 		}
-		if brevity == 0 && e.board.Busy() {
-			bar = screen.Bar(themes.Focus, int64(tally.Answered), int64(tally.Sources), 10)
+		if brevity == 0 && moving {
+			bar = screen.Bar(themes.Focus, int64(done), int64(total), 10)
 		}
 	}
 	return screen.Join(screen.Space(1), spinner, bar, figures)
@@ -85,10 +91,11 @@ func (e *explorer) progress(brevity int) screen.Line {
 
 // exitBadge shows what `driftline check` would exit with. Comparisons count once they have run.
 func (e *explorer) exitBadge() screen.Line {
-	if len(e.opts.Comparisons) > 0 {
+	if e.opts.IsDiff() {
 		return nil // diff has exit codes of its own
 	}
-	rest := report.Report{Contracts: e.contracts.results(), Rows: e.rows.results(), Policy: e.opts.Policy}
+	rest := report.Report{Contracts: e.contracts.results(), Policy: e.opts.Policy}
+	rest.Rows, rest.Migrations = e.rows.results()
 	code := max(e.board.Tally.ExitCode, rest.ExitCode())
 	unfinished := e.busy() || e.board.Tally.Incomplete || e.contracts.incomplete() || e.rows.incomplete()
 	text := fmt.Sprintf("exit %d", code)

@@ -20,44 +20,39 @@ func (d *rowsDiff) explores(cmd *cobra.Command) bool {
 		d.baseline+d.saveBaseline == ""
 }
 
-// explore opens the Rows view, and returns the last result of each table once the user has left it.
-func (d *rowsDiff) explore(cmd *cobra.Command, a *app.App, plan app.MigrationPlan) (report.Migration, error) {
+// explore opens the Rows view on a migration, and returns the last result of each table once the user has left it.
+func (d *rowsDiff) explore(cmd *cobra.Command, plan app.MigrationPlan) (report.Migration, error) {
 	migration := plan.Unfinished()
-	var listed []app.NamedComparison
-	for _, pair := range plan.Pairs {
-		listed = append(listed, app.NamedComparison{
-			Name:    pair.Name,
-			Config:  pair.Config,
-			Options: probe.CompareOptions{MemoryLimit: int64(d.memoryLimit), NoDigest: d.noDigest},
-			Err:     pair.Err,
-		})
-	}
-	for _, table := range app.OneSidedTables(migration) {
-		listed = append(listed, app.NamedComparison{
-			Name: table.Path,
-			Err:  &compare.ConfigError{Message: table.Error.Message},
-		})
-	}
 	err := ui.Run(cmd.Context(), launch.Options{
-		App: a, Comparisons: listed, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+		App: d.app(), Migration: &plan, Compare: d.explorerOptions(), In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
 		OnCompared: func(result report.Comparison) { app.RecordTable(&migration, result) },
 	})
 	return migration, err
 }
 
+func (d *rowsDiff) explorerOptions() probe.CompareOptions {
+	return probe.CompareOptions{MemoryLimit: int64(d.memoryLimit), NoDigest: d.noDigest}
+}
+
 // exploreOne leaves the summary on the screen, and exits as run does.
 func (d *rowsDiff) exploreOne(cmd *cobra.Command, a *app.App, config compare.Config) error {
-	one := app.MigrationPlan{Pairs: []app.TablePair{{Name: config.Target.Name(), Config: config}}}
-	explored, err := d.explore(cmd, a, one)
-	if result := explored.Tables[0]; err == nil && explored.Incomplete {
-		err = errors.New("the explorer was closed before the comparison finished")
-	} else if err == nil && result.Error != nil {
+	var result report.Comparison
+	one := app.NamedComparison{Name: config.Target.Name(), Config: config, Options: d.explorerOptions()}
+	err := ui.Run(cmd.Context(), launch.Options{
+		App: a, Comparisons: []app.NamedComparison{one}, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+		OnCompared: func(latest report.Comparison) { result = latest },
+	})
+	switch {
+	case err != nil:
+	case result.Error != nil:
 		err = errors.New(result.Error.Message)
-	} else if err == nil {
+	case result.Summary == nil:
+		err = errors.New("the explorer was closed before the comparison finished")
+	default:
 		err = console.ComparisonText(cmd.OutOrStdout(), result)
 	}
 	if err != nil {
 		return d.fail(cmd, err)
 	}
-	return exitForRows(explored.State())
+	return exitForRows(result.State())
 }

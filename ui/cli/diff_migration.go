@@ -86,7 +86,7 @@ func (d *rowsDiff) migrateOrExplore(cmd *cobra.Command, a *app.App, plan app.Mig
 	if !d.opensExplorer(cmd) || len(plan.Pairs) == 0 {
 		return d.migrate(cmd, a, plan)
 	}
-	migration, err := d.explore(cmd, a, plan)
+	migration, err := d.explore(cmd, plan)
 	if err == nil {
 		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}

@@ -50,18 +50,3 @@ func RecordTable(migration *report.Migration, result report.Comparison) {
 }
 
 func isUnfinished(table report.Comparison) bool { return table.State() == report.Skipped }
-
-// OneSidedTables lists the tables that one side lacks as failed comparisons, for a view that knows only comparisons.
-func OneSidedTables(migration report.Migration) (tables []report.Comparison) {
-	add := func(names []string, why string) {
-		for _, name := range names {
-			tables = append(tables, report.Comparison{
-				Path:  name,
-				Error: &report.Failure{Type: "ConfigError", Message: why},
-			})
-		}
-	}
-	add(migration.SourceOnly, "only the source has a table of this name")
-	add(migration.TargetOnly, "only the target has a table of this name")
-	return tables
-}

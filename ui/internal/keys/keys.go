@@ -28,6 +28,7 @@ const (
 	Recheck, RecheckAll, RecheckFailed Action = "recheck", "recheck_all", "recheck_failed"
 	Cancel, Watch, AllFiles            Action = "cancel", "watch", "all_files"
 	Impact, History, Explain, Adopt    Action = "impact", "history", "explain", "adopt"
+	Structure                          Action = "structure"
 	Copy, CopyView                     Action = "copy", "copy_view"
 	Theme, Mouse, Help                 Action = "theme", "mouse", "help"
 	Quit, ForceQuit, Suspend           Action = "quit", "force_quit", "suspend"
@@ -99,6 +100,7 @@ func Default() Map {
 	bind(Impact, "impact", "who reads this source", "i")
 	bind(History, "history", "when it changed", "H")
 	bind(Explain, "explain", "explain a column", "e")
+	bind(Structure, "structure", "compare the structure", "S")
 	bind(Adopt, "adopt", "preview an adoption", "a")
 	bind(Copy, "copy", "copy the cell", "y")
 	bind(CopyView, "copy view", "copy view as Markdown", "Y")

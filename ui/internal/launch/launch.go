@@ -25,6 +25,8 @@ type Options struct {
 	Saved *report.Report
 	// Comparisons start at once, and the explorer opens on them.
 	Comparisons []app.NamedComparison
+	// Migration, if set, starts at once too, within the bounds of Compare.
+	Migration *app.MigrationPlan
 	// OnCompared, if set, is told of each comparison that finishes or fails.
 	OnCompared func(report.Comparison)
 
@@ -36,3 +38,6 @@ type Options struct {
 	In  io.Reader
 	Out io.Writer
 }
+
+// IsDiff reports whether the command line named what to compare, in place of a project.
+func (o Options) IsDiff() bool { return len(o.Comparisons) > 0 || o.Migration != nil }

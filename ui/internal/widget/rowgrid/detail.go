@@ -8,6 +8,7 @@ import (
 
 	"driftline/model/compare"
 	"driftline/themes"
+	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/widget/screen"
 	"driftline/ui/internal/widget/sidebyside"
 )
@@ -18,18 +19,25 @@ func Title(summary compare.Summary, row compare.Row) screen.Line {
 	for i, key := range row.Key[:min(len(row.Key), len(summary.Keys))] {
 		parts = append(parts, summary.Keys[i]+" = "+key.String())
 	}
-	return screen.Dotted(screen.Plain(strings.Join(parts, ", ")),
-		screen.Text(cmp.Or(changes[row.Kind].Role, themes.Text), string(row.Kind)))
+	kind := screen.Text(cmp.Or(changes[row.Kind].Role, themes.Text), string(row.Kind))
+	if len(parts) == 0 {
+		return kind
+	}
+	return screen.Dotted(screen.Plain(strings.Join(parts, ", ")), kind)
 }
 
 // Detail lists every field of a row in full, with the rule applied. A saved report has no plan.
 func Detail(summary compare.Summary, plan compare.Plan, row compare.Row) sidebyside.Table {
-	planned, sourceNames := map[string]compare.Column{}, map[string]string{}
+	planned := map[string]compare.Column{}
+	sourceNames, pairings := map[string]string{}, map[string]string{}
 	for _, column := range plan.Compared {
 		planned[column.Name] = column
 	}
 	for _, column := range summary.Columns {
 		sourceNames[column.Name] = cmp.Or(column.SourceName, column.Name)
+		if column.SourceName != "" {
+			pairings[column.Name] = cmp.Or(caveat.NamePairing(summary, column), "as configured")
+		}
 	}
 	table := sidebyside.Table{Left: "source", Right: "target", Notes: "rule", Wrap: true}
 	side := func(name string, value *compare.Value) *sidebyside.Cell {
@@ -55,7 +63,7 @@ func Detail(summary compare.Summary, plan compare.Plan, row compare.Row) sidebys
 			Changed: cell.Differs, Unjudged: !compared, Note: "left out",
 		}
 		if compared {
-			field.Note = ruleApplied(cell, planned[cell.Column], sourceName != cell.Column)
+			field.Note = ruleApplied(cell, planned[cell.Column], pairings[cell.Column])
 		}
 		if field.Left != nil || field.Right != nil {
 			table.Rows = append(table.Rows, field)
@@ -64,7 +72,7 @@ func Detail(summary compare.Summary, plan compare.Plan, row compare.Row) sidebys
 	return table
 }
 
-func ruleApplied(cell compare.Cell, column compare.Column, renamed bool) string {
+func ruleApplied(cell compare.Cell, column compare.Column, pairedHow string) string {
 	var settings, notes []string
 	for _, operand := range []*compare.Operand{column.Source, column.Target} {
 		for _, step := range cmp.Or(operand, &compare.Operand{}).Steps {
@@ -85,8 +93,8 @@ func ruleApplied(cell compare.Cell, column compare.Column, renamed bool) string 
 			settings = append(settings, fmt.Sprintf("%s %g", name, limit))
 		}
 	}
-	if renamed {
-		notes = append(notes, "paired as configured")
+	if pairedHow != "" {
+		notes = append(notes, "paired "+pairedHow)
 	}
 	switch text := strings.Join(settings, ", "); {
 	case text != "" && column.Rule >= 0:

@@ -62,7 +62,7 @@ func New(summary compare.Summary, rows []compare.Row, from int, first string, on
 	for _, column := range columns {
 		switch {
 		case column.Name == first:
-		case onlyDifferences && column.Mismatches == 0:
+		case onlyDifferences && column.Mismatches == 0 && g.keys > 0: // with no key, the values are the row
 			g.hidden++
 		default:
 			g.names = append(g.names, column.Name)
@@ -169,6 +169,9 @@ func (g *Grid) Content(total int, current func() int) pane.Content {
 
 // line draws the keys and as many other columns as fit. An arrow at either side says that there are more.
 func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) screen.Line {
+	if len(g.names) == 0 {
+		return mark
+	}
 	var keys []screen.Line
 	for c := range g.keys {
 		width := min(g.widths[c], max(4, w.Width*2/5/g.keys))
@@ -192,6 +195,8 @@ func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) sc
 			return screen.Spread(line, more, w.Width)
 		case c == first && first > g.keys:
 			separator = screen.Glyph(themes.Focus, " ‹ ")
+		case c == 0: // there is no key to part it from
+			separator = screen.Space(divider.Width())
 		}
 		line = screen.Cat(line, separator, cell(c)(width).Fit(width))
 		room = room - width - divider.Width()

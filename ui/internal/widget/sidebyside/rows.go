@@ -3,6 +3,7 @@
 package sidebyside
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,6 +22,8 @@ type Row struct {
 	// Parents name the structs that hold a field.
 	Parents []string
 	Note    string
+	// ID tells the row from others of its name. Most rows need none.
+	ID string
 }
 
 // A Cell is a name with its type or value.
@@ -81,6 +84,8 @@ func (r Row) Path() string {
 	}
 	return strings.Join(r.Parents, ".") + "." + r.Name()
 }
+
+func (r Row) id() string { return cmp.Or(r.ID, r.Path()) }
 
 // Schemas pairs two schemas by exact name, with a row for each field of a struct.
 func Schemas(expected, live model.Schema) []Row { return appendSchemas(nil, expected, live, nil) }

@@ -59,7 +59,7 @@ func (t Table) Content() pane.Content {
 // Selected returns the row under the cursor of the pane that shows t.
 func (t Table) Selected(p *pane.Pane) (Row, bool) {
 	id := p.SelectedID()
-	at := slices.IndexFunc(t.Rows, func(row Row) bool { return row.Path() == id })
+	at := slices.IndexFunc(t.Rows, func(row Row) bool { return row.id() == id })
 	if at < 0 {
 		return Row{}, false
 	}
@@ -108,7 +108,7 @@ func (t Table) contentAt(l, longest layout) pane.Content {
 	content := pane.Content{
 		Len: len(lines), Headings: []string{"column", t.Left, t.Right, "change"},
 		Line:      func(i int, w pane.Window) screen.Line { return lines[i].draw(w.Left * sidewaysStep) },
-		ID:        func(i int) string { return t.Rows[lines[i].row].Path() },
+		ID:        func(i int) string { return t.Rows[lines[i].row].id() },
 		Differs:   func(i int) bool { return t.Rows[lines[i].row].Differs() },
 		Facts:     func(i int) pane.Facts { return t.Rows[lines[i].row].facts() },
 		Header:    func(w pane.Window) []screen.Line { return t.header(l, w) },

@@ -1,0 +1,154 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"driftline/model/report"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/output/console"
+)
+
+// A migration is listed as one row that sums it up, and under that a row for each table.
+type migration struct {
+	// scope is the outcome but for its tables.
+	scope  report.Migration
+	tables []*comparison
+	// fixed is set if the command line gave the plan, so that there is no file to read anew.
+	fixed bool
+	// shared runs each table for the first time. A recheck does without it, as it remembers the structure.
+	shared  *app.App
+	release func()
+
+	// These follow the tables' results, as of the last refresh.
+	result  report.Migration
+	signOff console.SignOff
+}
+
+// plannedMigration has a table for each pair of a plan. None has run yet.
+func (e *explorer) plannedMigration(plan app.MigrationPlan) *migration {
+	m := migrationOf(plan.Unfinished(), time.Time{})
+	m.shared, m.release = e.opts.App.Sharing()
+	opts := e.opts.Compare
+	for i, pair := range plan.Pairs {
+		m.tables[i].given = &app.NamedComparison{Name: pair.Name, Config: pair.Config, Options: opts, Err: pair.Err}
+	}
+	return m
+}
+
+// migrationOf lists an outcome's tables in its order, and then those that one side lacks.
+func migrationOf(outcome report.Migration, finished time.Time) *migration {
+	m := &migration{scope: outcome}
+	m.scope.Tables = nil
+	add := func(c *comparison) {
+		c.label = c.Path
+		c.partOf = m
+		m.tables = append(m.tables, c)
+	}
+	for _, table := range outcome.Tables {
+		add(&comparison{Comparison: table, finished: finished})
+	}
+	for _, name := range outcome.SourceOnly {
+		add(&comparison{Comparison: report.Comparison{Path: name}, onlyIn: "source"})
+	}
+	for _, name := range outcome.TargetOnly {
+		add(&comparison{Comparison: report.Comparison{Path: name}, onlyIn: "target"})
+	}
+	m.refresh()
+	return m
+}
+
+// overview returns the row that stands for m in the list.
+func (m *migration) overview(label string) *comparison {
+	return &comparison{Comparison: report.Comparison{Path: m.scope.Path}, label: cmp.Or(label, "All tables"), whole: m}
+}
+
+func (m *migration) refresh() {
+	m.result = m.scope
+	for _, table := range m.tables {
+		if table.onlyIn == "" {
+			m.result.Tables = append(m.result.Tables, table.Comparison)
+		}
+	}
+	slices.SortStableFunc(m.result.Tables, func(a, b report.Comparison) int { return cmp.Compare(a.Path, b.Path) })
+	m.result.Incomplete = slices.ContainsFunc(m.result.Tables, func(table report.Comparison) bool {
+		return table.State() == report.Skipped
+	})
+	m.signOff = console.SignOffOf(m.result)
+}
+
+func (m *migration) busy() bool { return slices.ContainsFunc(m.tables, (*comparison).pending) }
+
+// progress counts the pairs that have a result and wait for no other.
+func (m *migration) progress() (done, total int) {
+	for _, table := range m.tables {
+		if table.onlyIn != "" {
+			continue
+		}
+		total++
+		if !table.pending() && table.State() != report.Skipped {
+			done++
+		}
+	}
+	return done, total
+}
+
+// soFar is the outcome without the failure of being incomplete, which it is not yet while it runs.
+func (m *migration) soFar() report.Migration {
+	outcome := m.result
+	outcome.Incomplete = outcome.Incomplete && !m.busy()
+	return outcome
+}
+
+func (m *migration) standing() board.Standing {
+	switch state := m.soFar().State(); {
+	case state == report.Failed:
+		return board.Unreadable
+	case state == report.Equal && m.busy():
+		return board.Pending
+	case state == report.Equal && m.signOff.Losses > 0:
+		return board.Unchecked
+	default:
+		return standingOfState(state)
+	}
+}
+
+// expand puts the tables of a file's migration under its row, and starts them.
+func (p *rowsPage) expand(file *comparison, plan app.MigrationPlan) {
+	plan.Scope.Path = file.Path
+	file.Comparison = report.Comparison{Path: file.Path}
+	file.started = time.Time{}
+	file.stop()
+	file.whole = p.e.plannedMigration(plan)
+	if file == p.current {
+		p.opened, p.focus = false, &p.list
+	}
+	p.sort()
+	p.start(file.sumsUp)
+}
+
+// collapse forgets the tables of each wanted file, so that the file is read anew and its tables are listed again.
+func (p *rowsPage) collapse(wanted func(*comparison) bool) {
+	for _, c := range p.top {
+		if c.whole == nil || c.whole.fixed || c.whole.busy() || !wanted(c) {
+			continue
+		}
+		for _, table := range c.whole.tables {
+			p.letGo(table)
+		}
+		c.whole.release()
+		c.whole = nil
+		p.sort()
+	}
+}
+
+// releaseMigrations closes the connections that their tables share.
+func (p *rowsPage) releaseMigrations() {
+	for _, c := range p.top {
+		if c.whole != nil && c.whole.release != nil {
+			c.whole.release()
+		}
+	}
+}

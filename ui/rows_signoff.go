@@ -1,0 +1,111 @@
+package ui
+
+import (
+	"strings"
+
+	"driftline/model/report"
+	"driftline/themes"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/output/caveat"
+	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/widget/screen"
+)
+
+// The explorer shows so many caveats of one label in a summary. Each table's own has the rest.
+const mostCaveatsShown = 10
+
+// signOffLines sum a migration up: the counts, then causes and structure, then what was not checked and the rules.
+func (p *rowsPage) signOffLines(m *migration) []screen.Line {
+	signOff := m.signOff
+	verdict, caveats := statusLine(signOff.Status), signOff.Caveats
+	if m.busy() {
+		done, total := m.progress()
+		verdict = screen.Join(screen.Space(2), screen.Bar(themes.Focus, int64(done), int64(total), 20),
+			screen.Plain(screen.Number(done)+" of "+plain.Count(total, "table")).Bold(), p.e.hint(keys.Cancel, "cancels"))
+		caveats = caveats.Without(caveat.Partial)
+	}
+	lines := []screen.Line{verdict}
+	if m.scope.Source != "" {
+		lines = append(lines, p.sidesLine(m.scope.Source, m.scope.Target))
+	}
+	lines = append(lines, screen.Plain(signOff.Tally), countsLine(*signOff.Total.Summary))
+	if len(signOff.Causes) > 0 {
+		lines = append(lines, nil, heading("Causes"))
+	}
+	for _, cause := range signOff.Causes {
+		width := len(screen.Number(signOff.Causes[0].Count))
+		lines = append(lines, screen.Join(screen.Space(2),
+			screen.Text(themes.Retyped, screen.Number(cause.Count)).FitRight(width),
+			screen.Plain(plain.Name(cause.Table)+"."+plain.Name(cause.Column)),
+			screen.Muted(console.CauseWords(cause.Cause))))
+	}
+	for _, group := range caveats.Abridged(mostCaveatsShown).Groups() {
+		lines = append(lines, nil, heading(group.Heading))
+		for _, c := range group.List {
+			lines = append(lines, caveatLine(c))
+		}
+	}
+	return lines
+}
+
+// statusLine draws a status such as "FAILED (2 tables differ)" as a badge and its reasons.
+func statusLine(status string) screen.Line {
+	verdict, reasons, _ := strings.Cut(strings.TrimSuffix(status, ")"), " (")
+	return screen.Cat(verdictBadge(verdict == "PASSED"), screen.Plain(" "+reasons))
+}
+
+func verdictBadge(passed bool) screen.Line {
+	if passed {
+		return screen.Text(themes.Equal, "PASS").Badge()
+	}
+	return screen.Text(themes.Missing, "FAIL").Badge()
+}
+
+func caveatLine(c caveat.Caveat) screen.Line {
+	role := themes.Unchecked
+	switch c.Kind {
+	case caveat.Lost:
+		role = themes.Dropped
+	case caveat.Lossy, caveat.Partial:
+		role = themes.Failed
+	case caveat.Differs, caveat.Pairing, caveat.NotChecked:
+		role = themes.Muted
+	}
+	line := screen.Cat(screen.Text(role, c.Label+": "), screen.Plain(c.Detail()))
+	if len(c.Tables) > 0 {
+		line = screen.Cat(line, screen.Muted(" in "+c.Where()))
+	}
+	return line
+}
+
+// outcome is a few words for the list.
+func (m *migration) outcome() string {
+	tally := m.result.Tally()
+	switch {
+	case m.busy():
+		done, total := m.progress()
+		return screen.Number(done) + "/" + screen.Number(total)
+	case m.result.Incomplete:
+		return "incomplete"
+	case tally[report.Drifted] > 0:
+		return screen.Number(tally[report.Drifted]) + " differ"
+	case tally[report.Failed] > 0:
+		return screen.Number(tally[report.Failed]) + " failed"
+	case m.signOff.Losses > 0:
+		return screen.Number(m.signOff.Losses) + " lost"
+	}
+	return "equal"
+}
+
+// tablesProgress counts the tables of every migration, for the status bar.
+func (p *rowsPage) tablesProgress() (done, total int) {
+	for _, c := range p.top {
+		if c.whole != nil {
+			itsDone, itsTotal := c.whole.progress()
+			done += itsDone
+			total += itsTotal
+		}
+	}
+	return done, total
+}
