@@ -49,7 +49,7 @@ func vectorsOf(chunk *duckdb.ChunkIteratorState) (columns []Vector, results Vect
 }
 
 // borrow reaches the two pointers of DuckDB's C API, which the Go client keeps
-// to itself. Its own accessor allocates for every value.
+// to itself. Its own accessor allocates for every value. [Engine.proveVectors] checks that they are the right ones.
 func borrow(vector duckdb.Vector, rows int) Vector {
 	inner := reflect.ValueOf(vector).Field(0).Elem()
 	return Vector{
@@ -59,8 +59,16 @@ func borrow(vector duckdb.Vector, rows int) Vector {
 
 var dataField, validityField = vectorField("dataPtr"), vectorField("maskPtr")
 
+// vectorField finds a pointer inside the client's vector, or gives nil if this version has none of that name.
 func vectorField(name string) []int {
-	field, _ := reflect.TypeFor[duckdb.Vector]().Field(0).Type.Elem().FieldByName(name)
+	outer := reflect.TypeFor[duckdb.Vector]()
+	if outer.NumField() == 0 || outer.Field(0).Type.Kind() != reflect.Pointer {
+		return nil
+	}
+	field, ok := outer.Field(0).Type.Elem().FieldByName(name)
+	if !ok || field.Type.Kind() != reflect.UnsafePointer && field.Type.Kind() != reflect.Pointer {
+		return nil
+	}
 	return field.Index
 }
 
