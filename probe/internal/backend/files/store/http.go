@@ -2,7 +2,6 @@ package store
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +9,12 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+
+	"driftline/model/redact"
 )
 
 const mostAttempts = 4
@@ -33,13 +35,13 @@ func (w web) LocalPath(ctx context.Context, path, scratch string) (string, error
 }
 
 func (web) List(_ context.Context, folder, _ string) ([]Entry, error) {
-	return nil, named(folder, errors.New("HTTP cannot list files; name one file"))
+	return nil, named(folder, redact.Errorf("HTTP cannot list files; name one file"))
 }
 
 func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, path, nil)
 	if err != nil {
-		return part{}, errors.New("not a valid URL; percent-encode any punctuation in its user or password")
+		return part{}, redact.Errorf("not a valid URL; percent-encode any punctuation in its user or password")
 	}
 	request.Header.Set("User-Agent", "driftline")
 	if want.length > 0 {
@@ -53,7 +55,7 @@ func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 		return partOfFile(response)
 	}
 	defer response.Body.Close()
-	answer := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	answer := redact.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	switch response.StatusCode {
 	case http.StatusRequestedRangeNotSatisfiable: // only an empty file lacks the bytes asked for
 		return emptyPart(), nil
@@ -67,32 +69,43 @@ func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 
 // send tries again while the server says that it is busy.
 func send(request *http.Request) (*http.Response, error) {
-	client := http.Client{Transport: transport()}
-	for attempt := 1; ; attempt++ {
-		response, err := client.Do(request)
-		if withURL, ok := errors.AsType[*url.Error](err); ok {
-			return nil, withoutRedirect(withURL.Err)
-		} else if err != nil {
-			return nil, err
-		}
-		isBusy := response.StatusCode == http.StatusTooManyRequests || response.StatusCode >= http.StatusBadGateway
-		if !isBusy || attempt == mostAttempts {
-			return response, nil
-		}
-		response.Body.Close()
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		select {
-		case <-time.After(cmp.Or(time.Duration(min(max(seconds, 0), 4))*time.Second, 50*time.Millisecond<<attempt)):
-		case <-request.Context().Done():
-			return nil, fmt.Errorf("the server kept answering %d: %w", response.StatusCode, request.Context().Err())
-		}
+	const longestWait = 4 * time.Second
+	var busy int // the status of the latest answer, if it was that
+	client := retryablehttp.Client{
+		HTTPClient:   &http.Client{Transport: transport()},
+		RetryMax:     mostAttempts - 1,
+		RetryWaitMin: 100 * time.Millisecond,
+		RetryWaitMax: longestWait,
+		CheckRetry: func(_ context.Context, response *http.Response, _ error) (bool, error) {
+			busy = 0
+			if response != nil && isBusy(response.StatusCode) {
+				busy = response.StatusCode
+			}
+			return busy != 0, nil
+		},
+		Backoff: func(least, most time.Duration, attempt int, response *http.Response) time.Duration {
+			return min(retryablehttp.DefaultBackoff(least, most, attempt, response), most) // whatever Retry-After asks
+		},
+		ErrorHandler: retryablehttp.PassthroughErrorHandler, // its own error would hold the URL
 	}
+	response, err := client.Do(&retryablehttp.Request{Request: request})
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return nil, withoutRedirect(withURL.Err)
+	}
+	if err != nil && busy != 0 {
+		return nil, redact.Errorf("the server kept answering %d: %w", busy, err)
+	}
+	return response, err
+}
+
+func isBusy(status int) bool {
+	return status == http.StatusTooManyRequests || status >= http.StatusBadGateway
 }
 
 // withoutRedirect keeps a redirect's target, which may be signed, out of an error.
 func withoutRedirect(err error) error {
 	if strings.Contains(err.Error(), "Location header") {
-		return errors.New("the server redirects to a URL that is not valid")
+		return redact.Errorf("the server redirects to a URL that is not valid")
 	}
 	return err
 }
@@ -102,7 +115,7 @@ func partOfFile(response *http.Response) (part, error) {
 	body := bufio.NewReader(response.Body)
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 		if head, _ := body.Peek(512); strings.HasPrefix(http.DetectContentType(head), "text/html") {
-			return part{}, errors.Join(errors.New("the server sent a web page, not a file; it may want a login"),
+			return part{}, errors.Join(redact.Errorf("the server sent a web page, not a file; it may want a login"),
 				response.Body.Close())
 		}
 	}
