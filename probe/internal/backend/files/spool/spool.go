@@ -1,6 +1,10 @@
 // Package spool keeps parsed columns in a scratch Parquet file, which DuckDB
 // scans far faster than it could parse text again. Values are appended as
 // Parquet stores them, so a page is written with little further work.
+//
+// It encodes the pages itself because arrow-go's column writers, with no dictionary or statistics, take over
+// twice the CPU time for the same pages, and writing is the one step of reading a CSV file that runs on one
+// core. BenchmarkAgainstArrow measures that.
 package spool
 
 import (
@@ -8,7 +12,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math/bits"
 	"os"
 	"slices"
@@ -20,6 +23,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"driftline/model/redact"
 )
 
 const magic = "PAR1"
@@ -120,7 +125,7 @@ func Create(path string, types []parquet.Type) (*Writer, error) {
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
 	created, err := os.Create(path)
 	if err != nil {
-		return nil, blame(err)
+		return nil, wrapWriteError(err)
 	}
 	w := &Writer{file: created, out: sink{to: bufio.NewWriter(created)}}
 	w.footer = metadata.NewFileMetadataBuilder(schema.NewSchema(root), parquet.NewWriterProperties(), nil)
@@ -146,17 +151,17 @@ func (w *Writer) WriteGroup(columns []Column, rows int) error {
 		page := file.NewDataPageV1(memory.NewBufferBytes(w.page), int32(rows), columns[i].encoding(), encodings.RLE,
 			encodings.RLE, int32(len(w.page)))
 		if _, err := pages.WriteDataPage(page); err != nil {
-			return blame(err)
+			return wrapWriteError(err)
 		}
 		if err := pages.Close(false, false); err != nil {
-			return blame(err)
+			return wrapWriteError(err)
 		}
 	}
 	return group.Finish(0, 0)
 }
 
 // Close writes the footer.
-func (w *Writer) Close() error { return blame(errors.Join(w.writeFooter(), w.file.Close())) }
+func (w *Writer) Close() error { return wrapWriteError(errors.Join(w.writeFooter(), w.file.Close())) }
 
 func (w *Writer) writeFooter() error {
 	footer, err := w.footer.Finish()
@@ -174,11 +179,11 @@ func (w *Writer) writeFooter() error {
 	return w.out.to.Flush()
 }
 
-func blame(err error) error {
+func wrapWriteError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot keep the parsed rows: %w; set TMPDIR to a folder with more room", err)
+	return redact.Errorf("cannot keep the parsed rows: %w; set TMPDIR to a folder with more room", err)
 }
 
 type sink struct {
