@@ -122,6 +122,7 @@ func run(ctx context.Context, s *sides, at site, settings compare.Settings) (*Co
 	if err := at.run(ctx, c); err != nil {
 		return nil, err
 	}
+	c.warnOfLosses()
 	return c, c.warnOfLossyKeys(ctx)
 }
 

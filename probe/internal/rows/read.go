@@ -18,7 +18,7 @@ import (
 // readAll attaches every row of both sources to the engine, or with schemaOnly none.
 func (s *sides) readAll(ctx context.Context, settings compare.Settings, schemaOnly bool) error {
 	err := s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
-		request := driver.AttachRequest{SchemaOnly: schemaOnly, Progress: progress}
+		request := driver.AttachRequest{SchemaOnly: schemaOnly, LooseFiles: settings.LooseFiles, Progress: progress}
 		if len(settings.PrimaryKeys) > 0 {
 			request.HasKeys = func(header []string) bool { return settings.FindsKeys(name, header) }
 		}

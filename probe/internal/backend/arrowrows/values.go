@@ -170,7 +170,7 @@ func timeGetter(values arrow.Array) getter {
 	case *array.Date32:
 		return func(i int) any { return time.Unix(int64(a.Value(i))*24*60*60, 0).UTC() }
 	case *array.Date64:
-		return func(i int) any { return time.UnixMilli(int64(a.Value(i))).UTC().Truncate(24 * time.Hour) }
+		return func(i int) any { return wholeDay(time.UnixMilli(int64(a.Value(i))).UTC()) }
 	case *array.Time32:
 		return func(i int) any { return int64(a.Value(i)) * int64(unit.Multiplier()) }
 	case *array.Time64:
@@ -181,6 +181,14 @@ func timeGetter(values arrow.Array) getter {
 		return func(i int) any { return int64(a.Value(i)) }
 	}
 	return nil
+}
+
+// wholeDay checks a date64, whose time of day a date would lose. It panics for [Recover] to report.
+func wholeDay(moment time.Time) time.Time {
+	if !moment.Equal(moment.Truncate(24 * time.Hour)) {
+		panic("a date64 holds a time of day, which Arrow does not allow; write the column as a timestamp")
+	}
+	return moment
 }
 
 // Appendable lets the last months of 1677 into a nanosecond column. They fit,

@@ -1,9 +1,9 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -14,6 +14,8 @@ import (
 	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 func arrowReader(o *options, j *job) reader {
@@ -34,54 +36,103 @@ func decodeArrow(ctx context.Context, in input, use func(model.Schema, embedded.
 	case err != nil:
 		return err
 	case string(head) == string(ipc.Magic):
-		file, err := ipc.NewFileReader(store.Reader(opened), ipc.WithEnsureNativeEndian(true))
+		file, err := openArrowFile(opened)
 		if err != nil {
-			return fmt.Errorf("not a whole Arrow file: %w", err)
+			return redact.Errorf("not a whole Arrow file: %w", err)
 		}
-		defer file.Close()
-		schema := arrowrows.Schema(file.Schema())
-		use(schema, arrowrows.Rows(&fileBatches{file: file}, schema))
+		defer file.reader.Close()
+		schema := arrowrows.Schema(file.reader.Schema())
+		use(schema, arrowrows.Rows(file, schema))
 	case strings.HasPrefix(string(head), "\xff\xff\xff\xff"):
-		stream, err := openArrowStream(opened)
+		streams, err := openArrowStreams(opened)
 		if err != nil {
-			return fmt.Errorf("not a whole Arrow stream: %w", err)
+			return redact.Errorf("not a whole Arrow stream: %w", err)
 		}
-		defer stream.Release()
-		schema := arrowrows.Schema(stream.Schema())
-		use(schema, arrowrows.Rows(stream, schema))
+		defer func() { streams.Release() }()
+		schema := arrowrows.Schema(streams.Schema())
+		use(schema, arrowrows.Rows(streams, schema))
 	default:
-		return errors.New("not an Arrow file or stream; Feather must be version 2")
+		return redact.Errorf("not an Arrow file or stream; Feather must be version 2")
 	}
 	return nil
 }
 
-// openArrowStream insists on the mark that ends a stream, without which one that was cut short looks whole.
-func openArrowStream(opened store.File) (*ipc.Reader, error) {
+// streamBatches reads one stream after another, as a writer that appends leaves them.
+type streamBatches struct {
+	*ipc.Reader
+	source *io.SectionReader
+	err    error
+}
+
+// openArrowStreams insists on the mark that ends a stream, without which one that was cut short looks whole.
+func openArrowStreams(opened store.File) (*streamBatches, error) {
 	const end = "\xff\xff\xff\xff\x00\x00\x00\x00"
 	tail := make([]byte, len(end))
 	if _, err := opened.ReadAt(tail, max(0, opened.Size()-int64(len(end)))); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
-	} else if string(tail) != end {
-		return nil, errors.New("it lacks the mark that a writer ends with")
 	}
-	return ipc.NewReader(store.Reader(opened), ipc.WithEnsureNativeEndian(true))
+	if string(tail) != end {
+		return nil, redact.Errorf("it lacks the mark that a writer ends with")
+	}
+	source := store.Reader(opened)
+	first, err := ipc.NewReader(source, ipc.WithEnsureNativeEndian(true))
+	return &streamBatches{Reader: first, source: source}, err
+}
+
+func (b *streamBatches) Err() error { return cmp.Or(b.err, b.Reader.Err()) }
+
+func (b *streamBatches) Next() bool {
+	for !b.Reader.Next() {
+		read, _ := b.source.Seek(0, io.SeekCurrent) // this cannot fail
+		if b.Reader.Err() != nil || read == b.source.Size() {
+			return false
+		}
+		next, err := ipc.NewReader(b.source, ipc.WithEnsureNativeEndian(true))
+		if err != nil || !arrowrows.Schema(next.Schema()).Equal(arrowrows.Schema(b.Schema())) {
+			b.err = redact.Errorf("what follows the first Arrow stream is not a stream with the same columns")
+			return false
+		}
+		b.Release()
+		b.Reader = next
+	}
+	return true
 }
 
 type fileBatches struct {
-	file  *ipc.FileReader
-	next  int
-	batch arrow.RecordBatch
-	err   error
+	reader *ipc.FileReader
+	source *trackedFile
+	next   int
+	batch  arrow.RecordBatch
+	err    error
+}
+
+// A trackedFile remembers how far it has been read.
+type trackedFile struct {
+	store.File
+	furthest int64
+}
+
+func (f *trackedFile) ReadAt(p []byte, offset int64) (int, error) {
+	f.furthest = max(f.furthest, offset+int64(len(p)))
+	return f.File.ReadAt(p, offset)
+}
+
+func openArrowFile(opened store.File) (*fileBatches, error) {
+	source := &trackedFile{File: opened}
+	reader, err := ipc.NewFileReader(store.Reader(source), ipc.WithEnsureNativeEndian(true))
+	source.furthest = 0 // that was the footer
+	return &fileBatches{reader: reader, source: source}, err
 }
 
 func (b *fileBatches) RecordBatch() arrow.RecordBatch { return b.batch }
 func (b *fileBatches) Err() error                     { return b.err }
 
 func (b *fileBatches) Next() bool {
-	if b.next == b.file.NumRecords() {
+	if b.next == b.reader.NumRecords() {
+		b.err = checkNotJoined(b.source.File, b.source.furthest, string(ipc.Magic))
 		return false
 	}
-	b.batch, b.err = b.file.RecordBatch(b.next)
+	b.batch, b.err = b.reader.RecordBatch(b.next)
 	b.next++
 	return b.err == nil
 }

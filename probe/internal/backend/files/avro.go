@@ -3,11 +3,12 @@ package files
 import (
 	"bufio"
 	"context"
-	"fmt"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/avrofile"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 func avroReader(o *options, j *job) reader {
@@ -54,7 +55,7 @@ func withColumns(o *options, read reader) reader {
 				at = int(column)
 			}
 			if at < 0 || at >= len(d.Columns) {
-				return dataset{}, inputs[0].blame(fmt.Errorf("the option columns lists %#v, but the columns are %q",
+				return dataset{}, inputs[0].wrap(redact.Errorf("the option columns lists %#v, but the columns are %q",
 					column, d.Schema().Names()))
 			}
 			if (embedded.Relation{Columns: kept}).Schema().Index(d.Columns[at].Name) < 0 {

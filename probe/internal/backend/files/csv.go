@@ -2,9 +2,7 @@ package files
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
+	"errors"
 
 	"driftline/probe/internal/backend/files/csvfile"
 )
@@ -22,10 +20,10 @@ func csvReader(o *options, j *job) reader {
 		EmptyIsText: !o.flag("empty_string_is_null", true), SampleRows: o.sampleRows(), Point: csvfile.Dot,
 		ParseDates: o.flag("try_parse_dates", false), IgnoreErrors: o.flag("ignore_errors", false),
 		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys, Decimals: j.decimals,
-		Encoding: strings.ToLower(optionOf(o, "encoding", "utf8", "text")),
 	}
-	if csvfile.Encodings[opts.Encoding] == nil {
-		o.fail("encoding", "one of "+strings.Join(slices.Sorted(maps.Keys(csvfile.Encodings)), ", "))
+	var isKnown bool
+	if opts.Encoding, isKnown = csvfile.EncodingNamed(optionOf(o, "encoding", "utf8", "text")); !isKnown {
+		o.fail("encoding", "utf8, utf8-lossy, or an encoding's IANA name, such as windows-1250, shift_jis or utf-16le")
 	}
 	if o.has("quote_char") && o.values["quote_char"] == nil {
 		opts.Quote = 0
@@ -33,6 +31,7 @@ func csvReader(o *options, j *job) reader {
 	if opts.Separator == opts.Quote || opts.Separator == opts.EOL || opts.Quote == opts.EOL {
 		o.fail("separator", "different from quote_char and eol_char, as they must be from each other")
 	}
+	takeEscape(o, &opts.Dialect)
 	if !o.flag("infer_schema", true) {
 		opts.SampleRows = 0
 	}
@@ -43,8 +42,28 @@ func csvReader(o *options, j *job) reader {
 	// A tab may come from the suffix .tsv alone.
 	opts.Guess.Separator = !o.has("separator") || opts.Separator == '\t'
 	opts.Guess.Title = !o.has("skip_rows", "skip_lines")
-	opts.Guess.Point, opts.Guess.EOL = !o.has("decimal_comma"), !o.has("eol_char")
-	return func(ctx context.Context, inputs []input) (dataset, error) { return j.readCSV(ctx, inputs, opts) }
+	opts.Guess.Point = !o.has("decimal_comma")
+	opts.Guess.EOL = !o.has("eol_char")
+	opts.Guess.Padding = j.loose
+	return func(ctx context.Context, inputs []input) (dataset, error) {
+		d, err := j.readCSV(ctx, inputs, opts)
+		if errors.Is(err, csvfile.ErrUnpadded) {
+			opts.Guess.Padding = false
+			return j.readCSV(ctx, inputs, opts)
+		}
+		return d, err
+	}
+}
+
+func takeEscape(o *options, dialect *csvfile.Dialect) {
+	dialect.EscapesOnlyInQuotes = !o.flag("escape_unquoted", true)
+	switch escape := o.character("escape_char", 0); escape {
+	case dialect.Quote: // a doubled quote needs no escape
+	case dialect.Separator, dialect.EOL:
+		o.fail("escape_char", "different from separator and eol_char")
+	default:
+		dialect.Escape = escape
+	}
 }
 
 func csvNulls(o *options) (everywhere []string, byColumn map[string]string) {
@@ -84,6 +103,7 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 		err = table.Scan(ctx, "", j.progress)
 	}
 	d.Columns, d.Notes, d.counts = table.Columns(), table.Notes(), table.Counts
+	d.Losses = table.Losses()
 	d.Untyped, d.isText = d.rows() == 0, true
 	return d, err
 }

@@ -66,6 +66,7 @@ func TestCSV(t *testing.T) {
 			text:    "a\n" + pastSample("3") + "3.4",
 			options: options{"ignore_errors": true},
 			want:    "a int64 | 3 | ∅",
+			losses:  "a 1",
 		},
 
 		"blank rows":    {text: "\n\nid,fee\n\n1,1.5\n,\n  \r\n2,2.25\n\n", want: clean},
@@ -96,6 +97,7 @@ func TestCSV(t *testing.T) {
 			text:    "v\na\xff\n",
 			options: options{"encoding": "utf8-lossy"},
 			want:    "v string | a\ufffd",
+			losses:  "v 1",
 		},
 
 		"layout options": {
@@ -120,6 +122,7 @@ func TestCSV(t *testing.T) {
 			text:    "a\n01,cut\n",
 			options: options{"infer_schema": false, "truncate_ragged_lines": true},
 			want:    "a string | 01",
+			losses:  " 1",
 		},
 		"row index": {
 			text:    "a\nx\n\ny\n",

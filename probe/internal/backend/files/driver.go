@@ -3,24 +3,29 @@ package files
 
 import (
 	"context"
-	"errors"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/driver/guard"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 // Open is the driver's [driver.Opener].
 func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
 	from, err := store.For(ctx, connection)
-	return conn{from}, err
+	return conn{from, store.WithPipes(from)}, err
 }
 
-type conn struct{ store store.Store }
+type conn struct {
+	store store.Store
+	// withPipes serves only comparisons. A check of a recorded schema must not wait on a pipe, or empty it.
+	withPipes store.Store
+}
 
-var errNoPath = errors.New("a file source needs a path")
+var errNoPath = redact.Errorf("a file source needs a path")
 
 func (conn) Close() error { return nil }
 
@@ -62,7 +67,10 @@ func (c conn) Attach(
 		return embedded.Relation{}, errNoPath
 	}
 	guard.Protect(ctx, req.Source)
-	j := job{source: req.Source, depth: everyRow, engine: engine, hasKeys: req.HasKeys, progress: req.Progress}
+	j := job{
+		source: req.Source, depth: everyRow, engine: engine, progress: req.Progress,
+		hasKeys: req.HasKeys, loose: req.LooseFiles,
+	}
 	if req.SchemaOnly {
 		j.depth = sampledSchema
 	}
@@ -70,7 +78,7 @@ func (c conn) Attach(
 }
 
 func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
-	d, err := j.run(ctx, c.store)
+	d, err := j.run(ctx, c.withPipes)
 	if err != nil {
 		return embedded.Relation{}, err
 	}

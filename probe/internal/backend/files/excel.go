@@ -12,6 +12,7 @@ func excelReader(o *options, j *job) reader {
 		TableName:   o.text("table_name"),
 		SheetNumber: optionOf[int64](o, "sheet_id", 0, "the number of one sheet, from 1"),
 		NoHeader:    !o.flag("has_header", true), AllText: o.sampleRows() == 0, HasKeys: j.hasKeys,
+		SkipRows: o.count("skip_rows", 0), SkipAfterHeader: o.count("skip_rows_after_header", 0),
 		KeepEmptyRows: !o.flag("drop_empty_rows", true), KeepEmptyColumns: !o.flag("drop_empty_cols", true),
 	}
 	if o.values["sheet_id"] != nil && opts.SheetNumber < 1 {
@@ -30,25 +31,28 @@ func (j *job) readExcel(ctx context.Context, inputs []input, opts excelfile.Opti
 	for i, in := range inputs {
 		file, err := in.seekable(ctx)
 		if err != nil {
-			return dataset{}, in.blame(err)
+			return dataset{}, in.wrap(err)
 		}
 		defer file.Close()
 		if sheets[i], err = excelfile.Open(file, file.Size(), opts); err != nil {
-			return dataset{}, in.blame(err)
+			return dataset{}, in.wrap(err)
 		}
 		headers[i] = sheets[i].Names
 	}
 	if err := j.checkNames(inputs, headers); err != nil {
 		return dataset{}, err
 	}
-	schema, notes := excelfile.Unite(sheets)
-	tables, untyped := make([]table, len(inputs)), true
+	schema := excelfile.Unite(sheets)
+	tables := make([]table, len(inputs))
 	for i, sheet := range sheets {
 		tables[i] = table{inputs[i], schema, sheet.Rows(schema)}
-		untyped = untyped && sheet.Count == 0
-		notes = append(notes, sheet.Notes...)
 	}
 	d, err := j.load(ctx, tables, schema, unlimited)
-	d.Notes, d.Untyped = notes, untyped
+	d.Untyped = true
+	for _, sheet := range sheets {
+		d.Untyped = d.Untyped && sheet.Count == 0
+		d.Notes = append(d.Notes, sheet.Notes...)
+		d.Losses = append(d.Losses, sheet.Losses()...)
+	}
 	return d, err
 }

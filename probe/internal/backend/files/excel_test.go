@@ -73,24 +73,26 @@ func TestExcel(t *testing.T) {
 		"formula never run": {text: workbookOf(t, [][]any{{"a", "b"}, {1}}, func(book *excelize.File) error {
 			return book.SetCellFormula("data", "B2", "A2")
 		}),
-			want: "a int64, b string | 1, ∅", note: "no saved result"},
+			want: "a int64, b string | 1, ∅", losses: "b 1"},
 		"title": {
-			text: titled,
-			key:  "id",
-			want: "id int64, fee float64, fee_duplicated_0 string | 1, 1.5, x | 2, ∅, n/a",
-			note: "row 3",
+			text:   titled,
+			key:    "id",
+			want:   "id int64, fee float64, fee_duplicated_0 string | 1, 1.5, x | 2, ∅, n/a",
+			note:   "row 3",
+			losses: "fee 1,  1",
 		},
 		"more sheets": {
 			text:    titled,
 			options: options{"columns": "id"},
 			want:    "id int64 | 1 | 2",
-			note:    `only the first of 2 sheets, "data"`,
+			losses:  "fee 1,  1",
 		},
 		"table": {text: titled, options: options{"table_name": "first"}, want: "id int64, fee float64 | 1, 1.5"},
 		"empty rows": {
 			text:    titled,
 			options: options{"drop_empty_rows": false, "columns": []any{int64(0)}},
 			want:    "id int64 | 1 | 2 | ∅",
+			losses:  "fee 1,  1",
 		},
 		"no header": {
 			text:    workbookOf(t, [][]any{{1, 2}}),
@@ -119,7 +121,9 @@ func TestExcel(t *testing.T) {
 func TestExcel97(t *testing.T) {
 	const path = "testdata/orders.xls"
 	readCase{want: "id int64, qty int64, fee float64, day date, ok boolean, note string" +
-		" | 1, -7, 1.25, 2031-01-05, true, Tromsø € | 2, 3000000000, 0.30000000000000004, ∅, false, plain"}.checkSource(t, sourceOf(model.FormatExcel, path, nil))
+		" | 1, -7, 1.25, 2031-01-05, true, Tromsø € | 2, 3000000000, 0.30000000000000004, ∅, false, plain",
+		losses: " 1", // the second sheet
+	}.checkSource(t, sourceOf(model.FormatExcel, path, nil))
 	readCase{want: "text string | end | " + strings.Repeat("€", 5000)}.checkSource(t,
 		sourceOf(model.FormatExcel, path, options{"sheet_name": "long"}))
 	content, err := os.ReadFile(path)

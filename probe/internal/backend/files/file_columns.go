@@ -15,6 +15,8 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/backend/files/csvfile"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 // addFileColumns adds the columns that no file holds: partitions, the path and the row's index.
@@ -33,7 +35,7 @@ func (j *job) addFileColumns(ctx context.Context, d *dataset, inputs []input) er
 	}
 	for _, name := range []string{j.pathColumn, j.indexColumn} {
 		if name != "" && d.Schema().Index(name) >= 0 {
-			return fmt.Errorf("an option adds the column %q, which %s already has", name, j.source)
+			return redact.Errorf("an option adds the column %q, which %s already has", name, j.source)
 		}
 	}
 	if j.pathColumn != "" {
@@ -72,7 +74,7 @@ func (j *job) checkPartition(ctx context.Context, d dataset, held embedded.Colum
 	for ; first.Int64 >= d.counts[at]; at++ {
 		first.Int64 -= d.counts[at]
 	}
-	return fmt.Errorf("%s has another %q than its folder's name gives; "+
+	return redact.Errorf("%s has another %q than its folder's name gives; "+
 		"to take the files' own, name them with a glob and leave hive_partitioning off", inputs[at].name(), p.name)
 }
 

@@ -1,9 +1,12 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,6 +62,9 @@ func formatFound(ctx context.Context, inputs []input) model.Format {
 	if found != model.FormatCSV || formatOf(inputs[0].Path) != "" {
 		return found
 	}
+	if inputs[0].IsPipe {
+		return formatOfPipe(ctx, inputs[0])
+	}
 	file, err := inputs[0].open(ctx)
 	if err != nil {
 		return found // the reader says why
@@ -66,12 +72,36 @@ func formatFound(ctx context.Context, inputs []input) model.Format {
 	defer file.Close()
 	head := make([]byte, 8)
 	_, _ = file.ReadAt(head, 0) // a shorter file has no signature
+	return formatBySignature(head)
+}
+
+// startsAsJSON does not match a CSV header such as [id],[name].
+var startsAsJSON = regexp.MustCompile(`^\x{feff}?\s*(\[\s*[{\]]|\{\s*["}])`)
+
+// formatOfPipe goes by the first bytes alone, after any compression.
+func formatOfPipe(ctx context.Context, pipe input) model.Format {
+	stream, err := pipe.stream(ctx)
+	if err != nil {
+		return model.FormatCSV // the reader says why
+	}
+	defer stream.Close()
+	head, _ := io.ReadAll(io.LimitReader(stream, 1024)) // the reader meets the same error
+	switch {
+	case startsAsJSON.Match(head):
+		return model.FormatNDJSON // whose reader takes an array too
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return model.FormatExcel
+	}
+	return formatBySignature(head)
+}
+
+func formatBySignature(head []byte) model.Format {
 	for signature, format := range signatures {
-		if strings.HasPrefix(string(head), signature) {
+		if bytes.HasPrefix(head, []byte(signature)) {
 			return format
 		}
 	}
-	return found
+	return model.FormatCSV
 }
 
 // keepFormat leaves out the files in a folder whose suffixes say that they are

@@ -124,12 +124,13 @@ func TestCompressedFiles(t *testing.T) {
 				_, err := io.WriteString(packer, content)
 				must(t, errors.Join(err, packer.Close()))
 				readCase{text: packed.String(), want: smallRead}.check(t, format)
-				if format == model.FormatCSV && name != "zlib" { // as cat joins two packed files
+				if format == model.FormatCSV { // as cat joins two packed files
 					joined := bytes.NewBuffer(slices.Clone(packed.Bytes()))
 					more := pack(joined)
 					_, err = io.WriteString(more, "3,bee,2.5\n")
 					must(t, errors.Join(err, more.Close()))
 					readCase{text: joined.String(), want: smallRead + " | 3, bee, 2.5"}.check(t, format)
+					readCase{text: packed.String() + "3,bee,2.5\n4,fly,1\n", err: name}.check(t, format)
 				}
 				for _, lost := range []int{1, 8, packed.Len() / 2} {
 					readCase{text: packed.String()[:packed.Len()-lost], err: name}.check(t, format)

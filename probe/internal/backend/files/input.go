@@ -36,8 +36,8 @@ func (j *job) bringHere(ctx context.Context, inputs []input) error {
 	})
 }
 
-// blame puts the file's name before an error, if there is one.
-func (in input) blame(err error) error {
+// wrap puts the file's name before an error, if there is one.
+func (in input) wrap(err error) error {
 	if err == nil || strings.Contains(err.Error(), in.name()+":") {
 		return err
 	}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 // A depth says how much of a source is wanted.
@@ -26,15 +28,18 @@ type job struct {
 	depth    depth
 	engine   *embedded.Engine // set for everyRow
 	hasKeys  func(header []string) bool
+	loose    bool     // see [driver.AttachRequest.LooseFiles]
 	decimals []string // see [embedded.Relation.WithDecimals]
 	progress func(rows int64)
 	quirks   quirks // those found so far
+	notes    []string
 
 	// The options that several formats share.
 	limit                      int64
 	globs                      bool
 	hive                       *bool
 	fillsMissing, ignoresExtra bool
+	refusesUneven              bool // an option says to, even where files are read loosely
 	indexColumn, pathColumn    string
 	indexOffset                int64
 }
@@ -58,7 +63,7 @@ func readerOf(o *options, j *job) (reader, error) {
 	case model.FormatExcel:
 		return excelReader(o, j), o.err()
 	}
-	return nil, fmt.Errorf("driftline cannot read the format %q", o.format)
+	return nil, redact.Errorf("driftline cannot read the format %q", o.format)
 }
 
 func (j *job) takeScanOptions(o *options) {
@@ -73,7 +78,8 @@ func (j *job) takeScanOptions(o *options) {
 }
 
 func (j *job) run(ctx context.Context, from store.Store) (dataset, error) {
-	j.limit, j.globs, j.quirks = unlimited, true, quirks{}
+	j.limit, j.globs = unlimited, true
+	j.quirks, j.notes = quirks{}, nil
 	format := cmp.Or(j.source.Format, formatOf(j.source.Paths[0]), model.FormatCSV)
 	if format == model.FormatDelta || format == model.FormatIceberg {
 		return j.readLake(ctx, from, format)
@@ -107,6 +113,9 @@ func (j *job) readFiles(ctx context.Context, inputs []input, format model.Format
 	if err != nil {
 		return dataset{}, err
 	}
-	d.Notes = append(notes, d.Notes...)
+	d.Notes = slices.Concat(notes, j.notes, d.Notes)
+	if j.depth == everyRow && d.rows() == j.limit {
+		d.Notes = append(d.Notes, "read only the first "+embedded.Counted(j.limit, "row")+", as the option n_rows says")
+	}
 	return d, j.addFileColumns(ctx, &d, inputs)
 }

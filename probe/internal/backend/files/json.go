@@ -2,10 +2,11 @@ package files
 
 import (
 	"context"
-	"errors"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/jsonfile"
+
+	"driftline/model/redact"
 )
 
 func jsonReader(o *options, j *job) reader {
@@ -25,10 +26,10 @@ func jsonReader(o *options, j *job) reader {
 		keys := make([][]string, len(inputs))
 		for i, in := range inputs {
 			if in.Size == 0 && o.format == model.FormatJSON && len(inputs) == 1 {
-				return dataset{}, in.blame(errors.New("the file is empty; JSON with no rows is []"))
+				return dataset{}, in.wrap(redact.Errorf("the file is empty; JSON with no rows is []"))
 			}
 			if keys[i], err = rows.Observe(in.opener(ctx), limit); err != nil {
-				return dataset{}, in.blame(err)
+				return dataset{}, in.wrap(err)
 			}
 		}
 		schema, notes := rows.Settle(j.decimals)
@@ -39,7 +40,8 @@ func jsonReader(o *options, j *job) reader {
 		if d, err = j.load(ctx, tables, schema, j.limit); err == nil && j.depth == exactSchema {
 			err = j.checkNames(inputs, keys) // in a comparison, a missing key is NULL
 		}
-		d.Untyped, d.Notes, d.isText = rows.Count == 0, notes, true
+		d.Notes, d.Losses = notes, rows.Losses()
+		d.Untyped, d.isText = rows.Count == 0, true
 		return d, err
 	}
 }

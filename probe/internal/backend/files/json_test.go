@@ -15,8 +15,9 @@ func TestJSON(t *testing.T) {
 				"18446744073709551615, 0.5, ∅, ∅ | 2, 2.5, ∅, 9007199254740993.0, ∅, true",
 		},
 		"mixed": {
-			text: `{"a":1.50} {"a":"x\u00e9"} {"a":true} {"a":[1,{"b":2}]}`,
-			want: `a string | 1.5 | [1, {"b": 2}] | true | xé`,
+			text:   `{"a":1.50} {"a":"x\u00e9"} {"a":true} {"a":[1,{"b":2}]}`,
+			want:   `a string | 1.5 | [1, {"b": 2}] | true | xé`,
+			losses: "a 3",
 		},
 		"nested": {text: `{"a":{"x":[1,null]},"e":[]}` + "\n" + `{"a":{"y":"z","x":[0.5]},"e":[]}`,
 			want: "a struct<x: array<float64>, y: string>, e array<null> | {'f0': [0.5], 'f1': z}, [] | {'f0': " +
@@ -35,6 +36,7 @@ func TestJSON(t *testing.T) {
 			text:    pastSample(`{"a":3}`) + `{"a":3.4} {"a":"x"}`,
 			options: options{"ignore_errors": true},
 			want:    "a int64 | 3 | ∅",
+			losses:  "a 2",
 		},
 		"first rows": {
 			text:    "{\"a\":1}\n{\"a\":\"x\"}\noops",

@@ -14,6 +14,8 @@ import (
 	"driftline/probe/internal/backend/files/store"
 	probedriver "driftline/probe/internal/driver"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 // readLake reads a Delta Lake or Iceberg table.
@@ -35,7 +37,7 @@ func (j *job) readLake(ctx context.Context, from store.Store, format model.Forma
 	case errors.Is(err, fs.ErrNotExist) && iceberg.IsMetadata(table.name()) && j.depth == exactSchema:
 		return dataset{}, probedriver.Missing("%s does not exist", table.name())
 	case err != nil:
-		return dataset{}, table.blame(err)
+		return dataset{}, table.wrap(err)
 	case j.depth != everyRow || len(snapshot.Files) == 0:
 		return datasetOf(lake.Schema(snapshot.Fields)), nil
 	}
@@ -50,7 +52,7 @@ func (j *job) readLake(ctx context.Context, from store.Store, format model.Forma
 
 func (j *job) scanLake(ctx context.Context, inputs []input, snapshot lake.Snapshot) (dataset, error) {
 	if err := j.bringHere(ctx, inputs); errors.Is(err, fs.ErrNotExist) {
-		return dataset{}, fmt.Errorf("a data file of the table is gone, as after a vacuum: %w", err)
+		return dataset{}, redact.Errorf("a data file of the table is gone, as after a vacuum: %w", err)
 	} else if err != nil {
 		return dataset{}, err
 	}
@@ -88,9 +90,9 @@ func (j *job) dropDeleted(ctx context.Context, d *dataset, inputs []input, files
 			if file.Deleted != nil {
 				for position, err := range file.Deleted {
 					if err == nil && position >= uint64(d.counts[i]) {
-						err = fmt.Errorf("row %d is deleted, but the file has only %d", position, d.counts[i])
+						err = redact.Errorf("row %d is deleted, but the file has only %d", position, d.counts[i])
 					}
-					if !yield([]driver.Value{start + int64(position)}, inputs[i].blame(err)) {
+					if !yield([]driver.Value{start + int64(position)}, inputs[i].wrap(err)) {
 						return
 					}
 				}

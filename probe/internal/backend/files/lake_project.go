@@ -13,6 +13,8 @@ import (
 	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/backend/files/lake"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 func fieldID(field pqarrow.SchemaField) int {
@@ -51,7 +53,7 @@ func projectFields(
 	if !hasIDs(stored) && len(wanted) > 0 && !slices.ContainsFunc(wanted, func(f lake.Field) bool {
 		return f.ID < 0 || f.StoredNames != nil
 	}) {
-		return nil, errors.New("the file has no field IDs, and the table has no name mapping")
+		return nil, redact.Errorf("the file has no field IDs, and the table has no name mapping")
 	}
 	selected := make([]string, len(wanted))
 	for i, want := range wanted {
@@ -59,14 +61,14 @@ func projectFields(
 		selected[i] = "NULL"
 		switch {
 		case want.Type.Kind == model.Unknown:
-			err = fmt.Errorf("driftline cannot read the type %s", want.Type.Name)
+			err = redact.Errorf("driftline cannot read the type %s", want.Type.Name)
 		case at >= 0:
 			selected[i], err = project(want, stored[at], columns[at], depth)
 		case want.HasDefault:
-			err = errors.New("driftline cannot fill in its initial-default")
+			err = redact.Errorf("driftline cannot fill in its initial-default")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("column %q: %w", want.Name, err)
+			return nil, redact.Errorf("column %q: %w", want.Name, err)
 		}
 	}
 	return selected, nil
@@ -86,7 +88,7 @@ func project(want lake.Field, stored pqarrow.SchemaField, column embedded.Column
 	case from.Kind == model.Binary && to.Kind == model.UUID:
 		return "CAST(" + value + " AS UUID)", nil
 	case !widens(from, to):
-		return "", fmt.Errorf("it is %s in the table, but %s in this file", to, from)
+		return "", redact.Errorf("it is %s in the table, but %s in this file", to, from)
 	case to.Kind == model.Array:
 		inner, err := project(want.Parts[0], stored.Children[0], part(item, *from.Elem), depth+1)
 		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, item, inner), err
@@ -117,7 +119,8 @@ func widens(from, to model.Type) bool {
 	case from.Kind == model.Decimal:
 		return to.Kind == model.Decimal && to.Scale >= from.Scale
 	case from.Kind.IsInteger():
-		return to.Kind.IsInteger() || to.Kind == model.Decimal || to.Kind == model.Float64 && from.Kind != model.Int64
+		fitsFloat := from.Kind != model.Int64 && from.Kind != model.Uint64
+		return to.Kind.IsInteger() || to.Kind == model.Decimal || to.Kind == model.Float64 && fitsFloat
 	case from.Kind == model.Float32:
 		return to.Kind == model.Float32 || to.Kind == model.Float64
 	case from.Kind == model.Date:

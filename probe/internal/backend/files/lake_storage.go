@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -20,6 +19,8 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/driver/guard"
+
+	"driftline/model/redact"
 )
 
 // mostLogBytes bounds a log or metadata file, which is read whole.
@@ -49,7 +50,7 @@ func (s *lakeStorage) input(ctx context.Context, path string) (in input, err err
 		}
 		in.store = s.bucket
 	default:
-		err = fmt.Errorf("the table names %s, which is in another kind of store", in.name())
+		err = redact.Errorf("the table names %s, which is in another kind of store", in.name())
 	}
 	return in, err
 }
@@ -77,9 +78,9 @@ func (s *lakeStorage) Read(ctx context.Context, path string) ([]byte, error) {
 	defer stream.Close()
 	content, err := io.ReadAll(io.LimitReader(stream, mostLogBytes))
 	if len(content) == mostLogBytes {
-		err = errors.New("the file is 1 GiB or more")
+		err = redact.Errorf("the file is 1 GiB or more")
 	}
-	return content, in.blame(err)
+	return content, in.wrap(err)
 }
 
 func (s *lakeStorage) ReadRange(ctx context.Context, path string, offset, length int64) ([]byte, error) {
@@ -93,10 +94,10 @@ func (s *lakeStorage) ReadRange(ctx context.Context, path string, offset, length
 	}
 	defer opened.Close()
 	if offset < 0 || length < 0 || length > opened.Size()-offset {
-		return nil, in.blame(errors.New("the file is cut short"))
+		return nil, in.wrap(redact.Errorf("the file is cut short"))
 	}
 	content, err := io.ReadAll(io.NewSectionReader(opened, offset, length))
-	return content, in.blame(err)
+	return content, in.wrap(err)
 }
 
 func (s *lakeStorage) ParquetJSON(ctx context.Context, path string, columns ...string) iter.Seq2[[]byte, error] {
@@ -123,7 +124,7 @@ func eachBatchAsJSON(ctx context.Context, reader *file.Reader, columns []string,
 		}
 	}
 	if leaves == nil {
-		return fmt.Errorf("it has none of the columns %q", columns)
+		return redact.Errorf("it has none of the columns %q", columns)
 	}
 	arrowReader, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows},
 		memory.DefaultAllocator)

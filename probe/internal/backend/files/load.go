@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"database/sql/driver"
-	"errors"
 
 	"golang.org/x/sync/errgroup"
 
 	"driftline/model"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 // A table is one file whose rows Go decodes.
@@ -19,7 +20,7 @@ type table struct {
 	rows   embedded.Rows
 }
 
-var errChanged = errors.New("the file changed while it was read")
+var errChanged = redact.Errorf("the file changed while it was read")
 
 // load streams up to limit rows of tables into one table of the engine's, pairing columns by name.
 func (j *job) load(ctx context.Context, tables []table, schema model.Schema, limit int64) (d dataset, err error) {
@@ -37,7 +38,7 @@ func (j *job) load(ctx context.Context, tables []table, schema model.Schema, lim
 				places[n] = t.schema.Index(column.Name)
 			}
 			for row, err := range t.rows {
-				if err = cmp.Or(t.blame(err), ctx.Err()); err != nil { // a row of thousands of fields takes long
+				if err = cmp.Or(t.wrap(err), ctx.Err()); err != nil { // a row of thousands of fields takes long
 					yield(nil, err)
 					return
 				}
@@ -87,7 +88,7 @@ func (j *job) readTables(decode decoder) reader {
 		err := forEach(ctx, len(inputs), func(i int) (err error) {
 			tables[i], err = decode.tableOf(ctx, inputs[i])
 			schemas[i] = tables[i].schema
-			return inputs[i].blame(err)
+			return inputs[i].wrap(err)
 		})
 		if err != nil {
 			return dataset{}, err

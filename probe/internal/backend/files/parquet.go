@@ -11,12 +11,15 @@ import (
 	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 func parquetReader(o *options, j *job) reader {
 	j.takeScanOptions(o)
 	j.fillsMissing = o.word("missing_columns", "raise", "insert") == "insert"
 	j.ignoresExtra = o.word("extra_columns", "raise", "ignore") == "ignore"
+	j.refusesUneven = o.values["missing_columns"] == "raise" || o.values["extra_columns"] == "raise"
 	return j.readParquet
 }
 
@@ -57,12 +60,24 @@ func (j *job) openParquet(ctx context.Context, inputs []input) ([]parquetFile, e
 	err := forEach(ctx, len(inputs), func(i int) (err error) {
 		files[i].input = inputs[i]
 		files[i].footer, err = readFooter(ctx, inputs[i])
-		return err
+		if err != nil || j.depth != everyRow {
+			return err
+		}
+		return files[i].wrap(files[i].checkNotJoined(ctx))
 	})
 	if err == nil && j.depth == everyRow {
 		err = fitInt96(ctx, files)
 	}
 	return files, err
+}
+
+func (f parquetFile) checkNotJoined(ctx context.Context) error {
+	opened, err := f.seekable(ctx)
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	return checkNotJoined(opened, f.dataEnd, "PAR1")
 }
 
 // A selector gives, for one file, the SQL of each of a table's columns from that of the file's own.
@@ -89,7 +104,7 @@ func (j *job) scanParquet(ctx context.Context, files []parquetFile, choose selec
 		}
 		selected, err := choose(groups[key][0], columns)
 		if err != nil {
-			return dataset{}, groups[key][0].blame(err)
+			return dataset{}, groups[key][0].wrap(err)
 		}
 		for n, column := range d.Columns {
 			selected[n] = fmt.Sprintf("CAST(%s AS %s) AS p%d", selected[n], embedded.StorageType(column.Type), n)
@@ -155,7 +170,7 @@ func (j *job) loadAlike(
 	}
 	d, err := j.load(ctx, tables, files[0].schema, unlimited)
 	if err == nil && d.rows() != loaded {
-		err = files[0].blame(fmt.Errorf("the footer counts %d rows, but the pages hold %d", loaded, d.rows()))
+		err = files[0].wrap(redact.Errorf("the footer counts %d rows, but the pages hold %d", loaded, d.rows()))
 	}
 	if err != nil {
 		return "", nil, "", err

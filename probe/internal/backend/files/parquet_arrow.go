@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"database/sql/driver"
-	"errors"
 	"math"
 	"slices"
 	"time"
@@ -17,6 +16,8 @@ import (
 	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 const batchRows = 8192
@@ -57,12 +58,12 @@ func fitInt96(ctx context.Context, files []parquetFile) error {
 			if err := f.withParquet(ctx, func(r *file.Reader, _ store.File) error {
 				return facts.gather(r, leaf)
 			}); err != nil {
-				return f.blame(err)
+				return f.wrap(err)
 			}
 			byPath[path] = facts
 			if facts.hasNanos && facts.isFar {
-				return f.blame(errors.New("the column " + path + " has both nanoseconds and dates outside 1677 to " +
-					"2262, which no timestamp type holds together"))
+				return f.wrap(redact.Errorf("the column %s has both nanoseconds and dates outside 1677 to 2262, "+
+					"which no timestamp type holds together", path))
 			}
 		}
 	}

@@ -23,6 +23,8 @@ type footer struct {
 	fields []pqarrow.SchemaField // parallel to schema
 	leaves *schema.Schema
 	rows   int64
+	// dataEnd is where the last column's pages end.
+	dataEnd int64
 
 	int96         map[int]*model.Type // the types in schema of the leaves that are INT96
 	int96InMicros bool
@@ -40,7 +42,7 @@ func readFooter(ctx context.Context, in input) (f footer, _ error) {
 		_, f.isPacked = opened.(store.Temp)
 		return f.parse(reader.MetaData())
 	}, asThreeLevelLists)
-	return f, in.blame(err)
+	return f, in.wrap(err)
 }
 
 func (f *footer) parse(meta *metadata.FileMetaData) error {
@@ -52,6 +54,11 @@ func (f *footer) parse(meta *metadata.FileMetaData) error {
 	for _, group := range meta.RowGroups { // some writers leave the file's own count at zero
 		f.rows += group.NumRows
 		for _, chunk := range group.Columns {
+			start := chunk.MetaData.DataPageOffset
+			if dictionary := chunk.MetaData.GetDictionaryPageOffset(); dictionary > 0 {
+				start = dictionary
+			}
+			f.dataEnd = max(f.dataEnd, start+chunk.MetaData.TotalCompressedSize)
 			for _, encoding := range chunk.MetaData.Encodings {
 				f.needsArrow = f.needsArrow || parquet.Encoding(encoding) == parquet.Encodings.ByteStreamSplit &&
 					parquet.Type(chunk.MetaData.Type) == parquet.Types.FixedLenByteArray

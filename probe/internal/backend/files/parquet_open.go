@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -17,6 +16,8 @@ import (
 
 	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/backend/files/store"
+
+	"driftline/model/redact"
 )
 
 // withParquet opens a file for Arrow's reader, which may panic on a damaged
@@ -64,9 +65,9 @@ func decodeFooter(ctx context.Context, opened store.File) (*metadata.FileMetaDat
 	size := int64(binary.LittleEndian.Uint32(trailer))
 	switch magic := string(trailer[4:]); {
 	case magic == "PARE":
-		return nil, errors.New("driftline cannot read an encrypted Parquet file")
+		return nil, redact.Errorf("driftline cannot read an encrypted Parquet file")
 	case magic != "PAR1" || size > min(opened.Size()-trailerSize, mostFooterBytes):
-		return nil, errors.New("not a whole Parquet file: it does not end with a footer")
+		return nil, redact.Errorf("not a whole Parquet file: it does not end with a footer")
 	}
 	encoded := make([]byte, size)
 	if _, err := opened.ReadAt(encoded, opened.Size()-trailerSize-size); err != nil {
@@ -77,7 +78,7 @@ func decodeFooter(ctx context.Context, opened store.File) (*metadata.FileMetaDat
 	limits := &thrift.TConfiguration{MaxMessageSize: int32(size) + 1}
 	if err := footer.Read(ctx,
 		thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(encoded)}, limits)); err != nil {
-		return nil, fmt.Errorf("not a whole Parquet file: its footer is damaged: %w", err)
+		return nil, redact.Errorf("not a whole Parquet file: its footer is damaged: %w", err)
 	}
 	return footer, nil
 }

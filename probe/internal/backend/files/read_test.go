@@ -20,7 +20,11 @@ type readCase struct {
 	options options
 	key     string
 
+	loose bool
+
 	want, note, err string
+	// losses has the column and count of each, as in "fee 2".
+	losses string
 }
 
 func (c readCase) check(t *testing.T, format model.Format) {
@@ -30,7 +34,8 @@ func (c readCase) check(t *testing.T, format model.Format) {
 
 func (c readCase) checkSource(t *testing.T, source model.Source) {
 	t.Helper()
-	engine, relation, err := attach(t, source, c.key)
+	engine := newEngine(t)
+	relation, err := attachAs(t, engine, driver.AttachRequest{Source: source, LooseFiles: c.loose}, c.key)
 	if c.err != "" {
 		if err == nil || !strings.Contains(err.Error(), c.err) {
 			t.Errorf("got the error %v, want %q", err, c.err)
@@ -45,6 +50,13 @@ func (c readCase) checkSource(t *testing.T, source model.Source) {
 	if notes := strings.Join(relation.Notes, "\n"); !strings.Contains(notes, c.note) {
 		t.Errorf("the notes are %q, want %q", notes, c.note)
 	}
+	var losses []string
+	for _, loss := range relation.Losses {
+		losses = append(losses, fmt.Sprint(loss.Column, " ", loss.Count))
+	}
+	if got := strings.Join(losses, ", "); got != c.losses {
+		t.Errorf("the losses are %v, want %q", relation.Losses, c.losses)
+	}
 }
 
 func attach(t testing.TB, source model.Source, key string) (*embedded.Engine, embedded.Relation, error) {
@@ -55,11 +67,15 @@ func attach(t testing.TB, source model.Source, key string) (*embedded.Engine, em
 }
 
 func attachTo(t testing.TB, engine *embedded.Engine, source model.Source, key string) (embedded.Relation, error) {
-	req := driver.AttachRequest{Source: source, Progress: func(int64) {}}
+	return attachAs(t, engine, driver.AttachRequest{Source: source}, key)
+}
+
+func attachAs(t testing.TB, engine *embedded.Engine, req driver.AttachRequest, key string) (embedded.Relation, error) {
+	req.Progress = func(int64) {}
 	if key != "" {
 		req.HasKeys = func(header []string) bool { return slices.Contains(header, key) }
 	}
-	conn, err := files.Open(t.Context(), source.Connection)
+	conn, err := files.Open(t.Context(), req.Source.Connection)
 	if err != nil {
 		return embedded.Relation{}, err
 	}

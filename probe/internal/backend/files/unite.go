@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"driftline/model"
+
+	"driftline/model/redact"
 )
 
 // A quirk is a way in which a column is not alike in all the files of a source.
@@ -76,6 +78,11 @@ func (j *job) checkNames(inputs []input, headers [][]string) error {
 			"missing_columns to insert"); err != nil {
 			return err
 		}
+		for _, name := range extra {
+			if j.ignoresExtra {
+				j.note(name, "is left out, as the option extra_columns says")
+			}
+		}
 		if err := j.checkLacked(extra, inputs[i], inputs[first], j.ignoresExtra,
 			"extra_columns to ignore"); err != nil {
 			return err
@@ -104,14 +111,25 @@ func (j *job) checkLacked(names []string, has, lacks input, allowed bool, option
 		case allowed:
 		case j.depth == exactSchema:
 			j.quirks.add(name, inSomeFiles, lacks)
-		case j.source.Format == model.FormatParquet:
-			return fmt.Errorf("%s has the column %q, but %s does not; set the option %s to allow that",
-				has.name(), name, lacks.name(), option)
+		case j.loose && !j.refusesUneven:
+			j.note(name, "is NULL in the files that lack it, such as "+lacks.name())
+		case j.refusesUneven || j.source.Format == model.FormatParquet:
+			return redact.Errorf("%s has the column %q, but %s does not; "+
+				"set the option %s to allow that, or loose_files", has.name(), name, lacks.name(), option)
 		default:
-			return fmt.Errorf("%s has the column %q, but %s does not", has.name(), name, lacks.name())
+			return redact.Errorf("%s has the column %q, but %s does not; set loose_files to read it as NULL there",
+				has.name(), name, lacks.name())
 		}
 	}
 	return nil
+}
+
+// note says something of a column, unless something has been said of it.
+func (j *job) note(column, text string) {
+	start := fmt.Sprintf("column %q ", column)
+	if !slices.ContainsFunc(j.notes, func(note string) bool { return strings.HasPrefix(note, start) }) {
+		j.notes = append(j.notes, start+text)
+	}
 }
 
 // unite gives the columns of typed files, which pair by name.
@@ -136,7 +154,7 @@ func (j *job) unite(inputs []input, schemas []model.Schema) (dataset, error) {
 			case j.depth == exactSchema:
 				united[at].Type = eitherType(united[at].Type, column.Type)
 			case !uniteTypes(&united[at].Type, column.Type):
-				return dataset{}, fmt.Errorf("the column %q is %s in %s, but %s in the files before it",
+				return dataset{}, redact.Errorf("the column %q is %s in %s, but %s in the files before it",
 					column.Name, column.Type, inputs[i].name(), united[at].Type)
 			}
 		}

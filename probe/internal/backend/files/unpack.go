@@ -6,7 +6,6 @@ import (
 	"compress/bzip2"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 
@@ -17,6 +16,8 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"driftline/probe/internal/backend/files/store"
+
+	"driftline/model/redact"
 )
 
 // A codec unpacks a compressed file.
@@ -36,7 +37,7 @@ func codecOf(file io.ReaderAt) (codec, bool) {
 	case starts("\x1f\x8b"):
 		return codec{"gzip", func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) }}, true
 	case starts("\x78\x01"), starts("\x78\x9c"), starts("\x78\xda"):
-		return codec{"zlib", zlib.NewReader}, true
+		return codec{"zlib", openZlib}, true
 	case starts("\x28\xb5\x2f\xfd"), starts("\x50\x2a\x4d\x18"):
 		return codec{"zstd", openZstd}, true
 	case starts("\x04\x22\x4d\x18"):
@@ -54,6 +55,29 @@ func codecOf(file io.ReaderAt) (codec, bool) {
 		}}, true
 	}
 	return codec{}, false
+}
+
+// zlibStreams reads one stream after another, as the other codecs do by themselves.
+type zlibStreams struct {
+	io.ReadCloser
+	packed *bufio.Reader // zlib takes no more from it than a stream's own bytes
+}
+
+func openZlib(r io.Reader) (io.ReadCloser, error) {
+	packed := bufio.NewReader(r)
+	first, err := zlib.NewReader(packed)
+	return zlibStreams{first, packed}, err
+}
+
+func (z zlibStreams) Read(p []byte) (int, error) {
+	n, err := z.ReadCloser.Read(p)
+	if !errors.Is(err, io.EOF) {
+		return n, err
+	}
+	if _, err := z.packed.Peek(1); err != nil {
+		return n, err
+	}
+	return n, z.ReadCloser.(zlib.Resetter).Reset(z.packed, nil)
 }
 
 func openZstd(r io.Reader) (io.ReadCloser, error) {
@@ -79,7 +103,7 @@ func (in input) stream(ctx context.Context) (io.ReadCloser, error) {
 	}
 	unpacked, err := codec.open(bufio.NewReaderSize(store.Reader(file), 64<<10))
 	if err != nil {
-		return nil, errors.Join(codec.blame(err), file.Close())
+		return nil, errors.Join(codec.wrap(err), file.Close())
 	}
 	return unpacker{codec, unpacked, file}, nil
 }
@@ -88,12 +112,12 @@ func (in input) opener(ctx context.Context) func() (io.ReadCloser, error) {
 	return func() (io.ReadCloser, error) { return in.stream(ctx) }
 }
 
-// blame words an error so that no parser takes a cut-off stream for the end of its data.
-func (c codec) blame(err error) error {
+// wrap words an error so that no parser takes a cut-off stream for the end of its data.
+func (c codec) wrap(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return fmt.Errorf("the %s data is cut short", c.name)
+		return redact.Errorf("the %s data is cut short", c.name)
 	}
-	return fmt.Errorf("the %s data: %w", c.name, err)
+	return redact.Errorf("the %s data: %w", c.name, err)
 }
 
 type unpacker struct {
@@ -105,7 +129,7 @@ type unpacker struct {
 func (u unpacker) Read(p []byte) (int, error) {
 	n, err := u.unpacked.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = u.codec.blame(err)
+		err = u.codec.wrap(err)
 	}
 	return n, err
 }

@@ -42,11 +42,11 @@ func xorqSchema(ctx context.Context, from store.Store, req model.Request) (model
 func xorqCSV(ctx context.Context, in input, options map[string]any, declared model.Schema) (model.Schema, error) {
 	text, err := in.stream(ctx)
 	if err != nil {
-		return nil, in.blame(err)
+		return nil, in.wrap(err)
 	}
 	defer text.Close()
 	schema, err := xorqread.CSV(text, options, declared)
-	return schema, in.blame(err)
+	return schema, in.wrap(err)
 }
 
 // xorqFirst finds the first file or folder, once every path is known to find something.
@@ -88,7 +88,7 @@ func xorqParquetFolder(ctx context.Context, folder input) (model.Schema, error) 
 			return nil, err
 		}
 		if merged, err = xorqread.Merge(merged, schema); err != nil {
-			return nil, in.blame(err)
+			return nil, in.wrap(err)
 		}
 	}
 	return merged, nil
@@ -110,5 +110,5 @@ func xorqParquet(ctx context.Context, in input) (schema model.Schema, _ error) {
 		schema, err = xorqread.Parquet(reader.MetaData())
 		return err
 	})
-	return schema, in.blame(err)
+	return schema, in.wrap(err)
 }

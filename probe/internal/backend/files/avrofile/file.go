@@ -6,7 +6,6 @@ import (
 	"compress/bzip2"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/twmb/avro"
@@ -16,6 +15,8 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 const mostBlockBytes = 1 << 30
@@ -36,7 +37,7 @@ func NewReader(r io.Reader) (*ocf.Reader, error) {
 		ocf.WithCodec(codec{"bzip2", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }}),
 		ocf.WithCodec(codec{"xz", func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }}))
 	if err != nil {
-		return nil, fmt.Errorf("not a whole Avro file: %w", err)
+		return nil, redact.Errorf("not a whole Avro file: %w", err)
 	}
 	return reader, nil
 }
@@ -49,7 +50,7 @@ func Open(r io.Reader) (*File, error) {
 	}
 	f, root := &File{reader: reader}, reader.Schema().Root()
 	if root.Type != "record" {
-		return nil, errors.Join(fmt.Errorf("the file holds values of type %s, not records", root.Type), f.Close())
+		return nil, errors.Join(redact.Errorf("the file holds values of type %s, not records", root.Type), f.Close())
 	}
 	if f.fields, err = (namedTypes{fullName(root): nil}).fieldsOf(root); err != nil {
 		return nil, errors.Join(err, f.Close())
@@ -80,7 +81,7 @@ func (f *File) decode(row []driver.Value) (err error) {
 	if err := f.reader.Decode(&record); err == io.EOF { //nolint:errorlint // as above
 		return err
 	} else if err != nil {
-		return fmt.Errorf("the Avro data is damaged or cut short: %w", err)
+		return redact.Errorf("the Avro data is damaged or cut short: %w", err)
 	}
 	for i, field := range f.fields {
 		row[i] = field.store(record.(map[string]any)[field.name])
@@ -105,7 +106,7 @@ func (c codec) Decompress(block []byte) ([]byte, error) {
 	}
 	unpacked, err := io.ReadAll(io.LimitReader(r, mostBlockBytes))
 	if len(unpacked) == mostBlockBytes {
-		return nil, errors.New("a block unpacks to 1 GiB or more")
+		return nil, redact.Errorf("a block unpacks to 1 GiB or more")
 	}
 	return unpacked, err
 }

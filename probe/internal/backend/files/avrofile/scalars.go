@@ -60,7 +60,12 @@ func logicalOf(node *avro.SchemaNode) (kind, bool) {
 	digits := digitsByUnit[logical[strings.LastIndex(logical, "-")+1:]]
 	switch logical + " " + node.Type {
 	case "date int":
-		return keep[time.Time](model.Type{Kind: model.Date}), true
+		k := keep[time.Time](model.Type{Kind: model.Date})
+		k.holds = func(decoded any) bool { // in a union, it must not take a timestamp and cut its time
+			moment, ok := decoded.(time.Time)
+			return ok && moment.Equal(moment.Truncate(24*time.Hour))
+		}
+		return k, true
 	case "time-millis int", "time-micros long":
 		return convert(model.Type{Kind: model.Time, Scale: digits,
 			HasScale: true}, func(d time.Duration) any { return int64(d) }), true

@@ -2,7 +2,6 @@ package avrofile
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/backend/arrowrows"
+
+	"driftline/model/redact"
 )
 
 // A kind is an Avro type as the row engine takes it.
@@ -40,7 +41,7 @@ func (named namedTypes) fieldsOf(record *avro.SchemaNode) ([]field, error) {
 	for i, f := range record.Fields {
 		k, err := named.kindOf(&f.Type, record.Namespace)
 		if err != nil {
-			return nil, fmt.Errorf("field %s: %w", f.Name, err)
+			return nil, redact.Errorf("field %s: %w", f.Name, err)
 		}
 		fields[i] = field{kind: k, name: f.Name, native: nativeName(f.Type)}
 	}
@@ -104,7 +105,7 @@ func (named namedTypes) lookUp(name, namespace string) (kind, error) {
 		k = named[name]
 	}
 	if k == nil {
-		return kind{}, fmt.Errorf("the type %s holds itself, which no column's type can", name)
+		return kind{}, redact.Errorf("the type %s holds itself, which no column's type can", name)
 	}
 	return *k, nil
 }

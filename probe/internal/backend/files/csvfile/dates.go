@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"bytes"
 	"math"
 	"strings"
 	"time"
@@ -41,6 +42,9 @@ func parseTime(cell []byte, layouts []timeLayout) (time.Time, kind, traits) {
 			continue
 		}
 		layouts[0], layouts[i] = l, layouts[0]
+		if isFinerThanNanoseconds(cell) {
+			break
+		}
 		if moment.Nanosecond()%1000 != 0 {
 			l.traits |= nanoseconds
 		}
@@ -54,6 +58,13 @@ func parseTime(cell []byte, layouts []timeLayout) (time.Time, kind, traits) {
 		return moment, l.kind, l.traits
 	}
 	return time.Time{}, text, 0
+}
+
+// isFinerThanNanoseconds reports whether a time has digits that Go's parser would drop.
+func isFinerThanNanoseconds(cell []byte) bool {
+	const kept = 9
+	fraction, _, _ := takeDigits(cell[bytes.LastIndexAny(cell, ".,")+1:], 0)
+	return len(bytes.TrimRight(fraction, "0")) > kept
 }
 
 // ticks is the stored form of a time in a column with these facts.

@@ -25,7 +25,6 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		opts := Options{
 			Dialect:    Dialect{Separator: ',', EOL: '\n', Quote: '"'},
-			Encoding:   "utf8",
 			Limit:      math.MaxInt64,
 			SampleRows: 1,
 			Point:      Dot,
@@ -35,6 +34,9 @@ func FuzzRead(f *testing.F) {
 		opts.Guess.Title = true
 		opts.Guess.Point = true
 		opts.Guess.EOL = true
+		if len(content)%2 == 1 {
+			opts.Escape = '\\'
+		}
 		file := File{Name: "a.csv", Open: func() (io.ReadCloser, error) {
 			return io.NopCloser(bytes.NewReader(content)), nil
 		}}

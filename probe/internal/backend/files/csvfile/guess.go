@@ -14,6 +14,7 @@ const (
 // A layout is one way to read the start of a file.
 type layout struct {
 	separator byte
+	padded    bool
 	skipped   int // lines above the header
 	title     [][]string
 	header    []string
@@ -30,19 +31,27 @@ func (o *Options) guessLayout(head []byte, isCut bool) (notes []string) {
 	if isCut || len(lines) == mostTitleLines+rowsToJudge {
 		lines = lines[:len(lines)-1]
 	}
-	if !o.Guess.Separator && !o.Guess.Title || o.NoHeader || o.NewColumns != nil || o.SkipLines > int64(len(lines)) {
+	if o.NoHeader || o.NewColumns != nil || o.SkipLines > int64(len(lines)) {
 		return nil
 	}
 	chosen := o.chooseLayout(lines[o.SkipLines:])
 	if chosen.separator != o.Separator {
 		notes = append(notes, fmt.Sprintf("took %q as the separator", string(chosen.separator)))
-		if o.Separator = chosen.separator; o.Separator == ';' && o.Guess.Point {
+		o.Separator = chosen.separator
+		if o.Separator == ';' && o.Guess.Point {
 			o.Point = Dot | Comma
 		}
+	}
+	if chosen.padded {
+		o.Padded = true
+		notes = append(notes, "took the space after each separator as part of it")
 	}
 	if chosen.skipped > 0 {
 		o.SkipLines += int64(chosen.skipped)
 		notes = append(notes, fmt.Sprintf("took line %d as the header, and what is above it as a title", o.SkipLines+1))
+	}
+	if o.SkipAfterHeader == 0 && ContinuesHeader(chosen.rows) {
+		notes = append(notes, SecondHeaderRow)
 	}
 	return notes
 }
@@ -90,7 +99,16 @@ func (o *Options) layoutOf(lines [][]byte, separator byte, skipped int) layout {
 	for _, line := range lines[:skipped] {
 		l.title = append(l.title, dialect.rowsIn(line, 0)...)
 	}
-	if rows := dialect.rowsIn(bytes.Join(lines[skipped:], nil), o.SkipRows); len(rows) > 0 {
+	text := bytes.Join(lines[skipped:], nil)
+	rows := dialect.rowsIn(text, o.SkipRows)
+	if o.Guess.Padding && separator != ' ' {
+		dialect.Padded = true
+		padded := dialect.rowsIn(text, o.SkipRows)
+		if len(padded) >= max(len(rows), 1) && filled(padded[0][1:]) > 0 {
+			rows, l.padded = padded, true
+		}
+	}
+	if len(rows) > 0 {
 		l.header, l.rows = rows[0], rows[1:]
 	}
 	return l

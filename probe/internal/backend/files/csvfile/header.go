@@ -3,12 +3,14 @@ package csvfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"driftline/model"
+
+	"driftline/model/redact"
 )
 
 // A body is an open file, positioned at its first row.
@@ -18,6 +20,7 @@ type body struct {
 	header []string // nil if the file is empty
 	point  Point
 	notes  []string
+	begun  bool  // a block of rows has been cut
 	at     int   // which file it is
 	places []int // for each column of the table, its field in this file, or -1
 }
@@ -28,17 +31,25 @@ func openBody(file File, opts Options) (*body, error) {
 		return nil, err
 	}
 	b := &body{Closer: opened}
-	b.text, b.unread.line = Decode(opened, opts.Encoding), 1
-	head, err := b.text.Peek(headSize)
-	if err == nil || errors.Is(err, io.EOF) {
-		b.notes = opts.guessLayout(head, err == nil)
-		b.Dialect, b.point = opts.Dialect, opts.Point
-		err = b.readHeader(opts)
-	}
-	if err != nil {
+	if err := b.start(opened, opts); err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}
 	return b, nil
+}
+
+// start works out the file's layout, and reads up to its first row.
+func (b *body) start(file io.Reader, opts Options) (err error) {
+	if b.text, err = opts.Encoding.Decode(file); err != nil {
+		return err
+	}
+	head, err := b.text.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	b.notes = opts.guessLayout(head, err == nil)
+	b.Dialect, b.point = opts.Dialect, opts.Point
+	b.unread.line = 1
+	return b.readHeader(opts)
 }
 
 func (b *body) readHeader(opts Options) error {
@@ -79,7 +90,7 @@ func (b *body) readHeader(opts Options) error {
 
 func (b *body) namesIn(record []byte, line int64, opts Options) ([]string, error) {
 	if bytes.IndexByte(record, 0) >= 0 && !opts.NoHeader {
-		return nil, errors.New("this is not CSV text; " +
+		return nil, redact.Errorf("this is not CSV text; " +
 			"set format if it has another, or the option encoding if it is utf-16le or utf-16be")
 	}
 	if err := b.checkUTF8(record, line); err != nil {
@@ -87,10 +98,10 @@ func (b *body) namesIn(record []byte, line int64, opts Options) ([]string, error
 	}
 	fields, err := b.split(nil, slices.Clone(record))
 	if err != nil {
-		return nil, fmt.Errorf("line %d: %w", line, err)
+		return nil, redact.Errorf("line %d: %w", line, err)
 	}
 	if len(opts.NewColumns) > len(fields) {
-		return nil, fmt.Errorf("the option new_columns has %d names, but line %d has %d fields",
+		return nil, redact.Errorf("the option new_columns has %d names, but line %d has %d fields",
 			len(opts.NewColumns), line, len(fields))
 	}
 	columns := make(model.Schema, len(fields))
@@ -101,7 +112,7 @@ func (b *body) namesIn(record []byte, line int64, opts Options) ([]string, error
 		case opts.NoHeader:
 			columns[i].Name = "column_" + strconv.Itoa(i)
 		default:
-			columns[i].Name = string(field)
+			columns[i].Name = strings.ReplaceAll(string(field), escapedNull, "")
 		}
 	}
 	return columns.WithDistinctNames().Names(), nil

@@ -1,6 +1,8 @@
-// Package csvfile reads delimited text by the row engine's rules. It has its
-// own tokenizer because those rules tell an empty field from "", fill short
-// lines, and refuse stray quotes, and no library does all three in parallel.
+// Package csvfile reads delimited text by the row engine's rules.
+//
+// It is our own because those rules tell an empty field from "", fill short lines, refuse stray quotes, and
+// widen a column's type to fit every row. encoding/csv cannot tell the two empty fields apart and reads on one
+// core. DuckDB's reader types a column by a sample, and rounds or refuses a later value that does not fit.
 package csvfile
 
 import "io"
@@ -14,7 +16,7 @@ type File struct {
 // Options say how files are laid out and how their values are read.
 type Options struct {
 	Dialect
-	Encoding string // a key of [Encodings]
+	Encoding Encoding
 
 	SkipLines       int64 // before the header, whatever quotes they hold
 	SkipRows        int64 // before the header
@@ -34,7 +36,7 @@ type Options struct {
 	Decimals      []string // columns that are decimals, even if floats would hold them
 
 	// Guess lists what was left unsaid, and may be worked out from the file.
-	Guess struct{ Separator, Title, Point, EOL bool }
+	Guess struct{ Separator, Title, Point, EOL, Padding bool }
 	// HasKeys reports whether a header holds the key columns. It may be nil.
 	HasKeys func(header []string) bool
 }
@@ -44,6 +46,12 @@ type Dialect struct {
 	Separator, EOL byte
 	Quote          byte // 0 for none
 	Comment        string
+	// Escape, unless it is 0, makes the character after it part of the field.
+	Escape byte
+	// EscapesOnlyInQuotes has Escape stand for itself in a field that is not quoted, as Spark writes it.
+	EscapesOnlyInQuotes bool
+	// Padded says that a space follows each separator.
+	Padded bool
 }
 
 // A Point says what divides a number's whole part from its fraction.

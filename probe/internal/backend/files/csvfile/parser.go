@@ -2,7 +2,6 @@ package csvfile
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -11,6 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 
 	"driftline/probe/internal/backend/files/spool"
+
+	"driftline/model/redact"
 )
 
 // A parser turns blocks into columns and gathers facts about them. Each goroutine has its own.
@@ -21,6 +22,8 @@ type parser struct {
 	values   []spool.Column
 	fields   [][]byte
 	point    Point
+	tally    tally
+	strays   []string // the notes on the latest block
 }
 
 type columnParser struct {
@@ -29,18 +32,27 @@ type columnParser struct {
 	shortcut kind
 	nulls    []string
 	layouts  []timeLayout
+	tally    *columnTally
 }
 
 func (t *Table) newParser(sampling bool) *parser {
 	p := &parser{opts: &t.opts, sampling: sampling, values: make([]spool.Column, len(t.names))}
+	p.tally.columns = make([]columnTally, len(t.names))
 	for i, name := range t.names {
-		column := columnParser{facts: t.facts[i], form: t.facts[i].form(), nulls: t.opts.Nulls}
+		column := columnParser{facts: t.facts[i], form: t.facts[i].form(), tally: &p.tally.columns[i]}
+		column.nulls = t.opts.Nulls
 		if word, ok := t.opts.NullsByColumn[name]; ok {
 			column.nulls = []string{word}
 		}
-		if kind := column.kind; !sampling &&
-			(kind == text || column.form.physical != parquet.Types.ByteArray && (kind != float || t.point == Dot)) {
-			column.shortcut = kind
+		if t.opts.Escape != 0 && !t.opts.EscapesOnlyInQuotes {
+			// Once escapes are undone, a field that reads \N was written as \\N, and is text.
+			column.nulls = slices.DeleteFunc(append(slices.Clone(column.nulls), escapedNull), func(word string) bool {
+				return word == string([]byte{t.opts.Escape, 'N'})
+			})
+		}
+		isPlain := column.form.physical != parquet.Types.ByteArray && (column.kind != float || t.point == Dot)
+		if !sampling && (column.kind == text || isPlain) {
+			column.shortcut = column.kind
 		}
 		if t.opts.ParseDates {
 			column.layouts = timeLayouts()
@@ -51,39 +63,77 @@ func (t *Table) newParser(sampling bool) *parser {
 }
 
 // parse reads up to limit rows of a block of a file.
-func (p *parser) parse(from *body, rest block, limit int64) (rows int, err error) {
+func (p *parser) parse(t turn, limit int64) (rows int, err error) {
 	for i := range p.values {
 		p.values[i].Reset()
 	}
-	p.point = from.point
-	dialect, isUTF8 := from.Dialect, utf8.Valid(rest.text)
-	if bytes.IndexByte(rest.text, dialect.Quote) < 0 {
+	from, rest := t.from, t.block
+	p.point, p.strays = from.point, nil
+	dialect := from.Dialect
+	if dialect.Escape == 0 && !dialect.hasQuote(rest.text) {
 		dialect.Quote = 0 // so that no record is searched again
 	}
+	isClean := utf8.Valid(rest.text) && !from.text.Lost(rest.text)
 	for int64(rows) < limit {
 		record, line, ok := dialect.next(&rest)
 		if !ok {
 			break
-		} else if from.isBlank(record, len(from.header)) {
+		}
+		if from.isBlank(record, len(from.header)) {
+			p.countBlank(from, record)
 			continue
 		}
-		if !isUTF8 {
+		if isFirst := t.isFirst && rows == 0; isFirst || t.isLast && len(rest.text) < tailSize {
+			p.strays = append(p.strays, from.strayNote(record, line, isFirst))
+		}
+		if !isClean {
 			if err := from.checkUTF8(record, line); err != nil {
 				return 0, err
 			}
 		}
-		if p.fields, err = dialect.split(p.fields[:0], record); err != nil {
-			return 0, fmt.Errorf("line %d: %w", line, err)
+		if err := p.split(&dialect, record, line, len(from.header)); err != nil {
+			return 0, err
 		}
-		if len(p.fields) > len(from.header) && !p.opts.CutLongLines {
-			return 0, fmt.Errorf("line %d has %d fields, but the header has %d; "+
-				"quote any field that holds %q, or set the option separator, skip_rows or truncate_ragged_lines",
-				line, len(p.fields), len(from.header), string(from.Separator))
+		if !isClean {
+			p.countUndecodable(from)
 		}
 		p.addRow(from.places, rows)
 		rows++
 	}
 	return rows, nil
+}
+
+// split sets the fields to those of a record, which may have no more than the header's width.
+func (p *parser) split(dialect *Dialect, record []byte, line int64, width int) (err error) {
+	p.fields, err = dialect.split(p.fields[:0], record)
+	switch {
+	case err != nil:
+		return redact.Errorf("line %d: %w", line, err)
+	case len(p.fields) <= width:
+	case !p.opts.CutLongLines:
+		return redact.Errorf("line %d has %d fields, but the header has %d; "+
+			"quote any field that holds %q, or set the option separator, skip_rows or truncate_ragged_lines",
+			line, len(p.fields), width, string(dialect.Separator))
+	case slices.ContainsFunc(p.fields[width:], func(field []byte) bool { return len(field) > 0 }):
+		p.tally.cutRows++
+	}
+	return nil
+}
+
+// countBlank counts a skipped record if it is how a row of NULLs is exported.
+func (p *parser) countBlank(from *body, record []byte) {
+	if bytes.Count(record, []byte{from.Separator}) == len(from.header)-1 {
+		p.tally.blankRows++
+	}
+}
+
+// countUndecodable looks at the fields last split.
+func (p *parser) countUndecodable(from *body) {
+	for i, place := range from.places {
+		if uint(place) < uint(len(p.fields)) && from.text.Lost(p.fields[place]) {
+			p.columns[i].tally.undecodable++
+		}
+	}
 }
 
 // addRow takes the fields last split.
@@ -181,7 +231,11 @@ func (p *parser) addNumber(c *columnParser, to *spool.Column, cell []byte) bool 
 
 // misfit makes the column text, unless the cell holds nothing or errors are to be NULL.
 func (p *parser) misfit(c *columnParser, cell []byte) bool {
-	if !p.opts.IgnoreErrors && len(bytes.TrimLeft(cell, " \t")) > 0 {
+	switch {
+	case len(bytes.TrimLeft(cell, " \t")) == 0:
+	case p.opts.IgnoreErrors:
+		c.tally.misfits++
+	default:
 		c.kind = text
 	}
 	return false

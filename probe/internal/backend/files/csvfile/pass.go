@@ -1,17 +1,20 @@
 package csvfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet"
+	"golang.org/x/sync/errgroup"
 
 	"driftline/probe/internal/backend/files/spool"
+
+	"driftline/model/redact"
 )
 
 const (
@@ -31,76 +34,83 @@ type pass struct {
 	current  *body
 	opened   int           // files so far
 	previous chan struct{} // closed once the latest block is committed
-	stopped  bool
+	stopped  bool          // a file could not be read
 
 	// Only the worker whose turn it is to commit changes these.
 	left    int64
 	widened bool
-	err     error
 }
 
 func (p *pass) run(ctx context.Context) error {
-	p.Counts, p.previous = make([]int64, len(p.files)), make(chan struct{})
+	p.Counts, p.strays = make([]int64, len(p.files)), nil
+	p.tally = tally{columns: make([]columnTally, len(p.names))}
+	p.previous = make(chan struct{})
 	close(p.previous)
-	parsers := []*parser{p.newParser(p.sampling)}
+
 	isLimited := p.left < math.MaxInt64 // then a block must know how many rows came before it
+	parsers := []*parser{p.newParser(p.sampling)}
 	for !isLimited && len(parsers) < min(runtime.GOMAXPROCS(0), mostWorkers) {
 		parsers = append(parsers, p.newParser(p.sampling))
 	}
-	var workers sync.WaitGroup
+	workers, running := errgroup.WithContext(ctx)
 	for _, parser := range parsers {
-		workers.Go(func() { p.work(ctx, parser, isLimited) })
+		workers.Go(func() error { return p.work(running, parser, isLimited) })
 	}
-	workers.Wait()
+	err := workers.Wait()
 	for _, parser := range parsers {
+		p.tally.add(parser.tally)
 		for i, column := range parser.columns {
 			p.facts[i].merge(column.facts)
 		}
 	}
 	if p.current != nil {
-		return errors.Join(p.err, p.current.Close())
+		return errors.Join(err, p.current.Close())
 	}
-	return p.err
+	return err
 }
 
 // A turn is one block and its place in the order.
 type turn struct {
 	block
-	from       *body
-	err        error
-	wait, done chan struct{}
+	from            *body
+	isFirst, isLast bool // in its file
+	err             error
+	wait, done      chan struct{}
 }
 
-func (p *pass) work(ctx context.Context, parser *parser, isLimited bool) {
+func (p *pass) work(ctx context.Context, parser *parser, isLimited bool) error {
 	var buffer []byte
-	for limit := int64(math.MaxInt64); ; {
-		turn, ok := p.take(ctx, &buffer)
+	for limit := int64(math.MaxInt64); limit > 0; {
+		turn, ok := p.take(&buffer)
 		if !ok {
-			return
+			return nil
 		}
 		if isLimited {
 			limit = p.left
 		}
 		rows := 0
 		if turn.err == nil {
-			if rows, turn.err = parser.parse(turn.from, turn.block, limit); turn.err != nil {
-				turn.err = fmt.Errorf("%s: %w", p.files[turn.from.at].Name, turn.err)
+			if rows, turn.err = parser.parse(turn, limit); turn.err != nil {
+				turn.err = redact.Errorf("%s: %w", p.files[turn.from.at].Name, turn.err)
 			}
 		}
-		<-turn.wait
-		if p.err == nil {
-			p.err = p.commit(turn, parser, rows)
+		select {
+		case <-turn.wait:
+		case <-ctx.Done():
 		}
-		if p.err != nil || p.left == 0 {
-			p.reading.Lock()
-			p.stopped = true
-			p.reading.Unlock()
+		if err := cmp.Or(ctx.Err(), turn.err); err != nil {
+			return err
+		}
+		if err := p.commit(turn, parser, rows); err != nil {
+			return err
 		}
 		close(turn.done)
+		limit -= int64(rows)
 	}
+	return nil
 }
 
-func (p *pass) take(ctx context.Context, buffer *[]byte) (t turn, ok bool) {
+func (p *pass) take(buffer *[]byte) (t turn, ok bool) {
 	p.reading.Lock()
 	defer p.reading.Unlock()
 	for len(t.text) == 0 && t.err == nil {
@@ -111,23 +121,32 @@ func (p *pass) take(ctx context.Context, buffer *[]byte) (t turn, ok bool) {
 			p.opened++
 			t.err = p.open(p.opened - 1)
 		default:
-			if !p.sampling && !p.current.ended && cap(*buffer) < blockSize {
-				*buffer = make([]byte, 0, blockSize)
-			}
-			t.from = p.current
-			if t.block, *buffer, t.err = p.current.cut(*buffer); t.err == nil && len(t.text) == 0 {
-				p.current, t.err = nil, p.current.Close()
-			}
+			t = p.cut(buffer)
 		}
 	}
 	if t.err != nil {
-		t.err = fmt.Errorf("%s: %w", p.files[p.opened-1].Name, t.err)
-	} else {
-		t.err = ctx.Err()
+		t.err = redact.Errorf("%s: %w", p.files[p.opened-1].Name, t.err)
+		p.stopped = true
 	}
-	t.wait, t.done, p.stopped = p.previous, make(chan struct{}), t.err != nil
+	t.wait, t.done = p.previous, make(chan struct{})
 	p.previous = t.done
 	return t, true
+}
+
+// cut takes the next block of the current file, and closes the file once it has no more.
+func (p *pass) cut(buffer *[]byte) turn {
+	from := p.current
+	if !p.sampling && !from.ended && cap(*buffer) < blockSize {
+		*buffer = make([]byte, 0, blockSize)
+	}
+	t := turn{from: from, isFirst: !from.begun}
+	t.block, *buffer, t.err = from.cut(*buffer)
+	t.isLast, from.begun = from.ended, true
+	if t.err == nil && len(t.text) == 0 {
+		p.current = nil
+		t.err = from.Close()
+	}
+	return t
 }
 
 func (p *pass) open(at int) (err error) {
@@ -135,7 +154,7 @@ func (p *pass) open(at int) (err error) {
 		return err
 	}
 	if !slices.Equal(p.current.header, p.Headers[at]) {
-		return errors.New("the file changed while it was read")
+		return redact.Errorf("the file changed while it was read")
 	}
 	places := make(map[string]int, len(p.names))
 	for i, name := range p.current.header {
@@ -149,8 +168,13 @@ func (p *pass) open(at int) (err error) {
 }
 
 func (p *pass) commit(t turn, parser *parser, rows int) error {
-	if t.err != nil {
-		return t.err
+	for _, note := range parser.strays {
+		if note != "" && len(p.files) > 1 {
+			note = p.files[t.from.at].Name + ": " + note
+		}
+		if note != "" {
+			p.strays = append(p.strays, note)
+		}
 	}
 	p.Counts[t.from.at] += int64(rows)
 	p.left -= int64(rows)

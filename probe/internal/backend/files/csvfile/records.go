@@ -3,9 +3,9 @@ package csvfile
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math/bits"
+
+	"driftline/model/redact"
 )
 
 // A block is text that starts and ends between records.
@@ -17,6 +17,9 @@ type block struct {
 // recordEnd returns the length of the first record of text, its line end
 // included, or -1 if text stops before that end.
 func (d *Dialect) recordEnd(text []byte) (end int, lines int64) {
+	if d.Escape != 0 && !d.isComment(text) {
+		return d.escapedRecordEnd(text)
+	}
 	counts := d.Quote != 0 && !d.isComment(text)
 	for quotes := 0; ; {
 		n := bytes.IndexByte(text[end:], d.EOL)
@@ -37,9 +40,13 @@ func (d *Dialect) isComment(record []byte) bool {
 	return d.Comment != "" && bytes.HasPrefix(record, []byte(d.Comment))
 }
 
+func (d *Dialect) hasQuote(text []byte) bool {
+	return d.Quote != 0 && bytes.IndexByte(text, d.Quote) >= 0
+}
+
 // wholeRecords returns how much of text is whole records.
 func (d *Dialect) wholeRecords(text []byte) (size int) {
-	if d.Quote == 0 || bytes.IndexByte(text, d.Quote) < 0 {
+	if d.Escape == 0 && !d.hasQuote(text) {
 		return bytes.LastIndexByte(text, d.EOL) + 1
 	}
 	for {
@@ -75,7 +82,7 @@ func (d *Dialect) next(b *block) (record []byte, line int64, ok bool) {
 // columns, a line of spaces holds nothing either.
 func (d *Dialect) isBlank(record []byte, columns int) bool {
 	for _, c := range record {
-		if c != d.Separator {
+		if c != d.Separator && (c != ' ' || !d.Padded) {
 			return columns > 1 && (c == ' ' || c == '\t') && len(bytes.Trim(record, " \t")) == 0
 		}
 	}
@@ -83,9 +90,9 @@ func (d *Dialect) isBlank(record []byte, columns int) bool {
 }
 
 // split appends a record's fields to fields. An empty field is nil unless it
-// was quoted. Doubled quotes are undone in place.
+// was quoted. Doubled quotes and escapes are undone in place.
 func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
-	if d.Quote == 0 || bytes.IndexByte(record, d.Quote) < 0 {
+	if d.Escape == 0 && !d.Padded && !d.hasQuote(record) {
 		if len(record) >= mostFields && bytes.Count(record, []byte{d.Separator}) >= mostFields {
 			return nil, errTooWide
 		}
@@ -94,20 +101,37 @@ func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
 	for len(fields) < mostFields {
 		field, size, err := d.firstField(record)
 		if err != nil {
-			return nil, fmt.Errorf("field %d %w", len(fields)+1, err)
+			return nil, redact.Errorf("field %d %w", len(fields)+1, err)
 		}
 		fields = append(fields, field)
 		if size == len(record) {
 			return fields, nil
 		}
-		record = record[size+1:]
+		if record, err = d.skipPadding(record[size+1:]); err != nil {
+			return nil, err
+		}
 	}
 	return nil, errTooWide
 }
 
+// ErrUnpadded reports a row that lacks the space which the header has after each separator.
+// Then the spaces are data, and the file must be read again without that guess.
+var ErrUnpadded = redact.Errorf("no space follows a separator")
+
+// skipPadding takes what follows a separator. An empty field may have lost its space.
+func (d *Dialect) skipPadding(rest []byte) ([]byte, error) {
+	switch {
+	case !d.Padded || len(rest) == 0 || rest[0] == d.Separator:
+		return rest, nil
+	case rest[0] == ' ':
+		return rest[1:], nil
+	}
+	return nil, ErrUnpadded
+}
+
 const mostFields = 100_000
 
-var errTooWide = errors.New("it has more than 100,000 fields; " +
+var errTooWide = redact.Errorf("it has more than 100,000 fields; " +
 	"set format if this is not CSV, or the option eol_char if its lines end otherwise")
 
 // splitUnquoted looks for separators eight bytes at a time.
@@ -139,23 +163,31 @@ func nilIfEmpty(field []byte) []byte {
 }
 
 var (
-	errStrayQuote = errors.New("has a stray quote; quote the field and double its quotes, " +
+	errStrayQuote = redact.Errorf("has a stray quote; quote the field and double its quotes, " +
 		"or set the option quote_char to null if no field is quoted")
-	errOpenQuote  = errors.New("opens a quote that is never closed")
-	errAfterQuote = errors.New("has text after its closing quote; close the quote at the field's end, " +
+	errEscapedQuote = redact.Errorf("has a quote after a backslash; if that escapes it, as Spark and MySQL write, " +
+		`set the option escape_char to \`)
+	errOpenQuote  = redact.Errorf("opens a quote that is never closed")
+	errAfterQuote = redact.Errorf("has text after its closing quote; close the quote at the field's end, " +
 		"and double any quote inside it")
 )
 
 // firstField returns the first field's value, and its size in the record.
 func (d *Dialect) firstField(record []byte) (field []byte, size int, _ error) {
-	if len(record) > 0 && record[0] == d.Quote {
+	isQuoted := d.Quote != 0 && len(record) > 0 && record[0] == d.Quote
+	switch {
+	case isQuoted && d.Escape != 0:
+		return d.quotedEscapedField(record)
+	case isQuoted:
 		return d.quotedField(record)
+	case d.Escape != 0 && !d.EscapesOnlyInQuotes:
+		return d.escapedField(record)
 	}
 	if size = bytes.IndexByte(record, d.Separator); size < 0 {
 		size = len(record)
 	}
 	field = record[:size]
-	if bytes.Count(field, []byte{d.Quote})%2 == 1 || bytes.IndexByte(field, d.EOL) >= 0 {
+	if d.Quote != 0 && bytes.Count(field, []byte{d.Quote})%2 == 1 || bytes.IndexByte(field, d.EOL) >= 0 {
 		return nil, 0, errStrayQuote
 	}
 	return nilIfEmpty(field), size, nil
@@ -165,18 +197,24 @@ func (d *Dialect) quotedField(record []byte) (field []byte, size int, _ error) {
 	field, size = record[1:1], 1
 	for {
 		n := bytes.IndexByte(record[size:], d.Quote)
+		if n < 0 && bytes.Contains(field, []byte{'\\', d.Quote}) {
+			return nil, 0, errEscapedQuote
+		}
 		if n < 0 {
 			return nil, 0, errOpenQuote
 		}
+		followsBackslash := record[size+n-1] == '\\'
 		field = append(field, record[size:size+n]...)
-		size = size + n + 1
+		size += n + 1
 		switch {
 		case size == len(record) || record[size] == d.Separator:
 			return field, size, nil
+		case record[size] != d.Quote && followsBackslash:
+			return nil, 0, errEscapedQuote
 		case record[size] != d.Quote:
 			return nil, 0, errAfterQuote
 		}
 		field = append(field, d.Quote)
-		size = size + 1
+		size++
 	}
 }

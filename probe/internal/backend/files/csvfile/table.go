@@ -9,6 +9,8 @@ import (
 
 	"driftline/probe/internal/backend/files/spool"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 // A Table is the rows of some files, with columns paired by name.
@@ -24,6 +26,11 @@ type Table struct {
 	facts []facts
 	point Point // all that any file allows
 	notes []string
+
+	undecodableNames int64
+	// These are of the latest pass.
+	tally  tally
+	strays []string
 }
 
 // Sample reads every file's header, and types the columns by the first rows.
@@ -31,15 +38,15 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 	t := &Table{files: files, opts: opts}
 	for _, file := range files {
 		if err := t.addHeader(file); err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Name, err)
+			return nil, redact.Errorf("%s: %w", file.Name, err)
 		}
 	}
 	if t.names == nil {
-		return nil, fmt.Errorf("%s: the file is empty, with not even a header", files[0].Name)
+		return nil, redact.Errorf("%s: the file is empty, with not even a header", files[0].Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(opts.NullsByColumn)) {
 		if !slices.Contains(t.names, name) {
-			return nil, fmt.Errorf("%s: the option null_values names the column %q, which the file lacks",
+			return nil, redact.Errorf("%s: the option null_values names the column %q, which the file lacks",
 				files[0].Name, name)
 		}
 	}
@@ -54,8 +61,8 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 			*f = facts{kind: text}
 		} else if f.kind != text && f.has(quotedEmpty) {
 			*f = facts{kind: text}
-			t.notes = append(t.notes,
-				fmt.Sprintf(`column %q is text only because it holds ""; to read that as NULL, set the option null_values to ""`, t.names[i]))
+			t.notes = append(t.notes, fmt.Sprintf(`column %q is text only because it holds ""; `+
+				`to read that as NULL, set the option null_values to ""`, t.names[i]))
 		} else if slices.Contains(opts.Decimals, t.names[i]) {
 			f.traits |= inexact
 		}
@@ -69,7 +76,12 @@ func (t *Table) addHeader(file File) error {
 		return err
 	}
 	t.Headers = append(t.Headers, body.header)
-	t.point = t.point | body.point
+	t.point |= body.point
+	for _, name := range body.header {
+		if body.text.Lost([]byte(name)) {
+			t.undecodableNames++
+		}
+	}
 	if t.names == nil {
 		t.names = slices.Clone(body.header)
 	} else if !slices.Equal(t.names, body.header) {
@@ -145,7 +157,11 @@ func (t *Table) Columns() []embedded.Column {
 
 // Notes say what was taken for granted.
 func (t *Table) Notes() []string {
-	notes := slices.Clone(t.notes)
+	const mostStrays = 3
+	notes := slices.Concat(t.notes, t.strays[:min(len(t.strays), mostStrays)])
+	if t.tally.blankRows > 0 {
+		notes = append(notes, "skipped "+embedded.Counted(t.tally.blankRows, "row")+" in which every field is empty")
+	}
 	for i, f := range t.facts {
 		if f.kind == float && f.has(withComma) && t.point != Comma {
 			notes = appendNew(notes, "took the comma as the decimal point")

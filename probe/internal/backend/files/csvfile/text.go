@@ -4,35 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"driftline/model/redact"
 )
-
-// Encodings lists the values of the encoding option.
-var Encodings = map[string]encoding.Encoding{
-	"utf8": encoding.Nop, "utf-8": encoding.Nop, "utf8-lossy": encoding.Nop,
-	"windows-1252": charmap.Windows1252, "cp1252": charmap.Windows1252,
-	"latin-1": charmap.ISO8859_1, "latin1": charmap.ISO8859_1, "iso-8859-1": charmap.ISO8859_1,
-	"utf-16le": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-	"utf-16be": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-}
-
-// Decode gives text as UTF-8 without a byte order mark, which outranks the named encoding.
-// UTF-8 passes through unchecked, unless it is to be mended.
-func Decode(r io.Reader, name string) *bufio.Reader {
-	decoder := unicode.BOMOverride(Encodings[name].NewDecoder())
-	if name == "utf8-lossy" {
-		decoder = transform.Chain(decoder, unicode.UTF8.NewDecoder())
-	}
-	return bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, headSize), decoder), headSize)
-}
 
 const (
 	headSize      = 64 << 10
@@ -42,7 +18,7 @@ const (
 // A cutter cuts text into blocks.
 type cutter struct {
 	Dialect
-	text   *bufio.Reader
+	text   Text
 	unread block // read from text, but in no block yet
 	ended  bool
 }
@@ -54,7 +30,8 @@ func (c *cutter) cut(buffer []byte) (block, []byte, error) {
 	for {
 		for !c.ended && len(buffer) < cap(buffer) {
 			n, err := c.text.Read(buffer[len(buffer):cap(buffer)])
-			buffer, c.ended = buffer[:len(buffer)+n], err == io.EOF
+			buffer = buffer[:len(buffer)+n]
+			c.ended = err == io.EOF
 			if err != nil && !c.ended {
 				return block{}, buffer, err
 			}
@@ -71,7 +48,7 @@ func (c *cutter) cut(buffer []byte) (block, []byte, error) {
 			return whole, buffer, nil
 		}
 		if len(buffer) >= maxRecordSize {
-			return block{}, buffer, fmt.Errorf("line %d has a quote that is never closed, or is longer than %d MiB",
+			return block{}, buffer, redact.Errorf("line %d has a quote that is never closed, or is longer than %d MiB",
 				c.unread.line, maxRecordSize>>20)
 		}
 		buffer = append(make([]byte, 0, min(max(2*len(buffer), headSize), maxRecordSize)), buffer...)
@@ -95,21 +72,4 @@ func (c *cutter) skipLines(n int64) error {
 		}
 	}
 	return nil
-}
-
-// checkUTF8 names the line of a record's first byte that is not UTF-8.
-func (d *Dialect) checkUTF8(record []byte, line int64) error {
-	if utf8.Valid(record) {
-		return nil
-	}
-	for len(record) > 0 {
-		r, size := utf8.DecodeRune(record)
-		if r == utf8.RuneError && size == 1 {
-			break
-		} else if r == rune(d.EOL) {
-			line++
-		}
-		record = record[size:]
-	}
-	return fmt.Errorf("line %d is not UTF-8; set the option encoding, such as windows-1252 or latin-1", line)
 }

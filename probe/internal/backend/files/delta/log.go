@@ -1,4 +1,7 @@
 // Package delta replays the log of a Delta Lake table.
+//
+// It is our own because DuckDB reads Delta only through an extension that it downloads at run time, which
+// driftline never does, and the reference reader, delta-kernel, is Rust with no Go binding in this build.
 package delta
 
 import (

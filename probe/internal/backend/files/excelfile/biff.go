@@ -2,13 +2,13 @@ package excelfile
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
-	"unicode/utf16"
 
 	"github.com/richardlehane/mscfb"
 
 	"driftline/probe/internal/backend/arrowrows"
+
+	"driftline/model/redact"
 )
 
 // biffSignature starts the container of an .xls file, and of an encrypted .xlsx file.
@@ -35,7 +35,7 @@ const (
 	recordBegin       = 0x809
 )
 
-var errEncrypted = errors.New("driftline cannot read a workbook that has a password")
+var errEncrypted = redact.Errorf("driftline cannot read a workbook that has a password")
 
 // A record is read from its start. Reading past its end panics, for [arrowrows.Recover] to report.
 type record struct {
@@ -98,7 +98,7 @@ func (r *record) text(lengthSize int) string {
 		units[i] = uint16(r.number(1 + int(flags&wide)))
 	}
 	r.skip(trailing)
-	return string(utf16.Decode(units))
+	return decodeUTF16(units)
 }
 
 // openBIFF holds an .xls file in memory, as the format's 65,536 rows allow.
@@ -120,7 +120,7 @@ func openBIFF(file io.ReaderAt, size int64) (w *workbook, err error) {
 			return w, w.readGlobals()
 		}
 	}
-	return nil, errors.New("not a whole workbook of Excel 97 or later; save it as .xlsx")
+	return nil, redact.Errorf("not a whole workbook of Excel 97 or later; save it as .xlsx")
 }
 
 func (w *workbook) readGlobals() error {

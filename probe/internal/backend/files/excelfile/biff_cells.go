@@ -1,10 +1,11 @@
 package excelfile
 
 import (
-	"errors"
 	"math"
 
 	"driftline/probe/internal/backend/arrowrows"
+
+	"driftline/model/redact"
 )
 
 // biffRows reads a sheet of an .xls file, by row number less one.
@@ -32,7 +33,7 @@ func (w *workbook) biffRows(sheet int) (rows []row, err error) {
 		case isCell(r.kind):
 			number, column = r.short(), r.short()
 			if column > math.MaxUint8 {
-				return nil, errors.New("a cell is outside the sheet")
+				return nil, redact.Errorf("a cell is outside the sheet")
 			}
 			for set(w.biffCell(&r)); r.kind == recordManyNumbers && len(r.data) > 2; {
 				column++

@@ -1,12 +1,14 @@
 package excelfile
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // A cellKind is a set of the things that a cell can hold.
@@ -30,6 +32,8 @@ type cell struct {
 	kind   cellKind
 	number float64
 	text   string // for a number, its digits if a float may not hold them
+	// isRounded marks a time that was finer than a millisecond.
+	isRounded bool
 }
 
 func textCell(value string) cell {
@@ -45,22 +49,27 @@ const millisPerDay = 24 * 60 * 60 * 1000
 // numberCell reads a number by what its format says it is.
 func numberCell(value float64, format cellKind, is1904 bool) cell {
 	millis := math.Round(value * millisPerDay)
+	const floatNoise = 0.01 // of a millisecond: what a date loses when it is written to 15 digits
+	isRounded := math.Abs(value*millisPerDay-millis) > floatNoise
+	const lastDay, falseLeapDay = 2_958_465, 60 // 31 December 9999, and the 29 February 1900 that Excel counts
 	switch {
 	case format == duration:
-		return cell{kind: duration, number: millis}
-	case format == 0 || value < 0 || value >= 2_958_466: // Excel's dates end with 9999
+		return cell{kind: duration, number: millis, isRounded: isRounded}
+	case format == 0 || value < 0 || value >= lastDay+1 || !is1904 && math.Floor(value) == falseLeapDay:
 		if value == math.Trunc(value) && math.Abs(value) < 1<<63 {
 			return cell{kind: whole, number: value}
 		}
 		return cell{kind: fraction, number: value}
 	case format == clock && millis < millisPerDay:
-		return cell{kind: clock, number: millis}
+		return cell{kind: clock, number: millis, isRounded: isRounded}
 	case is1904:
 		millis += 1462 * millisPerDay
-	case value < 60: // Excel counts a 29 February 1900
+	case value < falseLeapDay:
 		millis += millisPerDay
 	}
-	return momentCell(millis - 25_569*millisPerDay)
+	c := momentCell(millis - 25_569*millisPerDay)
+	c.isRounded = isRounded
+	return c
 }
 
 func momentCell(millis float64) cell {
@@ -141,5 +150,19 @@ func unescape(escaped string) string {
 		}
 		units = utf16.AppendRune(units, runes[0])
 	}
-	return string(utf16.Decode(units))
+	return decodeUTF16(units)
+}
+
+// decodeUTF16 keeps half of a surrogate pair as its escape, since as U+FFFD it would equal any other.
+func decodeUTF16(units []uint16) string {
+	var text strings.Builder
+	for _, r := range utf16.Decode(units) {
+		if r == utf8.RuneError && units[0] != utf8.RuneError {
+			fmt.Fprintf(&text, "_x%04X_", units[0])
+		} else {
+			text.WriteRune(r)
+		}
+		units = units[utf16.RuneLen(r):]
+	}
+	return text.String()
 }

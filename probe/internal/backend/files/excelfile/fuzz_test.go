@@ -28,7 +28,7 @@ func FuzzSheet(f *testing.F) {
 		if err != nil {
 			return
 		}
-		schema, _ := Unite([]*Sheet{sheet})
+		schema := Unite([]*Sheet{sheet})
 		left := sheet.Count
 		for _, err := range sheet.Rows(schema) {
 			left--

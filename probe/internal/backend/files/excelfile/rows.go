@@ -4,13 +4,14 @@ import (
 	"bufio"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+
+	"driftline/model/redact"
 )
 
 const mostColumns, mostRows = 16_384, 1_048_576
@@ -106,7 +107,7 @@ func (s *sheetReader) next() (r row, _ error) {
 			case "c":
 				c, err := s.cell(token)
 				if err != nil {
-					return row{}, fmt.Errorf("row %d: %w", s.number, err)
+					return row{}, redact.Errorf("row %d: %w", s.number, err)
 				}
 				r.set(s.column, c)
 			}
@@ -142,7 +143,7 @@ func (s *sheetReader) cell(start xml.StartElement) (cell, error) {
 		s.column, _ = parseReference(attribute(start, "r"))
 	}
 	if s.column < 0 || s.column >= mostColumns || s.number > mostRows {
-		return cell{}, errors.New("a cell is outside the sheet")
+		return cell{}, redact.Errorf("a cell is outside the sheet")
 	}
 	written := strings.Join(content.Value, "")
 	switch value, kind := strings.TrimSpace(written), attribute(start, "t"); {
@@ -165,7 +166,7 @@ func (w *workbook) valueCell(value, kind string, style int) (cell, error) {
 	case "s":
 		at, err := strconv.Atoi(value)
 		if err != nil || at < 0 || at >= len(w.strings) {
-			return cell{}, errors.New("a cell refers to text that is not there")
+			return cell{}, redact.Errorf("a cell refers to text that is not there")
 		}
 		return textCell(w.strings[at]), nil
 	case "b":
@@ -183,7 +184,7 @@ func (w *workbook) valueCell(value, kind string, style int) (cell, error) {
 		return cell{}, err
 	}
 	c := numberCell(number, w.formatOf(style), w.is1904)
-	if _, err := strconv.ParseInt(value, 10, 64); err == nil && math.Abs(number) >= 1<<53 {
+	if math.Abs(number) >= 1<<53 && c.kind&(whole|fraction) != 0 && !strings.ContainsAny(value, ".eE") {
 		c.text = value
 	}
 	return c, nil

@@ -1,7 +1,6 @@
 package excelfile
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -9,12 +8,16 @@ import (
 	"strconv"
 
 	"driftline/model"
+	"driftline/probe/internal/backend/files/csvfile"
+
+	"driftline/model/redact"
 )
 
 // Options choose the cells to read.
 type Options struct {
 	SheetName, TableName            string
 	SheetNumber                     int64 // from 1; 0 if none was chosen
+	SkipRows, SkipAfterHeader       int64 // that hold something
 	NoHeader, AllText               bool
 	KeepEmptyRows, KeepEmptyColumns bool
 	// HasKeys reports whether a header holds the key columns. It may be nil.
@@ -32,11 +35,14 @@ type Sheet struct {
 	sheet   int
 	data    area // below the header
 	columns []column
+	// unread counts the other sheets, if this one was taken only because it is the first.
+	unread int64
 }
 
 type column struct {
 	place int
 	kinds cellKind
+	tally tally
 }
 
 // Open finds the header and what each column holds. The file must stay open while rows are read.
@@ -57,6 +63,8 @@ func Open(file io.ReaderAt, size int64, opts Options) (*Sheet, error) {
 		return nil, err
 	}
 	kinds := make([]cellKind, len(header.cells))
+	var first []row
+	var last row
 	for r, err := range s.rows() {
 		if err != nil {
 			return nil, err
@@ -66,9 +74,30 @@ func Open(file io.ReaderAt, size int64, opts Options) (*Sheet, error) {
 			kinds[i] |= c.kind
 		}
 		s.Count++
+		if len(first) < rowsToJudge {
+			first = append(first, r)
+		}
+		last = r
 	}
+	s.noteStrays(first, last)
 	s.nameColumns(header, kinds)
 	return s, nil
+}
+
+const rowsToJudge = 20
+
+// noteStrays names a first or last row that looks like no row of data.
+func (s *Sheet) noteStrays(first []row, last row) {
+	var texts [][]string
+	for _, r := range first {
+		texts = append(texts, r.texts())
+	}
+	if !s.opts.NoHeader && csvfile.ContinuesHeader(texts) {
+		s.Notes = append(s.Notes, csvfile.SecondHeaderRow)
+	}
+	if label := csvfile.StrayLabel(last.texts()); label != "" {
+		s.Notes = append(s.Notes, fmt.Sprintf("row %d, %.40q, is read as data", last.number, label))
+	}
 }
 
 func (s *Sheet) choose() (err error) {
@@ -81,15 +110,14 @@ func (s *Sheet) choose() (err error) {
 		return err
 	case s.opts.SheetName != "":
 		if s.sheet = slices.Index(names, s.opts.SheetName); s.sheet < 0 {
-			return fmt.Errorf("there is no sheet %q; the workbook has %q", s.opts.SheetName, names)
+			return redact.Errorf("there is no sheet %q; the workbook has %q", s.opts.SheetName, names)
 		}
 	case max(s.opts.SheetNumber, 1) > int64(len(names)):
-		return fmt.Errorf("there is no sheet %d; the workbook has %q", max(s.opts.SheetNumber, 1), names)
+		return redact.Errorf("there is no sheet %d; the workbook has %q", max(s.opts.SheetNumber, 1), names)
 	case s.opts.SheetNumber > 0:
 		s.sheet = int(s.opts.SheetNumber) - 1
 	case len(names) > 1:
-		s.Notes = append(s.Notes, fmt.Sprintf("read only the first of %d sheets, %q; "+
-			"the option sheet_name chooses another", len(names), names[0]))
+		s.unread = int64(len(names) - 1)
 	}
 	return nil
 }
@@ -100,7 +128,7 @@ func (s *Sheet) pointToKeys() error {
 	for i, name := range names {
 		other := Sheet{book: s.book, opts: s.opts, sheet: i, data: wholeSheet}
 		if header, err := other.findHeader(); err == nil && s.opts.HasKeys(header.texts()) {
-			return fmt.Errorf("the sheet %q lacks the key columns, which %q has; "+
+			return redact.Errorf("the sheet %q lacks the key columns, which %q has; "+
 				"set the option sheet_name to read that", names[s.sheet], name)
 		}
 	}
@@ -144,13 +172,16 @@ func (s *Sheet) findHeader() (row, error) {
 	for r, err := range s.rows() {
 		if err != nil {
 			return row{}, err
-		} else if first = append(first, r); len(first) > mostTitleRows {
+		}
+		first = append(first, r)
+		if int64(len(first))-s.opts.SkipRows-s.opts.SkipAfterHeader > mostTitleRows {
 			break
 		}
 	}
+	first = first[min(s.opts.SkipRows, int64(len(first))):]
 	if len(first) == 0 {
-		return row{}, errors.New("the sheet " + strconv.Quote(s.book.sheets[s.sheet].Name) +
-			" is empty; set the option sheet_name to read another")
+		return row{}, redact.Errorf("the sheet %q is empty; set the option sheet_name to read another",
+			s.book.sheets[s.sheet].Name)
 	}
 	s.data.top = first[0].number
 	if s.opts.NoHeader {
@@ -168,7 +199,8 @@ func (s *Sheet) findHeader() (row, error) {
 		s.Notes = append(s.Notes, fmt.Sprintf("took row %d as the header, and what is above it as a title",
 			first[at].number))
 	}
-	s.data.top = first[at].number + 1
+	below := first[at:]
+	s.data.top = below[min(s.opts.SkipAfterHeader, int64(len(below)-1))].number + 1
 	return first[at], nil
 }
 
@@ -190,7 +222,7 @@ func (s *Sheet) nameColumns(header row, kinds []cellKind) {
 			name = "__UNNAMED__" + strconv.Itoa(place-left)
 		}
 		schema = append(schema, model.Column{Name: name})
-		s.columns = append(s.columns, column{place, held})
+		s.columns = append(s.columns, column{place: place, kinds: held})
 	}
 	s.Names = schema.WithDistinctNames().Names()
 }

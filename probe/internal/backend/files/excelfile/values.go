@@ -2,7 +2,6 @@ package excelfile
 
 import (
 	"database/sql/driver"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 )
 
 // Unite gives the types that hold every cell of some sheets, whose columns pair by name.
-func Unite(sheets []*Sheet) (schema model.Schema, notes []string) {
+func Unite(sheets []*Sheet) (schema model.Schema) {
 	kinds := map[string]cellKind{}
 	for _, s := range sheets {
 		for i, name := range s.Names {
@@ -25,18 +24,9 @@ func Unite(sheets []*Sheet) (schema model.Schema, notes []string) {
 		}
 	}
 	for i, column := range schema {
-		held := kinds[column.Name]
-		schema[i].Type = typeOf(held &^ (gapWord | failure))
-		if held&failure != 0 {
-			notes = append(notes, fmt.Sprintf("column %q has formulas with an error or no saved result, "+
-				"which count as NULL", column.Name))
-		}
-		if held&gapWord != 0 && schema[i].Type.Kind != model.String {
-			notes = append(notes, fmt.Sprintf("column %q has words such as NULL or n/a among its values, "+
-				"which count as NULL", column.Name))
-		}
+		schema[i].Type = typeOf(kinds[column.Name] &^ (gapWord | failure))
 	}
-	return schema, notes
+	return schema
 }
 
 func typeOf(held cellKind) model.Type {
@@ -75,7 +65,9 @@ func (s *Sheet) Rows(schema model.Schema) embedded.Rows {
 				}
 			}
 			for i, column := range s.columns {
-				values[places[i]] = r.at(column.place).as(schema[places[i]].Type.Kind)
+				c, kind := r.at(column.place), schema[places[i]].Type.Kind
+				values[places[i]] = c.as(kind)
+				s.columns[i].tally.count(c, kind)
 			}
 			next = r.number + 1
 			if !yield(values, err) {

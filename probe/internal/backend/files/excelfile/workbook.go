@@ -1,17 +1,20 @@
-// Package excelfile streams a sheet of an Excel workbook as rows. It reads the
-// XML itself, because the libraries that stream give no cell's type and pass over damage.
+// Package excelfile streams a sheet of an Excel workbook as rows.
+//
+// It is our own because excelize, when it streams, gives a cell's text and not its type, so that the number 1
+// and the text "1" look alike, and ends a damaged sheet as if it were whole. It cannot read .xls at all.
 package excelfile
 
 import (
 	"archive/zip"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+
+	"driftline/model/redact"
 )
 
 // A workbook holds what the cells of any sheet refer to.
@@ -43,12 +46,12 @@ func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
 	}
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
-		return nil, fmt.Errorf("not a whole Excel workbook: %w", err)
+		return nil, redact.Errorf("not a whole Excel workbook: %w", err)
 	}
 	w := &workbook{archive: archive}
 	main, err := w.related("", "officeDocument")
 	if err != nil || len(main) == 0 || !strings.HasSuffix(main[0].Target, ".xml") {
-		return nil, errors.Join(errors.New("not an Excel workbook in the .xlsx format; save it as one"), err)
+		return nil, errors.Join(redact.Errorf("not an Excel workbook in the .xlsx format; save it as one"), err)
 	}
 	return w, errors.Join(w.readSheets(main[0].Target), w.readStrings(main[0].Target), w.readStyles(main[0].Target))
 }
@@ -59,7 +62,7 @@ func (w *workbook) open(part string) (io.ReadCloser, error) {
 		return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), part)
 	})
 	if at < 0 {
-		return nil, fmt.Errorf("the workbook's part %s: %w", part, fs.ErrNotExist)
+		return nil, redact.Errorf("the workbook's part %s: %w", part, fs.ErrNotExist)
 	}
 	return w.archive.File[at].Open()
 }
@@ -80,7 +83,7 @@ func damaged(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the workbook is damaged: %w", err)
+	return redact.Errorf("the workbook is damaged: %w", err)
 }
 
 // related lists the parts of one type that a part refers to.
@@ -172,7 +175,7 @@ func (w *workbook) sheetNames() (names []string) {
 // findTable returns the sheet and the cells of a named table, without its totals.
 func (w *workbook) findTable(name string) (sheet int, cells area, hasHeader bool, _ error) {
 	if w.archive == nil {
-		return 0, area{}, false, errors.New("an .xls file has no tables; use the option sheet_name")
+		return 0, area{}, false, redact.Errorf("an .xls file has no tables; use the option sheet_name")
 	}
 	var names []string
 	for at, sheet := range w.sheets {
@@ -197,5 +200,5 @@ func (w *workbook) findTable(name string) (sheet int, cells area, hasHeader bool
 			return 0, area{}, false, err
 		}
 	}
-	return 0, area{}, false, fmt.Errorf("there is no table %q; the workbook has %q", name, names)
+	return 0, area{}, false, redact.Errorf("there is no table %q; the workbook has %q", name, names)
 }

@@ -2,14 +2,14 @@ package jsonfile
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/csvfile"
+
+	"driftline/model/redact"
 )
 
 const (
@@ -27,6 +27,7 @@ type shape struct {
 	objects int // counts those read, to tell a repeated name
 
 	settled model.Type
+	tally   tally
 }
 
 type field struct {
@@ -92,7 +93,7 @@ func isInteger(number []byte) bool { return !bytes.ContainsAny(number, ".eE") }
 // within calls next for each member of the array or object that starts here.
 func within(decoder *jsontext.Decoder, end jsontext.Kind, next func() error) error {
 	if decoder.StackDepth() > mostDepth {
-		return fmt.Errorf("values are nested more than %d deep", mostDepth)
+		return redact.Errorf("values are nested more than %d deep", mostDepth)
 	}
 	_, err := decoder.ReadToken()
 	for err == nil && decoder.PeekKind() != end {
@@ -119,7 +120,7 @@ func (s *shape) eachField(decoder *jsontext.Decoder, read func(*field) error) er
 		}
 		f.lastObject = s.objects
 		if len(s.fields) > mostFields {
-			return errors.New("the objects at one place have more than 10,000 different keys")
+			return redact.Errorf("the objects at one place have more than 10,000 different keys")
 		}
 		return read(f)
 	})
@@ -128,7 +129,7 @@ func (s *shape) eachField(decoder *jsontext.Decoder, read func(*field) error) er
 func (s *shape) fieldNamed(name []byte) *field {
 	f := s.byName[string(name)]
 	if f == nil {
-		f = (&field{name: string(name), place: len(s.fields)})
+		f = &field{name: string(name), place: len(s.fields)}
 		if s.byName == nil {
 			s.byName = map[string]*field{}
 		}

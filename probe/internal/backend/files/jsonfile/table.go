@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
@@ -15,6 +14,8 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/backend/files/csvfile"
 	"driftline/probe/internal/embedded"
+
+	"driftline/model/redact"
 )
 
 // An Opener reads a file from its start.
@@ -30,17 +31,23 @@ type Table struct {
 	root  shape
 }
 
-var errEnough = errors.New("enough rows")
+// A reader decodes one file.
+type reader struct {
+	*jsontext.Decoder
+	text csvfile.Text
+}
+
+var errEnough = redact.Errorf("enough rows")
 
 // Observe reads a file until Count reaches limit. It returns the keys it saw.
 func (t *Table) Observe(open Opener, limit int64) (keys []string, _ error) {
 	before := t.root.objects
-	err := eachRow(open, func(decoder *jsontext.Decoder) error {
+	err := eachRow(open, func(r reader) error {
 		if t.Count >= limit {
 			return errEnough
 		}
 		t.Count++
-		return t.root.observe(decoder, t.TypedRows > 0 && t.Count > t.TypedRows)
+		return t.root.observe(r.Decoder, t.TypedRows > 0 && t.Count > t.TypedRows)
 	})
 	for _, f := range t.root.fields {
 		if f.lastObject > before {
@@ -70,13 +77,13 @@ func (t *Table) Settle(decimals []string) (_ model.Schema, notes []string) {
 func (t *Table) Rows(open Opener) embedded.Rows {
 	return func(yield func([]driver.Value, error) bool) {
 		row := make([]driver.Value, len(t.root.settled.Fields))
-		err := eachRow(open, func(decoder *jsontext.Decoder) error {
+		err := eachRow(open, func(r reader) error {
 			clear(row)
-			err := t.root.eachField(decoder, func(f *field) (err error) {
+			err := t.root.eachField(r.Decoder, func(f *field) (err error) {
 				if f.place >= len(row) {
 					return errChanged
 				}
-				row[f.place], err = f.value(decoder, t.TypedRows > 0)
+				row[f.place], err = f.value(r, t.TypedRows > 0)
 				return err
 			})
 			if err == nil && !yield(row, nil) {
@@ -91,21 +98,25 @@ func (t *Table) Rows(open Opener) embedded.Rows {
 }
 
 // eachRow calls read at the start of each object, whether it stands alone or in an array.
-func eachRow(open Opener, read func(*jsontext.Decoder) error) error {
+func eachRow(open Opener, read func(reader) error) error {
 	file, err := open()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	decoder := jsontext.NewDecoder(csvfile.Decode(file, "utf8"), jsontext.AllowDuplicateNames(true))
+	text, err := csvfile.Encoding{}.Decode(file)
+	if err != nil {
+		return err
+	}
+	decoder := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true))
 	row := func() error {
 		if decoder.PeekKind() == '{' {
-			return read(decoder)
+			return read(reader{decoder, text})
 		}
 		if _, err := decoder.ReadToken(); err != nil {
 			return err
 		}
-		return errors.New("a row must be an object")
+		return redact.Errorf("a row must be an object")
 	}
 	for err == nil {
 		if decoder.PeekKind() == '[' {
@@ -125,9 +136,9 @@ func withLine(err error, offset int64, open Opener) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset, err = syntax.ByteOffset, syntax.Err
 		if errors.Is(err, io.ErrUnexpectedEOF) {
-			err = errors.New("the JSON is cut short")
+			err = redact.Errorf("the JSON is cut short")
 		} else {
-			err = fmt.Errorf("not valid JSON: %w", err)
+			err = redact.Errorf("not valid JSON: %w", err)
 		}
 	}
 	file, openErr := open()
@@ -136,8 +147,10 @@ func withLine(err error, offset int64, open Opener) error {
 	}
 	defer file.Close()
 	var lines lineCounter
-	_, _ = io.CopyN(&lines, csvfile.Decode(file, "utf8"), offset) // as far as it reads is where the fault is
-	return fmt.Errorf("line %d: %w", lines+1, err)
+	if text, openErr := (csvfile.Encoding{}).Decode(file); openErr == nil {
+		_, _ = io.CopyN(&lines, text, offset) // as far as it reads is where the fault is
+	}
+	return redact.Errorf("line %d: %w", lines+1, err)
 }
 
 type lineCounter int

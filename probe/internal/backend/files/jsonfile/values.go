@@ -1,7 +1,6 @@
 package jsonfile
 
 import (
-	"errors"
 	"math/big"
 	"strconv"
 
@@ -10,9 +9,11 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/backend/arrowrows"
 	"driftline/probe/internal/backend/files/csvfile"
+
+	"driftline/model/redact"
 )
 
-var errChanged = errors.New("the file changed while it was read")
+var errChanged = redact.Errorf("the file changed while it was read")
 
 // settle fixes the type of s and of every shape inside it.
 func (s *shape) settle() model.Type {
@@ -38,38 +39,46 @@ func (s *shape) settle() model.Type {
 }
 
 // value reads the next value as its settled type is stored. A misfit is NULL if that is allowed.
-func (s *shape) value(decoder *jsontext.Decoder, allowMisfit bool) (any, error) {
+func (s *shape) value(r reader, allowMisfit bool) (any, error) {
+	decoder := r.Decoder
 	kind := kindOf(decoder)
 	switch {
 	case kind == '[' && s.kind == kind:
 		items := []any{}
 		err := within(decoder, ']', func() error {
-			item, err := s.item.value(decoder, allowMisfit)
+			item, err := s.item.value(r, allowMisfit)
 			items = append(items, item)
 			return err
 		})
 		return items, err
 	case kind == '{' && s.kind == kind:
-		return s.object(decoder, allowMisfit)
+		return s.object(r, allowMisfit)
 	}
 	written, err := decoder.ReadValue()
 	if err != nil || kind == 'n' {
 		return nil, err
 	}
 	value := s.scalar(kind, written)
-	if value == nil && !allowMisfit {
+	switch {
+	case value == nil && !allowMisfit:
 		return nil, errChanged
+	case value == nil:
+		s.tally.misfits++
+	case r.text.Lost(written):
+		s.tally.undecodable++
+	case s.kind == '"' && kind != '"':
+		s.tally.madeText++
 	}
 	return value, nil
 }
 
-func (s *shape) object(decoder *jsontext.Decoder, allowMisfit bool) (any, error) {
+func (s *shape) object(r reader, allowMisfit bool) (any, error) {
 	values := make(map[string]any, len(s.fields))
 	for _, f := range s.fields {
 		values[f.stored] = nil
 	}
-	err := s.eachField(decoder, func(f *field) (err error) {
-		values[f.stored], err = f.value(decoder, allowMisfit)
+	err := s.eachField(r.Decoder, func(f *field) (err error) {
+		values[f.stored], err = f.value(r, allowMisfit)
 		return err
 	})
 	if len(s.fields) == 0 {

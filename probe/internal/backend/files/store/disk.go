@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"driftline/model/redact"
 )
 
 // Disk is this machine's file system.
@@ -41,7 +42,7 @@ func (d Disk) List(ctx context.Context, folder, glob string) ([]Entry, error) {
 		return ctx.Err()
 	}, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if err != nil {
-		return nil, fmt.Errorf("cannot list %s: %v", folder, err) //nolint:errorlint // a broken link must not pass for a missing folder
+		return nil, redact.Errorf("cannot list %s: %v", folder, err) //nolint:errorlint // a broken link must not pass for a missing folder
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Key == b.Key }), nil
@@ -54,7 +55,7 @@ func (Disk) Open(ctx context.Context, path string) (File, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() { // a pipe would block, or read as empty
-		return nil, fmt.Errorf("%s is not a regular file; save its data to one first", path)
+		return nil, redact.Errorf("%s is not a regular file; save its data to one first", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {

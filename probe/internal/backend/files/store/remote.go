@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"driftline/model"
+
+	"driftline/model/redact"
 )
 
 const (
@@ -39,7 +41,7 @@ type part struct {
 // A fetcher asks a server for a span of a file.
 type fetcher func(ctx context.Context, path string, want span) (part, error)
 
-var errChanged = errors.New("the file changed while it was read")
+var errChanged = redact.Errorf("the file changed while it was read")
 
 func emptyPart() part { return part{ReadCloser: http.NoBody} }
 
@@ -51,7 +53,7 @@ func partOf(body io.ReadCloser, header http.Header, length int64) (part, error) 
 	}
 	var last int64
 	if _, err := fmt.Sscanf(header.Get("Content-Range"), "bytes %d-%d/%d", &p.offset, &last, &p.size); err != nil {
-		return part{}, errors.Join(errors.New("the server does not say which bytes it sent"), body.Close())
+		return part{}, errors.Join(redact.Errorf("the server does not say which bytes it sent"), body.Close())
 	}
 	return p, nil
 }
@@ -72,9 +74,9 @@ func (p part) copyTo(w io.Writer) (int64, error) {
 	n, err := io.Copy(watchedWriter{w, stalled}, p)
 	switch {
 	case !stalled.Stop():
-		return n, errors.New("the server sent nothing for a minute")
+		return n, redact.Errorf("the server sent nothing for a minute")
 	case errors.Is(err, io.ErrUnexpectedEOF), err == nil && p.isWhole && p.size >= 0 && n != p.size:
-		return n, errors.New("the connection was lost before the end of the file")
+		return n, redact.Errorf("the connection was lost before the end of the file")
 	}
 	return n, err
 }
@@ -110,7 +112,7 @@ func (fetch fetcher) download(ctx context.Context, path, scratch string) (string
 	}
 	n, err := p.copyTo(file)
 	if err == nil && p.size >= 0 && n != p.size {
-		err = errors.New("the server sent only part of the file")
+		err = redact.Errorf("the server sent only part of the file")
 	}
 	return scratch, named(path, errors.Join(err, file.Close()))
 }
@@ -132,7 +134,7 @@ func named(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", model.PublicPath(path), err)
+	return redact.Errorf("%s: %w", model.PublicPath(path), err)
 }
 
 // A remoteFile reads through a window, which grows while reading goes straight on.
@@ -171,7 +173,7 @@ func (f *remoteFile) ReadAt(p []byte, offset int64) (n int, _ error) {
 			return n, named(f.path, err)
 		}
 		if at >= f.start+int64(f.window.Len()) {
-			return n, named(f.path, errors.New("the server sent less than was asked for"))
+			return n, named(f.path, redact.Errorf("the server sent less than was asked for"))
 		}
 	}
 	return n, nil
@@ -191,7 +193,7 @@ func (f *remoteFile) move(offset, length int64) error {
 func (f *remoteFile) keep(p part, offset int64) error {
 	f.window.Reset()
 	if p.offset != offset || p.isWhole {
-		return errors.Join(errors.New("the server sent other bytes than were asked for"), p.Close())
+		return errors.Join(redact.Errorf("the server sent other bytes than were asked for"), p.Close())
 	}
 	f.start = offset
 	_, err := p.copyTo(&f.window)

@@ -13,6 +13,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/minio/minio-go/v7"
+
+	"driftline/model/redact"
 )
 
 // s3 reads objects from any bucket that one client can reach.
@@ -117,17 +119,17 @@ func (s s3) explain(err error) error {
 		return withURL.Err
 	}
 	response := minio.ToErrorResponse(err)
-	answer := fmt.Errorf("the store answered %d %s: %s", response.StatusCode, response.Code, response.Message)
+	answer := redact.Errorf("the store answered %d %s: %s", response.StatusCode, response.Code, response.Message)
 	switch {
 	case errors.Is(err, io.EOF):
-		return errors.New("the store sent an empty page")
+		return redact.Errorf("the store sent an empty page")
 	case response.StatusCode == 0:
 		return err
 	case response.Code == minio.NoSuchKey:
 		return classed{answer, fs.ErrNotExist}
 	case response.StatusCode == http.StatusForbidden && s.isAnonymous:
 		return classed{
-			fmt.Errorf("%w; no AWS credentials were found, so set them in storage_options or the environment", answer),
+			redact.Errorf("%w; no AWS credentials were found, so set them in storage_options or the environment", answer),
 			fs.ErrPermission,
 		}
 	case response.StatusCode == http.StatusForbidden:

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"slices"
@@ -14,6 +12,8 @@ import (
 	"github.com/aws/smithy-go/logging"
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"driftline/model/redact"
 )
 
 // s3Settings holds storage options by one name each, whether they were spelled
@@ -46,7 +46,7 @@ func openS3(ctx context.Context, params map[string]string) (Store, error) {
 	}
 	endpoint, err := url.Parse(address)
 	if err != nil || endpoint.Host == "" || strings.Trim(endpoint.Path, "/") != "" {
-		return nil, errors.New("the S3 endpoint must be a URL with no path, such as https://s3.example.com:9000")
+		return nil, redact.Errorf("the S3 endpoint must be a URL with no path, such as https://s3.example.com:9000")
 	}
 	keys, err := settings.credentials(ctx)
 	if err != nil {
@@ -79,18 +79,18 @@ func (s s3Settings) credentials(ctx context.Context) (credentials.Value, error) 
 	case s.isOn("skip_signature", "anonymous", "anon"):
 		return credentials.Value{}, nil
 	case (given.AccessKeyID == "") != (given.SecretAccessKey == ""):
-		return credentials.Value{}, errors.New("S3 needs both an access key and its secret, but only one is set")
+		return credentials.Value{}, redact.Errorf("S3 needs both an access key and its secret, but only one is set")
 	case given.AccessKeyID != "":
 		return given, nil
 	}
 	found, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile),
 		config.WithLogger(logging.Nop{}))
 	if err != nil {
-		return credentials.Value{}, fmt.Errorf("AWS's settings: %w", err)
+		return credentials.Value{}, redact.Errorf("AWS's settings: %w", err)
 	}
 	keys, err := found.Credentials.Retrieve(ctx)
 	if err != nil && cmp.Or(profile, os.Getenv("AWS_PROFILE")) != "" {
-		return credentials.Value{}, fmt.Errorf("the AWS profile's credentials: %w", err)
+		return credentials.Value{}, redact.Errorf("the AWS profile's credentials: %w", err)
 	}
 	return credentials.Value{
 		AccessKeyID:     keys.AccessKeyID,

@@ -3,13 +3,14 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"time"
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
+
+	"driftline/model/redact"
 )
 
 // A Store only reads, and is safe for concurrent use. An error for a path that
@@ -34,6 +35,7 @@ type Entry struct {
 	Size     int64
 	Modified time.Time
 	IsFolder bool
+	IsPipe   bool // so its name says nothing of its format
 }
 
 // A File is an open file.
@@ -56,7 +58,7 @@ func For(ctx context.Context, conn model.Connection) (Store, error) {
 		return web{}, nil
 	}
 	return nil, &driver.Error{
-		Class: "UnsupportedError", Err: fmt.Errorf("driftline cannot read %s:// files", scheme),
+		Class: "UnsupportedError", Err: redact.Errorf("driftline cannot read %s:// files", scheme),
 		Hint: "it reads local files, s3://, http:// and https://",
 	}
 }
