@@ -55,7 +55,7 @@ veridelta*.yaml, or a saved report. With --json or no terminal, it is check.`,
 		&cobra.Group{ID: groupRows, Title: "Rows, source against target:"},
 	)
 	root.AddCommand(
-		newDemoCommand(), newCheckCommand(), newMCPCommand(),
+		newDemoCommand(), newCheckCommand(), newDBTCommand(), newMCPCommand(),
 		newRecordCommand(), newCheckSourcesCommand(), newCatalogCommand(), newHistoryCommand(),
 		newContractCommand(),
 		newRunCommand(), newDiffCommand(), newValidateCommand(), newSuggestCommand(), newCrosswalkCommand(),

@@ -1,0 +1,22 @@
+package catalog
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"driftline/catalog/internal/format/dbtartifact"
+	"driftline/model/dbt"
+)
+
+const dbtManifestFile = "manifest.json"
+
+// ReadDBTManifest reads the manifest.json at path, or the one in that folder.
+func ReadDBTManifest(path string) (*dbt.Manifest, error) {
+	if isDir(path) {
+		path = filepath.Join(path, dbtManifestFile)
+	}
+	if !exists(path) {
+		return nil, fmt.Errorf("%s does not exist; dbt writes its manifest whenever it builds or compiles a project", path)
+	}
+	return dbtartifact.ReadManifest(path)
+}
