@@ -60,6 +60,8 @@ type Judgement struct {
 	Live    Observation
 	// History is what earlier probes saw of a drifted source, where a report keeps that.
 	History Timeline
+	// Impacts has each change of a drifted table of a dbt project, once they have been traced.
+	Impacts []Impact
 }
 
 // Judge compares r with what a probe saw.

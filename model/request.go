@@ -13,6 +13,7 @@ type Reading int
 const (
 	OwnReading  Reading = iota // the row engine's rules, which lose nothing
 	XorqReading                // what xorq would see, blind spots included
+	DBTReading                 // what dbt's catalog would record
 )
 
 // A Request asks for the live schema of a source.

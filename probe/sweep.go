@@ -164,6 +164,9 @@ func (s *sweep) deliver(ctx context.Context, b *batch, answers []driver.Answer) 
 		if answer.Err != nil {
 			seen = model.Observation{Fault: driver.FaultOf(answer.Err, b.requests[i].Source), At: now}
 		}
+		if b.requests[i].Reading == model.DBTReading && answer.Err == nil {
+			seen.Schema = seen.Schema.AsDBTRecords(b.connection.Engine)
+		}
 		for _, index := range b.askedBy[i] {
 			s.seen[index] = seen
 			s.results <- Result{index, seen}

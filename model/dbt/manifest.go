@@ -41,6 +41,8 @@ type Manifest struct {
 type Macro struct {
 	Checksum [32]byte
 	Calls    []string
+	// ListsColumns is whether it asks the warehouse for a table's columns.
+	ListsColumns bool
 }
 
 // A Node is a source, model, test, exposure or other resource.
@@ -59,6 +61,8 @@ type Node struct {
 	Database, Schema, Identifier string
 	RelationName                 string
 	Materialized                 string
+	// CustomDatabase and CustomSchema are the settings from which dbt made those names.
+	CustomDatabase, CustomSchema string
 
 	// Columns has those that the YAML lists, which need not be all, unless ContractEnforced.
 	Columns          []Column
@@ -70,6 +74,8 @@ type Node struct {
 
 	// SQL is the compiled query. It is empty after a bare `dbt parse`, and for a Python model.
 	SQL string
+	// Template is the code as it was written, with its Jinja.
+	Template string
 	// Settings has the text of hooks and other settings that may name a column.
 	Settings string
 

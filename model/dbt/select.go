@@ -144,7 +144,9 @@ func (s selector) method(method, value string) (func(*Node) bool, error) {
 	}
 	switch method {
 	case "", "fqn":
-		return func(n *Node) bool { return n.Kind != Source && (n.hasFQN(value, n.FQN) || n.hasFQN(value, rest(n.FQN))) }, nil
+		return func(n *Node) bool {
+			return n.Kind != Source && (n.hasFQN(value, n.FQN) || n.hasFQN(value, rest(n.FQN)))
+		}, nil
 	case "tag":
 		return func(n *Node) bool { return slices.ContainsFunc(n.Tags, is) }, nil
 	case "source":

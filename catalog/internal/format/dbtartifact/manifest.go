@@ -35,7 +35,10 @@ func ReadManifest(path string) (*dbt.Manifest, error) {
 					DependsOn dependsOn `json:"depends_on"`
 				}
 				_, err := decode(in, &raw)
-				m.Macros[id] = dbt.Macro{Checksum: sha256.Sum256([]byte(raw.SQL)), Calls: raw.DependsOn.Macros}
+				m.Macros[id] = dbt.Macro{
+					Checksum: sha256.Sum256([]byte(raw.SQL)), Calls: raw.DependsOn.Macros,
+					ListsColumns: strings.Contains(raw.SQL, "get_columns_in_relation"),
+				}
 				return err
 			})
 		}

@@ -29,13 +29,15 @@ type node struct {
 	Alias        string   `json:"alias"`
 	RelationName string   `json:"relation_name"`
 
-	Columns     columns      `json:"columns"`
-	Constraints []constraint `json:"constraints"`
-	Config      config       `json:"config"`
-	Language    string       `json:"language"`
-	Code        string       `json:"compiled_code"`
-	CodeUntilV6 string       `json:"compiled_sql"`
-	DependsOn   dependsOn    `json:"depends_on"`
+	Columns         columns      `json:"columns"`
+	Constraints     []constraint `json:"constraints"`
+	Config          config       `json:"config"`
+	Language        string       `json:"language"`
+	Template        string       `json:"raw_code"`
+	TemplateUntilV6 string       `json:"raw_sql"`
+	Code            string       `json:"compiled_code"`
+	CodeUntilV6     string       `json:"compiled_sql"`
+	DependsOn       dependsOn    `json:"depends_on"`
 
 	Checksum         checksum       `json:"checksum"`
 	Contract         checksum       `json:"contract"`
@@ -87,6 +89,8 @@ type (
 	}
 	config struct {
 		Materialized string   `json:"materialized"`
+		Database     string   `json:"database"`
+		Schema       string   `json:"schema"`
 		UniqueKey    any      `json:"unique_key"`
 		Where        string   `json:"where"`
 		External     any      `json:"external_location"`
@@ -132,6 +136,7 @@ func (raw *node) convert(id, fault string) *dbt.Node {
 		File: filePath(raw.File), YAMLFile: filePath(raw.PatchPath),
 		Database: raw.Database, Schema: raw.Schema, Identifier: cmp.Or(raw.Identifier, raw.Alias, raw.Name),
 		RelationName: raw.RelationName, Materialized: c.Materialized,
+		CustomDatabase: c.Database, CustomSchema: c.Schema, Template: cmp.Or(raw.Template, raw.TemplateUntilV6),
 		ContractEnforced: c.Contract.Enforced, UniqueKey: texts(c.UniqueKey),
 		Settings: strings.Join(texts([]any{c.UniqueKey, c.PreHook, c.PostHook, c.UpdatedAt, c.CheckCols, c.Indexes,
 			c.PartitionBy, c.ClusterBy, c.OrderBy, c.Sort, c.Dist, c.EventTime, c.Predicates, c.MergeUpdate}), "\n"),
