@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"driftline/model/compare"
+	"driftline/ui/internal/output/plain"
 )
 
 // ruleMembers lists every field of a rule in Veridelta's order, with nil for those unset.
@@ -31,7 +32,7 @@ func ruleMembers(r compare.Rule) Members[any] {
 	for _, name := range r.ColumnNames {
 		names = append(names, name)
 	}
-	return Members[any]{
+	members := Members[any]{
 		{"column_names", names}, {"pattern", text(r.Pattern)},
 		{"absolute_tolerance", number(r.AbsoluteTolerance)}, {"relative_tolerance", number(r.RelativeTolerance)},
 		{"max_levenshtein_distance", pointee(r.MaxLevenshteinDistance)}, {"min_jaro_winkler_similarity",
@@ -44,6 +45,10 @@ func ruleMembers(r compare.Rule) Members[any] {
 		{"cast_to", text(string(r.CastTo))},
 		{"ignore", r.Ignore}, {"rename_to", text(r.RenameTo)},
 	}
+	if r.AssumeTimezone != "" { // Veridelta's documents have no such key
+		members = append(members, Member[any]{"assume_timezone", r.AssumeTimezone})
+	}
+	return members
 }
 
 // setMembers lists only the fields that a rule sets.
@@ -142,7 +147,7 @@ func flowYAML(value any) string {
 		if bareWord.MatchString(value) && !reservedWord.MatchString(value) {
 			return value
 		}
-		return strconv.Quote(value)
+		return plain.Escape(strconv.Quote(value)) // Go leaves some invisible characters as they are
 	case []any:
 		for _, item := range value {
 			items = append(items, flowYAML(item))

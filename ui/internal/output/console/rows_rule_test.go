@@ -17,13 +17,14 @@ import (
 func TestARulesYAMLLoadsAsTheSameRule(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "veridelta.yaml")
 	awkward := []string{
-		"NO", "010", "1e3", "~", "<<", "", " a", "a: b", "2031-01-05", "\x1b\u202e\u0085", strings.Repeat("long ", 300),
+		"NO", "010", "1e3", "~", "<<", "", " a", "a: b", "2031-01-05", "\x1b\u202e\u0085", "\u034f", "##[x]",
+		strings.Repeat("long ", 300),
 	}
 	text := rapid.OneOf(rapid.String(), rapid.SampledFrom(awkward))
 	rapid.Check(t, func(t *rapid.T) {
 		rule := compare.Rule{
 			ColumnNames: []string{text.Draw(t, "name")}, DatetimeFormat: text.Draw(t, "format"),
-			CaseInsensitive: new(false), PadZeros: new(0),
+			CaseInsensitive: new(false), PadZeros: new(0), AssumeTimezone: "Europe/Oslo",
 			AbsoluteTolerance: new(rapid.Float64Range(0, 1e300).Draw(t, "tolerance")), WhitespaceMode: compare.TrimBoth,
 			NullValues: []any{text.Draw(t, "sentinel"), int64(-1), -9.0, true},
 			ValueMap:   []compare.Replacement{{From: text.Draw(t, "from"), To: text.Draw(t, "to")}},
