@@ -39,6 +39,10 @@ type Traits struct {
 	CanPushDown bool
 	// CanDigest is whether the server can sum up a table's rows, so that equal ranges need not be read.
 	CanDigest bool
+	// NameQuote encloses a column's name in a server's SQL. An engine that runs on this machine has none.
+	NameQuote string
+	// HasBackslashEscapes is whether a backslash in quoted text escapes the next character.
+	HasBackslashEscapes bool
 }
 
 var engineTraits = map[Engine]Traits{
@@ -56,14 +60,30 @@ var engineTraits = map[Engine]Traits{
 		Schemes:     []string{"postgresql", "postgres"},
 		CanPushDown: true,
 		CanDigest:   true,
+		NameQuote:   `"`,
 	},
-	Redshift:   {BlockType: "database", Schemes: []string{"redshift"}, CanPushDown: true},
-	MySQL:      {BlockType: "database", Schemes: []string{"mysql", "mariadb"}, CanDigest: true},
-	ClickHouse: {BlockType: "database", Schemes: []string{"clickhouse"}},
-	Trino:      {BlockType: "database", Schemes: []string{"trino"}, CanPushDown: true},
-	Snowflake:  {BlockType: "snowflake", IsWarehouse: true, CanPushDown: true},
-	Databricks: {BlockType: "databricks", IsWarehouse: true, CanPushDown: true},
-	BigQuery:   {BlockType: "bigquery", IsWarehouse: true, CanPushDown: true},
+	Redshift: {
+		BlockType: "database", Schemes: []string{"redshift"}, CanPushDown: true,
+		NameQuote: `"`, HasBackslashEscapes: true,
+	},
+	MySQL: {
+		BlockType: "database", Schemes: []string{"mysql", "mariadb"}, CanDigest: true,
+		NameQuote: "`", HasBackslashEscapes: true,
+	},
+	ClickHouse: {BlockType: "database", Schemes: []string{"clickhouse"}, NameQuote: "`", HasBackslashEscapes: true},
+	Trino:      {BlockType: "database", Schemes: []string{"trino"}, CanPushDown: true, NameQuote: `"`},
+	Snowflake: {
+		BlockType: "snowflake", IsWarehouse: true, CanPushDown: true,
+		NameQuote: `"`, HasBackslashEscapes: true,
+	},
+	Databricks: {
+		BlockType: "databricks", IsWarehouse: true, CanPushDown: true,
+		NameQuote: "`", HasBackslashEscapes: true,
+	},
+	BigQuery: {
+		BlockType: "bigquery", IsWarehouse: true, CanPushDown: true,
+		NameQuote: "`", HasBackslashEscapes: true,
+	},
 }
 
 // Traits returns the traits of e, whose lists must not be changed. An engine with no driver has none.

@@ -105,8 +105,8 @@ func (s Source) MarshalJSON() ([]byte, error) { return json.Marshal(s.String()) 
 // Key is equal for sources that read the same data in the same way. It holds
 // secrets: never show or store it.
 func (s Source) Key() string {
-	return fmt.Sprintf("%s %q %q %q %s %#v", s.Connection.Key(), []string(s.Table), s.Query, s.Paths, s.Format,
-		s.Options)
+	return fmt.Sprintf("%s %q %q %q %s %#v %q", s.Connection.Key(), []string(s.Table), s.Query, s.Paths, s.Format,
+		s.Options, s.Where)
 }
 
 // Redact replaces the secrets of s in text, those in its URLs included.

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"time"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -66,4 +67,10 @@ func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
 // at the same time.
 func (c *Comparison) Accept(ctx context.Context, baseline compare.Baseline) error {
 	return c.rows.Accept(ctx, baseline)
+}
+
+// Settle reads the differing keys again until they agree or the time is up, so that rows which a replica
+// had yet to receive are not reported. Call it before [Comparison.Accept]. No other method may run at the same time.
+func (c *Comparison) Settle(ctx context.Context, wait time.Duration) error {
+	return c.rows.Settle(ctx, wait)
 }

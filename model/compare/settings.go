@@ -9,6 +9,8 @@ import "driftline/model"
 type Config struct {
 	Source, Target model.Source
 	Settings
+	// OnlyKeys, if it is not nil, compares only the rows with these values of PrimaryKeys, as [Row.Key] gives them.
+	OnlyKeys [][]Value
 }
 
 // Settings say how rows pair and when values match. Start from
@@ -40,6 +42,9 @@ type Settings struct {
 	CompareStructure bool
 	// Strict also fails a comparison whose target lost some of the source's structure.
 	Strict bool
+	// CountForgiven counts the cells that each rule forgave even where that costs a second join:
+	// past a million rows, and under pushdown.
+	CountForgiven bool
 
 	// Each of these fills in for a column whose rule leaves the field unset.
 	DefaultAbsoluteTolerance float64
@@ -85,6 +90,7 @@ func DiffSettings(primaryKeys ...string) Settings {
 	settings.LooseNames = true
 	settings.MatchByMeaning = true
 	settings.CompareStructure = true
+	settings.CountForgiven = true
 	settings.LooseFiles = true
 	settings.OutputAsRead = true
 	return settings

@@ -49,6 +49,8 @@ type Summary struct {
 	// Strict is that of the settings.
 	Strict bool `json:"strict,omitempty"`
 
+	// OnlyKeys counts the keys of [Config.OnlyKeys], if the comparison was of those alone.
+	OnlyKeys int64 `json:"only_keys,omitempty"`
 	// Filters, Forgiven and Pairings say what a match does not prove.
 	Filters  []Filter   `json:"filters,omitempty"`
 	Forgiven []Forgiven `json:"forgiven,omitempty"`

@@ -15,7 +15,7 @@ import (
 func (s Settings) Validate() error {
 	var faults []FieldFault
 	root := checker{faults: &faults}
-	root.require(len(s.PrimaryKeys) > 0, "primary_keys", "name at least one column")
+	root.require(len(s.PrimaryKeys) > 0 || s.AnyKeys, "primary_keys", "name at least one column")
 	listed := map[string]bool{}
 	for _, key := range s.normalized().PrimaryKeys {
 		root.require(!listed[key], "primary_keys", fmt.Sprintf("%q is listed twice", key))

@@ -40,10 +40,13 @@ func (c *Comparison) eachDifference(ctx context.Context, stored rowsql.Stored, v
 	var id int64
 	var kind int
 	var listed string
-	parts := make([]sql.NullString, len(c.plan.Keys))
+	parts := make([]sql.NullString, len(c.identityNames()))
 	fields := append([]any{&id, &kind, &listed}, workspace.Pointers(parts)...)
 	return c.Engine.Each(ctx, stored.Pins(c.Dialect, mismatched), fields, func() {
-		row := difference{id: id, kind: rowsql.Kinds[kind], key: workspace.KeyOf(stored.Layout, parts)}
+		row := difference{id: id, kind: rowsql.Kinds[kind]}
+		for i, part := range parts {
+			row.key = append(row.key, workspace.ValueOf(part, c.identityType(i)))
+		}
 		for cell := range strings.FieldsSeq(listed) {
 			position, digest, _ := strings.Cut(cell, ":")
 			n, _ := strconv.Atoi(position)
@@ -58,7 +61,7 @@ func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
 	if c.summary.Pushdown {
 		return compare.Baseline{}, needsValues("a baseline is saved from")
 	}
-	baseline := compare.Baseline{PrimaryKeys: c.summary.Keys}
+	baseline := compare.Baseline{PrimaryKeys: c.identityNames()}
 	err := c.eachDifference(ctx, c.stored, func(row difference) {
 		switch row.kind {
 		case compare.Added:

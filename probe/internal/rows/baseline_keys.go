@@ -3,13 +3,8 @@ package rows
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
-	"driftline/model"
 	"driftline/model/compare"
 )
 
@@ -23,19 +18,19 @@ type acceptance struct {
 
 func (c *Comparison) newAcceptance(baseline compare.Baseline) (*acceptance, error) {
 	a := &acceptance{Comparison: c, entries: map[string][]compare.AcceptedChange{}}
-	if !slices.Equal(baseline.PrimaryKeys, c.summary.Keys) {
+	if !slices.Equal(baseline.PrimaryKeys, c.identityNames()) {
 		return a, &compare.ConfigError{
 			Message: fmt.Sprintf("the baseline names rows by %q, and this comparison's primary keys are %q; "+
-				"save it anew", baseline.PrimaryKeys, c.summary.Keys),
+				"save it anew", baseline.PrimaryKeys, c.identityNames()),
 		}
 	}
 	var err error
 	add := func(kind compare.RowKind, entry compare.AcceptedChange) {
-		if len(entry.Key) != len(c.plan.Keys) {
+		if len(entry.Key) != len(c.identityNames()) {
 			err = &compare.ConfigError{Message: "a key in the baseline does not have one value for each primary key"}
 			return
 		}
-		id := a.identify(kind, entry.Key)
+		id := a.entryID(kind, entry.Key)
 		a.entries[id] = append(a.entries[id], entry)
 	}
 	for _, key := range baseline.Added {
@@ -52,16 +47,22 @@ func (c *Comparison) newAcceptance(baseline compare.Baseline) (*acceptance, erro
 
 // of returns the differing columns of a row that are accepted, and counts those that are listed with another digest.
 func (a *acceptance) of(row difference) (columns []int, pinnedOtherwise int64, isListed bool) {
-	id := a.identify(row.kind, row.key)
-	entries, isListed := a.entries[id]
+	id := a.entryID(row.kind, row.key)
+	entries := a.entries[id]
+	isListed = len(entries) > 0
+	if isListed && row.kind != compare.Changed { // an entry accepts one copy of a row
+		a.entries[id] = entries[1:]
+	}
+	pinned := row.cells
+	if a.fetched != nil { // the row's own cells hold no values
+		pinned = a.fetched[id]
+	}
 	for _, cell := range row.cells {
 		name := a.plan.Compared[cell.column].Name
 		lists := func(entry compare.AcceptedChange) bool { return slices.Contains(entry.Columns, name) }
 		accepts := func(entry compare.AcceptedChange) bool {
 			digest, isPinned := entry.Digests[name]
-			return lists(entry) &&
-				(!isPinned || digest == cell.digest ||
-					slices.Contains(a.fetched[id], differingCell{cell.column, digest}))
+			return lists(entry) && (!isPinned || slices.Contains(pinned, differingCell{cell.column, digest}))
 		}
 		if slices.ContainsFunc(entries, accepts) {
 			columns = append(columns, cell.column)
@@ -72,51 +73,15 @@ func (a *acceptance) of(row difference) (columns []int, pinnedOtherwise int64, i
 	return columns, pinnedOtherwise, isListed
 }
 
-func (a *acceptance) identify(kind compare.RowKind, key []compare.Value) string {
-	id := []byte(kind)
-	for i, value := range key {
-		id = append(id, ',')
-		if !value.Null {
-			id = strconv.AppendQuote(id, canonical(value.Text, a.stored.Key(i).Type))
-		}
-	}
-	return string(id)
-}
-
-// canonical gives one text for all the ways in which a value of a type may be
-// written, as by Veridelta or by hand. Nothing is rounded, so no two values share one.
-func canonical(text string, t model.Type) string {
-	const longestNumber = 400 // with its exponent, which big.Rat would spell out
-	switch kind := t.Kind; {
-	case kind.IsFloat():
-		bits := map[bool]int{true: 64, false: 32}[kind == model.Float64]
-		if number, err := strconv.ParseFloat(text, bits); err == nil {
-			return strconv.FormatFloat(number+0, 'g', -1, bits)
-		}
-	case kind.IsNumeric():
-		if _, err := strconv.ParseFloat(text, 64); err == nil && len(text) < longestNumber &&
-			!strings.ContainsAny(text, "xX_") {
-			if number, ok := new(big.Rat).SetString(text); ok {
-				return number.RatString()
-			}
-		}
-	case kind == model.Date, kind == model.Timestamp, kind == model.Time:
-		for _, layout := range []string{
-			"2006-01-02T15:04:05Z07:00", "2006-01-02T15:04:05", time.DateOnly, time.TimeOnly,
-		} {
-			if instant, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
-				return instant.UTC().Format(time.RFC3339Nano)
-			}
-		}
-	}
-	return text
+func (a *acceptance) entryID(kind compare.RowKind, key []compare.Value) string {
+	return string(kind) + a.identify(key)
 }
 
 // fetchPinned gets the values of the rows that the baseline pins, if the table of differences lacks them.
 // They go into hashes, and into no output.
 func (a *acceptance) fetchPinned(ctx context.Context) error {
 	pinned, err := a.site.fetchCells(ctx, a.Comparison, func(row difference) bool {
-		return slices.ContainsFunc(a.entries[a.identify(row.kind, row.key)], func(entry compare.AcceptedChange) bool {
+		return slices.ContainsFunc(a.entries[a.entryID(row.kind, row.key)], func(entry compare.AcceptedChange) bool {
 			return len(entry.Digests) > 0
 		})
 	})
@@ -124,5 +89,5 @@ func (a *acceptance) fetchPinned(ctx context.Context) error {
 		return err
 	}
 	a.fetched = map[string][]differingCell{}
-	return a.eachDifference(ctx, *pinned, func(row difference) { a.fetched[a.identify(row.kind, row.key)] = row.cells })
+	return a.eachDifference(ctx, *pinned, func(row difference) { a.fetched[a.entryID(row.kind, row.key)] = row.cells })
 }

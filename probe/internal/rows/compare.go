@@ -31,21 +31,51 @@ type Options struct {
 
 // A Comparison is a finished comparison, which keeps its differing rows until it is closed.
 type Comparison struct {
+	config  compare.Config
+	summary compare.Summary
+	outcome
+	mu sync.Mutex
+}
+
+// An outcome is the differing rows of one reading of the sides, and how they were found.
+type outcome struct {
 	*sides
 	site     site
-	settings compare.Settings
+	settings compare.Settings // with the key that was chosen
 	plan     compare.Plan
 	query    *rowsql.Query
-	summary  compare.Summary
-	stored   rowsql.Stored
-
-	mu    sync.Mutex
-	index *rowIndex // of the last filter
+	// cancels is whether rows paired as in [rowsql.Query.Cancelling].
+	cancels bool
+	stored  rowsql.Stored
+	index   *rowIndex // of the last filter
 }
 
 // Compare compares the rows of two sources. The caller must close the result.
 func Compare(ctx context.Context, config compare.Config, opts Options) (*Comparison, error) {
-	return compareAt(ctx, config, opts, func(s *sides) (site, error) { return openSite(ctx, s, config, false) })
+	filters, err := filtersOf(config)
+	if err != nil {
+		return nil, err
+	}
+	var c *Comparison
+	if config.OnlyKeys == nil {
+		c, err = compareAll(ctx, config, opts)
+	} else {
+		c, err = compareOnlyKeys(ctx, config, opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if filters != nil && config.OnlyKeys == nil && c.summary.SourceRows+c.summary.TargetRows == 0 {
+		_ = c.Close()
+		return nil, errNothingLeft
+	}
+	c.config = config
+	c.summary.Filters = filters
+	return c, nil
+}
+
+func compareAll(ctx context.Context, config compare.Config, opts Options) (*Comparison, error) {
+	return compareAt(ctx, &config, opts, func(s *sides) (site, error) { return openSite(ctx, s, &config, false) })
 }
 
 // CompareReaders is Compare for rows that no driver reads.
@@ -53,21 +83,26 @@ func CompareReaders(
 	ctx context.Context, settings compare.Settings, source, target Reader, opts Options,
 ) (*Comparison, error) {
 	readers := map[compare.Side]Reader{compare.Source: source, compare.Target: target}
-	return compareAt(ctx, compare.Config{Settings: settings}, opts, func(s *sides) (site, error) {
+	config := compare.Config{Settings: settings}
+	return compareAt(ctx, &config, opts, func(s *sides) (site, error) {
 		read := func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
 			return readers[name](ctx, s.Engine, progress)
 		}
-		return newLocal(s), s.load(ctx, read)
+		if err := s.load(ctx, read); err != nil {
+			return nil, err
+		}
+		here := newLocal(s)
+		return here, s.chooseKey(ctx, here, &config.Settings, false)
 	})
 }
 
 func compareAt(
-	ctx context.Context, config compare.Config, opts Options, open func(*sides) (site, error),
+	ctx context.Context, config *compare.Config, opts Options, open func(*sides) (site, error),
 ) (*Comparison, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s, err := openSides(ctx, config, opts)
+	s, err := openSides(ctx, *config, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -93,14 +128,10 @@ func prepare(s *sides, at site, settings compare.Settings) (*Comparison, error) 
 	if err != nil {
 		return nil, err
 	}
+	stored := rowsql.Stored{Layout: rowsql.NewLayout(plan), Table: s.Engine.NewName("differences")}
 	return &Comparison{
-		sides:    s,
-		site:     at,
-		settings: settings,
-		plan:     plan,
-		query:    query,
-		summary:  newSummary(plan, settings.Threshold),
-		stored:   rowsql.Stored{Layout: rowsql.NewLayout(plan), Table: s.Engine.NewName("differences")},
+		summary: newSummary(plan, settings.Threshold),
+		outcome: outcome{sides: s, site: at, settings: settings, plan: plan, query: query, stored: stored},
 	}, nil
 }
 
@@ -116,6 +147,7 @@ func run(ctx context.Context, s *sides, at site, settings compare.Settings) (*Co
 		}
 	}
 	c.compareStructures(ctx)
+	c.summary.KeyChoice = s.keyChoice
 	if err := c.settleNotations(ctx); err != nil {
 		return nil, err
 	}
@@ -123,7 +155,10 @@ func run(ctx context.Context, s *sides, at site, settings compare.Settings) (*Co
 		return nil, err
 	}
 	c.warnOfLosses()
-	return c, c.warnOfLossyKeys(ctx)
+	if err := c.warnOfLossyKeys(ctx); err != nil {
+		return nil, err
+	}
+	return c, c.countForgiven(ctx)
 }
 
 // Summary returns the counts and the verdict.

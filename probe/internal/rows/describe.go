@@ -12,12 +12,15 @@ func Describe(ctx context.Context, config compare.Config, opts Options) (compare
 	if err := config.Validate(); err != nil {
 		return compare.Execution{}, err
 	}
+	if _, err := filtersOf(config); err != nil {
+		return compare.Execution{}, err
+	}
 	s, err := openSides(ctx, config, opts)
 	if err != nil {
 		return compare.Execution{}, err
 	}
 	defer s.close()
-	at, err := openSite(ctx, s, config, true)
+	at, err := openSite(ctx, s, &config, true)
 	if err != nil {
 		return compare.Execution{}, s.failure(ctx, err)
 	}
@@ -25,7 +28,10 @@ func Describe(ctx context.Context, config compare.Config, opts Options) (compare
 	if err != nil {
 		return compare.Execution{}, err
 	}
-	execution := at.describe(c)
+	execution, err := at.describe(c)
+	if err != nil {
+		return execution, err
+	}
 	execution.Plan = c.plan
 	for i, statement := range execution.Statements {
 		execution.Statements[i].SQL = s.redact(statement.SQL)
@@ -41,13 +47,19 @@ func (s *script) add(purpose, sql string) {
 }
 
 // addChecks adds the checks of both sides' values, and of the keys of the sides that may repeat one.
-func (s *script) addChecks(query *rowsql.Query, mayRepeat ...compare.Side) {
+func (s *script) addChecks(c *Comparison, mayRepeat ...compare.Side) {
 	for _, name := range rowsql.BothSides {
-		if guards, sql := query.Guards(name); len(guards) > 0 {
+		if guards, sql := c.query.Guards(name); len(guards) > 0 {
 			s.add("count the values of the "+string(name)+" that a rule cannot convert", sql)
 		}
 	}
 	for _, name := range mayRepeat {
-		s.add("count the rows of the "+string(name)+" that share a key", query.CountRepeats(name))
+		switch {
+		case len(c.plan.Keys) == 0:
+		case c.settings.AnyKeys:
+			s.add("count the keys of the "+string(name)+" that repeat or hold NULL", c.query.KeyFaults(name))
+		default:
+			s.add("count the rows of the "+string(name)+" that share a key", c.query.CountRepeats(name))
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
@@ -19,7 +20,7 @@ import (
 // only the rows that the digests do not prove equal.
 type digests struct {
 	*local
-	queries [2]*digest.Query
+	tables digest.Pair
 	// proven counts the matching pairs that were left on the servers.
 	proven int64
 	// note is empty if no row was fetched, so that a migration's matching tables stay quiet.
@@ -27,7 +28,8 @@ type digests struct {
 }
 
 // openDigests gives a local site with every row, wherever digests would not give the same result.
-func openDigests(ctx context.Context, s *sides, settings compare.Settings, schemaOnly bool) (site, error) {
+// The digests need the key, so it is chosen here if it is to be inferred.
+func openDigests(ctx context.Context, s *sides, settings *compare.Settings, schemaOnly bool) (site, error) {
 	s.Begin("reading")
 	var conns [2]driver.Digester
 	err := s.onBoth(ctx, func(ctx context.Context, i int, side *side) error {
@@ -41,14 +43,25 @@ func openDigests(ctx context.Context, s *sides, settings compare.Settings, schem
 	if err != nil {
 		return nil, err
 	}
+	if settings.InferKeys {
+		s.readStructures(ctx) // while no snapshot holds the connections
+	}
 	d := &digests{local: newLocal(s)}
-	why := d.fetchDiffering(ctx, conns, settings, schemaOnly)
+	why := d.inSnapshots(ctx, conns, func() error {
+		if err := d.chooseKey(ctx, d, settings, schemaOnly); err != nil {
+			return err
+		}
+		if err := d.compileDigests(*settings); err != nil || schemaOnly {
+			return err
+		}
+		return d.fetchDiffering(ctx)
+	})
 	if _, isFault := errors.AsType[*compare.ConnectorError](why); why == nil || isFault || ctx.Err() != nil {
 		return d, why
 	}
 	d.whyNoDigests = s.redact(fmt.Sprintf("every row is read, without digests, because %v", why))
 	s.Log.InfoContext(ctx, d.whyNoDigests)
-	return d.local, d.readAgain(ctx, settings, schemaOnly)
+	return d.local, d.readAgain(ctx, *settings, schemaOnly)
 }
 
 func (d *digests) readAgain(ctx context.Context, settings compare.Settings, schemaOnly bool) error {
@@ -57,12 +70,10 @@ func (d *digests) readAgain(ctx context.Context, settings compare.Settings, sche
 	return d.readAll(ctx, settings, schemaOnly)
 }
 
-// fetchDiffering works inside one snapshot of each table. Any error but a
-// [*compare.ConnectorError] says why digests will not do.
-func (d *digests) fetchDiffering(
-	ctx context.Context, conns [2]driver.Digester, settings compare.Settings, schemaOnly bool,
-) error {
-	var snapshots [2]digest.Snapshot
+// inSnapshots does work inside one snapshot of each table, once their columns are known.
+// Any error but a [*compare.ConnectorError] says why digests will not do.
+func (d *digests) inSnapshots(ctx context.Context, conns [2]driver.Digester, work func() error) error {
+	snapshots := &d.tables.Snapshots
 	defer func() {
 		for _, snapshot := range snapshots {
 			if snapshot != nil {
@@ -79,62 +90,84 @@ func (d *digests) fetchDiffering(
 	if err != nil {
 		return err
 	}
-	if d.queries, err = d.compileDigests(settings, snapshots); err != nil || schemaOnly {
+	return work()
+}
+
+func (d *digests) compileDigests(settings compare.Settings) error {
+	c, err := prepare(d.sides, d, settings)
+	if err != nil { // not final, since a value may yet change a column's type
 		return err
 	}
+	for _, name := range rowsql.BothSides {
+		if guards, _ := c.query.Guards(name); len(guards) > 0 {
+			return fmt.Errorf("%s must check every value of the column %q", guards[0].Step.Op, guards[0].Column.Name)
+		}
+	}
+	d.tables.Queries, err = d.digestsOf(c.plan)
+	return err
+}
 
-	d.Begin("digesting")
-	var sums [2]*digest.Sums
-	err = d.onBoth(ctx, func(ctx context.Context, i int, _ *side) (err error) {
-		defer d.Timed(ctx, "digesting the "+string(rowsql.BothSides[i]))()
-		sums[i], err = d.queries[i].Read(ctx, snapshots[i])
-		return err
-	})
+func (d *digests) digestsOf(plan compare.Plan) ([2]*digest.Query, error) {
+	return digest.Compile(plan, [2]digest.Table{d.tables.Snapshots[0].Table(), d.tables.Snapshots[1].Table()})
+}
+
+// countDistinct asks the server, since no row is here yet.
+func (d *digests) countDistinct(
+	ctx context.Context, c *Comparison, name compare.Side, compared []int, limit int64,
+) ([]int64, error) {
+	defer d.Timed(ctx, "trying keys")()
+	queries, err := d.digestsOf(c.plan)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.Index(rowsql.BothSides[:], name)
+	return queries[i].CountDistinct(ctx, d.tables.Snapshots[i], compared, limit)
+}
+
+// mostToFetch is the share of the rows past which it is quicker to read them all.
+const mostToFetch = 0.5
+
+func (d *digests) fetchDiffering(ctx context.Context) error {
+	split, err := d.findDiffering(ctx)
 	if err != nil {
 		return err
 	}
-	split := digest.Compare(sums[0], sums[1])
-	differing := fmt.Sprintf("%s of %s buckets",
-		humanize.Comma(int64(len(split.Fetch))), humanize.Comma(int64(len(split.Fetch)+split.Proven)))
-	if len(split.Fetch) > split.Proven {
+	differing := fmt.Sprintf("%s of %s buckets", humanize.Comma(int64(split.Differing)), humanize.Comma(int64(split.Used)))
+	if split.FetchedShare() > mostToFetch {
 		return fmt.Errorf("%s differ", differing)
 	}
+	d.proven = split.Pairs
+	note := fmt.Sprintf("digests proved %s rows equal on the servers; %s, in %s, had to be fetched",
+		humanize.Comma(split.Pairs), humanize.Comma(max(split.Rows[0], split.Rows[1])), differing)
+	d.Log.InfoContext(ctx, note)
+	if split.Differing == 0 {
+		return nil
+	}
+	d.note = note
 	d.Begin("reading")
-	err = d.onBoth(ctx, func(ctx context.Context, i int, side *side) (err error) {
-		defer d.Timed(ctx, "fetching the "+string(rowsql.BothSides[i])+"'s buckets")()
-		side.Relation, err = snapshots[i].Load(ctx, d.Engine, d.queries[i].Within(split.Fetch))
+	return d.onBoth(ctx, func(ctx context.Context, i int, side *side) (err error) {
+		defer d.Timed(ctx, "fetching rows of the "+string(rowsql.BothSides[i]))()
+		side.Relation, err = d.tables.Snapshots[i].Load(ctx, d.Engine, d.tables.Queries[i].Within(split))
 		if err == nil && side.Rows != split.Rows[i] {
 			err = fmt.Errorf("%s changed between two reads", d.label(rowsql.BothSides[i]))
 		}
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	d.proven = split.Pairs
-	note := fmt.Sprintf("digests proved %s rows equal on the servers; %s had to be fetched",
-		humanize.Comma(split.Pairs), differing)
-	d.Log.InfoContext(ctx, note)
-	if len(split.Fetch) > 0 {
-		d.note = note
-	}
-	return nil
 }
 
-func (d *digests) compileDigests(
-	settings compare.Settings, snapshots [2]digest.Snapshot,
-) (queries [2]*digest.Query, _ error) {
-	c, err := prepare(d.sides, d, settings)
-	if err != nil { // not final, since a value may yet change a column's type
-		return queries, err
+func (d *digests) findDiffering(ctx context.Context) (digest.Split, error) {
+	d.Begin("digesting")
+	var sums [2]*digest.Sums
+	err := d.onBoth(ctx, func(ctx context.Context, i int, _ *side) (err error) {
+		defer d.Timed(ctx, "digesting the "+string(rowsql.BothSides[i]))()
+		sums[i], err = d.tables.Queries[i].Read(ctx, d.tables.Snapshots[i])
+		return err
+	})
+	if err != nil {
+		return digest.Split{}, err
 	}
-	for _, name := range rowsql.BothSides {
-		if guards, _ := c.query.Guards(name); len(guards) > 0 {
-			return queries, fmt.Errorf("%s must check every value of the column %q",
-				guards[0].Step.Op, guards[0].Column.Name)
-		}
-	}
-	return digest.Compile(c.plan, [2]digest.Table{snapshots[0].Table(), snapshots[1].Table()})
+	defer d.Timed(ctx, "narrowing down")()
+	return d.tables.Narrow(ctx, digest.Compare(sums[0], sums[1]))
 }
 
 // onBoth works on the two sides at once, until either fails. A fault that a
@@ -162,6 +195,27 @@ func (d *digests) run(ctx context.Context, c *Comparison) error {
 	return d.local.run(ctx, c)
 }
 
+// canCountForgiven needs the rows that a rule's steps made equal on the servers. It fetches them only if they are few.
+func (d *digests) canCountForgiven(ctx context.Context, c *Comparison) (bool, error) {
+	const fewRows = 100_000
+	hasSteps := slices.ContainsFunc(c.plan.Compared, func(column compare.Column) bool {
+		return slices.ContainsFunc(slices.Concat(column.Source.Steps, column.Target.Steps),
+			func(step compare.Step) bool { return step.Op.IsRule() })
+	})
+	if hasSteps && d.proven > fewRows {
+		return false, nil
+	}
+	if hasSteps {
+		if err := d.fetchAllRows(ctx, c); err != nil {
+			return false, err
+		}
+	}
+	return d.local.canCountForgiven(ctx, c)
+}
+
+var errColumnsChanged = compare.ConnectorErrorf("the tables' columns have changed since they were compared; " +
+	"compare them again")
+
 // fetchAllRows fetches the rows that were left on the servers after all.
 func (d *digests) fetchAllRows(ctx context.Context, c *Comparison) error {
 	if d.proven == 0 {
@@ -171,23 +225,24 @@ func (d *digests) fetchAllRows(ctx context.Context, c *Comparison) error {
 		return err
 	}
 	if plan, err := d.resolve(c.settings); err != nil || !reflect.DeepEqual(plan, c.plan) {
-		return compare.ConnectorErrorf("the tables' columns have changed since they were compared; compare them again")
+		return errColumnsChanged
 	}
 	d.proven = 0
 	return nil
 }
 
-func (d *digests) describe(c *Comparison) compare.Execution {
+func (d *digests) describe(c *Comparison) (compare.Execution, error) {
+	here, err := d.local.describe(c)
 	var statements script
 	for i, name := range rowsql.BothSides {
-		statements.add("digest the "+string(name)+", on its server", d.queries[i].Sums())
-		if repeats := d.queries[i].Repeats(); repeats != "" {
+		statements.add("digest the "+string(name)+", on its server", d.tables.Queries[i].Sums())
+		if repeats := d.tables.Queries[i].Repeats(); repeats != "" {
 			statements.add("find the buckets of the "+string(name)+" that repeat a key, on its server", repeats)
 		}
 	}
 	return compare.Execution{
 		Place:      "on both servers, then here for the buckets that differ",
 		Reason:     "the tables are on two servers that can digest them, and --no-digest is not set",
-		Statements: append(statements, d.local.describe(c).Statements...),
-	}
+		Statements: append(statements, here.Statements...),
+	}, err
 }

@@ -3,8 +3,6 @@ package rows
 import (
 	"context"
 	"database/sql"
-	"fmt"
-	"strings"
 
 	"driftline/model/compare"
 	"driftline/probe/internal/rows/rowsql"
@@ -79,9 +77,14 @@ func (l *local) countRows(ctx context.Context) error {
 
 // findDifferences checks the sides, and stores the rows that differ.
 func (l *local) findDifferences(ctx context.Context, c *Comparison) error {
-	rest, err := l.sift(ctx, c.plan, c.query)
-	defer l.Drop(ctx, rest.tables...)
-	if err != nil {
+	rest := remainder{query: c.query, isWhole: true}
+	defer func() { l.Drop(ctx, rest.tables...) }()
+	hasKey := len(c.plan.Keys) > 0
+	sift := l.siftWholeRows
+	if hasKey {
+		sift = l.siftByKey
+	}
+	if err := sift(ctx, c.plan, &rest); err != nil {
 		return err
 	}
 	for _, name := range rowsql.BothSides {
@@ -89,43 +92,36 @@ func (l *local) findDifferences(ctx context.Context, c *Comparison) error {
 			return err
 		}
 	}
-	for _, name := range rowsql.BothSides {
-		if err := l.checkKeys(ctx, c, rest.query, name); err != nil {
-			return err
+	query, err := l.pairing(ctx, c, &rest)
+	if err != nil {
+		return err
+	}
+	return l.Exec(ctx, "comparing rows", rowsql.Create(c.stored.Table, query.Differences()))
+}
+
+// pairing returns the query that pairs the remainder's rows: by their key, or by cancelling where that will not do.
+func (l *local) pairing(ctx context.Context, c *Comparison, rest *remainder) (*rowsql.Query, error) {
+	if len(c.plan.Keys) == 0 {
+		return c.cancel(rest.query)
+	}
+	mustCancel, err := l.checkKeys(ctx, c, *rest)
+	if !mustCancel || err != nil {
+		return rest.query, err
+	}
+	if rest.isWhole {
+		if err := l.siftWholeRows(ctx, c.plan, rest); err != nil {
+			return nil, err
 		}
 	}
-	return l.Exec(ctx, "comparing rows", rowsql.Create(c.stored.Table, rest.query.Differences()))
+	return c.cancel(rest.query)
+}
+
+func (l *local) canCountForgiven(_ context.Context, c *Comparison) (bool, error) {
+	return max(l.source.Rows, l.target.Rows) <= alwaysCounted || c.settings.CountForgiven && !c.cancels, nil
 }
 
 // shownValues is how many values an error gives as examples.
 const shownValues = 3
-
-func (l *local) checkKeys(ctx context.Context, c *Comparison, query *rowsql.Query, name compare.Side) error {
-	if query == c.query { // no sieve has narrowed it, so it may be large
-		if unique, err := l.surelyUnique(ctx, query, name); unique || err != nil {
-			return err
-		}
-	}
-	repeated, err := countRepeats(ctx, l, query, name)
-	if err != nil || repeated == 0 {
-		return err
-	}
-	var examples []string
-	var times int64
-	parts := make([]sql.NullString, len(c.plan.Keys))
-	fields := append([]any{&times}, workspace.Pointers(parts)...)
-	err = l.Engine.Each(ctx, query.RepeatedKeys(name, shownValues), fields, func() {
-		var spelled []string
-		for i, key := range c.plan.Keys {
-			spelled = append(spelled, key.Name+"="+workspace.Brief(workspace.ValueOf(parts[i], key.On(name).Type)))
-		}
-		examples = append(examples, fmt.Sprintf("%s (%s)", strings.Join(spelled, " "), workspace.Counted(times, "row")))
-	})
-	if err != nil {
-		return err
-	}
-	return l.repeatError(c.plan, name, repeated, examples)
-}
 
 func (l *local) counts(ctx context.Context, purpose, query string, n int) ([]int64, error) {
 	counts := make([]int64, n)
@@ -146,11 +142,15 @@ func (l *local) guardError(
 	return l.castError(name, guard, count, examples)
 }
 
-func (l *local) describe(c *Comparison) compare.Execution {
+func (l *local) describe(c *Comparison) (compare.Execution, error) {
 	var statements script
-	statements.addChecks(c.query, rowsql.BothSides[:]...)
+	statements.addChecks(c, rowsql.BothSides[:]...)
+	query, err := c.expectedQuery()
+	if err != nil {
+		return compare.Execution{}, err
+	}
 	statements.add("find the rows that differ (of large sides, among those not proven equal by their hashes)",
-		c.query.Differences())
+		query.Differences())
 	execution := compare.Execution{Place: "here, in the embedded DuckDB", Statements: statements}
 	switch {
 	case l.pushdown != "":
@@ -163,12 +163,18 @@ func (l *local) describe(c *Comparison) compare.Execution {
 	default:
 		execution.Reason = "the sides are not two tables on one connection, so their rows are read"
 	}
-	return execution
+	return execution, nil
 }
 
 // Every row is here already, so there is nothing to fetch.
 
-func (*local) fetchKeys(context.Context, *Comparison) error    { return nil }
+func (l *local) fetchKeys(_ context.Context, c *Comparison) error {
+	if l.pushdown != "" && len(c.plan.Keys) == 0 && !c.summary.IsPerfectMatch() {
+		return errNoKeyToFetch
+	}
+	return nil
+}
+
 func (*local) fetchAllRows(context.Context, *Comparison) error { return nil }
 
 func (*local) fetchCells(context.Context, *Comparison, func(difference) bool) (*rowsql.Stored, error) {

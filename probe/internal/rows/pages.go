@@ -43,8 +43,10 @@ func (c *Comparison) Rows(
 func (c *Comparison) FirstKeys(ctx context.Context, kind compare.RowKind, limit int64) ([]compare.Row, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.site.fetchKeys(ctx, c); err != nil {
-		return nil, c.failure(ctx, err)
+	if len(c.plan.Keys) > 0 {
+		if err := c.site.fetchKeys(ctx, c); err != nil {
+			return nil, c.failure(ctx, err)
+		}
 	}
 	rows, err := c.fetch(ctx, c.stored.Lowest(max(limit, 0), rowsql.IsKind(kind)))
 	for i := range rows {

@@ -36,7 +36,11 @@ func (s *sides) attach(ctx context.Context, name compare.Side, request driver.At
 		return embedded.Relation{}, err
 	}
 	request.Source = s.on(name).origin
-	return rows.Attach(ctx, s.Engine, request)
+	relation, err := rows.Attach(ctx, s.Engine, request)
+	if err != nil {
+		return relation, err
+	}
+	return s.filterFiles(ctx, request.Source, relation)
 }
 
 // connect connects to a side, unless that is done.

@@ -19,6 +19,8 @@ type server struct {
 	conn    driver.Pushdown
 	dialect *rowsql.Server
 	tables  map[compare.Side]driver.ServerTable
+	// parts are the queries that ran: one, unless the tables are very wide.
+	parts []*rowsql.Query
 	// lacksKeys is set while the table of differences holds only the sample.
 	lacksKeys bool
 }
@@ -58,10 +60,20 @@ func (s *server) compile(plan compare.Plan) (*rowsql.Query, error) {
 }
 
 // run fills in the summary, and fetches only the sample.
-func (s *server) run(ctx context.Context, c *Comparison) error {
+func (s *server) run(ctx context.Context, c *Comparison) (err error) {
 	s.Begin("comparing")
 	c.summary.Pushdown = true
-	if err := s.check(ctx, c); err != nil {
+	if s.parts, err = c.query.Parts(); err != nil {
+		return err
+	}
+	for _, name := range rowsql.BothSides {
+		for _, part := range s.parts {
+			if err := checkValues(ctx, s, part, name); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.choosePairing(ctx, c); err != nil {
 		return err
 	}
 	if err := s.tally(ctx, c); err != nil {
@@ -71,30 +83,47 @@ func (s *server) run(ctx context.Context, c *Comparison) error {
 	c.stored.Layout = rowsql.NewLayout(asCompared(c.plan))
 	c.stored.IsSample = true
 	s.lacksKeys = !c.summary.IsPerfectMatch()
-	statement := ""
-	if limit := c.settings.PushdownSampleRows; limit > 0 && c.summary.Changed > 0 {
-		statement = c.query.Sample(limit)
+	var sample func(*rowsql.Query) string
+	hasSample := c.summary.Changed > 0 || len(c.plan.Keys) == 0 && s.lacksKeys
+	if limit := c.settings.PushdownSampleRows; limit > 0 && hasSample {
+		sample = func(part *rowsql.Query) string { return part.Sample(limit) }
 	}
-	if err := s.store(ctx, c.stored, "fetching the sample", statement); err != nil {
+	if err := s.store(ctx, c.stored, "fetching the sample", sample); err != nil {
 		return err
 	}
 	return c.findExamples(ctx)
 }
 
-// check finds what stops a run: a value that a cast cannot convert, then a repeated key.
-func (s *server) check(ctx context.Context, c *Comparison) error {
-	for _, name := range rowsql.BothSides {
-		if err := checkValues(ctx, s, c.query, name); err != nil {
+// choosePairing has the rows cancel where their key will not do. Without AnyKeys, a repeated key is an error instead.
+func (s *server) choosePairing(ctx context.Context, c *Comparison) (err error) {
+	if !c.settings.AnyKeys {
+		return s.refuseRepeats(ctx, c.plan)
+	}
+	if len(c.plan.Keys) > 0 {
+		mustCancel, err := c.findKeyFaults(ctx, s.parts[0], s.mayRepeatKeys(c.plan))
+		if !mustCancel || err != nil {
 			return err
 		}
 	}
-	for _, name := range s.mayRepeatKeys(c.plan) {
-		repeated, err := countRepeats(ctx, s, c.query, name)
+	if len(s.parts) > 1 {
+		return &compare.ConfigError{
+			Message: fmt.Sprintf("with no unique key, %s are more than %s can sort under pushdown; "+
+				"name a unique key, leave some columns out, or %s",
+				workspace.Counted(int64(len(c.plan.Compared)), "column"), s.dialect.Name, rowsql.CompareHere),
+		}
+	}
+	s.parts[0], err = c.cancel(s.parts[0])
+	return err
+}
+
+func (s *server) refuseRepeats(ctx context.Context, plan compare.Plan) error {
+	for _, name := range s.mayRepeatKeys(plan) {
+		repeated, err := countRepeats(ctx, s, s.parts[0], name)
 		if err != nil {
 			return err
 		}
 		if repeated > 0 {
-			return s.repeatError(c.plan, name, repeated, nil)
+			return s.repeatError(plan, name, repeated, nil)
 		}
 	}
 	return nil
@@ -110,41 +139,26 @@ func (s *server) mayRepeatKeys(plan compare.Plan) (names []compare.Side) {
 	return names
 }
 
-var errTablesChanged = compare.ConnectorErrorf("the tables changed while they were being compared; try again")
-
-func (s *server) tally(ctx context.Context, c *Comparison) error {
-	const totals, perColumn = 5, 3
-	summary := &c.summary
-	unsure := s.mayRepeatKeys(c.plan) != nil // a writer could repeat a key after it was checked
-	counts, err := s.counts(ctx, "comparing rows", c.query.Tally(unsure), totals+perColumn*len(c.plan.Compared))
+func (s *server) countDistinct(
+	ctx context.Context, c *Comparison, name compare.Side, compared []int, limit int64,
+) ([]int64, error) {
+	var only compare.Plan // a wide table's other columns would not fit
+	positions := make([]int, len(compared))
+	for i, n := range compared {
+		only.Compared = append(only.Compared, c.plan.Compared[n])
+		positions[i] = i
+	}
+	query, err := s.compile(only)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	joined, pairs := counts[2], counts[3]
-	summary.SourceRows, summary.TargetRows, summary.Changed = counts[0], counts[1], counts[4]
-	summary.Removed, summary.Added = summary.SourceRows-pairs, summary.TargetRows-pairs
-	if min(summary.Removed, summary.Added) < 0 || unsure && joined != pairs+summary.Removed+summary.Added {
-		return errTablesChanged
-	}
-	for i, match := range c.query.Matches() {
-		column := c.plan.Compared[i].Name
-		mismatches := counts[totals+perColumn*i]
-		lossy := counts[totals+perColumn*i+1]
-		inexact := counts[totals+perColumn*i+2]
-		if inexact > 0 {
-			return &compare.ConfigError{
-				Message: fmt.Sprintf("the column %q: %s cannot compare %s %s exactly; "+
-					"change its rule's %s, or %s",
-					column, s.dialect.Name, workspace.Counted(inexact, "pair"), match.Limit, match.Setting,
-					rowsql.CompareHere),
-			}
-		}
-		summary.Columns[i].Mismatches = mismatches
-		if lossy > 0 {
-			summary.Warnings = append(summary.Warnings, compare.Warning{Column: column, Count: lossy, Reason: match.Loss})
-		}
-	}
-	return nil
+	return s.counts(ctx, "trying keys", query.CountDistinct(name, positions, limit), 1+len(compared))
+}
+
+// canCountForgiven makes no server run a second join unasked, as a warehouse bills for it.
+func (s *server) canCountForgiven(_ context.Context, c *Comparison) (bool, error) {
+	const mostColumns = 150 // which leaves room to select each twice
+	return c.settings.CountForgiven && len(s.parts) == 1 && len(c.plan.Compared) <= mostColumns, nil
 }
 
 func (s *server) counts(ctx context.Context, purpose, query string, n int) ([]int64, error) {
@@ -175,17 +189,28 @@ func (s *server) failed(purpose string, err error) error {
 	return s.connectorErrorf("%s failed on %s: %w", purpose, s.source.origin.Connection, err)
 }
 
-func (s *server) describe(c *Comparison) compare.Execution {
-	mayRepeat := s.mayRepeatKeys(c.plan)
+func (s *server) describe(c *Comparison) (compare.Execution, error) {
+	query, err := c.expectedQuery()
+	if err != nil {
+		return compare.Execution{}, err
+	}
+	parts, err := query.Parts()
+	if err != nil {
+		return compare.Execution{}, err
+	}
 	limit := c.settings.PushdownSampleRows
 	var statements script
-	statements.addChecks(c.query, mayRepeat...)
-	statements.add("count the differences", c.query.Tally(mayRepeat != nil))
-	if limit > 0 {
-		statements.add("fetch pushdown_sample_rows changed rows", c.query.Sample(limit))
+	statements.addChecks(c, s.mayRepeatKeys(c.plan)...)
+	for _, part := range parts {
+		tally, _, _ := part.Tally(s.mayRepeatLater(c))
+		statements.add("count the differences", tally)
+		if limit > 0 {
+			statements.add("fetch pushdown_sample_rows changed rows", part.Sample(limit))
+		}
+		if c.settings.OutputPath != "" && len(c.plan.Keys) > 0 {
+			statements.add("fetch the keys of the differing rows, for output_path", part.AllKeys(limit))
+		}
 	}
-	if c.settings.OutputPath != "" {
-		statements.add("fetch the keys of the differing rows, for output_path", c.query.AllKeys(limit))
-	}
-	return compare.Execution{Place: "in " + s.source.origin.Connection.String(), Reason: s.reason, Statements: statements}
+	place := "in " + s.source.origin.Connection.String()
+	return compare.Execution{Place: place, Reason: s.reason, Statements: statements}, nil
 }

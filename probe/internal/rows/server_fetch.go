@@ -39,24 +39,33 @@ func (s *server) ask(ctx context.Context, purpose, query string) (string, error)
 	return rowsql.SelectAll(answer), err
 }
 
-// store fills a table of differences with a statement's rows, or with none if it is empty.
-func (s *server) store(ctx context.Context, stored rowsql.Stored, purpose, statement string) error {
-	if statement == "" {
-		return s.Exec(ctx, "storing rows", stored.FromServer(nil))
+// store fills a table of differences with the rows of a statement, which runs for each part. A nil one leaves it empty.
+func (s *server) store(
+	ctx context.Context, stored rowsql.Stored, purpose string, statement func(part *rowsql.Query) string,
+) error {
+	var answers []embedded.Relation
+	for i := 0; statement != nil && i < len(s.parts); i++ {
+		answer, err := s.answer(ctx, purpose, statement(s.parts[i]))
+		if err != nil {
+			return err
+		}
+		answers = append(answers, answer)
 	}
-	answer, err := s.answer(ctx, purpose, statement)
-	if err != nil {
-		return err
-	}
-	return s.Exec(ctx, "storing rows", stored.FromServer(&answer))
+	return s.Exec(ctx, "storing rows", stored.FromServer(answers))
 }
+
+// errNoKeyToFetch refuses to list the differing rows of a comparison that has only counts and a sample.
+var errNoKeyToFetch = needsValues("with no key, files and baselines name rows by")
 
 func (s *server) fetchKeys(ctx context.Context, c *Comparison) error {
 	if !s.lacksKeys {
 		return nil
 	}
-	err := s.store(ctx, c.stored, "fetching the differing keys", c.query.AllKeys(c.settings.PushdownSampleRows))
-	if err != nil {
+	if len(c.plan.Keys) == 0 {
+		return errNoKeyToFetch
+	}
+	allKeys := func(part *rowsql.Query) string { return part.AllKeys(c.settings.PushdownSampleRows) }
+	if err := s.store(ctx, c.stored, "fetching the differing keys", allKeys); err != nil {
 		return err
 	}
 	c.index = nil
@@ -81,9 +90,10 @@ func (s *server) fetchCells(ctx context.Context, c *Comparison, wanted func(diff
 	if err != nil {
 		return nil, err
 	}
-	statement := ""
+	var statement func(*rowsql.Query) string
 	if keys != nil {
-		statement = c.query.ChangedAmong(s.dialect.KeyLiterals(c.stored.Layout, keys))
+		literals := s.dialect.KeyLiterals(c.stored.Layout, keys)
+		statement = func(part *rowsql.Query) string { return part.ChangedAmong(literals) }
 	}
 	cells := c.stored
 	cells.Table = s.Engine.NewName("pinned")

@@ -20,6 +20,8 @@ type sides struct {
 	*workspace.Workspace
 	source, target side
 	options        Options
+	// keyChoice says how the key was chosen, if it was inferred.
+	keyChoice compare.KeyChoice
 }
 
 type side struct {
@@ -49,6 +51,9 @@ func openSides(ctx context.Context, config compare.Config, opts Options) (*sides
 func newSide(origin model.Source) side {
 	if origin.Connection.Engine == "" {
 		return side{origin: origin}
+	}
+	if origin.Query != "" { // so that a driver need filter only tables
+		origin.Query, origin.Where = driver.Filtered(origin), ""
 	}
 	return side{origin: origin, name: origin.String()}
 }

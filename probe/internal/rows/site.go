@@ -19,7 +19,11 @@ type site interface {
 	// run fills in the comparison's summary and its table of differences.
 	run(ctx context.Context, c *Comparison) error
 	// describe says what run would do, and why here.
-	describe(c *Comparison) compare.Execution
+	describe(c *Comparison) (compare.Execution, error)
+	// countDistinct counts as [rowsql.Query.CountDistinct] does, before the comparison has run.
+	countDistinct(ctx context.Context, c *Comparison, name compare.Side, compared []int, limit int64) ([]int64, error)
+	// canCountForgiven reports whether one more join of the sides is affordable, and would see every forgiven cell.
+	canCountForgiven(ctx context.Context, c *Comparison) (bool, error)
 
 	// fetchKeys makes sure that the table of differences has every differing row, if only its key.
 	fetchKeys(ctx context.Context, c *Comparison) error
@@ -32,19 +36,27 @@ type site interface {
 }
 
 // openSite chooses where a comparison runs, and makes the sides ready there.
-func openSite(ctx context.Context, s *sides, config compare.Config, schemaOnly bool) (site, error) {
-	reason, err := pushdownReason(config)
-	switch {
-	case err != nil:
+// It also sets the configuration's key, if that is to be inferred.
+func openSite(ctx context.Context, s *sides, config *compare.Config, schemaOnly bool) (site, error) {
+	reason, err := pushdownReason(*config)
+	if err != nil {
 		return nil, err
-	case runsOnServer(config, reason):
-		return openServer(ctx, s, reason)
-	case canDigest(config) && !s.options.NoDigest:
-		return openDigests(ctx, s, config.Settings, schemaOnly)
 	}
-	here := newLocal(s)
-	here.pushdown = reason
-	return here, s.readAll(ctx, config.Settings, schemaOnly)
+	var at site
+	switch {
+	case runsOnServer(*config, reason):
+		at, err = openServer(ctx, s, reason)
+	case canDigest(*config) && !s.options.NoDigest:
+		at, err = openDigests(ctx, s, &config.Settings, schemaOnly)
+	default:
+		here := newLocal(s)
+		here.pushdown = reason
+		at, err = here, s.readAll(ctx, config.Settings, schemaOnly)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return at, s.chooseKey(ctx, at, &config.Settings, schemaOnly)
 }
 
 // pushdownReason says why a comparison runs where its tables are, or is empty if it does not.
@@ -77,9 +89,9 @@ func runsOnServer(config compare.Config, reason string) bool {
 	return reason != "" && config.Source.Connection.Engine != model.DuckDB
 }
 
-// canDigest reports whether the sides are tables on two servers that can digest them.
+// canDigest reports whether the sides are on two servers that can digest them.
 func canDigest(config compare.Config) bool {
-	can := func(s model.Source) bool { return len(s.Table) > 0 && s.Connection.Engine.Traits().CanDigest }
+	can := func(s model.Source) bool { return s.Connection.Engine.Traits().CanDigest }
 	return can(config.Source) && can(config.Target) &&
 		driver.ServerOf(config.Source.Connection) != driver.ServerOf(config.Target.Connection)
 }

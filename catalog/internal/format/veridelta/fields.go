@@ -56,6 +56,8 @@ func rootFields(s *compare.Settings) form.Fields {
 		form.Bind("default_null_values", sentinels(), &s.DefaultNullValues, "null_values, where no rule sets it."),
 		form.Bind("rules", form.AtMost(mostRules, form.List(rule())), &s.Rules,
 			"How particular columns are compared. One rule governs a column."),
+		form.Bind("count_forgiven", form.Bool(), &s.CountForgiven, "Count the cells that each rule forgave "+
+			"even where that costs a second join: past a million rows, and under pushdown."),
 		form.Bind("only_columns", form.List(form.Text()), &s.OnlyColumns, "Compare only these columns, "+
 			"besides the key. A * stands for any text."),
 		form.Bind("required_columns", form.List(form.Text()), &s.RequiredColumns, "Stop unless each of these "+

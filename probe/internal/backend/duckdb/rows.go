@@ -27,8 +27,15 @@ func (c *conn) Attach(
 			return err
 		}
 		var query string
-		if table, query, err = s.describe(ctx, tables, req.Source); err != nil || req.SchemaOnly ||
-			table.Kind == model.BaseTable {
+		if table, query, err = s.describe(ctx, tables, req.Source); err != nil {
+			return err
+		}
+		if req.Source.Where != "" {
+			table.Kind = model.View // and so runs once
+			query += driver.Where(req.Source)
+			err = s.checkReadOnly(ctx, query)
+		}
+		if err != nil || req.SchemaOnly || table.Kind == model.BaseTable {
 			return err
 		}
 		return s.save(ctx, engine, query, table.Schema, result)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"driftline/model"
+	"driftline/probe/internal/driver"
 	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/digest"
 )
@@ -30,6 +31,8 @@ var enforcingEngines = []string{"InnoDB", "MyISAM", "Aria"}
 type snapshot struct {
 	conn  *conn
 	found relation
+	// from is the table, or a subquery of its filter or of a query.
+	from string
 }
 
 func (c *conn) Snapshot(ctx context.Context, source model.Source) (digest.Snapshot, error) {
@@ -40,18 +43,34 @@ func (c *conn) Snapshot(ctx context.Context, source model.Source) (digest.Snapsh
 	if strings.Contains(mode, "ORACLE") || strings.Contains(mode, "EMPTY_STRING_IS_NULL") {
 		return nil, errors.New("mysql's sql_mode takes empty text for NULL")
 	}
-	found, err := c.findTable(ctx, source)
-	if err != nil {
+	s := &snapshot{conn: c}
+	if err := s.describe(ctx, source); err != nil {
 		return nil, err
 	}
 	if err := c.exec(ctx, "START TRANSACTION WITH CONSISTENT SNAPSHOT"); err != nil {
 		return nil, c.explain(ctx, err)
 	}
-	return &snapshot{c, found}, nil
+	return s, nil
+}
+
+func (s *snapshot) describe(ctx context.Context, source model.Source) (err error) {
+	if source.Query != "" {
+		s.from = driver.Subquery(source.Query) + " AS q"
+		s.found.Schema, err = s.conn.describeQuery(ctx, source.Query)
+		return s.conn.explain(ctx, err)
+	}
+	if s.found, err = s.conn.findTable(ctx, source); err != nil {
+		return err
+	}
+	s.from = quote(s.found.Name...)
+	if source.Where != "" {
+		s.from = "(" + s.found.selectAll() + driver.Where(source) + ") AS q"
+	}
+	return nil
 }
 
 func (s *snapshot) Table() digest.Table {
-	table := digest.Table{Dialect: digestDialect, From: quote(s.found.Name...)}
+	table := digest.Table{Dialect: digestDialect, From: s.from}
 	if slices.Contains(enforcingEngines, s.found.engine) {
 		table.UniqueBy = s.found.PrimaryKey
 	}
@@ -66,7 +85,7 @@ func (s *snapshot) Each(ctx context.Context, query string, use func(row []string
 }
 
 func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where string) (embedded.Relation, error) {
-	loaded, err := s.conn.load(ctx, engine, s.found.selectAll()+" WHERE "+where, s.found.Schema, func(int64) {})
+	loaded, err := s.conn.load(ctx, engine, s.found.selectFrom(s.from)+" WHERE "+where, s.found.Schema, func(int64) {})
 	if err == nil && !loaded.Schema().Equal(s.found.Schema) {
 		err = errors.New("the rows do not have the types that mysql lists")
 	}

@@ -36,16 +36,18 @@ func (c *conn) Attach(
 	if req.SchemaOnly {
 		return engine.Load(ctx, table.Schema, nil, req.Progress)
 	}
-	return c.load(ctx, engine, table.selectAll(), table.Schema, req.Progress)
+	return c.load(ctx, engine, table.selectAll()+driver.Where(req.Source), table.Schema, req.Progress)
 }
 
-// selectAll names each column, since * leaves out invisible ones.
-func (r relation) selectAll() string {
+func (r relation) selectAll() string { return r.selectFrom(quote(r.Name...)) }
+
+// selectFrom names each column, since * leaves out invisible ones.
+func (r relation) selectFrom(from string) string {
 	var columns []string
 	for _, column := range r.Schema {
 		columns = append(columns, quote(column.Name))
 	}
-	return "SELECT " + strings.Join(columns, ", ") + " FROM " + quote(r.Name...)
+	return "SELECT " + strings.Join(columns, ", ") + " FROM " + from
 }
 
 // load streams a query's rows. The catalog's schema, if there is one, is more exact than the result's.

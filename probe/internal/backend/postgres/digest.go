@@ -39,11 +39,15 @@ type snapshot struct {
 }
 
 // canLock is false of a foreign table and a materialized view, whose refresh every snapshot sees.
-const canLock = `SELECT relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT') FROM pg_catalog.pg_class WHERE oid = $1::text::regclass`
+const canLock = `SELECT relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT')
+	FROM pg_catalog.pg_class WHERE oid = $1::text::regclass`
 
 func (c *conn) Snapshot(ctx context.Context, source model.Source) (_ digest.Snapshot, err error) {
 	opening := snapshotOnce
 	err = c.read(ctx, func(s *session) error {
+		if source.Query != "" {
+			return nil
+		}
 		table, _, err := s.findTable(ctx, source)
 		if err != nil {
 			return err
@@ -72,13 +76,30 @@ func (s *snapshot) describe(ctx context.Context, source model.Source) (err error
 	if encoding := s.conn.db.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
 		return errors.New("postgres stores its text as " + encoding + ", not UTF8")
 	}
-	if s.found, s.types, err = s.session.findTable(ctx, source); err != nil {
+	s.table.Dialect = digestDialect
+	if source.Query != "" {
+		s.table.From = driver.Subquery(source.Query) + " AS q"
+		s.found, s.types, err = s.session.describeQuery(ctx, source.Query)
+	} else {
+		err = s.describeTable(ctx, source)
+	}
+	if err != nil {
 		return err
 	}
-	s.table = digest.Table{Dialect: digestDialect, From: sqldb.Quote(s.found.Name...)}
 	for i, ref := range s.found.types {
 		s.table.Columns = append(s.table.Columns,
 			spell(sqldb.Quote(s.found.Schema[i].Name), s.types[ref].base(), s.session.moneyScale))
+	}
+	return nil
+}
+
+func (s *snapshot) describeTable(ctx context.Context, source model.Source) (err error) {
+	if s.found, s.types, err = s.session.findTable(ctx, source); err != nil {
+		return err
+	}
+	s.table.From = sqldb.Quote(s.found.Name...)
+	if source.Where != "" {
+		s.table.From = "(SELECT * FROM " + s.table.From + driver.Where(source) + ") AS q"
 	}
 	s.table.UniqueBy, err = s.session.enforcedKey(ctx, s.found)
 	return err

@@ -82,6 +82,9 @@ func (c *conn) Table(ctx context.Context, source model.Source) (table driver.Ser
 			return err
 		}
 		table.From = sqldb.Quote(found.Name...)
+		if source.Where != "" {
+			table.From = "(SELECT * FROM " + table.From + driver.Where(source) + ")"
+		}
 		table.Schema = found.typed(types, model.OwnReading).Schema
 		for i, ref := range found.types {
 			column := &table.Schema[i]

@@ -119,7 +119,7 @@ func (c redshiftConn) Attach(
 			return loaded, err
 		}
 		names := strings.Join(table.Name, "") + strings.Join(table.Schema.Names(), "")
-		query = "SELECT * FROM " + sqldb.Quote(table.Name...)
+		query = "SELECT * FROM " + sqldb.Quote(table.Name...) + driver.Where(req.Source)
 		keepsCase = names != sqldb.FoldASCII(names)
 	}
 	err = c.read(ctx, func(s *session) error {

@@ -45,7 +45,7 @@ func (s *session) selectOf(ctx context.Context, source model.Source) (string, er
 		return source.Query, nil
 	}
 	table, _, err := s.findTable(ctx, source)
-	return "SELECT * FROM " + sqldb.Quote(table.Name...), err
+	return "SELECT * FROM " + sqldb.Quote(table.Name...) + driver.Where(source), err
 }
 
 // load reads the rows again if an array turns out not to be the plain list that its type suggests.

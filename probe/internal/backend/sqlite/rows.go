@@ -44,7 +44,11 @@ func (s *snapshot) selectOf(source model.Source) (string, error) {
 		return s.oneSelect(source.Query)
 	}
 	entry, err := s.find(source, model.OwnReading)
-	return "SELECT * FROM " + sqldb.Quote("main", entry.name), err
+	query := "SELECT * FROM " + sqldb.Quote("main", entry.name)
+	if err != nil || source.Where == "" {
+		return query, err
+	}
+	return s.oneSelect(query + driver.Where(source))
 }
 
 type loader struct {

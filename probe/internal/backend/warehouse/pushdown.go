@@ -44,8 +44,8 @@ func (p pushdown) Table(ctx context.Context, source model.Source) (driver.Server
 		table.Columns = append(table.Columns, fmt.Sprintf("x.c%d", i))
 		values = append(values, fmt.Sprintf("%s AS c%d", value, i))
 	}
-	table.From = fmt.Sprintf("(SELECT %s FROM %s AS %s)",
-		strings.Join(values, ", "), p.server.Quote(source.Table...), p.server.Quote("q"))
+	table.From = fmt.Sprintf("(SELECT %s FROM %s AS %s%s)",
+		strings.Join(values, ", "), p.server.Quote(source.Table...), p.server.Quote("q"), driver.Where(source))
 	return table, found.Err
 }
 

@@ -26,7 +26,7 @@ func (c *Conn) Attach(
 	if req.SchemaOnly {
 		return engine.Load(ctx, found.Schema, nil, req.Progress)
 	}
-	from := c.server.Quote(req.Source.Table...) + " AS " + c.server.Quote("q")
+	from := c.server.Quote(req.Source.Table...) + " AS " + c.server.Quote("q") + driver.Where(req.Source)
 	names := found.Schema.Names()
 	if req.Source.Query != "" {
 		from, names = c.server.Subquery(queryOf(req.Source), found.Schema)

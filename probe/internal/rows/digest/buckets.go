@@ -5,64 +5,135 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"driftline/model"
 )
+
+// A sum is that of some rows' hashes. Each of its two words is kept modulo 2^64, so that sums can be subtracted.
+type sum struct {
+	rows  int64
+	words [2]uint64
+}
+
+func (s sum) minus(other sum) sum {
+	return sum{s.rows - other.rows, [2]uint64{s.words[0] - other.words[0], s.words[1] - other.words[1]}}
+}
 
 // Sums is one side's digest.
 type Sums [Buckets]struct {
-	rows     int64
-	sums     [2]string
-	doubtful bool
+	sum
+	// mustFetch is set if a row of the bucket has no hash, may not match an equal one, or shares its key.
+	mustFetch bool
+}
+
+// A numberReader parses the numbers in a server's answer, and remembers whether any was not one.
+type numberReader struct {
+	engine model.Engine
+	fault  error
+}
+
+// below reads a number from 0 up to a limit.
+func (r *numberReader) below(text string, limit int64) int64 {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 || n >= limit {
+		r.fault = fmt.Errorf("%s answered with something else in place of a count", r.engine)
+		return 0
+	}
+	return n
+}
+
+// word reads a sum of any size, modulo 2^64. The sum of no hashes is NULL, which comes as no digits.
+func (r *numberReader) word(digits string) (word uint64) {
+	for _, digit := range []byte(digits) {
+		word = 10*word + uint64(digit-'0')
+		if digit < '0' || digit > '9' {
+			r.fault = fmt.Errorf("%s answered with something else in place of a sum", r.engine)
+		}
+	}
+	return word
 }
 
 // Read has the server digest its table. An error says why digests will not do.
 func (q *Query) Read(ctx context.Context, snapshot Snapshot) (*Sums, error) {
-	var sums Sums
-	var fault error
-	number := func(text string, limit int64) int64 {
-		n, err := strconv.ParseInt(text, 10, 64)
-		if err != nil || n < 0 || n >= limit {
-			n, fault = 0, fmt.Errorf("%s answered %.20q in place of a count", q.table.Engine, text)
-		}
-		return n
+	sums, err := q.readSums(ctx, snapshot, q.Sums())
+	if err != nil || q.Repeats() == "" {
+		return sums, err
 	}
-	err := snapshot.Each(ctx, q.Sums(), func(row []string) {
-		bucket, doubt := &sums[number(row[0], Buckets)], number(row[3], int64(len(q.reasons)+2))
-		bucket.rows = number(row[1], 1<<62)
-		bucket.sums = [2]string(row[4:])
-		bucket.doubtful = doubt > 0 || row[2] != row[1]
-		if doubt > 1 {
-			fault = errors.New(q.reasons[doubt-2])
-		}
-	})
-	if query := q.Repeats(); query != "" && err == nil && fault == nil {
-		err = snapshot.Each(ctx, query, func(row []string) { sums[number(row[0], Buckets)].doubtful = true })
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s could not digest the table: %w", q.table.Engine, err)
-	}
-	return &sums, fault
+	numbers := numberReader{engine: q.table.Engine}
+	err = snapshot.Each(ctx, q.Repeats(), func(row []string) { sums[numbers.below(row[0], Buckets)].mustFetch = true })
+	return sums, q.failure(err, numbers)
 }
 
-// A Split parts the buckets that must be fetched from those that are proven.
+func (q *Query) readSums(ctx context.Context, snapshot Snapshot, statement string) (*Sums, error) {
+	var sums Sums
+	numbers := numberReader{engine: q.table.Engine}
+	err := snapshot.Each(ctx, statement, func(row []string) {
+		bucket := &sums[numbers.below(row[0], Buckets)]
+		bucket.sum = sum{numbers.below(row[1], 1<<62), [2]uint64{numbers.word(row[4]), numbers.word(row[5])}}
+		verdict := numbers.below(row[3], int64(firstReason+len(q.reasons)))
+		bucket.mustFetch = verdict != canProve || row[2] != row[1]
+		if verdict >= firstReason {
+			numbers.fault = errors.New(q.reasons[verdict-firstReason])
+		}
+	})
+	return &sums, q.failure(err, numbers)
+}
+
+func (q *Query) failure(err error, numbers numberReader) error {
+	if err != nil {
+		return fmt.Errorf("%s could not digest the table: %w", q.table.Engine, err)
+	}
+	return numbers.fault
+}
+
+// A Split parts the rows that must be fetched from those that are proven to match.
 type Split struct {
-	Fetch []int
-	// Rows counts the source's and the target's rows in those buckets.
-	Rows [2]int64
-	// Proven counts the other buckets, and Pairs their pairs of rows, which all match.
-	Proven int
-	Pairs  int64
+	// Whole lists the buckets that must be fetched, and Rows counts the source's and the target's rows to fetch.
+	Whole []int
+	Rows  [2]int64
+	// Differing counts the buckets in which any row must be fetched, of Used that have a row.
+	Differing, Used int
+	// Pairs counts the pairs of rows that are proven.
+	Pairs int64
+
+	sums [2]*Sums
+	// slices are the parts of the other buckets that must be fetched, if the split was narrowed.
+	slices sliceSet
 }
 
 // Compare compares the digests of the source and the target.
-func Compare(source, target *Sums) (split Split) {
+func Compare(source, target *Sums) Split {
+	return splitApartFrom([2]*Sums{source, target}, [2]*Sums{new(Sums), new(Sums)})
+}
+
+// splitApartFrom compares the digests of two sides without some of their rows, which will be fetched.
+func splitApartFrom(sums, fetched [2]*Sums) Split {
+	split := Split{sums: sums}
 	for b := range Buckets {
-		switch s, t := source[b], target[b]; {
-		case s != t || s.doubtful:
-			split.Fetch = append(split.Fetch, b)
-			split.Rows = [2]int64{split.Rows[0] + s.rows, split.Rows[1] + t.rows}
-		case s.rows > 0:
-			split.Proven, split.Pairs = split.Proven+1, split.Pairs+s.rows
+		source, target := sums[0][b], sums[1][b]
+		if source.rows+target.rows == 0 {
+			continue
+		}
+		split.Used++
+		rest := source.minus(fetched[0][b].sum)
+		toFetch := [2]int64{fetched[0][b].rows, fetched[1][b].rows}
+		if rest != target.minus(fetched[1][b].sum) || source.mustFetch || target.mustFetch {
+			split.Whole = append(split.Whole, b)
+			toFetch = [2]int64{source.rows, target.rows}
+		} else {
+			split.Pairs += rest.rows
+		}
+		split.Rows[0] += toFetch[0]
+		split.Rows[1] += toFetch[1]
+		if toFetch != [2]int64{} {
+			split.Differing++
 		}
 	}
 	return split
+}
+
+// FetchedShare is the share of the larger side's rows that must be fetched.
+func (s Split) FetchedShare() float64 {
+	fetched := max(s.Rows[0], s.Rows[1])
+	return float64(fetched) / float64(max(fetched+s.Pairs, 1))
 }

@@ -1,9 +1,20 @@
 // Package digest finds the rows of two servers' tables that need not be fetched.
 //
 // Each server spells every row as text, hashes it with a salt, and adds up the
-// hashes by bucket. A bucket with equal sums on both sides, and no repeated or
-// doubtful row, holds only pairs that match. Equal text must prove a match; a
-// match need not give equal text, since the other buckets are compared in full.
+// hashes by bucket. A row's key chooses its bucket, or with no key its hash does.
+// A bucket with equal sums on both sides holds only pairs that match, unless a key
+// repeats in it. Equal text must prove a match; a match need not give equal text,
+// since the other rows are fetched and compared in full.
+//
+// With 3 buckets in place of 16,381, and h for the hash:
+//
+//	bucket   source            target
+//	0        h(3,c)            h(3,c)            equal: 1 pair is proven
+//	1        h(1,a) + h(4,d)   h(1,a) + h(4,X)   differ: the rows 1 and 4 are fetched
+//	2        h(2,b) + h(5,e)   h(2,b) + h(5,e)   equal: 2 pairs are proven
+//
+// Where that would fetch many rows, [Pair.Narrow] first guesses that only row 4 differs.
+// Without it both sums of bucket 1 are h(1,a), which proves the guess.
 package digest
 
 import (
@@ -26,6 +37,7 @@ type Snapshot interface {
 // A Table says how a server spells one table's values.
 type Table struct {
 	*Dialect
+	// From may follow FROM, and be followed by WHERE.
 	From    string
 	Columns []Column
 	// UniqueBy is a primary key that the server enforces, which spares a check.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"driftline/model"
@@ -23,8 +24,10 @@ type Query struct {
 	// integerKey is the key, if it is one integer on both sides.
 	integerKey string
 	isUnique   bool
-	// doubtful rows must be fetched whatever the sums say.
-	doubtful []string
+	// mustFetch finds the rows that must be fetched whatever the sums say.
+	mustFetch []string
+	// compared has each compared column's value, spelled so that equal values are equal.
+	compared []string
 	// unfit rows rule digests out, each for the reason at the same place.
 	unfit, reasons []string
 }
@@ -47,9 +50,10 @@ func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) 
 			return queries, err
 		}
 	}
-	if key := plan.Keys[0]; len(plan.Keys) == 1 && len(key.Source.Steps)+len(key.Target.Steps) == 0 {
-		if source, target := tables[0].Columns[key.Source.Index].Integer,
-			tables[1].Columns[key.Target.Index].Integer; source != "" && target != "" {
+	if len(plan.Keys) == 1 {
+		key := plan.Keys[0]
+		source, target := tables[0].Columns[key.Source.Index].Integer, tables[1].Columns[key.Target.Index].Integer
+		if source != "" && target != "" && len(key.Source.Steps)+len(key.Target.Steps) == 0 {
 			queries[0].integerKey, queries[1].integerKey = source, target
 		}
 	}
@@ -57,26 +61,27 @@ func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) 
 }
 
 func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
-	// Where both sides have the same steps, values that are equal part of the way are equal at the end.
-	mayStopShort := !isKey && column.Source.Read.Equal(column.Target.Read) &&
+	// The same steps give equal values the same result. So where both sides have the same, a server
+	// may skip the last of them: the digests then prove fewer rows equal, but no wrong ones.
+	maySkipSteps := !isKey && column.Source.Read.Equal(column.Target.Read) &&
 		reflect.DeepEqual(column.Source.Steps, column.Target.Steps)
 	var values [2]value
 	for i, side := range rowsql.BothSides {
 		v, operand := &values[i], column.On(side)
 		v.Dialect, v.Column = queries[i].table.Dialect, queries[i].table.Columns[operand.Index]
 		left := operand.Steps
-		for len(left) > 0 && (!mayStopShort || left[0].Op != compare.OpPadZeros) && v.apply(left[0]) {
+		for len(left) > 0 && (!maySkipSteps || left[0].Op != compare.OpPadZeros) && v.apply(left[0]) {
 			left, v.Bare = left[1:], ""
 		}
 		showsSignOfZero := v.Form == Float && slices.ContainsFunc(left, func(step compare.Step) bool {
 			return step.To.Kind == model.String
 		})
 		if len(left) > 0 &&
-			(!mayStopShort || showsSignOfZero || !column.Match.NullsMatch && slices.ContainsFunc(left, makesNull)) {
+			(!maySkipSteps || showsSignOfZero || !column.Match.NullsMatch && slices.ContainsFunc(left, makesNull)) {
 			return fmt.Errorf("%s cannot apply %s to the column %q exactly", v.Engine, left[0].Op, column.Name)
 		}
-		if mayStopShort {
-			v.rough = nil
+		if maySkipSteps {
+			v.unfinished = nil
 		}
 	}
 	source, target := values[0], values[1]
@@ -101,17 +106,19 @@ func makesNull(step compare.Step) bool {
 func (q *Query) add(v value, scale int, column compare.Column, isKey bool) {
 	q.row = append(q.row, v.encode(scale)...)
 	if isKey || !column.Match.NullsMatch {
-		q.doubtful = append(q.doubtful, v.cheapest()+" IS NULL")
+		q.mustFetch = append(q.mustFetch, v.cheapest()+" IS NULL")
 	}
-	for _, inexact := range append(v.rough, v.Unsure) {
+	for _, inexact := range append(v.unfinished, v.Unsure) {
 		if isKey { // it might repeat a key in another bucket
 			q.ruleOut(inexact, fmt.Sprintf("%s cannot spell every value of the key %q exactly", v.Engine, column.Name))
 		} else if inexact != "" {
-			q.doubtful = append(q.doubtful, inexact)
+			q.mustFetch = append(q.mustFetch, inexact)
 		}
 	}
 	if isKey {
 		q.key = slices.Clone(q.row)
+	} else {
+		q.compared = append(q.compared, v.distinct())
 	}
 }
 
@@ -126,50 +133,93 @@ func (q *Query) hash(parts ...string) string {
 	return fmt.Sprintf(q.table.Hash, q.table.Concat(parts...))
 }
 
-// identity is equal for equal keys.
+func (q *Query) rowHash() string { return q.hash(append([]string{q.salt}, q.row...)...) }
+
+// identity is equal for equal keys, or with no key for equal rows.
 func (q *Query) identity() string {
-	if q.integerKey != "" {
+	switch {
+	case q.integerKey != "":
 		return q.integerKey
+	case q.key == nil:
+		return q.rowHash()
 	}
 	return q.hash(q.key...)
 }
 
-func (q *Query) bucket() string {
-	number := q.identity()
+// remainder divides a row's identity by a multiple of [Buckets].
+func (q *Query) remainder(divisor int) string { return q.remainderOf(q.identity(), divisor) }
+
+func (q *Query) remainderOf(identity string, divisor int) string {
 	if q.integerKey == "" {
-		number = q.table.Word(number, 0)
+		identity = q.table.Word(identity, 0)
 	}
-	return fmt.Sprintf("coalesce(abs(%s %% %d), 0)", number, Buckets)
+	return fmt.Sprintf("coalesce(abs(%s %% %d), 0)", identity, divisor)
 }
 
-// Sums gives, for each bucket: its number, its rows, how many of them have a hash,
-// their worst doubt (0 for none, 1 to fetch them, or 2 more than the place of a reason), and two sums.
-func (q *Query) Sums() string {
-	var ruledOut []string
+// The verdicts on a row. Each from firstReason on rules digests out, for the reason at its place.
+const (
+	canProve = iota
+	mustFetch
+	firstReason
+)
+
+func (q *Query) verdict() string {
+	var cases []string
 	for i, condition := range q.unfit {
-		ruledOut = append(ruledOut, fmt.Sprintf(" WHEN %s THEN %d", condition, i+2))
+		cases = append(cases, fmt.Sprintf("WHEN %s THEN %d", condition, firstReason+i))
 	}
-	doubt := fmt.Sprintf("CASE%s WHEN %s THEN 1 ELSE 0 END",
-		strings.Join(ruledOut, ""), strings.Join(q.doubtful, " OR "))
-	return fmt.Sprintf("SELECT b, count(*), count(h), max(doubt), sum(%s), sum(%s)\n"+
-		"FROM (SELECT %s AS b, %s AS doubt,\n%s AS h\nFROM %s %s) hashed\nGROUP BY b",
-		q.table.Word("h", 0), q.table.Word("h", 1), q.bucket(), doubt, q.hash(append([]string{q.salt}, q.row...)...),
-		q.table.From, q.table.Fence)
+	if q.mustFetch != nil {
+		cases = append(cases, fmt.Sprintf("WHEN %s THEN %d", strings.Join(q.mustFetch, " OR "), mustFetch))
+	}
+	if cases == nil {
+		return fmt.Sprint(canProve)
+	}
+	return fmt.Sprintf("CASE %s ELSE %d END", strings.Join(cases, " "), canProve)
 }
 
-// Repeats lists the buckets in which a key repeats. It is empty if the server ensures that none does.
+// hashed is a subquery of the rows that meet a condition: each one's hash as h, its remainder
+// under a name, and any more columns.
+func (q *Query) hashed(divisor int, name, condition string, more ...string) string {
+	columns := append(more, q.rowHash()+" AS h")
+	from := q.table.From
+	if condition != "" {
+		from += " WHERE " + condition
+	}
+	if q.key == nil { // the hash is the identity too, and is worked out once
+		return fmt.Sprintf("(SELECT x.*, %s AS %s FROM (SELECT %s\nFROM %s %s) x)",
+			q.remainderOf("h", divisor), name, strings.Join(columns, ",\n"), from, q.table.Fence)
+	}
+	return fmt.Sprintf("(SELECT %s AS %s, %s\nFROM %s %s)",
+		q.remainder(divisor), name, strings.Join(columns, ",\n"), from, q.table.Fence)
+}
+
+// Sums gives, for each bucket: its number, its rows, how many of them have a hash, their worst verdict, and two sums.
+func (q *Query) Sums() string { return q.sumsWhere("") }
+
+func (q *Query) sumsWhere(condition string) string {
+	return fmt.Sprintf("SELECT b, count(*), count(h), max(verdict), sum(%s), sum(%s)\nFROM %s hashed\nGROUP BY b",
+		q.table.Word("h", 0), q.table.Word("h", 1), q.hashed(Buckets, "b", condition, q.verdict()+" AS verdict"))
+}
+
+// Repeats lists the buckets in which a key repeats. It is empty if there is no key,
+// or the server ensures that none repeats.
 func (q *Query) Repeats() string {
-	if q.isUnique {
+	if q.isUnique || q.key == nil {
 		return ""
 	}
-	return fmt.Sprintf("SELECT DISTINCT b FROM (SELECT %s AS b, %s AS k FROM %s) hashed GROUP BY k, "+
-		"b HAVING count(*) > 1", q.bucket(), q.identity(), q.table.From)
+	return fmt.Sprintf("SELECT DISTINCT b FROM (SELECT %s AS b, %s AS k FROM %s) hashed\n"+
+		"GROUP BY k, b HAVING count(*) > 1", q.remainder(Buckets), q.identity(), q.table.From)
 }
 
-// Within is true of the rows in these buckets.
-func (q *Query) Within(buckets []int) string {
-	if len(buckets) == 0 {
+func (q *Query) inBuckets(buckets []int) string { return among(q.remainder(Buckets), buckets) }
+
+func among(number string, choices []int) string {
+	if len(choices) == 0 {
 		return "FALSE"
 	}
-	return fmt.Sprintf("%s IN (%s)", q.bucket(), strings.ReplaceAll(strings.Trim(fmt.Sprint(buckets), "[]"), " ", ","))
+	listed := make([]string, len(choices))
+	for i, choice := range choices {
+		listed[i] = strconv.Itoa(choice)
+	}
+	return fmt.Sprintf("%s IN (%s)", number, strings.Join(listed, ","))
 }

@@ -16,8 +16,8 @@ import (
 type value struct {
 	*Dialect
 	Column
-	// rough is true of the values that the steps so far have taken only part of the way.
-	rough []string
+	// unfinished is true of the values to which the server cannot apply a step in full, as to trim a tab.
+	unfinished []string
 }
 
 // apply does a step on the server, if it can.
@@ -65,7 +65,7 @@ func (v *value) keyForm(step compare.Step) bool {
 		own, other = other, own
 	}
 	if own == model.String && other == model.UUID {
-		v.rough = append(v.rough, fmt.Sprintf("%s NOT LIKE '________-____-____-____-____________'", v.SQL))
+		v.unfinished = append(v.unfinished, fmt.Sprintf("%s NOT LIKE '________-____-____-____-____________'", v.SQL))
 		v.lower()
 		return true
 	}
@@ -125,10 +125,10 @@ func (v *value) trim(mode compare.WhitespaceMode) {
 	v.SQL = fmt.Sprintf("trim(%s ' ' FROM %s)", ends, v.SQL)
 	blanks := strings.Split(textual.Whitespace, "")
 	if mode != compare.TrimRight {
-		v.rough = append(v.rough, v.isOneOf(fmt.Sprintf("left(%s, 1)", v.SQL), blanks...))
+		v.unfinished = append(v.unfinished, v.isOneOf(fmt.Sprintf("left(%s, 1)", v.SQL), blanks...))
 	}
 	if mode != compare.TrimLeft {
-		v.rough = append(v.rough, v.isOneOf(fmt.Sprintf("right(%s, 1)", v.SQL), blanks...))
+		v.unfinished = append(v.unfinished, v.isOneOf(fmt.Sprintf("right(%s, 1)", v.SQL), blanks...))
 	}
 }
 
@@ -136,7 +136,7 @@ func (v *value) trim(mode compare.WhitespaceMode) {
 func (v *value) lower() {
 	beyondASCII := fmt.Sprintf("octet_length(%[1]s) > char_length(%[1]s)", v.SQL)
 	v.SQL = fmt.Sprintf("CASE WHEN %s THEN %[2]s ELSE lower(%[2]s) END", beyondASCII, v.SQL)
-	v.rough = append(v.rough, beyondASCII)
+	v.unfinished = append(v.unfinished, beyondASCII)
 }
 
 func (v *value) pad(width int) {
@@ -145,6 +145,14 @@ func (v *value) pad(width int) {
 	v.Form, v.SQL = Text, fmt.Sprintf("CASE WHEN char_length(%[1]s) >= %[2]d THEN %[1]s WHEN %[3]s THEN %[4]s ELSE "+
 		"lpad(%[1]s, %[2]d, '0') END",
 		v.SQL, width, v.isOneOf(fmt.Sprintf("left(%s, 1)", v.SQL), "-", "+"), signed)
+}
+
+// distinct is SQL whose values are equal only if v's are, whatever the collation and however long they are.
+func (v *value) distinct() string {
+	if v.Form == Text || v.Form == List {
+		return fmt.Sprintf(v.Hash, v.SQL)
+	}
+	return v.cheapest()
 }
 
 func (v *value) cheapest() string { return cmp.Or(v.Bare, v.SQL) }

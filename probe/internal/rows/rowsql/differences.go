@@ -36,7 +36,13 @@ func wider(source, target model.Type) model.Type {
 }
 
 // KeyOrder follows ORDER BY to put the rows in the order of their keys.
-func (l Layout) KeyOrder() string { return list(numbered("k#", 0, len(l.Plan.Keys))) + ", kind" }
+// With no key that is the order in which they are stored, which is that of their values.
+func (l Layout) KeyOrder() string {
+	if len(l.Plan.Keys) == 0 {
+		return "rowid"
+	}
+	return list(numbered("k#", 0, len(l.Plan.Keys))) + ", kind"
+}
 
 // Read is a side's value as it was read.
 func (l Layout) Read(side compare.Side, i int) Value {
@@ -59,7 +65,8 @@ func (l Layout) Differs(i int) string { return fmt.Sprintf("d%d", i) }
 // Only a column whose [Condition] has a loss has one.
 func (l Layout) Lossy(i int) string { return fmt.Sprintf("w%d", i) }
 
-// Differences selects the rows that differ, in the plan's [Layout]. Each side's keys must be unique.
+// Differences selects the rows that differ, in the plan's [Layout]. Each side's keys must be
+// unique, unless the query cancels.
 func (q *Query) Differences() string {
 	layout := NewLayout(q.plan)
 	columns := []string{unpairedKind + " AS unpaired"}
@@ -89,7 +96,13 @@ func (q *Query) Differences() string {
 				match.Lossy, layout.Lossy(i)))
 		}
 	}
-	return fmt.Sprintf("SELECT CAST(coalesce(unpaired, CASE WHEN %s THEN %d ELSE %d END) AS TINYINT) AS kind, "+
-		"* EXCLUDE (unpaired)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s",
-		anyOf(differs), changed, matching, list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)))
+	hidden, order := "unpaired", ""
+	if q.Cancels() {
+		columns = append(columns, "coalesce(s.place, t.place) AS place")
+		hidden, order = "unpaired, place", "\nORDER BY place"
+	}
+	kind := fmt.Sprintf("CAST(coalesce(unpaired, CASE WHEN %s THEN %d ELSE %d END) AS TINYINT)",
+		anyOf(differs), changed, matching)
+	return fmt.Sprintf("SELECT %s AS kind, * EXCLUDE (%s)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s%s",
+		kind, hidden, list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)), order)
 }

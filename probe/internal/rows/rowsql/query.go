@@ -15,14 +15,21 @@ import (
 type Query struct {
 	plan    compare.Plan
 	dialect Dialect
+	tables  [2]Table
 	sides   map[compare.Side]*side
 	matches []Condition // of the compared columns
+	// numbered has each side's rows with the numbers of their pairs, if they cancel. See [Query.Cancelling].
+	numbered map[compare.Side]string
+	// parts has the query itself, if it is one of several. See [Query.Parts].
+	parts []*Query
 }
 
 // A side selects column i as read as r<i>, and after its steps as v<i>.
 type side struct {
-	from, sql string
-	guards    []Guard
+	sql string
+	// names are those of all that it selects.
+	names  []string
+	guards []Guard
 }
 
 // A Guard finds the values for which a step stops the run.
@@ -45,8 +52,8 @@ func Columns(plan compare.Plan) []compare.Column {
 
 // Compile compiles a plan. An error is a [*compare.ConfigError].
 func Compile(plan compare.Plan, dialect Dialect, source, target Table) (*Query, error) {
-	q := &Query{plan: plan, dialect: dialect, sides: map[compare.Side]*side{}}
-	for i, table := range [...]Table{source, target} {
+	q := &Query{plan: plan, dialect: dialect, tables: [2]Table{source, target}, sides: map[compare.Side]*side{}}
+	for i, table := range q.tables {
 		var err error
 		if q.sides[BothSides[i]], err = q.compileSide(BothSides[i], table); err != nil {
 			return nil, err
@@ -80,7 +87,7 @@ func refusal(column compare.Column, cause error) error {
 
 // compileSide gives each step a SELECT of its own, so that a step may use its input many times.
 func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
-	compiled := &side{from: table.From}
+	compiled := &side{names: []string{"here"}}
 	layers := [][]string{nil}
 	var results []string
 	for i, column := range Columns(q.plan) {
@@ -90,6 +97,7 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 		}
 		value := fmt.Sprintf("r%d", i)
 		layers[0] = append(layers[0], table.Columns[operand.Index]+" AS "+value)
+		compiled.names = append(compiled.names, value, fmt.Sprint("v", i))
 		for n, step := range operand.Steps {
 			transform, err := q.dialect.Step(step, value)
 			if err != nil {
@@ -111,9 +119,13 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 				layers = append(layers, []string{"*"})
 			}
 			layers[n+1] = append(layers[n+1], transform.SQL+" AS "+result)
+			compiled.names = append(compiled.names, result)
 			value = result
 		}
 		results = append(results, fmt.Sprintf("%s AS v%d", value, i))
+	}
+	if layers[0] == nil {
+		layers[0] = []string{"1 AS no_column"}
 	}
 	compiled.sql = table.From
 	for _, layer := range append(layers, append([]string{"*", "1 AS here"}, results...)) {
@@ -181,10 +193,14 @@ func (q *Query) Side(name compare.Side) string { return q.sides[name].sql }
 // Matches has a condition for each compared column, over the sides as s and t. None is ever NULL.
 func (q *Query) Matches() []Condition { return q.matches }
 
-// Join pairs the sides, as s and t. A key with a NULL in it pairs with nothing.
+// Join pairs the sides, as s and t. Unless the query cancels, a key with a NULL in it pairs with nothing.
 func (q *Query) Join(kind string) string {
-	return fmt.Sprintf("%s s\n%s JOIN %s t\nON %s",
-		q.Side(compare.Source), kind, q.Side(compare.Target), strings.Join(q.keys("s.v# = t.v#"), " AND "))
+	source, target, pairs := q.Side(compare.Source), q.Side(compare.Target), q.keys("s.v# = t.v#")
+	if q.Cancels() {
+		source, target = q.numbered[compare.Source], q.numbered[compare.Target]
+		pairs = []string{"s.pair_place = t.pair_place", "s.pair = t.pair"}
+	}
+	return fmt.Sprintf("%s s\n%s JOIN %s t\nON %s", source, kind, target, strings.Join(pairs, " AND "))
 }
 
 // keys fills in a pattern for each key, with its position in place of "#".

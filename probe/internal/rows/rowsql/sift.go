@@ -9,11 +9,11 @@ import (
 	"driftline/model/compare"
 )
 
-// A Likeness reduces a side's rows to scalars. If two rows' scalars have the
-// same bytes and neither row is in doubt, they pair, match in every column and
-// raise no warning. Equal keys always have the same bytes.
-type Likeness struct {
-	Doubt        string
+// A HashInput is what a sieve hashes of a side's rows. Two rows whose inputs have the same bytes pair,
+// match in every column and raise no warning, unless either is unprovable. Equal keys have the same bytes.
+type HashInput struct {
+	// Unprovable is true of the rows that must be joined whatever their hashes say.
+	Unprovable   string
 	Keys, Values []Value
 }
 
@@ -31,14 +31,14 @@ func (q *Query) KeyBytes(name compare.Side) (parts []Value) {
 	return parts
 }
 
-// Likenesses reduces the source and the target, over their [Query.Side]s. It
+// HashInputs reduces the source and the target, over their [Query.Side]s. It
 // gives false if some column's types have no such form.
-func (e *Embedded) Likenesses(q *Query) (map[compare.Side]*Likeness, bool) {
-	likenesses, doubts := map[compare.Side]*Likeness{}, map[compare.Side][]string{}
+func (e *Embedded) HashInputs(q *Query) (map[compare.Side]*HashInput, bool) {
+	inputs, unprovable := map[compare.Side]*HashInput{}, map[compare.Side][]string{}
 	for _, name := range BothSides {
-		likenesses[name], doubts[name] = &Likeness{Keys: q.KeyBytes(name)}, q.keys("v# IS NULL")
+		inputs[name], unprovable[name] = &HashInput{Keys: q.KeyBytes(name)}, q.keys("v# IS NULL")
 		for _, guard := range q.sides[name].guards {
-			doubts[name] = append(doubts[name], guard.condition)
+			unprovable[name] = append(unprovable[name], guard.condition)
 		}
 	}
 	for i, column := range q.plan.Compared {
@@ -51,23 +51,23 @@ func (e *Embedded) Likenesses(q *Query) (map[compare.Side]*Likeness, bool) {
 		for n, name := range BothSides {
 			form, steps := forms[n], column.On(name).Steps
 			if !column.Match.NullsMatch {
-				doubts[name] = append(doubts[name], value+" IS NULL")
+				unprovable[name] = append(unprovable[name], value+" IS NULL")
 			}
 			if form.SQL != value {
-				doubts[name] = append(doubts[name], fmt.Sprintf("%s IS NOT NULL AND %s IS NULL", value, form.SQL))
+				unprovable[name] = append(unprovable[name], fmt.Sprintf("%s IS NOT NULL AND %s IS NULL", value, form.SQL))
 			}
 			if n := slices.IndexFunc(steps, isParse); n >= 0 {
-				doubts[name] = append(doubts[name], fmt.Sprintf("%s IS NOT NULL AND %s IS NULL",
+				unprovable[name] = append(unprovable[name], fmt.Sprintf("%s IS NOT NULL AND %s IS NULL",
 					stepResult(i, n), value))
 			}
 			form.SQL = cast(form.SQL, form.Type)
-			likenesses[name].Values = append(likenesses[name].Values, withinTolerance(column.Match, flat(form))...)
+			inputs[name].Values = append(inputs[name].Values, withinTolerance(column.Match, flat(form))...)
 		}
 	}
-	for name, likeness := range likenesses {
-		likeness.Doubt = fmt.Sprintf("coalesce(%s, true)", anyOf(doubts[name]))
+	for name, input := range inputs {
+		input.Unprovable = fmt.Sprintf("coalesce(%s, true)", anyOf(unprovable[name]))
 	}
-	return likenesses, true
+	return inputs, true
 }
 
 // withinTolerance replaces a number with the cell that it lies in, on a grid
@@ -109,9 +109,29 @@ func sortKey(v Value) Value {
 	return Value{fmt.Sprintf("create_sort_key([%s], 'asc nulls last')", v.SQL), model.Type{Kind: model.Binary}}
 }
 
-// Call applies a predicate to the likeness.
-func (l Likeness) Call(predicate string) string {
-	args := []string{l.Doubt}
+// KeyHashInput reduces a side's rows to their keys. One that holds NULL is unprovable.
+func (q *Query) KeyHashInput(name compare.Side) HashInput {
+	return HashInput{Unprovable: anyOf(q.keys("v# IS NULL")), Keys: q.KeyBytes(name)}
+}
+
+// WholeRows is [Embedded.HashInputs] for rows that cancel: all of a row is its key, and no tolerance applies.
+func (e *Embedded) WholeRows(q *Query) (map[compare.Side]*HashInput, bool) {
+	exact := *q
+	exact.plan.Compared = slices.Clone(q.plan.Compared)
+	for i := range exact.plan.Compared {
+		match := &exact.plan.Compared[i].Match
+		match.AbsoluteTolerance, match.RelativeTolerance = 0, 0
+	}
+	inputs, ok := e.HashInputs(&exact)
+	for _, input := range inputs {
+		input.Keys, input.Values = append(input.Keys, input.Values...), nil
+	}
+	return inputs, ok
+}
+
+// Call applies a predicate to the input.
+func (l HashInput) Call(predicate string) string {
+	args := []string{l.Unprovable}
 	for _, v := range slices.Concat(l.Keys, l.Values) {
 		args = append(args, cast(v.SQL, v.Type)) // the predicate trusts the type to tell the width
 	}
@@ -119,7 +139,7 @@ func (l Likeness) Call(predicate string) string {
 }
 
 // Visit shows a predicate each of some rows.
-func (l Likeness) Visit(rows, predicate string) string {
+func (l HashInput) Visit(rows, predicate string) string {
 	return Count(rows) + " WHERE " + l.Call(predicate)
 }
 
@@ -135,5 +155,5 @@ func (q *Query) Keep(name compare.Side, condition, stored string) (string, Table
 			table.Columns[operand.Index] = fmt.Sprintf("r%d", i)
 		}
 	}
-	return fmt.Sprintf("SELECT %s FROM %s x WHERE %s", list(selected), q.Side(name), condition), table
+	return fmt.Sprintf("SELECT %s FROM %s x WHERE %s", list(selected, []string{"here AS kept"}), q.Side(name), condition), table
 }

@@ -52,18 +52,23 @@ func (s Stored) Shown() string {
 
 // Where may follow FROM, and has the rows that meet a condition in the order of their keys.
 func (s Stored) Where(condition string) string {
-	return fmt.Sprintf("%s WHERE %s ORDER BY %s", s.Table, condition, s.KeyOrder())
+	return fmt.Sprintf("%s WHERE %s ORDER BY %s, rowid", s.Table, condition, s.KeyOrder())
 }
 
-// MarkSample makes the changed rows with the lowest keys the sample.
+// MarkSample makes the same rows the sample as [Query.Sample] selects.
 func (s Stored) MarkSample(limit int) string {
+	candidates := IsKind(compare.Changed)
+	if len(s.Plan.Keys) == 0 {
+		candidates = "true"
+	}
 	return fmt.Sprintf("ALTER TABLE %[1]s ADD %[2]s BOOLEAN DEFAULT false;\n"+
 		"UPDATE %[1]s SET %[2]s = true WHERE rowid IN (SELECT rowid FROM %[3]s LIMIT %[4]d)",
-		s.Table, sampled, s.Where(IsKind(compare.Changed)), limit)
+		s.Table, sampled, s.Where(candidates), limit)
 }
 
-// FromServer fills the table from a server's answer to [Query.Sample] or its like. A nil answer leaves it empty.
-func (s Stored) FromServer(answer *embedded.Relation) string {
+// FromServer fills the table from a server's answers to [Query.Sample] or its like, one for each
+// of [Query.Parts]. With no answer the table is empty.
+func (s Stored) FromServer(answers []embedded.Relation) string {
 	flag := model.Type{Kind: model.Boolean}
 	values := []Value{{"kind", model.Type{Kind: model.Int8}}, {sampled, flag}}
 	for i := range s.Columns {
@@ -73,15 +78,31 @@ func (s Stored) FromServer(answer *embedded.Relation) string {
 			values = append(values, Value{s.Differs(i), flag}, s.Read(compare.Source, i), s.Read(compare.Target, i))
 		}
 	}
-	if answer == nil {
-		nulls := slices.Repeat([]embedded.Column{{SQL: "NULL"}}, len(values))
-		answer = &embedded.Relation{From: "range(0)", Columns: nulls}
+	from, read := "range(0)", slices.Repeat([]string{"NULL"}, len(values))
+	if len(answers) > 0 {
+		from, read = joinAnswers(answers, 2+len(s.Plan.Keys))
 	}
 	columns := make([]string, len(values))
 	for i, value := range values {
-		columns[i] = tryCast(answer.Columns[i].SQL, value.Type) + " AS " + value.SQL
+		columns[i] = tryCast(read[i], value.Type) + " AS " + value.SQL
 	}
-	return Create(s.Table, fmt.Sprintf("SELECT %s FROM %s", list(columns), answer.From))
+	return Create(s.Table, fmt.Sprintf("SELECT %s FROM %s", list(columns), from))
+}
+
+// joinAnswers puts answers side by side. Their first columns are the same, and are given once.
+func joinAnswers(answers []embedded.Relation, shared int) (from string, columns []string) {
+	for n, answer := range answers {
+		names := numbered(fmt.Sprintf("a%d_#", n), 0, len(answer.Columns))
+		rows := fmt.Sprintf("(%s) a%d(%s)", SelectAll(answer), n, list(names))
+		if n == 0 {
+			from, columns = rows, names
+			continue
+		}
+		same := numbered(fmt.Sprintf("a0_# IS NOT DISTINCT FROM a%d_#", n), 0, shared)
+		from += fmt.Sprintf(" JOIN %s ON %s", rows, strings.Join(same, " AND "))
+		columns = append(columns, names[shared:]...)
+	}
+	return from, columns
 }
 
 // Aggregate computes aggregates over the table.
@@ -125,7 +146,7 @@ func (s Stored) Passes(dialect *Embedded, filter compare.RowFilter) string {
 
 // Index lists the rows that meet a condition in key order, so that any [Stored.Page] costs the same.
 func (s Stored) Index(condition string) string {
-	return Create(s.Table+"_index", "SELECT rowid AS id FROM "+s.Where(condition)+", id")
+	return Create(s.Table+"_index", "SELECT rowid AS id FROM "+s.Where(condition))
 }
 
 // Page selects the ids of some rows of the index.
@@ -174,6 +195,6 @@ func (s Stored) texts(dialect *Embedded) (texts []string) {
 // compared column differs.
 func (s Stored) Spell(dialect *Embedded, ids []string) string {
 	differs := numbered("d#", len(s.Plan.Keys), len(s.Plan.Compared))
-	return fmt.Sprintf("SELECT %s FROM %s, rowid",
+	return fmt.Sprintf("SELECT %s FROM %s",
 		list([]string{"kind"}, s.texts(dialect), differs), s.Where("rowid IN ("+list(ids)+")"))
 }

@@ -7,7 +7,8 @@ import (
 	"driftline/probe/internal/embedded"
 )
 
-// Pins selects every row in key order: its id, its kind, its pins, and its key's parts as text.
+// Pins selects every row in key order: its id, its kind, its pins, and its key's parts as text,
+// or with no key a hash of the row.
 // The pins are "N:HASH " for each of these compared columns, counted from 0, in which the row differs.
 func (s Stored) Pins(dialect *Embedded, compared []int) string {
 	pins := []string{"''"}
@@ -20,7 +21,20 @@ func (s Stored) Pins(dialect *Embedded, compared []int) string {
 	for i := range s.Plan.Keys {
 		selected = append(selected, dialect.Text(s.Key(i)))
 	}
+	if len(s.Plan.Keys) == 0 {
+		selected = append(selected, fmt.Sprintf("CASE WHEN %s THEN %s ELSE %s END",
+			IsKind(compare.Added), s.rowHash(dialect, compare.Target), s.rowHash(dialect, compare.Source)))
+	}
 	return fmt.Sprintf("SELECT %s FROM %s", list(selected), s.Where("true"))
+}
+
+// rowHash is made as a pin is, of one side's compared values. Saved baselines depend on it never changing.
+func (s Stored) rowHash(dialect *Embedded, side compare.Side) string {
+	parts := []string{"''"}
+	for i := range s.Plan.Compared {
+		parts = append(parts, fmt.Sprintf("strlen(%s), ':', %[1]s, ','", dialect.Text(s.Compared(side, i))))
+	}
+	return fmt.Sprintf("left(sha256(concat(%s)), 32)", list(parts))
 }
 
 // pin is the first half of the SHA-256 of a cell's two values as compared, each spelled

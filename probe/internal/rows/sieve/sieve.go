@@ -1,145 +1,55 @@
-// Package sieve sets aside the pairs of rows that are certainly equal, so that
-// the engine need join only the rest.
+// Package sieve sets aside the pairs of rows that are certainly equal, so that the engine need join only the rest.
 //
-// It remembers eight bytes of each source row, which is enough to guess which
-// target rows are equal. No verdict rests on that guess. Each side's discarded
-// rows are also summed as 128-bit digests, AES of a universal hash under keys
-// drawn for this run, and the guess stands only if the two sums agree.
+// It remembers eight bytes of each source row, which is enough to guess which target rows are equal.
+// No verdict rests on that guess. Each side's discarded rows are also summed as 128-bit hashes, AES of
+// a universal hash under secrets drawn for this run, and the guess stands only if the two sums agree.
+//
+// With the source (1, a), (2, b), (3, c) and the target (1, a), (2, x), (4, d):
+//
+//	Remember     notes a short hash of each source row under its key, and sums all three rows
+//	SiftTarget   discards (1, a), whose short hash agrees, and sums it; it keeps (2, x) and (4, d)
+//	SourceSifter keeps (2, b) and (3, c), whose keys no discarded row had
+//	Deduct       takes those two off the source's sum
+//	Proven       finds that both sums are that of (1, a)
+//
+// Had the short hashes of (2, b) and (2, x) agreed by chance, the sums would differ, and every row would be joined.
 package sieve
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/rand"
-	"encoding/binary"
-	"errors"
-	"math/bits"
-	"sync"
 	"sync/atomic"
 
 	"driftline/probe/internal/embedded"
 )
 
-// A Sieve is used in four passes, in the order of its methods. Each pass takes
-// columns in one order: whether the row must be kept whatever it holds, then
-// the key's parts, then the values.
+// A Sieve is used in four passes, in the order of its methods. Each pass takes columns in one order:
+// whether the row must be kept whatever it holds, then the key's parts, then the values.
+// Once it is proven, no row that was kept shares its key with one that was discarded.
 type Sieve struct {
-	keys, values []*column
-	offset       wide
-	cipher       cipher.Block
-	slots        slots
-
-	mu        sync.Mutex
-	source    tally // of the rows not known to be kept
-	target    tally // of the discarded rows
-	probed    int64
-	contested atomic.Bool
-	failed    atomic.Bool
+	*hasher
+	proof
+	slots slots
+	// hasOddKey is whether two source rows may share a key, or one had to be kept.
+	hasOddKey atomic.Bool
 }
 
-type tally struct {
-	rows      int64
-	low, high uint64
-}
-
-func (t *tally) add(other tally) {
-	var carry uint64
-	t.low, carry = bits.Add64(t.low, other.low, 0)
-	t.high, t.rows = t.high+other.high+carry, t.rows+other.rows
-}
-
-func (t tally) negated() tally {
-	negated := tally{low: ^t.low, high: ^t.high}
-	negated.add(tally{rows: -t.rows, low: 1})
-	return negated
-}
-
-// Size is how many bytes a sieve for this many source rows takes.
+// Size is how many bytes a sieve or a bag for this many source rows takes.
 func Size(rows int64) int64 { return 8 * slotsFor(rows) }
 
 // New returns a sieve for a source of this many rows, whose columns have these [embedded.Width]s. Close it.
 func New(rows int64, keyWidths, valueWidths []int) (*Sieve, error) {
-	s := &Sieve{offset: randomWide()}
-	for _, width := range keyWidths {
-		s.keys = append(s.keys, newColumn(width))
-	}
-	for _, width := range valueWidths {
-		s.values = append(s.values, newColumn(width))
-	}
-	key := make([]byte, 16)
-	_, _ = rand.Read(key) // it cannot fail
-	s.cipher, _ = aes.NewCipher(key)
-	var err error
-	s.slots, err = allocate(slotsFor(rows))
-	return s, err
+	slots, err := allocate(slotsFor(rows))
+	return &Sieve{hasher: newHasher(keyWidths, valueWidths), slots: slots}, err
 }
 
 // Close frees the sieve's memory. No pass may be running.
-func (s *Sieve) Close() { s.slots.free(); s.slots = nil }
-
-// errUseless stops a pass whose result would be of no use.
-var errUseless = errors.New("the sieve gave up")
-
-func (s *Sieve) giveUp() error {
-	s.failed.Store(true)
-	return errUseless
+func (s *Sieve) Close() {
+	s.slots.free()
+	s.slots = nil
 }
 
-// GaveUp reports whether the sieve itself stopped a pass.
-func (s *Sieve) GaveUp() bool { return s.failed.Load() }
-
-// KeysAreUnique reports, after Remember, that no two rows share a key. False is not certain.
-func (s *Sieve) KeysAreUnique() bool { return !s.contested.Load() && !s.GaveUp() }
-
-// A batch holds the hashes of some rows.
-type batch struct {
-	keys   []uint64
-	rows   []wide
-	blocks [][aes.BlockSize]byte
-}
-
-var batches = sync.Pool{New: func() any { return new(batch) }}
-
-func (s *Sieve) hash(columns []embedded.Vector, count int) *batch {
-	b := batches.Get().(*batch)
-	if cap(b.keys) < count {
-		*b = batch{make([]uint64, count), make([]wide, count), make([][aes.BlockSize]byte, count)}
-	}
-	b.keys, b.rows, b.blocks = b.keys[:count], b.rows[:count], b.blocks[:count]
-	for row := range b.rows {
-		b.rows[row] = s.offset
-	}
-	for i, key := range s.keys {
-		key.add(b.rows, columns[1+i])
-	}
-	for row, hash := range b.rows {
-		// Consecutive keys have evenly spaced hashes, which could crowd the same slots.
-		high, low := bits.Mul64(hash.high, hash.middle|1)
-		b.keys[row] = high ^ low
-	}
-	for i, values := range columns[1+len(s.keys):] {
-		s.values[i].add(b.rows, values)
-	}
-	return b
-}
-
-// digest sums the rows that are not kept. Without AES, two values that swapped rows would leave the sum as it was.
-func (s *Sieve) digest(b *batch, kept []bool) (sum tally) {
-	for row, hash := range b.rows {
-		binary.LittleEndian.PutUint64(b.blocks[row][:], hash.middle)
-		binary.LittleEndian.PutUint64(b.blocks[row][8:], hash.high)
-	}
-	for row := range b.blocks {
-		s.cipher.Encrypt(b.blocks[row][:], b.blocks[row][:])
-	}
-	for row := range b.blocks {
-		block := &b.blocks[row]
-		if !kept[row] {
-			sum.add(tally{1, binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[8:])})
-		}
-	}
-	return sum
-}
+// KeysAreUnique reports, after Remember, that no two rows share a key and that none had to be kept.
+// False is not certain.
+func (s *Sieve) KeysAreUnique() bool { return !s.hasOddKey.Load() && !s.GaveUp() }
 
 // Remember takes every source row, and passes none.
 func (s *Sieve) Remember(columns []embedded.Vector, passes []bool) error {
@@ -151,15 +61,12 @@ func (s *Sieve) Remember(columns []embedded.Vector, passes []bool) error {
 		if !fits {
 			return s.giveUp() // the source has grown since it was counted
 		}
-		if !isNew {
-			s.contested.Store(true)
+		if !isNew || mustKeep {
+			s.hasOddKey.Store(true)
 		}
 	}
 	clear(passes)
-	sum := s.digest(b, passes)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.source.add(sum)
+	s.addSource(s.sum(b, passes))
 	return nil
 }
 
@@ -176,16 +83,7 @@ func (s *Sieve) SiftTarget(columns []embedded.Vector, passes []bool) error {
 		}
 		passes[row] = !equal
 	}
-	sum := s.digest(b, passes)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.target.add(sum)
-	s.probed += int64(len(passes))
-	const fairTrial = 20000
-	if s.probed > max(fairTrial, s.source.rows/10) && s.target.rows < s.probed/3 {
-		return s.giveUp()
-	}
-	return nil
+	return s.addTarget(s.sum(b, passes), len(passes))
 }
 
 // SourceSifter returns a predicate that takes the source rows again, without their
@@ -207,13 +105,6 @@ func (s *Sieve) Deduct(columns []embedded.Vector, passes []bool) error {
 	b := s.hash(columns, len(passes))
 	defer batches.Put(b)
 	clear(passes)
-	sum := s.digest(b, passes)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.source.add(sum.negated())
+	s.addSource(s.sum(b, passes).negated())
 	return nil
 }
-
-// Proven reports whether each side lost the very same rows, and no row that is
-// left shares a key with one of them.
-func (s *Sieve) Proven() bool { return s.source == s.target && !s.GaveUp() }

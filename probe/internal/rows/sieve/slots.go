@@ -41,9 +41,14 @@ func (s slots) warm(keys []uint64) {
 
 // find returns the key's slot and what it holds, or else the empty one where it belongs.
 func (s slots) find(key uint64) (slot *atomic.Uint64, entry uint64) {
-	at, tag := s.home(key), entryFor(key, 0)
+	return s.search(key, entryFor(key, 0), ^uint64(tagMask))
+}
+
+// search is find for the entry that equals a tag in all but some bits.
+func (s slots) search(key, tag, ignored uint64) (slot *atomic.Uint64, entry uint64) {
+	at := s.home(key)
 	for range longestSearch {
-		if entry = s[at].Load(); entry == 0 || entry&tagMask == tag {
+		if entry = s[at].Load(); entry == 0 || entry&^ignored == tag {
 			return &s[at], entry
 		}
 		at++
@@ -95,6 +100,11 @@ type tagSet [1 << (tagSetBits - 6)]uint64
 
 const tagSetBits = 22
 
+func (t *tagSet) add(entry uint64) {
+	bit := entry >> (64 - tagSetBits)
+	t[bit>>6] |= 1 << (bit & 63)
+}
+
 func (t *tagSet) mayHold(entry uint64) bool {
 	bit := entry >> (64 - tagSetBits)
 	return t[bit>>6]>>(bit&63)&1 != 0
@@ -105,8 +115,7 @@ func (s slots) unpairedTags() *tagSet {
 	for i := range s {
 		// One test that is seldom true, since no branch could predict which slots are empty.
 		if entry := s[i].Load(); min(entry, entry&stateMask^paired) != 0 {
-			bit := entry >> (64 - tagSetBits)
-			tags[bit>>6] |= 1 << (bit & 63)
+			tags.add(entry)
 		}
 	}
 	return tags

@@ -84,5 +84,12 @@ func (w *Workspace) Advance(change func(*compare.Progress)) {
 	}
 }
 
+// ReportTo changes the function that is told of progress.
+func (w *Workspace) ReportTo(report func(compare.Progress)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.report = report
+}
+
 // Begin reports a new stage.
 func (w *Workspace) Begin(stage string) { w.Advance(func(p *compare.Progress) { p.Stage = stage }) }

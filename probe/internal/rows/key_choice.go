@@ -1,0 +1,210 @@
+package rows
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/rows/rowsql"
+)
+
+// chooseKey sets the key of settings that leave it to be inferred: a declared primary key, else a declared
+// unique key, else a column that is unique on both sides, else none. With schemaOnly it tries no column.
+func (s *sides) chooseKey(ctx context.Context, at site, settings *compare.Settings, schemaOnly bool) error {
+	if !settings.InferKeys || len(settings.PrimaryKeys) > 0 {
+		return nil
+	}
+	everyColumn := *settings
+	everyColumn.OnlyColumns = nil
+	keyless, err := prepare(s, at, everyColumn)
+	if err != nil {
+		return err
+	}
+	s.readStructures(ctx)
+	key, choice := keyless.declaredKey(), compare.NoKey
+	switch {
+	case key.names != nil:
+		choice = key.choice
+	case !schemaOnly:
+		if key.names, err = keyless.uniqueColumns(ctx, keyless.candidates(), 1); key.names != nil {
+			choice = compare.UniqueColumn
+		}
+	}
+	settings.PrimaryKeys, settings.InferKeys = key.names, false
+	s.keyChoice = choice
+	return err
+}
+
+type declaredKey struct {
+	names  []string
+	choice compare.KeyChoice
+}
+
+// declaredKey finds, among the columns of a keyless comparison, a key that either side declares.
+func (c *Comparison) declaredKey() declaredKey {
+	for _, name := range rowsql.BothSides {
+		if names := c.asKey(name, c.on(name).structure.PrimaryKey()); names != nil {
+			return declaredKey{names, compare.DeclaredPrimaryKey}
+		}
+	}
+	for _, name := range rowsql.BothSides {
+		for _, key := range c.on(name).structure.UniqueKeys() {
+			if names := c.asKey(name, key); names != nil {
+				return declaredKey{names, compare.DeclaredUniqueKey}
+			}
+		}
+	}
+	return declaredKey{}
+}
+
+// asKey gives the aligned names of a side's columns, or nil unless all can be a key.
+func (c *Comparison) asKey(side compare.Side, columns []string) (names []string) {
+	for _, stored := range columns {
+		n := slices.IndexFunc(c.plan.Compared, func(column compare.Column) bool { return column.On(side).Name == stored })
+		if n < 0 || !c.canBeKey(n) {
+			return nil
+		}
+		names = append(names, c.plan.Compared[n].Name)
+	}
+	return names
+}
+
+// canBeKey reports whether the nth compared column matches only when equal, so that as a key it means the same.
+func (c *Comparison) canBeKey(n int) bool {
+	match := c.plan.Compared[n].Match
+	return match.Method != compare.Never && !rowsql.IsLoose(match)
+}
+
+// namedLikeAKey matches id, order_id, OrderID, sku_code and their like.
+var namedLikeAKey = regexp.MustCompile(`(?i:(^|[\W_])(id|key|code|uuid|guid|no|number))$|[a-z](Id|ID|Key)$`)
+
+// candidates lists the compared columns that could be a key, the likeliest first.
+func (c *Comparison) candidates() []int {
+	var ranks [3][]int
+	for n, column := range c.plan.Compared {
+		isOf := func(kinds ...model.Kind) bool {
+			return slices.Contains(kinds, column.Source.Type.Kind) || slices.Contains(kinds, column.Target.Type.Kind)
+		}
+		switch {
+		case !c.canBeKey(n), c.query.Matches()[n].Lossy != "": // a key's lossy matches would not be counted
+		case isOf(model.Array, model.Struct, model.Boolean):
+		case namedLikeAKey.MatchString(column.Name):
+			ranks[0] = append(ranks[0], n)
+		case isOf(model.Float32, model.Float64):
+			ranks[2] = append(ranks[2], n)
+		default:
+			ranks[1] = append(ranks[1], n)
+		}
+	}
+	return slices.Concat(ranks[:]...)
+}
+
+// keySample is how many of a side's rows rule out most columns as keys, before the rest are tried on every row.
+const keySample = 10000
+
+// uniqueColumns names up to limit of some compared columns that on both sides hold no NULL and no value twice.
+func (c *Comparison) uniqueColumns(ctx context.Context, candidates []int, limit int) (names []string, _ error) {
+	var large []compare.Side
+	for _, side := range rowsql.BothSides {
+		var left []int
+		var rows int64
+		for some := range slices.Chunk(candidates, 128) {
+			counts, err := c.site.countDistinct(ctx, c, side, some, keySample)
+			if err != nil {
+				return nil, err
+			}
+			rows = counts[0]
+			for i, n := range some {
+				if counts[1+i] == rows {
+					left = append(left, n)
+				}
+			}
+		}
+		candidates = left
+		if rows == keySample {
+			large = append(large, side)
+		}
+	}
+	for _, n := range candidates {
+		isUnique, err := c.isUnique(ctx, n, large)
+		if err != nil {
+			return nil, err
+		}
+		if isUnique {
+			names = append(names, c.plan.Compared[n].Name)
+		}
+		if len(names) == limit {
+			break
+		}
+	}
+	return names, nil
+}
+
+func (c *Comparison) isUnique(ctx context.Context, n int, sides []compare.Side) (bool, error) {
+	for _, side := range sides {
+		counts, err := c.site.countDistinct(ctx, c, side, []int{n}, 0)
+		if err != nil || counts[1] != counts[0] {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// CandidateKeys returns a declared primary key, or else the columns that are unique on both sides.
+func CandidateKeys(ctx context.Context, source, target model.Source, opts Options) (declared, unique []string, _ error) {
+	// Strict types let any two columns be planned, and nothing is compared here.
+	settings := compare.Settings{AnyKeys: true, StrictTypes: true}
+	s, err := openSides(ctx, compare.Config{Source: source, Target: target}, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer s.close()
+	if declared = s.sharedPrimaryKey(ctx); declared != nil {
+		return declared, nil, nil
+	}
+	if err := s.readAll(ctx, settings, false); err != nil {
+		return nil, nil, s.failure(ctx, err)
+	}
+	c, err := prepare(s, newLocal(s), settings)
+	if err != nil {
+		return nil, nil, nil //nolint:nilerr // the sides have no column in common
+	}
+	every := make([]int, len(c.plan.Compared))
+	for n := range every {
+		every[n] = n
+	}
+	unique, err = c.uniqueColumns(ctx, every, len(every))
+	return nil, unique, s.failure(ctx, err)
+}
+
+// sharedPrimaryKey is a side's primary key, if the other has its columns. A side that cannot be read has none.
+func (s *sides) sharedPrimaryKey(ctx context.Context) []string {
+	if len(s.source.origin.Table)+len(s.target.origin.Table) == 0 {
+		return nil
+	}
+	var keys [][]string
+	var schemas []model.Schema
+	for _, name := range rowsql.BothSides {
+		side := s.on(name)
+		if side.origin.Query != "" {
+			continue
+		}
+		if _, err := s.connect(ctx, side); err != nil {
+			return nil
+		}
+		answer := side.conn.Schemas(ctx, []model.Request{{Source: side.origin, Reading: model.OwnReading}})[0]
+		keys = append(keys, answer.PrimaryKey)
+		schemas = append(schemas, answer.Schema)
+	}
+	for _, key := range keys {
+		lacks := func(schema model.Schema) bool {
+			return slices.ContainsFunc(key, func(name string) bool { return schema.Index(name) < 0 })
+		}
+		if len(key) > 0 && !slices.ContainsFunc(schemas, lacks) {
+			return key
+		}
+	}
+	return nil
+}

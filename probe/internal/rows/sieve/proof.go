@@ -1,0 +1,69 @@
+package sieve
+
+import (
+	"errors"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+)
+
+// A total counts some rows, and adds up their sealed hashes modulo 2^128.
+type total struct {
+	rows      int64
+	low, high uint64
+}
+
+func (t *total) add(other total) {
+	var carry uint64
+	t.low, carry = bits.Add64(t.low, other.low, 0)
+	t.high += other.high + carry
+	t.rows += other.rows
+}
+
+func (t total) negated() total {
+	negated := total{low: ^t.low, high: ^t.high}
+	negated.add(total{rows: -t.rows, low: 1})
+	return negated
+}
+
+// A proof holds the totals of the rows that each side discards.
+type proof struct {
+	mu             sync.Mutex
+	source, target total
+	// seen counts the target's rows so far.
+	seen   int64
+	failed atomic.Bool
+}
+
+func (p *proof) addSource(rows total) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.source.add(rows)
+}
+
+// addTarget adds the rows that were discarded of a batch. It gives up once it is clear that most rows differ.
+func (p *proof) addTarget(discarded total, batchSize int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.target.add(discarded)
+	p.seen += int64(batchSize)
+	const fairTrial = 20000
+	if p.seen > max(fairTrial, p.source.rows/10) && p.target.rows < p.seen/3 {
+		return p.giveUp()
+	}
+	return nil
+}
+
+// errUseless stops a pass whose result would be of no use.
+var errUseless = errors.New("the sieve gave up")
+
+func (p *proof) giveUp() error {
+	p.failed.Store(true)
+	return errUseless
+}
+
+// GaveUp reports whether the sieve itself stopped a pass.
+func (p *proof) GaveUp() bool { return p.failed.Load() }
+
+// Proven reports, after the last pass, whether both sides discarded the very same rows.
+func (p *proof) Proven() bool { return p.source == p.target && !p.GaveUp() }
