@@ -77,6 +77,9 @@ func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error)
 	}
 	read.file, read.Config, read.Migration = file, file.Config, file.Migration
 	read.Warnings = file.Warnings(path)
+	for _, warning := range read.Warnings {
+		read.Config.Warnings = append(read.Config.Warnings, path+": "+warning.String())
+	}
 	return read, nil
 }
 

@@ -26,6 +26,9 @@ func parse(text []byte, base string, darkBackground bool) (Theme, error) {
 	if root.Kind != yaml.MappingNode {
 		return Theme{}, faultAt(root, `expected lines such as added: "#6cb6ff"`)
 	}
+	if err := refuseRepeatedKeys(root); err != nil {
+		return Theme{}, err
+	}
 	for field := range slices.Chunk(root.Content, 2) {
 		if field[0].Value == "extends" {
 			if base = field[1].Value; !slices.Contains(builtinNames, base) {
@@ -40,6 +43,23 @@ func parse(text []byte, base string, darkBackground bool) (Theme, error) {
 		}
 	}
 	return theme, nil
+}
+
+func refuseRepeatedKeys(node *yaml.Node) error {
+	if node.Kind != yaml.MappingNode {
+		return nil
+	}
+	given := map[string]bool{}
+	for field := range slices.Chunk(node.Content, 2) {
+		if given[field[0].Value] {
+			return faultAt(field[0], "%q is given twice; keep one", field[0].Value)
+		}
+		given[field[0].Value] = true
+		if err := refuseRepeatedKeys(field[1]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *Theme) set(key, value *yaml.Node) (err error) {

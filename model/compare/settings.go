@@ -11,6 +11,8 @@ type Config struct {
 	Settings
 	// OnlyKeys, if it is not nil, compares only the rows with these values of PrimaryKeys, as [Row.Key] gives them.
 	OnlyKeys [][]Value
+	// Warnings say what in the configuration's file is valid and probably not meant. The summary repeats them.
+	Warnings []string
 }
 
 // Settings say how rows pair and when values match. Start from

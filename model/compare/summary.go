@@ -58,6 +58,8 @@ type Summary struct {
 
 	UnusedRules []UnusedRule `json:"unused_rules,omitempty"`
 	Warnings    []Warning    `json:"warnings,omitempty"`
+	// ConfigWarnings are those of the [Config].
+	ConfigWarnings []string `json:"config_warnings,omitempty"`
 	// Notes say what the readers took for granted, such as a separator.
 	Notes []string `json:"notes,omitempty"`
 	// Examples are the lowest few keys of each kind: changed, removed, then added.

@@ -83,12 +83,15 @@ func (f *rowsFlags) readConfig(cmd *cobra.Command) (catalog.ComparisonFile, erro
 	f.findConfig(cmd)
 	file, err := catalog.ReadComparison(f.config, catalog.ComparisonOptions{})
 	f.noteWarnings(cmd, file)
+	if !f.asJSON {
+		file.Config.Warnings = nil // or the evidence would say them again
+	}
 	return file, err
 }
 
 func (f *rowsFlags) noteWarnings(cmd *cobra.Command, file catalog.ComparisonFile) {
-	for _, warning := range file.Warnings {
-		f.note(cmd, "Warning: %s: %s", f.config, warning)
+	for _, warning := range file.Config.Warnings { // even under -q, since a setting may be lost
+		fmt.Fprintln(cmd.ErrOrStderr(), "Warning:", plain.Escape(warning))
 	}
 }
 

@@ -115,6 +115,7 @@ func compareAt(
 		_ = s.close()
 		return nil, s.failure(ctx, err)
 	}
+	c.summary.ConfigWarnings = config.Warnings
 	return c, nil
 }
 

@@ -44,13 +44,17 @@ func (m Map) apply(text []byte) error {
 	if root.Kind != yaml.MappingNode {
 		return fmt.Errorf("line %d: expected lines such as recheck: [r, f5]", root.Line)
 	}
-	claimedBy := map[string]string{}
+	claimedBy, given := map[string]string{}, map[string]bool{}
 	for field := range slices.Chunk(root.Content, 2) {
 		name, values := field[0], field[1:]
 		if m.index(Action(name.Value)) < 0 {
 			return fmt.Errorf("line %d: no action %q; the nearest is %s",
 				name.Line, name.Value, model.Nearest(name.Value, m.actions()))
 		}
+		if given[name.Value] {
+			return fmt.Errorf("line %d: %s is given twice; list its keys once, as in [r, f5]", name.Line, name.Value)
+		}
+		given[name.Value] = true
 		if field[1].Kind == yaml.SequenceNode {
 			values = field[1].Content
 		}

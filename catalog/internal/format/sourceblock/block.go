@@ -9,6 +9,7 @@ import (
 
 	"driftline/catalog/internal/syntax/form"
 	"driftline/catalog/internal/syntax/yaml11"
+	"driftline/catalog/internal/syntax/yamldoc"
 	"driftline/model"
 	"driftline/model/redact"
 )
@@ -19,6 +20,9 @@ type Block struct{ Node *yaml.Node }
 // Source returns what b names. An error shows no value.
 func (b Block) Source(env Env) (model.Source, error) {
 	value, err := b.value()
+	if err == nil {
+		err = yamldoc.RefuseRepeatedKeys(b.Node)
+	}
 	if err != nil {
 		return model.Source{}, err
 	}

@@ -211,26 +211,9 @@ func (f File) Warnings(path string) []compare.FieldFault {
 }
 
 func (f File) repeatedKeys(message string) (faults []compare.FieldFault) {
-	var visit func(form.Cursor)
-	visit = func(c form.Cursor) {
-		list, _ := c.Data.(yaml11.List)
-		for i, item := range list {
-			visit(c.Into(i, item))
-		}
-		pairs, _ := c.Data.(yaml11.Map)
-		for _, pair := range pairs {
-			inner := c.Into(c.StepFor(pair), pair.Value)
-			if pair.Repeated && len(faults) < maxFaults {
-				faults = append(faults, compare.FieldFault{
-					Path:    inner.Path,
-					Message: message,
-					Line:    pair.Key.Line,
-					Column:  pair.Key.Column,
-				})
-			}
-			visit(inner)
-		}
+	repeated := form.Start(f.root).RepeatedKeys()
+	for _, key := range repeated[:min(len(repeated), maxFaults)] {
+		faults = append(faults, compare.FieldFault{Path: key.Path, Message: message, Line: key.Line, Column: key.Column})
 	}
-	visit(form.Start(f.root))
 	return faults
 }

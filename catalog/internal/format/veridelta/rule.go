@@ -15,6 +15,7 @@ func ParseRule(text string) (compare.Rule, error) {
 		return compare.Rule{}, errors.New("is not valid YAML: " + syntax.Problem)
 	}
 	c := form.Start(root)
+	c.RefuseRepeatedKeys()
 	read := rule().Read(c)
 	if faults := c.Faults(); len(faults) > 0 {
 		return compare.Rule{}, faults

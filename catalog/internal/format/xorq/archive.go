@@ -111,6 +111,9 @@ func parseMember(members []*zip.File, name string) (*node, error) {
 		return nil, defect("BadZipFile", "%s is damaged: %v", name, err)
 	}
 	document, err := yamltree.Parse(data)
+	if err == nil {
+		err = document.RefuseRepeatedKeys()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

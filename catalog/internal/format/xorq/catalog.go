@@ -81,6 +81,9 @@ func Open(dir string) (*Catalog, error) {
 
 func readIndex(path string) (hashes, aliases []string, err error) {
 	index, err := yamltree.Load(path)
+	if err == nil {
+		err = index.RefuseRepeatedKeys() // as after a merge by hand
+	}
 	switch {
 	case err != nil:
 		return nil, nil, err

@@ -86,3 +86,23 @@ func (c Cursor) Passes(read func()) bool {
 	read()
 	return len(*c.faults) == before
 }
+
+// RepeatedKeys finds each key at or below c that is given twice. It records none.
+func (c Cursor) RepeatedKeys() (found Faults) {
+	list, _ := c.Data.(yaml11.List)
+	for i, item := range list {
+		found = append(found, c.Into(i, item).RepeatedKeys()...)
+	}
+	pairs, _ := c.Data.(yaml11.Map)
+	for _, pair := range pairs {
+		inner := c.Into(c.StepFor(pair), pair.Value)
+		if pair.Repeated {
+			found = append(found, Fault{inner.Path, pair.Key.Line, pair.Key.Column, "is given more than once"})
+		}
+		found = append(found, inner.RepeatedKeys()...)
+	}
+	return found
+}
+
+// RefuseRepeatedKeys records a fault at each repeated key, as every format of our own does.
+func (c Cursor) RefuseRepeatedKeys() { *c.faults = append(*c.faults, c.RepeatedKeys()...) }

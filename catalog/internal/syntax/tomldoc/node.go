@@ -1,5 +1,8 @@
 // Package tomldoc reads a TOML file with the place of every value, and edits
 // it as text, so that every other byte stays.
+//
+// The TOML library only tokenises here. Its decoder keeps neither lines nor the
+// order of keys, and its encoder would drop the user's comments and layout.
 package tomldoc
 
 import (

@@ -1,10 +1,11 @@
 // Package yaml11 reads YAML as version 1.1 has it, which is how Python tools
 // read their files: unquoted no is a boolean, 010 is eight and 1e-3 is text.
+//
+// The YAML library only parses here. It gives scalars their meaning by version
+// 1.2, under which the same configuration would compare rows differently.
 package yaml11
 
-import (
-	"fmt"
-)
+import "driftline/catalog/internal/syntax/yamldoc"
 
 // A Value is one node of a document, with aliases and merges resolved.
 type Value struct {
@@ -58,16 +59,5 @@ func (v Value) Kind() string {
 	return "a number"
 }
 
-// An Error is a fault in the YAML itself. It quotes nothing from the document,
-// where any word may be a password.
-type Error struct {
-	Line, Column int
-	Problem      string
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.Problem
-	}
-	return fmt.Sprintf("line %d: %s", e.Line, e.Problem)
-}
+// An Error is a fault in the YAML itself.
+type Error = yamldoc.Error

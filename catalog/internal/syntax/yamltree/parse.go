@@ -1,26 +1,20 @@
-// Package yamltree reads a catalog's YAML as an ordered tree, within limits
-// that keep a hostile document from costing more than a large honest one.
+// Package yamltree reads a catalog's YAML as an ordered tree of texts, which can be edited and keeps its comments.
 package yamltree
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"driftline/catalog/internal/syntax/yaml11"
+	"driftline/catalog/internal/syntax/yamldoc"
 )
 
-// The limits on one document.
-const (
-	MaxBytes   = 16 << 20
-	maxDepth   = 2000
-	maxAliased = 100_000 // values reached through aliases
-)
+// MaxBytes bounds one document.
+const MaxBytes = 16 << 20
+
+var limits = yamldoc.Limits{Depth: 2000, Aliased: 100_000}
 
 // ErrTooLarge reports a document above MaxBytes.
 var ErrTooLarge = fmt.Errorf("it is larger than the limit of %d MiB", MaxBytes>>20)
@@ -58,36 +52,7 @@ func Parse(data []byte) (*Node, error) {
 }
 
 // ParseDocument returns the document itself, which holds the outermost comments.
-func ParseDocument(data []byte) (*yaml.Node, error) {
-	var document yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New(yaml11.Explain(strings.TrimPrefix(err.Error(), "yaml: ")))
-	}
-	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
-		return nil, errors.New("it goes on after the end of its YAML document")
-	}
-	budget := maxAliased
-	return &document, measure(&document, 0, false, &budget)
-}
+func ParseDocument(data []byte) (*yaml.Node, error) { return yamldoc.Parse(data, limits) }
 
-func measure(n *yaml.Node, depth int, aliased bool, budget *int) error {
-	if n.Kind == yaml.AliasNode {
-		n, aliased = n.Alias, true
-	}
-	if aliased {
-		*budget -= 1 + len(n.Value)/100
-	}
-	if *budget < 0 || aliased && depth > maxDepth {
-		return fmt.Errorf("line %d: its aliases form a cycle or expand to more than %d values", n.Line, maxAliased)
-	}
-	if depth > maxDepth {
-		return fmt.Errorf("line %d: it nests deeper than %d levels", n.Line, maxDepth)
-	}
-	for _, child := range n.Content {
-		if err := measure(child, depth+1, aliased, budget); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// RefuseRepeatedKeys returns an error if a mapping in n spells a key out twice.
+func (n *Node) RefuseRepeatedKeys() error { return yamldoc.RefuseRepeatedKeys(n.Raw()) }

@@ -25,7 +25,7 @@ const (
 
 // RowsWarnings lists what makes a verdict less than it seems.
 func RowsWarnings(s compare.Summary) []string {
-	var warnings []string
+	warnings := slices.Clone(s.ConfigWarnings)
 	for _, unused := range s.UnusedRules {
 		warnings = append(warnings, unused.String())
 	}
