@@ -44,7 +44,7 @@ func (v Verdict) ExitCode() int {
 
 // A Fault says why there is no schema to compare.
 type Fault struct {
-	Verdict Verdict // Unreachable, Unreadable or TableMissing
+	Verdict Verdict // Unreachable, Unreadable, TableMissing, or Changed for a view that cannot run
 	Class   string  // one word for the kind of error, such as "TimeoutError"
 	Message string  // the cause and what to try, free of secrets
 	// ValueFree is Message without what it may quote of the rows. It is empty if Message quotes nothing.

@@ -158,11 +158,8 @@ func (s *sweep) deliver(ctx context.Context, b *batch, answers []driver.Answer) 
 	now := time.Now()
 	for i, answer := range answers {
 		seen := model.Observation{Schema: answer.Schema, PrimaryKey: answer.PrimaryKey, TableKind: answer.Kind, At: now}
-		if b.connection.Engine != model.Files && !b.connection.Engine.Traits().IsFile {
-			answer.Err = redact.NoValues(answer.Err) // a server gives schemas from its catalog, and reads no row
-		}
 		if answer.Err != nil {
-			seen = model.Observation{Fault: driver.FaultOf(answer.Err, b.requests[i].Source), At: now}
+			seen = model.Observation{Fault: faultOf(answer.Err, b.requests[i]), At: now}
 		}
 		if b.requests[i].Reading == model.DBTReading && answer.Err == nil {
 			seen.Schema = seen.Schema.AsDBTRecords(b.connection.Engine)
@@ -172,4 +169,15 @@ func (s *sweep) deliver(ctx context.Context, b *batch, answers []driver.Answer) 
 			s.results <- Result{index, seen}
 		}
 	}
+}
+
+func faultOf(err error, req model.Request) *model.Fault {
+	if engine := req.Source.Connection.Engine; engine != model.Files && !engine.Traits().IsFile {
+		err = redact.NoValues(err) // a server gives schemas from its catalog, and reads no row
+	}
+	fault := driver.FaultOf(err, req.Source)
+	if fault.Verdict == model.Changed && req.Reading == model.XorqReading {
+		fault.Verdict = model.Unreachable // what xorq says of a view that cannot run
+	}
+	return fault
 }

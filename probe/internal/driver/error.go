@@ -39,6 +39,10 @@ func Missing(format string, args ...any) error {
 	return &Error{Verdict: model.TableMissing, Class: "NotFoundError", Err: redact.NoValues(fmt.Errorf(format, args...))}
 }
 
+// BrokenView reports that a view is there, and that the database says it cannot run,
+// as when a column under it was renamed. That is drift, and no lost connection.
+func BrokenView(err error) error { return &Error{Verdict: model.Changed, Err: err} }
+
 // FaultOf turns an error from reading source into a fault with no secret in it.
 func FaultOf(err error, source model.Source) *model.Fault {
 	fault := &model.Fault{Verdict: model.Unreachable, Class: classOf(err), Message: source.Redact(err.Error())}

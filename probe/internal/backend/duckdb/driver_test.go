@@ -62,7 +62,7 @@ func TestCatalog(t *testing.T) {
 		t.Errorf("box and wide are %s", got)
 	}
 	drivertest.CheckFault(t, answers[2].Err, model.TableMissing, "box")
-	drivertest.CheckFault(t, answers[3].Err, model.Unreachable, "gone")
+	drivertest.CheckFault(t, answers[3].Err, model.Changed, "gone")
 }
 
 func TestAQueryWritesNoOtherFile(t *testing.T) {

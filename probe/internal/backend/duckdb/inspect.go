@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -92,10 +93,23 @@ func (s *session) describe(
 	query = "SELECT * FROM " + sqldb.Quote(s.database, found.Name[0], found.Name[1])
 	if table.Kind == model.View { // the catalog keeps the columns that it had when it was made
 		if table.Schema, err = s.describeQuery(ctx, query); err != nil {
-			err = fmt.Errorf("cannot read view %s: %w", table.Name, err)
+			err = explainView(table.Name, err)
 		}
 	}
 	return table, query, err
+}
+
+// lackedHere matches what a view may need of its writer's session: an extension, or another attached database.
+var lackedHere = regexp.MustCompile(`(?i)extension|Catalog "`)
+
+func explainView(name model.TableName, cause error) error {
+	err := fmt.Errorf("cannot read view %s: %w", name, cause)
+	refusal, ok := errors.AsType[*duck.Error](cause)
+	unbound := ok && (refusal.Type == duck.ErrorTypeBinder || refusal.Type == duck.ErrorTypeCatalog)
+	if unbound && !lackedHere.MatchString(refusal.Msg) {
+		return driver.BrokenView(err)
+	}
+	return err
 }
 
 func (s *session) describeQuery(ctx context.Context, query string) (schema model.Schema, err error) {

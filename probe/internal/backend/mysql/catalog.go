@@ -9,6 +9,7 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/backend/sqldb"
+	"driftline/probe/internal/driver"
 )
 
 // The catalog's tables are not joined on the server, which is slow at that and ignores letter case.
@@ -119,10 +120,20 @@ func (c *catalog) find(ctx context.Context, source model.Source) (relation, erro
 	switch {
 	case r == nil && numberOf(err) == noSuchTable:
 		return relation{}, sqldb.MissingTable(source)
+	case numberOf(err) == invalidView && c.runsAsDefiner(ctx, name):
+		return relation{}, driver.BrokenView(err)
 	case err != nil:
 		return relation{}, c.explain(ctx, err)
 	case r == nil || len(r.Schema) == 0:
 		return relation{}, fmt.Errorf("table %s changed while it was being read; try again", source.Table)
 	}
 	return *r, nil
+}
+
+// runsAsDefiner tells a view that nobody can run from one that only this user may
+// lack the rights for. The server gives the same error for both.
+func (c *catalog) runsAsDefiner(ctx context.Context, view string) (asDefiner bool) {
+	const query = "SELECT security_type FROM information_schema.views WHERE table_schema = ? AND table_name = ?"
+	err := c.each(ctx, query, []string{c.name, view}, func(row []string) { asDefiner = row[0] == "DEFINER" })
+	return err == nil && asDefiner
 }

@@ -51,7 +51,7 @@ func TestCatalog(t *testing.T) {
 	}
 	drivertest.CheckFault(t, answers[3].Err, model.TableMissing, "STOCK")
 	drivertest.CheckFault(t, answers[4].Err, model.TableMissing, "🦆")
-	drivertest.CheckFault(t, answers[5].Err, model.Unreachable, "invalid table")
+	drivertest.CheckFault(t, answers[5].Err, model.Changed, "invalid table")
 	drivertest.CheckFault(t, answers[6].Err, model.TableMissing, "absent.stock")
 	drivertest.CheckFault(t, answers[7].Err, model.Unreachable, "database.table")
 }

@@ -24,6 +24,7 @@ const (
 	noSuchTable      = 1146
 	lockWaitTimeout  = 1205
 	interrupted      = 1317
+	invalidView      = 1356
 	mariaDBTimeout   = 1969
 	mySQLTimeout     = 3024
 	connectionKilled = 1927

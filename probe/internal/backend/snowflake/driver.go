@@ -71,6 +71,7 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 const (
 	syntaxError, absentOrForbidden, notAllowed, noWarehouse = 1003, 2003, 3001, 606
 	firstSignInError, lastSignInError                       = 390000, 394999
+	viewDoesNotExpand, viewHasOtherColumns                  = 2037, 2057
 	noSuchDefault                                           = 390201
 )
 

@@ -23,6 +23,9 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 			found.Err = driver.Missing("%w, or the role has no right to it: snowflake does not say which",
 				sqldb.MissingTable(source))
 		}
+		if number := numberOf(found.Err); number == viewDoesNotExpand || number == viewHasOtherColumns {
+			found.Err = driver.BrokenView(s.Explain(found.Err))
+		}
 		return found
 	})
 }

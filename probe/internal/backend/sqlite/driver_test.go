@@ -64,7 +64,7 @@ func TestCatalog(t *testing.T) {
 		t.Errorf("box is %s", got)
 	}
 	drivertest.CheckFault(t, answers[1].Err, model.TableMissing, "box")
-	drivertest.CheckFault(t, answers[2].Err, model.Unreachable, "gone")
+	drivertest.CheckFault(t, answers[2].Err, model.Changed, "gone")
 }
 
 func TestAQueryWritesNoOtherFile(t *testing.T) {

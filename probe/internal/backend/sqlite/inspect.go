@@ -13,6 +13,7 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/backend/sqldb"
+	"driftline/probe/internal/driver"
 )
 
 type relation struct {
@@ -83,12 +84,24 @@ func (s *snapshot) describe(ctx context.Context, entry relation, reading model.R
 		}
 	})
 	if err != nil {
-		return table, fmt.Errorf("cannot read %s %s: %w", entry.kind, table.Name, err)
+		return table, explainRelation(entry, err)
 	}
 	for _, place := range slices.Sorted(maps.Keys(keyAt)) {
 		table.PrimaryKey = append(table.PrimaryKey, keyAt[place])
 	}
 	return table, nil
+}
+
+// unbound matches what SQLite says of a view whose tables have changed. A missing
+// function or collation is not among them, as the view's own program may supply one.
+var unbound = regexp.MustCompile(`no such (table|column)|ambiguous column|expected \d+ columns|same number of result`)
+
+func explainRelation(entry relation, cause error) error {
+	err := fmt.Errorf("cannot read %s %s: %w", entry.kind, model.TableName{entry.name}, cause)
+	if entry.kind == model.View && unbound.MatchString(cause.Error()) {
+		return driver.BrokenView(err)
+	}
+	return err
 }
 
 func (s *snapshot) describeQuery(ctx context.Context, query string) (table model.Table, err error) {

@@ -71,8 +71,11 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 // whyUnlisted asks for the table itself, because the catalog also leaves out one that is forbidden or broken.
 func (s *server) whyUnlisted(ctx context.Context, source model.Source) error {
 	_, err := warehouse.Texts(ctx, s, "SELECT 1 FROM "+s.Quote(source.Table...)+" LIMIT 0", 1)
-	if name := errorName(err); name == "TABLE_NOT_FOUND" || name == "SCHEMA_NOT_FOUND" {
+	switch errorName(err) {
+	case "TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND":
 		return sqldb.MissingTable(source)
+	case "INVALID_VIEW", "VIEW_IS_STALE":
+		return driver.BrokenView(s.Explain(err))
 	}
 	return cmp.Or(err, fmt.Errorf("table %s exists, but information_schema does not list its columns; "+
 		"read it with a query", source.Table))

@@ -85,7 +85,7 @@ func leafDocument(recording model.Recording, judgement model.Judgement) LeafJSON
 		Recorded: typesByName(recording.Schema),
 	}
 	switch {
-	case judgement.Verdict == model.Equal || judgement.Verdict == model.Changed:
+	case judgement.Live.Fault == nil && judgement.Verdict != "":
 		leaf.Live = typesByName(judgement.Live.Schema)
 	case needsReason(recording, judgement):
 		leaf.Error = judgement.Live.Fault.Error()

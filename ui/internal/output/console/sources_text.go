@@ -70,7 +70,7 @@ func (s *SourcesStream) source(recording model.Recording, judgement model.Judgem
 // needsReason is false of a missing table, except on Snowflake, where it may only be forbidden.
 func needsReason(recording model.Recording, judgement model.Judgement) bool {
 	return judgement.Live.Fault != nil &&
-		(!judgement.Verdict.Drifted() || recording.Request.Source.Connection.Engine == model.Snowflake)
+		(judgement.Verdict != model.TableMissing || recording.Request.Source.Connection.Engine == model.Snowflake)
 }
 
 // oneLine joins the lines of a driver's message, so that the report's indentation stays true.
