@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"driftline/ui/cli"
+	_ "driftline/ui/cli/headroom" // for a quick start
 )
 
 func main() { os.Exit(run()) }

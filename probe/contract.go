@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"driftline/model"
 	"driftline/model/contract"
@@ -33,18 +32,7 @@ type inspection struct {
 }
 
 // each calls work with every number below n, on as many goroutines as there are jobs.
-func (in *inspection) each(n int, work func(int)) {
-	var next atomic.Int64
-	var running sync.WaitGroup
-	for range min(in.jobs, n) {
-		running.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n && in.ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	running.Wait()
-}
+func (in *inspection) each(n int, work func(int)) { forEach(in.ctx, n, in.jobs, work) }
 
 // List reads each database's catalog once, however many sources share it.
 func (in *inspection) List(sources []*contract.Source) []contract.Listing {

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"driftline/model/redact"
@@ -12,8 +13,8 @@ import (
 const cancelGrace = 200 * time.Millisecond
 
 // withDeadline returns when work does or its time is up, even if work is stuck
-// where no context reaches, as in a read from a dead network mount. A panic in
-// a file's decoder becomes an error, so that one bad file spoils only itself.
+// where no context reaches, as in a read from a dead network mount. If work
+// still returns a connection after that, it is closed.
 func withDeadline[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, &driver.Error{
 		Class: "TimeoutError",
@@ -21,32 +22,45 @@ func withDeadline[T any](ctx context.Context, timeout time.Duration, work func(c
 		Hint:  "check that the source is up, or raise --timeout",
 	})
 	defer cancel()
-	type outcome struct {
-		value T
-		err   error
-	}
-	done := make(chan outcome, 1)
+
+	var (
+		value, none T
+		err         error
+	)
+	done := make(chan struct{})
 	go func() {
-		var out outcome
-		defer func() {
-			if cause := recover(); cause != nil {
-				out.err = redact.Errorf("the reader gave up on malformed data: %v", redact.Value(cause))
-			}
-			done <- out
-		}()
-		out.value, out.err = work(ctx)
+		defer close(done)
+		value, err = recovering(ctx, work)
 	}()
 	select {
-	case out := <-done:
-		if ctx.Err() == nil {
-			return out.value, out.err
-		}
+	case <-done:
 	case <-ctx.Done():
-		select {
-		case <-done:
-		case <-time.After(cancelGrace):
-		}
 	}
-	var none T
+	if ctx.Err() == nil {
+		return value, err
+	}
+
+	cleanedUp := make(chan struct{})
+	go func() {
+		defer close(cleanedUp)
+		<-done
+		if late, ok := any(value).(io.Closer); ok && err == nil {
+			_ = late.Close() // nobody is left to tell
+		}
+	}()
+	select {
+	case <-cleanedUp:
+	case <-time.After(cancelGrace):
+	}
 	return none, context.Cause(ctx)
+}
+
+// recovering turns a panic in a file's decoder into an error, so that one bad file spoils only itself.
+func recovering[T any](ctx context.Context, work func(context.Context) (T, error)) (_ T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = redact.Errorf("the reader gave up on malformed data: %v", redact.Value(cause))
+		}
+	}()
+	return work(ctx)
 }

@@ -11,8 +11,6 @@ import (
 	"driftline/model"
 	"driftline/model/redact"
 	"driftline/probe/internal/driver"
-	"driftline/probe/internal/driver/confine"
-	"driftline/probe/internal/driver/guard"
 )
 
 // The defaults of [Options].
@@ -76,12 +74,6 @@ func (p *Prober) open(ctx context.Context, connection model.Connection) (_ drive
 		return nil, &driver.Error{
 			Class: "UnsupportedError",
 			Err:   fmt.Errorf("driftline has no driver for %s", connection.Engine),
-		}
-	}
-	guard.Protect(ctx, model.Source{Connection: connection})
-	if connection.Engine.Traits().IsFile {
-		if err := confine.Check(ctx, connection.Params["database"]); err != nil {
-			return nil, err
 		}
 	}
 	return p.drivers[connection.Engine](ctx, connection)

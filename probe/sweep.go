@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"driftline/model"
 	"driftline/model/redact"
@@ -16,8 +18,8 @@ import (
 // probesPerServer bounds the load on one server, whatever Jobs is.
 const probesPerServer = 4
 
-// patience is how long a server that has yet to answer may keep others waiting for a slot.
-const patience = time.Second
+// slotTimeout is how long a server that has yet to answer may keep others waiting for a slot.
+const slotTimeout = time.Second
 
 // A Result answers one request of a sweep.
 type Result struct {
@@ -41,12 +43,12 @@ func (p *Prober) Sweep(ctx context.Context, reqs []model.Request) <-chan Result 
 			Prober:      p,
 			results:     results,
 			seen:        make([]model.Observation, len(reqs)),
-			serverSlots: make(chan struct{}, p.jobs),
+			serverSlots: semaphore.NewWeighted(int64(p.jobs)),
 		}
 		var running sync.WaitGroup
 		for _, queue := range planSweep(reqs) {
 			if queue.server == "" {
-				running.Go(func() { s.drain(ctx, queue.batches, p.jobs, s.probeLocal) })
+				running.Go(func() { s.probeLocal(ctx, queue.batches) })
 				continue
 			}
 			running.Go(func() { s.probeServer(ctx, queue.batches) })
@@ -76,58 +78,64 @@ type sweep struct {
 	results chan<- Result
 	seen    []model.Observation // by request
 	// Local files take no slot, so that no server can hold them up.
-	serverSlots chan struct{}
+	serverSlots *semaphore.Weighted
 }
 
-// drain probes batches in order, with at most workers at once.
-func (s *sweep) drain(ctx context.Context, batches []*batch, workers int, probe func(context.Context, *batch)) {
-	var next atomic.Int64
-	var running sync.WaitGroup
-	for range min(workers, len(batches)) {
-		running.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(batches) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				probe(ctx, batches[i])
+// forEach calls work with each number below n, in order and at most limit at once, until ctx ends.
+func forEach(ctx context.Context, n, limit int, work func(i int)) {
+	var running errgroup.Group
+	running.SetLimit(limit)
+	for i := range n {
+		running.Go(func() error {
+			if ctx.Err() == nil {
+				work(i)
 			}
+			return nil
 		})
 	}
-	running.Wait()
+	_ = running.Wait() // work reports its own faults
 }
 
-func (s *sweep) probeLocal(ctx context.Context, b *batch) { _ = s.probe(ctx, b, func() {}) }
+func (s *sweep) probeLocal(ctx context.Context, batches []*batch) {
+	forEach(ctx, len(batches), s.jobs, func(i int) { _ = s.probe(ctx, batches[i], func() {}) })
+}
 
 // probeServer sends one batch ahead. The rest follow once the server has
 // answered, or share that batch's timeout if it never does.
 func (s *sweep) probeServer(ctx context.Context, batches []*batch) {
-	inSlot := func(b *batch, answered func()) error {
-		select {
-		case s.serverSlots <- struct{}{}:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		release := sync.OnceFunc(func() { <-s.serverSlots })
-		defer release()
-		if b != batches[0] {
-			return s.probe(ctx, b, answered)
-		}
-		silence := time.AfterFunc(patience, release)
-		defer silence.Stop()
-		return s.probe(ctx, b, func() {
-			silence.Stop()
-			answered()
-		})
-	}
+	first, rest := batches[0], batches[1:]
 	contact := make(chan error, 2) // nil once the server answers, then the probe's own outcome
-	var first sync.WaitGroup
-	defer first.Wait()
-	first.Go(func() { contact <- inSlot(batches[0], func() { contact <- nil }) })
+	var probing sync.WaitGroup
+	defer probing.Wait()
+	probing.Go(func() { contact <- s.probeFirst(ctx, first, func() { contact <- nil }) })
 
-	if silence := <-contact; silence != nil {
-		for _, b := range batches[1:] {
-			s.deliver(ctx, b, driver.AnswerAll(len(b.requests), silence))
+	if err := <-contact; err != nil {
+		for _, b := range rest {
+			s.deliver(ctx, b, driver.AnswerAll(len(b.requests), err))
 		}
 		return
 	}
-	s.drain(ctx, batches[1:], probesPerServer-1, func(_ context.Context, b *batch) { _ = inSlot(b, func() {}) })
+	forEach(ctx, len(rest), probesPerServer-1, func(i int) {
+		if s.serverSlots.Acquire(ctx, 1) == nil {
+			defer s.serverSlots.Release(1)
+			_ = s.probe(ctx, rest[i], func() {})
+		}
+	})
+}
+
+// probeFirst gives up its slot if the server is slow to answer, so that dead servers cannot hold up live ones.
+func (s *sweep) probeFirst(ctx context.Context, b *batch, answered func()) error {
+	if err := s.serverSlots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	release := sync.OnceFunc(func() { s.serverSlots.Release(1) })
+	defer release()
+	timer := time.AfterFunc(slotTimeout, release)
+	defer timer.Stop()
+	return s.probe(ctx, b, func() {
+		timer.Stop()
+		answered()
+	})
 }
 
 // probe delivers the results of b. It calls answered when connecting has ended

@@ -174,7 +174,7 @@ func TestSilentServersBarelyDelayASweepOfOneJob(t *testing.T) {
 			reqs = append(reqs, askFor(fmt.Sprint("host", i), "shop", "t"), askFor("silent", "shop", "t"))
 			reqs[2*i+1].Source.Connection.Params["port"] = fmt.Sprint(i)
 		}
-		if _, took := sweepAll(t, p, reqs); slices.Max(took) > time.Minute+10*(time.Second+patience) {
+		if _, took := sweepAll(t, p, reqs); slices.Max(took) > time.Minute+10*(time.Second+slotTimeout) {
 			t.Errorf("the results took %s", took)
 		}
 	})

@@ -107,3 +107,8 @@ func Locator(text string) string {
 	}
 	return Path(text)
 }
+
+var webAddress = regexp.MustCompile(`https?://[^\s"]+`)
+
+// URLs applies [Path] to each web address in a message, for those that a server hands out and no setting names.
+func URLs(message string) string { return webAddress.ReplaceAllStringFunc(message, Path) }

@@ -13,7 +13,6 @@ import (
 
 	"driftline/model/redact"
 	"driftline/probe"
-	_ "driftline/ui/internal/headroom" // for a quick start
 	"driftline/ui/internal/output/plain"
 )
 

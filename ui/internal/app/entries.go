@@ -3,8 +3,8 @@ package app
 import (
 	"context"
 	"runtime"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"driftline/catalog"
 	"driftline/model"
@@ -14,17 +14,17 @@ import (
 // same order. If ctx is cancelled first, it returns none.
 func LoadEntries(ctx context.Context, cat *catalog.Catalog, names []string) []model.Entry {
 	entries := make([]model.Entry, len(names))
-	var next atomic.Int64
-	var loading sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(names)) {
-		loading.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(names) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				entries[i] = cat.Entry(names[i])
+	var loading errgroup.Group
+	loading.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		loading.Go(func() error {
+			if ctx.Err() == nil {
+				entries[i] = cat.Entry(name)
 			}
+			return ctx.Err()
 		})
 	}
-	loading.Wait()
-	if ctx.Err() != nil {
+	if loading.Wait() != nil {
 		return nil
 	}
 	return entries

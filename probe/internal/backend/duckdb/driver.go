@@ -23,13 +23,13 @@ type conn struct {
 }
 
 // Open finds the file that the setting "database" names.
-func Open(_ context.Context, connection model.Connection) (_ driver.Conn, err error) {
+func Open(ctx context.Context, connection model.Connection) (_ driver.Conn, err error) {
 	c := &conn{path: connection.Params["database"]}
 	if model.IsMotherDuck(c.path) {
 		return nil, &driver.Error{Class: "UnsupportedError", Err: errors.New("driftline has no driver for MotherDuck")}
 	}
 	if !sqldb.InMemory(c.path) {
-		if c.file, err = sqldb.FindFile(model.DuckDB, c.path); err != nil {
+		if c.file, err = sqldb.FindFile(ctx, model.DuckDB, c.path); err != nil {
 			return nil, err
 		}
 	}

@@ -3,6 +3,7 @@ package sqldb
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,8 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/driver/confine"
+	"driftline/probe/internal/driver/guard"
 )
 
 // CalendarUnit is the unit of an interval that counts months, days and time apart.
@@ -32,8 +35,14 @@ func (e missingFileError) Error() string { return string(e) }
 func (missingFileError) Unwrap() error   { return fs.ErrNotExist }
 
 // FindFile returns the real, absolute path of a database file, which no engine
-// can mistake for a URL and beside which its log is kept.
-func FindFile(engine model.Engine, path string) (string, error) {
+// can mistake for a URL and beside which its log is kept. Every driver of
+// such files goes through it, so it is where confinement and the guard of outputs apply.
+func FindFile(ctx context.Context, engine model.Engine, path string) (string, error) {
+	if err := confine.Check(ctx, path); err != nil {
+		return "", err
+	}
+	database := model.Connection{Engine: engine, Params: map[string]string{"database": path}}
+	guard.Protect(ctx, model.Source{Connection: database})
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

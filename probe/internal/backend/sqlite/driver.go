@@ -18,13 +18,13 @@ type conn struct {
 }
 
 // Open finds the file that the setting "database" names.
-func Open(_ context.Context, connection model.Connection) (driver.Conn, error) {
+func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
 	c := &conn{path: connection.Params["database"], params: connection.Params}
 	if uri, err := url.Parse(c.path); err == nil && uri.Scheme == "file" && c.params["uri"] != "" {
 		c.path, _, _ = strings.Cut(uri.Opaque+uri.Path, "?")
 	}
 	if !sqldb.InMemory(c.path) {
-		if _, err := sqldb.FindFile(model.SQLite, c.path); err != nil {
+		if _, err := sqldb.FindFile(ctx, model.SQLite, c.path); err != nil {
 			return nil, err
 		}
 	}

@@ -36,7 +36,7 @@ func read(ctx context.Context, path string, work func(*snapshot) error) error {
 	if sqldb.InMemory(path) {
 		return withSnapshot(ctx, ":memory:", url.Values{}, work)
 	}
-	file, err := sqldb.FindFile(model.SQLite, path)
+	file, err := sqldb.FindFile(ctx, model.SQLite, path)
 	if err != nil {
 		return err
 	}

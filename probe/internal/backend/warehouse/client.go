@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
@@ -76,19 +77,18 @@ const atOnce = 8
 // Each describes tables one request at a time, several at once.
 func Each(ctx context.Context, sources []model.Source, describe func(context.Context, model.Source) Found) []Found {
 	found := make([]Found, len(sources))
-	var workers sync.WaitGroup
-	turns := make(chan struct{}, atOnce)
+	var workers errgroup.Group
+	workers.SetLimit(atOnce)
 	for i, source := range sources {
-		turns <- struct{}{}
-		workers.Go(func() {
-			defer func() { <-turns }()
+		workers.Go(func() error {
 			found[i].Err = recovered(func() error {
 				found[i] = describe(ctx, source)
 				return found[i].Err
 			})
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = workers.Wait() // each table keeps its own error
 	return found
 }
 

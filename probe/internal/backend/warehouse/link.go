@@ -8,7 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"driftline/model"
+	"driftline/model/redact"
 	"driftline/probe/internal/driver"
 )
 
@@ -48,28 +49,37 @@ func NewLink(engine model.Engine, security *tls.Config, withheld ...string) *Lin
 
 // RoundTrip implements [http.RoundTripper].
 func (l *Link) RoundTrip(req *http.Request) (*http.Response, error) {
-	l.mu.Lock()
-	isWithheld := l.closed
-	l.mu.Unlock()
-	for _, path := range l.withheld {
-		isWithheld = isWithheld || strings.HasPrefix(req.URL.Path, path)
+	if slices.ContainsFunc(l.withheld, func(path string) bool { return strings.HasPrefix(req.URL.Path, path) }) {
+		return answerHere(req, http.StatusOK, "{}"), nil
 	}
-	if isWithheld {
-		if req.Body != nil {
-			req.Body.Close()
-		}
-		return &http.Response{
-			StatusCode: http.StatusOK,
-			Header:     http.Header{},
-			Body:       io.NopCloser(strings.NewReader("{}")),
-			Request:    req,
-		}, nil
+	if l.isClosed() { // a client would retry an error for minutes, but gives up on this status
+		return answerHere(req, http.StatusGone, "the connection is closed"), nil
 	}
 	resp, err := l.transport.RoundTrip(req)
 	if req.Context().Err() == nil {
 		l.note(req, resp, err)
 	}
 	return resp, err
+}
+
+func (l *Link) isClosed() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.closed
+}
+
+// answerHere answers a request without sending it.
+func answerHere(req *http.Request, status int, body string) *http.Response {
+	if req.Body != nil {
+		req.Body.Close()
+	}
+	return &http.Response{
+		Status:     fmt.Sprintf("%d %s", status, http.StatusText(status)),
+		StatusCode: status,
+		Header:     http.Header{},
+		Body:       io.NopCloser(strings.NewReader(body)),
+		Request:    req,
+	}
 }
 
 func (l *Link) note(req *http.Request, resp *http.Response, err error) {
@@ -149,8 +159,7 @@ func (l *Link) explain(err error) error {
 			Hint:  "check that the server is up, and try again",
 		}
 	}
-	// The address of a page in a cloud's store is signed, and so a secret.
-	message := regexp.MustCompile(`(https?://[^\s"?]+)\?[^\s"]*`).ReplaceAllString(err.Error(), "$1")
+	message := redact.URLs(err.Error()) // the address of a page in a cloud's store is signed
 	if !strings.Contains(message, string(l.engine)) {
 		message = string(l.engine) + ": " + message
 	}

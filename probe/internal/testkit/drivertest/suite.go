@@ -52,6 +52,10 @@ func Run(t *testing.T, backend Backend) {
 	t.Run("both sides", s.bothSides)
 	t.Run("schema only", s.schemaOnly)
 	t.Run("cancel", s.cancel)
+	if s.plain().source.Connection.Server() == "" {
+		t.Run("confinement", s.confinement)
+		t.Run("guarded from outputs", s.guarded)
+	}
 	if s.Quote != nil {
 		t.Run("query", s.query)
 		t.Run("writing query", s.writingQuery)

@@ -1,8 +1,10 @@
 // Package nocache keeps Snowflake's client from creating ~/.cache/snowflake,
 // which it does on Linux when a program that links it starts.
 //
-// Go initialises the packages that are ready in the order of their paths. This
-// one needs only os and its path sorts before the client's, so it runs first.
+// The client does that while it initialises a variable, so no call of ours can come
+// in time. But the language initialises the packages that are ready in the order of
+// their paths. This one needs only os and its path sorts before the client's, so it
+// runs first. A test of the program holds that, should the module be renamed.
 package nocache
 
 import "os"

@@ -1,7 +1,9 @@
 // Package headroom puts off the first garbage collection. The clients of the back
 // ends allocate enough as they load to start one, which would take a fifth of a short run.
 //
-// Go initialises the packages that are ready in the order of their paths, so this runs before theirs.
+// It changes the whole process, so only a main package imports it. The language
+// initialises the packages that are ready in the order of their paths, so this
+// runs before the clients do. A test of the program holds that.
 package headroom
 
 import (
