@@ -3,6 +3,7 @@ package cli_test
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -35,7 +36,7 @@ var (
 		"PLANTED=RAW", "LINK=" + urlSecret, "WHOLE=http://HOST/" + urlSecret + "/good.csv?sig=ENCODED",
 		"LOST=http://HOST/" + urlSecret + "/orders.csv?sig=ENCODED",
 		"API_TOKEN=" + urlSecret, "BASE=HOST/" + urlSecret,
-		"PGPASSWORD=RAW", "MYSQL_PWD=RAW",
+		"DUCK=md:shop?motherduck_token=ENCODED", "PGPASSWORD=RAW", "MYSQL_PWD=RAW",
 		"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=RAW", "AWS_SESSION_TOKEN=" + urlSecret, "AWS_REGION=r",
 		"AWS_ENDPOINT_URL=http://HOST", "AWS_MAX_ATTEMPTS=1",
 		"OTEL_EXPORTER_OTLP_ENDPOINT=http://app:ENCODED@HOST/" + urlSecret,
@@ -70,6 +71,11 @@ var (
 		"postgres://app@HOST/${LINK}",
 		"mysql://app@HOST/shop#orders",
 		"s3://lake/${LINK}/orders.parquet",
+		"md:shop?motherduck_token=ENCODED#orders",
+		"mssql://HOST;password=ENCODED#orders",
+		"postgres:/app:ENCODED@HOST/shop#orders",
+		"postgres//app:ENCODED@HOST/shop",
+		"http:/HOST/orders.csv?sig=ENCODED",
 	}
 	plantedBlocks = []string{
 		`{type: database, uri: "postgres://app@HOST/shop", password: "RAW", table: orders}`,
@@ -89,6 +95,7 @@ var (
 		`{type: delta, table_uri: "s3://lake/orders", storage_options: {aws_endpoint_url: "http://HOST", aws_region: r, aws_access_key_id: id, aws_secret_access_key: "RAW", aws_session_token: "RAW"}}`,
 		`{path: "http://app:ENCODED@HOST/orders.ndjson?sig=ENCODED"}`,
 		`{path: "http://app:ENCODED@HOST/${LINK}/good.csv?sig=ENCODED"}`,
+		`{path: "postgres:/app:ENCODED@HOST/shop"}`,
 		`{path: "${WHOLE}", options: {separator: ";"}}`,
 		`{path: "http://HOST/${LINK}/good.csv", format: parquet}`,
 		`{type: iceberg, table_uri: "s3://lake/${LINK}"}`,
@@ -113,6 +120,7 @@ var (
 		"kind = \"s3\"\nbucket = \"${ENV:API_TOKEN}\"\nendpoint = \"http://HOST\"",
 		"kind = \"s3\"\nbucket = \"lake\"\nendpoint = \"http://HOST/${ENV:LINK}\"",
 		"kind = \"motherduck\"\ndatabase = \"shop\"\ntoken = \"RAW\"",
+		"kind = \"duckdb\"\ndatabase = \"md:shop?motherduck_token=ENCODED\"",
 		"kind = \"s3\"\nbucket = \"lake\"\nendpoint = \"http://app:ENCODED@HOST\"",
 	}
 	plantedProfiles = []string{
@@ -121,6 +129,8 @@ var (
 		`{con_name: postgres, kwargs_tuple: {host: 127.0.0.1, port: PORT, password: "$RAW"}}`,
 		`{con_name: postgres, kwargs_tuple: {host: 127.0.0.1, port: PORT, user: app, database: $API_TOKEN}}`,
 		`{con_name: trino, kwargs_tuple: {host: 127.0.0.1, port: PORT, user: app, auth: "RAW", database: hive, schema: sales}}`,
+		`{con_name: duckdb, kwargs_tuple: {database: "md:shop?motherduck_token=ENCODED"}}`,
+		`{con_name: duckdb, kwargs_tuple: {database: "${DUCK}"}}`,
 		`{con_name: postgres, kwargs_tuple: [[password, "RAW", extra]]}`,
 		`{con_name: postgres, kwargs_tuple: {password: *` + secretMarker + `}}`,
 	}
@@ -152,6 +162,7 @@ func TestNoSecretLeaves(t *testing.T) {
 	const reports = " --html out.html --markdown out.md --junit out.xml --otel out.json --otel-send " +
 		"--github-annotations"
 	check := strings.Fields("check --rows --timeout 300ms --json" + reports)
+	explore := []string{inTerminal, "--rows", "--timeout", "300ms"}
 
 	for i, locator := range plantedLocators {
 		locator = plant(locator)
@@ -159,7 +170,7 @@ func TestNoSecretLeaves(t *testing.T) {
 			{"record", "entry", locator, "--timeout", "300ms"}, {"record", locator, "entry"}, {locator},
 			{"history", locator}, {"history", "--all"}, {"check-sources", locator},
 			append([]string{"diff", locator, locator, "-k", "id", "-v", "--json"}, strings.Fields(reports)...),
-			{"check-sources", "-p", locator, "--all"},
+			{"check-sources", "-p", locator, "--all"}, {"run", "--config=" + locator, "--json", "--junit", "out.xml"},
 		})
 	}
 	for i, block := range plantedBlocks {
@@ -173,7 +184,7 @@ func TestNoSecretLeaves(t *testing.T) {
 			check, {"run", "-v", "--save-baseline", "known.json"}, {"run", "--explain"},
 			{"validate", "--schemas", "--json", "-v"}, {"suggest"},
 			{"history", "entry"}, {"record", "--update", "entry", "--timeout", "300ms"},
-			{"mcp", "-v", "--timeout", "300ms"},
+			{"mcp", "-v", "--timeout", "300ms"}, explore,
 		})
 	}
 	for i, connection := range plantedConnections {
@@ -183,12 +194,16 @@ func TestNoSecretLeaves(t *testing.T) {
 				"[sources.app]\nkind = \"odbc\"\nconnection = \"o\"\ninclude = [\"public.orders\"]\n",
 		}, [][]string{
 			check, {"contract", "generate", "--dry-run", "--timeout", "300ms"}, {"mcp", "--timeout", "300ms"},
+			explore,
 		})
 	}
 	for i, profile := range plantedProfiles {
 		planted.search(t, fmt.Sprint("profile-", i), map[string]string{
 			"catalog.yaml": "entries: [abc]\naliases: []\n", "entries/abc.zip": archiveWithProfile(plant(profile)),
-		}, [][]string{check, {"check-sources", "-p", ".", "--all", "--timeout", "300ms"}, {"history", "-p", "."}})
+		}, [][]string{
+			check, {"check-sources", "-p", ".", "--all", "--timeout", "300ms"}, {"history", "-p", "."},
+			{"mcp", "--timeout", "300ms"}, explore,
+		})
 	}
 }
 
@@ -245,6 +260,9 @@ func (p plantedRuns) search(t *testing.T, name string, inputs map[string]string,
 
 // outputOf runs a command. Of an MCP server, it gives the answers of the tools and then the log.
 func outputOf(t *testing.T, cmd *exec.Cmd) ([]byte, error) {
+	if cmd.Args[1] == inTerminal {
+		return explorerOutput(t, cmd), nil
+	}
 	if cmd.Args[1] != "mcp" {
 		return cmd.CombinedOutput()
 	}
@@ -268,4 +286,22 @@ func outputOf(t *testing.T, cmd *exec.Cmd) ([]byte, error) {
 	}
 	err = session.Close()
 	return append(answers.Bytes(), log.Bytes()...), err
+}
+
+// inTerminal starts the arguments of a run in which the explorer opens.
+const inTerminal = "(in a terminal)"
+
+// explorerOutput visits each view and its details, and returns all that was drawn or copied.
+func explorerOutput(t *testing.T, cmd *exec.Cmd) []byte {
+	cmd.Args = slices.Delete(cmd.Args, 1, 2)
+	term := startInTerminal(t, cmd.Dir, cmd.Env, cmd)
+	term.await("the end of the checks", func() bool { return term.shows("exit ") && !term.shows("so far") })
+	var seen []byte
+	// A copy is sent in order with the keys, and holds a whole view, however narrow the screen is.
+	term.press("1Y\rY\t2Y\rY\t3Y\rY\t4Y\rY\x03").exits(0)
+	for _, copied := range clipboardWrite.FindAllStringSubmatch(term.written(), -1) {
+		text, _ := base64.StdEncoding.DecodeString(copied[1])
+		seen = append(seen, text...)
+	}
+	return append(seen, term.written()...)
 }

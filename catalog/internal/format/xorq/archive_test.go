@@ -78,7 +78,7 @@ func TestABadArchiveSpoilsOnlyItsEntry(t *testing.T) {
 		"flipped bit":     {flipped, "expr.yaml is damaged"},
 		"no wheel":        {bytes.ReplaceAll(sound, []byte(".whl"), []byte(".txt")), "lacks a wheel"},
 		"oversized":       {archiveOf(strings.Repeat(" ", 17<<20), ""), "limit of 16 MiB"},
-		"deep nesting":    {archiveOf("a: "+strings.Repeat("[", 5000)+strings.Repeat("]", 5000), ""), "deeper than"},
+		"deep nesting":    {archiveOf("a: "+strings.Repeat("[", 5000)+strings.Repeat("]", 5000), ""), "more than 2000 deep"},
 		"alias bomb":      {archiveOf(strings.Join(laughs, "\n"), ""), "aliases"},
 		"alias cycle":     {archiveOf("a: &a [*a]", ""), "cycle"},
 		"unknown type":    {edited("Int64", "Quaternion"), `column "id": its type "Quaternion"`},
