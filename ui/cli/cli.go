@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"slices"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,14 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"driftline/model/redact"
 	"driftline/probe"
 	"driftline/ui/internal/output/plain"
+	"driftline/model/report"
+	"driftline/ui/internal/app"
 )
 
 const (
@@ -63,6 +69,15 @@ func errorText(err error, args []string) string {
 		return strings.Join(lines, "\n")
 	}
 	return plain.EscapeLines(redact.Lines(redact.Arguments(err.Error(), args)))
+}
+
+// failureOf words an error for a report, with no secret of the command line in it.
+func failureOf(cmd *cobra.Command, err error) *report.Failure {
+	args := slices.Clone(cmd.Flags().Args())
+	cmd.Flags().Visit(func(flag *pflag.Flag) { args = append(args, flag.Value.String()) })
+	failure := app.FailureOf(err)
+	failure.Message = redact.Arguments(failure.Message, args)
+	return failure
 }
 
 // An exitError ends a command with a code. Any other error from a command is

@@ -15,6 +15,7 @@ import (
 	"driftline/probe"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/reportfile"
+	"driftline/model"
 )
 
 // reportFlags ask for reports beside the one on stdout. check, run and diff share them.
@@ -135,8 +136,9 @@ func (f *reportFlags) writeComparison(
 func (r *rowsRun) fail(cmd *cobra.Command, err error) error {
 	forCI := reportFlags{annotate: r.reports.annotate, junit: r.reports.junit}
 	if cmd.Context().Err() == nil {
+		failed := report.Comparison{Path: model.PublicPath(r.config), Error: failureOf(cmd, err)}
 		// the first error says more
-		_, _ = forCI.write(cmd, report.Report{Rows: []report.Comparison{{Path: r.config, Error: app.FailureOf(err)}}})
+		_, _ = forCI.write(cmd, report.Report{Rows: []report.Comparison{failed}})
 	}
 	return r.rowsFlags.fail(cmd, err)
 }

@@ -119,7 +119,7 @@ func (f *rowsFlags) compareOptions(cmd *cobra.Command) (opts probe.CompareOption
 // fail ends a row command that could not finish.
 func (f *rowsFlags) fail(cmd *cobra.Command, err error) error {
 	if f.asJSON && cmd.Context().Err() == nil {
-		_ = console.WriteJSON(cmd.OutOrStdout(), console.ErrorJSON{Error: *app.FailureOf(err)}) // stderr says it too
+		_ = console.WriteJSON(cmd.OutOrStdout(), console.ErrorJSON{Error: *failureOf(cmd, err)}) // stderr says it too
 	}
 	return failWith(exitRowsFailed, err)
 }
