@@ -147,7 +147,7 @@ func (in *inspection) listFiles(source model.Source) contract.Listing {
 			Source: model.Source{Connection: source.Connection, Format: source.Format, Paths: []string{entry.Path}},
 		})
 	}
-	unwitnessed := *in.Prober // files that come and go are no sources with a history
+	unwitnessed := *in.Prober // these files change with each load, so keep them out of the history
 	unwitnessed.witness = nil
 	observations, _ := unwitnessed.Observe(in.ctx, reqs...) // none if cancelled
 	var union model.Schema

@@ -102,7 +102,7 @@ func (p *contractsPage) whyNoItems() []screen.Line {
 		return []screen.Line{screen.Muted(" the report holds no contracts")}
 	}
 	return welcome("No sqlload.toml here",
-		nil, way{"Compare a project's declared columns with its live tables", "driftline path/to/sqlload.toml"})
+		nil, tip{"Compare a project's declared columns with its live tables", "driftline path/to/sqlload.toml"})
 }
 
 func (p *contractsPage) showItem(item contractItem) {

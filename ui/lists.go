@@ -82,21 +82,21 @@ func (e *explorer) retryHint() []screen.Line {
 	return []screen.Line{nil, e.hint(keys.Recheck, "retry")}
 }
 
-// A way is a command that would give an empty view something to show.
-type way struct{ purpose, command string }
+// A tip is a command that an empty view suggests, with what it does.
+type tip struct{ purpose, command string }
 
 var (
-	wayToCompare = way{"Compare two files or tables", "driftline diff old.csv new.parquet -k id"}
-	waysToStart  = []way{
+	compareTip = tip{"Compare two files or tables", "driftline diff old.csv new.parquet -k id"}
+	startTips  = []tip{
 		{"Try it on sample data", "driftline demo"},
 		{"Open a catalog, a project or a saved report", "driftline PATH"},
 		{"Record a schema to watch", "driftline record orders shop.sqlite#orders"},
-		wayToCompare,
+		compareTip,
 	}
 )
 
 // welcome stands in for an empty list.
-func welcome(title string, searched []string, ways ...way) []screen.Line {
+func welcome(title string, searched []string, tips ...tip) []screen.Line {
 	lines := []screen.Line{nil, heading(" " + title), nil}
 	if len(searched) > 0 {
 		lines = append(lines, screen.Muted(" Looked for"))
@@ -105,8 +105,8 @@ func welcome(title string, searched []string, ways ...way) []screen.Line {
 		}
 		lines = append(lines, nil)
 	}
-	for _, way := range ways {
-		lines = append(lines, screen.Muted(" "+way.purpose), screen.Text(themes.Focus, "   "+way.command))
+	for _, tip := range tips {
+		lines = append(lines, screen.Muted(" "+tip.purpose), screen.Text(themes.Focus, "   "+tip.command))
 	}
 	return lines
 }

@@ -80,16 +80,16 @@ func (p *pager) sync() {
 	if p.grid != nil && filter != p.loaded.filter {
 		at = 0
 	}
-	reach := max(rows.PageSize(), p.page.e.height)
+	margin := max(rows.PageSize(), p.page.e.height)
 	if p.fetching || p.grid != nil && wanted == p.loaded &&
-		(p.err != nil || p.grid.Holds(max(0, at-reach), min(p.total, at+reach))) {
+		(p.err != nil || p.grid.Holds(max(0, at-margin), min(p.total, at+margin))) {
 		return
 	}
 	p.fetching = true
 	if filter != p.loaded.filter {
 		rows.Note = screen.Muted("searching")
 	}
-	from, limit := max(0, at-reach-rowsAhead), 2*(reach+rowsAhead)
+	from, limit := max(0, at-margin-rowsAhead), 2*(margin+rowsAhead)
 	p.page.e.background(func() func() {
 		fetched, total, err := p.fetch(filter, int64(from), int64(limit))
 		grid := rowgrid.New(*p.summary, fetched, from, filter.Column, wanted.onlyDifferences)
@@ -125,7 +125,7 @@ func (p *pager) show(request rowsRequest, grid *rowgrid.Grid, total int, err err
 	rows.Show([2]any{p.page.current, request.filter}, content)
 }
 
-// coverage says which of the differing rows are listed. What a sample lacks may well exist.
+// coverage says which of the differing rows are listed. A row that a sample lacks may still differ.
 func (p *pager) coverage() (note screen.Line, whyNone string) {
 	shown, all := screen.Number(p.total), screen.Number(p.summary.TotalMismatches())
 	clears := "; " + p.page.e.key(keys.Back) + " clears"

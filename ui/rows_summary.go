@@ -113,7 +113,7 @@ func (p *rowsPage) listContent() pane.Content {
 			}
 			return screen.Spread(screen.Cat(mark, name), edge, w.Width)
 		},
-		Empty: welcome("No driftline.yaml or veridelta.yaml here", nil, wayToCompare),
+		Empty: welcome("No driftline.yaml or veridelta.yaml here", nil, compareTip),
 	}
 	if p.e.opts.Saved != nil {
 		content.Empty = []screen.Line{screen.Muted(" the report holds no comparisons")}

@@ -126,7 +126,7 @@ func (p *schemasPage) visit() {
 		p.group.Flagged = false
 	}
 	if p.focus != nil && p.focus != &p.list || len(p.e.dialogs) > 0 {
-		p.list.Pin() // what the user has gone into must not be sorted away
+		p.list.Pin() // keep the opened row selected when the list is sorted
 	}
 }
 

@@ -90,11 +90,11 @@ func (p *schemasPage) whyNoGroups() []screen.Line {
 	case p.e.opts.Saved != nil:
 		return []screen.Line{screen.Muted(" the report holds no entries")}
 	case len(p.e.opts.Project.Catalogs) > 0:
-		return welcome("No entries in "+strings.Join(p.e.opts.Project.Catalogs, ", "), nil, waysToStart...)
+		return welcome("No entries in "+strings.Join(p.e.opts.Project.Catalogs, ", "), nil, startTips...)
 	case p.e.opts.Project.Empty() && !p.e.opts.IsDiff():
-		return welcome("Nothing to check here yet", p.e.opts.Project.Searched, waysToStart...)
+		return welcome("Nothing to check here yet", p.e.opts.Project.Searched, startTips...)
 	}
-	return welcome("No catalog here", nil, waysToStart...)
+	return welcome("No catalog here", nil, startTips...)
 }
 
 func (p *schemasPage) readingsContent() pane.Content {
@@ -123,7 +123,7 @@ func (p *schemasPage) readingsContent() pane.Content {
 // readingList draws readings as aligned cells: a name, a verdict, and muted details.
 func readingList(readings []*board.Reading, headings []string, cells func(*board.Reading) []string) pane.Content {
 	widths := make([]int, len(headings))
-	const measured = 200 // more would cost a frame, and change little
+	const measured = 200 // measuring more rows would slow the frame
 	for _, reading := range readings[:min(len(readings), measured)] {
 		for c, cell := range cells(reading) {
 			widths[c] = max(widths[c], screen.Name(themes.Text, cell).Width())

@@ -55,7 +55,8 @@ func (c checker) rule(r Rule) {
 	}
 	c.sentinels("null_values", r.NullValues)
 	for _, replacement := range r.RegexReplace {
-		// What only the run's dialect refuses, such as look-around, is harmless until a text column meets it.
+		// Syntax that only some engines refuse, such as look-around,
+		// is checked later, when a text column uses the pattern.
 		if _, err := compilePattern(replacement.From); err != nil {
 			_, err = syntax.Parse(replacement.From, syntax.Perl)
 			c.require(err == nil, "regex_replace", fmt.Sprintf("%q is not a regular expression: %v",

@@ -112,7 +112,7 @@ func (s selection) addProblems(report *Report, g group, hasSelected bool) {
 	if g.failure != nil && (hasSelected || s.mayWant(g.Source)) {
 		report.Problems = append(report.Problems, problemf("[sources.%s]: %v", g.Name, g.failure))
 	}
-	// A source that has lost every table must not pass in silence.
+	// Report a source that has no table left, or it would pass with nothing checked.
 	if lostAll := len(g.plans) == 0 && s.wantsWhole(g.Source); !hasSelected && !lostAll {
 		return
 	}

@@ -117,7 +117,7 @@ func (s *Source) namedTables() (found map[string]sourceTable, err error) {
 }
 
 func matchesAny(globs []string, name string) bool {
-	// A slash in a table's name is a character like any other, and no folder.
+	// A * must also match a slash in a table's name.
 	unslash := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		return doublestar.MatchUnvalidated(unslash(glob), unslash(name))

@@ -161,7 +161,7 @@ func (p *plan) loadedNames(declarations []Declaration) map[string]bool {
 	return names
 }
 
-// checkAgainstSource complains of each declaration that no source column bears out.
+// checkAgainstSource reports each declared column that the source does not have.
 func (p *plan) checkAgainstSource() {
 	if len(p.columns) == 0 || len(p.entry.Columns)+len(p.entry.Masks) == 0 {
 		return

@@ -6,7 +6,7 @@ import "driftline/model"
 type Project struct {
 	Sources []*Source // sorted by name
 	Targets map[string]*Target
-	// Warnings name the keys that were ignored and look like slips.
+	// Warnings name the keys that were ignored and look like typos.
 	Warnings []Problem
 }
 

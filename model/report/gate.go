@@ -90,7 +90,7 @@ func (p Policy) EntryState(entry model.CheckedEntry) State {
 func (p Policy) FindingState(finding contract.Finding) State {
 	switch {
 	case finding.Kind == contract.InspectionUnavailable:
-		return Failed // silence is no evidence of drift
+		return Failed // a table that could not be read has not been shown to drift
 	case p.AllowAdded && (finding.Kind == contract.MissingDeclaration || finding.Kind == contract.FilesExtraColumn):
 		return Additive
 	}

@@ -39,7 +39,8 @@ func (u Use) mayBeSecret(source model.Source) bool {
 	if source.Connection.Server() == "" && u.Setting != source.Query {
 		return false // a local path
 	}
-	// A password is masked anyway. Were it also the database's name, a reference there would give it away.
+	// Leave passwords to the usual mask. If one equals the database's
+	// name, showing ${PASSWORD} for that name would reveal it.
 	for name, value := range source.Connection.Params {
 		if value == u.Value && redact.IsSecretName(name) {
 			return false

@@ -11,8 +11,8 @@ import (
 	"driftline/probe/internal/embedded"
 )
 
-// An Opener connects to one kind of source, which it never creates or changes.
-// It returns only once a server has answered, so that a silent one is known.
+// An Opener connects to one kind of source, which it never creates or changes. It returns
+// only once a server has answered, so that a sweep can tell a dead server from a slow query.
 type Opener func(ctx context.Context, conn model.Connection) (Conn, error)
 
 // A Conn serves every source on one server, database file or store, to one

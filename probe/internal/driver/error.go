@@ -12,7 +12,7 @@ import (
 )
 
 // An Error says what a failed probe proves. Any other error is taken as
-// [model.Unreachable], because silence is no evidence of drift.
+// [model.Unreachable], because a source that does not answer may be unchanged.
 type Error struct {
 	Verdict model.Verdict
 	Class   string // one word that reports put before the message; may be empty

@@ -21,9 +21,9 @@ const overhead = 256 << 20
 // engineShare is the part of a user's limit that is left for rows.
 func engineShare(limit int64) int64 { return limit - min(overhead, limit/4) }
 
-// economize makes the engine spill early from now on, unless the user set a limit.
+// lowerLimit makes the engine spill early from now on, unless the user set a limit.
 // Each thread needs room for a row group of every column, which cannot be spilled.
-func (e *Engine) economize(ctx context.Context, columns int) error {
+func (e *Engine) lowerLimit(ctx context.Context, columns int) error {
 	if e.budget.limit > 0 {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (e *Engine) economize(ctx context.Context, columns int) error {
 	return ctx.Err()
 }
 
-// Grow lifts the limit that economize set, and reports whether there was one.
+// Grow lifts the limit that lowerLimit set, and reports whether there was one.
 func (e *Engine) Grow(ctx context.Context) bool {
 	if e.budget.limit >= e.budget.ceiling {
 		return false

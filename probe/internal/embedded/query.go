@@ -35,7 +35,7 @@ func (e *Engine) ExpectColumns(ctx context.Context, columns int) error {
 			return err
 		}
 	}
-	return e.economize(ctx, columns)
+	return e.lowerLimit(ctx, columns)
 }
 
 // Explain words an error of the engine for people: without its SQL, and with what to try.

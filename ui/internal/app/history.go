@@ -84,7 +84,7 @@ func (a *App) AddHistory(ctx context.Context, checked []model.CheckedEntry) {
 		if !judgement.Verdict.Drifted() {
 			continue
 		}
-		// What came before it was last equal explains nothing, but the start of the drift must stay.
+		// Drop the periods before the last equal one. Always keep the first changed one, which dates the drift.
 		lastEqual, _ := timeline.Drift(checked[ref.Entry].Recordings[ref.Recording].Schema)
 		for len(timeline) > keptPeriods && timeline[0].Last.Before(lastEqual) {
 			timeline = timeline[1:]

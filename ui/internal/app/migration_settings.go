@@ -74,7 +74,8 @@ func bothFilters(a, b string) string {
 	return "(" + a + ") AND (" + b + ")"
 }
 
-// takesKey reports whether a key given for all tables serves these: they have its columns, and declare no key that does.
+// takesKey reports whether a key given for all tables serves these:
+// they have its columns, and declare no usable key of their own.
 func (t tables) takesKey(key []string) bool {
 	serves := func(key []string) bool {
 		return len(key) > 0 && !slices.ContainsFunc(key, func(column string) bool {

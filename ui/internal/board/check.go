@@ -11,7 +11,7 @@ import (
 const (
 	// Updates are gathered for this long, because a frame is drawn for each batch.
 	batchWindow = 25 * time.Millisecond
-	// So many can be applied between two frames.
+	// The most updates that are applied between two frames.
 	batchSize = 500
 )
 

@@ -27,7 +27,7 @@ type Group struct {
 	// Version grows whenever one of the readings changes.
 	Version int
 
-	summarized int  // the version of which the fields above are true
+	summarized int  // the Version at which the fields above were computed
 	unjudged   bool // some source that can be probed has no verdict
 
 	// These are set on entries only.
@@ -103,7 +103,7 @@ func (r *Reading) HasColumn(name string) bool {
 		r.Verdict == model.Changed && slices.ContainsFunc(r.Live.Schema, named)
 }
 
-// observe takes a probe's judgement, and flags it if it is news.
+// observe takes a probe's judgement, and flags it if the verdict changed.
 func (r *Reading) observe(index int, judgement model.Judgement) {
 	if r.Verdict != judgement.Verdict || !r.Live.Schema.Equal(judgement.Live.Schema) {
 		r.rows = nil

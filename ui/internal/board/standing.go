@@ -5,7 +5,7 @@ import (
 	"driftline/themes"
 )
 
-// A Standing is a verdict as the explorer lists it. The worst is least.
+// A Standing is a verdict as the explorer lists it. Worse ones sort first.
 type Standing int
 
 // The standings.

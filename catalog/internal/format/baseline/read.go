@@ -52,7 +52,7 @@ func Schema() *jsonschema.Schema {
 	return schema
 }
 
-// Parse reads a file. An error continues a sentence about it.
+// Parse reads a file. The caller puts the file's name before an error.
 func Parse(data []byte) (compare.Baseline, error) {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what does not decode is not JSON either
 	var head struct{ Version int }

@@ -17,7 +17,7 @@ import (
 // tablesVersion is that of a migration's file, which holds a baseline for each table that has one.
 const tablesVersion = 1
 
-// ParseTables reads a migration's file. An error continues a sentence about it.
+// ParseTables reads a migration's file. The caller puts the file's name before an error.
 func ParseTables(data []byte) (map[string]compare.Baseline, error) {
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what does not decode is not JSON either
 	var doc struct {

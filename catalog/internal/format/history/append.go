@@ -19,15 +19,15 @@ import (
 type sighting struct {
 	model.Observation
 	source      model.Source
-	key, schema digest
+	key, schema hash
 }
 
-// Append notes what a sweep saw. A schema that is as it last was only moves a
-// time, so the file grows only on change. A probe that got no answer says nothing.
+// Append notes what a sweep saw. An unchanged schema only updates its last-seen
+// time, so the file grows only on change. A probe that got no answer is not logged.
 func (l Log) Append(ctx context.Context, reqs []model.Request, seen []model.Observation) error {
 	names := newNamer()
 	var sightings []*sighting
-	noted := make(map[digest]bool, len(reqs))
+	noted := make(map[hash]bool, len(reqs))
 	for i, observation := range seen {
 		if fault := observation.Fault; fault != nil && fault.Verdict != model.TableMissing {
 			continue
@@ -38,7 +38,7 @@ func (l Log) Append(ctx context.Context, reqs []model.Request, seen []model.Obse
 				Observation: observation,
 				source:      reqs[i].Source,
 				key:         key,
-				schema:      schemaDigest(observation),
+				schema:      schemaHash(observation),
 			})
 		}
 	}
@@ -46,7 +46,7 @@ func (l Log) Append(ctx context.Context, reqs []model.Request, seen []model.Obse
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(string(l)), 0o700); err != nil {
-		return l.explain(err)
+		return l.withAdvice(err)
 	}
 	return l.use(ctx, "rwc", func(s *session) error {
 		if !s.empty {
@@ -64,7 +64,7 @@ func (l Log) Append(ctx context.Context, reqs []model.Request, seen []model.Obse
 }
 
 // keyList spells keys for json_each, so that any number of them takes one statement.
-func keyList(keys []digest) string {
+func keyList(keys []hash) string {
 	spelled := make([]string, len(keys))
 	for i, key := range keys {
 		spelled[i] = hex.EncodeToString(key[:])
@@ -73,9 +73,9 @@ func keyList(keys []digest) string {
 	return string(list)
 }
 
-// extend lengthens the periods of sources that are as they last were, and returns those that are not.
+// extend updates the last-seen time of each unchanged source, and returns the changed ones.
 func (s *session) extend(sightings []*sighting) (changed []*sighting, err error) {
-	keys := make([]digest, len(sightings))
+	keys := make([]hash, len(sightings))
 	for i, seen := range sightings {
 		keys[i] = seen.key
 	}
@@ -128,7 +128,7 @@ func (s *session) addChanges(sightings []*sighting, names namer) error {
 	var schemas, periods, sources [][]any
 	var id int64
 	err = s.QueryRowContext(s.ctx, "SELECT coalesce(max(id), 0) FROM periods").Scan(&id)
-	stored := map[digest]bool{}
+	stored := map[hash]bool{}
 	for _, seen := range sightings {
 		id++
 		if !stored[seen.schema] {

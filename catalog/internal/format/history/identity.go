@@ -13,12 +13,12 @@ import (
 	"driftline/model"
 )
 
-// A digest is the start of a SHA-256 sum.
-type digest [16]byte
+// A hash is the start of a SHA-256 sum.
+type hash [16]byte
 
-func digestOf(text []byte) digest {
+func hashOf(text []byte) hash {
 	sum := sha256.Sum256(text)
-	return digest(sum[:len(digest{})])
+	return hash(sum[:len(hash{})])
 }
 
 // A namer says which source a request reads, the same from any working folder and after a password changes.
@@ -48,8 +48,8 @@ func (n namer) name(source model.Source) string {
 	return source.String()
 }
 
-// key also holds all else that bears on the schema that is seen.
-func (n namer) key(req model.Request) digest {
+// key identifies the source together with the reader's options, which also decide its schema.
+func (n namer) key(req model.Request) hash {
 	source, params := req.Source, req.Source.Connection.Params
 	source.Connection.Hidden = nil // one reference may lead to staging today and to production tomorrow
 	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading,
@@ -62,11 +62,11 @@ func (n namer) key(req model.Request) digest {
 		encoded, _ := json.Marshal(options)
 		text = append(text, encoded...)
 	}
-	return digestOf(text)
+	return hashOf(text)
 }
 
-// schemaDigest is equal for schemas that a verdict holds equal.
-func schemaDigest(seen model.Observation) digest {
+// schemaHash is the same for two schemas exactly if a check finds no drift between them.
+func schemaHash(seen model.Observation) hash {
 	text := []byte("missing")
 	if seen.Fault == nil {
 		text = make([]byte, 0, 32*len(seen.Schema))
@@ -75,5 +75,5 @@ func schemaDigest(seen model.Observation) digest {
 			text = append(append(append(append(text, column.Name...), 0), spelled...), 0)
 		}
 	}
-	return digestOf(text)
+	return hashOf(text)
 }

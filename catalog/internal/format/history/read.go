@@ -14,7 +14,7 @@ const periodColumns = "p.id, p.first_seen, p.last_seen, c.columns"
 // Timelines returns what has been seen of each request's source.
 func (l Log) Timelines(ctx context.Context, reqs []model.Request) ([]model.Timeline, error) {
 	names := newNamer()
-	keys := make([]digest, len(reqs))
+	keys := make([]hash, len(reqs))
 	for i, req := range reqs {
 		keys[i] = names.key(req)
 	}

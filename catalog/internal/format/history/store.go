@@ -18,7 +18,7 @@ import (
 const (
 	version       = 1
 	applicationID = 0x64726674 // "drft"
-	// busyMilliseconds is long enough for many runs to take turns, and all that a stuck one can cost.
+	// busyMilliseconds is how long a run waits for another run's lock.
 	busyMilliseconds = 1000
 )
 
@@ -52,9 +52,9 @@ type session struct {
 	empty bool // whether the file has no tables yet
 }
 
-// use opens the file in one of SQLite's modes. A file that it cannot vouch for is never written to.
+// use opens the file in one of SQLite's modes. It never writes to another program's file, or to a newer version's.
 func (l Log) use(ctx context.Context, mode string, work func(*session) error) (err error) {
-	defer func() { err = l.explain(err) }()
+	defer func() { err = l.withAdvice(err) }()
 	path, err := filepath.Abs(string(l))
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (s *session) checkFormat() error {
 	return nil
 }
 
-func (l Log) explain(err error) error {
+func (l Log) withAdvice(err error) error {
 	if err == nil {
 		return nil
 	}

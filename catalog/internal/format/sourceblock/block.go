@@ -93,7 +93,7 @@ func hasLiteralSecret(key string, value yaml11.Value) bool {
 			return hasLiteralSecret(key, pair.Value)
 		})
 	case string:
-		// What is left when every variable is unset is what the text itself holds.
+		// Expanding with every variable unset leaves only the secrets that the text spells out.
 		written, _ := Env{Lookup: func(string) (string, bool) { return "", true }}.expand(data)
 		isLocator := key != "query" && key != "where" && redact.Path(written) != written
 		return redact.IsSecretName(key) && written != "" || isLocator && len(redact.Secrets(written)) > 0

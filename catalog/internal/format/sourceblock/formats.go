@@ -76,8 +76,8 @@ func engineOfFile(path string) model.Engine {
 	return engineBySuffix(path)
 }
 
-// formatOf returns the format of a file, folder, glob or URL, and the suffix
-// that told. With nothing to tell by, it is CSV.
+// formatOf returns the format of a file, folder, glob or URL, and
+// the suffix that decided it. Without a known suffix, it is CSV.
 func formatOf(path string) (model.Format, string, error) {
 	_, _, isURL := cutScheme(path)
 	if format := lakeFormat(path); format != "" && !isURL {

@@ -19,7 +19,7 @@ type kind struct {
 	doc    string
 	engine model.Engine
 	fields func(*builder) form.Fields
-	// finish checks the fields against each other, once each is sound alone.
+	// finish checks the fields against each other, once each is valid by itself.
 	finish func(*builder, form.Cursor)
 }
 

@@ -73,7 +73,7 @@ func (b Block) index(key string) int {
 	return -1
 }
 
-// optionNode reads a value as YAML only if it plainly is some, since a separator or a quote is a character of YAML's.
+// optionNode takes a value as text unless it clearly is YAML, since a lone separator or quote would be YAML's syntax.
 func optionNode(value string) *yaml.Node {
 	n, err := strconv.Atoi(value)
 	var document yaml.Node

@@ -84,7 +84,7 @@ func projectOf(path string, start Start, root *tomldoc.Node) (*contract.Project,
 		l.project.Sources = append(l.project.Sources, l.source(r, node))
 	})
 	l.addPython(r)
-	l.project.Warnings = slips(path, root)
+	l.project.Warnings = typos(path, root)
 
 	if len(*r.faults) > 0 {
 		return nil, errors.Join(*r.faults...)

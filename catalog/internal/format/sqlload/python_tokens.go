@@ -91,8 +91,8 @@ var pythonToken = sync.OnceValue(func() *regexp.Regexp {
 		`|(\d[\w.]*(?:[+-]\d+)?|[\pL_][\pL\pN_]*)|.)`)
 })
 
-// statements splits Python source into its logical lines. What is not Python just
-// declares no table, but all that follows an unclosed bracket is returned apart.
+// statements splits Python source into its logical lines. Invalid Python
+// is no error. The text after an unclosed bracket is returned separately.
 func statements(source string) (all []tokens, unclosed tokens) {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\ufeff"))
 	var current tokens

@@ -21,7 +21,7 @@ type reader struct {
 	start Start
 	// faults make the whole project invalid.
 	faults *[]error
-	// unmet says why a value that was read is not known, which fails only what needs it.
+	// unmet is set if a value cannot be known, as when its variable is unset. Only what needs that value fails.
 	unmet error
 	uses  []hidden.Use
 }

@@ -61,7 +61,7 @@ func (l loader) source(r *reader, node *tomldoc.Node) *contract.Source {
 		}
 		s.Entries[table.Key] = entry
 	}
-	// A source that would list nothing must not pass for one that agrees.
+	// A source that selects no table would pass without anything being checked.
 	if s.Kind != contract.FilesSource && len(s.Entries) == 0 && s.Kind != "" {
 		r.require(node, "include")
 	}

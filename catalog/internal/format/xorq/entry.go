@@ -82,11 +82,11 @@ func bundleLabel(readPath string) string {
 
 // leaves returns the leaves in the order of their refs, and those that only a pinned cache leads to.
 func (g *graph) leaves() (leaves []leaf, pinned map[*node]bool, err error) {
-	reached, err := g.reach(true)
+	reached, err := g.reachable(true)
 	if err != nil {
 		return nil, nil, err
 	}
-	live, _ := g.reach(false) // a part of the same walk
+	live, _ := g.reachable(false) // a part of the same walk
 	pinned = map[*node]bool{}
 	for _, ref := range slices.Sorted(maps.Keys(reached)) {
 		n := g.nodes[ref]

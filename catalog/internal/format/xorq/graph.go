@@ -43,9 +43,9 @@ func refOf(n *node) (ref string, ok bool) {
 	return target.Text(), target.IsScalar()
 }
 
-// reach returns the refs that the expression leads to, following each once. A
-// pinned cache hides its uncached original always, and its parent unless throughPins.
-func (g *graph) reach(throughPins bool) (map[string]bool, error) {
+// reachable returns the refs that the expression leads to, following each once. At a pinned cache
+// it never follows the uncached original, and follows the parent only if throughPins is set.
+func (g *graph) reachable(throughPins bool) (map[string]bool, error) {
 	reached := map[string]bool{}
 	for stack := []*node{g.root}; len(stack) > 0; {
 		n := stack[len(stack)-1]

@@ -11,7 +11,7 @@ type usage struct {
 	*graph
 	needed   map[column]bool
 	visited  map[*node]bool // relations whose rows matter
-	unsure   map[*node]bool // relations below one that is not understood
+	unknown  map[*node]bool // relations below one that is not understood
 	defining map[*node]map[string]*node
 	steps    int
 	blind    bool // any column of any leaf may be needed
@@ -27,7 +27,7 @@ func traceUses(g *graph) *usage {
 		graph:    g,
 		needed:   map[column]bool{},
 		visited:  map[*node]bool{},
-		unsure:   map[*node]bool{},
+		unknown:  map[*node]bool{},
 		defining: map[*node]map[string]*node{},
 	}
 	u.needAll(g.root)
@@ -41,7 +41,7 @@ func (u *usage) of(l leaf) (uses []string, known bool) {
 			uses = append(uses, c.Name)
 		}
 	}
-	return uses, u.visited[l.node] && !u.unsure[l.node] && !u.blind
+	return uses, u.visited[l.node] && !u.unknown[l.node] && !u.blind
 }
 
 // step resolves a reference to a relation. It returns nil once the search must stop.
@@ -99,7 +99,7 @@ func (u *usage) need(relation *node, name string) {
 	}
 }
 
-// needAll needs every column of a relation.
+// needAll marks every column of a relation as needed.
 func (u *usage) needAll(relation *node) {
 	u.visit(relation)
 	dropped := map[string]bool{}
@@ -123,7 +123,7 @@ func (u *usage) needAll(relation *node) {
 	}
 }
 
-// visit needs what decides a relation's rows, whichever of its columns are needed.
+// visit marks as needed the columns that decide which rows a relation has, such as those of a filter or a join.
 func (u *usage) visit(relation *node) {
 	if relation = u.step(relation); relation == nil || u.visited[relation] {
 		return
@@ -154,14 +154,14 @@ func (u *usage) visit(relation *node) {
 			u.scan(relation.Get(key))
 		}
 	default:
-		u.doubt(relation)
+		u.markUnknown(relation)
 	}
 }
 
-// scan needs every column that a value expression reads.
+// scan marks as needed every column that a value expression reads.
 func (u *usage) scan(value *node) {
 	if _, isRelation := refOf(value); isRelation {
-		u.doubt(value)
+		u.markUnknown(value)
 		return
 	}
 	switch opOf(value) {
@@ -188,17 +188,17 @@ func (u *usage) scan(value *node) {
 	}
 }
 
-// doubt gives up on knowing the needs of every leaf below n.
-func (u *usage) doubt(n *node) {
-	if n = u.step(n); n == nil || u.unsure[n] {
+// markUnknown records that any column of the leaves below n may be needed.
+func (u *usage) markUnknown(n *node) {
+	if n = u.step(n); n == nil || u.unknown[n] {
 		return
 	}
-	u.unsure[n] = true
+	u.unknown[n] = true
 	if slices.Contains([]string{"SQLStringView", "SQLQueryResult"}, opOf(n)) {
 		u.blind = true // SQL text can name any table
 	}
 	for _, part := range children(n) {
-		u.doubt(part)
+		u.markUnknown(part)
 	}
 }
 

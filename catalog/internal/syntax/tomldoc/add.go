@@ -16,7 +16,7 @@ type Addition struct {
 	Beside []string
 }
 
-// A graft is all that is new below one existing table.
+// A graft holds the keys and tables to add below one existing table.
 type graft struct {
 	onto, beside *Node
 	sprout       *Node

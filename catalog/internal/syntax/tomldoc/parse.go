@@ -70,8 +70,8 @@ type builder struct {
 	repeat        *SyntaxError
 }
 
-// A definition is the way in which a key came to be. The library's decoder knows
-// these rules too, but takes time that grows with the square of a file's tables.
+// A definition says how a key was defined, which decides whether TOML lets it be extended. The library's
+// decoder knows these rules too, but takes time that grows with the square of a file's tables.
 type definition int
 
 const (
@@ -94,7 +94,7 @@ func (d definition) mayFollow(earlier definition) bool {
 
 func spanOf(n *unstable.Node) span { return span{int(n.Raw.Offset), int(n.Raw.Offset + n.Raw.Length)} }
 
-// child finds or adds one part of a key. Its last part is defined in one way, and those before it in another.
+// child finds or adds one part of a dotted key. The last part and the parts before it take different definitions.
 func (b *builder) child(table *Node, keys *unstable.Iterator, before, last definition) *Node {
 	key, as := keys.Node(), before
 	if keys.IsLast() {

@@ -9,10 +9,10 @@ import (
 func (d *Document) Remove(paths [][]string) (*Document, error) {
 	var splices []splice
 	var braces []*section
-	doomed := map[*pair]bool{}
+	removed := map[*pair]bool{}
 	for _, path := range paths {
 		p := d.Root.Get(path...).pair
-		doomed[p] = true
+		removed[p] = true
 		if !p.in.inline {
 			splices = append(splices, splice{span: d.lineAround(p.span)})
 		} else if !slices.Contains(braces, p.in) {
@@ -20,19 +20,19 @@ func (d *Document) Remove(paths [][]string) (*Document, error) {
 		}
 	}
 	for _, table := range braces {
-		for _, s := range d.inlineCuts(table, doomed) {
+		for _, s := range d.inlineCuts(table, removed) {
 			splices = append(splices, splice{span: s})
 		}
 	}
 	return d.apply(splices)
 }
 
-// inlineCuts takes each doomed pair with the comma after it. If the last has
-// none, the comma after the last pair that stays goes too.
-func (d *Document) inlineCuts(table *section, doomed map[*pair]bool) (cuts []span) {
+// inlineCuts takes each removed pair with the comma after it. If the
+// last has none, the comma after the last pair that stays goes too.
+func (d *Document) inlineCuts(table *section, removed map[*pair]bool) (cuts []span) {
 	var kept *pair
 	for _, p := range table.pairs {
-		if !doomed[p] {
+		if !removed[p] {
 			kept = p
 		}
 	}
@@ -40,7 +40,7 @@ func (d *Document) inlineCuts(table *section, doomed map[*pair]bool) (cuts []spa
 		return []span{{table.start + 1, table.end - 1}}
 	}
 	for _, p := range table.pairs {
-		if !doomed[p] {
+		if !removed[p] {
 			continue
 		}
 		cut := p.span

@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Limits keep a hostile document from costing more than a large honest one.
+// Limits bound the time and memory that a document can take, whatever its aliases expand to.
 type Limits struct {
 	// Depth is how deep values may nest, through aliases too.
 	Depth int

@@ -74,7 +74,7 @@ const largestSearched = 1 << 20
 func locate(data []byte, err error) *Error {
 	from, problem := splitError(err)
 	if len(data) > largestSearched {
-		return &Error{from, 1, explain(problem)}
+		return &Error{from, 1, withAdvice(problem)}
 	}
 	lines := bytes.SplitAfter(bytes.TrimRight(data, "\r\n"), []byte("\n"))
 	from = min(max(from, 1), len(lines))
@@ -84,10 +84,10 @@ func locate(data []byte, err error) *Error {
 			return false
 		}
 		_, again := splitError(err)
-		return explain(again) == explain(problem)
+		return withAdvice(again) == withAdvice(problem)
 	})
 	indent := len(lines[line-1]) - len(bytes.TrimLeft(lines[line-1], " "))
-	return &Error{line, indent + 1, explain(problem)}
+	return &Error{line, indent + 1, withAdvice(problem)}
 }
 
 func splitError(err error) (line int, problem string) {
@@ -96,8 +96,8 @@ func splitError(err error) (line int, problem string) {
 	return line, m[2]
 }
 
-// explain adds what to try to a message of the YAML library, and drops what it may quote of a secret.
-func explain(problem string) string {
+// withAdvice adds what to try to a message of the YAML library, and drops what it may quote of a secret.
+func withAdvice(problem string) string {
 	switch {
 	case strings.Contains(problem, "unknown anchor"): // its name may be a password that starts with *
 		return "an alias names no anchor; quote text that starts with *"

@@ -59,7 +59,7 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
-// Name returns a scalar that names something, so that even null is a word.
+// Name returns a scalar that is used as a name, so an unquoted null is the text "null".
 func (n *Node) Name() string {
 	name := n.Value
 	if n.Tag == "!!binary" { // how YAML spells bytes that are not UTF-8

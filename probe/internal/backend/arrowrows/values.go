@@ -191,8 +191,8 @@ func wholeDay(moment time.Time) time.Time {
 	return moment
 }
 
-// Appendable lets the last months of 1677 into a nanosecond column. They fit,
-// but the appender judges by the year on the moment's own clock.
+// Appendable lets the last months of 1677 into a nanosecond column. They
+// fit, but the appender checks only the year, in the value's own time zone.
 func Appendable(moment time.Time) time.Time {
 	if moment.Year() == 1677 {
 		return moment.In(time.FixedZone("", 366*24*60*60))
@@ -201,7 +201,7 @@ func Appendable(moment time.Time) time.Time {
 }
 
 // Int96 reads Parquet's old timestamp: nanoseconds into a day, then the Julian day.
-// Spark's far dates overflow as it writes them, and come right by overflowing again.
+// Spark overflows when it writes a far date, and the same overflow here restores it.
 func Int96(value []byte) time.Time {
 	const unixEpochDay, microsPerDay = 2_440_588, 86_400_000_000
 	nanos := int64(binary.LittleEndian.Uint64(value))

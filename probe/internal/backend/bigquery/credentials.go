@@ -19,7 +19,7 @@ import (
 func credentialsOf(
 	params map[string]string, isEmulator bool, transport http.RoundTripper,
 ) (_ *google.Credentials, err error) {
-	// Tokens are renewed long after the context of the first has ended.
+	// The token source outlives ctx, since it renews tokens later.
 	ctx := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Transport: transport})
 	key := []byte(params["service_account_key"])
 	switch path := params["credentials_path"]; {

@@ -14,7 +14,7 @@ import (
 
 var settingNames = []string{"host", "port", "user", "password", "database", "schema", "secure", "protocol"}
 
-// configOf refuses what it does not understand, which may have asked to keep the password off a plain connection.
+// configOf refuses unknown settings. A misspelt request for TLS must not send the password unencrypted.
 func configOf(params map[string]string) (*client.Options, error) {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if !slices.Contains(settingNames, name) {

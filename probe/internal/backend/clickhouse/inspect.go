@@ -84,8 +84,8 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 	})
 }
 
-// DescribeQuery first has the query parsed alone. One that closed its own brackets could add a
-// statement that writes, by PARALLEL WITH, which no server that lacks formatQuery knows.
+// DescribeQuery first has the query parsed alone. Otherwise it could close our brackets and add a
+// statement that writes, by PARALLEL WITH. A server too old for formatQuery lacks that clause too.
 func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
 	rows, err := warehouse.Texts(ctx, s, "SELECT formatQuery("+literal(query)+")", 1)
 	if err == nil || codeOf(err) == unknownFunction {

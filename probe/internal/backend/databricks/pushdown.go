@@ -6,7 +6,8 @@ import (
 	"driftline/probe/internal/rows/rowsql"
 )
 
-// Dialect holds whether or not ANSI mode is on. Only with it is a small decimal's text plain, so that is refused.
+// Dialect works with ANSI mode on or off. Without it a small
+// decimal's text has an exponent, so that conversion is refused.
 func (*server) Dialect() *rowsql.Server {
 	return &rowsql.Server{
 		Name: "Databricks", String: warehouse.WithoutNUL(literal),

@@ -106,7 +106,7 @@ func (c *conn) fold(name string) string {
 	return name
 }
 
-// find asks the server about a table wherever the catalog may not tell the whole truth.
+// find asks the server about the table itself where the catalog may hide it, or some of its columns.
 func (c *catalog) find(ctx context.Context, source model.Source) (relation, error) {
 	_, _, name := source.Table.Parts()
 	r := c.relations[c.fold(name)]

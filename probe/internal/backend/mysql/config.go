@@ -29,7 +29,7 @@ func configOf(params map[string]string) (*client.Config, error) {
 	settings := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		name, known := settingNames[withoutHyphens.Replace(strings.ToLower(key))]
-		if !known { // it may have asked for a safeguard
+		if !known { // ignoring it could drop a request for TLS
 			return nil, fmt.Errorf("mysql has no setting %q; it takes socket, ssl-mode, ssl-ca, ssl-cert and ssl-key",
 				key)
 		}

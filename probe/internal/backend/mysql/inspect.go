@@ -26,7 +26,7 @@ func (c *conn) databaseOf(table model.TableName) (string, error) {
 	return database, nil
 }
 
-// limitLockWaits makes one locked table leave time for the others.
+// limitLockWaits shortens the wait for a lock, so that one locked table cannot use up the whole timeout.
 func (c *conn) limitLockWaits(ctx context.Context) error {
 	deadline, ok := ctx.Deadline()
 	if !ok {
@@ -128,8 +128,8 @@ func (c *conn) checkQuery(ctx context.Context, query string) error {
 	return err
 }
 
-// describeQuery finds a query's columns. As a subquery it is the second choice,
-// because MySQL runs one that gives a single row, whatever the limit outside it.
+// describeQuery finds a query's columns. It wraps the query in a subquery only
+// as a last resort, because MySQL runs a one-row subquery even under LIMIT 0.
 func (c *conn) describeQuery(ctx context.Context, query string) (schema model.Schema, err error) {
 	if err := c.checkQuery(ctx, query); err != nil {
 		return nil, err

@@ -13,7 +13,8 @@ import (
 // irregular is the depth of an array column whose values no one type of list can hold.
 const irregular = -1
 
-// A column decodes one column of a result, and learns what its type leaves open.
+// A column decodes one column of a result, and finds from the values
+// what the type does not declare, such as an array's dimensions.
 type column struct {
 	name, native string
 	scalar

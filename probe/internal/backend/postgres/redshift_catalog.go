@@ -123,8 +123,8 @@ func (s *session) readRedshiftCatalog(ctx context.Context, names []string) (*cat
 	return c, err
 }
 
-// find tries a name as given and as Redshift would store it. The catalog may hide
-// what the user has no right to, so only the server's word makes a table missing.
+// find tries a name as given and as Redshift would store it. The catalog may hide what
+// the user has no right to, so a table counts as missing only if a query of it says so.
 func (c redshiftConn) find(ctx context.Context, tables *catalog, source model.Source) (model.Table, error) {
 	r, err := tables.find(source, model.OwnReading)
 	if err == nil {

@@ -100,7 +100,7 @@ func (s *session) stream(ctx context.Context, query string, columns []*column) e
 				return
 			}
 		}
-		// Only the server's word that it has finished ends a table.
+		// The rows are complete only if the server confirms the end of the statement.
 		if _, err := result.Close(); err != nil {
 			yield(nil, err)
 		}

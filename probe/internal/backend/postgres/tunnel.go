@@ -64,7 +64,7 @@ func (t tunnel) dial(ctx context.Context, bastion, server string) (net.Conn, err
 		raw.Close()
 		return nil, err
 	}
-	// pgx cancels by deadlines, which a pipe has and a channel lacks.
+	// pgx cancels by setting deadlines, which net.Pipe supports and an SSH channel does not.
 	near, far := net.Pipe()
 	go func() { _, _ = io.Copy(channel, far); raw.Close() }()
 	go func() { _, _ = io.Copy(far, channel); far.Close() }()
@@ -76,7 +76,7 @@ func (t tunnel) trust(config *ssh.ClientConfig, bastion string) (err error) {
 	if config.HostKeyCallback, err = knownhosts.New(t["ssh_known_hosts"]); err != nil {
 		return err
 	}
-	// Refusing a key that nobody has is how the callback tells which ones it knows.
+	// The callback lists a host's known keys only in its error, so call it with a key that cannot match.
 	nobody, _ := ssh.NewPublicKey(ed25519.PublicKey(make([]byte, ed25519.PublicKeySize)))
 	refusal, _ := errors.AsType[*knownhosts.KeyError](config.HostKeyCallback(bastion, &net.TCPAddr{}, nobody))
 	if refusal == nil || len(refusal.Want) == 0 {

@@ -90,7 +90,7 @@ func asText(value sqldriver.Value) (sqldriver.Value, bool) {
 	return value, ok && utf8.ValidString(s)
 }
 
-// likeAnotherClass matches the text that asMixed gives to something else.
+// likeAnotherClass matches text that looks like asMixed's spelling of a number or a blob.
 var likeAnotherClass = regexp.MustCompile(`(?s)^(-?(0|[1-9]\d*)(\.\d+)?(e[+-]\d+)?|-?inf|(text x|x)?'.*')$`)
 
 // asMixed spells a value so that the integer 1, the text '1' and the blob x'31' stay apart.

@@ -180,7 +180,7 @@ func Retrying(next http.RoundTripper, isTransient func(*http.Response) bool) htt
 	return &retryablehttp.RoundTripper{Client: &retryablehttp.Client{
 		HTTPClient: &http.Client{
 			Transport: next,
-			// a password's header would follow
+			// a redirect would carry the password's header along
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 		RetryMax: 4, RetryWaitMin: 250 * time.Millisecond, RetryWaitMax: 4 * time.Second,

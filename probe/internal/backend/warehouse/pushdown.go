@@ -40,7 +40,7 @@ func (p pushdown) Table(ctx context.Context, source model.Source) (driver.Server
 		if embedded.StorageType(column.Type) == "VARCHAR" && column.Type.Kind != model.Decimal {
 			value = p.comparer.Plain(value, column.Type)
 		}
-		// Names of our own, which no alias in the statements can capture.
+		// Generated names, so that none clashes with an alias in the statements.
 		table.Columns = append(table.Columns, fmt.Sprintf("x.c%d", i))
 		values = append(values, fmt.Sprintf("%s AS c%d", value, i))
 	}

@@ -13,7 +13,8 @@ import (
 // A caveat that several tables share is listed once.
 func OfMigration(m report.Migration) List { return append(OfScope(m), ofTables(m, Of)...).sorted() }
 
-// NotesOf lists what the readers of a migration's tables took for granted. A note is no caveat, but is shared alike.
+// NotesOf lists what the readers of a migration's tables took for granted.
+// Like a caveat, a note that several tables share is listed once.
 func NotesOf(m report.Migration) List {
 	return ofTables(m, func(s compare.Summary) (l List) {
 		for _, note := range s.Notes {

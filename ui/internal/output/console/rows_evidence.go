@@ -23,7 +23,7 @@ const (
 	widestValue     = 48
 )
 
-// RowsWarnings lists what makes a verdict less than it seems.
+// RowsWarnings lists the warnings that qualify a verdict.
 func RowsWarnings(s compare.Summary) []string {
 	warnings := slices.Clone(s.ConfigWarnings)
 	for _, unused := range s.UnusedRules {

@@ -18,11 +18,11 @@ var (
 	entryKeys  = []string{"columns", "mask", "contract", "constant_columns"}
 )
 
-// slips warns of each key that is nearly one of those. Unknown keys cannot be refused, because SQLLoad has many more.
-func slips(path string, root *tomldoc.Node) (warnings []contract.Problem) {
+// typos warns of each key that is nearly one of those. Unknown keys cannot be refused, because SQLLoad has many more.
+func typos(path string, root *tomldoc.Node) (warnings []contract.Problem) {
 	check := func(table *tomldoc.Node, known []string) {
 		for _, node := range table.Children() {
-			at := slices.IndexFunc(known, func(key string) bool { return isSlipFor(node.Key, key) })
+			at := slices.IndexFunc(known, func(key string) bool { return isTypoOf(node.Key, key) })
 			if at >= 0 {
 				message := fmt.Sprintf("%s is ignored; did you mean %q?", tomldoc.Key(node.Path()...), known[at])
 				warnings = append(warnings, contract.Problem{Message: message, File: path, Line: node.Line})
@@ -39,8 +39,8 @@ func slips(path string, root *tomldoc.Node) (warnings []contract.Problem) {
 	return warnings
 }
 
-// isSlipFor allows for letter case, and for one wrong letter or the same letters in another order.
-func isSlipFor(written, key string) bool {
+// isTypoOf allows for letter case, and for one wrong letter or the same letters in another order.
+func isTypoOf(written, key string) bool {
 	if written == key || len(written) > len(key)+1 {
 		return false
 	}
