@@ -2,13 +2,13 @@
 package cli
 
 import (
-	"slices"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -16,10 +16,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"driftline/model/redact"
-	"driftline/probe"
-	"driftline/ui/internal/output/plain"
 	"driftline/model/report"
+	"driftline/probe"
 	"driftline/ui/internal/app"
+	"driftline/ui/internal/output/plain"
 )
 
 const (

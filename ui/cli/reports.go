@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftline/model"
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/reportfile"
-	"driftline/model"
 )
 
 // reportFlags ask for reports beside the one on stdout. check, run and diff share them.

@@ -13,7 +13,6 @@ import (
 	"driftline/catalog"
 	"driftline/model/compare"
 	"driftline/probe"
-	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 )

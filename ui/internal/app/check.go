@@ -29,6 +29,7 @@ type CheckOptions struct {
 // comparison's output_path. Having nothing to check is an error.
 func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOptions) (report.Report, error) {
 	r := report.Report{Policy: opts.Policy, At: time.Now(), Contracts: make([]report.Contracts, len(project.Contracts))}
+	comparisons := readComparisons(ctx, project, opts)
 	var running sync.WaitGroup
 	running.Go(func() { r.Sources = a.checkCatalogs(ctx, project.Catalogs) })
 	for i, path := range project.Contracts {
@@ -44,8 +45,8 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 		}
 	}
 	// One at a time, and after the probes, because each takes every core.
-	for _, path := range project.Comparisons {
-		a.checkFile(ctx, &r, project, path, opts)
+	for _, file := range comparisons {
+		a.checkFile(ctx, &r, file, opts)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -84,13 +85,34 @@ func (a *App) checkCatalogs(ctx context.Context, dirs []string) []report.Catalog
 	return catalogs
 }
 
+// A comparisonFile is one of a project's comparisons. It is read only if rows are to be compared.
+type comparisonFile struct {
+	catalog.ComparisonFile
+	path string
+	err  error
+}
+
+// readComparisons comes before the probes, so that the history which they write stays out of these sources too.
+func readComparisons(ctx context.Context, project catalog.Project, opts CheckOptions) []comparisonFile {
+	files := make([]comparisonFile, len(project.Comparisons))
+	for i, path := range project.Comparisons {
+		file := &files[i]
+		file.path = path
+		if opts.Rows {
+			file.ComparisonFile, file.err = project.ReadComparison(path)
+			probe.ProtectSources(ctx, file.Config.Source, file.Config.Target)
+		}
+	}
+	return files
+}
+
 // checkFile adds the outcome of a comparison's file to a report.
-func (a *App) checkFile(ctx context.Context, r *report.Report, project catalog.Project, path string, opts CheckOptions) {
+func (a *App) checkFile(ctx context.Context, r *report.Report, file comparisonFile, opts CheckOptions) {
+	path, err := file.path, file.err
 	if !opts.Rows {
 		r.Rows = append(r.Rows, report.Comparison{Path: path})
 		return
 	}
-	file, err := project.ReadComparison(path)
 	if err == nil && file.Migration == nil {
 		r.Rows = append(r.Rows, a.checkComparison(ctx, path, file.Config, opts))
 		return

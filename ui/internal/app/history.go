@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -19,13 +20,20 @@ func NewWithHistory(opts probe.Options, history catalog.History) *App {
 	a := &App{history: history}
 	if history != "" {
 		opts.Witness = func(ctx context.Context, reqs []model.Request, seen []model.Observation) {
-			if err := history.Append(ctx, reqs, seen); err != nil && ctx.Err() == nil {
+			if err := a.appendHistory(ctx, reqs, seen); err != nil && ctx.Err() == nil {
 				a.historyFailure.Store(&err)
 			}
 		}
 	}
 	a.prober = probe.New(opts)
 	return a
+}
+
+func (a *App) appendHistory(ctx context.Context, reqs []model.Request, seen []model.Observation) error {
+	if err := probe.CheckOutput(ctx, string(a.history)); err != nil {
+		return fmt.Errorf("the history was not written: %w with $XDG_STATE_HOME", err)
+	}
+	return a.history.Append(ctx, reqs, seen)
 }
 
 // HistoryFailure says why a sweep was not logged, if one was not. No verdict depends on it.

@@ -51,3 +51,13 @@ func (out output) keyBelow(resolved string, info fs.FileInfo) (key string, found
 	}
 	return "", false
 }
+
+// sameFileAmong returns the output that is this file, by any name.
+func sameFileAmong(outputs []output, file fs.FileInfo) (output, bool) {
+	for _, out := range outputs {
+		if out.info != nil && os.SameFile(out.info, file) {
+			return out, true
+		}
+	}
+	return output{}, false
+}

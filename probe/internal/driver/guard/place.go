@@ -94,7 +94,11 @@ func pathsIn(sql string) (paths []string) {
 func (p place) firstRead(ctx context.Context, outputs []output) (output, bool) {
 	s := search{outputs: outputs, depth: math.MaxInt}
 	root := p.path
-	if _, err := os.Stat(root); err != nil && strings.ContainsAny(root, "*?[{") {
+	info, err := os.Stat(root)
+	if err == nil && info.Mode().IsRegular() {
+		return sameFileAmong(outputs, info)
+	}
+	if err != nil && strings.ContainsAny(root, "*?[{") {
 		var glob string
 		root, glob = doublestar.SplitPattern(filepath.ToSlash(root))
 		s.reads = func(key string) bool { return doublestar.MatchUnvalidated(glob, key) }
@@ -172,15 +176,27 @@ func (s *search) visit(ctx context.Context, file, key string, above []string) {
 	if info == nil || !info.IsDir() || len(above) == s.depth {
 		return
 	}
-	// A plain file matters only as another name of an output, which must then exist.
-	anyExists := slices.ContainsFunc(s.outputs, func(out output) bool { return out.info != nil })
 	entries, _ := os.ReadDir(resolved) // the source's own reader reports a folder that it cannot list
 	for _, entry := range entries {
 		if s.found.written != "" || ctx.Err() != nil {
 			return
 		}
-		if anyExists || !entry.Type().IsRegular() {
-			s.visit(ctx, filepath.Join(resolved, entry.Name()), path.Join(key, entry.Name()), append(above, resolved))
+		name := entry.Name()
+		if entry.Type().IsRegular() {
+			s.visitFile(entry, path.Join(key, name))
+		} else {
+			s.visit(ctx, filepath.Join(resolved, name), path.Join(key, name), append(above, resolved))
 		}
+	}
+}
+
+// visitFile looks at a plain file in a folder, which may be an output under another name.
+func (s *search) visitFile(entry fs.DirEntry, key string) {
+	info, err := entry.Info()
+	if err != nil {
+		return
+	}
+	if out, found := sameFileAmong(s.outputs, info); found && s.reads(key) {
+		s.found = out
 	}
 }
