@@ -60,7 +60,7 @@ type Summary struct {
 	Warnings    []Warning    `json:"warnings,omitempty"`
 	// ConfigWarnings are those of the [Config].
 	ConfigWarnings []string `json:"config_warnings,omitempty"`
-	// Notes say what the readers took for granted, such as a separator.
+	// Notes say what the readers took for granted, such as a separator. They hold no value from the rows.
 	Notes []string `json:"notes,omitempty"`
 	// Examples are the lowest few keys of each kind: changed, removed, then added.
 	Examples []Row `json:"examples,omitempty"`

@@ -16,7 +16,7 @@ type column struct {
 	staged  model.Type
 	decode  func(any) (any, error) // nil if the engine takes values as they come
 	convert string                 // SQL from the staged value %s to the column's type, if they differ
-	// misfit is a value that the type cannot hold, such as a zero date. It leaves the column as text.
+	// misfit describes the values that the type cannot hold, if there are any. They leave the column as text.
 	misfit string
 }
 
@@ -68,7 +68,7 @@ func plainDigits(number []byte) []byte {
 func (c *column) watchDate(text []byte) []byte {
 	day, _, _ := bytes.Cut(text, []byte(" "))
 	if date, err := time.Parse(time.DateOnly, string(day)); c.misfit == "" && (err != nil || date.Year() == 0) {
-		c.misfit = string(text)
+		c.misfit = "a zero or invalid date"
 	}
 	return text
 }
@@ -77,7 +77,7 @@ func (c *column) watchDate(text []byte) []byte {
 func (c *column) watchTime(text []byte) []byte {
 	hours, _, _ := bytes.Cut(text, []byte(":"))
 	if c.misfit == "" && (len(hours) != 2 || string(hours) > "23") {
-		c.misfit = string(text)
+		c.misfit = "a time outside the 24 hours of a day"
 	}
 	return text
 }
@@ -114,7 +114,6 @@ func (c *column) notes() []string {
 		return nil
 	}
 	return []string{
-		fmt.Sprintf("column %q holds %s, which is no %s, so it is read as text, as stored",
-			c.Name, c.misfit, c.Type.Kind),
+		fmt.Sprintf("column %q holds %s, so it is read as text, as stored", c.Name, c.misfit),
 	}
 }

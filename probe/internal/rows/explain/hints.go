@@ -2,7 +2,6 @@ package explain
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 
 	"driftline/model"
@@ -19,31 +18,32 @@ func (r *Result) NoteAmbiguousText(ctx context.Context) error {
 		if other.Type.Kind == model.String {
 			text, other = other, text
 		}
-		var pattern, advice string
+		var pattern, shape, advice string // a note shows a made-up value, never one from the rows
 		switch kind := other.Type.Kind; {
 		case text.Type.Kind != model.String || column.Match.Method != compare.Converted ||
 			r.Summary.Columns[n].Mismatches == 0:
 			continue
 		case kind == model.Date || kind == model.Timestamp:
 			pattern = `\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([ T].*)?`
+			shape = "01/02/2024"
 			advice = "a date, since day or month may come first; say which with datetime_format, such as '%d/%m/%Y'"
 		case kind.IsNumeric():
 			pattern = `[-+]?[\d.]+(,[\d.]+)+`
+			shape = "1,234"
 			advice = "a number, since its comma may mark thousands or decimals; " +
 				"say which with regex_replace, such as {',': ''}, and cast_to: Float64"
 		default:
 			continue
 		}
 		var count int64
-		var example sql.NullString
-		query := fmt.Sprintf("SELECT count(*), min(%s) FROM %s WHERE %s AND %s AND regexp_full_match(%[1]s, %[5]s)",
-			text.SQL, r.Rows.Table, r.Rows.Shown(), r.Rows.Differs(i), embedded.Literal(pattern))
-		if err := r.Scan(ctx, "looking for ambiguous text", query, &count, &example); err != nil {
+		query := fmt.Sprintf("SELECT count(*) FROM %s WHERE %s AND %s AND regexp_full_match(%s, %s)",
+			r.Rows.Table, r.Rows.Shown(), r.Rows.Differs(i), text.SQL, embedded.Literal(pattern))
+		if err := r.Scan(ctx, "looking for ambiguous text", query, &count); err != nil {
 			return err
 		}
 		if count > 0 {
-			r.Summary.Notes = append(r.Summary.Notes, fmt.Sprintf("column %q: text such as %s (%s) is not read as %s",
-				column.Name, workspace.Brief(workspace.ValueOf(example, text.Type)), workspace.Counted(count, "row"), advice))
+			r.Summary.Notes = append(r.Summary.Notes, fmt.Sprintf("column %q: text in the form %s (%s) is not read as %s",
+				column.Name, shape, workspace.Counted(count, "row"), advice))
 		}
 	}
 	return nil
