@@ -57,6 +57,10 @@ func (c *Comparison) WriteDiscrepancies(
 	return c.rows.WriteDiscrepancies(ctx, dir, format)
 }
 
+// FileWarnings say what to know before opening the files that [Comparison.WriteDiscrepancies] last wrote,
+// such as that a spreadsheet would run a cell of a CSV file as a formula.
+func (c *Comparison) FileWarnings() []string { return c.rows.FileWarnings() }
+
 // Baseline lists every difference, with a digest of each differing cell's values.
 func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
 	return c.rows.Baseline(ctx)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -134,11 +135,15 @@ func (r *rowsRun) migrate(cmd *cobra.Command, a *app.App, plan app.MigrationPlan
 func (r *rowsRun) compareTables(
 	cmd *cobra.Command, a *app.App, plan app.MigrationPlan, baselines *app.Baselines,
 ) report.Migration {
-	written := make(chan []string, len(plan.Pairs))
+	var mu sync.Mutex
+	var written, warnings []string
 	opts := app.MigrationOptions{Baselines: baselines, Pick: r.keptRows}
 	opts.Visit = func(ctx context.Context, pair app.TablePair, comparison *probe.Comparison) error {
 		paths, err := app.WriteDiscrepancies(ctx, comparison, pair.Config.Settings)
-		written <- paths
+		mu.Lock()
+		defer mu.Unlock()
+		written = append(written, paths...)
+		warnings = append(warnings, comparison.FileWarnings()...)
 		return err
 	}
 	var done func()
@@ -148,12 +153,8 @@ func (r *rowsRun) compareTables(
 	}
 	migration := a.RunMigration(cmd.Context(), plan, opts)
 	done()
-	close(written)
-	var paths []string
-	for some := range written {
-		paths = append(paths, some...)
-	}
-	r.noteWritten(cmd, slices.Sorted(slices.Values(paths))...)
+	r.noteWritten(cmd, slices.Sorted(slices.Values(written))...)
+	r.warn(cmd, slices.Sorted(slices.Values(warnings)))
 	return migration
 }
 

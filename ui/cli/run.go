@@ -180,7 +180,14 @@ func (r *rowsRun) writeFiles(cmd *cobra.Command, config compare.Config, comparis
 	written, err := app.WriteDiscrepancies(cmd.Context(), comparison, config.Settings)
 	reports, reportsErr := r.reports.writeComparison(cmd, app.ComparisonOf(r.config, config), comparison)
 	r.noteWritten(cmd, append(written, reports...)...)
+	r.warn(cmd, comparison.FileWarnings())
 	return errors.Join(err, reportsErr)
+}
+
+func (f *rowsFlags) warn(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		f.note(cmd, "Warning: %s", warning)
+	}
 }
 
 func (f *rowsFlags) noteWritten(cmd *cobra.Command, paths ...string) {

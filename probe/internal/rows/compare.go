@@ -35,6 +35,8 @@ type Comparison struct {
 	summary compare.Summary
 	outcome
 	mu sync.Mutex
+	// fileWarnings are those of the files that were last written.
+	fileWarnings []string
 }
 
 // An outcome is the differing rows of one reading of the sides, and how they were found.

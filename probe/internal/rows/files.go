@@ -14,6 +14,7 @@ import (
 	"driftline/probe/internal/driver/guard"
 	"driftline/probe/internal/rows/rowfile"
 	"driftline/probe/internal/rows/rowsql"
+	"driftline/probe/internal/rows/workspace"
 )
 
 // discrepancyNames lists every file that a run may write, without its suffix.
@@ -37,10 +38,18 @@ func (c *Comparison) WriteDiscrepancies(
 	if err := c.site.fetchKeys(ctx, c); err != nil {
 		return nil, c.failure(ctx, err)
 	}
+	c.fileWarnings = nil
 	if written, err = c.writeFiles(ctx, dir, format, c.files()); err != nil && ctx.Err() == nil {
 		err = c.connectorErrorf("cannot write the differing rows to %s: %w", dir, c.Engine.Explained(err))
 	}
 	return written, c.failure(ctx, err)
+}
+
+// FileWarnings say what to know before opening the files that were last written.
+func (c *Comparison) FileWarnings() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.fileWarnings
 }
 
 type discrepancyFile struct {
@@ -50,17 +59,14 @@ type discrepancyFile struct {
 
 // keyFiles are the files of a comparison under pushdown.
 func (c *Comparison) keyFiles() (files []discrepancyFile) {
-	add := func(name, condition string, columns []rowfile.Column) {
-		files = append(files, discrepancyFile{
-			name, rowfile.Rows{
-				From:    c.stored.Where(condition),
-				Columns: columns,
-			},
-		})
+	add := func(name, condition string, count int64, columns []rowfile.Column) {
+		rows := rowfile.Rows{From: c.stored.Where(condition), Columns: columns, Count: count}
+		files = append(files, discrepancyFile{name, rows})
 	}
 	for kind, count := range slices.Backward([]int64{c.summary.Changed, c.summary.Removed, c.summary.Added}) {
 		if count > 0 {
-			add(string(rowsql.Kinds[kind])+"_rows_pks_only", rowsql.IsKind(rowsql.Kinds[kind]), keyColumns(c.stored.Layout))
+			kind := rowsql.Kinds[kind]
+			add(string(kind)+"_rows_pks_only", rowsql.IsKind(kind), count, keyColumns(c.stored.Layout))
 		}
 	}
 	if len(c.summary.Examples) > 0 {
@@ -75,7 +81,7 @@ func (c *Comparison) keyFiles() (files []discrepancyFile) {
 			}
 			columns = append(columns, c.matchColumn(i))
 		}
-		add("changed_rows_sample", c.stored.Shown(), columns)
+		add("changed_rows_sample", c.stored.Shown(), min(c.summary.Changed, int64(c.settings.PushdownSampleRows)), columns)
 	}
 	return files
 }
@@ -84,10 +90,13 @@ func (c *Comparison) files() (files []discrepancyFile) {
 	if c.summary.Pushdown {
 		return c.keyFiles()
 	}
+	if c.settings.OutputAsRead {
+		return c.filesAsRead()
+	}
 	add := func(kind compare.RowKind, count int64, columns []rowfile.Column) {
 		if count > 0 {
-			from := c.stored.Where(rowsql.IsKind(kind))
-			files = append(files, discrepancyFile{string(kind) + "_rows", rowfile.Rows{From: from, Columns: columns}})
+			rows := rowfile.Rows{From: c.stored.Where(rowsql.IsKind(kind)), Columns: columns, Count: count}
+			files = append(files, discrepancyFile{string(kind) + "_rows", rows})
 		}
 	}
 	add(compare.Added, c.summary.Added, c.sideColumns(compare.Target, 0, ""))
@@ -95,10 +104,7 @@ func (c *Comparison) files() (files []discrepancyFile) {
 
 	keys := len(c.plan.Keys)
 	changed := slices.Concat(keyColumns(c.stored.Layout), c.sideColumns(compare.Source, keys, "_source"),
-		c.sideColumns(compare.Target, keys, "_target"))
-	for i := range c.plan.Compared {
-		changed = append(changed, c.matchColumn(keys+i))
-	}
+		c.sideColumns(compare.Target, keys, "_target"), c.matchColumns())
 	add(compare.Changed, c.summary.Changed, changed)
 	return files
 }
@@ -131,10 +137,14 @@ func (c *Comparison) sideColumns(side compare.Side, first int, suffix string) (c
 }
 
 func (c *Comparison) matchColumn(i int) rowfile.Column {
-	return rowfile.Column{
-		Name:  c.stored.Columns[i].Name + "_is_match",
-		Value: rowsql.Value{SQL: "(NOT " + c.stored.Differs(i) + ")", Type: model.Type{Kind: model.Boolean}},
+	return rowfile.Column{Name: c.stored.Columns[i].Name + "_is_match", Value: c.stored.Matches(i)}
+}
+
+func (c *Comparison) matchColumns() (columns []rowfile.Column) {
+	for n := range c.plan.Compared {
+		columns = append(columns, c.matchColumn(len(c.plan.Keys)+n))
 	}
+	return columns
 }
 
 // writeFiles moves the files into place only once all of them are whole.
@@ -160,10 +170,11 @@ func (c *Comparison) writeFiles(
 		}
 		defer os.RemoveAll(staging)
 		for _, file := range files {
-			if err := rowfile.Write(ctx, c.Engine, c.Dialect, file.rows, format,
-				pathOf(staging, file.name)); err != nil {
+			formulas, err := rowfile.Write(ctx, c.Engine, c.Dialect, file.rows, format, pathOf(staging, file.name))
+			if err != nil {
 				return nil, err
 			}
+			c.warnOfFormulas(pathOf(dir, file.name), formulas)
 		}
 		for _, file := range files {
 			if err := os.Rename(pathOf(staging, file.name), pathOf(dir, file.name)); err != nil {
@@ -180,4 +191,12 @@ func (c *Comparison) writeFiles(
 		}
 	}
 	return written, nil
+}
+
+func (c *Comparison) warnOfFormulas(path string, count int64) {
+	if count > 0 {
+		c.fileWarnings = append(c.fileWarnings, fmt.Sprintf(
+			"%s has %s that a spreadsheet would run as a formula; the format xlsx keeps text as text",
+			path, workspace.Counted(count, "cell")))
+	}
 }

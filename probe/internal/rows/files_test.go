@@ -5,9 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -90,7 +93,7 @@ func TestAFullDiskIsAnErrorInEveryFormat(t *testing.T) {
 	removed, none := everyValue(t)
 	c := mustCompare(t, removed, none)
 	for _, format := range rowfile.Formats {
-		if err := rowfile.Write(t.Context(), c.Engine, c.Dialect, c.files()[0].rows, format,
+		if _, err := rowfile.Write(t.Context(), c.Engine, c.Dialect, c.files()[0].rows, format,
 			"/dev/full"); !errors.Is(err, syscall.ENOSPC) {
 			t.Errorf("%s: got %v", format, err)
 		}
@@ -112,9 +115,60 @@ func TestAFailedWriteLeavesTheFolderAsItWas(t *testing.T) {
 		t.Errorf("got %v, and left %v", err, left)
 	}
 
-	c.source.origin.Paths = []string{earlier}
+	c.source.origin = model.Source{Connection: model.Connection{Engine: model.Files}, Paths: []string{earlier}}
 	if _, err := c.WriteDiscrepancies(t.Context(), dir, model.FormatCSV); err == nil ||
-		!strings.Contains(err.Error(), "is the source") {
+		!strings.Contains(err.Error(), "belongs to the source") {
 		t.Errorf("removing a file that was compared: got %v", err)
+	}
+}
+
+func TestAWorkbookKeepsEveryValue(t *testing.T) {
+	const values = `VALUES (1, '=1+1', 1.5, true), (2, e' a\r\n<b>&\x1b_x0041_ ', -0.001, false), (3, '007', NULL, NULL)`
+	const columns = "id int64; text string; fee float64; ok boolean"
+	removed := selected(t, columns, values)
+	c := mustCompare(t, removed, selected(t, columns, "FROM ("+values+") LIMIT 0"))
+	written, err := c.WriteDiscrepancies(t.Context(), t.TempDir(), model.FormatXLSX)
+	if err != nil || c.FileWarnings() != nil {
+		t.Fatal(err, c.FileWarnings())
+	}
+	book, err := excelize.OpenFile(written[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer book.Close()
+	want := [][]string{
+		{"id", "text", "fee", "ok"}, {"1", "=1+1", "1.5", "TRUE"}, {"2", " a\r\n<b>&\x1b_x0041_ ", "-0.001", "FALSE"},
+		{"3", "007"},
+	}
+	if got, err := book.GetRows("Rows"); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if formula, _ := book.GetCellFormula("Rows", "B2"); formula != "" {
+		t.Errorf("B2 has the formula %s", formula)
+	}
+}
+
+func TestAWorkbookHasLongNumbersAsTextAndRefusesWhatItCannotHold(t *testing.T) {
+	write := func(columns, values string) ([]string, error) {
+		c := mustCompare(t, selected(t, columns, values), selected(t, columns, "FROM ("+values+") LIMIT 0"))
+		return c.WriteDiscrepancies(t.Context(), t.TempDir(), model.FormatXLSX)
+	}
+	written, err := write("id int64; ratio float64", "VALUES (1234567890123456789, 'nan')")
+	if err != nil {
+		t.Fatal(err)
+	}
+	book, err := excelize.OpenFile(written[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer book.Close()
+	for _, cell := range []string{"A2", "B2"} {
+		if kind, _ := book.GetCellType("Rows", cell); kind != excelize.CellTypeInlineString {
+			t.Errorf("%s is not text", cell)
+		}
+	}
+	if _, err := write("id int64; text string", "VALUES (1, repeat('x', 32768))"); err == nil ||
+		!strings.Contains(err.Error(), `the column "text" has a longer value`) {
+		t.Errorf("a long text: got %v", err)
 	}
 }

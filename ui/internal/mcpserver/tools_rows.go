@@ -103,7 +103,8 @@ type runAnswer struct {
 	Verdict  string `json:"verdict" jsonschema:"match or drift."`
 	ExitCode int    `json:"exit_code" jsonschema:"That of driftline run."`
 	console.RowsJSON
-	ArtifactsWritten bool `json:"artifacts_written"`
+	ArtifactsWritten bool     `json:"artifacts_written"`
+	ArtifactWarnings []string `json:"artifact_warnings,omitempty"`
 }
 
 func (c *call) runComparison(args configArgs) (any, error) {
@@ -121,7 +122,7 @@ func (c *call) runComparison(args configArgs) (any, error) {
 	defer comparison.Close()
 	written, err := app.WriteDiscrepancies(c.ctx, comparison, config.Settings)
 	result := app.ResultOf(args.Path, config, comparison.Summary())
-	answer := runAnswer{"match", 0, console.ComparisonDocument(result), len(written) > 0}
+	answer := runAnswer{"match", 0, console.ComparisonDocument(result), len(written) > 0, comparison.FileWarnings()}
 	if !answer.IsMatch {
 		answer.Verdict, answer.ExitCode = "drift", 1
 	}

@@ -2,7 +2,7 @@ package rowfile
 
 import (
 	"bufio"
-	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -14,39 +14,51 @@ import (
 
 // lines writes a text format, for which the engine spells each row.
 type lines struct {
-	out                  *bufio.Writer
-	row                  string
+	out *bufio.Writer
+	// values are a row's text and, for CSV, how many formulas it has.
+	values               []string
 	before, between, end string
+	formulas             int64
 }
 
-func newLines(out *bufio.Writer, dialect *rowsql.Embedded, columns []Column, format model.Format) *lines {
-	names, values := make([]string, len(columns)), make([]string, len(columns))
+// A spreadsheet runs a field of a CSV file that starts as a formula, quoted or not, unless it is a number or a dash.
+const (
+	formulaStart = `[\t\r\n ]*[-=+@]`
+	noFormula    = `\s*(-+|[-+]?[\d.,]+([eE][-+]?\d+)?%?)\s*`
+)
+
+var formula, harmless = regexp.MustCompile("^" + formulaStart), regexp.MustCompile("^" + noFormula + "$")
+
+func newCSV(out *bufio.Writer, dialect *rowsql.Embedded, columns []Column) *lines {
+	l := &lines{out: out, between: "\n", end: "\n"}
+	names, values := make([]string, len(columns)), make([]rowsql.Value, len(columns))
 	for i, column := range columns {
-		if format != model.FormatCSV {
-			names[i], values[i] = column.Name, dialect.JSON(column.Value)
-			continue
-		}
-		names[i], values[i] = column.Name, dialect.Text(column.Value)
+		names[i], values[i] = column.Name, column.Value
 		if column.Name == "" || strings.ContainsAny(column.Name, "\",\r\n") {
 			names[i] = `"` + strings.ReplaceAll(column.Name, `"`, `""`) + `"`
 		}
-		switch column.Value.Type.Kind {
-		case model.String, model.Binary, model.Array, model.Struct: // quotes tell empty text from NULL
-			values[i] = fmt.Sprintf(`CASE WHEN regexp_matches(%s, '^$|[",\r\n]') THEN '"' || replace(%[1]s, '"', '""') || '"' ELSE %[1]s END`, values[i])
+		if formula.MatchString(column.Name) && !harmless.MatchString(column.Name) {
+			l.formulas++
 		}
 	}
-	switch format {
-	case model.FormatCSV:
-		return &lines{
-			out, "concat(" + strings.Join(values, ", ',', ") + ")", strings.Join(names, ",") + "\n", "\n", "\n",
-		}
-	case model.FormatJSON:
-		return &lines{out, rowsql.JSONObject(names, values), "[\n", ",\n", "\n]\n"}
-	}
-	return &lines{out, rowsql.JSONObject(names, values), "", "\n", "\n"}
+	l.before = strings.Join(names, ",") + "\n"
+	l.values = []string{dialect.CSVRecord(values), rowsql.CountMatching(values, formulaStart, noFormula)}
+	return l
 }
 
-func (l *lines) selected() []string { return []string{l.row} }
+func newJSON(out *bufio.Writer, dialect *rowsql.Embedded, columns []Column, format model.Format) *lines {
+	names, values := make([]string, len(columns)), make([]string, len(columns))
+	for i, column := range columns {
+		names[i], values[i] = column.Name, dialect.JSON(column.Value)
+	}
+	object := []string{rowsql.JSONObject(names, values)}
+	if format == model.FormatJSON {
+		return &lines{out: out, values: object, before: "[\n", between: ",\n", end: "\n]\n"}
+	}
+	return &lines{out: out, values: object, between: "\n", end: "\n"}
+}
+
+func (l *lines) selected() []string { return l.values }
 
 func (l *lines) write(batch arrow.RecordBatch) (err error) {
 	rows := batch.Column(0).(*array.String)
@@ -54,6 +66,11 @@ func (l *lines) write(batch arrow.RecordBatch) (err error) {
 		_, _ = l.out.WriteString(l.before) // the next write repeats an error
 		_, err = l.out.WriteString(rows.Value(i))
 		l.before = l.between
+	}
+	if batch.NumCols() > 1 {
+		for _, count := range batch.Column(1).(*array.Int64).Values() {
+			l.formulas += count
+		}
 	}
 	return err
 }

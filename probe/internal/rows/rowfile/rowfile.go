@@ -6,12 +6,12 @@ package rowfile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -26,7 +26,7 @@ import (
 
 // Formats lists what can be written.
 var Formats = []model.Format{
-	model.FormatParquet, model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatArrow,
+	model.FormatParquet, model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatArrow, model.FormatXLSX,
 }
 
 // Rows are what a file will hold.
@@ -34,6 +34,7 @@ type Rows struct {
 	// From is all of a query after its FROM.
 	From    string
 	Columns []Column
+	Count   int64
 }
 
 // A Column is a value of each row, and its name in the file.
@@ -50,16 +51,30 @@ type encoder interface {
 }
 
 // Write creates a file at path. It is on the disk, whole, if there is no error.
+// It counts the fields of a CSV file that a spreadsheet would run as formulas.
 func Write(
 	ctx context.Context, engine *embedded.Engine, dialect *rowsql.Embedded, rows Rows, format model.Format, path string,
-) (err error) {
+) (formulas int64, err error) {
 	out, err := os.Create(path)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
 	buffered := bufio.NewWriterSize(out, 1<<20) // keeps the first error for Flush
+	enc, err := newEncoder(buffered, dialect, rows, format)
+	if err == nil {
+		err = spool(ctx, engine, rows.From, enc)
+	}
+	if err := cmp.Or(buffered.Flush(), err); err != nil {
+		return 0, err
+	}
+	if text, isText := enc.(*lines); isText {
+		formulas = text.formulas
+	}
+	return formulas, out.Sync()
+}
 
+func newEncoder(out *bufio.Writer, dialect *rowsql.Embedded, rows Rows, format model.Format) (encoder, error) {
 	names := make(model.Schema, len(rows.Columns))
 	for i, column := range rows.Columns {
 		names[i].Name = column.Name
@@ -68,22 +83,15 @@ func Write(
 	for i, name := range names.WithDistinctNames().Names() { // a key may be called fee_source
 		columns[i] = Column{name, rows.Columns[i].Value}
 	}
-	var enc encoder
-	if format == model.FormatParquet || format == model.FormatArrow {
-		enc, err = newTyped(buffered, columns, format)
-	} else {
-		enc = newLines(buffered, dialect, columns, format)
+	switch format {
+	case model.FormatCSV:
+		return newCSV(out, dialect, columns), nil
+	case model.FormatJSON, model.FormatNDJSON:
+		return newJSON(out, dialect, columns, format), nil
+	case model.FormatXLSX:
+		return newWorkbook(out, dialect, columns, rows.Count)
 	}
-	if err == nil {
-		err = spool(ctx, engine, rows.From, enc)
-	}
-	if flushErr := buffered.Flush(); flushErr != nil {
-		return flushErr
-	}
-	if err != nil {
-		return err
-	}
-	return out.Sync()
+	return newTyped(out, columns, format)
 }
 
 func spool(ctx context.Context, engine *embedded.Engine, from string, enc encoder) (err error) {
@@ -94,11 +102,7 @@ func spool(ctx context.Context, engine *embedded.Engine, from string, enc encode
 	}()
 	path, selected := engine.TempPath(".parquet"), enc.selected()
 	defer os.Remove(path)
-	for i := range selected {
-		selected[i] += fmt.Sprintf(" AS column%d", i)
-	}
-	if _, err := engine.DB.ExecContext(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet)",
-		strings.Join(selected, ", "), from, embedded.Literal(path))); err != nil {
+	if _, err := engine.DB.ExecContext(ctx, rowsql.Spool(selected, from, path)); err != nil {
 		return err
 	}
 	properties := parquet.NewReaderProperties(memory.DefaultAllocator)

@@ -1,9 +1,7 @@
 package rowfile
 
 import (
-	"fmt"
 	"io"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -14,6 +12,7 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
 )
 
 // typed writes Parquet or Arrow. The engine selects each value in the memory
@@ -31,8 +30,8 @@ func newTyped(out io.Writer, columns []Column, format model.Format) (t *typed, e
 	t = &typed{values: make([]string, len(columns))}
 	fields := make([]arrow.Field, len(columns))
 	for i, column := range columns {
-		fields[i] = arrow.Field{Name: column.Name, Nullable: true}
-		t.values[i], fields[i].Type = laidOut(column.Value.SQL, column.Value.Type, format, 0)
+		fields[i] = arrow.Field{Name: column.Name, Type: arrowType(column.Value.Type, format), Nullable: true}
+		t.values[i] = rowsql.AsArrow(column.Value)
 	}
 	t.schema = arrow.NewSchema(fields, nil)
 	if format == model.FormatArrow {
@@ -82,37 +81,27 @@ var durationUnits = map[string]arrow.TimeUnit{
 	"ns": arrow.Nanosecond,
 }
 
-// laidOut gives the Arrow type for a value, and selects it in that type's
-// layout. A number of more than 38 digits is text.
-func laidOut(value string, t model.Type, format model.Format, depth int) (string, arrow.DataType) {
+// arrowType is the type in whose layout [rowsql.AsArrow] selects a value.
+func arrowType(t model.Type, format model.Format) arrow.DataType {
 	switch {
 	case sameLayout[t.Kind] != nil:
-		return value, sameLayout[t.Kind]
+		return sameLayout[t.Kind]
 	case t.Kind == model.Decimal && embedded.FitsDecimal(t):
-		return value, &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
+		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
 	case t.Kind == model.Timestamp:
-		if t.Scale == 3 {
-			value = "epoch_ms(" + value + ")"
-		}
-		return value, &arrow.TimestampType{Unit: arrow.TimeUnit(t.Scale / 3), TimeZone: t.Zone}
+		return &arrow.TimestampType{Unit: arrow.TimeUnit(t.Scale / 3), TimeZone: t.Zone}
 	case t.Kind == model.Interval && format == model.FormatParquet: // which has no such type
-		return value, arrow.PrimitiveTypes.Int64
+		return arrow.PrimitiveTypes.Int64
 	case t.Kind == model.Interval:
-		return value, &arrow.DurationType{Unit: durationUnits[t.Unit]}
+		return &arrow.DurationType{Unit: durationUnits[t.Unit]}
 	case t.Kind == model.Array:
-		name := fmt.Sprintf("item%d", depth)
-		item, itemType := laidOut(name, *t.Elem, format, depth+1)
-		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, name, item), arrow.ListOf(itemType)
+		return arrow.ListOf(arrowType(*t.Elem, format))
 	case t.Kind == model.Struct:
-		values, fields := make([]string, len(t.Fields)), make([]arrow.Field, len(t.Fields))
+		fields := make([]arrow.Field, len(t.Fields))
 		for i, field := range t.Fields {
-			fields[i] = arrow.Field{Name: field.Name, Nullable: true}
-			values[i], fields[i].Type = laidOut(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type,
-				format, depth)
-			values[i] = fmt.Sprintf("f%d := %s", i, values[i])
+			fields[i] = arrow.Field{Name: field.Name, Type: arrowType(field.Type, format), Nullable: true}
 		}
-		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END",
-			value, strings.Join(values, ", ")), arrow.StructOf(fields...)
+		return arrow.StructOf(fields...)
 	}
-	return "CAST(" + value + " AS VARCHAR)", arrow.BinaryTypes.String
+	return arrow.BinaryTypes.String
 }
