@@ -34,6 +34,7 @@ func (o CompareOptions) forRows() rows.Options {
 // rowOptions lets the row engine connect through p. Only connecting has a deadline.
 func (p *Prober) rowOptions(opts CompareOptions) rows.Options {
 	options := opts.forRows()
+	options.Pool = p.pool
 	options.Connect = func(ctx context.Context, connection model.Connection) (driver.Conn, error) {
 		return withDeadline(ctx, p.timeout, func(ctx context.Context) (driver.Conn, error) {
 			return p.open(ctx, connection)

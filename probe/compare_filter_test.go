@@ -140,7 +140,7 @@ func TestSettlingTellsLagFromLoss(t *testing.T) {
 				CREATE TABLE t AS SELECT * FROM s WHERE id > 1; UPDATE t SET v = 1 WHERE id IN (2, 3)`)
 			c := compared(t, route("s", "t", settings))
 			db.Exec(t, "INSERT INTO t VALUES (1, 0); UPDATE t SET v = 0 WHERE id = 2")
-			if name != "pushdown" || len(settings.PrimaryKeys) > 0 {
+			if name != "pushdown" { // which has fetched no key yet
 				db.Exec(t, "UPDATE s SET v = 9 WHERE id = 10") // new lag, which the first read did not see
 			}
 			if err := c.Settle(t.Context(), 10*time.Millisecond); err != nil {
@@ -151,5 +151,35 @@ func TestSettlingTellsLagFromLoss(t *testing.T) {
 				t.Errorf("%s: got %s, want %s", name, got, want)
 			}
 		}
+	}
+}
+
+func TestSharingConnectsOnceAndForgetsNothing(t *testing.T) {
+	db := testdb.Postgres(t)
+	db.Exec(t, `CREATE TABLE s AS SELECT n AS id, pg_backend_pid() AS v FROM generate_series(1, 9) n;
+		CREATE TABLE t AS SELECT * FROM s WHERE id > 1; CREATE VIEW backend AS SELECT 1 AS id, pg_backend_pid() AS v`)
+	prober, release := probe.New(probe.Options{}).Share()
+	defer release()
+	backends := map[string]bool{}
+	for range 4 {
+		for target, want := range map[string]string{"s": "+0 -0 ~0", "t": "+0 -1 ~0", "backend": "+0 -8 ~1"} {
+			config := compare.Config{Source: db.Table("s"), Target: db.Table(target), Settings: compare.DiffSettings("id")}
+			c, err := prober.Compare(t.Context(), config, probe.CompareOptions{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := counts(c.Summary()); got != want {
+				t.Errorf("%s: got %s, want %s", target, got, want)
+			}
+			if target == "backend" {
+				backends[c.Summary().Examples[0].Cells[0].Target.Text] = true
+			}
+			if err := errors.Join(c.Close(), c.Close()); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if len(backends) > 2 {
+		t.Errorf("two sides took %d connections", len(backends))
 	}
 }

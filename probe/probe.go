@@ -11,6 +11,7 @@ import (
 	"driftline/model"
 	"driftline/model/redact"
 	"driftline/probe/internal/driver"
+	"driftline/probe/internal/rows"
 )
 
 // The defaults of [Options].
@@ -30,12 +31,13 @@ type Options struct {
 }
 
 // A Prober reads sources through the built-in drivers. It holds no connection
-// between calls and is safe for concurrent use.
+// between calls, unless [Prober.Share] made it, and is safe for concurrent use.
 type Prober struct {
 	timeout time.Duration
 	jobs    int
 	witness func(context.Context, []model.Request, []model.Observation)
 	drivers map[model.Engine]driver.Opener
+	pool    *rows.Pool
 }
 
 // New returns a prober with every built-in driver.
@@ -46,6 +48,14 @@ func New(opts Options) *Prober {
 		witness: opts.Witness,
 		drivers: builtinDrivers(),
 	}
+}
+
+// Share returns a prober whose comparisons pass their connections on to each other, which
+// makes many small ones quick. Calling release closes those that are idle.
+func (p *Prober) Share() (shared *Prober, release func()) {
+	shared = new(*p)
+	shared.pool = &rows.Pool{}
+	return shared, shared.pool.Close
 }
 
 // Tables lists a database's relations with their columns. An error is a [*model.Fault].

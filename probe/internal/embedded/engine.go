@@ -25,6 +25,7 @@ type Engine struct {
 	DB     *sql.DB
 	dir    string
 	names  atomic.Int64
+	loaded atomic.Int64 // cells
 	budget budget
 }
 

@@ -51,8 +51,12 @@ func (e *Engine) Load(
 		relation.Rows, err = appendRows(ctx, appender, rows, progress)
 		return errors.Join(err, appender.Close())
 	})
+	e.loaded.Add(relation.Rows * int64(len(schema)))
 	return relation, err
 }
+
+// LoadedCells counts the values that Load has stored.
+func (e *Engine) LoadedCells() int64 { return e.loaded.Load() }
 
 func appendRows(
 	ctx context.Context, appender *duckdb.Appender, rows Rows, progress func(int64),

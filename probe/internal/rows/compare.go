@@ -22,6 +22,7 @@ import (
 // Options say how a comparison reaches its sources and may use the machine. They never change its result.
 type Options struct {
 	Connect     func(context.Context, model.Connection) (driver.Conn, error)
+	Pool        *Pool
 	MemoryLimit int64
 	NoDigest    bool
 	Progress    func(compare.Progress)
@@ -48,8 +49,10 @@ type outcome struct {
 	query    *rowsql.Query
 	// cancels is whether rows paired as in [rowsql.Query.Cancelling].
 	cancels bool
-	stored  rowsql.Stored
-	index   *rowIndex // of the last filter
+	// expectsChange is set while settling, when keys that are fetched later may correct the counts.
+	expectsChange bool
+	stored        rowsql.Stored
+	index         *rowIndex // of the last filter
 }
 
 // Compare compares the rows of two sources. The caller must close the result.
@@ -118,6 +121,7 @@ func compareAt(
 		return nil, s.failure(ctx, err)
 	}
 	c.summary.ConfigWarnings = config.Warnings
+	s.isReusable.Store(true)
 	return c, nil
 }
 

@@ -74,6 +74,7 @@ func (c *Comparison) keepOnly(ctx context.Context, keys [][]compare.Value) error
 		}
 		wanted[c.identify(key)] = true
 	}
+	c.expectsChange = true
 	if err := c.site.fetchKeys(ctx, c); err != nil {
 		return err
 	}

@@ -46,6 +46,9 @@ func (s *sides) attach(ctx context.Context, name compare.Side, request driver.At
 // connect connects to a side, unless that is done.
 func (s *sides) connect(ctx context.Context, side *side) (driver.RowSource, error) {
 	if side.conn == nil {
+		side.conn = s.options.Pool.takeConn(side.origin.Connection)
+	}
+	if side.conn == nil {
 		conn, err := s.options.Connect(ctx, side.origin.Connection)
 		if err != nil {
 			return nil, err

@@ -73,10 +73,14 @@ func (s *server) fetchKeys(ctx context.Context, c *Comparison) error {
 	if err := s.Scan(ctx, "counting the keys", rowsql.Count(c.stored.Table), &fetched); err != nil {
 		return err
 	}
-	if fetched != c.summary.TotalMismatches() {
+	hasChanged := fetched != c.summary.TotalMismatches()
+	if hasChanged && !c.expectsChange {
 		return errTablesChanged
 	}
 	s.lacksKeys = false
+	if hasChanged {
+		return c.tally(ctx)
+	}
 	return nil
 }
 

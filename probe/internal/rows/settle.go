@@ -20,7 +20,24 @@ func (c *Comparison) Settle(ctx context.Context, wait time.Duration) error {
 	if c.options.Connect == nil {
 		return &compare.ConfigError{Message: "Arrow records can be read only once, so they cannot settle"}
 	}
-	deadline := time.Now().Add(wait)
+	atFirst := c.summary.TotalMismatches()
+	if err := c.readUntil(ctx, time.Now().Add(wait)); err != nil {
+		return c.failure(ctx, err)
+	}
+	summary := &c.summary
+	summary.Settled += max(0, atFirst-summary.TotalMismatches())
+	summary.SourceRows = max(summary.SourceRows, summary.Removed+summary.Changed)
+	summary.TargetRows = summary.SourceRows - summary.Removed + summary.Added
+	return nil
+}
+
+func (c *Comparison) readUntil(ctx context.Context, deadline time.Time) error {
+	c.expectsChange = true
+	if len(c.plan.Keys) > 0 {
+		if err := c.site.fetchKeys(ctx, c); err != nil {
+			return err
+		}
+	}
 	for pause := firstPause; !c.summary.IsPerfectMatch(); pause = min(2*pause, longestPause) {
 		left := time.Until(deadline)
 		if left <= 0 {
@@ -34,7 +51,7 @@ func (c *Comparison) Settle(ctx context.Context, wait time.Duration) error {
 		}
 		again, err := c.readDifferencesAgain(ctx)
 		if err != nil {
-			return c.failure(ctx, err)
+			return err
 		}
 		if err := c.takeRowsOf(again); err != nil {
 			return err
@@ -48,9 +65,6 @@ func (c *Comparison) readDifferencesAgain(ctx context.Context) (*Comparison, err
 	config.Settings = c.settings
 	if c.stored.IsSample && len(c.plan.Keys) == 0 { // nothing here names the rows that differ
 		return compareAll(ctx, config, c.rereading())
-	}
-	if err := c.site.fetchKeys(ctx, c); err != nil {
-		return nil, err
 	}
 	var keys [][]compare.Value
 	if err := c.eachDifference(ctx, c.stored, func(row difference) { keys = append(keys, row.key) }); err != nil {
@@ -78,10 +92,7 @@ func (c *Comparison) takeRowsOf(later *Comparison) error {
 	_ = c.Close() // only temporary files are at stake
 	c.outcome = later.outcome
 	now, summary := later.summary, &c.summary
-	summary.Settled += max(0, summary.TotalMismatches()-now.TotalMismatches())
 	summary.Added, summary.Removed, summary.Changed = now.Added, now.Removed, now.Changed
-	summary.SourceRows = max(summary.SourceRows, now.Removed+now.Changed)
-	summary.TargetRows = summary.SourceRows - now.Removed + now.Added
 	summary.Columns, summary.Causes, summary.Examples = now.Columns, now.Causes, now.Examples
 	for _, warning := range now.Warnings {
 		isKnown := func(known compare.Warning) bool {

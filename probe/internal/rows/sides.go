@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
+	"sync/atomic"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -22,6 +24,10 @@ type sides struct {
 	options        Options
 	// keyChoice says how the key was chosen, if it was inferred.
 	keyChoice compare.KeyChoice
+	engine    *pooledEngine
+	// isReusable is set from when a comparison has run until anything fails, which may leave a connection unfit.
+	isReusable atomic.Bool
+	closing    sync.Once
 }
 
 type side struct {
@@ -35,16 +41,21 @@ type side struct {
 }
 
 func openSides(ctx context.Context, config compare.Config, opts Options) (*sides, error) {
-	engine, err := embedded.Open(ctx, embedded.Options{MemoryLimit: opts.MemoryLimit})
-	if err != nil {
-		fault := compare.ConnectorErrorf("cannot start the row engine: %w", redact.NoValues(err))
-		return nil, cmp.Or[error](ctx.Err(), fault)
+	engine := opts.Pool.takeEngine(opts.MemoryLimit)
+	if engine == nil {
+		opened, err := embedded.Open(ctx, embedded.Options{MemoryLimit: opts.MemoryLimit})
+		if err != nil {
+			fault := compare.ConnectorErrorf("cannot start the row engine: %w", redact.NoValues(err))
+			return nil, cmp.Or[error](ctx.Err(), fault)
+		}
+		engine = &pooledEngine{Engine: opened, memoryLimit: opts.MemoryLimit}
 	}
 	return &sides{
-		Workspace: workspace.New(engine, opts.Log, opts.Progress),
+		Workspace: workspace.New(engine.Engine, opts.Log, opts.Progress),
 		source:    newSide(config.Source),
 		target:    newSide(config.Target),
 		options:   opts,
+		engine:    engine,
 	}, nil
 }
 
@@ -65,18 +76,37 @@ func (s *sides) on(name compare.Side) *side {
 	return &s.target
 }
 
-func (s *sides) close() error {
-	err := s.Engine.Close()
-	s.hangUp()
+func (s *sides) close() (err error) {
+	s.closing.Do(func() {
+		if !s.isReusable.Load() || !s.passEngineOn() {
+			err = s.Engine.Close()
+		}
+		s.hangUp()
+	})
 	return err
+}
+
+// passEngineOn gives the pool an engine that holds only copies of rows, and so no file open.
+func (s *sides) passEngineOn() bool {
+	for _, name := range rowsql.BothSides {
+		connection := s.on(name).origin.Connection
+		if !isOnServer(connection) && connection.Engine != model.SQLite {
+			return false
+		}
+	}
+	return s.options.Pool.keepEngine(s.engine)
 }
 
 func (s *sides) hangUp() {
 	for _, name := range rowsql.BothSides {
-		if side := s.on(name); side.conn != nil {
-			_ = side.conn.Close() // nothing was written, so nothing is lost
-			side.conn = nil
+		side := s.on(name)
+		if side.conn == nil {
+			continue
 		}
+		if !s.isReusable.Load() || !s.options.Pool.keepConn(side.origin.Connection, side.conn) {
+			_ = side.conn.Close() // nothing was written, so nothing is lost
+		}
+		side.conn = nil
 	}
 }
 
@@ -104,9 +134,11 @@ func (s *sides) failure(ctx context.Context, err error) error {
 	var config *compare.ConfigError
 	var integrity *compare.DataIntegrityError
 	var connector *compare.ConnectorError
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
+	}
+	s.isReusable.Store(false)
+	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.As(err, &config), errors.As(err, &integrity), errors.As(err, &connector):

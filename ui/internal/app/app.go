@@ -13,11 +13,16 @@ import (
 type App struct {
 	prober         *probe.Prober
 	history        catalog.History
-	historyFailure atomic.Pointer[error]
+	historyFailure *atomic.Pointer[error]
 }
 
 // New returns an App whose probes keep to opts, with no history.
-func New(opts probe.Options) *App { return &App{prober: probe.New(opts)} }
+func New(opts probe.Options) *App {
+	return &App{prober: probe.New(opts), historyFailure: new(atomic.Pointer[error])}
+}
 
 // Sharing returns an App for the tables of one migration, and what to call when they are done.
-func (a *App) Sharing() (_ *App, release func()) { return a, func() {} }
+func (a *App) Sharing() (_ *App, release func()) {
+	prober, release := a.prober.Share()
+	return &App{prober: prober, history: a.history, historyFailure: a.historyFailure}, release
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"driftline/catalog"
 	"driftline/model"
@@ -17,7 +18,7 @@ var ErrNoHistory = errors.New("history is off")
 
 // NewWithHistory is [New] for an App that logs every sweep, unless history is "".
 func NewWithHistory(opts probe.Options, history catalog.History) *App {
-	a := &App{history: history}
+	a := &App{history: history, historyFailure: new(atomic.Pointer[error])}
 	if history != "" {
 		opts.Witness = func(ctx context.Context, reqs []model.Request, seen []model.Observation) {
 			if err := a.appendHistory(ctx, reqs, seen); err != nil && ctx.Err() == nil {
