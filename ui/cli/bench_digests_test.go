@@ -3,7 +3,6 @@
 package cli_test
 
 import (
-	"crypto/rand"
 	"fmt"
 	"io"
 	"net"
@@ -63,27 +62,17 @@ func ordersOnTwoServers(b *testing.B, rows int) (postgres, mariaDB string) {
 		INSERT INTO orders SELECT seq, mod(seq * 7919, 100000), CASE mod(seq, 3) WHEN 0 THEN 'new' WHEN 1 THEN 'paid' ELSE 'shipped' END,
 			concat('user', mod(seq * 31, 999983), '@example.com'), mod(seq * 37, 1000000) / 100.0, mod(seq, 4096) / 8.0,
 			TIMESTAMP '2030-01-01 00:00:00' + %s, CASE WHEN mod(seq, 5) > 0 THEN concat('ref ', md5(concat(seq))) END FROM %s`
-	name := "bench_" + strings.ToLower(rand.Text())
 	var loading sync.WaitGroup
 	load := func(variable string, run func(address, statements string) error, statements ...string) string {
-		admin := need(b, variable)
-		database, err := url.Parse(admin)
-		if err == nil {
-			err = run(admin, "CREATE DATABASE "+name)
-		}
-		if err != nil {
-			b.Fatal(err)
-		}
-		b.Cleanup(func() { _ = run(admin, "DROP DATABASE "+name) })
-		database.Path = name
+		database := emptyDatabase(b, variable, run)
 		loading.Go(func() {
 			for _, statement := range statements {
-				if err := run(database.String(), statement); err != nil {
+				if err := run(database, statement); err != nil {
 					b.Error(err)
 				}
 			}
 		})
-		return database.String()
+		return database
 	}
 	postgres = load("DRIFTLINE_TEST_POSTGRES", runPostgres,
 		fmt.Sprintf(orders, "timestamp(0)", "seq * INTERVAL '1 second'",

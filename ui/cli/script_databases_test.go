@@ -32,12 +32,18 @@ func databaseFileCommand(driver string) func(*testscript.TestScript, bool, []str
 		if driver == "duckdb" {
 			dsn += "?autoinstall_known_extensions=false&autoload_known_extensions=false"
 		}
-		db, err := sql.Open(driver, dsn)
-		ts.Check(err)
-		defer db.Close()
-		_, err = db.Exec(scriptSQL(ts, args[1]))
-		ts.Check(err)
+		ts.Check(runInFile(driver, dsn, scriptSQL(ts, args[1])))
 	}
+}
+
+func runInFile(driver, dsn, statements string) error {
+	db, err := sql.Open(driver, dsn)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = db.Exec(statements)
+	return err
 }
 
 // serverURL returns the address of a test server.
