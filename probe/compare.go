@@ -80,7 +80,7 @@ func (p *Prober) CandidateKeys(
 	return rows.CandidateKeys(ctx, source, target, p.rowOptions(CompareOptions{}))
 }
 
-// CheckSettings finds, without opening a source, the rules that no run could
+// CheckSettings finds, without opening a source, the rules and filters that no run could
 // honour, and as warnings those that it may not.
 func CheckSettings(config compare.Config) (faults, warnings []compare.FieldFault) {
 	return rows.CheckSettings(config)

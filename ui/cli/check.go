@@ -66,8 +66,8 @@ func newCheckCommand() *cobra.Command {
 		Short:   "Check a whole project, with one report and one exit code",
 		GroupID: groupProject,
 		Long: `Check every catalog and sqlload.toml at PATH, and with --rows every
-veridelta*.yaml. PATH is a project's folder, one of those files, or a saved
-report to print again.
+driftline.yaml, NAME.driftline.yaml and veridelta*.yaml. PATH is a project's
+folder, one of those files, or a saved report to print again.
 
 ` + checkExitCodes,
 		Example: `  driftline check

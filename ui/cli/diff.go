@@ -115,15 +115,8 @@ func (d *rowsDiff) onePair(cmd *cobra.Command, pair commandPair) error {
 	if err != nil {
 		return d.fail(cmd, err)
 	}
-	a := d.app()
-	if pair.InferKeys && pair.Validate() != nil && len(d.keys) == 0 { // TEMPORARY
-		if pair.PrimaryKeys, err = a.DeclaredKey(cmd.Context(), pair.Source, pair.Target); err != nil {
-			return d.fail(cmd, err)
-		}
-		d.note(cmd, "Key, as declared: %s", strings.Join(pair.PrimaryKeys, ", "))
-	}
 	if d.opensExplorer(cmd) {
-		err = d.exploreOne(cmd, a, pair.Config)
+		err = d.exploreOne(cmd, d.app(), pair.Config)
 	} else {
 		err = d.compareOrDescribe(cmd, pair.Config)
 	}

@@ -135,7 +135,7 @@ func (f *pairFlags) locate(source, target string) (pair commandPair, _ error) {
 func (f *pairFlags) applyTo(config *compare.Config, keys []string) {
 	app.ApplyFlags(&config.Settings, f.withKeys(keys))
 	for _, filter := range f.filters {
-		filter.AddTo(&config.Source.Where, &config.Target.Where)
+		filter.AddTo(*config, &config.Source.Where, &config.Target.Where)
 	}
 }
 

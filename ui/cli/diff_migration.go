@@ -137,7 +137,7 @@ func (r *rowsRun) compareTables(
 ) report.Migration {
 	var mu sync.Mutex
 	var written, warnings []string
-	opts := app.MigrationOptions{Baselines: baselines, Pick: r.keptRows}
+	opts := app.MigrationOptions{Settle: r.settle, Baselines: baselines, Pick: r.keptRows}
 	opts.Visit = func(ctx context.Context, pair app.TablePair, comparison *probe.Comparison) error {
 		paths, err := app.WriteDiscrepancies(ctx, comparison, pair.Config.Settings)
 		mu.Lock()

@@ -25,8 +25,9 @@ func newMCPCommand() *cobra.Command {
 		Short:   "Offer the checks to an agent, over the Model Context Protocol",
 		GroupID: groupProject,
 		Long: `Serve the Model Context Protocol on stdin and stdout, until stdin closes.
-The tools are Veridelta's six, check_sources and check_contracts. They read
-local files only below the roots, and by default return no value from the data.`,
+The tools are Veridelta's six, run_migration, check_sources and check_contracts.
+They read local files only below the roots, and by default return no value from
+the data.`,
 		Example: "  driftline mcp --root ~/shop --allow-row-values",
 		Args:    cobra.NoArgs,
 		RunE:    m.sweep.run(m.run),
@@ -36,7 +37,7 @@ local files only below the roots, and by default return no value from the data.`
 		"repeat it for more, and the first is the working folder")
 	flags.BoolVar(&m.options.AllowRowValues, "allow-row-values", false,
 		"let the tools return keys and values from the data")
-	flags.BoolVar(&m.options.AllowQueries, "allow-queries", false, "let the tools run a source's query")
+	flags.BoolVar(&m.options.AllowQueries, "allow-queries", false, "let the tools run a source's query or filter")
 	flags.IntVar(&m.options.MaxRows, "max-rows", 50,
 		"return at most `N` rows, map entries or example keys in one answer")
 	flags.BoolVarP(&m.verbose, "verbose", "v", false, "log each connection, read and statement on stderr")

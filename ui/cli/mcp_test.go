@@ -44,6 +44,17 @@ target: {type: duckdb, database: w.duckdb, table: near, pushdown: true}
 primary_keys: [id]
 source: {type: duckdb, database: w.duckdb, table: t, pushdown: true}
 target: {type: duckdb, database: w.duckdb, table: away, pushdown: true}
+-- root/all.driftline.yaml --
+version: 1
+source: {type: duckdb, database: w.duckdb, table: 'main.*'}
+target: {type: duckdb, database: w.duckdb, table: 'main.*'}
+include_tables: [t]
+tables: {t: {target: near}}
+-- root/filtered.driftline.yaml --
+version: 1
+source: {type: duckdb, database: w.duckdb, table: 'main.*'}
+target: {type: duckdb, database: w.duckdb, table: 'main.*'}
+tables: {t: {where: id > 0}}
 -- outside/c.csv --
 id,city
 1,outside-value
@@ -71,6 +82,8 @@ var mcpTargets = map[string]string{
 	"outside":  "{path: ../outside/c.csv}",
 	"linked":   "{path: 'links/*.csv'}",
 	"variable": "{path: '${MCP_SECRET}.csv'}",
+	"filter":   "{path: b.csv, where: id < 2}",
+	"stdin":    "{path: '-'}",
 	"query":    "{type: duckdb, database: w.duckdb, query: \"SELECT * FROM 'b.csv'\"}",
 	"view":     "{type: duckdb, database: w.duckdb, table: away}",
 	"viewlink": "{type: duckdb, database: w.duckdb, table: linked}",
@@ -173,6 +186,13 @@ func TestMCPByDefaultShowsNoValueAndStaysInItsRoot(t *testing.T) {
 		run_comparison {"path": "escapes.yaml"} => ^error ConfigError: ../outside/out is outside
 		run_comparison {"path": "../outside/veridelta.yaml"} => ^error ConfigError: .* is outside
 		run_comparison {"path": "query.yaml"} => ^error ConfigError: .*--allow-queries
+		run_comparison {"path": "filter.yaml"} => ^error ConfigError: .*--allow-queries
+		run_comparison {"path": "stdin.yaml"} => ^error ConfigError: standard input
+		run_comparison {"path": "all.driftline.yaml"} => ^error ConfigError: .*use run_migration
+		run_comparison {"path": "all.driftline.yaml", "table": "t"} => ^{"verdict":"drift".*"added_count":2
+		run_migration {"path": "all.driftline.yaml"} => ^{"is_match":false,"state":"drifted","tables":\[{"table":"t"
+		run_migration {"path": "filtered.driftline.yaml"} => ^error ConfigError: .*--allow-queries
+		run_migration {"path": "plain.yaml"} => ^error ConfigError: .*use run_comparison
 		run_comparison {"path": "twice.yaml"} => ^error DataIntegrityError: 2 rows of the target
 		run_comparison {"path": "ragged.yaml"} => ^error ConnectorError: .*ragged.csv
 		run_comparison {"path": "variable.yaml"} => ^error ConnectorError: .*\*\*\*.csv
@@ -192,6 +212,8 @@ func TestMCPShowsValuesWhenAllowedAndStillStaysInItsRoot(t *testing.T) {
 	askMCP(t, []string{"--allow-row-values", "--allow-queries", "--max-rows", "1"}, "outside-value", `
 		read_discrepancies {"path": "plain.yaml", "kind": "changed"} => "rows":\[{"id":2,"city_source":"Lima","fee_source":2.0,"city_target":"lima ","fee_target":2.004,"x_target":1,"city_is_match":false,"fee_is_match":false}\],"truncated":false
 		read_discrepancies {"path": "plain.yaml", "kind": "removed"} => "rows":\[{"id":9007199254740993,"city":"Pune"
+		run_comparison {"path": "filter.yaml"} => "total_rows_target":1,
+		read_discrepancies {"path": "all.driftline.yaml", "table": "t", "kind": "changed"} => "city_source":"Rome"
 		read_discrepancies {"path": "query.yaml", "kind": "added"} => "total":1,"rows":\[{"id":4,
 		suggest_rules {"path": "plain.yaml"} => ^{"suggestions":\[{"column":"\w+",.*"total":2,"truncated":true}
 		propose_value_maps {"path": "plain.yaml", "min_support": 1} => "value_map":{"Lima":"lima "}.*"truncated":false

@@ -32,7 +32,8 @@ func newRoot() *cobra.Command {
 columns that a project declared, and rows that should match.
 
 With no command, the explorer opens on what is at PATH: catalogs, sqlload.toml,
-veridelta*.yaml, or a saved report. With --json or no terminal, it is check.`,
+*driftline.yaml, veridelta*.yaml, or a saved report. With --json or no terminal,
+it is check.`,
 		Example: `  driftline demo
   driftline record orders shop.sqlite#orders && driftline
   driftline diff legacy.csv modern.parquet -k id`,

@@ -65,6 +65,6 @@ func TestMigrationOfChinookToPostgres(t *testing.T) {
 	expect(0, "11 tables: 11 match")
 	execute(server.String(), `UPDATE "Invoice" SET "Total" = "Total" + 0.01 WHERE "InvoiceId" = 412;
 		DELETE FROM "PlaylistTrack" WHERE "PlaylistId" = 18; ALTER TABLE "Genre" RENAME TO genre`)
-	expect(1, "8 match, 2 differ, 2 on one side only", "InvoiceId=412  Total: 1.99 -> 2.00",
+	expect(1, "9 match, 2 differ, 0 on one side only", "InvoiceId=412  Total: 1.99 -> 2.00",
 		"removed  PlaylistId=18, TrackId=597")
 }

@@ -28,7 +28,7 @@ type rowsRun struct {
 	reports                reportFlags
 	keys                   []string
 	baseline, saveBaseline string
-	timeout                time.Duration
+	timeout, settle        time.Duration
 	tables                 migrationFlags
 }
 
@@ -40,6 +40,8 @@ func (r *rowsRun) addTo(cmd *cobra.Command) {
 		"write every difference found to `FILE`, for --baseline")
 	cmd.Flags().DurationVar(&r.timeout, "timeout", probe.DefaultTimeout,
 		"give up on a source that takes this `long` to connect, or to list its tables")
+	cmd.Flags().DurationVar(&r.settle, "settle", 0,
+		"read the differing keys again for up to this `long`, such as 30s, so that replication lag is not reported")
 	r.addOutput(cmd)
 	r.reports.addTo(cmd)
 	r.addMemoryLimit(cmd)
@@ -54,6 +56,9 @@ func (r *rowsRun) addExplain(cmd *cobra.Command) {
 func (r *rowsRun) checkDurations() error {
 	if r.timeout <= 0 {
 		return fmt.Errorf("--timeout must be above zero, not %s", r.timeout)
+	}
+	if r.settle < 0 {
+		return fmt.Errorf("--settle cannot be below zero, as %s is", r.settle)
 	}
 	return nil
 }
@@ -152,7 +157,7 @@ func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
 func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (compare.Summary, error) {
 	r.note(cmd, "Comparing %s with %s...", config.Source, config.Target)
 	opts, done := r.compareOptions(cmd)
-	comparison, err := r.app().CompareWithBaseline(cmd.Context(), config, opts, r.baselineFiles())
+	comparison, err := r.app().CompareWithBaseline(cmd.Context(), config, opts, r.settle, r.baselineFiles())
 	done()
 	if err != nil {
 		return compare.Summary{}, err

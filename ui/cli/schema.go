@@ -19,7 +19,8 @@ func newSchemaCommand() *cobra.Command {
 		Use:     "schema [NAME]",
 		Short:   "Print the JSON Schema of a configuration, or of a JSON output",
 		GroupID: groupRows,
-		Long: "Print the JSON Schema of a comparison's configuration, for editors.\n" +
+		Long: "Print the JSON Schema of a comparison's configuration, for editors. It takes\n" +
+			"both driftline's own file and Veridelta's.\n" +
 			"With NAME, print that of an output: " + names + ".",
 		Example:   "  driftline schema > veridelta.schema.json\n  driftline schema run",
 		Args:      cobra.MaximumNArgs(1),

@@ -1,14 +1,24 @@
 package rows
 
 import (
+	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/driver"
 	"driftline/probe/internal/rows/rowsql"
 	"driftline/probe/internal/rows/textual"
 )
 
-// CheckSettings finds, without opening a source, the rules that no run could
+// CheckSettings finds, without opening a source, the rules and filters that no run could
 // honour, and as warnings those that it may not.
 func CheckSettings(config compare.Config) (faults, warnings []compare.FieldFault) {
+	for i, source := range []model.Source{config.Source, config.Target} {
+		if err := driver.CheckFilter(source); err != nil {
+			faults = append(faults, compare.FieldFault{
+				Path:    []any{string(rowsql.BothSides[i]), "where"},
+				Message: "must be one boolean expression, but " + err.Error(),
+			})
+		}
+	}
 	reason, _ := pushdownReason(config)
 	for i, rule := range config.Rules {
 		if runsOnServer(config, reason) {

@@ -8,22 +8,6 @@ import (
 	"driftline/model/compare"
 )
 
-// A FilterFlag is one of diff's filters. In a migration, "TABLE: SQL" is for that table alone.
-type FilterFlag struct {
-	Where string
-	Sides []compare.Side
-}
-
-// AddTo narrows the filters of the sides that f is for.
-func (f FilterFlag) AddTo(source, target *string) {
-	if slices.Contains(f.Sides, compare.Source) {
-		*source = bothFilters(*source, f.Where)
-	}
-	if slices.Contains(f.Sides, compare.Target) {
-		*target = bothFilters(*target, f.Where)
-	}
-}
-
 // ApplyFlags adds what flags say to a migration's settings: to those of one table where they name it.
 func (d Databases) ApplyFlags(migration *compare.Migration, columns []ColumnFlag, filters []FilterFlag) error {
 	columns = slices.DeleteFunc(slices.Clone(columns), func(flag ColumnFlag) bool {
@@ -138,7 +122,7 @@ var tableFilter = regexp.MustCompile(`(?s)^([^\s:'(\[{]+):\s+(\S.*)`)
 func applyFilter(migration *compare.Migration, filter FilterFlag, pairs []namedPair) error {
 	parts := tableFilter.FindStringSubmatch(filter.Where)
 	if parts == nil {
-		filter.AddTo(&migration.Source.Where, &migration.Target.Where)
+		filter.AddTo(migration.Config, &migration.Source.Where, &migration.Target.Where)
 		return nil
 	}
 	filter.Where = parts[2]
@@ -146,7 +130,7 @@ func applyFilter(migration *compare.Migration, filter FilterFlag, pairs []namedP
 	for _, pair := range pairs {
 		if selected[pair.source] {
 			settings := settingsOf(migration, pair.source)
-			filter.AddTo(&settings.SourceWhere, &settings.TargetWhere)
+			filter.AddTo(migration.Config, &settings.SourceWhere, &settings.TargetWhere)
 		}
 	}
 	return err

@@ -89,3 +89,17 @@ func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair na
 		}
 	}
 }
+
+// PlanTable returns the comparison of one of a migration's tables.
+func (a *App) PlanTable(ctx context.Context, migration compare.Migration, table string) (compare.Config, error) {
+	migration.Include, migration.Exclude, migration.Views = []string{table}, nil, true
+	plan, err := a.PlanMigration(ctx, migration)
+	if err != nil {
+		return compare.Config{}, err
+	}
+	if len(plan.Pairs) != 1 {
+		return compare.Config{}, configErrorf("%q must name one table that both sides have, and names %d",
+			table, len(plan.Pairs))
+	}
+	return plan.Pairs[0].Config, nil
+}

@@ -3,6 +3,7 @@ package app
 import (
 	"slices"
 
+	"driftline/model/compare"
 	"driftline/model/report"
 )
 
@@ -24,13 +25,41 @@ func (p MigrationPlan) Recheck(path string, earlier report.Report) (MigrationPla
 	narrowed := MigrationPlan{Scope: p.Scope}
 	narrowed.Scope.RecheckOf = path
 	for _, pair := range p.Pairs {
-		if _, differed := again[pair.Name]; differed {
+		if table, differed := again[pair.Name]; differed {
+			narrowToKeys(&pair.Config, table)
 			narrowed.Pairs = append(narrowed.Pairs, pair)
 		} else {
 			narrowed.Scope.NotRechecked = append(narrowed.Scope.NotRechecked, pair.Name)
 		}
 	}
 	return narrowed, nil
+}
+
+// narrowToKeys has a comparison read only the keys that differed before, if the report holds them all.
+func narrowToKeys(config *compare.Config, before report.Comparison) {
+	summary := before.Summary
+	if summary == nil || len(before.Rows) == 0 || int64(len(before.Rows)) != summary.TotalMismatches() ||
+		config.Threshold > 0 || !pairsAsIn(*summary, config.Settings) { // a threshold is a share of every row
+		return
+	}
+	config.PrimaryKeys = summary.Keys
+	for _, row := range before.Rows {
+		config.OnlyKeys = append(config.OnlyKeys, row.Key)
+	}
+}
+
+// pairsAsIn reports whether the keys of an earlier run name the same rows under these settings.
+// A rule may respell a key, and would then hide its row.
+func pairsAsIn(before compare.Summary, settings compare.Settings) bool {
+	sameKey := slices.Equal(settings.PrimaryKeys, before.Keys) || len(settings.PrimaryKeys) == 0 && settings.InferKeys
+	mayRespell := func(rule compare.Rule) bool {
+		return !rule.Ignore && (rule.Pattern != "" || slices.ContainsFunc(before.Keys, func(key string) bool {
+			named, _ := compare.Select(key, append(slices.Clip(rule.ColumnNames), rule.RenameTo), asNames)
+			return len(named) > 0
+		}))
+	}
+	return len(before.Keys) > 0 && sameKey && !slices.ContainsFunc(settings.Rules, mayRespell) &&
+		len(settings.DefaultNullValues) == 0 && settings.DefaultWhitespaceMode == compare.TrimNone
 }
 
 // findIn returns the report's migration of the same two databases. What passed between two others proves nothing.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"driftline/model/compare"
 	"driftline/model/report"
@@ -16,6 +17,8 @@ import (
 type MigrationOptions struct {
 	// Compare bounds all the tables together. Its Progress is told of their sum.
 	Compare probe.CompareOptions
+	// Settle is how long each table's differing keys are read again, until they agree.
+	Settle time.Duration
 	// Baselines, if set, takes the accepted differences out, and gathers those to save.
 	Baselines *Baselines
 	// HideValues keeps every value of a row out of the summaries and the errors.
@@ -35,7 +38,7 @@ type RowPicker func(context.Context, *probe.Comparison) ([]compare.Row, error)
 // RunMigration compares a plan's pairs, a few at once. One that fails stops no other.
 // If ctx ends, the outcome has the results so far and is incomplete.
 func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts MigrationOptions) report.Migration {
-	const mostAtOnce, leastMemoryEach = 4, 256 << 20
+	const mostAtOnce, mostSettling, leastMemoryEach = 4, 12, 256 << 20
 	jobs := int64(max(1, min(mostAtOnce, len(plan.Pairs))))
 	if opts.Compare.MemoryLimit > 0 {
 		jobs = max(1, min(jobs, opts.Compare.MemoryLimit/leastMemoryEach))
@@ -44,6 +47,9 @@ func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts Migrati
 	opts.Compare.Catalogs = a.readCatalogs(ctx, plan)
 	run := migrationRun{app: a, opts: opts, outcome: plan.Unfinished(), reading: map[string]compare.Progress{}}
 	slots := make(chan struct{}, jobs)
+	if opts.Compare.MemoryLimit == 0 { // a table that waits keeps its rows in memory
+		run.settling = make(chan struct{}, mostSettling)
+	}
 	var running sync.WaitGroup
 	for _, pair := range plan.Pairs {
 		slots <- struct{}{}
@@ -51,8 +57,9 @@ func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts Migrati
 			break
 		}
 		running.Go(func() {
-			defer func() { <-slots }()
-			run.table(ctx, pair)
+			leaveSlot := sync.OnceFunc(func() { <-slots })
+			defer leaveSlot()
+			run.table(ctx, pair, leaveSlot)
 		})
 	}
 	running.Wait()
@@ -73,6 +80,8 @@ func (a *App) readCatalogs(ctx context.Context, plan MigrationPlan) *probe.Catal
 type migrationRun struct {
 	app  *App
 	opts MigrationOptions
+	// settling has a place for each table that may wait out of its slot, so that the waits overlap.
+	settling chan struct{}
 
 	mu      sync.Mutex
 	outcome report.Migration
@@ -82,10 +91,10 @@ type migrationRun struct {
 	done     int
 }
 
-func (r *migrationRun) table(ctx context.Context, pair TablePair) {
+func (r *migrationRun) table(ctx context.Context, pair TablePair, leaveSlot func()) {
 	r.progress(pair.Name, compare.Progress{})
 	result := ComparisonOf(pair.Name, pair.Config)
-	if err := r.compare(ctx, pair, &result); err != nil {
+	if err := r.compare(ctx, pair, &result, leaveSlot); err != nil {
 		if ctx.Err() != nil {
 			return // it stays unfinished
 		}
@@ -99,7 +108,7 @@ func (r *migrationRun) table(ctx context.Context, pair TablePair) {
 	r.finish(result)
 }
 
-func (r *migrationRun) compare(ctx context.Context, pair TablePair, result *report.Comparison) error {
+func (r *migrationRun) compare(ctx context.Context, pair TablePair, result *report.Comparison, leaveSlot func()) error {
 	if pair.Err != nil {
 		return pair.Err
 	}
@@ -113,6 +122,9 @@ func (r *migrationRun) compare(ctx context.Context, pair TablePair, result *repo
 		return err
 	}
 	defer comparison.Close()
+	if err := r.settle(ctx, comparison, leaveSlot); err != nil {
+		return err
+	}
 	if err := r.opts.Baselines.apply(ctx, pair.Name, comparison); err != nil {
 		return err
 	}
@@ -128,6 +140,19 @@ func (r *migrationRun) compare(ctx context.Context, pair TablePair, result *repo
 	}
 	result.Summary = new(comparison.Summary())
 	return nil
+}
+
+func (r *migrationRun) settle(ctx context.Context, comparison *probe.Comparison, leaveSlot func()) error {
+	if r.opts.Settle == 0 || comparison.Summary().IsPerfectMatch() {
+		return nil
+	}
+	select {
+	case r.settling <- struct{}{}:
+		defer func() { <-r.settling }()
+		leaveSlot()
+	default:
+	}
+	return comparison.Settle(ctx, r.opts.Settle)
 }
 
 func (r *migrationRun) finish(result report.Comparison) {

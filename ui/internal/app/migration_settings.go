@@ -29,8 +29,8 @@ func hasColumn(table model.Table, glob string) bool {
 func (t tables) pair(name string, migration compare.Migration, own compare.TableSettings) TablePair {
 	config := migration.Config
 	config.Source.Table, config.Target.Table = t.source.Name, t.target.Name
-	config.Source.Where = bothFilters(config.Source.Where, own.SourceWhere)
-	config.Target.Where = bothFilters(config.Target.Where, own.TargetWhere)
+	config.Source.Where = bothFilters(config.Source, config.Source.Where, own.SourceWhere)
+	config.Target.Where = bothFilters(config.Target, config.Target.Where, own.TargetWhere)
 	config.OnlyColumns = slices.Concat(own.OnlyColumns, t.selecting(migration.OnlyColumns))
 	config.RequiredColumns = nil // some table has each, which is enough
 	if config.OutputPath != "" {
@@ -47,12 +47,6 @@ func (t tables) pair(name string, migration compare.Migration, own compare.Table
 	case !t.takesKey(migration.PrimaryKeys):
 		config.PrimaryKeys = nil
 	}
-	if config.InferKeys && len(config.PrimaryKeys) == 0 && config.Validate() != nil { // TEMPORARY
-		config.PrimaryKeys = t.source.PrimaryKey
-		if len(config.PrimaryKeys) == 0 {
-			config.PrimaryKeys = t.target.PrimaryKey
-		}
-	}
 	config.Rules = slices.Concat(own.Rules, t.fitting(migration.Rules))
 	for _, rule := range own.Rules {
 		config.RequiredColumns = append(config.RequiredColumns, rule.ColumnNames...)
@@ -65,14 +59,6 @@ func (t tables) pair(name string, migration compare.Migration, own compare.Table
 
 // folderName keeps a table's name within one folder's. A name with a dot is already in quotes, so none is "..".
 var folderName = strings.NewReplacer("%", "%25", "/", "%2F", `\`, "%5C", `"`, "%22", ":", "%3A", "\x00", "%00")
-
-// bothFilters returns the filter that keeps the rows which both keep. Either may be empty.
-func bothFilters(a, b string) string {
-	if a == "" || b == "" {
-		return a + b
-	}
-	return "(" + a + ") AND (" + b + ")"
-}
 
 // takesKey reports whether a key given for all tables serves these:
 // they have its columns, and declare no usable key of their own.

@@ -2,8 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -31,24 +29,6 @@ func WriteDiscrepancies(
 		return nil, nil
 	}
 	return comparison.WriteDiscrepancies(ctx, settings.OutputPath, settings.OutputFormat)
-}
-
-// DeclaredKey returns the primary key that two sources declare. Without one,
-// the error lists the columns that could serve, and guesses none.
-func (a *App) DeclaredKey(ctx context.Context, source, target model.Source) ([]string, error) {
-	declared, unique, err := a.prober.CandidateKeys(ctx, source, target)
-	if err != nil || len(declared) > 0 {
-		return declared, err
-	}
-	advice := "no one column is unique on both sides, so repeat -k for a key of several"
-	if len(unique) > 0 {
-		quoted := make([]string, len(unique))
-		for i, name := range unique {
-			quoted[i] = fmt.Sprintf("%q", name)
-		}
-		advice = "unique on both sides: " + strings.Join(quoted, ", ")
-	}
-	return nil, &compare.ConfigError{Message: "no primary key is declared, so name the key with -k; " + advice}
 }
 
 // DescribeRows says where a comparison would run and with what SQL. It reads no rows.

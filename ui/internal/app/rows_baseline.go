@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"time"
 
 	"driftline/catalog"
 	"driftline/model/compare"
@@ -11,10 +12,10 @@ import (
 // BaselineFiles name the baseline to accept, and the one to save. Either may be empty, and they may be one file.
 type BaselineFiles struct{ Accept, Save string }
 
-// CompareWithBaseline is [App.CompareRows] without the differences that a
-// baseline accepts. What it saves is every difference, accepted or not.
+// CompareWithBaseline is [App.CompareRows] without the differences that settle in time, or that a
+// baseline accepts. What it saves is every lasting difference, accepted or not.
 func (a *App) CompareWithBaseline(
-	ctx context.Context, config compare.Config, opts probe.CompareOptions, files BaselineFiles,
+	ctx context.Context, config compare.Config, opts probe.CompareOptions, settle time.Duration, files BaselineFiles,
 ) (_ *probe.Comparison, err error) {
 	var accepted, found compare.Baseline
 	if files.Accept != "" {
@@ -34,7 +35,10 @@ func (a *App) CompareWithBaseline(
 	if err != nil {
 		return nil, err
 	}
-	if files.Save != "" {
+	if settle > 0 {
+		err = comparison.Settle(ctx, settle)
+	}
+	if err == nil && files.Save != "" {
 		found, err = comparison.Baseline(ctx)
 	}
 	if err == nil && files.Accept != "" {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"driftline/catalog"
@@ -43,23 +44,50 @@ func (a *App) ValidateComparison(ctx context.Context, path string, opts Validate
 		v.fail(err)
 		return v, nil
 	}
-	if len(file.Warnings) > 0 {
-		v.Warnings = append(v.Warnings, &compare.ConfigError{
-			Message: "these settings hide earlier ones:",
-			Faults:  file.Warnings,
-		})
-	}
-	refused, doubtful := probe.CheckSettings(file.Config)
-	for _, fault := range refused {
-		v.Errors = append(v.Errors, v.located("a run would refuse this setting:", fault))
-	}
-	for _, fault := range doubtful {
-		v.warn("a run may not honour this setting:", fault)
+	v.warnOfFile()
+	v.checkRules(file.Config)
+	if file.Migration != nil {
+		v.checkTableRules(*file.Migration)
 	}
 	if opts.Schemas {
 		a.checkSchemas(ctx, &v, opts)
 	}
 	return v, ctx.Err()
+}
+
+func (v *Validation) warnOfFile() {
+	var repeated []compare.FieldFault
+	for _, warning := range v.file.Warnings {
+		if warning.Line > 0 {
+			repeated = append(repeated, warning)
+		} else {
+			v.warn(warning.String())
+		}
+	}
+	if len(repeated) > 0 {
+		v.Warnings = append(v.Warnings, &compare.ConfigError{Message: "these settings hide earlier ones:", Faults: repeated})
+	}
+}
+
+// checkRules checks the rules that stand under a path of the file.
+func (v *Validation) checkRules(config compare.Config, path ...any) {
+	refused, doubtful := probe.CheckSettings(config)
+	for _, fault := range refused {
+		fault.Path = slices.Concat(path, fault.Path)
+		v.Errors = append(v.Errors, v.located("a run would refuse this setting:", fault))
+	}
+	for _, fault := range doubtful {
+		fault.Path = slices.Concat(path, fault.Path)
+		v.warn("a run may not honour this setting:", fault)
+	}
+}
+
+// shown returns as much of an error as may be shown.
+func (opts ValidateOptions) shown(err error) error {
+	if _, inSettings := errors.AsType[*compare.ConfigError](err); !inSettings && opts.HideValues {
+		return errors.New(redact.WithoutValues(err))
+	}
+	return err
 }
 
 func (a *App) checkSchemas(ctx context.Context, v *Validation, opts ValidateOptions) {
@@ -69,6 +97,9 @@ func (a *App) checkSchemas(ctx context.Context, v *Validation, opts ValidateOpti
 	case len(v.Errors) > 0:
 		v.warn("no columns were read, because of the errors above")
 		return
+	case v.file.Migration != nil:
+		a.checkTables(ctx, v, opts)
+		return
 	case config.Source.Query != "" || config.Target.Query != "":
 		v.warn("no columns were checked, because only running a query would name them")
 		return
@@ -77,11 +108,8 @@ func (a *App) checkSchemas(ctx context.Context, v *Validation, opts ValidateOpti
 	plan, err := a.prober.PlanComparison(ctx, config)
 	log.InfoContext(ctx, fmt.Sprintf("reading the columns of %s and %s took %.3f s",
 		config.Source, config.Target, time.Since(start).Seconds()))
-	if _, inSettings := errors.AsType[*compare.ConfigError](err); err != nil && !inSettings && opts.HideValues {
-		err = errors.New(redact.WithoutValues(err))
-	}
 	if err != nil {
-		v.fail(err)
+		v.fail(opts.shown(err))
 		return
 	}
 	var faults []compare.FieldFault

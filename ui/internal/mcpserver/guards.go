@@ -1,9 +1,11 @@
 package mcpserver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"driftline/catalog"
@@ -44,6 +46,12 @@ func (c *call) checkSource(source model.Source) error {
 	if source.Query != "" && !c.AllowQueries {
 		return refuse("a source is a query, which runs as written, and this server was started without --allow-queries")
 	}
+	if err := c.checkFilter(source.Where); err != nil {
+		return err
+	}
+	if slices.Contains(source.Paths, "-") {
+		return &compare.ConfigError{Message: "standard input carries this server's requests, so it cannot be a source"}
+	}
 	var paths []string
 	database := source.Connection.Params["database"]
 	switch {
@@ -60,17 +68,44 @@ func (c *call) checkSource(source model.Source) error {
 	return nil
 }
 
-func (c *call) loadConfig(path string) (compare.Config, error) {
+// checkFilter treats a filter as a query, since its subqueries can read whatever one can.
+func (c *call) checkFilter(where string) error {
+	if where != "" && !c.AllowQueries {
+		return refuse("a filter is SQL, which runs as written, and this server was started without --allow-queries")
+	}
+	return nil
+}
+
+// checkSides checks all that a configuration would read.
+func (c *call) checkSides(file catalog.ComparisonFile) error {
+	err := cmp.Or(c.checkSource(file.Config.Source), c.checkSource(file.Config.Target))
+	if file.Migration != nil {
+		for _, table := range file.Migration.Tables {
+			err = cmp.Or(err, c.checkFilter(table.SourceWhere+table.TargetWhere))
+		}
+	}
+	return err
+}
+
+func (c *call) readConfig(path string) (catalog.ComparisonFile, error) {
 	path, err := c.admit(path)
+	if err != nil {
+		return catalog.ComparisonFile{}, err
+	}
+	return catalog.ReadComparison(path, catalog.ComparisonOptions{})
+}
+
+func (c *call) loadConfig(args pairArgs) (compare.Config, error) {
+	file, err := c.readConfig(args.Path)
 	if err != nil {
 		return compare.Config{}, err
 	}
-	return catalog.LoadComparison(path)
+	return c.tableOf(file, args.Table)
 }
 
 // comparable loads a configuration whose sides may both be read.
-func (c *call) comparable(path string) (compare.Config, error) {
-	config, err := c.loadConfig(path)
+func (c *call) comparable(args pairArgs) (compare.Config, error) {
+	config, err := c.loadConfig(args)
 	for _, side := range []model.Source{config.Source, config.Target} {
 		if err == nil {
 			err = c.checkSource(side)

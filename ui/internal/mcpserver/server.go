@@ -45,6 +45,7 @@ func Serve(ctx context.Context, a *app.App, opts Options, in io.Reader, out io.W
 			&mcp.ServerOptions{Instructions: instructions}),
 	}
 	s.addRowTools()
+	s.addMigrationTool()
 	s.addSchemaTools()
 	err := s.mcp.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}})
 	if errors.Is(err, io.EOF) {

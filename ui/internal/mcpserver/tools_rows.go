@@ -64,7 +64,13 @@ func (s *server) addRowTools() {
 }
 
 type configArgs struct {
-	Path string `json:"path" jsonschema:"The configuration, such as veridelta.yaml. A relative path starts at the first root."`
+	Path string `json:"path" jsonschema:"The configuration, such as driftline.yaml or veridelta.yaml. A relative path starts at the first root."`
+}
+
+// pairArgs name one pair of datasets.
+type pairArgs struct {
+	configArgs
+	Table string `json:"table,omitempty" jsonschema:"The table, if the configuration is that of a whole migration."`
 }
 
 func (c *call) compareOptions() probe.CompareOptions { return probe.CompareOptions{Log: c.Log} }
@@ -86,12 +92,8 @@ func (c *call) validateConfig(args validateArgs) (any, error) {
 		ComparisonOptions: catalog.ComparisonOptions{AllowMissingEnv: args.AllowMissingEnv},
 	}
 	if file, unusable := catalog.ReadComparison(path, opts.ComparisonOptions); unusable == nil && args.Schemas {
-		source, target := file.Config.Source, file.Config.Target
-		source.Query, target.Query = "", "" // validation runs none
-		if err = c.checkSource(source); err == nil {
-			err = c.checkSource(target)
-		}
-		if err != nil {
+		file.Config.Source.Query, file.Config.Target.Query = "", "" // validation runs none
+		if err := c.checkSides(file); err != nil {
 			return nil, err
 		}
 	}
@@ -107,8 +109,8 @@ type runAnswer struct {
 	ArtifactWarnings []string `json:"artifact_warnings,omitempty"`
 }
 
-func (c *call) runComparison(args configArgs) (any, error) {
-	config, err := c.comparable(args.Path)
+func (c *call) runComparison(args pairArgs) (any, error) {
+	config, err := c.comparable(args)
 	if err == nil && config.OutputPath != "" {
 		err = c.checkPath(config.OutputPath)
 	}
@@ -130,7 +132,7 @@ func (c *call) runComparison(args configArgs) (any, error) {
 }
 
 type schemaArgs struct {
-	configArgs
+	pairArgs
 	Side compare.Side `json:"side"`
 }
 
@@ -140,7 +142,7 @@ type schemaAnswer struct {
 }
 
 func (c *call) describeSchema(args schemaArgs) (any, error) {
-	config, err := c.loadConfig(args.Path)
+	config, err := c.loadConfig(args.pairArgs)
 	side := config.Source
 	if args.Side == compare.Target {
 		side = config.Target

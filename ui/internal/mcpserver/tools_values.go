@@ -11,7 +11,7 @@ import (
 // The tools in this file return values from the data.
 
 type rowsArgs struct {
-	configArgs
+	pairArgs
 	Kind  compare.RowKind `json:"kind" jsonschema:"Added rows are only in the target, and removed rows only in the source."`
 	Limit int             `json:"limit,omitempty" jsonschema:"How many rows to return. The server's --max-rows caps it."`
 }
@@ -25,7 +25,7 @@ type rowsAnswer struct {
 }
 
 func (c *call) readDiscrepancies(args rowsArgs) (any, error) {
-	config, err := c.comparable(args.Path)
+	config, err := c.comparable(args.pairArgs)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func fitting[T any](items []T, most int, values func(T) int) []T {
 }
 
 type valueMapsArgs struct {
-	configArgs
+	pairArgs
 	MinConfidence  float64 `json:"min_confidence,omitempty" jsonschema:"The share of a source value's rows that must have one target value."`
 	MinSupport     int64   `json:"min_support,omitempty" jsonschema:"How many rows must."`
 	SampleFraction float64 `json:"sample_fraction,omitempty" jsonschema:"The share of the rows to count."`
@@ -78,7 +78,7 @@ type valueMapsAnswer struct {
 }
 
 func (c *call) proposeValueMaps(args valueMapsArgs) (any, error) {
-	config, err := c.comparable(args.Path)
+	config, err := c.comparable(args.pairArgs)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func (c *call) proposeValueMaps(args valueMapsArgs) (any, error) {
 }
 
 type suggestArgs struct {
-	configArgs
+	pairArgs
 	MaxShare float64 `json:"max_share,omitempty" jsonschema:"Size a tolerance only for gaps within this share of the larger value."`
 }
 
@@ -105,7 +105,7 @@ type suggestionsAnswer struct {
 }
 
 func (c *call) suggestRules(args suggestArgs) (any, error) {
-	config, err := c.comparable(args.Path)
+	config, err := c.comparable(args.pairArgs)
 	if err != nil {
 		return nil, err
 	}
