@@ -99,9 +99,10 @@ func (p *rowsPage) advance() {
 	}
 	for _, c := range p.top {
 		if c.whole != nil {
-			c.whole.refresh()
+			c.whole.stale = true
 		}
 	}
+	p.refreshMigrations()
 	if running == 0 {
 		p.sort()
 	}

@@ -25,7 +25,13 @@ type migration struct {
 	// These follow the tables' results, as of the last refresh.
 	result  report.Migration
 	signOff console.SignOff
+	// refreshed is when that was, and stale is set if a table has moved on since.
+	refreshed time.Time
+	stale     bool
 }
+
+// While tables finish one after another, they are summed up no more often than this.
+const refreshPause = 250 * time.Millisecond
 
 // plannedMigration has a table for each pair of a plan. None has run yet.
 func (e *explorer) plannedMigration(plan app.MigrationPlan) *migration {
@@ -65,7 +71,21 @@ func (m *migration) overview(label string) *comparison {
 	return &comparison{Comparison: report.Comparison{Path: m.scope.Path}, label: cmp.Or(label, "All tables"), whole: m}
 }
 
+// refreshMigrations sums up those that are stale, and reports whether there was one.
+func (p *rowsPage) refreshMigrations() (refreshed bool) {
+	now := p.e.clock.now()
+	for _, c := range p.top {
+		if m := c.whole; m != nil && m.stale && (now.Sub(m.refreshed) >= refreshPause || !m.busy()) {
+			m.refresh()
+			m.refreshed = now
+			refreshed = true
+		}
+	}
+	return refreshed
+}
+
 func (m *migration) refresh() {
+	m.stale = false
 	m.result = m.scope
 	for _, table := range m.tables {
 		if table.onlyIn == "" {
@@ -80,6 +100,16 @@ func (m *migration) refresh() {
 }
 
 func (m *migration) busy() bool { return slices.ContainsFunc(m.tables, (*comparison).pending) }
+
+// running names the tables that are being compared.
+func (m *migration) running() (names []string) {
+	for _, table := range m.tables {
+		if table.running() {
+			names = append(names, table.label)
+		}
+	}
+	return names
+}
 
 // progress counts the pairs that have a result and wait for no other.
 func (m *migration) progress() (done, total int) {

@@ -11,6 +11,7 @@ import (
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
@@ -170,21 +171,37 @@ func (p *rowsPage) layout(area screen.Rect) []placed {
 		return append(panes, placed{&p.summary, area})
 	}
 	p.summary.FitWidth(area.Width)
-	summary, rest := area.CutTop(min(p.summary.Unfiltered()+borders, max(4, area.Height/3)))
-	switch {
-	case p.result.TotalMismatches() == 0:
-		return append(panes, placed{&p.structure, rest}, placed{&p.summary, summary})
-	case !hasBars(*p.result):
-		return append(panes, placed{&p.rows, rest}, placed{&p.summary, summary})
-	case rest.Height < 12 && !p.opened:
-		return append(panes, placed{&p.bars, rest}, placed{&p.summary, summary})
+	summary, rest := area.CutTop(min(p.summary.Unfiltered()+borders, max(4, area.Height*2/5)))
+	return append(append(panes, p.layoutDifferences(rest)...), placed{&p.summary, summary})
+}
+
+// layoutDifferences places the bars, the rows and the structure. Columns with no mismatch give way to rows,
+// and so does the structure, which has a key of its own.
+func (p *rowsPage) layoutDifferences(area screen.Rect) (panes []placed) {
+	const heading, leastStructure = 1, 7
+	s := p.result
+	if s.TotalMismatches() == 0 {
+		return []placed{{&p.structure, area}}
 	}
-	bars, rows := rest.CutTop(min(len(p.columns)+borders, max(4, rest.Height/3)))
-	return append(panes, placed{&p.bars, bars}, placed{&p.rows, rows}, placed{&p.summary, summary})
+	rowsWant := int(min(s.TotalMismatches(), int64(area.Height))) + heading + borders
+	if hasBars(*s) {
+		if area.Height < 12 && !p.opened {
+			return []placed{{&p.bars, area}}
+		}
+		barsWant := max(len(console.DriftingColumns(*s))+1+borders, area.Height-rowsWant)
+		var bars screen.Rect
+		bars, area = area.CutTop(min(len(p.columns)+borders, barsWant, max(4, area.Height/3)))
+		panes = []placed{{&p.bars, bars}}
+	}
+	if len(s.Structure) == 0 || len(s.Outline) == 0 || area.Height-rowsWant < leastStructure {
+		return append(panes, placed{&p.rows, area})
+	}
+	rows, structure := area.CutTop(max(rowsWant, area.Height-len(s.Outline)-heading-borders))
+	return append(panes, placed{&p.rows, rows}, placed{&p.structure, structure})
 }
 
 func (p *rowsPage) sync() {
-	stale := p.stale
+	stale := p.refreshMigrations() || p.stale
 	p.stale = false
 	if stale {
 		p.list.Set(p.listContent())

@@ -12,33 +12,37 @@ import (
 	"driftline/ui/internal/widget/screen"
 )
 
-// The explorer shows so many caveats of one label in a summary. Each table's own has the rest.
-const mostCaveatsShown = 10
+// A migration's summary shows so many causes, and so many caveats of one label. Each table's own has the rest.
+const mostCausesShown, mostCaveatsShown = 20, 10
 
 // signOffLines sum a migration up: the counts, then causes and structure, then what was not checked and the rules.
 func (p *rowsPage) signOffLines(m *migration) []screen.Line {
 	signOff := m.signOff
-	verdict, caveats := statusLine(signOff.Status), signOff.Caveats
+	verdict, tally, caveats := statusLine(signOff.Status), screen.Plain(signOff.Tally), signOff.Caveats
 	if m.busy() {
 		done, total := m.progress()
 		verdict = screen.Join(screen.Space(2), screen.Bar(themes.Focus, int64(done), int64(total), 20),
 			screen.Plain(screen.Number(done)+" of "+plain.Count(total, "table")).Bold(), p.e.hint(keys.Cancel, "cancels"))
+		tally = labelled("now", strings.Join(m.running(), ", "))
 		caveats = caveats.Without(caveat.Partial)
 	}
 	lines := []screen.Line{verdict}
 	if m.scope.Source != "" {
 		lines = append(lines, p.sidesLine(m.scope.Source, m.scope.Target))
 	}
-	lines = append(lines, screen.Plain(signOff.Tally), countsLine(*signOff.Total.Summary))
+	lines = append(lines, tally, countsLine(*signOff.Total.Summary))
 	if len(signOff.Causes) > 0 {
 		lines = append(lines, nil, heading("Causes"))
 	}
-	for _, cause := range signOff.Causes {
+	for _, cause := range signOff.Causes[:min(len(signOff.Causes), mostCausesShown)] {
 		width := len(screen.Number(signOff.Causes[0].Count))
 		lines = append(lines, screen.Join(screen.Space(2),
 			screen.Text(themes.Retyped, screen.Number(cause.Count)).FitRight(width),
 			screen.Plain(plain.Name(cause.Table)+"."+plain.Name(cause.Column)),
 			screen.Muted(console.CauseWords(cause.Cause))))
+	}
+	if more := len(signOff.Causes) - mostCausesShown; more > 0 {
+		lines = append(lines, screen.Muted("and "+screen.Number(more)+" more, each with its table"))
 	}
 	for _, group := range caveats.Abridged(mostCaveatsShown).Groups() {
 		lines = append(lines, nil, heading(group.Heading))
@@ -62,38 +66,44 @@ func verdictBadge(passed bool) screen.Line {
 	return screen.Text(themes.Missing, "FAIL").Badge()
 }
 
+// caveatMarks go before each kind of caveat, so that colour only repeats a sign.
+var caveatMarks = map[caveat.Kind]struct {
+	mark string
+	role themes.Role
+}{
+	caveat.Lost:       {"-", themes.Dropped},
+	caveat.Differs:    {"~", themes.Muted},
+	caveat.Partial:    {"!", themes.Failed},
+	caveat.LeftOut:    {"*", themes.Unchecked},
+	caveat.Filter:     {"*", themes.Unchecked},
+	caveat.NotChecked: {"*", themes.Muted},
+	caveat.Rule:       {"=", themes.Unchecked},
+	caveat.Lossy:      {"!", themes.Failed},
+	caveat.Pairing:    {"=", themes.Muted},
+}
+
 func caveatLine(c caveat.Caveat) screen.Line {
-	role := themes.Unchecked
-	switch c.Kind {
-	case caveat.Lost:
-		role = themes.Dropped
-	case caveat.Lossy, caveat.Partial:
-		role = themes.Failed
-	case caveat.Differs, caveat.Pairing, caveat.NotChecked:
-		role = themes.Muted
-	}
-	line := screen.Cat(screen.Text(role, c.Label+": "), screen.Plain(c.Detail()))
+	look := caveatMarks[c.Kind]
+	line := screen.Cat(screen.Text(look.role, look.mark+" "+c.Label+": "), screen.Plain(c.Detail()))
 	if len(c.Tables) > 0 {
-		line = screen.Cat(line, screen.Muted(" in "+c.Where()))
+		line = screen.Cat(line, screen.Muted(", in "+c.Where()))
 	}
 	return line
 }
 
 // outcome is a few words for the list.
 func (m *migration) outcome() string {
-	tally := m.result.Tally()
+	matching, all := m.result.Tally()[report.Equal], len(m.tables)
 	switch {
 	case m.busy():
 		done, total := m.progress()
 		return screen.Number(done) + "/" + screen.Number(total)
 	case m.result.Incomplete:
 		return "incomplete"
-	case tally[report.Drifted] > 0:
-		return screen.Number(tally[report.Drifted]) + " differ"
-	case tally[report.Failed] > 0:
-		return screen.Number(tally[report.Failed]) + " failed"
+	case matching < all:
+		return screen.Number(matching) + "/" + screen.Number(all) + " equal"
 	case m.signOff.Losses > 0:
-		return screen.Number(m.signOff.Losses) + " lost"
+		return plain.Count(m.signOff.Losses, "loss")
 	}
 	return "equal"
 }

@@ -13,6 +13,7 @@ import (
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
@@ -61,7 +62,7 @@ func (c *comparison) outcome() string {
 	case c.Summary.TotalMismatches() > 0:
 		return screen.Number(c.Summary.TotalMismatches()) + " differ"
 	case c.losses() > 0:
-		return screen.Number(c.losses()) + " lost"
+		return plain.Count(c.losses(), "loss")
 	}
 	return "equal"
 }
@@ -149,11 +150,8 @@ func (p *rowsPage) showSummary() {
 		lines = []screen.Line{screen.Cat(verdictBadge(false),
 			screen.Plain(" only the "+string(c.onlyIn)+" has a table of this name"))}
 	case c.Summary != nil:
-		lines = summaryLines(*c.Summary, sides)
-		p.bars.Note = nil
-		if p.zoomed || p.e.body().Height < shortestLayout {
-			p.bars.Note = lines[0] // the summary is out of sight
-		}
+		p.showResultSummary(*c.Summary, sides)
+		return
 	case c.pending():
 		lines = []screen.Line{sides, nil, p.progressOf(c), nil, p.e.hint(keys.Cancel, "cancels")}
 		p.summary.Note = nil
@@ -174,6 +172,26 @@ func (p *rowsPage) showSummary() {
 		}
 	}
 	p.summary.Show(c, pane.Prose(lines...))
+}
+
+// showResultSummary puts the sides beside the verdict where they fit, and otherwise last.
+func (p *rowsPage) showResultSummary(s compare.Summary, sides screen.Line) {
+	caveats := caveat.Of(s)
+	verdict, key := verdictLine(s, caveats), labelled("key", console.KeyWords(s))
+	whole := screen.Join(screen.Space(2), verdict, sides, key)
+	rest := summaryLines(s, caveats)
+	p.bars.Note = nil
+	if p.zoomed || p.e.body().Height < shortestLayout {
+		p.bars.Note = whole // the summary is out of sight
+	}
+	p.summary.Show(p.current, pane.Content{Reflow: func(width int) pane.Content {
+		lines := slices.Concat([]screen.Line{whole}, rest)
+		if whole.Width() > width && sides != nil {
+			lines = append(lines, sides)
+			lines[0] = screen.Join(screen.Space(2), verdict, key)
+		}
+		return pane.Prose(lines...).Reflow(width)
+	}})
 }
 
 func (p *rowsPage) sidesLine(source, target string) screen.Line {
@@ -207,24 +225,25 @@ func percent(share float64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(100*share, 'f', 2, 64), ".00") + "%"
 }
 
-// summaryLines have the verdict and the counts, then the causes, then what the result does not prove.
-func summaryLines(s compare.Summary, sides screen.Line) []screen.Line {
-	caveats := caveat.Of(s)
-	lines := []screen.Line{
-		screen.Join(screen.Space(2), verdictLine(s, caveats), sides, labelled("key", console.KeyWords(s))),
-		countsLine(s),
-	}
+// summaryLines have the counts, then the causes, then what the result does not prove.
+func summaryLines(s compare.Summary, caveats caveat.List) []screen.Line {
+	lines := []screen.Line{countsLine(s)}
 	if repeated := console.RepeatedKeyWords(s); repeated != "" {
-		lines = append(lines, screen.Text(themes.Unchecked, "repeated keys: "+repeated))
+		lines = append(lines, screen.Cat(screen.Text(themes.Unchecked, "! Repeated keys: "), screen.Plain(repeated)))
 	}
 	for _, cause := range s.Causes {
-		lines = append(lines, screen.Text(themes.Retyped, console.CauseLine(cause)))
+		lines = append(lines, screen.Text(themes.Retyped, "~ "+console.CauseLine(cause)))
+	}
+	for _, c := range caveats.Only(caveat.Lost, caveat.Partial) {
+		lines = append(lines, caveatLine(c))
 	}
 	// The title of the bars says it too, if there are bars and it is short.
 	if left := leftOut(s); left != "" && (!hasBars(s) || len(left) > 40) {
-		lines = append(lines, screen.Text(themes.Unchecked, left))
+		lines = append(lines, screen.Text(themes.Unchecked, "* "+left))
 	}
-	for _, c := range caveats.Without(caveat.LeftOut) {
+	// What bears least on the verdict comes last, where it may take scrolling to see.
+	minor := caveats.Only(caveat.Differs, caveat.NotChecked, caveat.Pairing)
+	for _, c := range append(caveats.Only(caveat.Filter, caveat.Rule, caveat.Lossy), minor...) {
 		lines = append(lines, caveatLine(c))
 	}
 	if s.Pushdown {

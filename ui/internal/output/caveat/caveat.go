@@ -47,10 +47,11 @@ func (c Caveat) FullDetail() string { return strings.Join(c.Subjects, ", ") }
 // String words c as in "Column lost: email (text)".
 func (c Caveat) String() string { return c.Label + ": " + c.Detail() }
 
-// Where names the tables that share c or, if they are many, counts them.
+// Where names the tables that share c or, if they are many, counts them and names the first.
 func (c Caveat) Where() string {
-	if len(c.Tables) > 2 {
-		return fmt.Sprintf("%d tables", len(c.Tables))
+	const mostTablesNamed = 4
+	if len(c.Tables) > mostTablesNamed {
+		return fmt.Sprintf("%d tables (%s, ...)", len(c.Tables), strings.Join(c.Tables[:2], ", "))
 	}
 	return strings.Join(c.Tables, ", ")
 }

@@ -57,17 +57,17 @@ func writeErrors(text *bytes.Buffer, tables []report.Comparison) {
 	}
 }
 
-// writeCaveats lists first those of the whole migration, and then those of some tables, after their names.
+// writeCaveats ends each line with the tables that it holds for.
 func writeCaveats(text *bytes.Buffer, group caveat.Group) {
-	var whole, ofTables [][]string
+	var lines [][]string
 	for _, c := range group.List {
-		if len(c.Tables) == 0 {
-			whole = append(whole, []string{underHeading(group, c)})
-		} else {
-			ofTables = append(ofTables, []string{c.Where(), underHeading(group, c)})
+		line := underHeading(group, c)
+		if len(c.Tables) > 0 {
+			line += ", in " + c.Where()
 		}
+		lines = append(lines, []string{line})
 	}
-	writeSection(text, group.Heading, append(whole, ofTables...), -1)
+	writeSection(text, group.Heading, lines, -1)
 }
 
 func writeSection(text *bytes.Buffer, heading string, grid [][]string, numberAt int) {

@@ -55,6 +55,9 @@ func (t TableLine) Counts() []string {
 	return counts
 }
 
+// HasLosses reports whether the table's target lost some of its structure.
+func (t TableLine) HasLosses() bool { return t.Summary != nil && len(Losses(*t.Summary)) > 0 }
+
 // SignOffOf sums a migration up.
 func SignOffOf(m report.Migration) SignOff {
 	total := &compare.Summary{}
@@ -111,14 +114,20 @@ func tableLineOf(table report.Comparison) TableLine {
 	for _, column := range DriftingColumns(*s) {
 		columns = append(columns, plain.Name(column.Name))
 	}
-	findings := []string{caveat.Some(columns, mostColumns), LossWords(Losses(*s))}
+	var findings []string
+	if len(columns) > 0 {
+		findings = append(findings, "changed: "+caveat.Some(columns, mostColumns))
+	}
+	if losses := LossWords(Losses(*s)); losses != "" {
+		findings = append(findings, losses)
+	}
 	if len(s.Keys) == 0 {
 		findings = append(findings, "no key")
 	}
 	if repeated := RepeatedKeyWords(*s); repeated != "" {
 		findings = append(findings, "repeated keys: "+repeated)
 	}
-	line.Findings = strings.Join(slices.DeleteFunc(findings, func(text string) bool { return text == "" }), "; ")
+	line.Findings = strings.Join(findings, "; ")
 	return line
 }
 

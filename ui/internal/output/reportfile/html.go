@@ -73,7 +73,7 @@ func HTML(r report.Report, maxRows int) ([]byte, error) {
 	var out bytes.Buffer
 	err = page.Execute(&out, map[string]any{
 		"Verdict": verdictWord(r), "Reasons": reasonsOf(sections), "At": r.At.UTC(), "Policy": r.Policy, "Sections": sections,
-		"Counts": countStates(sections...),
+		"Counts": headerCounts(sections),
 		"Style":  template.CSS(pageStyle), "Script": template.JS(pageScript),
 		// Even if some value escaped its place, it could neither run nor load anything.
 		"Security": fmt.Sprintf("default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-%s'",
@@ -94,4 +94,24 @@ func reasonsOf(sections []section) string {
 	}
 	_, reasons, _ := strings.Cut(strings.TrimSuffix(status, ")"), " (")
 	return reasons
+}
+
+// headerCounts words the counts of a lone migration as its table of counts does.
+func headerCounts(sections []section) []count {
+	if len(sections) != 1 || sections[0].Migration == nil {
+		return countStates(sections...)
+	}
+	m := sections[0].Migration
+	tables := map[report.State]int{}
+	for _, table := range m.Tables {
+		tables[table.State()]++
+	}
+	counts := []count{
+		{report.Drifted, tables[report.Drifted], "with differences"},
+		{report.Drifted, len(m.SourceOnly) + len(m.TargetOnly), "on one side only"},
+		{report.Failed, tables[report.Failed], "not compared"},
+		{report.Skipped, tables[report.Skipped], "not reached"},
+		{report.Equal, tables[report.Equal], "matching"},
+	}
+	return slices.DeleteFunc(counts, func(c count) bool { return c.N == 0 })
 }

@@ -15,19 +15,35 @@ type signOffView struct {
 	console.SignOff
 	Source, Target string
 	Metrics        []metric
-	Groups         []caveat.Group
+	Groups         []caveatGroupView
 	// Details are the tables that have rows or an error to show, and Links their places on the page, by name.
-	Details []item
+	Details []tableDetail
 	Links   map[string]int
+}
+
+type caveatGroupView struct{ caveat.Group }
+
+// HasTables reports whether the group needs a column for the tables that its caveats hold for.
+func (g caveatGroupView) HasTables() bool {
+	return slices.ContainsFunc(g.List, func(c caveat.Caveat) bool { return len(c.Tables) > 0 })
+}
+
+// A tableDetail is a table's line among the counts, with all else that is known of it.
+type tableDetail struct {
+	console.TableLine
+	Item item
 }
 
 func signOffViewOf(s section) signOffView {
 	m := s.Migration
 	view := signOffView{SignOff: console.SignOffOf(*m), Source: m.Source, Target: m.Target, Links: map[string]int{}}
 	view.Tables = worstTablesFirst(view.Tables)
-	view.Groups = view.Caveats.Groups()
+	groups := view.Caveats.Groups()
 	if notes := caveat.NotesOf(*m); len(notes) > 0 {
-		view.Groups = append(view.Groups, caveat.Group{Heading: "Notes", List: notes})
+		groups = append(groups, caveat.Group{Heading: "Notes", List: notes})
+	}
+	for _, group := range groups {
+		view.Groups = append(view.Groups, caveatGroupView{group})
 	}
 	total := view.Total.Summary
 	view.Metrics = []metric{
@@ -40,14 +56,16 @@ func signOffViewOf(s section) signOffView {
 	if total.Settled > 0 {
 		view.Metrics = append(view.Metrics, metric{"Rows that settled", humanize.Comma(total.Settled)})
 	}
-	view.Details = slices.DeleteFunc(slices.Clone(s.Items), func(it item) bool {
-		if it.Comparison != nil {
-			return it.State == report.Equal && it.Comparison.Summary.TotalMismatches() == 0
+	items := map[string]item{}
+	for _, it := range s.Items {
+		items[it.Table] = it
+	}
+	for _, table := range view.Tables {
+		if table.State == report.Failed || table.Summary != nil && table.Summary.TotalMismatches() > 0 ||
+			table.State == report.Drifted && table.HasLosses() {
+			view.Details = append(view.Details, tableDetail{table, items[table.Name]})
+			view.Links[table.Name] = len(view.Details)
 		}
-		return it.State != report.Failed || it.Table == ""
-	})
-	for i, it := range view.Details {
-		view.Links[it.Table] = i + 1
 	}
 	return view
 }

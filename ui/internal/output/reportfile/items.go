@@ -106,9 +106,10 @@ func (i item) Fine() bool {
 type count struct {
 	State report.State
 	N     int
+	Words string
 }
 
-func (c count) String() string { return humanize.Comma(int64(c.N)) + " " + stateWord(c.State) }
+func (c count) String() string { return humanize.Comma(int64(c.N)) + " " + c.Words }
 
 func countStates(sections ...section) (counts []count) {
 	tally := map[report.State]int{}
@@ -119,7 +120,7 @@ func countStates(sections ...section) (counts []count) {
 	}
 	for _, state := range worstFirst {
 		if tally[state] > 0 {
-			counts = append(counts, count{state, tally[state]})
+			counts = append(counts, count{state, tally[state], stateWord(state)})
 		}
 	}
 	return counts

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -99,12 +100,15 @@ func Spread(left, right Line, width int) Line {
 	return Cat(left.Clip(room-1).Fit(room), right)
 }
 
+// hanging matches what the later lines of a wrapped one stand clear of: its indent, and its mark.
+var hanging = regexp.MustCompile(`^ *(?:[-+~*!=] )?`)
+
 // Wrap breaks l into lines of at most width, after a space where it can, and
 // repeats its indent. No character is lost.
 func (l Line) Wrap(width int) []Line {
 	width = max(width, 2)
 	start, _, _ := l.split(width / 2)
-	indent := len(start.String()) - len(strings.TrimLeft(start.String(), " "))
+	indent := len(hanging.FindString(start.String()))
 	if width-indent < 2 {
 		indent = 0
 	}
