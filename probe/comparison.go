@@ -28,6 +28,10 @@ func (c *Comparison) Summary() compare.Summary { return c.rows.Summary() }
 // Plan returns what was compared, and how.
 func (c *Comparison) Plan() compare.Plan { return c.rows.Plan() }
 
+// Disconnect closes the connections to the sources and unlocks their files, for a result that is kept open.
+// After it, call only Summary, Plan, Rows, Close and Suggest, which opens the sources again while it runs.
+func (c *Comparison) Disconnect(ctx context.Context) error { return c.rows.Disconnect(ctx) }
+
 // Close discards the differing rows and every temporary file.
 func (c *Comparison) Close() error { return c.rows.Close() }
 

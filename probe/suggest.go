@@ -26,7 +26,12 @@ type SuggestOptions struct {
 // of a run with it, and one that would cause a mismatch is left out.
 func (c *Comparison) Suggest(ctx context.Context, opts SuggestOptions) (compare.Explanation, error) {
 	opts.MaxShare = cmp.Or(opts.MaxShare, DefaultMaxShare)
-	return c.rows.Suggest(ctx, explain.SuggestOptions(opts))
+	var explanation compare.Explanation
+	err := c.rows.WithSources(ctx, func() (err error) {
+		explanation, err = c.rows.Suggest(ctx, explain.SuggestOptions(opts))
+		return err
+	})
+	return explanation, err
 }
 
 // The defaults of [CrosswalkOptions].

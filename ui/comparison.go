@@ -194,6 +194,11 @@ func (job comparisonJob) compare(ctx context.Context) (result report.Comparison,
 		result.Error = app.FailureOf(err)
 		return result, live
 	}
+	if err := opened.Disconnect(ctx); err != nil { // the explorer may stay open for days
+		_ = opened.Close() // it only removes temporary files
+		result.Error = app.FailureOf(err)
+		return result, live
+	}
 	result.Summary = new(opened.Summary())
 	if job.keepRows > 0 && result.Summary.TotalMismatches() > 0 {
 		// If they cannot be read, the pager says why.

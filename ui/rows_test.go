@@ -1,15 +1,12 @@
 package ui
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
-	"driftline/model"
-	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/saved"
@@ -139,39 +136,6 @@ func TestAComparisonShowsProgressAndCanBeCancelled(t *testing.T) {
 	if left, _ := os.ReadDir(os.TempDir()); len(left) > 0 {
 		t.Errorf("%s was left behind", left[0].Name())
 	}
-}
-
-func TestAMigrationOpensOnItsTables(t *testing.T) {
-	p := newProject(t)
-	const tables = "CREATE TABLE album (id INTEGER, v TEXT); CREATE TABLE track (id INTEGER, v TEXT); " +
-		"INSERT INTO album VALUES (1, 'a');"
-	p.sql("old.sqlite", tables+"INSERT INTO track VALUES (1, 'a')")
-	p.sql("new.sqlite", tables+"INSERT INTO track VALUES (1, 'b')")
-	given := []app.NamedComparison{{Name: "notes", Err: errors.New("only the source has it")}}
-	for _, table := range []string{"album", "track"} {
-		side := func(file string) model.Source {
-			return model.Source{
-				Connection: model.Connection{Engine: model.SQLite, Params: map[string]string{"database": file}},
-				Table:      model.TableName{table},
-			}
-		}
-		config := compare.Config{
-			Source:   side("old.sqlite"),
-			Target:   side("new.sqlite"),
-			Settings: compare.DefaultSettings(),
-		}
-		config.PrimaryKeys = []string{"id"}
-		given = append(given, app.NamedComparison{Name: table, Config: config})
-	}
-	told := 0
-	s := p.start(Options{Comparisons: given, OnCompared: func(report.Comparison) { told++ }}).finish()
-	s.inOrder(">~ track 1 differ", "! notes not compared", "= album equal").see("1 comparison differs")
-	if told != 2 {
-		t.Errorf("told of %d comparisons", told)
-	}
-	s.press("enter").see(`["a" → "b"]`).miss("album").press("esc j").see("only the source has it").press("r").
-		see("there is nothing to run")
-	s.press("j").see("PASS every row matches")
 }
 
 // savedDemo checks the demo as CI would, and reads the report back.

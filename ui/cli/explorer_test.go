@@ -166,3 +166,26 @@ func TestARedCheckIsExploredAndTurnedGreen(t *testing.T) {
 	term.press("er").see("every row matches").press("1R").see("= revenue equal", "exit 0").press("\x03").exits(0)
 	runIn(t, dir, 0, "check --rows")
 }
+
+// The writer is this process, since a file's lock does not hold within the one that took it.
+func TestAnOpenDiffKeepsNoWriterOutOfADuckDBFile(t *testing.T) {
+	dir := t.TempDir()
+	write := func(statements string) {
+		t.Helper()
+		db, err := sql.Open("duckdb", filepath.Join(dir, "shop.duckdb"))
+		if err == nil {
+			defer db.Close()
+			_, err = db.Exec(statements)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("CREATE TABLE old AS SELECT 1 AS id, 'ant' AS name; CREATE TABLE new AS SELECT 1 AS id, 'ANT' AS name")
+	term := openTerminal(t, dir, nil, "diff", "shop.duckdb#old", "shop.duckdb#new")
+	term.see(`["ant" → "ANT"]`, "match with").press("e").see("1 of 1 case_insensitive").press("e")
+	write("UPDATE new SET name = 'ant'")
+	term.press("e").see("has changed since it was compared").press("er").see("PASS")
+	write("DROP TABLE old")
+	term.press("q").exits(0)
+}

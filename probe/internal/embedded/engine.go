@@ -22,11 +22,12 @@ type Options struct {
 
 // An Engine is a private DuckDB with a temporary folder to spill into.
 type Engine struct {
-	DB     *sql.DB
-	dir    string
-	names  atomic.Int64
-	loaded atomic.Int64 // cells
-	budget budget
+	DB       *sql.DB
+	dir      string
+	names    atomic.Int64
+	loaded   atomic.Int64 // cells
+	budget   budget
+	attached attachments
 }
 
 // Open starts an engine that downloads nothing.
@@ -50,6 +51,7 @@ func Open(ctx context.Context, opts Options) (*Engine, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	engine := &Engine{DB: sql.OpenDB(connector), dir: dir, budget: budget{limit, limit}}
+	engine.attached.files = map[string]attachedFile{}
 	if _, err := engine.DB.ExecContext(ctx, "SET GLOBAL TimeZone = 'UTC'"); err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}

@@ -38,6 +38,7 @@ type Comparison struct {
 	mu sync.Mutex
 	// fileWarnings are those of the files that were last written.
 	fileWarnings []string
+	idle         idleness
 }
 
 // An outcome is the differing rows of one reading of the sides, and how they were found.

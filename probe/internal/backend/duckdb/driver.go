@@ -60,7 +60,7 @@ func (c *conn) read(ctx context.Context, work func(*session) error) error {
 	if c.file != "" {
 		s.database = databaseName(c.path)
 		if _, err := db.ExecContext(ctx,
-			attachReadOnly(c.file, s.database)+"; USE "+sqldb.Quote(s.database)); err != nil {
+			embedded.AttachReadOnly(c.file, sqldb.Quote(s.database))+"; USE "+sqldb.Quote(s.database)); err != nil {
 			return c.explain(err)
 		}
 	}
@@ -80,11 +80,6 @@ func databaseName(path string) string {
 		name += "_db"
 	}
 	return name
-}
-
-func attachReadOnly(file, name string) string {
-	return fmt.Sprintf("ATTACH IF NOT EXISTS %s AS %s (TYPE duckdb, READ_ONLY)",
-		embedded.Literal(file), sqldb.Quote(name))
 }
 
 func (c *conn) explain(err error) error {

@@ -57,7 +57,7 @@ func (c *conn) Attach(
 	if table.Kind == model.BaseTable {
 		rows = selectStored(table.Schema, table.Schema.Names(), sqldb.Quote(database, table.Name[0], table.Name[1]))
 	}
-	if _, err := engine.DB.ExecContext(ctx, attachReadOnly(file, database)); err != nil {
+	if err := engine.AttachFile(ctx, file, database); err != nil {
 		return relation, c.explain(err)
 	}
 	if _, err := engine.DB.ExecContext(ctx, "CREATE VIEW "+relation.From+" AS "+rows); err != nil {

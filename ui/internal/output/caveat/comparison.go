@@ -15,6 +15,9 @@ func Of(s compare.Summary) (l List) {
 	for _, finding := range s.Structure {
 		l.addFinding(finding)
 	}
+	if s.OnlyKeys > 0 {
+		l.add(Partial, "Rechecked only", plain.Count(s.OnlyKeys, "key")+" that differed before, and no other row")
+	}
 	l.add(LeftOut, "Not compared, only in the source", names(s.SourceOnly)...)
 	l.add(LeftOut, "Not compared, only in the target", names(s.TargetOnly)...)
 	l.add(LeftOut, "Not compared, ignored by a rule", names(s.Ignored)...)

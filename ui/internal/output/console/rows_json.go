@@ -46,6 +46,7 @@ type Additions struct {
 	TargetOnly []string           `json:"target_only_columns,omitempty" jsonschema:"Columns left out because the source lacks them."`
 	Ignored    []string           `json:"ignored_columns,omitempty" jsonschema:"Columns that a rule leaves out."`
 	NotChecked []string           `json:"not_checked,omitempty" jsonschema:"What of the structure was not compared."`
+	OnlyKeys   int64              `json:"only_keys,omitempty" jsonschema:"How many keys were compared, in a recheck of those alone."`
 	Filters    []compare.Filter   `json:"filters,omitempty" jsonschema:"The conditions that left rows out."`
 	Forgiven   []compare.Forgiven `json:"forgiven,omitempty" jsonschema:"The cells that match only by their column's rule. cells is null if they were not counted."`
 	Pairings   []compare.Pairing  `json:"pairings,omitempty" jsonschema:"Names and types that were taken for the same, and how."`
@@ -91,7 +92,8 @@ func additionsOf(s compare.Summary) Additions {
 	additions := Additions{
 		KeyChoice: s.KeyChoice, RepeatedKeys: s.RepeatedKeys, Settled: s.Settled, Strict: s.Strict,
 		SourceOnly: s.SourceOnly, TargetOnly: s.TargetOnly, Ignored: s.Ignored, NotChecked: s.NotChecked,
-		Filters: s.Filters, Pairings: s.Pairings, Warnings: RowsWarnings(s), NotProved: CaveatsDocument(caveat.Of(s)),
+		OnlyKeys: s.OnlyKeys, Filters: s.Filters,
+		Pairings: s.Pairings, Warnings: RowsWarnings(s), NotProved: CaveatsDocument(caveat.Of(s)),
 	}
 	if s.KeyChoice != "" {
 		additions.Keys = NeverNull(s.Keys)

@@ -121,6 +121,9 @@ func tableLineOf(table report.Comparison) TableLine {
 	if losses := LossWords(Losses(*s)); losses != "" {
 		findings = append(findings, losses)
 	}
+	if s.OnlyKeys > 0 { // its counts are not those of the table
+		findings = append(findings, onlyKeysWords(*s))
+	}
 	if len(s.Keys) == 0 {
 		findings = append(findings, "no key")
 	}

@@ -23,14 +23,19 @@ func Status(s compare.Summary) string {
 		reasons = append(reasons, counted(n, "row differs", "rows differ")+", within the threshold")
 	case n > 0:
 		reasons = append(reasons, counted(n, "row differs", "rows differ"))
-	case s.SourceRows == 0 && len(s.Filters) > 0:
-		reasons = append(reasons, "no row passed the filter")
 	case s.IsMatch() && len(caveat.Of(s)) == 0:
 		return perfectStatus
 	default:
 		reasons = append(reasons, "what was compared matches")
 	}
+	if s.OnlyKeys > 0 {
+		reasons = append(reasons, onlyKeysWords(s))
+	}
 	return statusOf(s.IsMatch(), reasons, LossWords(Losses(s)))
+}
+
+func onlyKeysWords(s compare.Summary) string {
+	return "only " + plain.Count(s.OnlyKeys, "key") + " rechecked"
 }
 
 func statusOf(passed bool, reasons []string, losses string) string {
