@@ -32,6 +32,9 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 		"名")
 	p, saved := savedDemo(t)
 	p.write("veridelta_again.yaml", "source: {path: rates.csv}\ntarget: {path: rates.csv}\nprimary_keys: [currency]\n")
+	p.write("driftline.yaml", `{version: 1, source: {type: database, uri: "sqlite://shop.sqlite", table: "*"},
+ target: {type: database, uri: "sqlite://copy.sqlite", table: "*"}}`)
+	p.sql("copy.sqlite", "CREATE TABLE orders (id INTEGER); INSERT INTO orders VALUES (-1), (-1), (NULL)")
 	for seed, opts := range []Options{{Project: p.discover()}, {Saved: saved}, {}} {
 		random, s := rand.New(rand.NewPCG(uint64(seed), uint64(rounds(0)))), p.start(opts)
 		for range rounds(500) {

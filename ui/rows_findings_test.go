@@ -42,11 +42,11 @@ func TestTheStructureTakesSpareRoomAndHasAKey(t *testing.T) {
 	p.sql("shop.sqlite", `CREATE TABLE old (id INTEGER PRIMARY KEY, sku TEXT NOT NULL UNIQUE, fax TEXT);
 		CREATE TABLE new (id INTEGER PRIMARY KEY, sku TEXT, area TEXT);
 		INSERT INTO old VALUES (1, 'a', NULL); INSERT INTO new VALUES (1, 'b', NULL)`)
-	p.write("driftline.yaml", `{version: 1, source: &shop {type: database, uri: "sqlite:///shop.sqlite", table: old},
+	p.write("driftline.yaml", `{version: 1, source: &shop {type: database, uri: "sqlite://shop.sqlite", table: old},
  target: {<<: *shop, table: new}}`)
 	s := p.open().press("enter").resize(120, 40).see(`["a" → "b"]`, "Structure", "- fax TEXT", "+ area TEXT")
 	s.resize(80, 24).miss("- fax TEXT").see("S structure").press("S")
-	s.see("NOT NULL lost", "column lost", "column added", "- unique key (sku)", "primary key")
-	s.press("o").miss("primary key").press("Y").sawCopy("| fax | TEXT |", "unique lost")
+	s.see("NOT NULL lost", "column lost", "column added", "- unique key (sku)", "primary key (id)")
+	s.press("o").miss("primary key (id)").press("Y").sawCopy("| fax | TEXT |", "unique lost")
 	s.press("S").see(`["a" → "b"]`).fits()
 }

@@ -15,7 +15,7 @@ import (
 
 // fillStructure shows a comparison's two structures side by side, from its first difference.
 func fillStructure(structure *pane.Pane, summary *compare.Summary) {
-	table := sidebyside.Table{Left: "source", Right: "target"}
+	table := sidebyside.Table{Left: "source", Right: "target", Wrap: true} // a declaration is never cut
 	for _, row := range summary.Outline {
 		table.Rows = append(table.Rows, structureRow(row))
 		if row.Kind != "" {

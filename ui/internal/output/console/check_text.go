@@ -51,7 +51,7 @@ func CheckText(w io.Writer, r report.Report) error {
 		})
 	}
 	for _, m := range r.Migrations {
-		section("Migration", cmp.Or(m.Path, m.Source+" -> "+m.Target), "", func() {
+		section("Migration", cmp.Or(m.Path, MigrationSides(m)), "", func() {
 			_ = MigrationText(out, m)
 			MigrationEvidence(out, m)
 		})

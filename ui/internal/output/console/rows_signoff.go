@@ -168,3 +168,11 @@ func migrationReasons(m report.Migration, states map[report.State]int64) (reason
 	}
 	return reasons
 }
+
+// MigrationSides names the two databases, which the first release's JSON did not hold.
+func MigrationSides(m report.Migration) string {
+	if m.Source == "" {
+		return "every table"
+	}
+	return m.Source + " -> " + m.Target
+}

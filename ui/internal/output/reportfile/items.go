@@ -12,6 +12,7 @@ import (
 
 	"driftline/model/report"
 	"driftline/ui/internal/output/caveat"
+	"driftline/ui/internal/output/console"
 )
 
 // A section is one catalog, contract file, comparison or migration. Every format walks these.
@@ -90,7 +91,7 @@ func sectionsOf(r report.Report) (sections []section) {
 func (s section) Title() string {
 	switch {
 	case s.Path == "" && s.Migration != nil:
-		return sidesOf(s.Migration)
+		return console.MigrationSides(*s.Migration)
 	case s.Path == "" && len(s.Items) > 0:
 		return s.Items[0].Name
 	}

@@ -89,16 +89,9 @@ func migrationSection(m *report.Migration) section {
 	}
 	if m.Incomplete {
 		const message = "incomplete: the run stopped before it had compared every table"
-		s.Items = append(s.Items, plainItem(sidesOf(m), finding{State: report.Failed, Message: message, File: m.Path}))
+		s.Items = append(s.Items, plainItem(console.MigrationSides(*m), finding{State: report.Failed, Message: message, File: m.Path}))
 	}
 	return s
-}
-
-func sidesOf(m *report.Migration) string {
-	if m.Source == "" {
-		return "every table"
-	}
-	return m.Source + " -> " + m.Target
 }
 
 // worstTablesFirst orders a sign-off's tables for a reader who may not get to the end.

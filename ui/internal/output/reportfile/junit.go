@@ -6,6 +6,7 @@ import (
 
 	"driftline/model/report"
 	"driftline/ui/internal/output/caveat"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 )
 
@@ -61,7 +62,7 @@ func junitSections(s section) (sections []section) {
 	if s.Migration == nil {
 		return []section{s}
 	}
-	whole := item{Name: sidesOf(s.Migration), State: report.Equal}
+	whole := item{Name: console.MigrationSides(*s.Migration), State: report.Equal}
 	for _, it := range s.Items {
 		if it.Table == "" {
 			whole = it

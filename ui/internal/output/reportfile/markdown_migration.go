@@ -18,7 +18,7 @@ import (
 func signOffMarkdown(m *report.Migration, maxValues, room int) string {
 	signOff := console.SignOffOf(*m)
 	var text strings.Builder
-	fmt.Fprintf(&text, "\n%s\n\n%s\n", code(sidesOf(m)), signOff.Tally)
+	fmt.Fprintf(&text, "\n%s\n\n%s\n", code(console.MigrationSides(*m)), signOff.Tally)
 	text.WriteString(countsMarkdown(signOff, room*2/5))
 	var failures, causes []string
 	for _, table := range m.Tables {

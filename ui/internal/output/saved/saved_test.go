@@ -14,11 +14,13 @@ import (
 
 // FuzzSavedReport holds that whatever opens as a report can be shown in every format, with one verdict.
 func FuzzSavedReport(f *testing.F) {
-	sample, err := os.ReadFile("../../../../testdata/formats/report-v1.json")
-	if err != nil {
-		f.Fatal(err)
+	for _, name := range []string{"report-v1.json", "migration-v1.json"} {
+		sample, err := os.ReadFile("../../../../testdata/formats/" + name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(sample)
 	}
-	f.Add(sample)
 	f.Add([]byte(`{"version": 1, "exit_code": 2, "contracts": [{"path": "selects-nothing.toml"}]}`))
 	f.Add([]byte(`{"version": 1, "exit_code": 3, "rows": [{"detail": {"top_columns": -1, "summary": {"changed": 1, "keys": ["id"], "columns": [{"name": "a", "mismatches": 1}]},
 		"rows": [{"kind": "changed", "key": [{"text": "1"}], "cells": [{"column": "a", "differs": true, "source": {"text": "x"}, "target": {"null": true}}]}]}}]}`))
