@@ -158,6 +158,6 @@ func (e *explorer) background(work func() (apply func())) {
 // close stops all work, and waits for temporary files to go.
 func (e *explorer) close() {
 	e.cancel()
-	e.workers.Wait()
 	e.rows.releaseMigrations()
+	e.workers.Wait()
 }

@@ -79,6 +79,9 @@ func (p *rowsPage) refreshMigrations() (refreshed bool) {
 			m.refresh()
 			m.refreshed = now
 			refreshed = true
+			if !m.busy() {
+				p.release(m)
+			}
 		}
 	}
 	return refreshed
@@ -168,17 +171,24 @@ func (p *rowsPage) collapse(wanted func(*comparison) bool) {
 		for _, table := range c.whole.tables {
 			p.letGo(table)
 		}
-		c.whole.release()
+		p.release(c.whole)
 		c.whole = nil
 		p.sort()
 	}
 }
 
-// releaseMigrations closes the connections that their tables share.
+// release closes the connections and engines that m's tables have shared.
+func (p *rowsPage) release(m *migration) {
+	if m.release != nil {
+		p.e.workers.Go(m.release)
+	}
+	m.release = nil
+}
+
 func (p *rowsPage) releaseMigrations() {
 	for _, c := range p.top {
-		if c.whole != nil && c.whole.release != nil {
-			c.whole.release()
+		if c.whole != nil {
+			p.release(c.whole)
 		}
 	}
 }

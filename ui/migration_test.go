@@ -2,9 +2,13 @@ package ui
 
 import (
 	"fmt"
+	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"driftline/catalog"
 	"driftline/model/report"
@@ -76,11 +80,11 @@ func TestACancelledMigrationIsIncompleteUntilItRunsAgain(t *testing.T) {
 
 func TestAMigrationsFileIsReadAgainForEachRun(t *testing.T) {
 	s := migratedProject(t).open().see("starts only when you ask").press("enter").seeTheMigration().see("exit 3")
-	s.write("driftline.yaml", migrationFile+"strict: false\nexclude: [notes, track]\n")
+	s.write("driftline.yaml", migrationFile+"strict: false\nexclude_tables: [notes, track]\n")
 	s.press("r").see("PASS", "Tables left out as asked: notes, track", "exit 0").miss("source only")
-	s.write("driftline.yaml", migrationFile+"exclude: [notes, track]\n")
+	s.write("driftline.yaml", migrationFile+"exclude_tables: [notes, track]\n")
 	s.press("r").see("FAIL", "~ play 1 loss", "exit 3")
-	s.write("driftline.yaml", migrationFile+"exclude: [nothing]\n")
+	s.write("driftline.yaml", migrationFile+"exclude_tables: [nothing]\n")
 	s.press("r").see("ConfigError", "nothing", "exit 2").miss("album equal")
 }
 
@@ -113,4 +117,37 @@ func TestOnlyTheLatestTablesOfAMigrationKeepAllTheirRows(t *testing.T) {
 	}
 	s.e.rows.letGo(s.e.rows.comparisons[1]) // in case it was the slowest
 	s.press("j enter").see("only 200 of 250 were kept", "r lists them all").press("r").see("1/250").miss("were kept")
+}
+
+func TestAFinishedMigrationHoldsNoConnection(t *testing.T) {
+	server := os.Getenv("DRIFTLINE_TEST_POSTGRES")
+	if server == "" {
+		t.Skip("DRIFTLINE_TEST_POSTGRES is not set")
+	}
+	admin, err := pgx.Connect(t.Context(), server)
+	p := newProject(t)
+	p.must(err)
+	defer admin.Close(t.Context())
+	name := fmt.Sprintf("idle_%d", os.Getpid())
+	_, err = admin.Exec(t.Context(), fmt.Sprintf("CREATE SCHEMA %[1]s; CREATE TABLE %[1]s.t AS SELECT 1 AS id, 2 AS v", name))
+	p.must(err)
+	defer func() { _, _ = admin.Exec(t.Context(), "DROP SCHEMA "+name+" CASCADE") }()
+	p.sql("old.sqlite", "CREATE TABLE t (id INTEGER PRIMARY KEY, v INTEGER); INSERT INTO t VALUES (1, 1)")
+	address, err := url.Parse(server)
+	p.must(err)
+	query := address.Query()
+	query.Set("application_name", name)
+	address.RawQuery = query.Encode()
+	p.write("driftline.yaml", fmt.Sprintf(`{version: 1, source: {type: database, uri: "sqlite://old.sqlite", table: "*"},
+ target: {type: database, uri: %q, table: "%s.*"}}`, address, name))
+
+	s := p.start(Options{Migration: p.planMigration()}).finish().press("j").see("[1 → 2]")
+	for open, deadline := 1, time.Now().Add(30*time.Second); open > 0; time.Sleep(10 * time.Millisecond) {
+		p.must(admin.QueryRow(t.Context(),
+			"SELECT count(*) FROM pg_stat_activity WHERE application_name = $1", name).Scan(&open))
+		if time.Now().After(deadline) {
+			t.Fatalf("%d connections are still open", open)
+		}
+	}
+	s.press("enter tab enter").see("Row id = 1")
 }
