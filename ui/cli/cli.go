@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -36,7 +35,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	cmd, err := root.ExecuteContextC(probe.GuardOutputs(ctx))
+	cmd, err := root.ExecuteContextC(context.WithValue(probe.GuardOutputs(ctx), argsKey{}, args))
 	if err == nil {
 		return 0
 	}
@@ -68,17 +67,29 @@ func errorText(err error, args []string) string {
 		}
 		return strings.Join(lines, "\n")
 	}
-	return plain.EscapeLines(redact.Lines(redact.Arguments(err.Error(), args)))
+	message := err.Error()
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		// What follows the letter may be a password, as in mysql's -pSECRET.
+		message = strings.TrimSuffix(message, " in -"+unknown.GetSpecifiedShortnames())
+	}
+	return plain.EscapeLines(redact.Lines(redact.Arguments(message, args)))
 }
 
 // failureOf words an error for a report, with no secret of the command line in it.
 func failureOf(cmd *cobra.Command, err error) *report.Failure {
-	args := slices.Clone(cmd.Flags().Args())
-	cmd.Flags().Visit(func(flag *pflag.Flag) { args = append(args, flag.Value.String()) })
 	failure := app.FailureOf(err)
-	failure.Message = redact.Arguments(failure.Message, args)
+	failure.Message = withoutSecrets(cmd, failure.Message)
 	return failure
 }
+
+// withoutSecrets hides the secrets of the command line in a message that may repeat some of it.
+func withoutSecrets(cmd *cobra.Command, message string) string {
+	args, _ := cmd.Context().Value(argsKey{}).([]string)
+	return redact.Arguments(message, args)
+}
+
+// argsKey finds the whole command line in a command's context.
+type argsKey struct{}
 
 // An exitError ends a command with a code. Any other error from a command is
 // taken as a fault in its command line.

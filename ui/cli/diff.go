@@ -73,6 +73,8 @@ func (d *rowsDiff) checkFlags(cmd *cobra.Command) error {
 		return fmt.Errorf("--format must be one of %s", strings.Join(outputFormats, ", "))
 	case cmd.Flags().Changed("format") && d.output == "":
 		return errors.New("--format is that of the files which -o DIR writes; for a report, use --json or --html")
+	case strings.Contains(d.output, "://"):
+		return errors.New("-o takes a folder on this machine, not a URL")
 	case d.sampleRows > 0 && !d.pushdown:
 		return errors.New("--sample-rows goes with --pushdown; otherwise every differing row is at hand")
 	}

@@ -53,7 +53,8 @@ func TestHTMLReportInChromium(t *testing.T) {
 	run := exec.CommandContext(t.Context(), builtBinary(t), "run", "old.csv", "new.csv", "-k", "id", "--html",
 		"report.html")
 	run.Dir = dir
-	if output, err := run.CombinedOutput(); run.ProcessState.ExitCode() != 1 {
+	output, err := run.CombinedOutput()
+	if run.ProcessState.ExitCode() != 1 {
 		t.Fatalf("%v\n%s", err, output)
 	}
 

@@ -75,6 +75,7 @@ var (
 		"mssql://HOST;password=ENCODED#orders",
 		"postgres:/app:ENCODED@HOST/shop#orders",
 		"postgres//app:ENCODED@HOST/shop",
+		"postgres://app@HOST/shop#orders?password=ENCODED",
 		"http:/HOST/orders.csv?sig=ENCODED",
 	}
 	plantedBlocks = []string{
@@ -173,6 +174,12 @@ func TestNoSecretLeaves(t *testing.T) {
 			{"check-sources", "-p", locator, "--all"}, {"run", "--config=" + locator, "--json", "--junit", "out.xml"},
 		})
 	}
+	misplaced := plant("postgres://app:ENCODED@HOST/shop")
+	diff := func(flags ...string) []string { return append([]string{"diff", "a.csv", "a.csv", "--json"}, flags...) }
+	planted.search(t, "misplaced", map[string]string{"a.csv": "id\n1\n"}, [][]string{
+		diff("--ignore", misplaced, "--junit", "out.xml"), diff("-o", misplaced), diff("--html", misplaced),
+		diff("--save-config", misplaced), diff("-p" + secret), {"validate", "-c", misplaced, "--json"},
+	})
 	for i, block := range plantedBlocks {
 		block = plant(block)
 		planted.search(t, fmt.Sprint("block-", i), map[string]string{
@@ -250,6 +257,7 @@ func (p plantedRuns) search(t *testing.T, name string, inputs map[string]string,
 		}
 		_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, _ fs.DirEntry, _ error) error {
 			stored, _ := os.ReadFile(filepath.Join(dir, path))
+			stored = append(stored, path...)
 			if !strings.Contains(inputs[path], secretMarker) && bytes.Contains(stored, []byte(secretMarker)) {
 				t.Errorf("%s holds the secret", path)
 			}

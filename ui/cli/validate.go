@@ -49,7 +49,10 @@ func (v *rowsValidate) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return v.fail(cmd, err)
 	}
-	doc := console.ValidationDocument(v.config, found.Errors, found.Warnings)
+	for _, fault := range found.Errors {
+		fault.Message = withoutSecrets(cmd, fault.Message)
+	}
+	doc := console.ValidationDocument(withoutSecrets(cmd, v.config), found.Errors, found.Warnings)
 	if v.asJSON {
 		err = console.WriteJSON(cmd.OutOrStdout(), doc)
 	} else {

@@ -144,7 +144,8 @@ func (b *binder) modifiers(query node, s *scope) {
 func (b *binder) setOperation(query node, outer *scope) (result relation) {
 	operation := query.text("setop_type")
 	for i, branch := range query.children("children") {
-		switch next := b.query(branch, outer); {
+		next := b.query(branch, outer)
+		switch {
 		case i == 0:
 			result = next
 		case operation == "UNION_BY_NAME":

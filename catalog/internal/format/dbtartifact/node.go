@@ -163,7 +163,8 @@ func (raw *node) convert(id, fault string) *dbt.Node {
 		n.ExternalLocation = cmp.Or(locations...)
 	case dbt.Exposure:
 		n.Type, n.URL, n.Owner = raw.Type, raw.URL, raw.Owner.Name
-		if email := strings.Join(texts(raw.Owner.Email), ", "); n.Owner == "" {
+		email := strings.Join(texts(raw.Owner.Email), ", ")
+		if n.Owner == "" {
 			n.Owner = email
 		} else if email != "" {
 			n.Owner += " <" + email + ">"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -129,6 +130,9 @@ func splitFragment(text string, env Env) (place, fragment string) {
 	return text[:last], text[last+1:]
 }
 
+// misplacedSetting matches "?name=" in a table's name, outside double quotes.
+var misplacedSetting = regexp.MustCompile(`^(?:[^"]|"[^"]*")*[?&;][\w.-]+=`)
+
 func databaseLocator(block Block, fragment string, env Env) (Locator, error) {
 	source, err := block.with("table", "any").Source(env)
 	if err != nil {
@@ -140,6 +144,9 @@ func databaseLocator(block Block, fragment string, env Env) (Locator, error) {
 	expanded, err := env.expand(fragment)
 	if err != nil {
 		return Locator{}, err
+	}
+	if misplacedSetting.MatchString(expanded) { // as a table's name, a password would be printed
+		return Locator{}, errors.New("a URL's settings go before the table, as in 'postgres://db/shop?sslmode=require#orders'")
 	}
 	name, err := model.ParseTableName(expanded)
 	if err != nil {

@@ -102,6 +102,7 @@ func TestBadLocators(t *testing.T) {
 		"mssql://u:hunter2@h/d#t":            "no driver for mssql://",
 		"postgres://u:12#hunter2@h/d":        "not a valid URI",
 		"postgres://u:12#hunter2@h/d#t":      "not a valid URI",
+		"postgres://h/d#t?password=hunter2":  "settings go before the table",
 		"postgres://h?password=hunter2":      "name a table",
 		"postgres://u:${NO:-hunter2}@h/${B}": "variable B",
 	} {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"driftline/model"
@@ -50,6 +51,9 @@ func Check(ctx context.Context, paths []string, sources ...model.Source) error {
 
 	var outputs []output
 	for _, path := range paths {
+		if len(redact.Secrets(path)) > 0 && strings.Contains(path, "://") { // the file's name would keep the password
+			return redact.Errorf("%s is a URL, and outputs are files on this machine", redact.Locator(path))
+		}
 		if isStream(path) {
 			continue
 		}

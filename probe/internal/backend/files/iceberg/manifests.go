@@ -58,7 +58,10 @@ func (t *table) eachRecord(ctx context.Context, name string, visit func(record))
 		var r map[string]any
 		if err = reader.Decode(&r); err == nil {
 			visit(r)
-		} else if closeErr := reader.Close(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
+			continue
+		}
+		closeErr := reader.Close()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
 			return closeErr
 		}
 	}

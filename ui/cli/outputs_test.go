@@ -1,0 +1,43 @@
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// The flags are read from the help, so that a new one cannot forget the guard.
+func TestNoFlagWritesIntoASource(t *testing.T) {
+	writingFlag := regexp.MustCompile(`(--[\w-]+) (?:FILE|DIR).*  (?:write|merge) `)
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		"exports/a.csv": "id,v\n1,a\n", "new.csv": "id,v\n1,A\n",
+		"veridelta.yaml": "{source: {path: 'exports/**/*', format: csv}, target: {path: new.csv}, primary_keys: [id]}",
+	} {
+		writeProjectFile(t, filepath.Join(dir, name), content)
+	}
+	run := func(args ...string) string {
+		cmd := exec.CommandContext(t.Context(), "driftline", args...)
+		cmd.Dir = dir
+		printed, _ := cmd.CombinedOutput()
+		return string(printed)
+	}
+	pair := []string{"exports/**/*#csv", "new.csv", "-k", "id"}
+	for command, args := range map[string][]string{"diff": pair, "suggest": pair, "run": nil, "check": {"--rows"}} {
+		flags := writingFlag.FindAllStringSubmatch(run(command, "--help"), -1)
+		if len(flags) == 0 {
+			t.Errorf("the help of %s has no flag that writes", command)
+		}
+		for _, flag := range flags {
+			printed := run(slices.Concat([]string{command, flag[1] + "=exports/out"}, args)...)
+			inSource, _ := os.ReadDir(filepath.Join(dir, "exports"))
+			if len(inSource) != 1 || !strings.Contains(printed, "would become part of the source") {
+				t.Fatalf("%s %s leaves %v in the source, and prints:\n%s", command, flag[1], inSource, printed)
+			}
+		}
+	}
+}
