@@ -177,6 +177,22 @@ func TestEverySiteCountsWhatARuleForgave(t *testing.T) {
 	}
 }
 
+func TestRowsThatMatchOnlyByARuleAreCountedWithNoKey(t *testing.T) {
+	db := testdb.Postgres(t)
+	db.Exec(t, `CREATE TABLE s AS SELECT 'oslo' || n / 2 AS city FROM generate_series(1, 20) n;
+		CREATE TABLE t AS SELECT CASE city WHEN 'oslo3' THEN 'OSLO3' ELSE city END AS city FROM s`)
+	settings := keyless()
+	settings.Rules = []compare.Rule{{ColumnNames: []string{"city"}, CaseInsensitive: new(true)}}
+	for name, route := range everyRoute(t, db) {
+		c := compared(t, route("s", "t", settings))
+		got := c.Summary()
+		rows, _, err := c.Rows(t.Context(), compare.RowFilter{Text: "oslo"}, 0, 10)
+		if !got.IsMatch() || *got.Forgiven[0].Cells != 2 || len(rows) > 0 || err != nil {
+			t.Errorf("%s: got %s, %d forgiven, %d rows and %v", name, counts(got), *got.Forgiven[0].Cells, len(rows), err)
+		}
+	}
+}
+
 func TestABaselineAcceptsOneCopyForEachEntry(t *testing.T) {
 	for _, settings := range []compare.Settings{compare.DiffSettings("id"), keyless()} {
 		db := anydb.New(t, "sqlite")

@@ -15,15 +15,8 @@ import (
 
 // BenchmarkDigests compares 5M rows in Postgres and MariaDB, of which 100 differ, beside reladiff.
 func BenchmarkDigests(b *testing.B) {
-	peer, ours := need(b, "DRIFTLINE_TEST_RELADIFF"), builtBinary(b)
-	postgres, mariaDB := ordersOnTwoServers(b, 5_000_000)
-	diff := func(source, target string, flags ...string) contender {
-		return contender{
-			args: append([]string{ours, "diff", source + "#orders", target + "#orders", "-k", "id", "--json"},
-				flags...),
-			exit: 1,
-		}
-	}
+	peer := need(b, "DRIFTLINE_TEST_RELADIFF")
+	postgres, mariaDB := ordersOnTwoServers(b, 5_000_000, 100)
 	b.Run("time", func(b *testing.B) {
 		reladiff := contender{
 			args: []string{
@@ -31,32 +24,47 @@ func BenchmarkDigests(b *testing.B) {
 				"-c", "%",
 			},
 		}
-		costs := race(b, diff(postgres, mariaDB), reladiff)
+		costs := race(b, diffOrders(b, postgres, mariaDB), reladiff)
 		if !strings.Contains(costs[0].stdout, `"total_mismatches": 100,`) ||
 			strings.Count("\n"+costs[1].stdout, "\n+ ") != 100 {
 			b.Fatalf("want 100 changed rows from each:\n%s\n%.2000s", costs[0].stdout, costs[1].stdout)
 		}
 		reportAgainst(b, costs[0], costs[1])
 	})
-	b.Run("bytes", func(b *testing.B) {
-		var wire atomic.Int64
-		source, target := metered(b, postgres, &wire), metered(b, mariaDB, &wire)
-		for b.Loop() {
-			measure(b, diff(source, target))
-			digested := float64(wire.Swap(0))
-			streaming := measure(b, diff(source, target, "--no-digest"))
-			streamed := float64(wire.Swap(0))
-			b.ReportMetric(digested/1e6, "MB")
-			b.ReportMetric(streamed/1e6, "full-read-MB")
-			b.ReportMetric(100*digested/streamed, "%-of-full-read")
-			b.ReportMetric(streaming.wall.Seconds(), "full-read-s")
-		}
-		b.ReportMetric(0, "ns/op")
-	})
+	b.Run("bytes", func(b *testing.B) { reportBytes(b, postgres, mariaDB) })
 }
 
-// ordersOnTwoServers gives the URLs of two databases whose tables differ in 100 scattered rows.
-func ordersOnTwoServers(b *testing.B, rows int) (postgres, mariaDB string) {
+// BenchmarkDigestsNarrowed counts the bytes that cross where 1% of 2M rows differ.
+func BenchmarkDigestsNarrowed(b *testing.B) {
+	postgres, mariaDB := ordersOnTwoServers(b, 2_000_000, 20_000)
+	reportBytes(b, postgres, mariaDB)
+}
+
+func diffOrders(b *testing.B, source, target string, flags ...string) contender {
+	args := []string{builtBinary(b), "diff", source + "#orders", target + "#orders", "-k", "id", "--json"}
+	return contender{args: append(args, flags...), exit: 1}
+}
+
+// reportBytes reports what crosses the wire with digests, beside a read of every row.
+func reportBytes(b *testing.B, postgres, mariaDB string) {
+	var wire atomic.Int64
+	source, target := metered(b, postgres, &wire), metered(b, mariaDB, &wire)
+	for b.Loop() {
+		digesting := measure(b, diffOrders(b, source, target))
+		digested := float64(wire.Swap(0))
+		streaming := measure(b, diffOrders(b, source, target, "--no-digest"))
+		streamed := float64(wire.Swap(0))
+		b.ReportMetric(digesting.wall.Seconds(), "s")
+		b.ReportMetric(digested/1e6, "MB")
+		b.ReportMetric(streamed/1e6, "full-read-MB")
+		b.ReportMetric(100*digested/streamed, "%-of-full-read")
+		b.ReportMetric(streaming.wall.Seconds(), "full-read-s")
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+// ordersOnTwoServers gives the URLs of two databases whose tables differ in some scattered rows.
+func ordersOnTwoServers(b *testing.B, rows, changed int) (postgres, mariaDB string) {
 	const orders = `CREATE TABLE orders (id bigint PRIMARY KEY, customer int, status varchar(12), email varchar(60),
 			total decimal(12, 2), weight double precision, placed %s, note varchar(64));
 		INSERT INTO orders SELECT seq, mod(seq * 7919, 100000), CASE mod(seq, 3) WHEN 0 THEN 'new' WHEN 1 THEN 'paid' ELSE 'shipped' END,
@@ -78,7 +86,7 @@ func ordersOnTwoServers(b *testing.B, rows int) (postgres, mariaDB string) {
 		fmt.Sprintf(orders, "timestamp(0)", "seq * INTERVAL '1 second'",
 			fmt.Sprintf("generate_series(1::bigint, %d) seq", rows)),
 		fmt.Sprintf("UPDATE orders SET total = total + 1 WHERE id IN (SELECT 1 + i * 2654435761 %% %d FROM "+
-			"generate_series(1, 100) i)", rows),
+			"generate_series(1, %d) i)", rows, changed),
 		"VACUUM ANALYZE orders")
 	mariaDB = load("DRIFTLINE_TEST_MYSQL", runMySQL,
 		fmt.Sprintf(orders, "datetime", "INTERVAL seq SECOND", fmt.Sprintf("seq_1_to_%d", rows)),

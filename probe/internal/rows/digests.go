@@ -83,7 +83,7 @@ func (d *digests) inSnapshots(ctx context.Context, conns [2]driver.Digester, wor
 	}()
 	err := d.onBoth(ctx, func(ctx context.Context, i int, side *side) (err error) {
 		if snapshots[i], err = conns[i].Snapshot(ctx, side.origin); err == nil {
-			side.Relation, err = snapshots[i].Load(ctx, d.Engine, "FALSE")
+			side.Relation, err = snapshots[i].LoadNone(ctx, d.Engine)
 		}
 		return err
 	})

@@ -36,6 +36,11 @@ func (l *local) run(ctx context.Context, c *Comparison) error {
 	}
 	c.summary.SourceRows += l.source.Rows
 	c.summary.TargetRows += l.target.Rows
+	if l.source.Rows+l.target.Rows == 0 && l.pushdown == "" {
+		// Digests leave most tables of a migration so, and planning their joins would be most of their cost.
+		c.cancels = len(c.plan.Keys) == 0
+		return l.Exec(ctx, "storing no rows", c.stored.CreateEmpty())
+	}
 	if err := l.findDifferences(ctx, c); err != nil {
 		return err
 	}

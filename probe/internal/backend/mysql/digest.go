@@ -92,6 +92,10 @@ func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where stri
 	return loaded, err
 }
 
+func (s *snapshot) LoadNone(ctx context.Context, engine *embedded.Engine) (embedded.Relation, error) {
+	return engine.Load(ctx, s.found.Schema, nil, nil)
+}
+
 func (s *snapshot) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), hangUpAfter)
 	defer cancel()

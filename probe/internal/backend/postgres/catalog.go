@@ -77,7 +77,7 @@ func (s *session) readCatalog(ctx context.Context, names []string) (*catalog, er
 	if err != nil {
 		return nil, err
 	}
-	return c, c.types.describe(ctx, s.db)
+	return c, c.types.describe(ctx, s)
 }
 
 func (c *catalog) find(source model.Source, reading model.Reading) (relation, error) {

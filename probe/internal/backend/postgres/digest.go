@@ -135,6 +135,10 @@ func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where stri
 	return loaded, s.conn.explain(ctx, err)
 }
 
+func (s *snapshot) LoadNone(ctx context.Context, engine *embedded.Engine) (embedded.Relation, error) {
+	return s.session.load(ctx, engine, "", s.session.columnsOf(s.found, s.types), driver.AttachRequest{SchemaOnly: true})
+}
+
 func (s *snapshot) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), hangUpAfter)
 	defer cancel()

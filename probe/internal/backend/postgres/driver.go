@@ -31,6 +31,7 @@ var notForServer = []string{
 type conn struct {
 	engine     model.Engine
 	db         *pgx.Conn
+	builtIn    typeSet
 	searchPath string // "" leaves it to the server
 }
 
@@ -52,7 +53,7 @@ func connect(ctx context.Context, engine model.Engine, params map[string]string)
 	if err != nil {
 		return nil, explainRefusal(err, engine, config)
 	}
-	return &conn{engine: engine, db: db, searchPath: params["schema"]}, nil
+	return &conn{engine: engine, db: db, builtIn: typeSet{}, searchPath: params["schema"]}, nil
 }
 
 func configOf(params map[string]string) (*pgx.ConnConfig, error) {

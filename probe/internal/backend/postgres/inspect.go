@@ -59,7 +59,7 @@ func (c *conn) Tables(ctx context.Context) (tables []model.Table, err error) {
 func (s *session) describeQuery(ctx context.Context, query string) (relation, typeSet, error) {
 	r, types, err := s.resultOf(ctx, query)
 	if err == nil {
-		err = types.describe(ctx, s.db)
+		err = types.describe(ctx, s)
 	}
 	return r, types, err
 }

@@ -40,7 +40,7 @@ func OpenRedshift(ctx context.Context, connection model.Connection) (driver.Conn
 func (c redshiftConn) Close() error { return c.conn.Close() }
 
 func (c redshiftConn) read(ctx context.Context, work func(*session) error) error {
-	s := &session{db: c.conn.db}
+	s := &session{db: c.conn.db, builtIn: c.conn.builtIn}
 	var user, path string
 	err := c.conn.start(ctx, beginRedshift)
 	if err == nil {

@@ -34,6 +34,7 @@ const (
 // A session is one read-only transaction, which is never committed.
 type session struct {
 	db       *pgx.Conn
+	builtIn  typeSet // the connection's
 	database string
 	// The schemas in which a bare name is sought. The server skips those that
 	// the role may not use, which would make their tables look dropped.
@@ -60,7 +61,7 @@ func (c *conn) begin(ctx context.Context, opening string) (*session, error) {
 	if err := c.start(ctx, statements); err != nil {
 		return nil, err
 	}
-	s := &session{db: c.db}
+	s := &session{db: c.db, builtIn: c.builtIn}
 	var user, path string
 	err := c.db.QueryRow(ctx, whereAmI, pgx.QueryExecModeExec).Scan(&s.database, &user, &path, &s.usablePath,
 		&s.moneyScale)

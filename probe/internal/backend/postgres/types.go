@@ -61,16 +61,21 @@ type pgType struct {
 
 type typeSet map[typeRef]*pgType
 
-// describe fills in every type of the set.
-func (set typeSet) describe(ctx context.Context, db *pgx.Conn) error {
-	if len(set) == 0 {
-		return nil
-	}
+// firstUserOID is the lowest id that a type can have which is not built in, and so may change.
+const firstUserOID = 16384
+
+// describe fills in every type of the set. It asks about a built-in one only once for each connection.
+func (set typeSet) describe(ctx context.Context, s *session) error {
 	var oids []uint32
 	var modifiers []int32
 	for ref := range set {
-		oids = append(oids, ref.oid)
-		modifiers = append(modifiers, ref.modifier)
+		if set[ref] = s.builtIn[ref]; set[ref] == nil {
+			oids = append(oids, ref.oid)
+			modifiers = append(modifiers, ref.modifier)
+		}
+	}
+	if oids == nil {
+		return nil
 	}
 	at := func(ref typeRef) *pgType {
 		if set[ref] == nil {
@@ -80,7 +85,7 @@ func (set typeSet) describe(ctx context.Context, db *pgx.Conn) error {
 	}
 	var ref, inner typeRef
 	var row pgType
-	rows, _ := db.Query(ctx, typesQuery, oids, modifiers, schemaPrefix.String()) // ForEachRow reports the error
+	rows, _ := s.db.Query(ctx, typesQuery, oids, modifiers, schemaPrefix.String()) // ForEachRow reports the error
 	_, err := pgx.ForEachRow(rows, []any{
 		&ref.oid, &ref.modifier, &row.native, &row.class, &row.notNull, &inner.oid, &inner.modifier, &row.members,
 	}, func() error {
@@ -91,12 +96,18 @@ func (set typeSet) describe(ctx context.Context, db *pgx.Conn) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	for ref, t := range set {
-		if t == nil && err == nil {
+		if t == nil {
 			return fmt.Errorf("type %d changed while it was being read; try again", ref.oid)
 		}
+		if ref.oid < firstUserOID {
+			s.builtIn[ref] = t
+		}
 	}
-	return err
+	return nil
 }
 
 // read gives the type of a column that holds t.

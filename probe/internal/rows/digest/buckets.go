@@ -103,8 +103,10 @@ type Split struct {
 
 // Compare compares the digests of the source and the target.
 func Compare(source, target *Sums) Split {
-	return splitApartFrom([2]*Sums{source, target}, [2]*Sums{new(Sums), new(Sums)})
+	return splitApartFrom([2]*Sums{source, target}, [2]*Sums{&noRows, &noRows})
 }
+
+var noRows Sums
 
 // splitApartFrom compares the digests of two sides without some of their rows, which will be fetched.
 func splitApartFrom(sums, fetched [2]*Sums) Split {

@@ -31,6 +31,8 @@ type Snapshot interface {
 	Each(ctx context.Context, query string, use func(row []string)) error
 	// Load reads the rows that meet a condition, as Attach reads them all.
 	Load(ctx context.Context, engine *embedded.Engine, where string) (embedded.Relation, error)
+	// LoadNone is Load for no row, which asks the server nothing.
+	LoadNone(ctx context.Context, engine *embedded.Engine) (embedded.Relation, error)
 	Close()
 }
 

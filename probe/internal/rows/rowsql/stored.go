@@ -24,6 +24,29 @@ const sampled = "sampled"
 // Create stores a query's rows as a table.
 func Create(table, query string) string { return "CREATE OR REPLACE TABLE " + table + " AS " + query }
 
+// CreateEmpty creates the table as [Query.Differences] would, if no row differed.
+func (s Stored) CreateEmpty() string {
+	columns := []string{"kind TINYINT"}
+	declare := func(v Value) { columns = append(columns, v.SQL+" "+embedded.StorageType(v.Type)) }
+	for i, column := range s.Columns {
+		if i < len(s.Plan.Keys) {
+			declare(s.Key(i))
+		} else if column.Source != nil && column.Target != nil {
+			declare(Value{s.Differs(i), model.Type{Kind: model.Boolean}})
+		}
+		for _, side := range BothSides {
+			operand := column.On(side)
+			if operand != nil {
+				declare(s.Read(side, i))
+			}
+			if operand != nil && len(operand.Steps) > 0 {
+				declare(s.Compared(side, i))
+			}
+		}
+	}
+	return fmt.Sprintf("CREATE TABLE %s (%s)", s.Table, list(columns))
+}
+
 // Drop discards a table.
 func Drop(table string) string { return "DROP TABLE IF EXISTS " + table }
 
