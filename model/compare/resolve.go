@@ -138,7 +138,7 @@ func (a *alignment) match(column *Column) (Match, error) {
 		match = Match{Method: Never}
 	case !isComparable && !a.MatchByMeaning:
 		return Match{}, configErrorf("the column %q is %s in the source and %s in the target, "+
-			"which cannot be compared; give it a rule with cast_to, or ignore it",
+			"which cannot be compared; ignore it, or set match_by_meaning: true to compare all that can be",
 			column.Name, source, target)
 	}
 	match.NullsMatch = *cmp.Or(rule.TreatNullAsEqual, &a.DefaultTreatNullAsEqual)

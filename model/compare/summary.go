@@ -77,7 +77,7 @@ type ColumnSummary struct {
 	Mismatches int64      `json:"mismatches"`
 	// LargestGap is the greatest finite distance between two numbers that differ, or 0.
 	LargestGap float64 `json:"largest_gap,omitempty"`
-	// Hint names the rule to try when no value matches and the types differ.
+	// Hint names a rule or a setting that was tried on a column of two types, and cleared mismatches with no loss.
 	Hint string `json:"hint,omitempty"`
 }
 

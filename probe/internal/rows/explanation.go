@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/explain"
 	"driftline/probe/internal/rows/rowsql"
 )
@@ -23,6 +24,16 @@ func (c *Comparison) Crosswalk(ctx context.Context, opts explain.CrosswalkOption
 	return proposals, c.failure(ctx, err)
 }
 
+// explain gives the summary its causes and hints. The verdict stands without them, if memory runs out.
+func (c *Comparison) explain(ctx context.Context) error {
+	err := c.result().Explain(ctx)
+	if !embedded.OutOfMemory(err) {
+		return err
+	}
+	c.summary.Notes = append(c.summary.Notes, "there was no memory to look for every cause; raise --memory-limit")
+	return nil
+}
+
 // result is the comparison as package explain sees it.
 func (c *Comparison) result() *explain.Result {
 	return &explain.Result{
@@ -30,6 +41,7 @@ func (c *Comparison) result() *explain.Result {
 		Settings:  c.settings,
 		Plan:      c.plan,
 		Summary:   &c.summary,
+		Cancels:   c.cancels,
 		Rows:      c.stored,
 		Sides:     explainedSides{c},
 	}
@@ -46,8 +58,18 @@ func (e explainedSides) Compile(plan compare.Plan) (*rowsql.Query, error) {
 	return e.c.site.compile(plan)
 }
 
-func (e explainedSides) CheckValues(ctx context.Context, query *rowsql.Query, name compare.Side) error {
-	return checkValues(ctx, e.c.site, query, name)
+func (e explainedSides) Prepare(ctx context.Context, column compare.Column) (err error) {
+	alone := &Comparison{outcome: e.c.outcome}
+	alone.plan = compare.Plan{Compared: []compare.Column{column}}
+	if alone.query, err = alone.site.compile(alone.plan); err != nil {
+		return err
+	}
+	for _, name := range rowsql.BothSides {
+		if err := checkValues(ctx, alone.site, alone.query, name); err != nil {
+			return err
+		}
+	}
+	return alone.settleNotations(ctx)
 }
 
 func (e explainedSides) FetchAllRows(ctx context.Context) error {

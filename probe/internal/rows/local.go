@@ -54,10 +54,7 @@ func (l *local) run(ctx context.Context, c *Comparison) error {
 			return err
 		}
 	}
-	if err := c.tally(ctx); err != nil {
-		return err
-	}
-	return c.result().NoteAmbiguousText(ctx)
+	return c.tally(ctx)
 }
 
 // countRows counts the sides that were not counted as they were read.

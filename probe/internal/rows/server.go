@@ -79,7 +79,6 @@ func (s *server) run(ctx context.Context, c *Comparison) (err error) {
 	if err := s.tally(ctx, c); err != nil {
 		return err
 	}
-	c.result().AddHints()
 	c.stored.Layout = rowsql.NewLayout(asCompared(c.plan))
 	c.stored.IsSample = true
 	s.lacksKeys = !c.summary.IsPerfectMatch()

@@ -69,7 +69,9 @@ func (c *Comparison) tally(ctx context.Context) error {
 		return err
 	}
 	c.index = nil
-	c.result().AddHints()
+	if err := c.explain(ctx); err != nil {
+		return err
+	}
 	return c.findExamples(ctx)
 }
 

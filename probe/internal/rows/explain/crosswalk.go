@@ -3,9 +3,7 @@ package explain
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -33,6 +31,9 @@ func (r *Result) Crosswalk(
 			Message: "min_confidence must be above 0.5 and at most 1, min_support at least 1, " +
 				"and sample_fraction above 0 and at most 1",
 		}
+	}
+	if len(r.Plan.Keys) == 0 {
+		return nil, &compare.ConfigError{Message: "a value map is learned from rows that a key pairs; name a key"}
 	}
 	if err := r.Sides.FetchAllRows(ctx); err != nil {
 		return nil, err
@@ -72,37 +73,24 @@ func isMappable(column compare.Column) bool {
 			column.Target.Type.Kind)
 }
 
-// commonPairs selects each source value with the other text that most of its pairs have: the two
-// values, how many pairs agree, how many there are, and 1 if any holds the source value unchanged.
+// commonPairs is [rowsql.Query.CommonPairs] for a column, as the embedded engine can read it.
 func (r *Result) commonPairs(ctx context.Context, column compare.Column, opts CrosswalkOptions) (string, error) {
-	query, err := r.compileColumns(column)
+	plan := compare.Plan{Keys: r.Plan.Keys, Compared: []compare.Column{column}}
+	if r.Cancels {
+		plan.Compared = slices.Concat(r.Plan.Compared, plan.Compared)
+	}
+	query, err := r.Sides.Compile(plan)
 	if err != nil {
 		return "", err
 	}
-	i := len(r.Plan.Keys)
-	target, sample := fmt.Sprint("t.v", i), ""
-	if !r.Sides.AreOnServer() { // a server compares text only with text, and has no hash in common with others
-		target = r.Dialect.Text(rowsql.Value{SQL: target, Type: column.Target.Type})
-		if opts.SampleFraction < 1 {
-			var keys []string
-			for k := range i {
-				keys = append(keys, fmt.Sprint("s.v", k))
-			}
-			sample = fmt.Sprintf(" AND hash(%s) %% 1000000 < %g", strings.Join(keys, ", "), opts.SampleFraction*1e6)
-		}
-	}
-	pairs := fmt.Sprintf("SELECT s.v%d AS sv, %s AS tv FROM %s WHERE s.v%[1]d IS NOT NULL%[4]s",
-		i, target, query.Join("INNER"), sample)
-	statement := fmt.Sprintf(`SELECT sv, tv, agreeing, paired, unchanged FROM (
-SELECT sv, tv, agreeing, sum(agreeing) OVER (PARTITION BY sv) AS paired, max(CASE WHEN sv = tv THEN 1 ELSE 0 END) OVER (PARTITION BY sv) AS unchanged
-FROM (SELECT sv, tv, count(*) AS agreeing FROM (%s) p GROUP BY sv, tv) g) w
-WHERE sv <> tv AND agreeing >= %d AND 2 * agreeing > paired`, pairs, opts.MinSupport)
-	statement, err = r.Sides.Ask(ctx, "pairing values", statement)
+	statement, err := query.CommonPairs(rowsql.Crosswalk{
+		Cancels: r.Cancels, MinSupport: opts.MinSupport, SampleFraction: opts.SampleFraction,
+	})
 	if err != nil {
 		return "", err
 	}
-	return "SELECT sv, tv, agreeing::BIGINT, paired::BIGINT, unchanged::BIGINT FROM (" + statement +
-		") common(sv, tv, agreeing, paired, unchanged)", nil
+	answer, err := r.Sides.Ask(ctx, "pairing values", statement)
+	return rowsql.AsCommonPairs(answer), err
 }
 
 // mapEntries finds a column's entries. The harmless ones are those whose source value matches nowhere as it is.

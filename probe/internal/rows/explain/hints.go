@@ -3,84 +3,139 @@ package explain
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/workspace"
 )
 
-// NoteAmbiguousText says which setting would settle text that faces a date or a number, and reads two ways.
-func (r *Result) NoteAmbiguousText(ctx context.Context) error {
-	for n, column := range r.Plan.Compared {
-		i := len(r.Plan.Keys) + n
-		text, other := r.Rows.Compared(compare.Source, i), r.Rows.Compared(compare.Target, i)
-		if other.Type.Kind == model.String {
-			text, other = other, text
-		}
-		var pattern, shape, advice string // a note shows a made-up value, never one from the rows
-		switch kind := other.Type.Kind; {
-		case text.Type.Kind != model.String || column.Match.Method != compare.Converted ||
-			r.Summary.Columns[n].Mismatches == 0:
-			continue
-		case kind == model.Date || kind == model.Timestamp:
-			pattern = `\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([ T].*)?`
-			shape = "01/02/2024"
-			advice = "a date, since day or month may come first; say which with datetime_format, such as '%d/%m/%Y'"
-		case kind.IsNumeric():
-			pattern = `[-+]?[\d.]+(,[\d.]+)+`
-			shape = "1,234"
-			advice = "a number, since its comma may mark thousands or decimals; " +
-				"say which with regex_replace, such as {',': ''}, and cast_to: Float64"
-		default:
-			continue
-		}
-		var count int64
-		query := fmt.Sprintf("SELECT count(*) FROM %s WHERE %s AND %s AND regexp_full_match(%s, %s)",
-			r.Rows.Table, r.Rows.Shown(), r.Rows.Differs(i), text.SQL, embedded.Literal(pattern))
-		if err := r.Scan(ctx, "looking for ambiguous text", query, &count); err != nil {
+// addHints gives each column of two types the advice that clears most of its mismatches, if any clears
+// some, causes none, and lets no two values match through a loss.
+func (r *Result) addHints(ctx context.Context, columns []mismatches) error {
+	var candidates []candidate
+	for _, m := range columns {
+		proposed, err := m.hints(ctx)
+		if err != nil {
 			return err
 		}
-		if count > 0 {
-			r.Summary.Notes = append(r.Summary.Notes, fmt.Sprintf("column %q: text in the form %s (%s) is not read as %s",
-				column.Name, shape, workspace.Counted(count, "row"), advice))
+		candidates = append(candidates, proposed...)
+	}
+	kept, err := r.try(ctx, candidates)
+	if err != nil {
+		return err
+	}
+	kept = slices.DeleteFunc(kept, func(one candidate) bool { return one.losses > 0 })
+	for _, m := range columns {
+		if best := bestFor(m.position, kept); len(best) > 0 {
+			r.Summary.Columns[m.position-len(r.Plan.Keys)].Hint = fmt.Sprintf("%s, which clears %s",
+				best[0].advice, wordShare(best[0].Explained, best[0].Differing))
+		} else if err := m.noteAmbiguousText(ctx); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// AddHints names a rule for each column in which two types leave no value matching.
-func (r *Result) AddHints() {
-	pairs := r.Summary.SourceRows - r.Summary.Removed
-	for i, column := range r.Plan.Compared {
-		result := &r.Summary.Columns[i]
-		result.Hint = ""
-		if pairs > 0 && result.Mismatches == pairs && column.Match.Method != compare.SameType {
-			result.Hint = hintFor(column)
-		}
+func wordShare(cleared, differing int64) string {
+	if differing == 1 {
+		return "its 1 mismatch"
 	}
+	return fmt.Sprintf("%s of its %s mismatches", humanize.Comma(cleared), humanize.Comma(differing))
 }
 
-func hintFor(column compare.Column) string {
-	source, target := column.Source.Type.Kind, column.Target.Type.Kind
-	either := func(kind model.Kind) bool { return source == kind || target == kind }
-	switch {
-	case either(model.Null):
-		return ""
-	case column.Match.Method == compare.Never:
-		return "strict_types keeps the two types apart; give the column a rule with cast_to, or turn strict_types off"
-	case either(model.String) && either(model.Timestamp):
-		return "give the column a rule with the text's datetime_format, such as '%Y-%m-%d %H:%M:%S'"
-	case either(model.String) && either(model.Date):
-		return "give the column a rule with the text's datetime_format, such as '%d/%m/%Y'"
-	case either(model.String) && (source.IsNumeric() || target.IsNumeric()):
-		return "give the column a rule with cast_to: " +
-			"Float64 or Int64, after a regex_replace for any units or separators"
-	case either(model.String):
-		return "give the column a rule with cast_to: String and a value_map"
-	case source.IsNumeric() && target.IsNumeric() && (source.IsFloat() || target.IsFloat() || either(model.Decimal)):
-		return "if the two types only round differently, give the column a rule with absolute_tolerance or " +
-			"relative_tolerance"
+// isWorthATrial weighs one more reading of both sides. Of many rows, two types that disagree spoil more than a few.
+func (m mismatches) isWorthATrial() bool {
+	const fewRows, mostSorted = 100_000, 1_000_000
+	rows := m.Summary.SourceRows
+	return rows <= fewRows || m.Count >= rows/100 && (!m.Cancels || rows <= mostSorted)
+}
+
+// hints proposes each reading of the column, first alone and then with a setting that lets two types match.
+func (m mismatches) hints(ctx context.Context) (proposed []candidate, _ error) {
+	if m.column.Match.Method == compare.SameType || !m.isWorthATrial() {
+		return nil, nil
 	}
-	return "give the column a rule with cast_to, so that both sides have one type"
+	variants := []variant{{Settings: m.Settings}}
+	if m.Settings.StrictTypes {
+		lenient := variant{m.Settings, []string{"set strict_types: false"}}
+		lenient.StrictTypes = false
+		variants = append(variants, lenient)
+	}
+	if meant := variants[len(variants)-1]; !meant.MatchByMeaning {
+		meant.MatchByMeaning = true
+		meant.steps = append(slices.Clone(meant.steps), "set match_by_meaning: true")
+		variants = append(variants, meant)
+	}
+	readings := append([]reading{{}}, m.readings()...)
+	for _, settings := range variants {
+		for _, reading := range readings {
+			found, err := m.hint(ctx, settings, reading)
+			if err != nil {
+				return nil, err
+			}
+			proposed = append(proposed, found...)
+		}
+	}
+	return proposed, nil
+}
+
+// A variant is the comparison's settings after some steps of advice.
+type variant struct {
+	compare.Settings
+	steps []string
+}
+
+func (m mismatches) hint(ctx context.Context, settings variant, reading reading) ([]candidate, error) {
+	steps := settings.steps
+	if reading.yaml != "" {
+		step := "give it the rule {" + reading.yaml + "}"
+		if m.column.Rule >= 0 {
+			step = "add {" + reading.yaml + "} to its rule"
+		}
+		steps = append(slices.Clone(steps), step)
+	}
+	if steps == nil {
+		return nil, nil
+	}
+	proposed, err := m.proposeUnder(ctx, settings.Settings, reading.change)
+	if len(proposed) == 0 || reading.yaml == "" && proposed[0].planned.Match.Method == m.column.Match.Method {
+		return nil, err
+	}
+	proposed[0].advice = strings.Join(steps, " and ")
+	return proposed, nil
+}
+
+var (
+	twoWayDate   = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([ T].*)?$`)
+	twoWayNumber = regexp.MustCompile(`^[-+]?[\d.]+(,[\d.]+)+$`)
+)
+
+// noteAmbiguousText names the setting that says how to read text that faces a date or a number, and reads two ways.
+func (m mismatches) noteAmbiguousText(ctx context.Context) error {
+	pattern, why := twoWayDate, "a date, since day or month may come first; datetime_format says which"
+	pairs := m.textFacing(isInstant)
+	if pairs == nil {
+		pattern, why = twoWayNumber, "a number, since a comma may mark thousands or decimals; regex_replace can remove it"
+		pairs = m.textFacing(model.Kind.IsNumeric)
+	}
+	isAmbiguous := test(func(p pair) bool { return pattern.MatchString(p.source) || pattern.MatchString(p.target) })
+	meaning := m.column.Match.Meaning
+	if m.column.Match.Method == compare.Never || meaning != nil && meaning.Notation != "" ||
+		isAmbiguous.countIn(pairs) == 0 {
+		return nil
+	}
+	tallies, err := m.tally(ctx, isAmbiguous)
+	if err != nil {
+		return err
+	}
+	start := fmt.Sprintf("column %q: the text of ", m.column.Name)
+	isEarlier := func(note string) bool { return strings.HasPrefix(note, start) } // as before a baseline
+	m.Summary.Notes = append(slices.DeleteFunc(m.Summary.Notes, isEarlier),
+		start+workspace.Counted(tallies[0].count, "row")+" is not read as "+why)
+	return nil
 }

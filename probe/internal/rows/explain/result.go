@@ -15,6 +15,8 @@ type Result struct {
 	Settings compare.Settings
 	Plan     compare.Plan
 	Summary  *compare.Summary
+	// Cancels is whether rows paired as in [rowsql.Query.Cancelling].
+	Cancels bool
 	// Rows are those that differ.
 	Rows  rowsql.Stored
 	Sides Sides
@@ -25,8 +27,8 @@ type Sides interface {
 	// Resolve plans a comparison of them under other settings, and Compile gives a plan's SQL.
 	Resolve(settings compare.Settings) (compare.Plan, error)
 	Compile(plan compare.Plan) (*rowsql.Query, error)
-	// CheckValues fails if a step of the query cannot convert a value of one side.
-	CheckValues(ctx context.Context, query *rowsql.Query, name compare.Side) error
+	// Prepare settles the notation of a column's text, as a run would. It fails where a run would be refused.
+	Prepare(ctx context.Context, column compare.Column) error
 	// FetchAllRows must come before a query that needs the matching rows too, which digests leave on their servers.
 	FetchAllRows(ctx context.Context) error
 	// AreOnServer reports whether Compile gives a server's SQL.

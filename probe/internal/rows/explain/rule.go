@@ -8,8 +8,8 @@ import (
 )
 
 // suggestionOf returns the suggestion, not yet counted, of changing a column's settings.
-// A change can add null values and map entries, and can set a tolerance, trimming,
-// lowercasing or a datetime format.
+// A change can add null values, patterns and map entries, and can set a tolerance, trimming,
+// lowercasing, a datetime format or a zone.
 func suggestionOf(s compare.Settings, column compare.Column, change compare.Rule) compare.Suggestion {
 	var rule compare.Rule
 	if column.Rule >= 0 {
@@ -21,6 +21,8 @@ func suggestionOf(s compare.Settings, column compare.Column, change compare.Rule
 	rule.WhitespaceMode = cmp.Or(change.WhitespaceMode, rule.WhitespaceMode)
 	rule.CaseInsensitive = cmp.Or(change.CaseInsensitive, rule.CaseInsensitive)
 	rule.DatetimeFormat = cmp.Or(change.DatetimeFormat, rule.DatetimeFormat)
+	rule.AssumeTimezone = cmp.Or(change.AssumeTimezone, rule.AssumeTimezone)
+	rule.RegexReplace = mergeMaps(rule.RegexReplace, change.RegexReplace)
 	rule.ValueMap = mergeMaps(rule.ValueMap, change.ValueMap)
 	if len(change.NullValues) > 0 && rule.NullValues == nil {
 		rule.NullValues = s.DefaultNullValues

@@ -22,14 +22,6 @@ type SuggestOptions struct {
 	Each bool
 }
 
-// A candidate is a suggestion on trial.
-type candidate struct {
-	compare.Suggestion
-	// position is the column's in the comparison's layout, and planned is the column under the rule.
-	position int
-	planned  compare.Column
-}
-
 // Suggest proposes rules for the columns that differ, and names constant
 // factors and offsets. Each rule is tried on every pair, so its count is that
 // of a run with it, and one that would cause a mismatch is left out.
@@ -48,18 +40,19 @@ func (r *Result) Suggest(ctx context.Context, opts SuggestOptions) (compare.Expl
 		return compare.Explanation{}, err
 	}
 	r.Begin("trying rules")
-	return r.suggest(ctx, opts)
+	var explanation compare.Explanation
+	err := r.withMismatches(ctx, func(columns []mismatches) (err error) {
+		isUnwanted := func(m mismatches) bool { return opts.Column != "" && opts.Column != m.column.Name }
+		explanation, err = r.suggest(ctx, slices.DeleteFunc(columns, isUnwanted), opts)
+		return err
+	})
+	return explanation, err
 }
 
-func (r *Result) suggest(ctx context.Context, opts SuggestOptions) (compare.Explanation, error) {
+func (r *Result) suggest(ctx context.Context, columns []mismatches, opts SuggestOptions) (compare.Explanation, error) {
 	explanation := compare.Explanation{Keys: r.Summary.Keys}
-	var columns []mismatches
 	var candidates []candidate
-	for n, result := range r.Summary.Columns {
-		if result.Mismatches == 0 || opts.Column != "" && opts.Column != result.Name {
-			continue
-		}
-		m := r.mismatchesOf(n)
+	for _, m := range columns {
 		proposed, err := m.candidates(ctx, opts)
 		if err != nil {
 			return explanation, err
@@ -68,7 +61,6 @@ func (r *Result) suggest(ctx context.Context, opts SuggestOptions) (compare.Expl
 		if err != nil {
 			return explanation, err
 		}
-		columns = append(columns, m)
 		candidates = append(candidates, proposed...)
 		explanation.Shifts = append(explanation.Shifts, shifts...)
 	}
@@ -112,13 +104,11 @@ func (m mismatches) withValueMap(ctx context.Context, best []candidate) ([]candi
 	if len(best) > 0 {
 		base = best[0]
 	}
-	if !isMappable(base.planned) || m.count-base.Explained < suggestedMap.MinSupport {
+	if len(m.Plan.Keys) == 0 || !isMappable(base.planned) || m.Count-base.Explained < suggestedMap.MinSupport {
 		return nil, nil
 	}
 	var recurs bool // if no mismatch does, the join is spared
-	err := m.Scan(ctx, "looking for recurring values",
-		fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s WHERE source IS NOT NULL GROUP BY lower(trim(source)) HAVING "+
-			"count(target) >= %d)", m.from, suggestedMap.MinSupport), &recurs)
+	err := m.Scan(ctx, "looking for recurring values", m.SourceRecurs(suggestedMap.MinSupport), &recurs)
 	if err != nil || !recurs {
 		return nil, err
 	}
@@ -127,5 +117,5 @@ func (m mismatches) withValueMap(ctx context.Context, best []candidate) ([]candi
 		return nil, err
 	}
 	base.Change.ValueMap = replacements(entries)
-	return m.propose(base.Change, 0), nil
+	return m.proposeUnder(ctx, m.Settings, base.Change)
 }

@@ -3,71 +3,83 @@ package explain
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
-	"strings"
 
 	"driftline/model/compare"
 	"driftline/probe/internal/rows/rowsql"
 	"driftline/probe/internal/rows/workspace"
 )
 
+// A candidate is a suggestion on trial.
+type candidate struct {
+	compare.Suggestion
+	// position is the column's in the comparison's layout, and planned is the column under the rule.
+	position int
+	planned  compare.Column
+	// losses counts the pairs that would match only because a conversion loses something.
+	losses int64
+	// advice words a hint.
+	advice string
+}
+
 // shownExamples is how many keys a suggestion gives.
 const shownExamples = 3
 
-// propose plans the column under a change, as a run would with that rule first. It gives nothing if such a
+// proposeUnder plans the column under a change, as a run would with that rule first. It gives nothing if such a
 // run would be refused.
-func (m mismatches) propose(change compare.Rule, largestGap float64) []candidate {
-	one := candidate{Suggestion: suggestionOf(m.Settings, m.column, change), position: m.position}
-	one.Differing, one.LargestGap = m.count, largestGap
-	settings := m.Settings
+func (m mismatches) proposeUnder(
+	ctx context.Context, settings compare.Settings, change compare.Rule,
+) ([]candidate, error) {
+	one := candidate{Suggestion: suggestionOf(settings, m.column, change), position: m.position}
+	one.Differing = m.Count
 	settings.Rules = append([]compare.Rule{one.Rule}, settings.Rules...)
 	plan, err := m.Sides.Resolve(settings)
 	i := slices.IndexFunc(plan.Compared, func(column compare.Column) bool { return column.Name == m.column.Name })
-	if err != nil || i < 0 {
-		return nil
+	if err == nil && i >= 0 {
+		one.planned = plan.Compared[i]
+		err = m.Sides.Prepare(ctx, one.planned)
 	}
-	one.planned = plan.Compared[i]
-	return []candidate{one}
+	switch err.(type) { //nolint:errorlint // neither is ever wrapped
+	case nil:
+	case *compare.ConfigError, *compare.DataIntegrityError:
+		return nil, nil
+	default:
+		return nil, err
+	}
+	if i < 0 {
+		return nil, nil
+	}
+	return []candidate{one}, nil
 }
 
-// compileColumns compiles a comparison of only these columns, in which one may come many times.
-func (r *Result) compileColumns(columns ...compare.Column) (*rowsql.Query, error) {
-	plan := compare.Plan{Keys: r.Plan.Keys, Compared: columns}
-	return r.Sides.Compile(plan)
-}
-
-// try counts what each candidate clears, all in one join, and keeps those that clear a mismatch and cause none.
+// try counts what each candidate clears, and keeps those that clear a mismatch and cause none.
 func (r *Result) try(ctx context.Context, candidates []candidate) (kept []candidate, err error) {
-	if candidates, err = r.withoutFailing(ctx, candidates); err != nil || len(candidates) == 0 {
-		return nil, err
+	if len(candidates) == 0 {
+		return nil, nil
 	}
-	var columns []compare.Column
+	if r.Cancels {
+		return r.tryEach(ctx, candidates)
+	}
+	plan := compare.Plan{Keys: r.Plan.Keys}
 	for _, one := range candidates {
-		columns = append(columns, one.planned)
+		plan.Compared = append(plan.Compared, one.planned)
 	}
-	query, err := r.compileColumns(columns...)
+	query, err := r.Sides.Compile(plan)
 	if err != nil {
 		return nil, err
 	}
-	var selected, flags []string
-	for i := range r.Plan.Keys {
-		selected = append(selected, fmt.Sprintf("s.v%d AS k%[1]d", i))
-	}
-	for n, match := range query.Matches() {
-		flags = append(flags, fmt.Sprint("differs", n))
-		selected = append(selected, fmt.Sprintf("NOT (%s) AS %s", match.SQL, flags[n]))
-	}
-	trial := r.Engine.NewName("trial")
-	err = r.Exec(ctx, "trying rules",
-		fmt.Sprintf("CREATE TABLE %s AS FROM (SELECT %s FROM %s) WHERE greatest(%s)",
-			trial, strings.Join(selected, ", "), query.Join("INNER"), strings.Join(flags, ", ")))
-	if err != nil {
+	flags := r.Engine.NewName("trial")
+	defer r.Drop(ctx, flags)
+	if err := r.Exec(ctx, "trying rules", rowsql.Create(flags, query.Flags())); err != nil {
 		return nil, err
 	}
-	defer r.Drop(ctx, trial)
 	for n, one := range candidates {
-		still, err := r.countCleared(ctx, &one, fmt.Sprintf("(FROM %s WHERE %s)", trial, flags[n]))
+		var still int64
+		parts := make([]sql.NullString, len(r.Plan.Keys))
+		fields := append([]any{&still, &one.losses, &one.Explained}, workspace.Pointers(parts)...)
+		err := r.Engine.Each(ctx, r.Rows.Cleared(r.Dialect, one.position, flags, n, shownExamples), fields, func() {
+			one.Examples = append(one.Examples, workspace.KeyOf(r.Rows.Layout, parts))
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -78,43 +90,30 @@ func (r *Result) try(ctx context.Context, candidates []candidate) (kept []candid
 	return kept, nil
 }
 
-// withoutFailing drops the candidates under which a cast would meet a value that stops the run.
-func (r *Result) withoutFailing(ctx context.Context, candidates []candidate) (sound []candidate, _ error) {
+// tryEach is try for rows that pair by being equal. A rule then changes which rows pair, so each
+// takes a comparison of its own, and is kept if that leaves fewer differences.
+func (r *Result) tryEach(ctx context.Context, candidates []candidate) (kept []candidate, _ error) {
 	for _, one := range candidates {
-		query, err := r.compileColumns(one.planned)
-		for _, side := range rowsql.BothSides {
-			if err == nil && slices.ContainsFunc(one.planned.On(side).Steps, func(step compare.Step) bool {
-				return step.Op == compare.OpCast
-			}) {
-				err = r.Sides.CheckValues(ctx, query, side)
-			}
+		n := one.position - len(r.Plan.Keys)
+		plan := compare.Plan{Keys: r.Plan.Keys, Compared: slices.Clone(r.Plan.Compared)}
+		plan.Compared[n] = one.planned
+		query, err := r.Sides.Compile(plan)
+		if err == nil {
+			query, err = query.Cancelling()
 		}
-		switch err.(type) { //nolint:errorlint // neither is ever wrapped
-		case nil:
-			sound = append(sound, one)
-		case *compare.ConfigError, *compare.DataIntegrityError:
-		default:
+		if err != nil {
 			return nil, err
 		}
+		var unpaired, still int64
+		if err := r.Scan(ctx, "trying a rule", query.CountLeft(one.position), &unpaired, &still, &one.losses); err != nil {
+			return nil, err
+		}
+		newPairs := (r.Summary.Removed + r.Summary.Added - unpaired) / 2
+		one.Explained = newPairs + r.Summary.Columns[n].Mismatches - still
+		one.Differing = max(one.Differing, one.Explained)
+		if one.Explained > 0 && newPairs >= 0 {
+			kept = append(kept, one)
+		}
 	}
-	return sound, nil
-}
-
-// countCleared fills in a candidate's count and examples, given the pairs that differ under it, and counts those.
-func (r *Result) countCleared(ctx context.Context, one *candidate, differing string) (still int64, _ error) {
-	var texts, keys []string
-	for i := range r.Plan.Keys {
-		texts = append(texts, r.Dialect.Text(r.Rows.Key(i)))
-		keys = append(keys, r.Rows.Key(i).SQL)
-	}
-	parts := make([]sql.NullString, len(keys))
-	query := fmt.Sprintf("SELECT (SELECT count(*) FROM %[1]s), cleared, %[2]s FROM (SELECT count(*) OVER () AS "+
-		"cleared, %[3]s "+
-		"FROM (FROM %[4]s WHERE %[5]s) ANTI JOIN %[1]s USING (%[3]s) ORDER BY %[3]s LIMIT %[6]d) ORDER BY %[3]s",
-		differing, strings.Join(texts, ", "), strings.Join(keys, ", "), r.Rows.Table, r.Rows.Differs(one.position),
-		shownExamples)
-	err := r.Engine.Each(ctx, query, append([]any{&still, &one.Explained}, workspace.Pointers(parts)...), func() {
-		one.Examples = append(one.Examples, workspace.KeyOf(r.Rows.Layout, parts))
-	})
-	return still, err
+	return kept, nil
 }

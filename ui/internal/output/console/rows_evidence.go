@@ -93,7 +93,7 @@ func WriteRemarks(w io.Writer, s compare.Summary) {
 func writeAdvice(w io.Writer, s compare.Summary) {
 	for _, column := range s.Columns {
 		if column.Hint != "" {
-			sayLine(w, "Hint: no value of %s matches, and it is %s in the source and %s in the target: %s",
+			sayLine(w, "Hint: %s is %s in the source and %s in the target: %s",
 				plain.Name(column.Name), column.SourceType, column.TargetType, column.Hint)
 		}
 	}

@@ -65,7 +65,9 @@ func SuggestionsEvidence(w io.Writer, e compare.Explanation) {
 		if s.LargestGap > 0 {
 			keys = append(keys, fmt.Sprintf("the widest gap is %.6g", s.LargestGap))
 		}
-		sayLine(w, "  such as %s", strings.Join(keys, "; "))
+		if keys != nil {
+			sayLine(w, "  such as %s", strings.Join(keys, "; "))
+		}
 	}
 }
 

@@ -1,0 +1,169 @@
+package explain
+
+import (
+	"context"
+	"strconv"
+
+	"driftline/model"
+	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
+)
+
+// mismatches are the pairs that differ in one column.
+type mismatches struct {
+	*Result
+	rowsql.Mismatches
+	column compare.Column
+	// position is the column's in the comparison's layout.
+	position int
+	// sample has enough of the pairs to choose a cause or a rule by, which is then counted on all.
+	sample []pair
+}
+
+// A pair is two values that are not NULL, as text.
+type pair struct{ source, target string }
+
+const sampleSize = 2000
+
+// mostNearCells bounds the differing cells among which rows with no key are paired, which takes a sort of them all.
+const mostNearCells = 5_000_000
+
+// withMismatches calls use with the mismatches of each column that has some. With no key no row is changed,
+// so a removed and an added row that differ in one column only stand for a mismatch.
+func (r *Result) withMismatches(ctx context.Context, use func([]mismatches) error) error {
+	counts := make([]int64, len(r.Plan.Compared))
+	for n, column := range r.Summary.Columns {
+		counts[n] = column.Mismatches
+	}
+	near := ""
+	cells := (r.Summary.Removed + r.Summary.Added) * int64(len(counts))
+	if len(r.Plan.Keys) == 0 && r.Summary.Removed > 0 && r.Summary.Added > 0 && cells > 0 && cells <= mostNearCells {
+		near = r.Engine.NewName("near")
+		defer r.Drop(ctx, near)
+		if err := r.pairNearRows(ctx, near, counts); err != nil {
+			return err
+		}
+	}
+	var columns []mismatches
+	for n, count := range counts {
+		if count == 0 {
+			continue
+		}
+		m := mismatches{Result: r, column: r.Plan.Compared[n], position: len(r.Plan.Keys) + n}
+		m.Mismatches = r.Rows.Mismatches(r.Dialect, m.position, count)
+		if near != "" {
+			m.Mismatches = r.Rows.NearMismatches(r.Dialect, near, m.position, count)
+		}
+		if err := m.takeSample(ctx); err != nil {
+			return err
+		}
+		columns = append(columns, m)
+	}
+	return use(columns)
+}
+
+// pairNearRows creates the table of near pairs, and counts each column's.
+func (r *Result) pairNearRows(ctx context.Context, table string, counts []int64) error {
+	query, err := r.Rows.NearPairs(r.Dialect)
+	if err != nil {
+		return err
+	}
+	if err := r.Exec(ctx, "pairing rows that differ in one column", rowsql.Create(table, query)); err != nil {
+		return err
+	}
+	var n, count int64
+	return r.Engine.Each(ctx, rowsql.CountNearPairs(table), []any{&n, &count}, func() { counts[n] = count })
+}
+
+func (m *mismatches) takeSample(ctx context.Context) error {
+	if !m.both(isSpelled) {
+		return nil
+	}
+	var p pair
+	return m.Engine.Each(ctx, m.Sample(sampleSize), []any{&p.source, &p.target}, func() {
+		m.sample = append(m.sample, p)
+	})
+}
+
+func (m mismatches) both(is func(model.Kind) bool) bool {
+	return is(m.Source.Type.Kind) && is(m.Target.Type.Kind)
+}
+
+func (m mismatches) either(is func(model.Kind) bool) bool {
+	return is(m.Source.Type.Kind) || is(m.Target.Type.Kind)
+}
+
+// textFacing lists the sample with the text as each source, if text faces a type of some kind.
+func (m mismatches) textFacing(is func(model.Kind) bool) []pair {
+	switch source, target := m.Source.Type.Kind, m.Target.Type.Kind; {
+	case isText(source) && is(target):
+		return m.sample
+	case isText(target) && is(source):
+		return swapped(m.sample)
+	}
+	return nil
+}
+
+func swapped(pairs []pair) []pair {
+	turned := make([]pair, len(pairs))
+	for i, p := range pairs {
+		turned[i] = pair{p.target, p.source}
+	}
+	return turned
+}
+
+func isText(kind model.Kind) bool    { return kind == model.String }
+func isBoolean(kind model.Kind) bool { return kind == model.Boolean }
+func isInstant(kind model.Kind) bool { return kind == model.Date || kind == model.Timestamp }
+
+// Text may hold numbers and times, as in a CSV file.
+
+func mayBeNumber(kind model.Kind) bool { return kind.IsNumeric() || isText(kind) }
+func mayBeTime(kind model.Kind) bool   { return isInstant(kind) || kind == model.Time || isText(kind) }
+
+// isSpelled reports whether a value's text says enough to explain it by.
+func isSpelled(kind model.Kind) bool { return mayBeNumber(kind) || mayBeTime(kind) || isBoolean(kind) }
+
+// A test picks out some pairs.
+type test func(pair) bool
+
+// countIn counts the pairs that pass.
+func (t test) countIn(pairs []pair) (count int) {
+	for _, p := range pairs {
+		if t(p) {
+			count++
+		}
+	}
+	return count
+}
+
+// A tally counts some pairs, and measures their targets.
+type tally struct {
+	count             int64
+	characters, bytes struct{ least, most int64 }
+}
+
+// tally counts every pair under the first test that it passes. One more tally is of empty text that faces NULL.
+func (m mismatches) tally(ctx context.Context, tests ...test) ([]tally, error) {
+	function, err := m.Engine.Define("driftline_classify", embedded.Function(func(args []string) (string, bool) {
+		p, hasNull := pair{args[0], args[1]}, args[2] == "true"
+		if hasNull {
+			return strconv.Itoa(len(tests)), p == pair{}
+		}
+		for i, passes := range tests {
+			if passes(p) {
+				return strconv.Itoa(i), true
+			}
+		}
+		return "", false
+	}))
+	if err != nil {
+		return nil, err
+	}
+	tallies := make([]tally, len(tests)+1)
+	var i int
+	var one tally
+	fields := []any{&i, &one.count, &one.characters.least, &one.characters.most, &one.bytes.least, &one.bytes.most}
+	return tallies, m.Engine.Each(ctx, m.Classify(function), fields, func() { tallies[i] = one })
+}

@@ -1,0 +1,126 @@
+package explain
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"driftline/model/compare"
+	"driftline/probe/internal/rows/textual"
+	"driftline/probe/internal/rows/workspace"
+)
+
+// roundings lists the ways in which the targets may have lost precision. The finest come first, since a
+// value that fits several is then taken to have lost the least.
+func (m mismatches) roundings(pairs []pair) (suspects []suspect) {
+	if m.both(mayBeNumber) {
+		suspects = append(suspects, numberRoundings(pairs)...)
+	}
+	if m.both(mayBeTime) {
+		suspects = append(suspects, timeRoundings()...)
+	}
+	return suspects
+}
+
+func numberRoundings(pairs []pair) (suspects []suspect) {
+	most := -1
+	for _, p := range pairs {
+		if target, ok := readDecimal(p.target); ok {
+			most = max(most, len(target.fraction))
+		}
+	}
+	if most < 0 {
+		return nil
+	}
+	const mostPlaces = 18
+	for places := min(most, mostPlaces); places >= 0; places-- {
+		detail := "to " + workspace.Counted(int64(places), "decimal place")
+		if places == 0 {
+			detail = "to whole numbers"
+		}
+		suspects = append(suspects,
+			suspect{compare.CauseRounded, detail, func(p pair) bool { return isShortened(p, places, true) }},
+			suspect{compare.CauseTruncated, detail, func(p pair) bool { return isShortened(p, places, false) }})
+	}
+	return append(suspects,
+		suspect{compare.CauseRounded, "to float64", func(p pair) bool { return isNearestFloat(p, 64) }},
+		suspect{compare.CauseRounded, "to float32", func(p pair) bool { return isNearestFloat(p, 32) }})
+}
+
+// A decimal is a finite number's exact digits.
+type decimal struct {
+	text            string
+	whole, fraction string
+}
+
+func readDecimal(text string) (decimal, bool) {
+	canonical, ok := textual.CanonicalNumber(text)
+	whole, fraction, _ := strings.Cut(canonical, ".")
+	return decimal{canonical, whole, fraction}, ok && canonical != "NaN" && !strings.HasSuffix(canonical, "inf")
+}
+
+// isShortened reports whether the target is the source with fewer places: the nearest, or else with the rest cut off.
+func isShortened(p pair, places int, toNearest bool) bool {
+	source, isNumber := readDecimal(p.source)
+	if !isNumber || len(source.fraction) <= places {
+		return false
+	}
+	target, isNumber := readDecimal(p.target)
+	if !isNumber || len(target.fraction) > places {
+		return false
+	}
+	if toNearest {
+		gap, _ := textual.Gap(source.text, target.text)
+		return gap <= 0.5*math.Pow10(-places)*(1+1e-15)
+	}
+	cut, _ := textual.CanonicalNumber(source.whole + "." + source.fraction[:places] + "0")
+	return cut == target.text
+}
+
+// isNearestFloat reports whether the target spells the float that is nearest to the source.
+func isNearestFloat(p pair, bits int) bool {
+	nearest, err := strconv.ParseFloat(p.source, bits)
+	source, _ := readDecimal(p.source)
+	target, isNumber := readDecimal(p.target)
+	if err != nil || !isNumber || source.text == target.text {
+		return false
+	}
+	return target.text == textual.FloatDigits(nearest, 0, bits) || target.text == textual.FloatDigits(nearest, 0, 64) ||
+		target.text == textual.ExactFloatDigits(nearest)
+}
+
+var timeUnits = []struct {
+	length time.Duration
+	name   string
+}{
+	{time.Microsecond, "microsecond"}, {time.Millisecond, "millisecond"}, {time.Second, "second"},
+	{time.Minute, "minute"}, {time.Hour, "hour"}, {24 * time.Hour, "day"},
+}
+
+func timeRoundings() (suspects []suspect) {
+	for _, unit := range timeUnits {
+		by := func(shorten func(time.Time, time.Duration) time.Time) test {
+			return func(p pair) bool {
+				source, target, ok := p.times()
+				return ok && !source.Equal(target) && shorten(source, unit.length).Equal(target)
+			}
+		}
+		suspects = append(suspects,
+			suspect{compare.CauseTruncated, "to the " + unit.name, by(time.Time.Truncate)},
+			suspect{compare.CauseRounded, "to the " + unit.name, by(time.Time.Round)})
+	}
+	return suspects
+}
+
+func (p pair) times() (source, target time.Time, ok bool) {
+	if source, ok = readTime(p.source); ok {
+		target, ok = readTime(p.target)
+	}
+	return source, target, ok
+}
+
+func readTime(text string) (time.Time, bool) {
+	instant, ok := textual.ReadInstant(text, "")
+	return instant.Time, ok && instant.Infinite == 0
+}
