@@ -2,11 +2,9 @@ package compare
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"driftline/model"
@@ -24,7 +22,7 @@ var namedCapacities = map[string]int{
 // capacity is the length of the longest value of a text or binary type.
 func capacity(t model.Type) int {
 	longest := 0
-	for _, label := range labelsOf(t) {
+	for _, label := range t.Labels() {
 		longest = max(longest, utf8.RuneCountInString(label))
 	}
 	switch {
@@ -40,7 +38,7 @@ func capacity(t model.Type) int {
 
 // relateTexts relates two text types, or two binary ones.
 func (e enginePair) relateTexts(from, to model.Type) typeRelation {
-	fromLabels, toLabels := labelsOf(from), labelsOf(to)
+	fromLabels, toLabels := from.Labels(), to.Labels()
 	if toLabels != nil {
 		isLost := func(label string) bool { return !slices.Contains(toLabels, label) }
 		if fromLabels == nil || slices.ContainsFunc(fromLabels, isLost) {
@@ -75,29 +73,6 @@ func (e enginePair) limit(engine model.Engine, t model.Type) int {
 	default:
 		return length
 	}
-}
-
-var (
-	enumOpening = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:set|enum\d*|enum (?:"(?:[^"]|"")*"|[^(]*))\(`)
-	})
-	// Postgres quotes its labels as names, and the others as text. ClickHouse follows each with its number.
-	enumLabel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`'((?:[^']|'')*)'(?: = -?\d+)?|"((?:[^"]|"")*)"|([^\s,()]+)`)
-	})
-)
-
-// labelsOf lists the values of an enum or a set, and is nil for any other type.
-func labelsOf(t model.Type) []string {
-	opening := enumOpening().FindString(t.Name)
-	if opening == "" {
-		return nil
-	}
-	labels := []string{}
-	for _, match := range enumLabel().FindAllStringSubmatch(t.Name[len(opening):], -1) {
-		labels = append(labels, strings.ReplaceAll(match[1], "''", "'")+strings.ReplaceAll(match[2], `""`, `"`)+match[3])
-	}
-	return labels
 }
 
 // sizeIn reads the 3 of "bit(3)".

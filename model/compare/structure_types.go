@@ -111,7 +111,7 @@ func (e enginePair) relateTypes(from, to model.Type) typeRelation {
 
 // isStandIn reports whether one side's engine lacks the other's kind of type, and has this one in its place.
 func (e enginePair) isStandIn(from, to model.Type) bool {
-	isText := to.Kind == model.String && labelsOf(to) == nil
+	isText := to.Kind == model.String && to.Labels() == nil
 	holds := func(length int) bool { return isText && capacity(to) >= length }
 	switch {
 	case !e.differ():

@@ -105,7 +105,7 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 
 // opensExplorer is false if a flag asks for work that the explorer would not do.
 func (d *rowsDiff) opensExplorer(cmd *cobra.Command) bool {
-	return d.explores(cmd) && firstGiven(cmd, "explain", "output", "settle") == ""
+	return d.explores(cmd) && firstGiven(cmd, "explain", "output", "settle", "repair-sql") == ""
 }
 
 func (d *rowsDiff) onePair(cmd *cobra.Command, pair commandPair) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -107,7 +108,11 @@ func (r *rowsRun) migrate(cmd *cobra.Command, a *app.App, plan app.MigrationPlan
 	if err != nil {
 		return r.fail(cmd, err)
 	}
-	migration := r.compareTables(cmd, a, plan, baselines)
+	repair, err := r.startRepair(cmd, plan.Configs()...)
+	if err != nil {
+		return r.fail(cmd, err)
+	}
+	migration := r.compareTables(cmd, a, plan, baselines, repair)
 	// After Ctrl-C too, the results so far are reported.
 	cmd.SetContext(context.WithoutCancel(cmd.Context()))
 	if !r.asJSON {
@@ -123,6 +128,9 @@ func (r *rowsRun) migrate(cmd *cobra.Command, a *app.App, plan app.MigrationPlan
 			r.noteWritten(cmd, r.saveBaseline)
 		}
 	}
+	if err == nil && !migration.Incomplete {
+		err = repair.write(cmd, tablesLeftOut(migration)...)
+	}
 	if err == nil && r.asJSON { // last, so that an error takes its place
 		err = saved.WriteMigration(cmd.OutOrStdout(), migration, int(r.tables.keepRows))
 	}
@@ -133,13 +141,14 @@ func (r *rowsRun) migrate(cmd *cobra.Command, a *app.App, plan app.MigrationPlan
 }
 
 func (r *rowsRun) compareTables(
-	cmd *cobra.Command, a *app.App, plan app.MigrationPlan, baselines *app.Baselines,
+	cmd *cobra.Command, a *app.App, plan app.MigrationPlan, baselines *app.Baselines, repair *repairFile,
 ) report.Migration {
 	var mu sync.Mutex
 	var written, warnings []string
 	opts := app.MigrationOptions{Settle: r.settle, Baselines: baselines, Pick: r.keptRows}
 	opts.Visit = func(ctx context.Context, pair app.TablePair, comparison *probe.Comparison) error {
 		paths, err := app.WriteDiscrepancies(ctx, comparison, pair.Config.Settings)
+		err = errors.Join(err, repair.add(ctx, comparison))
 		mu.Lock()
 		defer mu.Unlock()
 		written = append(written, paths...)

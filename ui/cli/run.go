@@ -28,6 +28,7 @@ type rowsRun struct {
 	reports                reportFlags
 	keys                   []string
 	baseline, saveBaseline string
+	repairSQL              string
 	timeout, settle        time.Duration
 	tables                 migrationFlags
 }
@@ -38,6 +39,8 @@ func (r *rowsRun) addTo(cmd *cobra.Command) {
 		"accept the differences listed in `FILE`, so that only new ones fail")
 	cmd.Flags().StringVar(&r.saveBaseline, "save-baseline", "",
 		"write every difference found to `FILE`, for --baseline")
+	cmd.Flags().StringVar(&r.repairSQL, "repair-sql", "",
+		"write to `FILE` the statements that would make the target's rows equal the source's")
 	cmd.Flags().DurationVar(&r.timeout, "timeout", probe.DefaultTimeout,
 		"give up on a source that takes this `long` to connect, or to list its tables")
 	cmd.Flags().DurationVar(&r.settle, "settle", 0,
@@ -155,6 +158,10 @@ func (r *rowsRun) compare(cmd *cobra.Command, config compare.Config) error {
 }
 
 func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (compare.Summary, error) {
+	repair, err := r.startRepair(cmd, config)
+	if err != nil {
+		return compare.Summary{}, err
+	}
 	r.note(cmd, "Comparing %s with %s...", config.Source, config.Target)
 	opts, done := r.compareOptions(cmd)
 	comparison, err := r.app().CompareWithBaseline(cmd.Context(), config, opts, r.settle, r.baselineFiles())
@@ -177,7 +184,10 @@ func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (co
 	if r.saveBaseline != "" {
 		r.noteWritten(cmd, r.saveBaseline)
 	}
-	return summary, r.writeFiles(cmd, config, comparison)
+	if err := errors.Join(r.writeFiles(cmd, config, comparison), repair.add(cmd.Context(), comparison)); err != nil {
+		return summary, err
+	}
+	return summary, repair.write(cmd)
 }
 
 // writeFiles writes all that the configuration and the flags ask for.

@@ -35,6 +35,9 @@ type Column struct {
 	DigitsSQL string
 	// LeadingZeros is whether that text holds a value such as 007.
 	LeadingZeros bool
+	// Mixed marks a column of SQLite that holds several classes. It is text
+	// that keeps them apart, as in 1, '1' and x'31'.
+	Mixed bool
 }
 
 // Schema lists the relation's columns.

@@ -44,7 +44,7 @@ func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts Migrati
 		jobs = max(1, min(jobs, opts.Compare.MemoryLimit/leastMemoryEach))
 		opts.Compare.MemoryLimit /= jobs
 	}
-	opts.Compare.Catalogs = a.readCatalogs(ctx, plan)
+	opts.Compare.Catalogs = a.prober.ReadCatalogs(ctx, plan.Configs())
 	run := migrationRun{app: a, opts: opts, outcome: plan.Unfinished(), reading: map[string]compare.Progress{}}
 	slots := make(chan struct{}, jobs)
 	if opts.Compare.MemoryLimit == 0 { // a table that waits keeps its rows in memory
@@ -66,15 +66,14 @@ func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts Migrati
 	return run.outcome
 }
 
-// readCatalogs reads the structure of all the tables at once.
-func (a *App) readCatalogs(ctx context.Context, plan MigrationPlan) *probe.Catalogs {
-	var configs []compare.Config
-	for _, pair := range plan.Pairs {
+// Configs lists the comparisons of the pairs that can run.
+func (p MigrationPlan) Configs() (configs []compare.Config) {
+	for _, pair := range p.Pairs {
 		if pair.Err == nil {
 			configs = append(configs, pair.Config)
 		}
 	}
-	return a.prober.ReadCatalogs(ctx, configs)
+	return configs
 }
 
 type migrationRun struct {

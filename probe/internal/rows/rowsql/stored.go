@@ -221,3 +221,23 @@ func (s Stored) Spell(dialect *Embedded, ids []string) string {
 	return fmt.Sprintf("SELECT %s FROM %s",
 		list([]string{"kind"}, s.texts(dialect), differs), s.Where("rowid IN ("+list(ids)+")"))
 }
+
+// ForRepair selects every row in key order: its kind, and for each column that the target has, the source's
+// value as read and as compared, the target's as read, and whether they differ. Values are in the engine's spelling.
+func (s Stored) ForRepair() string {
+	columns := []string{"kind"}
+	for i, column := range s.Columns {
+		if column.Target == nil {
+			continue
+		}
+		read, compared, differs := "NULL", "NULL", "false"
+		if column.Source != nil {
+			read, compared = stored(s.Read(compare.Source, i)), stored(s.Compared(compare.Source, i))
+		}
+		if column.Source != nil && i >= len(s.Plan.Keys) {
+			differs = s.Differs(i)
+		}
+		columns = append(columns, read, compared, stored(s.Read(compare.Target, i)), differs)
+	}
+	return fmt.Sprintf("SELECT %s FROM %s", list(columns), s.Where("true"))
+}
