@@ -20,3 +20,12 @@ func ReadDBTManifest(path string) (*dbt.Manifest, error) {
 	}
 	return dbtartifact.ReadManifest(path)
 }
+
+// ReadDBTRun reads the run_results.json in dir, if there is one.
+func ReadDBTRun(dir string) (dbt.Run, error) {
+	path := filepath.Join(dir, "run_results.json")
+	if !exists(path) {
+		return dbt.Run{}, nil
+	}
+	return dbtartifact.ReadRun(path)
+}

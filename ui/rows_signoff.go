@@ -31,6 +31,7 @@ func (p *rowsPage) signOffLines(m *migration) []screen.Line {
 		lines = append(lines, p.sidesLine(m.scope.Source, m.scope.Target))
 	}
 	lines = append(lines, tally, countsLine(*signOff.Total.Summary))
+	lines = append(lines, buildLines(signOff)...)
 	if len(signOff.Causes) > 0 {
 		lines = append(lines, nil, heading("Causes"))
 	}

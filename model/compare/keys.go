@@ -16,3 +16,11 @@ type RepeatedKeys struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
 }
+
+// A RejectedKey is one of [Settings.CandidateKeys] that could not pair the rows.
+type RejectedKey struct {
+	Columns  []string     `json:"columns"`
+	Repeated RepeatedKeys `json:"repeated,omitzero"`
+	// Refusal says why it could not be tried, if it could not.
+	Refusal string `json:"refusal,omitempty"`
+}

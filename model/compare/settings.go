@@ -44,6 +44,10 @@ type Settings struct {
 	CompareStructure bool
 	// Strict also fails a comparison whose target lost some of the source's structure.
 	Strict bool
+	// CandidateKeys are tried in order if no key is given. The first that neither side repeats is taken.
+	CandidateKeys [][]string
+	// ProfileChanges fills [Summary.Profiles], which costs one more scan of two sides that differ.
+	ProfileChanges bool
 	// CountForgiven counts the cells that each rule forgave even where that costs a second join:
 	// past a million rows, and under pushdown.
 	CountForgiven bool

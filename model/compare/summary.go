@@ -32,6 +32,8 @@ type Summary struct {
 	KeyChoice KeyChoice `json:"key_choice,omitempty"`
 	// RepeatedKeys is a finding only under [Settings.AnyKeys]. Otherwise it is an error.
 	RepeatedKeys RepeatedKeys `json:"repeated_keys,omitzero"`
+	// RejectedKeys has the candidate keys that were tried in vain.
+	RejectedKeys []RejectedKey `json:"rejected_keys,omitempty"`
 	// Columns has every compared column, in source order.
 	Columns []ColumnSummary `json:"columns"`
 	// SourceOnly, TargetOnly and Ignored name the columns that were left out.
@@ -41,6 +43,8 @@ type Summary struct {
 
 	// Causes say why cells differ, largest count first.
 	Causes []Cause `json:"causes,omitempty"`
+	// Profiles sums up each column that changed, under [Settings.ProfileChanges].
+	Profiles []ColumnProfile `json:"profiles,omitempty"`
 	// Structure lists how the two declared schemas differ, and NotChecked what of them was not compared.
 	Structure  []Finding `json:"structure,omitempty"`
 	NotChecked []string  `json:"not_checked,omitempty"`

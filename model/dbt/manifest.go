@@ -61,6 +61,8 @@ type Node struct {
 	Database, Schema, Identifier string
 	RelationName                 string
 	Materialized                 string
+	// Deferred is set if the table is that of another build, as --defer left it before dbt 1.8.
+	Deferred bool
 	// CustomDatabase and CustomSchema are the settings from which dbt made those names.
 	CustomDatabase, CustomSchema string
 

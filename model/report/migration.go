@@ -27,6 +27,9 @@ type Migration struct {
 	RecheckOf    string
 	NotRechecked []string
 
+	// Build is set if the two sides are builds of a dbt project.
+	Build *Build
+
 	// Strict makes a lost view fail.
 	Strict bool
 	// Incomplete is set if the run was stopped before it had compared every table.
@@ -50,7 +53,7 @@ func (m Migration) Tally() map[State]int {
 	if m.Incomplete {
 		tally[Failed]++
 	}
-	if m.RecheckOf != "" && len(tally) == 0 { // nothing had differed, which is a pass
+	if (m.RecheckOf != "" || m.Build != nil) && len(tally) == 0 { // nothing had differed or was modified: a pass
 		tally[Equal] = 0
 	}
 	return tally

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"driftline/model"
+	"driftline/model/compare"
 	"driftline/ui/internal/app"
 )
 
@@ -47,6 +48,11 @@ tables that declare no key.
 		Args: cobra.ExactArgs(2),
 		RunE: d.run,
 	}
+	d.addFlags(cmd)
+	return withFlagPrefixes(cmd)
+}
+
+func (d *rowsDiff) addFlags(cmd *cobra.Command) {
 	d.addTo(cmd)
 	d.addExplain(cmd)
 	d.addMigration(cmd)
@@ -64,7 +70,15 @@ tables that declare no key.
 	_ = cmd.MarkFlagDirname("output")
 	_ = cmd.MarkFlagFilename("save-config", "yaml", "yml")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp))
-	return withFlagPrefixes(cmd)
+}
+
+// applyTo gives a comparison the settings that are not about its columns.
+func (d *rowsDiff) applyTo(config *compare.Config) {
+	config.Source.Pushdown = config.Source.Pushdown || d.pushdown
+	config.Target.Pushdown = config.Target.Pushdown || d.pushdown
+	config.Strict = d.strict
+	config.PushdownSampleRows = int(d.sampleRows)
+	config.OutputPath, config.OutputFormat = d.output, model.Format(d.format)
 }
 
 func (d *rowsDiff) checkFlags(cmd *cobra.Command) error {
@@ -89,11 +103,7 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return d.fail(cmd, err)
 	}
-	pair.Source.Pushdown = pair.Source.Pushdown || d.pushdown
-	pair.Target.Pushdown = pair.Target.Pushdown || d.pushdown
-	pair.Strict = d.strict
-	pair.PushdownSampleRows = int(d.sampleRows)
-	pair.OutputPath, pair.OutputFormat = d.output, model.Format(d.format)
+	d.applyTo(&pair.Config)
 	switch {
 	case pair.source.AllTables() != pair.target.AllTables():
 		return errors.New("to compare every table, end both sides in #* or #schema.*")

@@ -95,7 +95,7 @@ func (d *rowsDiff) migrateOrExplore(cmd *cobra.Command, a *app.App, plan app.Mig
 	if err != nil {
 		return d.fail(cmd, err)
 	}
-	return exitForRows(migration.State())
+	return exitForRows(migration.Gate())
 }
 
 // migrate runs a plan, prints and writes all that the flags ask for, and ends with its exit code.
@@ -137,7 +137,7 @@ func (r *rowsRun) migrate(cmd *cobra.Command, a *app.App, plan app.MigrationPlan
 	if err != nil {
 		return r.fail(cmd, err)
 	}
-	return exitForRows(migration.State())
+	return exitForRows(migration.Gate())
 }
 
 func (r *rowsRun) compareTables(

@@ -58,6 +58,18 @@ type outcome struct {
 
 // Compare compares the rows of two sources. The caller must close the result.
 func Compare(ctx context.Context, config compare.Config, opts Options) (*Comparison, error) {
+	c, err := compareByCandidates(ctx, config, opts)
+	if err != nil || !config.ProfileChanges {
+		return c, err
+	}
+	if err := c.addProfiles(ctx); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func compareOnce(ctx context.Context, config compare.Config, opts Options) (*Comparison, error) {
 	filters, err := filtersOf(config)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,9 @@ import (
 
 // Describe says where a comparison would run, why, and with what SQL. It reads no rows.
 func Describe(ctx context.Context, config compare.Config, opts Options) (compare.Execution, error) {
+	if keys := candidateKeys(config); len(keys) > 0 {
+		config.PrimaryKeys = keys[0]
+	}
 	if err := config.Validate(); err != nil {
 		return compare.Execution{}, err
 	}

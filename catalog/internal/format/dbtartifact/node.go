@@ -28,6 +28,7 @@ type node struct {
 	Schema       string   `json:"schema"`
 	Alias        string   `json:"alias"`
 	RelationName string   `json:"relation_name"`
+	Deferred     bool     `json:"deferred"`
 
 	Columns         columns      `json:"columns"`
 	Constraints     []constraint `json:"constraints"`
@@ -135,7 +136,7 @@ func (raw *node) convert(id, fault string) *dbt.Node {
 		Version: strings.Join(texts(raw.Version), ""), Tags: texts(raw.Tags),
 		File: filePath(raw.File), YAMLFile: filePath(raw.PatchPath),
 		Database: raw.Database, Schema: raw.Schema, Identifier: cmp.Or(raw.Identifier, raw.Alias, raw.Name),
-		RelationName: raw.RelationName, Materialized: c.Materialized,
+		RelationName: raw.RelationName, Materialized: c.Materialized, Deferred: raw.Deferred,
 		CustomDatabase: c.Database, CustomSchema: c.Schema, Template: cmp.Or(raw.Template, raw.TemplateUntilV6),
 		ContractEnforced: c.Contract.Enforced, UniqueKey: texts(c.UniqueKey),
 		Settings: strings.Join(texts([]any{c.UniqueKey, c.PreHook, c.PostHook, c.UpdatedAt, c.CheckCols, c.Indexes,

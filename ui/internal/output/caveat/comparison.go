@@ -2,6 +2,7 @@ package caveat
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,11 @@ func Of(s compare.Summary) (l List) {
 	l.add(LeftOut, "Not compared, only in the target", names(s.TargetOnly)...)
 	l.add(LeftOut, "Not compared, ignored by a rule", names(s.Ignored)...)
 	l.addFilters(s.Filters)
+	for _, key := range s.RejectedKeys {
+		why := cmp.Or(key.Refusal, fmt.Sprintf("repeated values: %d in the source, %d in the target",
+			key.Repeated.Source, key.Repeated.Target))
+		l.add(Pairing, "Declared key not used", strings.Join(names(key.Columns), ", ")+" ("+why+")")
+	}
 	for _, what := range s.NotChecked {
 		l.add(NotChecked, "Not checked", what)
 	}

@@ -56,11 +56,18 @@ func OfScope(m report.Migration) (l List) {
 	}
 	l.add(Partial, "Tables not rechecked", names(m.NotRechecked)...)
 	l.add(LeftOut, "Tables that could not be compared", tablesIn(m, report.Failed)...)
-	l.add(LeftOut, "Tables only in the source", names(m.SourceOnly)...)
-	l.add(LeftOut, "Tables only in the target", names(m.TargetOnly)...)
+	onlyInSource, onlyInTarget := "Tables only in the source", "Tables only in the target"
+	if m.Build != nil {
+		onlyInSource, onlyInTarget = "Removed models", "New models, with nothing to compare to"
+	}
+	l.add(LeftOut, onlyInSource, names(m.SourceOnly)...)
+	l.add(LeftOut, onlyInTarget, names(m.TargetOnly)...)
 	l.add(LeftOut, "Tables left out as asked", names(m.Excluded)...)
 	isLost := func(view string) bool { return slices.Contains(m.LostViews, view) }
 	l.add(LeftOut, "Views, not compared", names(slices.DeleteFunc(slices.Clone(m.Views), isLost))...)
+	if m.Build != nil {
+		l.addBuild(m)
+	}
 	l.addPairings("Tables paired", m.Pairings)
 	return l
 }
@@ -72,4 +79,19 @@ func tablesIn(m report.Migration, state report.State) (tables []string) {
 		}
 	}
 	return tables
+}
+
+func (l *List) addBuild(m report.Migration) {
+	var notBuilt, stale []string
+	for _, model := range m.Build.Models {
+		switch {
+		case slices.Contains(m.Excluded, model.Name):
+		case model.NotBuilt != "":
+			notBuilt = append(notBuilt, model.Name)
+		case model.Stale:
+			stale = append(stale, model.Name)
+		}
+	}
+	l.add(Partial, "Models not built", names(notBuilt)...)
+	l.add(Partial, "Compared as an earlier run left them, since dbt's last did not build them", names(stale)...)
 }

@@ -34,13 +34,15 @@ type RowsJSON struct {
 // Additions are the keys that Veridelta's document lacks. Each appears only when it holds something,
 // except that diff always has the key, causes and structure.
 type Additions struct {
-	Keys         []string             `json:"primary_keys,omitzero" jsonschema:"What paired the rows. It is empty if they were compared whole."`
-	KeyChoice    compare.KeyChoice    `json:"key_choice,omitempty" jsonschema:"given, primary_key, unique_key, unique_column or none."`
-	RepeatedKeys compare.RepeatedKeys `json:"repeated_keys,omitzero" jsonschema:"How many keys more than one row has, on each side."`
-	Settled      int64                `json:"settled_count,omitempty" jsonschema:"Rows that differed at first, and agreed when read again."`
-	Causes       []compare.Cause      `json:"causes,omitzero" jsonschema:"Why values differ, largest count first."`
-	Structure    []compare.Finding    `json:"structure,omitzero" jsonschema:"How the two declared structures differ."`
-	Strict       bool                 `json:"strict,omitempty" jsonschema:"Whether lost structure fails."`
+	Keys         []string                `json:"primary_keys,omitzero" jsonschema:"What paired the rows. It is empty if they were compared whole."`
+	KeyChoice    compare.KeyChoice       `json:"key_choice,omitempty" jsonschema:"given, primary_key, unique_key, unique_column or none."`
+	RepeatedKeys compare.RepeatedKeys    `json:"repeated_keys,omitzero" jsonschema:"How many keys more than one row has, on each side."`
+	RejectedKeys []compare.RejectedKey   `json:"rejected_keys,omitempty" jsonschema:"Declared keys that could not pair the rows."`
+	Profiles     []compare.ColumnProfile `json:"profiles,omitempty" jsonschema:"The figures of each changed column. Only dbt diff has them."`
+	Settled      int64                   `json:"settled_count,omitempty" jsonschema:"Rows that differed at first, and agreed when read again."`
+	Causes       []compare.Cause         `json:"causes,omitzero" jsonschema:"Why values differ, largest count first."`
+	Structure    []compare.Finding       `json:"structure,omitzero" jsonschema:"How the two declared structures differ."`
+	Strict       bool                    `json:"strict,omitempty" jsonschema:"Whether lost structure fails."`
 
 	SourceOnly []string           `json:"source_only_columns,omitempty" jsonschema:"Columns left out because the target lacks them."`
 	TargetOnly []string           `json:"target_only_columns,omitempty" jsonschema:"Columns left out because the source lacks them."`
@@ -91,6 +93,7 @@ func RowsDocument(s compare.Summary, topColumns int) RowsJSON {
 func additionsOf(s compare.Summary) Additions {
 	additions := Additions{
 		KeyChoice: s.KeyChoice, RepeatedKeys: s.RepeatedKeys, Settled: s.Settled, Strict: s.Strict,
+		RejectedKeys: s.RejectedKeys, Profiles: s.Profiles,
 		SourceOnly: s.SourceOnly, TargetOnly: s.TargetOnly, Ignored: s.Ignored, NotChecked: s.NotChecked,
 		OnlyKeys: s.OnlyKeys, Filters: s.Filters,
 		Pairings: s.Pairings, Warnings: RowsWarnings(s), NotProved: CaveatsDocument(caveat.Of(s)),

@@ -29,6 +29,7 @@ func MigrationText(w io.Writer, m report.Migration) error {
 		text.WriteByte('\n')
 	}
 	writeErrors(&text, m.Tables)
+	writeBuild(&text, signOff)
 	var causes [][]string
 	for _, cause := range signOff.Causes {
 		causes = append(causes, []string{

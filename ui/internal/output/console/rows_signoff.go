@@ -26,6 +26,9 @@ type SignOff struct {
 	Caveats caveat.List
 	// Losses counts all that the target lost of the structure.
 	Losses int
+	// Only two dbt builds have Profiles and Hits.
+	Profiles []TableProfile
+	Hits     []report.Hit
 }
 
 // A TableLine is one table among the counts.
@@ -95,6 +98,9 @@ func SignOffOf(m report.Migration) SignOff {
 	signOff.Status = statusOf(m.State() == report.Equal, migrationReasons(m, states), LossWords(losses))
 	if m.State() == report.Equal && len(signOff.Caveats) == 0 {
 		signOff.Status = perfectStatus
+	}
+	if m.Build != nil {
+		signOff.asBuild(m)
 	}
 	return signOff
 }

@@ -8,6 +8,7 @@ import (
 	"driftline/model/report"
 	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 )
 
 // A signOffView is what the page shows of a migration.
@@ -69,3 +70,6 @@ func signOffViewOf(s section) signOffView {
 	}
 	return view
 }
+
+// Why says how a build reaches an exposure.
+func (signOffView) Why(hit report.Hit) string { return console.HitWords(hit, plain.Name) }

@@ -71,13 +71,13 @@ func driftMessage(c *report.Comparison) string {
 func migrationSection(m *report.Migration) section {
 	s := section{Depth: "Migration", Path: m.Path, Migration: m}
 	for i, table := range m.Tables {
-		it := comparisonItem(&m.Tables[i], m.Path)
+		it := comparisonItem(&m.Tables[i], fileOf(m, table.Path))
 		it.Table = table.Path
 		s.Items = append(s.Items, it)
 	}
 	oneSided := func(names []string, message string) {
 		for _, name := range names {
-			it := plainItem(name, finding{State: report.Drifted, Message: message, File: m.Path})
+			it := plainItem(name, finding{State: report.Drifted, Message: message, File: fileOf(m, name)})
 			it.Table = name
 			s.Items = append(s.Items, it)
 		}
@@ -92,6 +92,14 @@ func migrationSection(m *report.Migration) section {
 		s.Items = append(s.Items, plainItem(console.MigrationSides(*m), finding{State: report.Failed, Message: message, File: m.Path}))
 	}
 	return s
+}
+
+// fileOf is the file that declares a table of a migration, if any does.
+func fileOf(m *report.Migration, table string) string {
+	if m.Build != nil {
+		return m.Build.Model(table).File
+	}
+	return m.Path
 }
 
 // worstTablesFirst orders a sign-off's tables for a reader who may not get to the end.

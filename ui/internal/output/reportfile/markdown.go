@@ -42,6 +42,9 @@ func Markdown(r report.Report, maxValues int) []byte {
 	}
 	if len(sections) == 1 && len(r.Migrations) == 1 {
 		m := &r.Migrations[0]
+		if m.Build != nil {
+			return buildMarkdown(m, maxValues)
+		}
 		heading := "### driftline: " + prose(console.SignOffOf(*m).Status) + "\n"
 		return []byte(heading + signOffMarkdown(m, maxValues, markdownBudget-closingRoom) + checkTrailer)
 	}

@@ -36,7 +36,14 @@ type migrationDocument struct {
 	RecheckOf    string               `json:"recheck_of,omitempty" jsonschema:"The saved report whose differences alone were compared."`
 	NotRechecked []string             `json:"not_rechecked_tables,omitempty"`
 	Settled      int64                `json:"settled_count,omitempty" jsonschema:"Rows that differed at first, and agreed when read again."`
+	Build        *buildItem           `json:"dbt,omitempty" jsonschema:"What dbt diff knows of the models and the exposures."`
 	NotProved    []console.CaveatJSON `json:"not_proved,omitempty" jsonschema:"All that a match does not prove, in words."`
+}
+
+type buildItem struct {
+	report.Build
+	Hits []report.Hit `json:"hit_exposures" jsonschema:"The exposures whose data changed, or may have."`
+	Gate report.State `json:"gate" jsonschema:"The state that decides the exit code, after fail_on."`
 }
 
 type tableItem struct {
@@ -76,6 +83,9 @@ func migrationDocumentOf(m report.Migration) migrationDocument {
 		Excluded: m.Excluded, Pairings: m.Pairings, RecheckOf: m.RecheckOf, NotRechecked: m.NotRechecked,
 		NotProved: console.CaveatsDocument(caveat.OfMigration(m)),
 	}
+	if m.Build != nil {
+		doc.Build = &buildItem{*m.Build, console.NeverNull(m.Hits()), m.Gate()}
+	}
 	for _, view := range m.LostViews {
 		doc.Structure = append(doc.Structure, compare.Finding{Kind: compare.ViewLost, Columns: []string{}, Source: view})
 	}
@@ -107,6 +117,9 @@ func (doc migrationDocument) migration() (report.Migration, error) {
 		SourceOnly: doc.SourceOnly, TargetOnly: doc.TargetOnly, Pairings: doc.Pairings,
 		Views: doc.Views, Excluded: doc.Excluded, RecheckOf: doc.RecheckOf, NotRechecked: doc.NotRechecked,
 		Strict: doc.Strict, Incomplete: doc.Incomplete,
+	}
+	if doc.Build != nil {
+		m.Build = &doc.Build.Build
 	}
 	for _, finding := range doc.Structure {
 		if finding.Kind == compare.ViewLost {
