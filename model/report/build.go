@@ -44,6 +44,9 @@ type BuildModel struct {
 	IsLeaf bool `json:"is_leaf,omitempty"`
 }
 
+// IsNew reports whether the earlier manifest lacks the model.
+func (b BuildModel) IsNew() bool { return slices.Contains(b.Modified, "new") }
+
 // An Exposure is a dashboard or another use of some of a build's models.
 type Exposure struct {
 	Name  string `json:"name"`
@@ -144,6 +147,11 @@ func (m Migration) Used() (names []string) {
 	}
 	for _, name := range m.SourceOnly {
 		if !m.Build.Model(name).IsLeaf {
+			names = append(names, name)
+		}
+	}
+	for _, name := range m.TargetOnly {
+		if !m.Build.Model(name).IsNew() { // so the earlier build's table was not found
 			names = append(names, name)
 		}
 	}

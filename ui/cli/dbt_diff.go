@@ -26,7 +26,7 @@ type dbtDiff struct {
 var failOnValues = []string{string(report.FailOnAny), string(report.FailOnUsed), string(report.FailOnNever)}
 
 // notForDBT are the flags of diff that say what its sides are, or store that.
-var notForDBT = []string{"source-query", "target-query", "source-option", "target-option", "save-config", "views"}
+var notForDBT = []string{"source-query", "target-query", "source-option", "target-option", "save-config", "repair-sql", "views"}
 
 func newDBTDiffCommand() *cobra.Command {
 	d := &dbtDiff{}

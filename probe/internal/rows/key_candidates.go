@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"driftline/model/compare"
+	"driftline/model/redact"
 )
 
 // compareByCandidates compares by the first candidate key that no side repeats, or else as if none had been given.
@@ -18,7 +19,7 @@ func compareByCandidates(ctx context.Context, config compare.Config, opts Option
 		refusal, isRefused := errors.AsType[*compare.ConfigError](err)
 		switch {
 		case isRefused:
-			rejected = append(rejected, compare.RejectedKey{Columns: key, Refusal: refusal.Message})
+			rejected = append(rejected, compare.RejectedKey{Columns: key, Refusal: redact.WithoutValues(refusal)})
 		case err != nil:
 			return nil, err
 		case c.summary.RepeatedKeys != compare.RepeatedKeys{}:

@@ -37,8 +37,10 @@ func (s *SignOff) asBuild(m report.Migration) {
 			continue
 		case slices.Contains(m.SourceOnly, model.Name):
 			line.Result, line.Findings = "removed", ""
-		case slices.Contains(m.TargetOnly, model.Name):
+		case slices.Contains(m.TargetOnly, model.Name) && model.IsNew():
 			line.Result, line.Findings = "new", ""
+		case slices.Contains(m.TargetOnly, model.Name):
+			line.Result, line.Findings = "new", "the earlier build has the model, but no table for it"
 		}
 		s.Tables = append(s.Tables, line)
 		counts[line.Result]++
