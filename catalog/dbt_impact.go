@@ -28,7 +28,7 @@ func TraceDBT(
 
 func traceDBT(
 	manifest *dbt.Manifest, changes map[*dbt.Node]DBTChange, columns func(*dbt.Node) []string, parse SQLParser,
-	edited map[*dbt.Node]bool,
+	edited []*dbt.Node,
 ) map[*dbt.Node][]model.Impact {
 	converted := make(map[*dbt.Node]impact.Change, len(changes))
 	for n, change := range changes {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/catalog/internal/format/dbtprofile"
 	"driftline/catalog/internal/format/sourceblock"
 	"driftline/catalog/internal/format/veridelta"
 	"driftline/catalog/internal/format/xorq"
@@ -30,9 +31,14 @@ type Project struct {
 	Catalogs    []string // folders, for [Open]
 	Contracts   []string // sqlload.toml files
 	Comparisons []string // configurations, Veridelta's and driftline's own
+	DBT         []string // dbt_project.yml files, for [Project.OpenDBT]
 	Searched    []string // what was looked for, to show when nothing was found
 
+	// DBTOptions apply to each dbt project.
+	DBTOptions DBTOptions
+
 	fromFolder bool // false if one file was named
+	artifacts  *dbtArtifacts
 }
 
 // LoadComparison reads one of the project's comparisons as if it were run from
@@ -55,7 +61,9 @@ func (p Project) ReadComparison(path string) (ComparisonFile, error) {
 }
 
 // Empty reports whether there is nothing to check.
-func (p Project) Empty() bool { return len(p.Catalogs)+len(p.Contracts)+len(p.Comparisons) == 0 }
+func (p Project) Empty() bool {
+	return len(p.Catalogs)+len(p.Contracts)+len(p.Comparisons)+len(p.DBT) == 0
+}
 
 // Discover finds what path holds: it is a project's folder, a catalog's folder
 // or one file. A folder is searched three levels down, and finding nothing
@@ -72,6 +80,8 @@ func Discover(path string) (Project, error) {
 		return Project{}, fmt.Errorf("%s does not exist", path)
 	case err != nil:
 		return Project{}, err
+	case IsDBTArtifact(path):
+		return discoverDBTArtifact(path), nil
 	case !info.IsDir():
 		return discoverFile(path)
 	case isOwnFolder(path):
@@ -80,11 +90,12 @@ func Discover(path string) (Project, error) {
 	if _, err := os.ReadDir(path); err != nil {
 		return Project{}, err
 	}
-	project := Project{Root: path, fromFolder: true, Searched: []string{
+	project := Project{Root: path, fromFolder: true, artifacts: &dbtArtifacts{}, Searched: []string{
 		filepath.Join(path, OwnFolder) + string(filepath.Separator),
 		filepath.Join(path, contractsFile),
 		filepath.Join(path, "veridelta*.yaml"),
 		filepath.Join(path, "driftline.yaml") + " or NAME.driftline.yaml",
+		filepath.Join(path, dbtprofile.ProjectFile),
 		fmt.Sprintf("the same, or a xorq %s, up to %d folders down", xorq.IndexFile, searchDepth),
 	}}
 	return project, project.search()
@@ -99,6 +110,8 @@ func discoverFile(path string) (Project, error) {
 		return Project{Root: found.Root, Catalogs: []string{dir}}, err
 	case strings.EqualFold(filepath.Ext(path), ".toml"):
 		project.Contracts = []string{path}
+	case filepath.Base(path) == dbtprofile.ProjectFile:
+		project.DBT, project.artifacts = []string{path}, &dbtArtifacts{}
 	case isYAML(path):
 		project.Comparisons = []string{path}
 	default:
@@ -152,6 +165,8 @@ func (p *Project) visit(dir string) (folders []string) {
 			if isCatalog = xorq.IsCatalog(dir); isCatalog {
 				p.Catalogs = append(p.Catalogs, dir)
 			}
+		case name == dbtprofile.ProjectFile:
+			p.addDBT(path)
 		case strings.EqualFold(name, contractsFile):
 			p.Contracts = append(p.Contracts, path)
 		case strings.HasPrefix(strings.ToLower(name), "veridelta") && isYAML(name), veridelta.HasOwnName(name):

@@ -37,6 +37,11 @@ type Recording struct {
 	Uses      []string
 	UsesKnown bool
 
+	// WhyUnrecorded is set if only the source's name is known, and says how to get its schema.
+	WhyUnrecorded string
+	// MayBeAbsent is set on such a source if nothing says that it ever existed.
+	MayBeAbsent bool
+
 	// Fault is set if the source cannot be probed, as when a variable is unset.
 	Fault *Fault
 }
@@ -67,8 +72,12 @@ type Judgement struct {
 // Judge compares r with what a probe saw.
 func (r Recording) Judge(live Observation) Judgement {
 	switch {
+	case r.MayBeAbsent && live.Fault != nil && live.Fault.Verdict == TableMissing:
+		return Judgement{Verdict: Unrecorded, Live: live}
 	case live.Fault != nil:
 		return Judgement{Verdict: live.Fault.Verdict, Live: live}
+	case r.WhyUnrecorded != "":
+		return Judgement{Verdict: Unrecorded, Live: live}
 	case r.Schema.Equal(live.Schema):
 		return Judgement{Verdict: Equal, Live: live}
 	}
@@ -100,6 +109,17 @@ func (e CheckedEntry) Verdict() Verdict {
 		worst = worst.Worse(judgement.Verdict)
 	}
 	return worst
+}
+
+// UncheckedCount counts the sources that have no safe probe, and those found to have no recording.
+func (e CheckedEntry) UncheckedCount() int {
+	n := len(e.Unchecked)
+	for _, judgement := range e.Judgements {
+		if judgement.Verdict == Unrecorded {
+			n++
+		}
+	}
+	return n
 }
 
 // WorstVerdict is the verdict of a whole run. It is none only if there are

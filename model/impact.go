@@ -8,10 +8,11 @@ type Impact struct {
 	Column string `json:"column,omitempty"`
 	Change Change `json:"change"`
 	// Reached lists each dependent once, and after the one through which it is reached.
-	// If it is empty, and so is Follows, nothing in the project is affected.
 	Reached []Dependent `json:"reached,omitempty"`
 	// Follows names the entry whose own change explains this one, and lists what it reaches.
 	Follows string `json:"follows,omitempty"`
+	// FollowsUnread is set if nothing reads the column of that change.
+	FollowsUnread bool `json:"follows_unread,omitempty"`
 }
 
 // A Change is what happened to a column or a table.
@@ -23,6 +24,7 @@ const (
 	ChangeAdded   Change = "added"
 	ChangeRetyped Change = "retyped"
 	ChangeMoved   Change = "moved"
+	ChangeBroken  Change = "broken"  // a view no longer runs
 	ChangeValues  Change = "changed" // the values differ
 )
 
@@ -57,9 +59,10 @@ const (
 	MayBreak Effect = "may break"
 	Uses     Effect = "uses"
 	MayUse   Effect = "may use"
+	PassesOn Effect = "passes on" // through a *, without naming it
 )
 
-var mildestFirst = []Effect{MayUse, Uses, MayBreak, Breaks}
+var mildestFirst = []Effect{PassesOn, MayUse, Uses, MayBreak, Breaks}
 
 // Compare is positive if e is worse than other. Any effect is worse than none.
 func (e Effect) Compare(other Effect) int {
@@ -74,5 +77,10 @@ func (e Effect) Worse(other Effect) Effect {
 	return e
 }
 
-// ReachesNothing reports whether the change provably affects nothing in the project.
-func (i Impact) ReachesNothing() bool { return len(i.Reached) == 0 && i.Follows == "" }
+// ReachesNothing reports whether it is proved that nothing in the project reads the column. A * may still pass it on.
+func (i Impact) ReachesNothing() bool {
+	if i.Follows != "" {
+		return i.FollowsUnread
+	}
+	return !slices.ContainsFunc(i.Reached, func(d Dependent) bool { return d.Effect != PassesOn })
+}

@@ -9,13 +9,14 @@ type Verdict string
 // The verdicts, best first.
 const (
 	Equal        Verdict = "equal"
+	Unrecorded   Verdict = "unchecked"     // the source answered, and there is no recording to compare it with
 	Unreachable  Verdict = "unreachable"   // the probe got no answer
 	Unreadable   Verdict = "unreadable"    // the recording itself is defective
 	Changed      Verdict = "changed"       // the live schema differs
 	TableMissing Verdict = "table-missing" // the back end answered, and has no such table or file
 )
 
-var bestFirst = []Verdict{Equal, Unreachable, Unreadable, Changed, TableMissing}
+var bestFirst = []Verdict{Equal, Unrecorded, Unreachable, Unreadable, Changed, TableMissing}
 
 // Worse returns the worse of v and other. Any verdict outranks none.
 func (v Verdict) Worse(other Verdict) Verdict {

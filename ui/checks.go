@@ -45,7 +45,7 @@ func (e *explorer) sweep() {
 
 // checkEntries checks some entries, or all if there are none, the selected one first.
 func (e *explorer) checkEntries(entries []*board.Group) {
-	if len(e.opts.Project.Catalogs) == 0 {
+	if len(e.opts.Project.Catalogs)+len(e.opts.Project.DBT) == 0 {
 		return
 	}
 	shown := e.entries

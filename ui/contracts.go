@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"driftline/model/contract"
 	"driftline/model/report"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
 
-// A contractFile is one sqlload.toml, and its last result.
+// A contractFile is one sqlload.toml or dbt project, and its last result.
 type contractFile struct {
 	report.Contracts
 	checked time.Time          // zero until there is a result
@@ -63,6 +65,9 @@ func newContractsPage(e *explorer) *contractsPage {
 		for _, path := range e.opts.Project.Contracts {
 			p.files = append(p.files, &contractFile{Contracts: report.Contracts{Path: path}})
 		}
+		for _, path := range e.opts.Project.DBT {
+			p.files = append(p.files, &contractFile{Contracts: report.Contracts{Path: path, DBT: true}})
+		}
 	}
 	p.relist()
 	return p
@@ -75,9 +80,9 @@ func (p *contractsPage) check(files []*contractFile) {
 		file.stop()
 		ctx, cancel := context.WithCancel(p.e.ctx)
 		file.asked, file.cancel, p.stale = p.e.clock.now(), cancel, true
-		path, opts := file.Path, contract.Options{AllFiles: p.allFiles}
+		path, isDBT, opts := file.Path, file.DBT, contract.Options{AllFiles: p.allFiles}
 		p.e.background(func() func() {
-			inspected, err := p.e.opts.App.InspectContracts(ctx, p.e.opts.Project, path, opts)
+			inspected, err := p.inspect(ctx, path, isDBT, opts)
 			return func() {
 				if ctx.Err() != nil {
 					return // cancelled or superseded
@@ -91,6 +96,16 @@ func (p *contractsPage) check(files []*contractFile) {
 			}
 		})
 	}
+}
+
+func (p *contractsPage) inspect(
+	ctx context.Context, path string, isDBT bool, opts contract.Options,
+) (contract.Report, error) {
+	launched := p.e.opts
+	if isDBT {
+		return launched.App.InspectDBT(ctx, launched.Project, path, launched.Rows)
+	}
+	return launched.App.InspectContracts(ctx, launched.Project, path, opts)
 }
 
 func (f *contractFile) stop() {
@@ -164,6 +179,7 @@ func (p *contractsPage) relist() {
 			}
 		}
 	}
+	p.listWarnings()
 	flagged := map[string]bool{}
 	for _, item := range p.items {
 		if was, known := before[item.id]; known && was != item.state || p.flagged[item.id] {
@@ -173,6 +189,25 @@ func (p *contractsPage) relist() {
 	p.flagged = flagged
 	sortList(p.items, p.order)
 }
+
+// listWarnings adds those of dbt projects, each under the name of its table.
+func (p *contractsPage) listWarnings() {
+	for _, file := range p.files {
+		for _, warning := range file.Report.Warnings {
+			if !file.DBT {
+				break
+			}
+			item := contractItem{file: file, problem: console.WarningWords(warning), state: report.Skipped}
+			item.id = file.Path + "\x00" + item.problem
+			if warning.File != "" {
+				item.table.Resource, _, _ = strings.Cut(warning.Message, ": ")
+			}
+			p.items = append(p.items, item)
+		}
+	}
+}
+
+func (i contractItem) isWarning() bool { return i.state == report.Skipped }
 
 func (i contractItem) standing() board.Standing { return standingOfState(i.state) }
 func (i contractItem) name() string             { return cmp.Or(i.table.Resource, i.file.Path) }

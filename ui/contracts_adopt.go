@@ -21,6 +21,10 @@ func (p *contractsPage) showAdoption() {
 		e.say("no table is selected")
 		return
 	}
+	if item.file.DBT {
+		e.showDeclaration(item.file.Path, item.table.Resource)
+		return
+	}
 	if !e.online() {
 		return
 	}

@@ -21,6 +21,8 @@ import (
 // word is the item's state as `contract diff` prints it.
 func (i contractItem) word() string {
 	switch {
+	case i.isWarning():
+		return "WARN"
 	case i.problem != "":
 		return "ERROR"
 	case len(i.table.Findings) > 0:
@@ -115,8 +117,14 @@ func (p *contractsPage) showItem(item contractItem) {
 		return
 	case item.problem != "":
 		p.columns.Title = "Problem"
+		if item.isWarning() {
+			p.columns.Title = "Warning"
+		}
 		p.columns.Show(item.id, pane.Prose(append(screen.Paragraphs(themes.Text, item.problem), p.e.retryHint()...)...))
 		return
+	}
+	if item.table.Freshness != "" {
+		p.columns.Note = screen.Muted(item.table.Freshness)
 	}
 	if n := len(item.table.Findings); n > 0 {
 		p.columns.Note = screen.Text(themes.Retyped, plain.Count(n, "finding"))
@@ -126,11 +134,14 @@ func (p *contractsPage) showItem(item contractItem) {
 		p.columns.SuggestDifference()
 	}
 	for _, finding := range item.table.Findings {
-		if strings.HasPrefix(string(finding.Kind), "files_") {
+		if strings.HasPrefix(string(finding.Kind), "files_") || item.file.DBT && item.table.Read() && finding.Column == "" {
 			p.otherFindings = append(p.otherFindings, finding)
 		}
 	}
-	p.findings.Note = p.e.hint(keys.Open, "lists the files")
+	p.findings.Note = nil
+	if !item.file.DBT {
+		p.findings.Note = p.e.hint(keys.Open, "lists the files")
+	}
 	p.findings.Show(item.id, findingList(p.otherFindings))
 }
 

@@ -59,7 +59,7 @@ func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 	if e.place == "." {
 		e.place = filepath.Base(folder)
 	}
-	e.board = board.New(opts.App, opts.Project.Catalogs, opts.Policy, e.shortened)
+	e.board = board.New(opts.App, opts.Project, opts.Policy, e.shortened)
 	if opts.Saved != nil {
 		e.opts.Policy, e.board = opts.Saved.Policy, board.FromReport(*opts.Saved, e.shortened)
 	}
@@ -73,7 +73,7 @@ func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 
 // firstView is the first that has something to show or, in a saved report, the first that failed.
 func (e *explorer) firstView() view {
-	hasEntries := len(e.opts.Project.Catalogs)+len(e.board.Entries) > 0
+	hasEntries := len(e.opts.Project.Catalogs)+len(e.opts.Project.DBT)+len(e.board.Entries) > 0
 	failing := e.opts.Saved != nil && e.opts.Saved.ExitCode() != 0
 	switch {
 	case e.opts.IsDiff():

@@ -48,6 +48,10 @@ func (p *schemasPage) showImpact() {
 		p.e.say("no source is selected")
 		return
 	}
+	if p.reading.Entry.DBT {
+		p.e.showImpactTree(p.reading.Entry)
+		return
+	}
 	e, source, version := p.e, p.reading.Source, -1
 	var readings []*board.Reading
 	list := &pane.Pane{Title: "Impact"}

@@ -29,7 +29,7 @@ type listed interface {
 // standingOfState lets contracts and comparisons sort and filter as entries do.
 func standingOfState(state report.State) board.Standing {
 	switch state {
-	case report.Drifted, report.Additive:
+	case report.Drifted, report.Additive, report.Harmless:
 		return board.Changed
 	case report.Unchecked:
 		return board.Unchecked

@@ -2,7 +2,9 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
+	"driftline/themes"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/widget/pane"
@@ -16,7 +18,7 @@ type schemasPage struct {
 	e        *explorer
 	bySource bool
 
-	list, readings, schema, impact, history pane.Pane
+	list, readings, schema, impact, history, notes pane.Pane
 
 	// What the panes show now.
 	version      int
@@ -35,6 +37,7 @@ func newSchemasPage(e *explorer, bySource bool) *schemasPage {
 		p.list.Title, p.readings.Title = "Sources", "Impact"
 	}
 	p.schema.Title, p.impact.Title, p.history.Title = "Schema", "Impact", "History"
+	p.notes.Title = "Notes"
 	p.list.Leads, p.readings.Leads = true, true
 	p.chain, p.sources = []*pane.Pane{&p.list, &p.readings, &p.schema}, &p.readings
 	return p
@@ -65,6 +68,9 @@ func (p *schemasPage) layout(area screen.Rect) []placed {
 	panes := []placed{{&p.list, list}}
 	wide := area.Width >= wideLayout
 	p.schema.Title, p.schema.Subtitle = p.schemaTitle(wide)
+	if p.showsTree() {
+		return append(panes, p.layoutTree(rest)...)
+	}
 	if p.reading == nil || !wide {
 		return append(panes, placed{&p.schema, rest})
 	}
@@ -89,12 +95,41 @@ func (p *schemasPage) layout(area screen.Rect) []placed {
 	return panes
 }
 
+// showsTree reports whether the impact is that of a dbt table's columns, which the Entries view shows as a tree.
+func (p *schemasPage) showsTree() bool { return !p.bySource && p.reading != nil && p.reading.Entry.DBT }
+
+// layoutTree shares an area among a dbt table's schema, what its changes reach, and the project's notes.
+func (p *schemasPage) layoutTree(area screen.Rect) []placed {
+	const leastPane = 3 + borders
+	var below []placed
+	takeFromBottom := func(from *pane.Pane, height int) {
+		if height = min(height, area.Height-leastPane); height > borders {
+			var at screen.Rect
+			area, at = area.CutTop(area.Height - height)
+			below = slices.Insert(below, 0, placed{from, at})
+		}
+	}
+	if len(p.e.board.Notes) > 0 && area.Height >= 3*leastPane {
+		p.notes.FitWidth(area.Width)
+		takeFromBottom(&p.notes, min(p.notes.Unfiltered()+borders, area.Height/4))
+	}
+	if p.reading.Verdict.Drifted() {
+		schema := len(p.reading.Rows()) + 1 + borders
+		if p.reading.Live.Fault != nil {
+			schema += 3
+		}
+		takeFromBottom(&p.impact, max(area.Height-schema, min(max(p.impact.Unfiltered(), 1)+borders, area.Height/2)))
+	}
+	return append([]placed{{&p.schema, area}}, below...)
+}
+
 func (p *schemasPage) sync() {
 	b := p.e.board
 	changed := p.version != b.Version
 	p.version = b.Version
 	if changed {
 		p.list.Set(p.listContent())
+		p.notes.Set(pane.Prose(screen.Paragraphs(themes.Unchecked, strings.Join(b.Notes, "\n"))...))
 	}
 	// Until the first sweep ends, an untouched cursor stays at the top, and so lands on the worst.
 	if !p.pinned && !b.Busy() && len(p.groups()) > 0 {
@@ -134,10 +169,14 @@ func (p *schemasPage) hints() []keys.Action {
 	if len(p.groups()) == 0 {
 		return nil
 	}
-	return []keys.Action{
+	hints := []keys.Action{
 		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Filter, keys.Impact, keys.History, keys.Copy,
 		keys.Watch,
 	}
+	if p.showsTree() {
+		hints = append(hints, keys.Adopt)
+	}
+	return hints
 }
 
 func (p *schemasPage) act(action keys.Action) bool {
@@ -148,6 +187,11 @@ func (p *schemasPage) act(action keys.Action) bool {
 		p.showHistory()
 	case keys.Open:
 		p.open()
+	case keys.Adopt:
+		if !p.showsTree() {
+			return false
+		}
+		p.e.showDeclaration(p.group.Catalog, p.group.Name)
 	default:
 		return false
 	}
@@ -156,6 +200,8 @@ func (p *schemasPage) act(action keys.Action) bool {
 
 func (p *schemasPage) open() {
 	switch {
+	case p.focus == &p.impact && p.showsTree():
+		p.e.openDependent(&p.impact, p.reading)
 	case p.focus == &p.impact && p.reading != nil:
 		p.e.goToEntry(pane.Pick(&p.impact, p.reading.Source.Readings))
 	case p.focus == &p.readings && p.bySource:

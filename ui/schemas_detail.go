@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"driftline/model"
 	"driftline/themes"
 	"driftline/ui/internal/board"
+	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
@@ -24,14 +26,22 @@ type shownSchema struct {
 
 func (p *schemasPage) showReading(r *board.Reading) {
 	// A wide schema takes long to lay out, and most of a sweep's results leave it as it is.
-	if r == nil || r != p.reading || r.Entry.Version != p.entryVersion {
+	isNew := r == nil || r != p.reading || r.Entry.Version != p.entryVersion
+	if isNew {
 		p.reading = r
 		p.showSchema()
 	}
-	if r != nil {
-		p.entryVersion, p.impact.Subtitle = r.Entry.Version, impactSubtitle(r.Source)
+	switch {
+	case r == nil:
+		return
+	case !p.showsTree():
+		p.impact.Subtitle = impactSubtitle(r.Source)
 		p.impact.Show(p.shown.subject(), impactContent(r.Source.Readings))
+	case isNew:
+		p.impact.Subtitle = screen.Name(themes.Text, r.Entry.Name)
+		p.impact.Show(p.shown.subject(), impactTree(r))
 	}
+	p.entryVersion = r.Entry.Version
 }
 
 func (s shownSchema) subject() any { return [2]*board.Group{s.entry, s.source} }
@@ -93,9 +103,13 @@ func (p *schemasPage) whyNoSchema() []screen.Line {
 	case entry == nil:
 		return []screen.Line{screen.Muted("nothing is selected")}
 	case p.reading != nil:
+		why := p.reading.WhyUnchecked
+		if p.reading.Verdict == model.Unrecorded {
+			why = console.UnrecordedWords(p.reading.Recording, p.reading.Judgement)
+		}
 		title := screen.Cat(markOf(board.Unchecked), screen.Space(1), wordOf(board.Unchecked).Bold())
 		return []screen.Line{
-			title, screen.Plain(p.reading.WhyUnchecked), nil,
+			title, screen.Plain(why), nil,
 			screen.Muted("It is counted as unchecked, never as equal."),
 		}
 	case len(entry.Readings) > 0:
@@ -126,6 +140,9 @@ func (p *schemasPage) schemaTitle(wide bool) (title string, subtitle screen.Line
 		return "Entry", screen.Name(themes.Text, p.group.Name)
 	case r == nil:
 		return "Schema", nil
+	case p.showsTree():
+		place := p.e.shortened(cmp.Or(r.Request.Source.Table.String(), r.Name))
+		return "Schema", screen.Dotted(screen.Plain(r.Kind), screen.Name(themes.Muted, place))
 	case wide && r.Standing() != board.Unchecked && r.Fault == nil:
 		return "Schema", screen.Muted(p.e.shortened(r.Request.Source.String()))
 	case wide:

@@ -68,6 +68,9 @@ func groupFacts(g *board.Group) pane.Facts {
 		since = g.Since.Local().Format("2006-01-02 15:04")
 	}
 	states := g.Standing.States()
+	if g.DBT && len(g.Readings) > 0 {
+		states = append(states, g.Readings[0].Kind)
+	}
 	if g.Flagged {
 		states = append(states, "new")
 	}
@@ -89,6 +92,8 @@ func (p *schemasPage) whyNoGroups() []screen.Line {
 		return []screen.Line{screen.Muted(" no entry reads an external source")}
 	case p.e.opts.Saved != nil:
 		return []screen.Line{screen.Muted(" the report holds no entries")}
+	case len(p.e.opts.Project.DBT) > 0:
+		return []screen.Line{screen.Muted(" no source, seed, snapshot or model is selected")}
 	case len(p.e.opts.Project.Catalogs) > 0:
 		return welcome("No entries in "+strings.Join(p.e.opts.Project.Catalogs, ", "), nil, startTips...)
 	case p.e.opts.Project.Empty() && !p.e.opts.IsDiff():
@@ -107,7 +112,8 @@ func (p *schemasPage) readingsContent() pane.Content {
 	}
 	p.readings.Subtitle = screen.Cat(screen.Muted("of "), screen.Name(themes.Text, p.group.Name))
 	p.readings.Note = nil
-	if len(p.e.opts.Project.Catalogs) > 1 || p.e.opts.Saved != nil && len(p.e.opts.Saved.Sources) > 1 {
+	if len(p.e.opts.Project.Catalogs)+len(p.e.opts.Project.DBT) > 1 ||
+		p.e.opts.Saved != nil && len(p.e.opts.Saved.Sources) > 1 {
 		p.readings.Note = screen.Muted("in " + p.e.shortened(p.group.Catalog))
 	}
 	readings := p.group.Readings

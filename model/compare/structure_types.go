@@ -312,3 +312,8 @@ func (e enginePair) relateParts(from, to model.Type) typeRelation {
 	}
 	return relation
 }
+
+// Widens reports whether a type holds every value of the one that it replaces on the same engine, and is as strict about NULL.
+func Widens(from, to model.Type) bool {
+	return from.NotNull == to.NotNull && enginePair{}.relateTypes(from, to) <= widerType
+}

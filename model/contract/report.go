@@ -75,6 +75,8 @@ type Table struct {
 	Rows     []Row     `json:"rows,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
 	Proposal *Proposal `json:"proposal,omitempty"` // nil if there is nothing to adopt
+	// Freshness says how old a source's newest row is, if that was read.
+	Freshness string `json:"freshness,omitempty"`
 }
 
 // Read reports whether the live columns are known. If not, the findings
@@ -116,6 +118,8 @@ const (
 	FilesTypeMismatch     Kind = "files_type_mismatch"
 	FilesMissingColumn    Kind = "files_missing_column"
 	FilesExtraColumn      Kind = "files_extra_column"
+	Stale                 Kind = "stale" // a source's newest row is older than it may be
+	FreshnessUnavailable  Kind = "freshness_unavailable"
 )
 
 // A Finding is one difference. Fields that its kind does not use are empty.

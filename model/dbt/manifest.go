@@ -125,12 +125,6 @@ type GenericTest struct {
 	Where string
 }
 
-// Freshness says how old a source's newest row may be. A limit of 0 is none.
-type Freshness struct {
-	Field, Query, Filter  string
-	WarnAfter, ErrorAfter time.Duration
-}
-
 // A Definition is what state:modified compares.
 type Definition struct {
 	Body, Config, Relation, Contract string

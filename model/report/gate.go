@@ -13,6 +13,10 @@ type Policy struct {
 	AllowAdded bool `json:"allow_added"`
 	// AllowUnchecked lets a source pass that has no safe probe.
 	AllowUnchecked bool `json:"allow_unchecked"`
+	// OnlyUsed lets a table pass whose types only widened, or whose changed columns nothing reads.
+	OnlyUsed bool `json:"only_used,omitempty"`
+	// NeverFail lets all drift pass, so that a check only reports it. What could not be checked still fails.
+	NeverFail bool `json:"never_fail,omitempty"`
 }
 
 // A State says how one item, or a whole report, stands.
@@ -23,12 +27,13 @@ const (
 	Skipped   State = "skipped" // not asked for, or not finished
 	Equal     State = "equal"
 	Additive  State = "additive"  // only added columns, which the policy allows
+	Harmless  State = "harmless"  // only wider types and columns that nothing reads, which the policy allows
 	Unchecked State = "unchecked" // a source has no safe probe
 	Failed    State = "failed"    // something could not be reached, read or compared
 	Drifted   State = "drifted"
 )
 
-var bestFirst = []State{Skipped, Equal, Additive, Unchecked, Failed, Drifted}
+var bestFirst = []State{Skipped, Equal, Additive, Harmless, Unchecked, Failed, Drifted}
 
 func (s State) worse(other State) State {
 	if slices.Index(bestFirst, other) > slices.Index(bestFirst, s) {
@@ -40,7 +45,7 @@ func (s State) worse(other State) State {
 // ExitCode is 3 for drift, 2 for a failure or an unchecked source that p does not allow, and otherwise 0.
 func (p Policy) ExitCode(s State) int {
 	switch {
-	case s == Drifted:
+	case s == Drifted && !p.NeverFail:
 		return 3
 	case s == Failed, s == Unchecked && !p.AllowUnchecked:
 		return 2
@@ -53,6 +58,10 @@ func (p Policy) SourceState(recording model.Recording, judgement model.Judgement
 	switch verdict := judgement.Verdict; {
 	case verdict == model.Changed && p.AllowAdded && onlyAdds(recording.Schema, judgement.Live.Schema):
 		return Additive
+	case verdict == model.Changed && p.OnlyUsed && isHarmless(recording, judgement):
+		return Harmless
+	case verdict == model.Unrecorded:
+		return Unchecked
 	case verdict.Drifted():
 		return Drifted
 	case verdict.Failed():
@@ -89,9 +98,10 @@ func (p Policy) EntryState(entry model.CheckedEntry) State {
 // FindingState is the state of one finding of a contract.
 func (p Policy) FindingState(finding contract.Finding) State {
 	switch {
-	case finding.Kind == contract.InspectionUnavailable:
+	case finding.Kind == contract.InspectionUnavailable, finding.Kind == contract.FreshnessUnavailable:
 		return Failed // a table that could not be read has not been shown to drift
-	case p.AllowAdded && (finding.Kind == contract.MissingDeclaration || finding.Kind == contract.FilesExtraColumn):
+	case (p.AllowAdded || p.OnlyUsed) &&
+		(finding.Kind == contract.MissingDeclaration || finding.Kind == contract.FilesExtraColumn):
 		return Additive
 	}
 	return Drifted
@@ -209,11 +219,34 @@ func (c Contracts) verdict() (worst model.Verdict) {
 }
 
 // ExitCode is what `driftline check` exits with, given that there was something to check.
-func (r Report) ExitCode() int { return r.Policy.ExitCode(r.State()) }
+func (r Report) ExitCode() int {
+	code := 0
+	for state := range r.Tally() {
+		code = max(code, r.Policy.ExitCode(state))
+	}
+	for _, catalog := range r.Sources {
+		for _, entry := range catalog.Entries {
+			code = max(code, r.Policy.EntryExitCode(entry))
+		}
+	}
+	return code
+}
+
+// EntryExitCode is the greatest that any part of an entry gives, since drift that passes must not hide a failure.
+func (p Policy) EntryExitCode(entry model.CheckedEntry) int {
+	code := p.ExitCode(p.EntryState(entry))
+	if len(entry.Unchecked) > 0 {
+		code = max(code, p.ExitCode(Unchecked))
+	}
+	for i, recording := range entry.Recordings {
+		code = max(code, p.ExitCode(p.SourceState(recording, entry.Judgements[i])))
+	}
+	return code
+}
 
 // ComparedNothing reports whether the file loaded and selects no table, as when an include is misspelt.
 func (c Contracts) ComparedNothing() bool {
-	return c.Error == "" && len(c.Report.Tables)+len(c.Report.Problems) == 0
+	return !c.DBT && c.Error == "" && len(c.Report.Tables)+len(c.Report.Problems) == 0
 }
 
 // UncheckedCount counts the sources that have no safe probe, and the contract files that compared nothing.
@@ -226,7 +259,7 @@ func (r Report) UncheckedCount() int {
 	}
 	for _, catalog := range r.Sources {
 		for _, entry := range catalog.Entries {
-			n += len(entry.Unchecked)
+			n += entry.UncheckedCount()
 		}
 	}
 	return n

@@ -29,14 +29,20 @@ type Catalog struct {
 	Entries []model.CheckedEntry
 	// Error says why the catalog would not open.
 	Error string
+	// DBT is set if Path is a dbt_project.yml.
+	DBT bool
+	// Notes say what bears on every entry, such as an artifact that is out of date. They fail nothing.
+	Notes []string
 }
 
-// Contracts is the outcome for one sqlload.toml.
+// Contracts is the outcome for one sqlload.toml, or for what one dbt project declares.
 type Contracts struct {
 	Path   string
 	Report contract.Report
 	// Error says why the file could not be loaded.
 	Error string
+	// DBT is set if Path is a dbt_project.yml.
+	DBT bool
 }
 
 // A Comparison is the outcome for one pair of datasets.

@@ -25,36 +25,54 @@ type checkFlags struct {
 	reports reportFlags
 	options app.CheckOptions
 	asJSON  bool
+
+	dbt     dbtProjectFlags
+	with    []string
+	onlyDBT bool
 }
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON document, which the explorer can open later")
-	flags.BoolVar(&f.options.Rows, "rows", false, "run the row comparisons too, which read whole datasets")
+	flags.BoolVar(&f.options.Rows, "rows", false, "run the row comparisons too, which read whole datasets, "+
+		"and check the freshness of dbt's sources")
 	f.options.KeepRows = 1000
 	flags.Var((*rowCount)(&f.options.KeepRows), "keep-rows",
 		"keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
-	flags.Var((*failOn)(&f.options.Policy.AllowAdded), "fail-on",
-		"the `drift` that fails: any, or breaking, which lets added columns pass")
+	flags.Var((*failOn)(&f.options.Policy), "fail-on", "the `drift` that fails: any; breaking, which lets added columns "+
+		"pass; used, which also lets wider types and unread columns pass; or never")
 	flags.BoolVar(&f.options.Policy.AllowUnchecked, "allow-unchecked", false,
 		"let a source pass that has no safe probe")
 	_ = cmd.RegisterFlagCompletionFunc("fail-on",
-		cobra.FixedCompletions([]string{"any", "breaking"}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{"any", "breaking", "used", "never"}, cobra.ShellCompDirectiveNoFileComp))
+	flags.StringSliceVar(&f.with, "with", nil, "check this `kind` of project too, beside all else that is found: dbt")
+	f.dbt.addTo(cmd)
 	f.rows.addMemoryLimit(cmd)
 	f.sweep.addTo(cmd)
 	f.reports.addTo(cmd)
 }
 
-// failOn is the flag that sets whether added columns pass.
-type failOn bool
+// failOn is the flag that sets which drift passes.
+type failOn report.Policy
 
-func (f *failOn) Type() string   { return "string" }
-func (f *failOn) String() string { return map[failOn]string{false: "any", true: "breaking"}[*f] }
+func (f *failOn) Type() string { return "string" }
+
+func (f *failOn) String() string {
+	switch {
+	case f.NeverFail:
+		return "never"
+	case f.OnlyUsed:
+		return "used"
+	case f.AllowAdded:
+		return "breaking"
+	}
+	return "any"
+}
 
 func (f *failOn) Set(text string) error {
-	*f = text == "breaking"
+	f.AllowAdded, f.OnlyUsed, f.NeverFail = text == "breaking", text == "used", text == "never"
 	if text != f.String() {
-		return errors.New("want any or breaking")
+		return errors.New("want any, breaking, used or never")
 	}
 	return nil
 }
@@ -67,7 +85,8 @@ func newCheckCommand() *cobra.Command {
 		GroupID: groupProject,
 		Long: `Check every catalog and sqlload.toml at PATH, and with --rows every
 driftline.yaml, NAME.driftline.yaml and veridelta*.yaml. PATH is a project's
-folder, one of those files, or a saved report to print again.
+folder, one of those files, or a saved report to print again. A dbt project is
+checked if there is nothing else, or under --with dbt.
 
 ` + checkExitCodes,
 		Example: `  driftline check
@@ -117,5 +136,6 @@ func (f *checkFlags) reportOn(cmd *cobra.Command, a *app.App, path string) (repo
 		f.options.Compare, done = f.rows.compareOptions(cmd)
 		defer done()
 	}
+	f.leaveUnaskedDBT(cmd, &project)
 	return a.Check(cmd.Context(), project, f.options)
 }

@@ -32,6 +32,6 @@ With no subcommand, the explorer opens on the folder called dbt, if there is one
 		}),
 	}
 	flags.addTo(cmd)
-	cmd.AddCommand(newDBTDiffCommand())
+	cmd.AddCommand(newDBTCheckCommand(), newDBTDiffCommand(), newDBTYAMLCommand())
 	return cmd
 }

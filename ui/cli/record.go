@@ -14,6 +14,8 @@ type record struct {
 	where       catalogFlags
 	sweep       sweepFlags
 	update, all bool
+	dbt         dbtProjectFlags
+	pinsDBT     bool
 }
 
 func newRecordCommand() *cobra.Command {
@@ -31,12 +33,16 @@ all its tables. Give a password as a ${VARIABLE}, in single quotes.
 --update records an entry again and shows what changed. Sources named with it
 replace those of the entry.
 
+--dbt writes the schemas of a dbt project's sources to driftline-sources.yml,
+which the next dbt docs generate does not overwrite.
+
 Exit codes:
   0  the entry is as its sources are now
   1  a source could not be read, and nothing was written`,
 		Example: `  driftline record orders shop.sqlite#orders rates.csv
   driftline record shop 'postgres://app:${DB_PASSWORD}@db/shop#*'
-  driftline record --update orders`,
+  driftline record --update orders
+  driftline record --dbt`,
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveDefault
@@ -48,6 +54,8 @@ Exit codes:
 	cmd.Flags().StringVarP(&r.where.path, "path", "p", ".", "keep the entry in the project at `DIR`")
 	cmd.Flags().BoolVar(&r.update, "update", false, "accept drift: record an existing entry again")
 	cmd.Flags().BoolVar(&r.all, "all", false, "with --update, every entry")
+	cmd.Flags().BoolVar(&r.pinsDBT, "dbt", false, "pin the sources of a dbt project; the arguments are selectors")
+	r.dbt.addTo(cmd)
 	r.sweep.addTo(cmd)
 	return cmd
 }
@@ -55,6 +63,10 @@ Exit codes:
 func (r *record) run(cmd *cobra.Command, a *app.App, args []string) error {
 	var names, sources []string
 	switch {
+	case r.pinsDBT:
+		return r.pinDBT(cmd, a, args)
+	case r.dbt.given():
+		return errors.New("dbt's flags go with --dbt")
 	case r.all && (!r.update || len(args) > 0):
 		return errors.New("--all goes with --update, and takes no name")
 	case r.all:
@@ -84,6 +96,21 @@ func (r *record) run(cmd *cobra.Command, a *app.App, args []string) error {
 		}
 	}
 	if err := errors.Join(failures...); err != nil {
+		return failWith(1, err)
+	}
+	return nil
+}
+
+func (r *record) pinDBT(cmd *cobra.Command, a *app.App, selectors []string) error {
+	project, err := r.dbt.one(r.where.path, selectors)
+	if err != nil {
+		return failWith(1, err)
+	}
+	recorded, err := a.PinDBT(cmd.Context(), project, project.DBT[0], r.update)
+	if err == nil {
+		err = console.RecordText(cmd.OutOrStdout(), recorded)
+	}
+	if err != nil {
 		return failWith(1, err)
 	}
 	return nil

@@ -31,9 +31,9 @@ func newRoot() *cobra.Command {
 		Long: `See where data has moved from what was expected: schemas that a build recorded,
 columns that a project declared, and rows that should match.
 
-With no command, the explorer opens on what is at PATH: catalogs, sqlload.toml,
-*driftline.yaml, veridelta*.yaml, or a saved report. With --json or no terminal,
-it is check.`,
+With no command, the explorer opens on what is at PATH: catalogs, dbt projects,
+sqlload.toml, *driftline.yaml, veridelta*.yaml, or a saved report. With --json
+or no terminal, it is check.`,
 		Example: `  driftline demo
   driftline record orders shop.sqlite#orders && driftline
   driftline diff legacy.csv modern.parquet -k id`,

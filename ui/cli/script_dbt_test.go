@@ -1,8 +1,12 @@
 package cli_test
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -48,7 +52,26 @@ func useDBTCommand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.CopyFS(work, os.DirFS(filepath.Join(shared, "public", "dbt", "jaffle_shop"))))
 	ts.Check(os.WriteFile(filepath.Join(work, "profiles.yml"), []byte(dbtProfiles[args[0]]), 0o600))
 	ts.Setenv("PATH", ts.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(python))
+	ts.Setenv("PYTHON", python)
 	ts.Setenv("DO_NOT_TRACK", "1")
 	ts.Setenv("DBT_SEND_ANONYMOUS_USAGE_STATS", "false")
 	ts.Setenv("DBT_USE_COLORS", "false")
+}
+
+// addFilesCommand is `addfiles FOLDER`. It copies what a folder of the checkout's testdata holds into $WORK, all of one age.
+func addFilesCommand(ts *testscript.TestScript, _ bool, args []string) {
+	files, now := os.DirFS(filepath.Join(checkout, "testdata", args[0])), time.Now()
+	ts.Check(os.CopyFS(ts.Getenv("WORK"), files))
+	ts.Check(fs.WalkDir(files, ".", func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Chtimes(filepath.Join(ts.Getenv("WORK"), path), now, now))
+	}))
+}
+
+// replaceCommand is `replace FILE OLD NEW`.
+func replaceCommand(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s has no %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
 }

@@ -42,6 +42,8 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"sqlite":      databaseFileCommand("sqlite3"),
 	"duckdb":      databaseFileCommand("duckdb"),
 	"usepostgres": usePostgresCommand,
+	"addfiles":    addFilesCommand,
+	"replace":     replaceCommand,
 	"usedbt":      useDBTCommand,
 	"postgres":    postgresCommand,
 	"usemysql":    useMySQLCommand,

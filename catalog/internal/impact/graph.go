@@ -3,6 +3,7 @@
 package impact
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,7 +21,7 @@ type Graph struct {
 	recorded func(*dbt.Node) []string
 	parser   lineage.Parser
 	// Edited holds the models whose files have changed since the manifest was written.
-	Edited map[*dbt.Node]bool
+	Edited []*dbt.Node
 
 	// tables is by "schema.name". A seed and a source may be one table.
 	tables map[string][]*dbt.Node
@@ -72,7 +73,7 @@ func (g *Graph) index() {
 	}
 	isBreak := func(r rune) bool { return r != '.' && r != '-' && !isNamePart(r) }
 	for _, n := range g.manifest.Nodes {
-		for word := range strings.FieldsFuncSeq(unquoted(n.SQL), isBreak) {
+		for word := range strings.FieldsFuncSeq(unquoted(cmp.Or(n.SQL, n.Template)), isBreak) {
 			if !strings.Contains(word, ".") {
 				continue
 			}
@@ -167,7 +168,7 @@ func (g *Graph) parse(n *dbt.Node) (*lineage.Query, error) {
 	switch {
 	case n.Fault != "":
 		return nil, errors.New("its part of the manifest could not be read")
-	case g.Edited[n]:
+	case slices.Contains(g.Edited, n):
 		return nil, errors.New("it was edited after the manifest was written")
 	case strings.HasSuffix(n.File, ".py"):
 		return nil, errors.New("it is written in Python")

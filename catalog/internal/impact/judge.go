@@ -113,9 +113,7 @@ func (t *trace) judgeQuery(n *dbt.Node, inputs []*dbt.Node) *hit {
 	if h.via == n {
 		h.via = nil
 	}
-	if h.effect == "" {
-		h.worsen(t.judgeUnseen(n, q, inputs))
-	}
+	h.worsen(t.judgeUnseen(n, q, inputs))
 	if h.effect == "" && t.reshaped[tableOf(n)] == nil {
 		return nil
 	}
@@ -173,7 +171,6 @@ func (t *trace) compare(n *dbt.Node, q *query, inputs []*dbt.Node) *hit {
 	names, namesAfter := namesOf(before.Outputs), namesOf(after.Outputs)
 	if !slices.Equal(names, namesAfter) {
 		h.lost, h.gained = orNil(without(names, namesAfter)), orNil(without(namesAfter, names))
-		h.why = "it selects *"
 		t.reshape(n, h, namesAfter)
 	}
 	h.derived = t.derived(before, after)
@@ -185,8 +182,10 @@ func (t *trace) compare(n *dbt.Node, q *query, inputs []*dbt.Node) *hit {
 		h.effect, h.whole, h.why = model.Uses, model.MayUse, "it filters, joins or groups on it"
 	case t.meets(before.Rest):
 		h.effect, h.whole, h.why = model.Uses, model.MayUse, "it passes it on among columns that are not known"
-	case len(h.lost)+len(h.derived) > 0, t.meets(before.Named):
+	case t.meets(before.Named), h.derived != nil && len(t.reshaped) > 0:
 		h.effect = model.Uses
+	case len(h.lost)+len(h.derived) > 0:
+		h.effect = model.PassesOn
 	}
 	return h
 }

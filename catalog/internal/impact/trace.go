@@ -52,7 +52,11 @@ type consequence struct {
 // Trace returns what each change of each table reaches. One that an earlier change explains only names that one.
 func (g *Graph) Trace(changes map[*dbt.Node]Change) map[*dbt.Node][]model.Impact {
 	traced := map[*dbt.Node][]model.Impact{}
-	causes := map[consequence]string{}
+	type cause struct {
+		name     string
+		isUnread bool
+	}
+	causes := map[consequence]cause{}
 	for _, n := range g.manifest.Nodes {
 		change, changed := changes[n]
 		if !changed {
@@ -62,14 +66,16 @@ func (g *Graph) Trace(changes map[*dbt.Node]Change) map[*dbt.Node][]model.Impact
 		traced[n] = change.impacts()
 		for i := range traced[n] {
 			impact := &traced[n][i]
-			impact.Follows = causes[consequence{tableOf(n), strings.ToLower(impact.Column), impact.Change}]
+			earlier := causes[consequence{tableOf(n), strings.ToLower(impact.Column), impact.Change}]
+			impact.Follows, impact.FollowsUnread = earlier.name, earlier.isUnread
 			if impact.Follows != "" {
 				continue
 			}
 			t := g.follow(n, change, *impact)
 			impact.Reached = t.tree(n, 1)
+			this := cause{n.Label(), impact.ReachesNothing()}
 			for _, each := range t.consequences() {
-				causes[each] = cmp.Or(causes[each], n.Label())
+				causes[each] = cmp.Or(causes[each], this)
 			}
 		}
 	}
@@ -144,8 +150,12 @@ func (g *Graph) downstream(start *dbt.Node) (order []*dbt.Node, inputs map[*dbt.
 	inputs = map[*dbt.Node][]*dbt.Node{}
 	var visit func(*dbt.Node)
 	visit = func(n *dbt.Node) {
-		for _, reader := range g.readers(n) {
-			if reader == start {
+		readers := g.readers(n)
+		if n == start { // an edit may have made any model a reader
+			readers = append(readers, g.Edited...)
+		}
+		for _, reader := range readers {
+			if reader == start || slices.Contains(inputs[reader], n) {
 				continue
 			}
 			inputs[reader] = append(inputs[reader], n)
@@ -191,7 +201,7 @@ func (t *trace) tree(n *dbt.Node, depth int) (reached []model.Dependent) {
 			continue
 		}
 		reached = append(reached, model.Dependent{
-			Name: next.Label(), Kind: string(next.Kind), Depth: depth, Effect: cmp.Or(h.effect, model.Uses), Why: h.why,
+			Name: next.Label(), Kind: string(next.Kind), Depth: depth, Effect: cmp.Or(h.effect, model.PassesOn), Why: h.why,
 			Columns: slices.Concat(h.lost, h.gained, h.derived), Type: next.Type, Owner: next.Owner, URL: next.URL,
 		})
 		reached = append(reached, further...)

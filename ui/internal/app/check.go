@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -39,6 +40,13 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 		})
 	}
 	running.Wait()
+	for _, path := range project.DBT {
+		sources, declared := a.checkDBT(ctx, project, path, opts)
+		r.Sources = append(r.Sources, sources)
+		if len(declared.Tables)+len(declared.Warnings) > 0 {
+			r.Contracts = append(r.Contracts, report.Contracts{Path: path, Report: declared, DBT: true})
+		}
+	}
 	if opts.KeepRows == 0 {
 		for _, checked := range r.Sources {
 			HideFaultValues(checked.Entries)
@@ -51,11 +59,15 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 	switch {
 	case ctx.Err() != nil:
 		return report.Report{}, ctx.Err()
+	case len(r.Sources)+len(r.Contracts)+len(project.Comparisons) == 1 && len(project.DBT) == 1 && r.Sources[0].Error != "":
+		return report.Report{}, errors.New(r.Sources[0].Error)
 	case r.State() != report.Skipped:
 		return r, nil
 	case len(r.Rows) > 0:
 		return report.Report{}, fmt.Errorf("nothing was checked: %s compares rows, which needs --rows",
 			project.Comparisons[0])
+	case len(project.DBTOptions.Select) > 0: // as in a pull request that modifies no model
+		return r, nil
 	case !project.Empty():
 		return report.Report{}, fmt.Errorf("nothing to check: %s holds no entry and no declared table", project.Root)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/catalog"
 	"driftline/model/report"
 	"driftline/ui/internal/app"
 )
@@ -30,16 +31,19 @@ type Board struct {
 	Tally            Tally
 	// HistoryError says why there are no timelines.
 	HistoryError error
+	// Notes say what bears on a whole dbt project, such as an artifact that is out of date.
+	Notes []string
 	// Version grows with every change.
 	Version int
 
-	app      *app.App
-	catalogs []string
-	policy   report.Policy
-	shorten  func(path string) string
-	entries  map[string]*Group
-	sources  map[string]*Group
-	checks   []*Check
+	app     *app.App
+	project catalog.Project
+	policy  report.Policy
+	shorten func(path string) string
+	entries map[string]*Group
+	sources map[string]*Group
+	checks  []*Check
+	isDBT   map[string]bool // by a catalog's path
 	// ungrouped is set while the sources' lists of readings are out of date.
 	ungrouped bool
 }
@@ -57,22 +61,24 @@ type Tally struct {
 }
 
 // New returns a board that has read nothing yet. Files are listed by the names that shorten gives.
-func New(a *app.App, catalogs []string, policy report.Policy, shorten func(path string) string) *Board {
+func New(a *app.App, project catalog.Project, policy report.Policy, shorten func(path string) string) *Board {
 	return &Board{
-		app:      a,
-		catalogs: catalogs,
-		policy:   policy,
-		shorten:  shorten,
-		entries:  map[string]*Group{},
-		sources:  map[string]*Group{},
+		app:     a,
+		project: project,
+		isDBT:   map[string]bool{},
+		policy:  policy,
+		shorten: shorten,
+		entries: map[string]*Group{},
+		sources: map[string]*Group{},
 	}
 }
 
 // FromReport returns a board that shows a saved report.
 func FromReport(saved report.Report, shorten func(path string) string) *Board {
-	b := New(nil, nil, saved.Policy, shorten)
+	b := New(nil, catalog.Project{}, saved.Policy, shorten)
 	for _, catalog := range saved.Sources {
 		entries := catalog.Entries
+		b.isDBT[catalog.Path], b.Notes = catalog.DBT, append(b.Notes, catalog.Notes...)
 		if catalog.Error != "" {
 			entries = append(entries, unopened(catalog.Path, catalog.Error).Unjudged())
 		}
@@ -155,8 +161,8 @@ func (b *Board) refresh() {
 	var tally Tally
 	for _, entry := range b.Entries {
 		if entry.summarize() {
-			entry.exitCode = b.policy.ExitCode(b.policy.EntryState(entry.Checked))
-			entry.unchecked = len(entry.Checked.Unchecked)
+			entry.exitCode = b.policy.EntryExitCode(entry.Checked)
+			entry.unchecked = entry.Checked.UncheckedCount()
 		}
 		tally.Entries[entry.Standing]++
 		tally.UncheckedSources += entry.unchecked
@@ -165,7 +171,7 @@ func (b *Board) refresh() {
 	}
 	for _, source := range b.Sources {
 		source.summarize()
-		if source.Standing == Unchecked {
+		if source.Standing == Unchecked && source.Readings[0].unchecked {
 			continue
 		}
 		tally.Sources++

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"driftline/catalog"
 	"driftline/ui/internal/app"
 )
 
@@ -23,10 +24,10 @@ type Check struct {
 	started time.Time
 	partial bool
 
-	app      *app.App
-	catalogs []string
-	skip     map[string]bool // the IDs of the entries that are left out
-	firstID  string
+	app     *app.App
+	project catalog.Project
+	skip    map[string]bool // the IDs of the entries that are left out
+	firstID string
 }
 
 // An update is applied on the explorer's goroutine. All but a check's first concern one entry.
@@ -43,12 +44,12 @@ type Batch struct {
 // which may be nil. Entries that are new to a catalog are checked too. The caller runs it.
 func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now time.Time) *Check {
 	c := &Check{
-		updates:  make(chan update, batchSize),
-		started:  now,
-		partial:  entries != nil,
-		app:      b.app,
-		catalogs: b.catalogs,
-		skip:     map[string]bool{},
+		updates: make(chan update, batchSize),
+		started: now,
+		partial: entries != nil,
+		app:     b.app,
+		project: b.project,
+		skip:    map[string]bool{},
 	}
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	if first != nil {

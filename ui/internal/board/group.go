@@ -35,6 +35,7 @@ type Group struct {
 	exitCode, unchecked int
 	check               *Check // whose results the entry awaits
 	Catalog             string
+	DBT                 bool // whether Catalog is a dbt_project.yml
 	Checked             model.CheckedEntry
 }
 
@@ -106,12 +107,15 @@ func (r *Reading) HasColumn(name string) bool {
 // observe takes a probe's judgement, and flags it if the verdict changed.
 func (r *Reading) observe(index int, judgement model.Judgement) {
 	if r.Verdict != judgement.Verdict || !r.Live.Schema.Equal(judgement.Live.Schema) {
-		r.rows = nil
+		r.rows, r.Impacts = nil, nil
 		if r.Verdict != "" {
 			r.Entry.Flagged, r.Source.Flagged = true, true
 		}
 	}
-	r.Verdict, r.Live = judgement.Verdict, judgement.Live
+	if judgement.Impacts == nil { // those of the same change stand until it is traced again
+		judgement.Impacts = r.Impacts
+	}
+	r.Verdict, r.Live, r.Impacts = judgement.Verdict, judgement.Live, judgement.Impacts
 	r.Entry.Checked.Judgements[index] = judgement
 	r.touch()
 }

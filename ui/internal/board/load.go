@@ -71,6 +71,7 @@ func (b *Board) entry(name entryName) *Group {
 	if b.entries[id] == nil {
 		b.entries[id] = newGroup(id, name.name)
 		b.entries[id].Catalog = name.catalog
+		b.entries[id].DBT = b.isDBT[name.catalog] || slices.Contains(b.project.DBT, name.catalog)
 		b.Entries = append(b.Entries, b.entries[id])
 	}
 	return b.entries[id]
@@ -131,6 +132,9 @@ func (b *Board) load(entry *Group, file prepared) {
 		if at >= 0 && old[at].Verdict != "" && old[at].Source == reading.Source {
 			reading.observe(i, recording.Judge(old[at].Live))
 			reading.setHistory(old[at].History)
+			if recording.Schema.Equal(old[at].Recording.Schema) {
+				reading.observe(i, model.Judgement{Verdict: reading.Verdict, Live: reading.Live, Impacts: old[at].Impacts})
+			}
 			entry.Flagged = entry.Flagged || reading.Verdict != old[at].Verdict
 		}
 		entry.Readings = append(entry.Readings, reading)

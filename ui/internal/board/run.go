@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"driftline/catalog"
 	"driftline/model"
 	"driftline/ui/internal/app"
 )
@@ -16,7 +15,8 @@ const firstScreenful, laterPart = 64, 500
 // Run lists, reads and probes, reporting after each step. It returns once no probe is left running.
 func (c *Check) Run() {
 	defer close(c.updates)
-	listed, read := list(c.catalogs)
+	catalogs := openAll(c.project)
+	listed := catalogs.names()
 	names := slices.DeleteFunc(slices.Clone(listed), func(n entryName) bool { return c.skip[n.id()] })
 	if at := slices.IndexFunc(names, func(n entryName) bool { return n.id() == c.firstID }); at > 0 {
 		names = slices.Concat(names[at:], names[:at])
@@ -39,14 +39,19 @@ func (c *Check) Run() {
 
 	var entries []model.Entry
 	for size := firstScreenful; len(entries) < len(names); size = laterPart {
-		files := read(c, names[len(entries):min(len(entries)+size, len(names))])
+		files := catalogs.read(c.ctx, names[len(entries):min(len(entries)+size, len(names))])
 		if c.ctx.Err() != nil {
 			return
 		}
 		c.sendFiles(ids[len(entries):], files)
 		entries = append(entries, files...)
 	}
+	checked := make([]model.CheckedEntry, len(entries))
+	for i, entry := range entries {
+		checked[i] = entry.Unjudged()
+	}
 	for judged := range c.app.Sweep(c.ctx, entries) {
+		checked[judged.Entry].Judgements[judged.Recording] = judged.Judgement
 		c.send(func(b *Board) {
 			if reading := b.awaiting(c, ids[judged.Entry], judged.Recording); reading != nil {
 				reading.observe(judged.Recording, judged.Judgement)
@@ -55,6 +60,7 @@ func (c *Check) Run() {
 		})
 	}
 	if c.ctx.Err() == nil {
+		c.sendImpacts(catalogs, names, checked)
 		c.sendHistory(ids, entries)
 	}
 }
@@ -69,6 +75,35 @@ func (c *Check) sendFiles(ids []string, files []model.Entry) {
 			}
 		})
 	}
+}
+
+// sendImpacts traces what has drifted in each dbt project, and sends the projects' notes.
+func (c *Check) sendImpacts(catalogs openCatalogs, names []entryName, checked []model.CheckedEntry) {
+	var notes []string
+	for _, open := range catalogs {
+		if open.dbt == nil {
+			continue
+		}
+		notes = append(notes, open.dbt.Notes()...)
+		var drifted []model.CheckedEntry
+		for i, entry := range checked {
+			if names[i].catalog == open.path && entry.Verdict().Drifted() {
+				drifted = append(drifted, entry)
+			}
+		}
+		app.TraceDBT(c.ctx, open.dbt, drifted)
+		if c.ctx.Err() != nil {
+			return
+		}
+		for _, entry := range drifted {
+			c.send(func(b *Board) {
+				if reading := b.awaiting(c, entryName{open.path, entry.Name}.id(), 0); reading != nil {
+					reading.observe(0, entry.Judgements[0])
+				}
+			})
+		}
+	}
+	c.send(func(b *Board) { b.Notes = notes })
 }
 
 func (c *Check) sendHistory(ids []string, entries []model.Entry) {
@@ -97,44 +132,5 @@ func (c *Check) send(u update) {
 	select {
 	case c.updates <- u:
 	case <-c.ctx.Done():
-	}
-}
-
-// list names every entry, sorted, and returns the function that reads some of them.
-func list(dirs []string) (names []entryName, read func(*Check, []entryName) []model.Entry) {
-	catalogs, failures := map[string]*catalog.Catalog{}, map[string]error{}
-	for _, dir := range dirs {
-		if catalogs[dir], failures[dir] = catalog.Open(dir); failures[dir] != nil {
-			names = append(names, entryName{dir, dir})
-			continue
-		}
-		for _, name := range catalogs[dir].Names() {
-			names = append(names, entryName{dir, name})
-		}
-	}
-	slices.SortStableFunc(names, func(a, b entryName) int { return cmp.Compare(a.name, b.name) })
-
-	return names, func(c *Check, names []entryName) []model.Entry {
-		entries := make([]model.Entry, len(names))
-		for _, dir := range dirs {
-			var places []int
-			var own []string
-			for i, name := range names {
-				if name.catalog == dir {
-					places = append(places, i)
-					own = append(own, name.name)
-				}
-			}
-			if failures[dir] != nil {
-				for _, i := range places {
-					entries[i] = unopened(dir, failures[dir].Error())
-				}
-				continue
-			}
-			for i, entry := range app.LoadEntries(c.ctx, catalogs[dir], own) {
-				entries[places[i]] = entry
-			}
-		}
-		return entries
 	}
 }

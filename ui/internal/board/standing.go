@@ -45,6 +45,8 @@ func StandingOf(verdict model.Verdict) Standing {
 		return Unreachable
 	case model.Unreadable:
 		return Unreadable
+	case model.Unrecorded:
+		return Unchecked
 	case model.Equal:
 		return Equal
 	}

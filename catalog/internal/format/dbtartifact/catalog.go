@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+
+	"driftline/model"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -81,4 +84,16 @@ func readTable(in *jsontext.Decoder) (Table, error) {
 		return cmp.Or(a.Index-b.Index, cmp.Compare(a.Name, b.Name))
 	})
 	return Table{raw.Metadata.Database, raw.Metadata.Schema, raw.Metadata.Name, columns, fault}, err
+}
+
+// Recorded returns the table's columns, with their types read as an engine means them.
+func (t Table) Recorded(engine model.Engine) model.Schema {
+	schema := make(model.Schema, 0, len(t.Columns))
+	for _, column := range t.Columns {
+		// BigQuery's catalog lists each nested field too, which its column's type already spells.
+		if engine != model.BigQuery || !strings.Contains(column.Name, ".") {
+			schema = append(schema, model.Column{Name: column.Name, Type: model.DBTType(engine, column.Type)})
+		}
+	}
+	return schema
 }

@@ -37,6 +37,7 @@ func (p *Project) newTarget(name string, s *settings) (*Target, error) {
 	t := &Target{Name: name, Connection: model.Connection{Engine: engine, Params: map[string]string{}}}
 	if adapter, ok := adapters[engine]; ok {
 		adapter(output{s, p, t})
+		t.Schema = s.text("schema", "dataset")
 	} else {
 		known := fmt.Sprint(slices.Sorted(maps.Keys(adapters)))
 		s.fail("type", "is %q, an adapter that driftline has no driver for; it has %s",

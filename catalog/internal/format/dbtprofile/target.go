@@ -17,6 +17,8 @@ import (
 type Target struct {
 	Name       string
 	Connection model.Connection
+	// Schema is where dbt builds a model that names no other.
+	Schema string
 
 	// files has DuckDB's files by their database's name, in lower case.
 	files map[string]string

@@ -24,10 +24,20 @@ func CheckText(w io.Writer, r report.Report) error {
 		fmt.Fprintln(out)
 	}
 	for _, c := range r.Sources {
-		section("Sources", c.Path, c.Error, func() { _ = NewSourcesStream(out).Finish(c.Entries) })
+		section("Sources", c.Path, c.Error, func() {
+			if c.DBT {
+				dbtSourcesText(out, c)
+				return
+			}
+			_ = NewSourcesStream(out).Finish(c.Entries)
+		})
 	}
 	for _, c := range r.Contracts {
 		section("Contracts", c.Path, c.Error, func() {
+			if c.DBT {
+				dbtContractsText(out, c.Report)
+				return
+			}
 			if c.ComparedNothing() {
 				fmt.Fprintln(out, "unchecked: it selects no table; see each source's include")
 				return
@@ -75,6 +85,7 @@ func checkedSummary(c report.Comparison) string {
 
 var stateWords = Members[report.State]{
 	{"drifted", report.Drifted}, {"failed", report.Failed}, {"unchecked", report.Unchecked},
+	{"changed harmlessly", report.Harmless},
 	{"only gained columns", report.Additive}, {"equal", report.Equal}, {"not run", report.Skipped},
 }
 
@@ -85,11 +96,14 @@ func checkOutcome(r report.Report) string {
 		outcome = fmt.Sprintf("FAIL (exit %d)", r.ExitCode())
 	}
 	tally := r.Tally()
+	if r.ExitCode() == 0 && tally[report.Drifted] > 0 {
+		outcome = "PASS (--fail-on never)"
+	}
 	var counts []string
 	for _, state := range stateWords {
 		if n := tally[state.Value]; n > 0 {
 			counts = append(counts, fmt.Sprint(n, " ", state.Key))
 		}
 	}
-	return outcome + ": " + strings.Join(counts, ", ")
+	return outcome + ": " + cmp.Or(strings.Join(counts, ", "), "nothing was selected")
 }

@@ -36,7 +36,7 @@ func RecordText(w io.Writer, recorded app.Recorded) error {
 func writeRecordedSource(out io.Writer, source app.RecordedSource, inNewEntry bool) {
 	name := plain.Escape(source.Before.Kind + " " + source.Before.Name)
 	switch {
-	case inNewEntry:
+	case inNewEntry && source.Added:
 		fmt.Fprintf(out, "  %s: %s\n", name, plain.Count(len(source.After), "column"))
 	case source.Added:
 		fmt.Fprintf(out, "  %s: added to the entry, with %s\n", name, plain.Count(len(source.After), "column"))

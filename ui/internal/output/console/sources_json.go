@@ -50,7 +50,7 @@ func SourcesDocument(entries []model.CheckedEntry) SourcesJSON {
 	worst := model.WorstVerdict(entries)
 	document := SourcesJSON{State: nullIfEmpty(string(worst)), ExitCode: worst.ExitCode()}
 	for _, entry := range entries {
-		document.UncheckedCount += len(entry.Unchecked)
+		document.UncheckedCount += entry.UncheckedCount()
 		document.Entries = append(document.Entries, Member[EntryJSON]{entry.Name, entryDocument(entry)})
 	}
 	return document
@@ -86,6 +86,8 @@ func leafDocument(recording model.Recording, judgement model.Judgement) LeafJSON
 	}
 	switch {
 	case judgement.Live.Fault == nil && judgement.Verdict != "":
+		leaf.Live = typesByName(judgement.Live.Schema)
+	case judgement.Verdict == model.Unrecorded && judgement.Live.Fault == nil:
 		leaf.Live = typesByName(judgement.Live.Schema)
 	case needsReason(recording, judgement):
 		leaf.Error = judgement.Live.Fault.Error()

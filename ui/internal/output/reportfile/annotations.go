@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"driftline/model/report"
@@ -26,6 +27,9 @@ func Annotations(r report.Report, checkout string) []byte {
 			if s.Migration == nil {
 				a.addCaveats(it.Name, s.Path, it.Caveats)
 			}
+		}
+		for _, warning := range s.Warnings {
+			a.add("warning", s.Depth+" / "+s.Title(), warning)
 		}
 		if s.Migration != nil { // all together, as GitHub shows only ten of each level
 			a.addCaveats(s.Title(), s.Path, caveat.OfMigration(*s.Migration))
@@ -56,7 +60,7 @@ func (a *annotator) addFindings(it item) {
 			if a.policy.ExitCode(f.State) == 0 {
 				level = "warning"
 			}
-			f.Message = strings.TrimSpace(f.Message + "\n" + part.Since)
+			f.Message = strings.TrimSpace(strings.Join(slices.Concat([]string{f.Message}, f.Reach, []string{part.Since}), "\n"))
 			a.add(level, title, f)
 		}
 	}

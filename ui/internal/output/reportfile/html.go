@@ -33,7 +33,7 @@ var (
 var (
 	stateMarks = map[report.State]string{
 		report.Drifted: "~", report.Failed: "!", report.Unchecked: "*", report.Additive: "+", report.Equal: "=",
-		report.Skipped: "·",
+		report.Harmless: "~", report.Skipped: "·",
 	}
 	changeClasses = map[string]string{"-": "dropped", "+": "added", "~": "retyped", "^": "moved"}
 )
@@ -59,9 +59,11 @@ func HTML(r report.Report, maxRows int) ([]byte, error) {
 				return !i.Fine() || i.Comparison != nil
 			})
 		},
-		"rows":    func(c *report.Comparison) rowsView { return rowsViewOf(c, maxRows) },
-		"signoff": func(n int, s section) map[string]any { return map[string]any{"N": n, "View": signOffViewOf(s)} },
-		"gloss":   func(heading string) string { return glosses[heading] },
+		"rows":     func(c *report.Comparison) rowsView { return rowsViewOf(c, maxRows) },
+		"signoff":  func(n int, s section) map[string]any { return map[string]any{"N": n, "View": signOffViewOf(s)} },
+		"gloss":    func(heading string) string { return glosses[heading] },
+		"branches": console.ImpactBranches, "reach": console.ImpactSummary, "dependent": console.DependentWords,
+		"warning": warningWords,
 		"cause":   console.CauseWords,
 		"join":    strings.Join,
 	}).Parse(pageTemplate + signOffTemplate)

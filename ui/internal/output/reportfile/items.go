@@ -10,6 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"driftline/model"
+	"driftline/model/contract"
 	"driftline/model/report"
 	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/console"
@@ -20,6 +22,8 @@ type section struct {
 	Depth, Path string
 	Items       []item // worst first
 	Migration   *report.Migration
+	// Warnings fail nothing.
+	Warnings []finding
 }
 
 // An item is one thing that passes or fails: an entry, a declared table or a comparison.
@@ -42,6 +46,8 @@ type part struct {
 	// Columns stand side by side, under Expected and "live", where both are known.
 	Expected string
 	Columns  []columnPair
+	// Impacts has what each change reaches in a dbt project.
+	Impacts []model.Impact
 }
 
 // A finding is one reason for a state. Its text is not yet escaped for any format.
@@ -51,6 +57,8 @@ type finding struct {
 	Message string
 	File    string
 	Line    int
+	// Reach sums up who is hit.
+	Reach []string
 }
 
 // A columnPair is a column as it was expected and as it is. The side that lacks it has no type.
@@ -61,16 +69,23 @@ type columnPair struct {
 }
 
 var worstFirst = []report.State{
-	report.Drifted, report.Failed, report.Unchecked, report.Additive, report.Equal, report.Skipped,
+	report.Drifted, report.Failed, report.Unchecked, report.Harmless, report.Additive, report.Equal, report.Skipped,
 }
 
 func sectionsOf(r report.Report) (sections []section) {
 	for _, catalog := range r.Sources {
-		sections = append(sections, section{Depth: "Sources", Path: catalog.Path, Items: entryItems(r.Policy, catalog)})
+		s := section{Depth: "Sources", Path: catalog.Path, Items: entryItems(r.Policy, catalog)}
+		for _, note := range catalog.Notes {
+			s.Warnings = append(s.Warnings, finding{Message: note})
+		}
+		sections = append(sections, s)
 	}
 	for _, contracts := range r.Contracts {
-		items := tableItems(r.Policy, contracts)
-		sections = append(sections, section{Depth: "Contracts", Path: contracts.Path, Items: items})
+		s := section{Depth: "Contracts", Path: contracts.Path, Items: tableItems(r.Policy, contracts)}
+		for _, warning := range contracts.Report.Warnings {
+			s.Warnings = append(s.Warnings, finding{Message: warning.Message, File: warning.File, Line: warning.Line})
+		}
+		sections = append(sections, s)
 	}
 	for i, comparison := range r.Rows {
 		items := []item{comparisonItem(&r.Rows[i], comparison.Path)}
@@ -128,8 +143,9 @@ func countStates(sections ...section) (counts []count) {
 }
 
 func stateWord(state report.State) string {
-	return cmp.Or(map[report.State]string{report.Additive: "gained columns", report.Skipped: "not run"}[state],
-		string(state))
+	return cmp.Or(map[report.State]string{
+		report.Additive: "gained columns", report.Harmless: "changed harmlessly", report.Skipped: "not run",
+	}[state], string(state))
 }
 
 func verdictWord(r report.Report) string {
@@ -149,4 +165,8 @@ func failedItem(name, file, message string) item {
 		f.Line, _ = strconv.Atoi(m[1])
 	}
 	return plainItem(name, f)
+}
+
+func warningWords(f finding) string {
+	return console.WarningWords(contract.Problem{Message: f.Message, File: f.File, Line: f.Line})
 }

@@ -50,8 +50,14 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 		Heading: recording.Name + ": " + string(judgement.Verdict), State: base.State, Expected: "recorded",
 		Since: console.DriftInterval(judgement.History, recording.Schema, time.UTC),
 	}
+	p.Impacts = judgement.Impacts
+	if judgement.Verdict == model.Unrecorded {
+		base.Message = console.UnrecordedWords(recording, judgement)
+		p.Findings = []finding{base}
+		return p
+	}
 	if fault := judgement.Live.Fault; fault != nil {
-		base.Message = fault.Message
+		base.Message, base.Reach = fault.Message, console.ImpactLines(judgement.Impacts)
 		p.Findings = []finding{base}
 		return p
 	}
@@ -86,6 +92,7 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 		}
 		row.Mark = f.Mark
 		if f.Mark != "" {
+			f.Reach = console.ImpactLines(console.ImpactsOf(judgement, console.PairName(pair, recorded, live)))
 			p.Findings = append(p.Findings, f)
 		}
 		p.Columns = append(p.Columns, row)
@@ -151,7 +158,8 @@ func tablePart(policy report.Policy, table contract.Table) part {
 	}
 	for _, f := range table.Findings {
 		p.Findings = append(p.Findings, finding{
-			policy.FindingState(f), contractMarks[f.Kind], f.Message, table.File, cmp.Or(lines[f.Column], table.Line),
+			State: policy.FindingState(f), Mark: contractMarks[f.Kind], Message: f.Message,
+			File: table.File, Line: cmp.Or(lines[f.Column], table.Line),
 		})
 	}
 	return p

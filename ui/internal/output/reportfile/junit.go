@@ -80,7 +80,7 @@ func junitSections(s section) (sections []section) {
 
 func junitElement(policy report.Policy, state report.State) string {
 	switch {
-	case state == report.Drifted:
+	case state == report.Drifted && !policy.NeverFail:
 		return "failure"
 	case policy.ExitCode(state) != 0:
 		return "error"
@@ -111,7 +111,7 @@ func junitCaseOf(class, element string, it item) junitCase {
 	for p, part := range it.Parts {
 		lines = append(lines, part.Heading)
 		for f, finding := range part.Findings {
-			lines = append(lines, finding.Message)
+			lines = append(append(lines, finding.Message), finding.Reach...)
 			if p+f == 0 {
 				c.File, c.Line = plain.Escape(finding.File), finding.Line
 				summary, _, _ = strings.Cut(summary+": "+finding.Message, "\n")

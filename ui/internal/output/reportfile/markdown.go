@@ -83,6 +83,9 @@ func blocksOf(s section, maxValues int) (blocks []string) {
 			blocks = append(blocks, itemMarkdown(it, maxValues))
 		}
 	}
+	for _, warning := range s.Warnings {
+		blocks = append(blocks, "\n**warning** "+codeUpTo(warningWords(warning), 400)+"\n")
+	}
 	return blocks
 }
 
@@ -115,6 +118,9 @@ func itemMarkdown(it item, maxValues int) string {
 			}
 			for line := range strings.SplitSeq(plain.EscapeLines(f.Message), "\n") {
 				lines = append(lines, mark+" "+shorten(line, widestLine))
+			}
+			for _, line := range f.Reach {
+				lines = append(lines, "    "+shorten(plain.Escape(line), widestLine))
 			}
 		}
 		if more := len(part.Findings) - mostFindings; more > 0 {

@@ -19,7 +19,7 @@ const version = 1
 // It holds no clock time of its own, so that equal results give equal bytes.
 type document struct {
 	Version        int                 `json:"version" jsonschema:"The version of this format."`
-	State          *string             `json:"state" jsonschema:"The worst verdict at any depth: equal, unreachable, unreadable, changed or table-missing. Null if nothing was compared."`
+	State          *string             `json:"state" jsonschema:"The worst verdict at any depth: equal, unchecked, unreachable, unreadable, changed or table-missing. Null if nothing was compared."`
 	ExitCode       int                 `json:"exit_code" jsonschema:"3 for drift, 2 for a failure or an unchecked source, otherwise 0, after the policy."`
 	UncheckedCount int                 `json:"unchecked_count" jsonschema:"Sources that have no safe probe."`
 	Sources        []catalogItem       `json:"sources" jsonschema:"The document of check-sources for each catalog."`
@@ -34,6 +34,7 @@ type contractsItem struct {
 	Path string `json:"path"`
 	console.ContractJSON
 	Error  string          `json:"error,omitempty" jsonschema:"Why the file could not be loaded."`
+	DBT    bool            `json:"dbt,omitempty" jsonschema:"Whether the path is a dbt_project.yml."`
 	Detail contract.Report `json:"detail"`
 }
 
@@ -76,7 +77,8 @@ func documentOf(r report.Report) document {
 	}
 	for _, contracts := range r.Contracts {
 		doc.Contracts = append(doc.Contracts, contractsItem{
-			contracts.Path, console.ContractDocument(contracts.Report), contracts.Error, contracts.Report,
+			contracts.Path, console.ContractDocument(contracts.Report), contracts.Error, contracts.DBT,
+			contracts.Report,
 		})
 	}
 	for _, c := range r.Rows {

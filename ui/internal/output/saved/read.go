@@ -100,7 +100,9 @@ func (doc document) report(at time.Time) (report.Report, error) {
 		r.Sources = append(r.Sources, catalog)
 	}
 	for _, item := range doc.Contracts {
-		r.Contracts = append(r.Contracts, report.Contracts{Path: item.Path, Report: item.Detail, Error: item.Error})
+		r.Contracts = append(r.Contracts, report.Contracts{
+			Path: item.Path, Report: item.Detail, Error: item.Error, DBT: item.DBT,
+		})
 	}
 	for _, item := range doc.Rows {
 		comparison, err := item.Detail.comparison(item.Path, item.Error)

@@ -20,6 +20,8 @@ type catalogItem struct {
 	UncheckedCount int                        `json:"unchecked_count"`
 	Entries        console.Members[entryItem] `json:"entries"`
 	Error          string                     `json:"error,omitempty" jsonschema:"Why the catalog would not open."`
+	DBT            bool                       `json:"dbt,omitempty" jsonschema:"Whether the path is a dbt_project.yml."`
+	Notes          []string                   `json:"notes,omitempty" jsonschema:"What bears on every entry, such as an artifact that is out of date."`
 }
 
 // An entryItem has the keys of [console.EntryJSON], and the detail that the explorer needs.
@@ -47,26 +49,28 @@ type entryDetail struct {
 
 // A leafDetail says where a source is, with no credential, and what its entry needs of it.
 type leafDetail struct {
-	Engine      model.Engine   `json:"engine"`
-	Server      string         `json:"server,omitempty"`
-	Database    string         `json:"database,omitempty"`
-	Table       []string       `json:"table,omitempty"`
-	IsQuery     bool           `json:"is_query,omitempty"`
-	Paths       []string       `json:"paths,omitempty"`
-	Format      model.Format   `json:"format,omitempty"`
-	Line        int            `json:"line,omitempty"`
-	ColumnLines []int          `json:"column_lines,omitempty" jsonschema:"Where the entry declares each recorded column of a changed source."`
-	Uses        []string       `json:"uses,omitempty"`
-	UsesKnown   bool           `json:"uses_known" jsonschema:"False if the entry may need columns besides those in uses."`
-	Missing     string         `json:"missing,omitempty" jsonschema:"What the back end said of a missing table."`
-	History     model.Timeline `json:"history,omitempty" jsonschema:"What was seen of a drifted source. The newest period has no last_seen, as it lasts until the report."`
+	Engine        model.Engine   `json:"engine"`
+	Server        string         `json:"server,omitempty"`
+	Database      string         `json:"database,omitempty"`
+	Table         []string       `json:"table,omitempty"`
+	IsQuery       bool           `json:"is_query,omitempty"`
+	Paths         []string       `json:"paths,omitempty"`
+	Format        model.Format   `json:"format,omitempty"`
+	Line          int            `json:"line,omitempty"`
+	ColumnLines   []int          `json:"column_lines,omitempty" jsonschema:"Where the entry declares each recorded column of a changed source."`
+	Uses          []string       `json:"uses,omitempty"`
+	UsesKnown     bool           `json:"uses_known" jsonschema:"False if the entry may need columns besides those in uses."`
+	Missing       string         `json:"missing,omitempty" jsonschema:"What the back end said of a missing table."`
+	History       model.Timeline `json:"history,omitempty" jsonschema:"What was seen of a drifted source. The newest period has no last_seen, as it lasts until the report."`
+	Impacts       []model.Impact `json:"impacts,omitempty" jsonschema:"Each change of a dbt table, with the models, tests and exposures that it reaches."`
+	WhyUnrecorded string         `json:"why_unrecorded,omitempty" jsonschema:"Why there is no recorded schema to compare with."`
 }
 
 func catalogItemOf(catalog report.Catalog) catalogItem {
 	doc := console.SourcesDocument(catalog.Entries)
 	item := catalogItem{
 		Path: catalog.Path, State: doc.State, ExitCode: doc.ExitCode, UncheckedCount: doc.UncheckedCount,
-		Error: catalog.Error,
+		Error: catalog.Error, DBT: catalog.DBT, Notes: catalog.Notes,
 	}
 	if catalog.Error != "" {
 		item.State = new(string(model.Unreadable))
@@ -102,6 +106,7 @@ func addDetail(leaf *leafItem, recording model.Recording, judgement model.Judgem
 		Database: source.Connection.Params["database"],
 		Table:    source.Table, IsQuery: source.Query != "", Paths: source.Paths, Format: source.Format,
 		Line: recording.Line, Uses: recording.Uses, UsesKnown: recording.UsesKnown,
+		Impacts: judgement.Impacts, WhyUnrecorded: recording.WhyUnrecorded,
 	}
 	if judgement.Verdict == model.Changed {
 		leaf.Detail.ColumnLines = recording.ColumnLines
@@ -126,7 +131,7 @@ func respell(types *console.Members[string], schema model.Schema) {
 }
 
 func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
-	catalog := report.Catalog{Path: item.Path, Error: item.Error}
+	catalog := report.Catalog{Path: item.Path, Error: item.Error, DBT: item.DBT, Notes: item.Notes}
 	for _, named := range item.Entries {
 		doc := named.Value
 		detail := cmp.Or(doc.Detail, &entryDetail{ID: named.Key})
@@ -156,12 +161,13 @@ func (item catalogItem) catalog(at time.Time) (report.Catalog, error) {
 func (leaf leafItem) judged(at time.Time) (recording model.Recording, judgement model.Judgement, err error) {
 	detail := cmp.Or(leaf.Detail, &leafDetail{})
 	recording = model.Recording{
-		Kind:        leaf.Kind,
-		Name:        leaf.Name,
-		Line:        detail.Line,
-		ColumnLines: detail.ColumnLines,
-		Uses:        detail.Uses,
-		UsesKnown:   detail.UsesKnown,
+		Kind:          leaf.Kind,
+		Name:          leaf.Name,
+		Line:          detail.Line,
+		ColumnLines:   detail.ColumnLines,
+		Uses:          detail.Uses,
+		UsesKnown:     detail.UsesKnown,
+		WhyUnrecorded: detail.WhyUnrecorded,
 	}
 	recording.Request.Source = model.Source{
 		Connection: model.Connection{
@@ -181,7 +187,11 @@ func (leaf leafItem) judged(at time.Time) (recording model.Recording, judgement 
 		live.Fault = faultFrom(model.Unreachable.Worse(model.Verdict(*cmp.Or(leaf.State, new("")))),
 			cmp.Or(leaf.Error, detail.Missing, "Error: not read"))
 	}
+	if leaf.Live == nil && leaf.State != nil && *leaf.State == string(model.Unrecorded) {
+		recording.MayBeAbsent, live.Fault.Verdict = true, model.TableMissing
+	}
 	judgement = recording.Judge(live)
+	judgement.Impacts = detail.Impacts
 	if err == nil && leaf.State != nil && *leaf.State != string(judgement.Verdict) {
 		err = fmt.Errorf("the columns of %s do not give its state, %s; were the file's keys sorted?",
 			leaf.Name, *leaf.State)

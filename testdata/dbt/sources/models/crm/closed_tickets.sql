@@ -1,0 +1,2 @@
+{{ config(materialized='ephemeral') }}
+select * from {{ source('crm', 'tickets') }} where status = 'closed'
