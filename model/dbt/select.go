@@ -194,7 +194,7 @@ func (s selector) byState(value string) (func(*Node) bool, error) {
 
 // hasFQN reports whether a selector names n, or a folder or package that holds it.
 func (n *Node) hasFQN(selector string, fqn []string) bool {
-	if selector == n.Name || n.Version != "" && (selector == n.Label() || selector == n.Name+"_v"+n.Version) {
+	if fits(selector, n.Name) || n.Version != "" && (selector == n.Label() || selector == n.Name+"_v"+n.Version) {
 		return true
 	}
 	whole := strings.Join(fqn, ".")

@@ -177,7 +177,7 @@ func (t *trace) compare(n *dbt.Node, q *query, inputs []*dbt.Node) *hit {
 	hitsRows := t.meets(before.Rows) || !maps.Equal(before.Rows, after.Rows)
 	switch {
 	case before.Named.Meets(t.gone):
-		h.effect, h.whole, h.why = model.MayBreak, model.MayBreak, "it names the column where an engine may not mind"
+		h.effect, h.whole, h.why = model.MayBreak, model.MayBreak, "it reads the column, but its query may run without"
 	case hitsRows:
 		h.effect, h.whole, h.why = model.Uses, model.MayUse, "it filters, joins or groups on it"
 	case t.meets(before.Rest):
