@@ -249,9 +249,6 @@ func summaryLines(s compare.Summary, caveats caveat.List) []screen.Line {
 	if s.Pushdown {
 		lines = append(lines, screen.Muted("compared in the database; a sampled row has its values after the rules"))
 	}
-	for _, warning := range s.ConfigWarnings {
-		lines = append(lines, screen.Text(themes.Failed, warning))
-	}
 	for _, rule := range s.UnusedRules {
 		lines = append(lines,
 			screen.Textf(themes.Failed, "rules[%d]: %q selects no column", rule.Rule, cmp.Or(rule.Name, rule.Pattern)))

@@ -82,9 +82,6 @@ func (f *rowsFlags) readConfig(cmd *cobra.Command) (catalog.ComparisonFile, erro
 	f.findConfig(cmd)
 	file, err := catalog.ReadComparison(f.config, catalog.ComparisonOptions{})
 	f.noteWarnings(cmd, file)
-	if !f.asJSON {
-		file.Config.Warnings = nil // or the evidence would say them again
-	}
 	return file, err
 }
 

@@ -172,10 +172,12 @@ func (r *rowsRun) compareAndWrite(cmd *cobra.Command, config compare.Config) (co
 	defer comparison.Close()
 
 	summary := comparison.Summary()
+	shown := summary
+	shown.ConfigWarnings = nil // they were printed as the file was read
 	if r.asJSON {
-		console.RowsEvidence(r.notes(cmd), summary)
+		console.RowsEvidence(r.notes(cmd), shown)
 	} else {
-		result := app.ResultOf(r.config, config, summary)
+		result := app.ResultOf(r.config, config, shown)
 		if err := console.ComparisonText(cmd.OutOrStdout(), result); err != nil {
 			return summary, err
 		}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"driftline/catalog/internal/syntax/yamltree"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -76,14 +78,15 @@ func (b Block) index(key string) int {
 // optionNode takes a value as text unless it clearly is YAML, since a lone separator or quote would be YAML's syntax.
 func optionNode(value string) *yaml.Node {
 	n, err := strconv.Atoi(value)
-	var document yaml.Node
 	switch {
 	case value == `\t`:
 		return textNode("\t")
 	case slices.Contains([]string{"true", "false", "True", "False"}, value), err == nil && strconv.Itoa(n) == value:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: value}
-	case len(value) > 1 && strings.ContainsAny(value[:1], `[{"'`) && yaml.Unmarshal([]byte(value), &document) == nil:
-		return document.Content[0]
+	case len(value) > 1 && strings.ContainsAny(value[:1], `[{"'`):
+		if node, err := yamltree.Parse([]byte(value)); err == nil {
+			return node.Raw()
+		}
 	}
 	return textNode(value)
 }

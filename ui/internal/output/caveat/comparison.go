@@ -22,6 +22,7 @@ func Of(s compare.Summary) (l List) {
 	l.add(LeftOut, "Not compared, only in the source", names(s.SourceOnly)...)
 	l.add(LeftOut, "Not compared, only in the target", names(s.TargetOnly)...)
 	l.add(LeftOut, "Not compared, ignored by a rule", names(s.Ignored)...)
+	l.add(LeftOut, "Setting ignored", s.ConfigWarnings...)
 	l.addFilters(s.Filters)
 	for _, key := range s.RejectedKeys {
 		why := cmp.Or(key.Refusal, fmt.Sprintf("repeated values: %d in the source, %d in the target",

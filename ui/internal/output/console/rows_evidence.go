@@ -97,6 +97,7 @@ func writeAdvice(w io.Writer, s compare.Summary) {
 				plain.Name(column.Name), column.SourceType, column.TargetType, column.Hint)
 		}
 	}
+	s.ConfigWarnings = nil // they are among the caveats
 	for _, warning := range RowsWarnings(s) {
 		sayLine(w, "Warning: %s", warning)
 	}
