@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"database/sql"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,11 +16,16 @@ import (
 func TestNoFlagWritesIntoASource(t *testing.T) {
 	writingFlag := regexp.MustCompile(`(--[\w-]+) (?:FILE|DIR).*  (?:write|merge) `)
 	dir := t.TempDir()
-	for name, content := range map[string]string{
-		"exports/a.csv": "id,v\n1,a\n", "new.csv": "id,v\n1,A\n",
-		"veridelta.yaml": "{source: {path: 'exports/**/*', format: csv}, target: {path: new.csv}, primary_keys: [id]}",
-	} {
-		writeProjectFile(t, filepath.Join(dir, name), content)
+	writeProjectFile(t, filepath.Join(dir, "exports", "a.csv"), "id,v\n1,a\n")
+	writeProjectFile(t, filepath.Join(dir, "veridelta.yaml"), `{primary_keys: [id],
+		source: {path: 'exports/**/*', format: csv}, target: {type: database, uri: 'sqlite://new.sqlite', table: t}}`)
+	target, err := sql.Open("sqlite3", filepath.Join(dir, "new.sqlite"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = target.ExecContext(t.Context(), "CREATE TABLE t (id INT, v TEXT); INSERT INTO t VALUES (1, 'A')")
+	if err := errors.Join(err, target.Close()); err != nil {
+		t.Fatal(err)
 	}
 	run := func(args ...string) string {
 		cmd := exec.CommandContext(t.Context(), "driftline", args...)
@@ -26,7 +33,7 @@ func TestNoFlagWritesIntoASource(t *testing.T) {
 		printed, _ := cmd.CombinedOutput()
 		return string(printed)
 	}
-	pair := []string{"exports/**/*#csv", "new.csv", "-k", "id"}
+	pair := []string{"exports/**/*#csv", "new.sqlite#t", "-k", "id"}
 	for command, args := range map[string][]string{"diff": pair, "suggest": pair, "run": nil, "check": {"--rows"}} {
 		flags := writingFlag.FindAllStringSubmatch(run(command, "--help"), -1)
 		if len(flags) == 0 {
