@@ -21,6 +21,7 @@ const (
 	CauseEmptyAgainstNull CauseKind = "empty_against_null"
 	CauseLetterCase       CauseKind = "letter_case"
 	CauseWhitespace       CauseKind = "whitespace"
+	CauseUnicodeForm      CauseKind = "unicode_form"
 	CauseFactor           CauseKind = "factor"
 	CauseOffset           CauseKind = "offset"
 )

@@ -45,6 +45,7 @@ func TestEveryHintClearsWhatItSays(t *testing.T) {
 		"a zone":        {stamp, "timezone('Europe/Berlin', " + stamp + ")", ""},
 		"money":         {"i * 1000.5", "format('${:,.2f}', (i * 1000.5)::DOUBLE)", ""},
 		"decimal comma": {"i + 0.25", "i || ',25 €'", "match_by_meaning: true"},
+		"accounts":      {"-1000 * i", "'(' || i || chr(8239) || '000)'", ""},
 		"yes and no":    {"i % 2 = 0", "if(i % 2 = 0, 'Yes', 'No')", ""},
 		"strict types":  {"i", "i::INT", "strict_types: true"},
 	} {

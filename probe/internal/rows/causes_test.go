@@ -48,6 +48,7 @@ func TestCausesAreCounted(t *testing.T) {
 		},
 		"empty":        {text, "if(i < 4, '', 'a')", text, "if(i < 9, NULL, 'a')", "3 empty_against_null"},
 		"lost letters": {text, "'Łódź'", text, "if(i < 3, '?ód?', 'Lodz')", "2 wrong_encoding in the target"},
+		"accents":      {text, "'é'", text, "'e' || chr(769)", "60 unicode_form"},
 		"garbled":      {text, "'SÃ£o'", text, "'São'", "60 wrong_encoding in the source"},
 		"rounded": {
 			"decimal(9, 3)", "i * 1.237", "decimal(9, 1)", "round(i * 1.237, 1)", "60 rounded to 1 decimal place",

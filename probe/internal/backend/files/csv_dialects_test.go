@@ -75,6 +75,11 @@ func TestCSVWithASpaceAfterEachSeparator(t *testing.T) {
 			text: "id, v\n" + pastSample("1, a") + "2,b\n", loose: true,
 			want: "id int64,  v string | 1,  a | 2, b",
 		},
+		"not before a quote": {
+			text: "id, v\n1,\"a, b\"\n2, c\n", loose: true, note: "space after",
+			want: "id int64, v string | 1, a, b | 2, c",
+		},
+		"quoted names":   {text: "\"id\",\"v\"\n1, a\n", loose: true, want: "id int64, v string | 1,  a"},
 		"not the header": {text: "id,v\n1, a\n", loose: true, want: "id int64, v string | 1,  a"},
 		"not asked for":  {text: "id, v\n1, a\n", want: "id int64,  v string | 1,  a"},
 	} {

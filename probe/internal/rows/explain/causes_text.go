@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"driftline/model/compare"
 	"driftline/probe/internal/rows/textual"
@@ -15,6 +16,9 @@ import (
 var textSuspects = []suspect{
 	{kind: compare.CauseWhitespace, fits: differsInWhitespace},
 	{kind: compare.CauseLetterCase, fits: func(p pair) bool { return textual.Lower(p.source) == textual.Lower(p.target) }},
+	{kind: compare.CauseUnicodeForm, fits: func(p pair) bool {
+		return norm.NFC.String(p.source) == norm.NFC.String(p.target)
+	}},
 	{kind: compare.CauseTruncated, fits: func(p pair) bool { return p.target != "" && isCut(p.source, p.target) }},
 	{kind: compare.CauseWrongEncoding, detail: "in the target", fits: func(p pair) bool {
 		return isMisread(p.source, p.target)

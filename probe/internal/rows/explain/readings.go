@@ -123,18 +123,38 @@ func (m mismatches) zone() []reading {
 	return []reading{{compare.Rule{AssumeTimezone: zone.String()}, "assume_timezone: " + name}}
 }
 
-// numberNotation proposes to take out what text has between thousands and beside its digits.
-func (m mismatches) numberNotation() []reading {
-	var notations [][]compare.Replacement
-	for _, marks := range [][]compare.Replacement{
-		nil, {{From: ","}}, {{From: "."}, {From: ",", To: "."}}, {{From: " "}, {From: ",", To: "."}},
-	} {
-		notations = append(notations, marks)
-		for _, sign := range []string{"$", "€", "£", "¥", "%"} {
-			notations = append(notations, append(slices.Clone(marks), compare.Replacement{From: sign}))
+// unitSigns may stand beside a number, with a space or without.
+const unitSigns = "$€£¥%"
+
+// numberNotations lists the ways to rewrite a number that people would read, the simplest first.
+func numberNotations() [][]compare.Replacement {
+	type marks = []compare.Replacement
+	point := compare.Replacement{From: ",", To: "."}
+	groups := []marks{
+		{{From: ","}}, {{From: "."}, point}, {{From: " "}, point}, {{From: "\u00a0"}, point}, {{From: "\u202f"}, point},
+	}
+	var signs []marks
+	for _, sign := range unitSigns {
+		signs = append(signs, marks{{From: string(sign)}})
+	}
+	negatives := []marks{{{From: "\u2212", To: "-"}}, {{From: "(", To: "-"}, {From: ")"}}}
+	notations := []marks{nil}
+	for _, choices := range [][]marks{groups, signs, negatives} {
+		for _, earlier := range slices.Clone(notations) {
+			for _, choice := range choices {
+				notations = append(notations, slices.Concat(earlier, choice))
+			}
 		}
 	}
-	best, found := mostFitting(notations, m.textFacing(model.Kind.IsNumeric), func(marks []compare.Replacement) test {
+	return notations
+}
+
+// numberNotation proposes to take out what text has between thousands and beside its digits.
+func (m mismatches) numberNotation() []reading {
+	const enough = 200 // pairs, since there are many notations to try
+	pairs := m.textFacing(model.Kind.IsNumeric)
+	pairs = pairs[:min(len(pairs), enough)]
+	best, found := mostFitting(numberNotations(), pairs, func(marks []compare.Replacement) test {
 		return func(p pair) bool {
 			for _, mark := range marks {
 				p.source = strings.ReplaceAll(p.source, mark.From, mark.To)
@@ -149,7 +169,7 @@ func (m mismatches) numberNotation() []reading {
 	}
 	for i, mark := range best {
 		best[i].From = "[" + mark.From + "]"
-		if !strings.Contains(",. ", mark.From) {
+		if strings.Contains(unitSigns, mark.From) {
 			best[i].From = " ?" + best[i].From + " ?"
 		}
 	}

@@ -104,7 +104,8 @@ func (o *Options) layoutOf(lines [][]byte, separator byte, skipped int) layout {
 	if o.Guess.Padding && separator != ' ' {
 		dialect.Padded = true
 		padded := dialect.rowsIn(text, o.SkipRows)
-		if len(padded) >= max(len(rows), 1) && filled(padded[0][1:]) > 0 {
+		isPadded := len(padded) >= max(len(rows), 1) && filled(padded[0][1:]) > 0
+		if isPadded && (len(rows) == 0 || !slices.Equal(rows[0], padded[0])) { // quoted names need have no space
 			rows, l.padded = padded, true
 		}
 	}

@@ -118,10 +118,11 @@ func (d *Dialect) split(fields [][]byte, record []byte) ([][]byte, error) {
 // Then the spaces are data, and the file must be read again without that guess.
 var ErrUnpadded = redact.Errorf("no space follows a separator")
 
-// skipPadding takes what follows a separator. An empty field may have lost its space.
+// skipPadding takes what follows a separator. An empty field may have lost its space, and
+// so may a quoted one, whose quote most readers would not see after it.
 func (d *Dialect) skipPadding(rest []byte) ([]byte, error) {
 	switch {
-	case !d.Padded || len(rest) == 0 || rest[0] == d.Separator:
+	case !d.Padded || len(rest) == 0 || rest[0] == d.Separator || rest[0] == d.Quote:
 		return rest, nil
 	case rest[0] == ' ':
 		return rest[1:], nil
