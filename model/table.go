@@ -20,7 +20,8 @@ func ParseTableName(text string) (TableName, error) {
 		m := tableSegment.FindStringSubmatch(rest)
 		if m == nil || len(name) == 3 {
 			return nil,
-				fmt.Errorf(`a table's name is one to three segments joined by dots; put a segment that holds a dot in double quotes, as in public.%q`, "stock.v2")
+				fmt.Errorf(`a table's name is one to three segments joined by dots; `+
+					`put a segment that holds a dot in double quotes, as in public.%q`, "stock.v2")
 		}
 		name = append(name, strings.ReplaceAll(m[1], `""`, `"`)+m[2])
 		rest, more = rest[len(m[0]):], m[3] != ""

@@ -57,7 +57,8 @@ func (a advice) Error() string { return string(a) }
 func adviceOn(name string) advice {
 	switch name {
 	case "timestamp":
-		return `means different things in different warehouses; use "timestamp_tz" (with a time zone) or "timestamp_ntz" (without)`
+		return `means different things in different warehouses; ` +
+			`use "timestamp_tz" (with a time zone) or "timestamp_ntz" (without)`
 	case "timestamp_ltz":
 		return `follows the session's time zone, which few warehouses can do; use "timestamp_tz"`
 	case "real":

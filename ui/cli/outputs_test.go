@@ -1,8 +1,6 @@
 package cli_test
 
 import (
-	"database/sql"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,14 +17,7 @@ func TestNoFlagWritesIntoASource(t *testing.T) {
 	writeProjectFile(t, filepath.Join(dir, "exports", "a.csv"), "id,v\n1,a\n")
 	writeProjectFile(t, filepath.Join(dir, "veridelta.yaml"), `{primary_keys: [id],
 		source: {path: 'exports/**/*', format: csv}, target: {type: database, uri: 'sqlite://new.sqlite', table: t}}`)
-	target, err := sql.Open("sqlite3", filepath.Join(dir, "new.sqlite"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = target.ExecContext(t.Context(), "CREATE TABLE t (id INT, v TEXT); INSERT INTO t VALUES (1, 'A')")
-	if err := errors.Join(err, target.Close()); err != nil {
-		t.Fatal(err)
-	}
+	changeSQLite(t, filepath.Join(dir, "new.sqlite"), "CREATE TABLE t (id INT, v TEXT); INSERT INTO t VALUES (1, 'A')")
 	run := func(args ...string) string {
 		cmd := exec.CommandContext(t.Context(), "driftline", args...)
 		cmd.Dir = dir

@@ -65,7 +65,8 @@ func (v *Validation) warnOfFile() {
 		}
 	}
 	if len(repeated) > 0 {
-		v.Warnings = append(v.Warnings, &compare.ConfigError{Message: "these settings hide earlier ones:", Faults: repeated})
+		v.Warnings = append(v.Warnings,
+			&compare.ConfigError{Message: "these settings hide earlier ones:", Faults: repeated})
 	}
 }
 

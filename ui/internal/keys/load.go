@@ -13,7 +13,8 @@ import (
 	"driftline/model"
 )
 
-var keySpelling = regexp.MustCompile(`^(ctrl\+)?(alt\+)?(shift\+)?(\S|f\d\d?|up|down|left|right|home|end|pgup|pgdown|tab|enter|esc|space|backspace|delete|insert)$`)
+var keySpelling = regexp.MustCompile(`^(ctrl\+)?(alt\+)?(shift\+)?` +
+	`(\S|f\d\d?|up|down|left|right|home|end|pgup|pgdown|tab|enter|esc|space|backspace|delete|insert)$`)
 
 // Shift alone changes the character, and with ctrl or alt a letter is named in lower case.
 var neverSent = regexp.MustCompile(`^(shift\+\S|(ctrl|alt)\+.*\b[A-Z])$`)

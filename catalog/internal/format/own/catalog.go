@@ -72,7 +72,8 @@ func Edit(dir, name string) (*File, error) {
 		strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
 		// The name is not repeated, in case it is a source that holds a password.
 		return nil,
-			fmt.Errorf(`an entry's name comes first and is also its file's name, so it cannot start with a dot or hold any of %s`, `/ \ # : * ? " < > |`)
+			fmt.Errorf(`an entry's name comes first and is also its file's name, `+
+				`so it cannot start with a dot or hold any of %s`, `/ \ # : * ? " < > |`)
 	}
 	c, err := Open(dir)
 	switch {

@@ -13,14 +13,16 @@ func tableName(segments string) form.Type[model.TableName] {
 	more := map[string]string{"two": "{0,1}", "three": "{0,2}"}[segments]
 	text := form.Matching(`^`+segment+`(\.`+segment+`)`+more+`$`,
 		"one to "+segments+
-			` names joined by dots; put a name that is not only letters, digits and _ in double quotes, as in 'public."stock.v2"'`)
+			` names joined by dots; put a name that is not only letters, digits and _ `+
+			`in double quotes, as in 'public."stock.v2"'`)
 	return orReference(form.Convert(text, func(text string) model.TableName {
 		name, _ := model.ParseTableName(text)
 		return name
 	}))
 }
 
-const tableDoc = `Up to three dotted names, in their stored letter case. A name may be double-quoted, as in public."stock.v2".`
+const tableDoc = `Up to three dotted names, in their stored letter case. ` +
+	`A name may be double-quoted, as in public."stock.v2".`
 
 func (b *builder) relationFields() form.Fields {
 	return form.Fields{

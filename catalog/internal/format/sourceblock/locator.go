@@ -146,7 +146,8 @@ func databaseLocator(block Block, fragment string, env Env) (Locator, error) {
 		return Locator{}, err
 	}
 	if misplacedSetting.MatchString(expanded) { // as a table's name, a password would be printed
-		return Locator{}, errors.New("a URL's settings go before the table, as in 'postgres://db/shop?sslmode=require#orders'")
+		return Locator{}, errors.New("a URL's settings go before the table, " +
+			"as in 'postgres://db/shop?sslmode=require#orders'")
 	}
 	name, err := model.ParseTableName(expanded)
 	if err != nil {

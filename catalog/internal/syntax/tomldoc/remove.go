@@ -53,7 +53,8 @@ func (d *Document) inlineCuts(table *section, removed map[*pair]bool) (cuts []sp
 			comma, _ = d.commaAfter(kept)
 			cuts = append(cuts, comma)
 		}
-		if line := d.lineAround(cut); len(bytes.TrimSpace(d.text[line.start:line.end])) == len(bytes.TrimSpace(d.text[cut.start:cut.end])) {
+		line := d.lineAround(cut)
+		if bytes.Equal(bytes.TrimSpace(d.text[line.start:line.end]), bytes.TrimSpace(d.text[cut.start:cut.end])) {
 			cut = line
 		}
 		cuts = append(cuts, cut)

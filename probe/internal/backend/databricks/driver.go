@@ -122,7 +122,8 @@ func (*server) Explain(err error) *driver.Error {
 		return nil
 	}
 	// The server's message lies between the client's prefixes and a plan or a Java stack.
-	message, _, _ := strings.Cut(strings.TrimSpace(regexp.MustCompile(`(?s)^.*?ERROR_STATE: (org\.apache\.\S+: |Error running query: )*`).ReplaceAllString(err.Error(), "")), "\n")
+	prefixes := regexp.MustCompile(`(?s)^.*?ERROR_STATE: (org\.apache\.\S+: |Error running query: )*`)
+	message, _, _ := strings.Cut(strings.TrimSpace(prefixes.ReplaceAllString(err.Error(), "")), "\n")
 	err = fmt.Errorf("databricks: %s", message)
 	if state == notAllowed {
 		return warehouse.Denied(err, "grant USE CATALOG, USE SCHEMA and SELECT")

@@ -121,7 +121,8 @@ func (s *session) describeQuery(ctx context.Context, query string) (schema model
 }
 
 // sideEffect matches, in a parsed query, a call that writes files or runs SQL that was not checked.
-var sideEffect = regexp.MustCompile(`(?i)"function_name":"((?:enable|disable)_\w+|\w*checkpoint|write_log|query|json_execute_serialized_sql|dbgen|dsdgen)"`)
+var sideEffect = regexp.MustCompile(`(?i)"function_name":` +
+	`"((?:enable|disable)_\w+|\w*checkpoint|write_log|query|json_execute_serialized_sql|dbgen|dsdgen)"`)
 
 // checkReadOnly has DuckDB parse a query without running it. Only a SELECT can be serialised.
 func (s *session) checkReadOnly(ctx context.Context, query string) error {

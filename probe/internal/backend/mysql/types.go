@@ -66,7 +66,8 @@ func ownType(native string) model.Type {
 func resultSchema(rows sqldriver.Rows) model.Schema {
 	var schema model.Schema
 	for i, name := range rows.Columns() {
-		native, unsigned := strings.CutPrefix(strings.ToLower(rows.(sqldriver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)), "unsigned ")
+		sent := rows.(sqldriver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)
+		native, unsigned := strings.CutPrefix(strings.ToLower(sent), "unsigned ")
 		switch precision, scale, _ := rows.(sqldriver.RowsColumnTypePrecisionScale).ColumnTypePrecisionScale(i); {
 		case unsigned:
 			native += " unsigned"

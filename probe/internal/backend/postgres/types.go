@@ -27,8 +27,10 @@ SELECT w.id, w.modifier, pg_catalog.format_type(w.id, w.modifier),
 	CASE WHEN e.oid IS NOT NULL THEN 'a' ELSE t.typtype::text END, t.typnotnull,
 	coalesce(e.oid, t.typbasetype), CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE w.modifier END,
 	coalesce(CASE t.typtype
-		WHEN 'e' THEN (SELECT string_agg(quote_ident(enumlabel), ', ' ORDER BY enumsortorder) FROM pg_catalog.pg_enum WHERE enumtypid = t.oid)
-		WHEN 'c' THEN (SELECT string_agg(quote_ident(attname) || ' ' || regexp_replace(pg_catalog.format_type(atttypid, atttypmod), $3, ''), ', ' ORDER BY attnum)
+		WHEN 'e' THEN (SELECT string_agg(quote_ident(enumlabel), ', ' ORDER BY enumsortorder)
+			FROM pg_catalog.pg_enum WHERE enumtypid = t.oid)
+		WHEN 'c' THEN (SELECT string_agg(quote_ident(attname) || ' ' ||
+				regexp_replace(pg_catalog.format_type(atttypid, atttypmod), $3, ''), ', ' ORDER BY attnum)
 			FROM pg_catalog.pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped)
 	END, '')
 FROM wanted w

@@ -34,7 +34,8 @@ const (
 const (
 	dateFromDays = `CASE %[1]s WHEN 2147483647 THEN DATE 'infinity' WHEN -2147483648 THEN DATE '-infinity'
 		ELSE DATE '2000-01-01' + %[1]s END`
-	timestampFromMicros = `CASE %[1]s WHEN 9223372036854775807 THEN TIMESTAMP 'infinity' WHEN -9223372036854775808 THEN TIMESTAMP '-infinity'
+	timestampFromMicros = `CASE %[1]s WHEN 9223372036854775807 THEN TIMESTAMP 'infinity'
+		WHEN -9223372036854775808 THEN TIMESTAMP '-infinity'
 		ELSE make_timestamp(%[1]s) END`
 )
 

@@ -72,8 +72,10 @@ func Holds(t model.Type, test func(model.Type) bool) (holds bool) {
 
 // LowerFailsOn finds the capitals that servers lowercase in different ways: the
 // two with special rules, and those added to Unicode since version 6.
-const LowerFailsOn = "[\u0130\u03a3\u037f\u0528-\u052f\u10c7\u10cd\u13a0-\u13f5\u1c89-\u1cbf\u2c2f\u2cf2\ua698-\ua69b\ua78d-\ua7ff" +
-	"\U000104b0-\U000104d3\U00010570-\U00010595\U00010c80-\U00010cb2\U00010d50-\U00010d65\U000118a0-\U000118bf\U00016e40-\U00016eb8\U0001e900-\U0001e921]"
+const LowerFailsOn = "[\u0130\u03a3\u037f\u0528-\u052f\u10c7\u10cd\u13a0-\u13f5\u1c89-\u1cbf" +
+	"\u2c2f\u2cf2\ua698-\ua69b\ua78d-\ua7ff" +
+	"\U000104b0-\U000104d3\U00010570-\U00010595\U00010c80-\U00010cb2\U00010d50-\U00010d65" +
+	"\U000118a0-\U000118bf\U00016e40-\U00016eb8\U0001e900-\U0001e921]"
 
 // JavaRegex is the syntax of engines on the JVM, given their templates.
 func JavaRegex(finds, replaceAll string) rowsql.RegexSyntax {

@@ -55,7 +55,8 @@ type index struct {
 }
 
 func indexOf(names []string) index {
-	pattern := regexp.MustCompile(`^(\d{20})\.(?:(json)|checkpoint\.(?:\d{10}\.(\d{10})\.parquet|parquet|[0-9a-fA-F-]{36}\.(?:json|parquet)))$`)
+	pattern := regexp.MustCompile(`^(\d{20})\.(?:(json)|` +
+		`checkpoint\.(?:\d{10}\.(\d{10})\.parquet|parquet|[0-9a-fA-F-]{36}\.(?:json|parquet)))$`)
 	x := index{latest: -1, commits: map[int64]string{}, checkpoints: map[int64][]string{}}
 	parts := map[string][]string{}
 	for _, name := range names {
