@@ -35,6 +35,7 @@ var (
 	plantedVariables = []string{
 		"PLANTED=RAW", "LINK=" + urlSecret, "WHOLE=http://HOST/" + urlSecret + "/good.csv?sig=ENCODED",
 		"LOST=http://HOST/" + urlSecret + "/orders.csv?sig=ENCODED",
+		"DBT_ENV_SECRET_A=" + urlSecret,
 		"API_TOKEN=" + urlSecret, "BASE=HOST/" + urlSecret,
 		"DUCK=md:shop?motherduck_token=ENCODED", "PGPASSWORD=RAW", "MYSQL_PWD=RAW",
 		"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=RAW", "AWS_SESSION_TOKEN=" + urlSecret, "AWS_REGION=r",
@@ -124,6 +125,18 @@ var (
 		"kind = \"duckdb\"\ndatabase = \"md:shop?motherduck_token=ENCODED\"",
 		"kind = \"s3\"\nbucket = \"lake\"\nendpoint = \"http://app:ENCODED@HOST\"",
 	}
+	plantedDBTTargets = []string{
+		`{type: postgres, host: 127.0.0.1, port: PORT, user: app, password: "RAW", dbname: shop, schema: s}`,
+		`{type: postgres, host: 127.0.0.1, port: PORT, user: app, dbname: "{{ env_var('DBT_ENV_SECRET_A') }}"}`,
+		`{type: postgres, host: 127.0.0.1, port: "{{ env_var('DBT_ENV_SECRET_A') }}", user: app, dbname: shop}`,
+		`{type: postgres, host: 127.0.0.1, port: PORT, pass: "{{ RAW }}", user: app, dbname: shop}`,
+		`{type: postgres, password: *` + secretMarker + `}`,
+		`{type: trino, method: jwt, host: 127.0.0.1, port: PORT, user: app, jwt_token: "RAW", database: hive}`,
+		`{type: databricks, host: "HOST", http_path: "/sql/{{ env_var('API_TOKEN') }}", token: "RAW", catalog: c}`,
+		`{type: duckdb, path: "md:shop?motherduck_token=ENCODED"}`,
+		`{type: duckdb, path: shop.duckdb, attach: [{path: "postgresql://app:ENCODED@HOST/x", alias: shop}]}`,
+		`{type: duckdb, path: shop.duckdb, attach: [{path: "host=db password=ENCODED", alias: shop, type: postgres}]}`,
+	}
 	plantedProfiles = []string{
 		`{con_name: postgres, kwargs_tuple: {host: 127.0.0.1, port: PORT, user: app, password: "RAW"}}`,
 		`{con_name: postgres, kwargs_tuple: {host: 127.0.0.1, port: PORT, user: app, password: "${PLANTED}", sslmode: nonsense}}`,
@@ -202,6 +215,19 @@ func TestNoSecretLeaves(t *testing.T) {
 		}, [][]string{
 			check, {"contract", "generate", "--dry-run", "--timeout", "300ms"}, {"mcp", "--timeout", "300ms"},
 			explore,
+		})
+	}
+	manifest, err := os.ReadFile(filepath.Join(checkout, "testdata", "dbt", "shop", "target", "manifest.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, target := range plantedDBTTargets {
+		planted.search(t, fmt.Sprint("dbt-", i), map[string]string{
+			"dbt_project.yml": "{name: shop, profile: shop}", "target/manifest.json": string(manifest),
+			"profiles.yml": "shop: {target: dev, outputs: {dev: " + plant(target) + "}}",
+		}, [][]string{
+			check, {"record", "--dbt", "--timeout", "300ms"}, {"history"}, explore,
+			{"dbt", "diff", "--state", "target", "--select", "fqn:*", "--json", "--timeout", "300ms"},
 		})
 	}
 	for i, profile := range plantedProfiles {
