@@ -43,14 +43,20 @@ func (e *Engine) Load(
 	if err != nil || rows == nil || len(schema) == 0 {
 		return relation, err
 	}
+	var order ascents
 	err = conn.Raw(func(raw any) error {
 		appender, err := duckdb.NewAppenderFromConn(raw.(driver.Conn), "", relation.From)
 		if err != nil {
 			return err
 		}
-		relation.Rows, err = appendRows(ctx, appender, rows, progress)
+		relation.Rows, err = appendRows(ctx, appender, rows, order.see, progress)
 		return errors.Join(err, appender.Close())
 	})
+	for _, rising := range order.rising {
+		if column := relation.Columns[rising.column]; column.Type.Kind.IsInteger() {
+			relation.Unique = append(relation.Unique, column.SQL)
+		}
+	}
 	e.loaded.Add(relation.Rows * int64(len(schema)))
 	return relation, err
 }
@@ -59,7 +65,7 @@ func (e *Engine) Load(
 func (e *Engine) LoadedCells() int64 { return e.loaded.Load() }
 
 func appendRows(
-	ctx context.Context, appender *duckdb.Appender, rows Rows, progress func(int64),
+	ctx context.Context, appender *duckdb.Appender, rows Rows, see func([]driver.Value), progress func(int64),
 ) (count int64, _ error) {
 	for row, err := range rows {
 		if err != nil {
@@ -68,6 +74,7 @@ func appendRows(
 		if err := appender.AppendRow(row...); err != nil {
 			return count, fmt.Errorf("row %d: %w", count+1, err)
 		}
+		see(row)
 		count++
 		if count%progressStep == 0 {
 			progress(progressStep)

@@ -13,6 +13,8 @@ type Relation struct {
 	Columns []Column
 	// Rows is the number of rows, or -1 if only a scan can tell.
 	Rows int64
+	// Unique has the SQL of any columns that are known to hold no NULL and no value twice.
+	Unique []string
 	// Untyped marks a CSV or JSON side with no rows, which takes the other
 	// side's types, and its columns too if it has none.
 	Untyped bool

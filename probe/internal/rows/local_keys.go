@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 
 	"driftline/model/compare"
@@ -15,8 +16,8 @@ import (
 func (l *local) checkKeys(ctx context.Context, c *Comparison, rest remainder) (mustCancel bool, _ error) {
 	var unsure []compare.Side
 	for _, name := range rowsql.BothSides {
-		isUnique := false
-		if rest.isWhole {
+		isUnique := l.on(name).wasReadUnique(c.plan, name)
+		if !isUnique && rest.isWhole {
 			var err error
 			if isUnique, err = l.surelyUnique(ctx, rest.query, name); err != nil {
 				return false, err
@@ -35,6 +36,15 @@ func (l *local) checkKeys(ctx context.Context, c *Comparison, rest remainder) (m
 		}
 	}
 	return false, nil
+}
+
+// wasReadUnique reports whether the reader saw that the side's key has no NULL and no repeat.
+func (s *side) wasReadUnique(plan compare.Plan, name compare.Side) bool {
+	if len(plan.Keys) != 1 || s.Untyped {
+		return false
+	}
+	key := plan.Keys[0].On(name)
+	return len(key.Steps) == 0 && slices.Contains(s.Unique, s.Columns[key.Index].SQL)
 }
 
 func (l *local) refuseRepeats(ctx context.Context, plan compare.Plan, query *rowsql.Query, name compare.Side) error {

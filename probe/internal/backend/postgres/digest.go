@@ -42,12 +42,18 @@ type snapshot struct {
 const canLock = `SELECT relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT')
 	FROM pg_catalog.pg_class WHERE oid = $1::text::regclass`
 
-func (c *conn) Snapshot(ctx context.Context, source model.Source) (_ digest.Snapshot, err error) {
-	opening := snapshotOnce
-	err = c.read(ctx, func(s *session) error {
-		if source.Query != "" {
-			return nil
+func (c *conn) Snapshot(ctx context.Context, source model.Source) (digest.Snapshot, error) {
+	if source.Query != "" {
+		return c.snapshot(ctx, source, snapshotOnce)
+	}
+	// Most names are of a plain table, which the server finds as we would unless its own catalog has the name.
+	if _, _, name := source.Table.Parts(); !strings.HasPrefix(name, "pg_") && c.searchPath == "" {
+		if s, err := c.snapshot(ctx, source, snapshotLocking(source.Table)); err == nil {
+			return s, nil
 		}
+	}
+	opening := snapshotOnce
+	err := c.read(ctx, func(s *session) error {
 		table, _, err := s.findTable(ctx, source)
 		if err != nil {
 			return err
@@ -55,13 +61,22 @@ func (c *conn) Snapshot(ctx context.Context, source model.Source) (_ digest.Snap
 		var can bool
 		err = s.db.QueryRow(ctx, canLock, sqldb.Quote(table.Name...)).Scan(&can)
 		if can {
-			opening += "; LOCK " + sqldb.Quote(table.Name...) + " IN ACCESS SHARE MODE" // as any SELECT does
+			opening = snapshotLocking(table.Name)
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	return c.snapshot(ctx, source, opening)
+}
+
+// snapshotLocking takes the lock that any SELECT does, ahead of the snapshot.
+func snapshotLocking(table model.TableName) string {
+	return snapshotOnce + "; LOCK " + sqldb.Quote(table...) + " IN ACCESS SHARE MODE"
+}
+
+func (c *conn) snapshot(ctx context.Context, source model.Source, opening string) (_ digest.Snapshot, err error) {
 	s := &snapshot{conn: c}
 	if s.session, err = c.begin(ctx, opening); err == nil {
 		err = s.describe(ctx, source)
