@@ -265,3 +265,33 @@ func TestPushdownComparesTheWidestTable(t *testing.T) {
 		t.Errorf("with no key: got %v", err)
 	}
 }
+
+func TestWithNoKeyANoteNamesTheColumnsThatDiffer(t *testing.T) {
+	db := anydb.New(t, "sqlite")
+	db.Exec(t, "CREATE TABLE s (a int, b text, c int); INSERT INTO s VALUES (1, 'x', 5), (1, 'y', NULL), (2, 'x', 5); "+
+		"CREATE TABLE t AS SELECT a, upper(b) AS b, c FROM s")
+	got := compared(t, compare.Config{Source: db.Table("s"), Target: db.Table("t"), Settings: keyless()}).Summary()
+	if len(got.Notes) != 1 || !strings.HasSuffix(got.Notes[0], `except in "b"`) {
+		t.Errorf("got %q", got.Notes)
+	}
+}
+
+func TestLargeCellsAreComparedInLittleMemory(t *testing.T) {
+	db := anydb.New(t, "duckdb")
+	db.Exec(t, `CREATE TABLE s AS SELECT n AS id, n || repeat('x', 400000) AS v FROM range(120) r(n);
+		CREATE TABLE t AS SELECT id, v || CASE WHEN id % 40 = 0 THEN '!' ELSE '' END AS v FROM s WHERE id > 0`)
+	for want, settings := range map[string]compare.Settings{
+		"+0 -1 ~2": compare.DiffSettings("id"),
+		"+2 -3 ~0": keyless(),
+	} {
+		config := compare.Config{Source: db.Table("s"), Target: db.Table("t"), Settings: settings}
+		c, err := probe.New(probe.Options{}).Compare(t.Context(), config, probe.CompareOptions{MemoryLimit: 200 << 20})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := counts(c.Summary()); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		_ = c.Close()
+	}
+}

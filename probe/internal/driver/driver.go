@@ -23,6 +23,12 @@ type Conn interface {
 	io.Closer
 }
 
+// A Session is a Conn that holds one link to its server, which a timeout or a fault can break.
+type Session interface {
+	// IsIdle reports whether the link is whole, and outside any transaction.
+	IsIdle() bool
+}
+
 // An Answer holds a schema, or why there is none.
 type Answer struct {
 	Schema     model.Schema

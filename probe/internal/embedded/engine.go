@@ -50,7 +50,7 @@ func Open(ctx context.Context, opts Options) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	engine := &Engine{DB: sql.OpenDB(connector), dir: dir, budget: budget{limit, limit}}
+	engine := &Engine{DB: sql.OpenDB(connector), dir: dir, budget: budget{limit: limit, ceiling: limit}}
 	engine.attached.files = map[string]attachedFile{}
 	if _, err := engine.DB.ExecContext(ctx, "SET GLOBAL TimeZone = 'UTC'"); err != nil {
 		return nil, errors.Join(err, engine.Close())

@@ -13,6 +13,7 @@ import (
 // what keeps a spilling join quick, and rises to DuckDB's own limit if a statement needs more.
 type budget struct {
 	limit, ceiling int64
+	hasOneThread   bool
 }
 
 // overhead is what the process takes beyond DuckDB's count: code, stacks and the allocator's slack.
@@ -45,6 +46,16 @@ func (e *Engine) Grow(ctx context.Context) bool {
 	}
 	e.budget.limit = e.budget.ceiling
 	return e.setLimit(ctx, e.budget.limit) == nil
+}
+
+// UseOneThread spares the memory that each other thread holds, and reports whether there were others.
+func (e *Engine) UseOneThread(ctx context.Context) bool {
+	if e.budget.hasOneThread {
+		return false
+	}
+	e.budget.hasOneThread = true
+	_, err := e.DB.ExecContext(ctx, "SET threads = 1")
+	return err == nil
 }
 
 // Reserve takes bytes out of the engine's budget until release is called, if it can spare them.

@@ -43,7 +43,7 @@ func openDigests(ctx context.Context, s *sides, settings *compare.Settings, sche
 	if err != nil {
 		return nil, err
 	}
-	if settings.InferKeys {
+	if settings.InferKeys || settings.CompareStructure || settings.Strict {
 		s.readStructures(ctx) // while no snapshot holds the connections
 	}
 	d := &digests{local: newLocal(s)}

@@ -3,6 +3,7 @@ package rows
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"driftline/model/compare"
@@ -57,4 +58,35 @@ func (c *Comparison) cancel(query *rowsql.Query) (*rowsql.Query, error) {
 		c.summary.Notes = append(c.summary.Notes, fmt.Sprintf(note, strings.Join(loose, ", ")))
 	}
 	return query.Cancelling()
+}
+
+// noteColumnsThatDiffer says where to look when there is no key, and as many rows were added as removed.
+func (c *Comparison) noteColumnsThatDiffer(ctx context.Context) error {
+	if len(c.plan.Keys) > 0 || c.summary.Added == 0 || c.summary.Added != c.summary.Removed {
+		return nil
+	}
+	differs := make([]bool, len(c.plan.Compared))
+	sums := make([]aggregate, len(differs))
+	for n := range sums {
+		sql, err := c.stored.DiffersAsAWhole(c.Dialect, n)
+		if err != nil {
+			return err
+		}
+		sums[n] = aggregate{sql, &differs[n]}
+	}
+	if err := c.gather(ctx, "finding the columns that differ", sums); err != nil {
+		return err
+	}
+	var names []string
+	for n, column := range c.plan.Compared {
+		if differs[n] {
+			names = append(names, strconv.Quote(column.Name))
+		}
+	}
+	const mostNamed = 8
+	if len(names) > 0 && len(names) < len(differs) && len(names) <= mostNamed {
+		c.summary.Notes = append(c.summary.Notes,
+			"column by column, the removed and the added rows hold the same values, except in "+strings.Join(names, ", "))
+	}
+	return nil
 }

@@ -61,7 +61,7 @@ func (p *Pool) takeConn(connection model.Connection) driver.Conn {
 
 // keepConn reports whether the pool took a connection over. It takes none to a file, whose lock would outlast its use.
 func (p *Pool) keepConn(connection model.Connection, conn driver.Conn) bool {
-	if p == nil || !isOnServer(connection) {
+	if session, ok := conn.(driver.Session); p == nil || !isOnServer(connection) || ok && !session.IsIdle() {
 		return false
 	}
 	p.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/rowsql"
 )
 
@@ -103,6 +104,10 @@ func (c *Comparison) findExamples(ctx context.Context) error {
 		conditions = append(conditions, c.stored.Passes(c.Dialect, compare.RowFilter{Kind: kind}))
 	}
 	examples, err := c.fetch(ctx, c.stored.Lowest(examplesOfKind, conditions...))
+	if embedded.OutOfMemory(err) { // the verdict stands without them
+		c.summary.Notes = append(c.summary.Notes, "there was no memory to show examples; raise --memory-limit")
+		return nil
+	}
 	slices.SortStableFunc(examples, func(a, b compare.Row) int {
 		return slices.Index(rowsql.Kinds, a.Kind) - slices.Index(rowsql.Kinds, b.Kind)
 	})

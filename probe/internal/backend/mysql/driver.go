@@ -63,6 +63,9 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 
 func (c *conn) Close() error { return c.db.Close() }
 
+// IsIdle need not look for a transaction, since the client hangs up if a ROLLBACK times out.
+func (c *conn) IsIdle() bool { return c.db.(sqldriver.Validator).IsValid() }
+
 func (c *conn) exec(ctx context.Context, statements ...string) error {
 	for _, statement := range statements {
 		if _, err := c.db.(sqldriver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {

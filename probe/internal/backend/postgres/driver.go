@@ -56,6 +56,8 @@ func connect(ctx context.Context, engine model.Engine, params map[string]string)
 	return &conn{engine: engine, db: db, builtIn: typeSet{}, searchPath: params["schema"]}, nil
 }
 
+func (c *conn) IsIdle() bool { return !c.db.IsClosed() && c.db.PgConn().TxStatus() == 'I' }
+
 func configOf(params map[string]string) (*pgx.ConnConfig, error) {
 	escape := strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 	var settings []string

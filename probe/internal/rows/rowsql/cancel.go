@@ -66,7 +66,7 @@ func (q *Query) sortForms(column compare.Column, i int) (source, target []string
 		apartIf(value + " IS NOT NULL")
 		return source, target, nil
 	}
-	forms, err := q.dialect.Forms(column.Match, Value{value, column.Source.Type}, Value{value, column.Target.Type})
+	forms, err := q.forms(i - len(q.plan.Keys))
 	return append(source, forms.Source.SQL), append(target, forms.Target.SQL), err
 }
 
@@ -133,13 +133,18 @@ func (q *Query) KeyFaults(name compare.Side) string {
 // CountDistinct selects how many rows a side has, and then how many different values that are
 // not NULL each of some compared columns has. A limit above 0 looks at only that many rows.
 func (q *Query) CountDistinct(name compare.Side, compared []int, limit int64) string {
-	counts := []string{"count(*) AS n"}
+	values, counts := []string{"here"}, []string{"count(*) AS n"}
 	for _, n := range compared {
-		counts = append(counts, fmt.Sprintf("count(DISTINCT v%d) AS n%[1]d", len(q.plan.Keys)+n))
+		value := fmt.Sprint("v", len(q.plan.Keys)+n)
+		if _, isHere := q.dialect.(*Embedded); isHere { // where large values would not fit in memory
+			value = fmt.Sprintf("CASE WHEN %[1]s IS NOT NULL THEN hash(%[1]s) END", value)
+		}
+		values = append(values, fmt.Sprintf("%s AS c%d", value, n))
+		counts = append(counts, fmt.Sprintf("count(DISTINCT c%d) AS n%[1]d", n))
 	}
-	rows := q.Side(name)
+	rows := fmt.Sprintf("SELECT %s FROM %s x", list(values), q.Side(name))
 	if limit > 0 {
-		rows = fmt.Sprintf("(SELECT * FROM %s x LIMIT %d)", rows, limit)
+		rows += fmt.Sprint(" LIMIT ", limit)
 	}
-	return fmt.Sprintf("SELECT %s\nFROM %s x", list(counts), rows)
+	return fmt.Sprintf("SELECT %s\nFROM (%s) x", list(counts), rows)
 }

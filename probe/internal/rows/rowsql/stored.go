@@ -24,6 +24,9 @@ const sampled = "sampled"
 // Create stores a query's rows as a table.
 func Create(table, query string) string { return "CREATE OR REPLACE TABLE " + table + " AS " + query }
 
+// Insert adds a query's rows to a table.
+func Insert(table, query string) string { return "INSERT INTO " + table + " " + query }
+
 // CreateEmpty creates the table as [Query.Differences] would, if no row differed.
 func (s Stored) CreateEmpty() string {
 	columns := []string{"kind TINYINT"}
@@ -140,6 +143,15 @@ func CountWhere(condition string) string { return countIf(condition) }
 func (s Stored) LargestGap(dialect *Embedded, i int) string {
 	gap := dialect.Gap(s.Compared(compare.Source, i), s.Compared(compare.Target, i))
 	return fmt.Sprintf("coalesce(max(CASE WHEN %s THEN nullif(%s, 'inf') END), 0)", s.Differs(i), gap)
+}
+
+// DiffersAsAWhole is the aggregate of whether the removed and the added rows hold other values in
+// the nth compared column, whichever row has which.
+func (s Stored) DiffersAsAWhole(dialect *Embedded, n int) (string, error) {
+	i := len(s.Plan.Keys) + n
+	forms, err := dialect.Forms(s.Plan.Compared[n].Match, s.Compared(compare.Source, i), s.Compared(compare.Target, i))
+	return fmt.Sprintf("sum(CASE WHEN %s THEN hash(%s) END) <> sum(CASE WHEN %s THEN hash(%s) END)",
+		IsKind(compare.Removed), forms.Source.SQL, IsKind(compare.Added), forms.Target.SQL), err
 }
 
 // DeleteMatching removes the pairs that match, once their flags are counted.

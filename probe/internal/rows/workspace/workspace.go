@@ -42,7 +42,7 @@ func (w *Workspace) ExecOnce(ctx context.Context, purpose, statement string) err
 	return err
 }
 
-// Exec runs a statement. If that runs out of memory and more can be had, it runs again.
+// Exec runs a statement. If that runs out of memory and more can be had or spared, it runs again.
 func (w *Workspace) Exec(ctx context.Context, purpose, statement string) error {
 	return w.withMemory(ctx, func() error { return w.ExecOnce(ctx, purpose, statement) })
 }
@@ -62,7 +62,7 @@ func (w *Workspace) Drop(ctx context.Context, tables ...string) {
 
 func (w *Workspace) withMemory(ctx context.Context, run func() error) error {
 	err := run()
-	if embedded.OutOfMemory(err) && w.Engine.Grow(ctx) {
+	for embedded.OutOfMemory(err) && (w.Engine.Grow(ctx) || w.Engine.UseOneThread(ctx)) {
 		err = run()
 	}
 	return err
