@@ -47,6 +47,9 @@ func Resolve(settings Settings, source, target Input) (Plan, error) {
 			"pair them with rename_to or normalize_column_names, or ignore them to compare keys alone",
 			quoteNames(a.onlyIn(Source)), quoteNames(a.onlyIn(Target)))
 	}
+	if len(plan.Keys)+len(plan.Compared) == 0 && len(plan.Ignored) > 0 {
+		return Plan{}, configErrorf("no column would be compared, and there is no key; leave fewer columns out")
+	}
 	for _, column := range slices.Concat(plan.Keys, plan.Compared) {
 		plan.Pairings = append(plan.Pairings, a.pairings(column)...)
 	}

@@ -101,7 +101,7 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 	}
 	pair, err := d.pair.locate(args[0], args[1])
 	if err != nil {
-		return d.fail(cmd, err)
+		return d.fail(cmd, d.withAllTablesAdvice(err, args))
 	}
 	d.applyTo(&pair.Config)
 	switch {
@@ -111,6 +111,15 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 		return d.allTables(cmd, pair)
 	}
 	return d.onePair(cmd, pair)
+}
+
+// withAllTablesAdvice adds to an error about two sides, if both are whole databases.
+func (d *rowsDiff) withAllTablesAdvice(err error, sides []string) error {
+	if pair, other := d.pair.locate(sides[0]+"#*", sides[1]+"#*"); other != nil ||
+		!pair.source.AllTables() || !pair.target.AllTables() {
+		return err
+	}
+	return &compare.ConfigError{Message: err.Error() + "; to compare every table, end both sides in #*"}
 }
 
 // opensExplorer is false if a flag asks for work that the explorer would not do.

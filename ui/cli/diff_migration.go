@@ -121,6 +121,9 @@ func (r *rowsRun) migrate(cmd *cobra.Command, a *app.App, plan app.MigrationPlan
 		}
 	}
 	console.MigrationEvidence(r.notes(cmd), migration)
+	if plan.Hint != "" {
+		r.note(cmd, "Hint: %s", plan.Hint)
+	}
 	written, err := r.reports.write(cmd, report.Report{Migrations: []report.Migration{migration}, At: start})
 	r.noteWritten(cmd, written...)
 	if err == nil && r.saveBaseline != "" && !migration.Incomplete {

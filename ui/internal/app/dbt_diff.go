@@ -154,7 +154,7 @@ func (a *App) describeModels(ctx context.Context, models []*dbtModel) error {
 
 // pairs gives each model its settings, as a migration gives them to a table. It lacks those that a flag leaves out.
 func (d DBTDiff) pairs(models []*dbtModel) (map[string]TablePair, error) {
-	databases := Databases{map[string]model.Table{}, map[string]model.Table{}}
+	databases := Databases{source: map[string]model.Table{}, target: map[string]model.Table{}}
 	byName := map[string]*dbtModel{}
 	isWhole := true
 	for _, m := range models {

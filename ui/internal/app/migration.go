@@ -12,6 +12,8 @@ type MigrationPlan struct {
 	// Scope is the outcome but for its Tables: what the two sides are, what only one has, and what is left out.
 	Scope report.Migration
 	Pairs []TablePair
+	// Hint says what to try if no table paired.
+	Hint string
 }
 
 // A TablePair is the comparison of one table with its copy.

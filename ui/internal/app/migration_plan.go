@@ -46,6 +46,9 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 			d.add(&plan, migration, pair)
 		}
 	}
+	if !slices.ContainsFunc(pairs, func(pair namedPair) bool { return len(pair.names()) == 2 }) {
+		plan.Hint = d.schemaHint()
+	}
 	switch {
 	case len(plan.Pairs) > 0 || plan.Scope.State() == report.Drifted:
 		return plan, nil

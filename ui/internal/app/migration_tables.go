@@ -15,30 +15,38 @@ import (
 )
 
 // Databases holds the tables of a migration's two sides, by their names in reports.
-type Databases struct{ source, target map[string]model.Table }
+type Databases struct {
+	source, target map[string]model.Table
+	// everyTable also has those of the schemas that were not asked for.
+	everyTable map[compare.Side][]model.Table
+}
 
 // ListTables reads the catalogs of a migration's two sides.
 func (a *App) ListTables(ctx context.Context, migration compare.Migration) (Databases, error) {
-	var found Databases
+	var source, target []model.Table
 	var sourceErr, targetErr error
 	var listing sync.WaitGroup
-	listing.Go(func() {
-		found.source, sourceErr = a.tablesByName(ctx, migration.Source.Connection, migration.SourceSchema)
-	})
-	found.target, targetErr = a.tablesByName(ctx, migration.Target.Connection, migration.TargetSchema)
+	listing.Go(func() { source, sourceErr = a.tablesIn(ctx, migration.Source.Connection) })
+	target, targetErr = a.tablesIn(ctx, migration.Target.Connection)
 	listing.Wait()
-	return found, cmp.Or(ctx.Err(), sourceErr, targetErr)
+	return Databases{
+		source:     tablesByName(source, migration.SourceSchema),
+		target:     tablesByName(target, migration.TargetSchema),
+		everyTable: map[compare.Side][]model.Table{compare.Source: source, compare.Target: target},
+	}, cmp.Or(ctx.Err(), sourceErr, targetErr)
 }
 
-// tablesByName leaves a table's schema out of its name if that is the one named, or the default.
-// A partition is left to its parent.
-func (a *App) tablesByName(
-	ctx context.Context, database model.Connection, onlySchema string,
-) (map[string]model.Table, error) {
+func (a *App) tablesIn(ctx context.Context, database model.Connection) ([]model.Table, error) {
 	tables, err := a.prober.Tables(ctx, database)
 	if err != nil {
 		return nil, compare.ConnectorErrorf("cannot list the tables of %s: %w", database, redact.NoValues(err))
 	}
+	return tables, nil
+}
+
+// tablesByName leaves a table's schema out of its name if that is the one named, or the default.
+// A partition is left to its parent.
+func tablesByName(tables []model.Table, onlySchema string) map[string]model.Table {
 	byName := map[string]model.Table{}
 	for _, table := range tables {
 		name := table.Name
@@ -51,7 +59,7 @@ func (a *App) tablesByName(
 		}
 		byName[name.String()] = table
 	}
-	return byName, nil
+	return byName
 }
 
 // A namedPair is a table's names on the two sides. A side that lacks it has none.

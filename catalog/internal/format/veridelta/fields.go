@@ -35,6 +35,8 @@ func rootFields(s *compare.Settings) form.Fields {
 			"a key may repeat or be NULL, and with none, rows are compared whole."),
 		form.Bind("infer_keys", form.Bool(), &s.InferKeys, "Without primary_keys, take a declared key, "+
 			"or else a column that is unique on both sides. It needs any_keys."),
+		form.Bind("candidate_keys", form.List(form.List(form.Text())), &s.CandidateKeys, "Without primary_keys, "+
+			"take the first of these keys that neither side repeats."),
 		form.Bind("loose_names", form.Bool(), &s.LooseNames, "Also pair names that differ only in letter case "+
 			"and outer spaces."),
 		form.Bind("compare_structure", form.Bool(), &s.CompareStructure, "Also list how the types, keys and "+
@@ -58,6 +60,8 @@ func rootFields(s *compare.Settings) form.Fields {
 			"How particular columns are compared. One rule governs a column."),
 		form.Bind("count_forgiven", form.Bool(), &s.CountForgiven, "Count the cells that each rule forgave "+
 			"even where that costs a second join: past a million rows, and under pushdown."),
+		form.Bind("profile_changes", form.Bool(), &s.ProfileChanges, "Profile the columns of two sides that "+
+			"differ, which costs one more scan."),
 		form.Bind("only_columns", form.List(form.Text()), &s.OnlyColumns, "Compare only these columns, "+
 			"besides the key. A * stands for any text."),
 		form.Bind("required_columns", form.List(form.Text()), &s.RequiredColumns, "Stop unless each of these "+
@@ -89,7 +93,7 @@ func rule() form.Type[compare.Rule] {
 func ruleFields(r *compare.Rule) form.Fields {
 	text, flag := form.OrNull(form.Text()), form.Optional(form.Bool())
 	casts := form.Word(compare.CastInt64, compare.CastFloat64, compare.CastString, compare.CastBoolean,
-		compare.CastDate, compare.CastDatetime)
+		compare.CastDate, compare.CastDatetime, compare.CastJSON)
 	return form.Fields{
 		form.Bind("column_names", form.List(form.Text()), &r.ColumnNames, "The columns that this rule governs."),
 		form.Bind("pattern",
