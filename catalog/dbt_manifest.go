@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"driftline/catalog/internal/format/dbtartifact"
@@ -24,8 +26,14 @@ func ReadDBTManifest(path string) (*dbt.Manifest, error) {
 // ReadDBTRun reads the run_results.json in dir, if there is one.
 func ReadDBTRun(dir string) (dbt.Run, error) {
 	path := filepath.Join(dir, "run_results.json")
-	if !exists(path) {
+	file, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
 		return dbt.Run{}, nil
 	}
-	return dbtartifact.ReadRun(path)
+	if err != nil {
+		return dbt.Run{}, err
+	}
+	run, err := dbtartifact.ReadRun(path)
+	run.At = file.ModTime()
+	return run, err
 }

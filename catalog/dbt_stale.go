@@ -152,3 +152,8 @@ func (d *DBTProject) namesItsOwnWay() bool {
 	}
 	return false
 }
+
+// EditedSince lists the files of the project's models that have changed since a manifest was written.
+func (c DBTConfig) EditedSince(manifest *dbt.Manifest) []string {
+	return (&DBTProject{config: c, manifest: manifest}).editedFiles()
+}

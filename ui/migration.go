@@ -68,7 +68,7 @@ func migrationOf(outcome report.Migration, finished time.Time) *migration {
 
 // overview returns the row that stands for m in the list.
 func (m *migration) overview(label string) *comparison {
-	return &comparison{Comparison: report.Comparison{Path: m.scope.Path}, label: cmp.Or(label, "All tables"), whole: m}
+	return &comparison{Comparison: report.Comparison{Path: m.scope.Path}, label: cmp.Or(label, m.title()), whole: m}
 }
 
 // refreshMigrations sums up those that are stale, and reports whether there was one.

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"driftline/model/compare"
 	"driftline/themes"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
@@ -23,14 +24,43 @@ func buildLines(signOff console.SignOff) (lines []screen.Line) {
 	if len(signOff.Profiles) > 0 {
 		lines = append(lines, nil, heading("Changed columns, before → after"))
 	}
-	width := 0
-	names := make([]screen.Line, len(signOff.Profiles))
-	for i, p := range signOff.Profiles {
-		names[i] = screen.Cat(screen.Muted(plain.Name(p.Table)+"."), screen.Name(themes.Text, p.Column))
-		width = max(width, names[i].Width())
+	const mostOfAModel = 6
+	var names, gists []screen.Line
+	width, counts := 0, map[string]int{}
+	for _, p := range signOff.Profiles {
+		counts[p.Table]++
+		model := screen.Muted(plain.Name(p.Table) + ".")
+		switch n := counts[p.Table]; {
+		case n <= mostOfAModel:
+			names = append(names, screen.Cat(model, screen.Name(themes.Text, p.Column)))
+			gists = append(gists, screen.Plain(p.Gist()))
+		case n == mostOfAModel+1:
+			names = append(names, screen.Cat(model, screen.Muted("*")))
+			gists = append(gists, screen.Muted("others moved less; --text lists them"))
+		}
+		width = max(width, names[len(names)-1].Width())
 	}
-	for i, p := range signOff.Profiles {
-		lines = append(lines, screen.Cat(names[i], screen.Space(width+2-names[i].Width()), screen.Plain(p.Gist())))
+	for i, name := range names {
+		lines = append(lines, screen.Cat(name, screen.Space(width+2-name.Width()), gists[i]))
 	}
 	return lines
+}
+
+// title names the row that sums a migration up.
+func (m *migration) title() string {
+	if m.scope.Build != nil {
+		return "All models"
+	}
+	return "All tables"
+}
+
+// oneSidedWords says briefly that only one side has c.
+func (c *comparison) oneSidedWords() string {
+	switch {
+	case c.partOf.scope.Build == nil:
+		return string(c.onlyIn) + " only"
+	case c.onlyIn == compare.Source:
+		return "removed"
+	}
+	return "new"
 }

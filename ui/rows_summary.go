@@ -52,7 +52,7 @@ func (c *comparison) outcome() string {
 	case c.running():
 		return "running"
 	case c.onlyIn != "":
-		return string(c.onlyIn) + " only"
+		return c.oneSidedWords()
 	case !c.runnable():
 		return "not compared"
 	case c.Error != nil:

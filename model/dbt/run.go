@@ -1,9 +1,13 @@
 package dbt
 
+import "time"
+
 // A Run is what run_results.json says of the last command. The zero value stands for no such file.
 type Run struct {
 	// Command is such as "build" or "test".
 	Command string
+	// At is when the file was written.
+	At time.Time
 	// Statuses has one such as "success", "error" or "skipped" for the ID of each node that the command took up.
 	Statuses map[string]string
 }

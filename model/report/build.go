@@ -15,6 +15,8 @@ type Build struct {
 	// Exposures has those that follow any of them.
 	Exposures []Exposure `json:"exposures"`
 	FailOn    FailOn     `json:"fail_on"`
+	// Notes say in what ways the artifacts are partial or out of date.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // FailOn says which differences fail a run.
@@ -36,7 +38,7 @@ type BuildModel struct {
 	Modified []string `json:"modified,omitempty"`
 	// NotBuilt says why this build has no table to compare, if it has none.
 	NotBuilt string `json:"not_built,omitempty"`
-	// Stale is set if dbt's last run left it out, so that its table is from an earlier one.
+	// Stale is set if dbt's last run left it out or came before an edit, so that its table may not follow its code.
 	Stale bool `json:"stale,omitempty"`
 	// Unread lists the columns that provably nothing in the project reads. It is worked out only under [FailOnUsed].
 	Unread []string `json:"unread_columns,omitempty"`

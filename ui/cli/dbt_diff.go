@@ -102,9 +102,6 @@ func (d *dbtDiff) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return d.fail(cmd, err)
 	}
-	for _, note := range builds.Notes {
-		d.note(cmd, "Warning: %s", note)
-	}
 	migration := compare.Migration{Include: d.tables.include}
 	migration.Settings = compare.DiffSettings()
 	migration.InferKeys, migration.ProfileChanges = !d.pair.noKey, true

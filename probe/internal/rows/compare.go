@@ -59,7 +59,7 @@ type outcome struct {
 // Compare compares the rows of two sources. The caller must close the result.
 func Compare(ctx context.Context, config compare.Config, opts Options) (*Comparison, error) {
 	c, err := compareByCandidates(ctx, config, opts)
-	if err != nil || !config.ProfileChanges {
+	if err != nil || !config.ProfileChanges || config.OnlyKeys != nil {
 		return c, err
 	}
 	if err := c.addProfiles(ctx); err != nil {

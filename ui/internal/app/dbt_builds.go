@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -23,10 +24,9 @@ type DBTBuild struct {
 // DBTBuilds are a project's current build and an earlier one.
 type DBTBuilds struct {
 	Before, After DBTBuild
-	// Notes say what is odd about the artifacts.
-	Notes []string
 
 	dir     string
+	notes   []string
 	lastRun dbt.Run
 }
 
@@ -56,11 +56,25 @@ func OpenDBTBuilds(dir string, flags catalog.DBTFlags, state, stateTarget string
 		return b, configErrorf("%s is the manifest of the project %s, and this is %s",
 			before.Path, before.Project, now.Project)
 	}
-	b.Notes = slices.Concat(now.Notes, before.Notes)
+	b.notes = slices.Concat(notesOf(now), notesOf(before))
+	if edited := config.EditedSince(now); len(edited) > 0 {
+		b.notes = append(b.notes, fmt.Sprintf("%s is older than %s; build the project again to compare that edit",
+			now.Path, edited[0]))
+	}
 	if b.lastRun, err = catalog.ReadDBTRun(config.TargetPath()); err != nil {
-		b.Notes = append(b.Notes, err.Error())
+		b.notes = append(b.notes, err.Error())
 	}
 	return b, nil
+}
+
+func notesOf(manifest *dbt.Manifest) []string {
+	notes := slices.Clone(manifest.Notes)
+	for _, n := range manifest.Nodes {
+		if n.Fault != "" && n.HasTable() {
+			notes = append(notes, fmt.Sprintf("%s has only a part of %s: %s", manifest.Path, n.Label(), n.Fault))
+		}
+	}
+	return notes
 }
 
 func openDBTBuild(config catalog.DBTConfig, path, target string) (build DBTBuild, err error) {
@@ -127,7 +141,9 @@ func (b DBTBuilds) list(m *dbtModel, modified []string) report.BuildModel {
 		listed.Modified = []string{"removed"}
 		return listed
 	}
-	if path := filepath.Join(b.dir, n.File); exists(path) { // a package's is elsewhere
+	path := filepath.Join(b.dir, n.File)
+	file, err := os.Stat(path)
+	if err == nil && !file.IsDir() { // a package's is elsewhere
 		listed.File = path
 	}
 	status, wasRun := b.lastRun.Statuses[n.ID]
@@ -139,7 +155,8 @@ func (b DBTBuilds) list(m *dbtModel, modified []string) report.BuildModel {
 	case m.after.missing, n.Deferred:
 		listed.NotBuilt = "this build has no table for it"
 	default:
-		listed.Stale = b.lastRun.Builds(n.Kind) && !wasRun
+		isEditedSince := listed.File != "" && file.ModTime().After(b.lastRun.At)
+		listed.Stale = b.lastRun.Builds(n.Kind) && (!wasRun || isEditedSince)
 	}
 	return listed
 }

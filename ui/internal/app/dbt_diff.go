@@ -13,6 +13,7 @@ import (
 	"driftline/model/compare"
 	"driftline/model/dbt"
 	"driftline/model/report"
+	"driftline/probe"
 )
 
 // A DBTDiff asks for a project's current build to be compared with an earlier one, which is the source.
@@ -49,6 +50,8 @@ type dbtTable struct {
 // PlanDBTDiff pairs the selected models by their unique_id, and reads their columns.
 func (a *App) PlanDBTDiff(ctx context.Context, diff DBTDiff) (MigrationPlan, error) {
 	builds := diff.Builds
+	manifests := []string{builds.Before.Manifest.Path, builds.After.Manifest.Path}
+	probe.ProtectSources(ctx, model.Source{Connection: model.Connection{Engine: model.Files}, Paths: manifests})
 	models := builds.models()
 	selected, excluded, err := diff.selected(models)
 	if err != nil {
@@ -71,7 +74,7 @@ func (a *App) PlanDBTDiff(ctx context.Context, diff DBTDiff) (MigrationPlan, err
 		Target: schemasOf(models, builds.After, func(m *dbtModel) dbtTable { return m.after }),
 		Strict: diff.Migration.Strict, Excluded: excluded,
 		Build: &report.Build{
-			Project: builds.After.Manifest.Project, FailOn: diff.FailOn,
+			Project: builds.After.Manifest.Project, FailOn: diff.FailOn, Notes: builds.notes,
 			Models: []report.BuildModel{}, Exposures: exposuresOf(builds, selected),
 		},
 	}}
@@ -275,7 +278,8 @@ func explainTarget(err error, isState bool) error {
 	case !errors.Is(err, catalog.ErrDBTOtherDatabase):
 		return configErrorf("%v", err)
 	case isState:
-		return configErrorf("%v, which the state's manifest names; name the target that built it with --state-target", err)
+		return configErrorf("%v, which the state's manifest names; "+
+			"name the target that built it with --state-target", err)
 	}
 	return configErrorf("%v, which the manifest names; name the target that built it with --target", err)
 }

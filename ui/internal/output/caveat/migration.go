@@ -93,5 +93,8 @@ func (l *List) addBuild(m report.Migration) {
 		}
 	}
 	l.add(Partial, "Models not built", names(notBuilt)...)
-	l.add(Partial, "Compared as an earlier run left them, since dbt's last did not build them", names(stale)...)
+	l.add(Partial, "Compared as an earlier run left them, which may be from older code", names(stale)...)
+	for _, note := range m.Build.Notes {
+		l.add(Partial, "Artifacts", note)
+	}
 }

@@ -85,13 +85,17 @@ func buildReasons(m report.Migration, counts map[string]int) (reasons []string) 
 	add("error", "model could not be compared", "models could not be compared")
 	switch {
 	case len(m.Build.Models)+len(m.Excluded) == 0:
-		return []string{"no model is modified"}
+		reasons = append(reasons, "no model is modified")
 	case len(reasons) == 0 && len(m.Tables) == 0:
 		reasons = append(reasons, "nothing was compared")
 	case len(reasons) == 0:
 		reasons = append(reasons, "what was compared matches")
 	}
 	add("not built", "model was not built", "models were not built")
+	isStale := func(model report.BuildModel) bool { return model.Stale }
+	if len(m.Build.Notes) > 0 || slices.ContainsFunc(m.Build.Models, isStale) {
+		reasons = append(reasons, "the build may be partial or out of date")
+	}
 	switch failOn := m.Build.FailOn; {
 	case m.State() != report.Drifted, failOn == report.FailOnAny:
 	case failOn == report.FailOnNever:

@@ -142,13 +142,16 @@ func spellNumber(text string, isFloat bool) string {
 	return strings.TrimSuffix(whole+"."+strings.TrimRight(fraction, "0"), ".")
 }
 
-// Gist has only the figures that moved.
+// Gist has only the figures that moved, and the range only if no other did.
 func (l ProfileLine) Gist() string {
 	var parts []string
-	for _, figure := range [][2]string{{"total ", l.Total}, {"NULL ", l.Nulls}, {"", l.Range}} {
+	for _, figure := range [][2]string{{"total ", l.Total}, {"NULL ", l.Nulls}} {
 		if strings.Contains(figure[1], "→") {
 			parts = append(parts, figure[0]+figure[1])
 		}
+	}
+	if parts == nil && strings.Contains(l.Range, "→") {
+		return l.Range
 	}
 	if l.Changed == "added" || l.Changed == "dropped" {
 		return l.Changed
