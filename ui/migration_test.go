@@ -49,7 +49,7 @@ func (s *story) seeTheMigration() *story {
 	s.Helper()
 	s.inOrder("2/4 equal", "x notes source only", "~ track 3 differ", "* play 1 loss", "= album equal")
 	return s.inOrder("FAIL 1 table differs", "4 tables: 2 match", "Structure",
-		"- Default lost: times (default 1), in play", "Not checked", "* Tables only in the source: notes")
+		"- Default lost: times (1), in play", "Not checked", "* Tables only in the source: notes")
 }
 
 func TestAMigrationShowsItsProgressAndThenItsSignOff(t *testing.T) {

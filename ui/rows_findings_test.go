@@ -47,6 +47,6 @@ func TestTheStructureTakesSpareRoomAndHasAKey(t *testing.T) {
 	s := p.open().press("enter").resize(120, 40).see(`["a" → "b"]`, "Structure", "- fax TEXT", "+ area TEXT")
 	s.resize(80, 24).miss("- fax TEXT").see("S structure").press("S")
 	s.see("NOT NULL lost", "column lost", "column added", "- unique key (sku)", "primary key (id)")
-	s.press("o").miss("primary key (id)").press("Y").sawCopy("| fax | TEXT |", "unique lost")
+	s.press("o").miss("primary key (id)").press("Y").sawCopy("| fax | TEXT |", "unique key lost")
 	s.press("S").see(`["a" → "b"]`).fits()
 }

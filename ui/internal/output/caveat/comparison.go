@@ -49,7 +49,7 @@ func names(given []string) (spelled []string) {
 
 // FindingWords spells a kind of finding for people, as in "type narrowed".
 func FindingWords(kind compare.FindingKind) string {
-	return strings.NewReplacer("not_null", "NOT NULL", "_", " ").Replace(string(kind))
+	return strings.NewReplacer("not_null", "NOT NULL", "unique", "unique key", "_", " ").Replace(string(kind))
 }
 
 func (l *List) addFinding(f compare.Finding) {
@@ -58,9 +58,10 @@ func (l *List) addFinding(f compare.Finding) {
 		kind = Lost
 	}
 	subject := strings.Join(names(f.Columns), ", ")
-	declared := f.Source + f.Target
-	if f.Source != "" && f.Target != "" {
-		declared = f.Source + " to " + f.Target
+	words := cmp.Or(FindingWords(f.Kind), "structure")
+	declared := f.Source + " to " + f.Target
+	if f.Source == "" || f.Target == "" {
+		declared = withoutThing(f.Source+f.Target, words)
 	}
 	switch {
 	case subject == "":
@@ -68,8 +69,16 @@ func (l *List) addFinding(f compare.Finding) {
 	case declared != "":
 		subject += " (" + declared + ")"
 	}
-	words := cmp.Or(FindingWords(f.Kind), "structure")
 	l.add(kind, strings.ToUpper(words[:1])+words[1:], subject)
+}
+
+// withoutThing drops the words of a declaration that its finding has said, as "default" in "default lost".
+func withoutThing(declared, finding string) string {
+	thing := strings.ToLower(finding[:max(0, strings.LastIndex(finding, " "))])
+	if rest, ok := strings.CutPrefix(declared+" ", thing+" "); ok && !strings.HasPrefix(rest, "(") {
+		return strings.TrimSpace(rest)
+	}
+	return declared
 }
 
 func (l *List) addFilters(filters []compare.Filter) {
@@ -131,7 +140,7 @@ func (l *List) addPairings(label string, pairings []compare.Pairing) {
 	for _, p := range pairings {
 		subject := plain.Name(p.Source) + " with " + plain.Name(p.Target)
 		if p.Column != p.Source && p.Column != p.Target { // they are its types
-			subject = plain.Name(p.Column) + " (" + subject + ")"
+			subject = plain.Name(p.Column) + " (" + p.Source + " against " + p.Target + ")"
 		}
 		if subjects[p.How] == nil {
 			ways = append(ways, p.How)

@@ -25,18 +25,31 @@ func NotesOf(m report.Migration) List {
 }
 
 func ofTables(m report.Migration, of func(compare.Summary) List) (l List) {
-	seen := map[string]int{}
+	type listed struct {
+		at      int
+		subject string
+	}
+	seen, isListed := map[string]int{}, map[listed]bool{}
 	for _, table := range m.Tables {
 		if table.Summary == nil {
 			continue
 		}
 		for _, c := range of(*table.Summary) {
-			identity := c.Label + "\x00" + strings.Join(c.Subjects, "\x00")
+			identity := c.Label
+			if c.Kind != Pairing { // a way of pairing is listed once, with the columns of all the tables
+				identity += "\x00" + strings.Join(c.Subjects, "\x00")
+			}
 			at, shared := seen[identity]
 			if !shared {
 				at = len(l)
 				seen[identity] = at
-				l = append(l, c)
+				l = append(l, Caveat{Kind: c.Kind, Label: c.Label})
+			}
+			for _, subject := range c.Subjects {
+				if key := (listed{at, subject}); !isListed[key] {
+					isListed[key] = true
+					l[at].Subjects = append(l[at].Subjects, subject)
+				}
 			}
 			l[at].Tables = append(l[at].Tables, plain.Name(table.Path))
 		}

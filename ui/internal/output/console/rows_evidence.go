@@ -162,24 +162,25 @@ func changeText(cell compare.Cell) string {
 	for same < min(len(source), len(target)) && source[same] == target[same] {
 		same++
 	}
+	// Both excerpts start at one place, so that they can be read against each other.
+	start := max(0, min(same-widestValue/2, max(len(source), len(target))-widestValue))
 	side := func(read, compared *compare.Value) string {
 		if compared != nil {
-			return excerpt(*read, same) + " (as " + excerpt(*compared, same) + ")"
+			return excerpt(*read, start) + " (as " + excerpt(*compared, start) + ")"
 		}
-		return excerpt(*read, same)
+		return excerpt(*read, start)
 	}
 	return plain.Name(cell.Column) + ": " + side(cell.Source, cell.SourceCompared) + " -> " + side(cell.Target,
 		cell.TargetCompared)
 }
 
-// excerpt spells a value, cutting a long one to the part around a position.
-func excerpt(value compare.Value, around int) string {
+// excerpt spells a value, cutting a long one to the part from a position on.
+func excerpt(value compare.Value, start int) string {
 	runes := []rune(value.Text)
-	if len(runes) <= widestValue {
-		return value.String()
+	if start >= len(runes) {
+		start = 0
 	}
-	start := max(0, min(around-widestValue/4, len(runes)-widestValue))
-	value.Text = string(runes[start : start+widestValue])
+	value.Text = string(runes[start:min(len(runes), start+widestValue)])
 	text := value.String()
 	if start > 0 {
 		text = "..." + text

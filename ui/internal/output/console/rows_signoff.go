@@ -142,9 +142,18 @@ func tableLineOf(table report.Comparison) TableLine {
 
 func tallyWords(m report.Migration, states map[report.State]int64, settled int64) string {
 	unpaired := len(m.SourceOnly) + len(m.TargetOnly)
-	text := fmt.Sprintf("%s: %d match, %d differ, %d on one side only, %d failed",
-		plain.Count(len(m.Tables)+unpaired, "table"), states[report.Equal], states[report.Drifted], unpaired,
-		states[report.Failed])
+	differ := fmt.Sprintf("%d differ", states[report.Drifted])
+	inStructure := 0
+	for _, table := range m.Tables {
+		if table.State() == report.Drifted && table.Summary.TotalMismatches() == 0 {
+			inStructure++
+		}
+	}
+	if inStructure > 0 {
+		differ += fmt.Sprintf(" (%d in structure only)", inStructure)
+	}
+	text := fmt.Sprintf("%s: %d match, %s, %d on one side only, %d failed",
+		plain.Count(len(m.Tables)+unpaired, "table"), states[report.Equal], differ, unpaired, states[report.Failed])
 	if n := states[report.Skipped]; n > 0 {
 		text += fmt.Sprintf(", %d not reached", n)
 	}

@@ -86,9 +86,6 @@ func LossWords(losses []compare.FindingKind) string {
 		words := strings.Fields(caveat.FindingWords(kind))
 		last := len(words) - 1
 		thing := strings.Join(words[:last], " ")
-		if thing == "unique" {
-			thing = "unique key"
-		}
 		parts = append(parts, counted(counts[kind], thing, thing+"s")+" "+words[last])
 	}
 	return strings.Join(parts, ", ")

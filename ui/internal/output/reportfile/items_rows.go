@@ -103,10 +103,13 @@ func fileOf(m *report.Migration, table string) string {
 }
 
 // worstTablesFirst orders a sign-off's tables for a reader who may not get to the end.
-// Among those of one state, a table with findings comes first.
+// Among those of one state, differing rows come first, and then other findings.
 func worstTablesFirst(tables []console.TableLine) []console.TableLine {
 	rank := func(table console.TableLine) int {
-		rank := 2 * slices.Index(worstFirst, table.State)
+		rank := 3 * slices.Index(worstFirst, table.State)
+		if table.Summary != nil && table.Summary.TotalMismatches() == 0 {
+			rank++
+		}
 		if table.Findings == "" {
 			rank++
 		}
