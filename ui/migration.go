@@ -102,6 +102,23 @@ func (m *migration) refresh() {
 	m.signOff = console.SignOffOf(m.result)
 }
 
+// sort also puts tables whose rows differ before those that fail only by their structure.
+func (m *migration) sort(order board.Order) {
+	sortList(m.tables, order)
+	if order != board.WorstFirst {
+		return
+	}
+	rowsMatch := func(c *comparison) int {
+		if c.Summary != nil && c.Summary.TotalMismatches() == 0 {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(m.tables, func(a, b *comparison) int {
+		return cmp.Or(cmp.Compare(a.standing(), b.standing()), rowsMatch(a)-rowsMatch(b))
+	})
+}
+
 func (m *migration) busy() bool { return slices.ContainsFunc(m.tables, (*comparison).pending) }
 
 // running names the tables that are being compared.

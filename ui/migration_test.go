@@ -48,7 +48,7 @@ func (p project) planMigration() *app.MigrationPlan {
 func (s *story) seeTheMigration() *story {
 	s.Helper()
 	s.inOrder("2/4 equal", "x notes source only", "~ track 3 differ", "* play 1 loss", "= album equal")
-	return s.inOrder("FAIL 1 table differs", "4 tables: 2 match", "Structure",
+	return s.inOrder("FAIL 1 table differs", "4 tables: 2 match", "Causes", "3 track.name truncated", "Structure",
 		"- Default lost: times (1), in play", "Not checked", "* Tables only in the source: notes")
 }
 
@@ -63,7 +63,7 @@ func TestAMigrationShowsItsProgressAndThenItsSignOff(t *testing.T) {
 		t.Errorf("told of %q", told)
 	}
 	s.press("j").see("only the source has a table of this name").press("r").see("there is nothing to run")
-	s.press("j enter").see(`["Overture" → "Overt"]`, "- Type narrowed: name").miss("album")
+	s.press("j enter").see(`["Overture" → "Overt"]`, "~ name: truncated", "- Type narrowed: name").miss("album")
 	s.press("esc j").see("PASS what was compared matches; 1 default lost", "- default (times) 1", "default lost")
 	s.filter("is:lost").see("track", "play").miss("album").press("esc")
 

@@ -95,7 +95,7 @@ func (p *rowsPage) sort() {
 	for _, c := range p.top {
 		p.comparisons = append(p.comparisons, c)
 		if c.whole != nil {
-			sortList(c.whole.tables, p.order)
+			c.whole.sort(p.order)
 			p.comparisons = append(p.comparisons, c.whole.tables...)
 		}
 	}
@@ -237,7 +237,7 @@ func (p *rowsPage) showResult(c *comparison) {
 		p.focus = nil // it had focus only for being alone
 	}
 	p.showBars()
-	fillStructure(&p.structure, p.result)
+	fillStructure(&p.structure, p.result, false)
 	p.pager = newPager(p)
 }
 

@@ -14,8 +14,9 @@ import (
 )
 
 // fillStructure shows a comparison's two structures side by side, from its first difference.
-func fillStructure(structure *pane.Pane, summary *compare.Summary) {
-	table := sidebyside.Table{Left: "source", Right: "target", Wrap: true} // a declaration is never cut
+// With inFull, a declaration takes as many lines as it needs.
+func fillStructure(structure *pane.Pane, summary *compare.Summary, inFull bool) {
+	table := sidebyside.Table{Left: "source", Right: "target", Wrap: inFull}
 	for _, row := range summary.Outline {
 		table.Rows = append(table.Rows, structureRow(row))
 		if row.Kind != "" {
@@ -47,6 +48,9 @@ func structureRow(row compare.OutlineRow) sidebyside.Row {
 	if drawn.Left == nil && drawn.Right == nil {
 		drawn.Left = &sidebyside.Cell{}
 	}
+	if row.Kind == compare.NotNullLost || row.Kind == compare.NotNullAdded {
+		drawn.Ending = "not null"
+	}
 	if row.Constraint != "" { // several constraints have one name, their kind
 		drawn.ID = row.Name + row.TargetName + "\x00" + row.Source + "\x00" + row.Target
 	}
@@ -64,7 +68,7 @@ func (p *rowsPage) showStructure() {
 		return
 	}
 	structure := &pane.Pane{Subtitle: screen.Name(themes.Text, p.current.name())}
-	fillStructure(structure, p.result)
+	fillStructure(structure, p.result, true)
 	d := p.e.show(structure, 160, 1)
 	d.opener = keys.Structure
 	d.actions = []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.Filter, keys.Copy, keys.CopyView}

@@ -59,6 +59,8 @@ func (c *comparison) outcome() string {
 		return "failed"
 	case c.Summary == nil:
 		return "not run"
+	case c.Summary.TotalMismatches() == 1:
+		return "1 differs"
 	case c.Summary.TotalMismatches() > 0:
 		return screen.Number(c.Summary.TotalMismatches()) + " differ"
 	case c.losses() > 0:
@@ -174,7 +176,7 @@ func (p *rowsPage) showSummary() {
 	p.summary.Show(c, pane.Prose(lines...))
 }
 
-// showResultSummary puts the sides beside the verdict where they fit, and otherwise last.
+// showResultSummary puts the sides and the key beside the verdict where they fit, and otherwise further down.
 func (p *rowsPage) showResultSummary(s compare.Summary, sides screen.Line) {
 	caveats := caveat.Of(s)
 	verdict, key := verdictLine(s, caveats), labelled("key", console.KeyWords(s))
@@ -186,9 +188,15 @@ func (p *rowsPage) showResultSummary(s compare.Summary, sides screen.Line) {
 	}
 	p.summary.Show(p.current, pane.Content{Reflow: func(width int) pane.Content {
 		lines := slices.Concat([]screen.Line{whole}, rest)
-		if whole.Width() > width && sides != nil {
-			lines = append(lines, sides)
+		if whole.Width() > width {
 			lines[0] = screen.Join(screen.Space(2), verdict, key)
+			if lines[0].Width() > width {
+				lines[0] = verdict
+				lines = slices.Insert(lines, 2, key)
+			}
+			if sides != nil {
+				lines = append(lines, sides)
+			}
 		}
 		return pane.Prose(lines...).Reflow(width)
 	}})
@@ -268,6 +276,9 @@ func verdictLine(s compare.Summary, caveats caveat.List) screen.Line {
 		line = screen.Cat(line, ratio, screen.Muted(" >"+threshold))
 	case s.TotalMismatches() > 0:
 		line = screen.Cat(line, ratio, screen.Muted(" <="+threshold))
+	case !s.IsMatch():
+		return screen.Cat(line, screen.Text(themes.Dropped, " "+console.LossWords(console.Losses(s))),
+			screen.Muted("; no row differs"))
 	case len(caveats) == 0:
 		line = screen.Cat(line, screen.Plain(" every row matches"))
 	default:

@@ -176,7 +176,7 @@ func migrationReasons(m report.Migration, states map[report.State]int64) (reason
 	add(int64(len(m.SourceOnly)+len(m.TargetOnly)), "table on one side only", "tables on one side only")
 	add(states[report.Failed], "table could not be compared", "tables could not be compared")
 	if len(reasons) == 0 {
-		reasons = append(reasons, "what was compared matches")
+		reasons = append(reasons, noDifferenceWords(m.State() == report.Equal))
 	}
 	if m.RecheckOf != "" {
 		reasons = append(reasons, "rechecked only")

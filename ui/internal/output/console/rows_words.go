@@ -26,12 +26,20 @@ func Status(s compare.Summary) string {
 	case s.IsMatch() && len(caveat.Of(s)) == 0:
 		return perfectStatus
 	default:
-		reasons = append(reasons, "what was compared matches")
+		reasons = append(reasons, noDifferenceWords(s.IsMatch()))
 	}
 	if s.OnlyKeys > 0 {
 		reasons = append(reasons, onlyKeysWords(s))
 	}
 	return statusOf(s.IsMatch(), reasons, LossWords(Losses(s)))
+}
+
+// noDifferenceWords stand first among the reasons where no row differs. Only lost structure can fail then.
+func noDifferenceWords(passed bool) string {
+	if passed {
+		return "what was compared matches"
+	}
+	return "no row differs"
 }
 
 func onlyKeysWords(s compare.Summary) string {

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// The most cells that one value takes in the grid.
-	widestValue = 28
+	// The most cells that one value takes in the grid. A timestamp with its offset just fits.
+	widestValue = 32
 	// A column that would be cut shorter than this is left for scrolling to.
 	narrowestColumn = 16
 	unlimited       = math.MaxInt32

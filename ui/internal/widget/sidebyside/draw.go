@@ -1,6 +1,8 @@
 package sidebyside
 
 import (
+	"strings"
+
 	"driftline/themes"
 	"driftline/ui/internal/widget/screen"
 )
@@ -73,10 +75,12 @@ func (r Row) label(cell *Cell) screen.Line {
 }
 
 func (r Row) text(cell, other *Cell, width int) screen.Line {
-	switch change := r.Change(); change {
-	case Retyped:
+	switch change := r.Change(); {
+	case change == Retyped && r.Ending == "":
 		return bracketed(cell.Text, other.Text, width)
-	case Dropped, Added:
+	case change == Retyped && strings.HasSuffix(cell.Text, r.Ending):
+		return bracketed(cell.Text, strings.TrimSuffix(cell.Text, r.Ending), width)
+	case change == Dropped, change == Added:
 		return screen.Text(change.Role, cell.Text).Clip(width)
 	}
 	return screen.Muted(cell.Text).Clip(width)

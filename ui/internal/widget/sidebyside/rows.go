@@ -22,6 +22,8 @@ type Row struct {
 	// Parents name the structs that hold a field.
 	Parents []string
 	Note    string
+	// Ending, if set, is all that a changed row differs in: one of its texts has that ending, and the other lacks it.
+	Ending string
 	// ID tells the row from others of its name. Most rows need none.
 	ID string
 }
