@@ -11,6 +11,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
+
+	"driftline/model/compare"
+	"driftline/model/report"
 )
 
 // largeProject has 10,000 entries over 100 tables of 10 columns, and one entry of 2,000 columns. A tenth have drifted.
@@ -91,6 +94,27 @@ func BenchmarkFrames(b *testing.B) {
 		}
 		b.ReportMetric(milliseconds(b.Elapsed())/float64(b.N), "ms/key")
 	})
+}
+
+// BenchmarkMigrationFrames is BenchmarkFrames for a migration of 10,000 tables, of which a third lost a default.
+func BenchmarkMigrationFrames(b *testing.B) {
+	var m report.Migration
+	for i := range 10_000 {
+		summary := &compare.Summary{SourceRows: 9, TargetRows: 9, Keys: []string{"id"}}
+		if i%3 == 0 {
+			summary.Structure = []compare.Finding{{Kind: compare.DefaultLost, Columns: []string{fmt.Sprint("at_", i)}}}
+		}
+		m.Tables = append(m.Tables, report.Comparison{Path: fmt.Sprint("table_", i), Summary: summary})
+	}
+	s := newProject(b).start(Options{Saved: &report.Report{Migrations: []report.Migration{m}}}).resize(200, 50)
+	for _, keys := range [][2]string{{"sign_off", "j k"}, {"table", "G k"}, {"sort", "s s"}} {
+		b.Run(keys[0], func(b *testing.B) {
+			for b.Loop() {
+				s.press(keys[1])
+			}
+			b.ReportMetric(milliseconds(b.Elapsed())/float64(2*b.N), "ms/key")
+		})
+	}
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

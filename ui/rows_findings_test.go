@@ -46,7 +46,7 @@ func TestTheStructureTakesSpareRoomAndHasAKey(t *testing.T) {
  target: {<<: *shop, table: new}}`)
 	s := p.open().press("enter").resize(120, 40).see(`["a" → "b"]`, "Structure", "- fax TEXT", "+ area TEXT")
 	s.resize(80, 24).miss("- fax TEXT").see("S structure").press("S")
-	s.see("TEXT [not null]", "NOT NULL lost", "column lost", "column added", "- unique key (sku)", "primary key (id)")
+	s.see("~ sku TEXT [not", "NOT NULL lost", "column lost", "column added", "- unique key (sku)", "primary key (id)")
 	s.press("o").miss("primary key (id)").press("Y").sawCopy("| fax | TEXT |", "unique key lost")
 	s.press("S").see(`["a" → "b"]`).fits()
 }

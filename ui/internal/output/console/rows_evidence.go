@@ -163,7 +163,7 @@ func changeText(cell compare.Cell) string {
 		same++
 	}
 	// Both excerpts start at one place, so that they can be read against each other.
-	start := max(0, min(same-widestValue/2, max(len(source), len(target))-widestValue))
+	start := max(0, min(same-widestValue/4, max(len(source), len(target))-widestValue))
 	side := func(read, compared *compare.Value) string {
 		if compared != nil {
 			return excerpt(*read, start) + " (as " + excerpt(*compared, start) + ")"
