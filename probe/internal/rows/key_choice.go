@@ -7,6 +7,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/rowsql"
 )
 
@@ -111,16 +112,11 @@ func (c *Comparison) uniqueColumns(ctx context.Context, candidates []int, limit 
 		var left []int
 		var rows int64
 		for some := range slices.Chunk(candidates, 128) {
-			counts, err := c.site.countDistinct(ctx, c, side, some, keySample)
+			unique, sampled, err := c.uniqueInSample(ctx, side, some)
 			if err != nil {
 				return nil, err
 			}
-			rows = counts[0]
-			for i, n := range some {
-				if counts[1+i] == rows {
-					left = append(left, n)
-				}
-			}
+			left, rows = append(left, unique...), max(rows, sampled)
 		}
 		candidates = left
 		if rows == keySample {
@@ -140,6 +136,32 @@ func (c *Comparison) uniqueColumns(ctx context.Context, candidates []int, limit 
 		}
 	}
 	return names, nil
+}
+
+// uniqueInSample gives those of some columns that are unique in a side's first rows, and how many rows those are.
+func (c *Comparison) uniqueInSample(
+	ctx context.Context, side compare.Side, columns []int,
+) (unique []int, rows int64, _ error) {
+	counts, err := c.site.countDistinct(ctx, c, side, columns, keySample)
+	if embedded.OutOfMemory(err) { // a column of such large values would make no key
+		for i := 0; i < len(columns) && len(columns) > 1; i++ {
+			alone, sampled, err := c.uniqueInSample(ctx, side, columns[i:i+1])
+			if err != nil {
+				return nil, 0, err
+			}
+			unique, rows = append(unique, alone...), max(rows, sampled)
+		}
+		return unique, rows, nil
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	for i, n := range columns {
+		if counts[1+i] == counts[0] {
+			unique = append(unique, n)
+		}
+	}
+	return unique, counts[0], nil
 }
 
 func (c *Comparison) isUnique(ctx context.Context, n int, sides []compare.Side) (bool, error) {

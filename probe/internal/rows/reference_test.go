@@ -69,6 +69,9 @@ func TestTheEngineAgreesWithARowByRowReference(t *testing.T) {
 	var finished uint64
 	for seed := range rowtest.Seeds(60) {
 		c := rowtest.Draw(seed, func(model.Type) bool { return true })
+		if seed%3 == 2 {
+			c = c.WithAnyKeys(seed)
+		}
 		plan, err := compare.Resolve(c.Settings, compare.Input{Schema: c.Source.Schema},
 			compare.Input{Schema: c.Target.Schema})
 		if err != nil {
@@ -85,11 +88,15 @@ func TestTheEngineAgreesWithARowByRowReference(t *testing.T) {
 				} else if !isFault {
 					return fmt.Sprintf("sifted %t: %v", sifted, err)
 				}
-				if got := rowtest.ResultOf(summaries[i], fault); !reflect.DeepEqual(got, want) {
+				got := rowtest.ResultOf(summaries[i], fault)
+				if c.Settings.AnyKeys {
+					got = got.WithoutLossy()
+				}
+				if !reflect.DeepEqual(got, want) {
 					return fmt.Sprintf("sifted %t: got %+v, want %+v", sifted, got, want)
 				}
 			}
-			if !reflect.DeepEqual(summaries[0].Warnings, summaries[1].Warnings) ||
+			if !c.Settings.AnyKeys && !reflect.DeepEqual(summaries[0].Warnings, summaries[1].Warnings) ||
 				!reflect.DeepEqual(summaries[0].Columns, summaries[1].Columns) {
 				return fmt.Sprintf("the sieve changed %+v to %+v", summaries[0], summaries[1])
 			}

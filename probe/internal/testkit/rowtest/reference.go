@@ -62,6 +62,9 @@ func Reference(c Case, plan compare.Plan) Result {
 	if !ok {
 		return Result{Fault: "cast in the target"}
 	}
+	if c.Settings.AnyKeys {
+		return cancelRows(source, target, plan)
+	}
 	keys := len(plan.Keys)
 	if len(byKey(source, keys)) < len(source) {
 		return Result{Fault: "repeat in the source"}
