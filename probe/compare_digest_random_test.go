@@ -262,6 +262,10 @@ func TestDigestsGiveTheLocalResult(t *testing.T) {
 	for seed := range seeds {
 		d, name := drawTables(seed), fmt.Sprint("seed", seed)
 		first := d.IntN(2)
+		d.settings.AnyKeys = seed%3 == 2
+		if seed%6 == 5 {
+			d.settings.PrimaryKeys = nil
+		}
 		result, note := checkDigests(t, compare.Config{
 			Settings: d.settings, Source: d.create(t, servers[first], name, d.rows[0]),
 			Target: d.create(t, servers[1-first], name, d.rows[1]),

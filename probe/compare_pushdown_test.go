@@ -22,7 +22,7 @@ var postgresTypes = map[string]string{
 
 func TestPostgresPushdownGivesTheLocalResultOrRefuses(t *testing.T) {
 	db := testdb.Postgres(t)
-	pushdowntest.Run(t, pushdowntest.Server{
+	server := pushdowntest.Server{
 		Cases:    25,
 		TypeName: func(t model.Type) string { return postgresTypes[t.String()] },
 		Create: func(t *testing.T, name string, columns []string, table rowtest.Table) (source, query model.Source) {
@@ -41,5 +41,7 @@ func TestPostgresPushdownGivesTheLocalResultOrRefuses(t *testing.T) {
 			db.Exec(t, script)
 			return db.Table(name), db.Query("SELECT * FROM " + name)
 		},
-	})
+	}
+	pushdowntest.Run(t, server)
+	pushdowntest.RunAnyKeys(t, server)
 }

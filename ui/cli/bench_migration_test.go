@@ -3,10 +3,8 @@
 package cli_test
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -71,19 +69,4 @@ func twoServerDatabases(b *testing.B, statements string) (source, target string)
 		b.Fatal(err)
 	}
 	return source, target
-}
-
-// emptyDatabase gives the URL of a new database on the server that a variable names.
-func emptyDatabase(b *testing.B, variable string, run func(address, statements string) error) string {
-	admin, name := need(b, variable), "bench_"+strings.ToLower(rand.Text())
-	database, err := url.Parse(admin)
-	if err == nil {
-		err = run(admin, "CREATE DATABASE "+name)
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { _ = run(admin, "DROP DATABASE "+name) })
-	database.Path = name
-	return database.String()
 }

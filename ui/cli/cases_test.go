@@ -1,10 +1,12 @@
 package cli_test
 
 import (
+	"crypto/rand"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -28,4 +30,36 @@ func TestAcceptanceCases(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestJobCases runs the cases of whole jobs. They make tables of fixed names, so each set has databases of its own.
+func TestJobCases(t *testing.T) {
+	script := filepath.Join(need(t, "DRIFTLINE_TEST_SHARED"), "cases", "jobs", "run")
+	python := filepath.Join(filepath.Dir(need(t, "DRIFTLINE_TEST_VERIDELTA")), "python")
+	for _, set := range []string{"safety", "diff", "migration"} {
+		t.Run(set, func(t *testing.T) {
+			run := exec.CommandContext(t.Context(), script, builtBinary(t), set)
+			run.Env = append(os.Environ(), "PY="+python,
+				"PG="+emptyDatabase(t, "DRIFTLINE_TEST_POSTGRES", runPostgres),
+				"MY="+emptyDatabase(t, "DRIFTLINE_TEST_MYSQL", runMySQL))
+			if output, err := run.CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, output)
+			}
+		})
+	}
+}
+
+// emptyDatabase gives the URL of a new database on the server that a variable names.
+func emptyDatabase(t testing.TB, variable string, run func(address, statements string) error) string {
+	admin, name := need(t, variable), "test_"+strings.ToLower(rand.Text())
+	database, err := url.Parse(admin)
+	if err == nil {
+		err = run(admin, "CREATE DATABASE "+name)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = run(admin, "DROP DATABASE "+name) })
+	database.Path = name
+	return database.String()
 }

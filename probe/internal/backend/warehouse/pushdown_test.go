@@ -53,7 +53,7 @@ func (f *fixture) value(text *string, t model.Type) string {
 func TestPushdownGivesTheLocalResultOrRefuses(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, f *fixture) {
-		pushdowntest.Run(t, pushdowntest.Server{
+		server := pushdowntest.Server{
 			Cases: 3, TypeName: f.typeName,
 			Create: func(
 				t *testing.T, name string, columns []string, table rowtest.Table,
@@ -77,7 +77,9 @@ func TestPushdownGivesTheLocalResultOrRefuses(t *testing.T) {
 					Query:      "SELECT * FROM " + f.name(name),
 				}
 			},
-		})
+		}
+		pushdowntest.Run(t, server)
+		pushdowntest.RunAnyKeys(t, server)
 	}, model.Trino, model.Databricks, model.Snowflake, model.BigQuery)
 }
 
