@@ -23,7 +23,7 @@ type Meaning struct {
 const (
 	HoldsPadding  = "char"     // text whose trailing spaces mean nothing
 	HoldsSet      = "set"      // text that lists members between commas
-	HoldsBits     = "bits"     // text of binary digits
+	HoldsBits     = "bits"     // text of binary digits, or an integer that is exported as its bytes
 	HoldsMoney    = "money"    // a decimal that is exported with a currency sign
 	HoldsInstants = "instants" // dates or timestamps, read as text because some are not valid
 	HoldsSpans    = "spans"    // times, read as text because some lie outside a day
@@ -63,8 +63,15 @@ func meantType(column model.Column) model.Type {
 	if native, ok := nativeMeanings[word]; ok && meant.Equal(textType) {
 		return native
 	}
-	if word == HoldsMoney && meant.Kind == model.Decimal {
-		meant.Name = HoldsMoney
+	item := &meant
+	for item.Kind == model.Array {
+		item = item.Elem
+	}
+	if strings.TrimRight(word, "[]") == HoldsMoney && item.Kind == model.Decimal {
+		item.Name = HoldsMoney
+	}
+	if word == "bit" && meant.Kind.IsInteger() {
+		meant.Name = HoldsBits
 	}
 	return meant
 }
@@ -198,6 +205,8 @@ func readingOf(source, target model.Type) string {
 		return readingOfText(target, source)
 	case either(model.Time) && either(model.Interval):
 		return asLengths
+	case either(model.Binary) && (source.Name == HoldsBits || target.Name == HoldsBits):
+		return "by reading the bytes as bits"
 	case either(model.Float32) && source.Kind != target.Kind && source.Kind.IsNumeric() && target.Kind.IsNumeric():
 		return "by the float32's exact value or its shortest spelling"
 	}

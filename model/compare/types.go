@@ -133,8 +133,8 @@ func convertible(source, target model.Type) bool {
 	return source.Kind == model.Null || target.Kind == model.Null || readsFrom[familyOf(source)]&familyOf(target) != 0
 }
 
-// deepestMap is how many lists and maps may lie around a map. Its entries must be
-// sorted, and the time that the engine takes to plan that doubles with each one.
+// deepestMap is how many lists and maps may lie around a map or a time. No cast converts
+// those, and the time that the engine takes to plan their conversion doubles with each list.
 const deepestMap = 8
 
 // checkDepth refuses a type that nests too deep. An error continues a sentence about the column.
@@ -142,8 +142,8 @@ func checkDepth(t model.Type, depth, lists int) error {
 	switch {
 	case depth > model.MaxTypeDepth:
 		return fmt.Errorf("nests deeper than %d levels", model.MaxTypeDepth)
-	case t.Kind == model.Map && lists > deepestMap:
-		return fmt.Errorf("has a map inside more than %d lists or maps", deepestMap)
+	case (t.Kind == model.Map || t.Kind == model.Time) && lists > deepestMap:
+		return fmt.Errorf("has a %s inside more than %d lists or maps", t.Kind, deepestMap)
 	}
 	for _, part := range []*model.Type{t.Key, t.Elem} {
 		if part == nil {

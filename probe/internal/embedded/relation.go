@@ -22,17 +22,36 @@ type Relation struct {
 	Notes []string
 	// Losses count what the reader changed or left out. A comparison warns of each.
 	Losses Losses
-	// WithDecimals is set on a CSV or JSON side. It reads the side again, with the
-	// numbers in the named columns as decimals where they would be floats.
-	WithDecimals func(ctx context.Context, names []string) (Relation, error)
+	// Reread is set on a CSV, JSON or DuckDB side. It reads the side again, with other types for some columns.
+	Reread func(context.Context, Retyping) (Relation, error)
 }
+
+// A Retyping names the columns that [Relation.Reread] reads otherwise.
+type Retyping struct {
+	// Decimals have decimals where they would have floats. Texts are as they were written, or would be exported.
+	Decimals, Texts []string
+}
+
+// A Typing says where a column's type comes from.
+type Typing int
+
+// The typings.
+const (
+	// Declared is the type that a table or a typed file declares.
+	Declared Typing = iota
+	// ByValues is a type that holds values which each have their own, as in JSON.
+	ByValues
+	// BySpelling is what the text of a CSV column looks like.
+	BySpelling
+)
 
 // A Column is a column of a relation, with its settled type.
 type Column struct {
 	model.Column
 	// SQL reads the column from the relation, as [StorageType] of its type.
 	// It never uses the column's own name, which DuckDB would fold.
-	SQL string
+	SQL    string
+	Typing Typing
 	// DigitsSQL is set on a CSV integer column, and reads its text as written.
 	DigitsSQL string
 	// LeadingZeros is whether that text holds a value such as 007.

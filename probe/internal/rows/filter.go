@@ -51,9 +51,9 @@ func (s *sides) filterFiles(
 	if err := s.Scan(ctx, "filtering", rowsql.Count(filtered.From), &filtered.Rows); err != nil {
 		return relation, fmt.Errorf("its filter failed: %w", err)
 	}
-	if relation.WithDecimals != nil {
-		filtered.WithDecimals = func(ctx context.Context, names []string) (embedded.Relation, error) {
-			exact, err := relation.WithDecimals(ctx, names)
+	if relation.Reread != nil {
+		filtered.Reread = func(ctx context.Context, retyping embedded.Retyping) (embedded.Relation, error) {
+			exact, err := relation.Reread(ctx, retyping)
 			if err != nil {
 				return exact, err
 			}

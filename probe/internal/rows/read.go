@@ -27,7 +27,7 @@ func (s *sides) readAll(ctx context.Context, settings compare.Settings, schemaOn
 	if err != nil {
 		return err
 	}
-	return s.keepDigits(ctx, settings)
+	return s.retype(ctx, settings)
 }
 
 func (s *sides) attach(ctx context.Context, name compare.Side, request driver.AttachRequest) (embedded.Relation, error) {

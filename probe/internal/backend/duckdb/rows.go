@@ -19,6 +19,18 @@ import (
 func (c *conn) Attach(
 	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
 ) (embedded.Relation, error) {
+	relation, err := c.attach(ctx, engine, req, nil)
+	relation.Reread = func(ctx context.Context, retyping embedded.Retyping) (embedded.Relation, error) {
+		req.Progress = func(int64) {}
+		return c.attach(ctx, engine, req, retyping.Texts)
+	}
+	return relation, err
+}
+
+// attach reads the columns named in texts as their text.
+func (c *conn) attach(
+	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest, texts []string,
+) (embedded.Relation, error) {
 	var table model.Table
 	result := engine.TempPath(".duckdb")
 	err := c.read(confine.Widen(ctx, filepath.Dir(result)), func(s *session) error {
@@ -29,6 +41,11 @@ func (c *conn) Attach(
 		var query string
 		if table, query, err = s.describe(ctx, tables, req.Source); err != nil {
 			return err
+		}
+		for _, name := range texts {
+			if i := table.Schema.Index(name); i >= 0 {
+				table.Schema[i].Type = model.Type{Kind: model.String}
+			}
 		}
 		if req.Source.Where != "" {
 			table.Kind = model.View // and so runs once
@@ -100,36 +117,21 @@ func positions(schema model.Schema) []string {
 func selectStored(schema model.Schema, names []string, from string) string {
 	columns := positions(schema)
 	for i, column := range schema {
-		columns[i] = stored("q."+sqldb.Quote(names[i]), column.Type, 0) + " AS " + columns[i]
+		columns[i] = embedded.Store("q."+sqldb.Quote(names[i]), column.Type, storedScalar) + " AS " + columns[i]
 	}
 	return "SELECT " + strings.Join(columns, ", ") + " FROM (FROM " + from + ") q"
 }
 
-// stored converts a value of type t to [embedded.StorageType].
-func stored(value string, t model.Type, depth int) string {
-	element := fmt.Sprintf("e%d", depth)
-	storage := embedded.StorageType(t)
+// storedScalar converts a value of type t to [embedded.StorageType].
+func storedScalar(value string, t model.Type) string {
 	switch {
-	case t.Kind == model.Array:
-		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, element, stored(element, *t.Elem, depth+1))
-	case t.Kind == model.Map:
-		entry := model.Type{Kind: model.Struct, Fields: model.Schema{{Type: *t.Key}, {Type: *t.Elem}}}
-		return stored("map_entries("+value+")", model.Type{Kind: model.Array, Elem: &entry}, depth)
-	case t.Kind == model.Struct:
-		fields := make([]string, len(t.Fields))
-		for i, field := range t.Fields {
-			fields[i] = fmt.Sprintf("f%d := %s",
-				i, stored(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type, depth))
-		}
-		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, strings.Join(fields, ", "))
 	case t.Kind == model.Time:
 		return "epoch_ns(" + value + ")"
 	case t.Kind == model.String: // by way of bytes, to shed a collation under which 'a' equals 'A'
 		return "decode(encode(CAST(" + value + " AS VARCHAR)))"
-		// as plain text, 1 would equal '1'
-	case t.Kind == model.Unknown && (t.Name == "VARIANT" || strings.HasPrefix(t.Name, "UNION(")):
+	case embedded.IsVariant(t):
 		return "CAST(CAST(" + value + " AS JSON) AS VARCHAR)"
 	default: // the engine's zone is UTC, so this suits a zoned timestamp too
-		return "CAST(" + value + " AS " + storage + ")"
+		return "CAST(" + value + " AS " + embedded.StorageType(t) + ")"
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"driftline/probe/internal/backend/files/csvfile"
+	"driftline/probe/internal/embedded"
 )
 
 func csvReader(o *options, j *job) reader {
@@ -19,11 +20,15 @@ func csvReader(o *options, j *job) reader {
 		NoHeader:        !o.flag("has_header", true), NewColumns: o.texts("new_columns"), Limit: j.limit,
 		EmptyIsText: !o.flag("empty_string_is_null", true), SampleRows: o.sampleRows(), Point: csvfile.Dot,
 		ParseDates: o.flag("try_parse_dates", false), IgnoreErrors: o.flag("ignore_errors", false),
-		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys, Decimals: j.decimals,
+		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys, Binary: o.texts("binary_columns"),
+		Decimals: j.retyping.Decimals, Texts: j.retyping.Texts,
 	}
 	var isKnown bool
 	if opts.Encoding, isKnown = csvfile.EncodingNamed(optionOf(o, "encoding", "utf8", "text")); !isKnown {
 		o.fail("encoding", "utf8, utf8-lossy, or an encoding's IANA name, such as windows-1250, shift_jis or utf-16le")
+	}
+	if opts.Binary != nil && opts.Encoding != (csvfile.Encoding{}) {
+		o.fail("encoding", "utf8 if binary_columns is set, since decoding would change the bytes")
 	}
 	if o.has("quote_char") && o.values["quote_char"] == nil {
 		opts.Quote = 0
@@ -104,6 +109,7 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 	}
 	d.Columns, d.Notes, d.counts = table.Columns(), table.Notes(), table.Counts
 	d.Losses = table.Losses()
+	d.typedBy(embedded.BySpelling)
 	d.Untyped, d.isText = d.rows() == 0, true
 	return d, err
 }

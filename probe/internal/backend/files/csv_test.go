@@ -43,9 +43,9 @@ func TestCSV(t *testing.T) {
 		},
 		"integer by a float": {text: "a\n0.5\n9007199254740993\n", want: "a decimal(38, 1) | 0.5 | 9007199254740993.0"},
 		"rounded, and said": {
-			text: "a\n1e-5\n0.1234567890123456789\n",
-			want: "a float64 | 1e-05 | 0.12345678901234568",
-			note: "more digits",
+			text:   "a\n1e-5\n0.1234567890123456789\n",
+			want:   "a float64 | 1e-05 | 0.12345678901234568",
+			losses: "a 1",
 		},
 		"beyond any number": {
 			text: "a,b\n1e400," + strings.Repeat("9", 40) + "\n",

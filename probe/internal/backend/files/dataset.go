@@ -33,3 +33,9 @@ func (d dataset) rows() (total int64) {
 func pathLiteral(path string) string {
 	return embedded.Literal(strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(path))
 }
+
+func (d dataset) typedBy(typing embedded.Typing) {
+	for i := range d.Columns {
+		d.Columns[i].Typing = typing
+	}
+}

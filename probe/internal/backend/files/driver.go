@@ -83,8 +83,8 @@ func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 		return embedded.Relation{}, err
 	}
 	if d.isText {
-		d.WithDecimals = func(ctx context.Context, names []string) (embedded.Relation, error) {
-			j.decimals, j.progress = names, func(int64) {}
+		d.Reread = func(ctx context.Context, retyping embedded.Retyping) (embedded.Relation, error) {
+			j.retyping, j.progress = retyping, func(int64) {}
 			return c.attach(ctx, j)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"driftline/probe/internal/backend/files/excelfile"
+	"driftline/probe/internal/embedded"
 )
 
 func excelReader(o *options, j *job) reader {
@@ -49,6 +50,7 @@ func (j *job) readExcel(ctx context.Context, inputs []input, opts excelfile.Opti
 	}
 	d, err := j.load(ctx, tables, schema, unlimited)
 	d.Untyped = true
+	d.typedBy(embedded.ByValues)
 	for _, sheet := range sheets {
 		d.Untyped = d.Untyped && sheet.Count == 0
 		d.Notes = append(d.Notes, sheet.Notes...)

@@ -28,8 +28,8 @@ type job struct {
 	depth    depth
 	engine   *embedded.Engine // set for everyRow
 	hasKeys  func(header []string) bool
-	loose    bool     // see [driver.AttachRequest.LooseFiles]
-	decimals []string // see [embedded.Relation.WithDecimals]
+	loose    bool // see [driver.AttachRequest.LooseFiles]
+	retyping embedded.Retyping
 	progress func(rows int64)
 	quirks   quirks // those found so far
 	notes    []string

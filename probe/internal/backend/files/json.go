@@ -5,6 +5,7 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/jsonfile"
+	"driftline/probe/internal/embedded"
 
 	"driftline/model/redact"
 )
@@ -32,7 +33,7 @@ func jsonReader(o *options, j *job) reader {
 				return dataset{}, in.wrap(err)
 			}
 		}
-		schema, notes := rows.Settle(j.decimals)
+		schema := rows.Settle(j.retyping.Decimals)
 		tables := make([]table, len(inputs))
 		for i, in := range inputs {
 			tables[i] = table{in, schema, rows.Rows(in.opener(ctx))}
@@ -40,7 +41,8 @@ func jsonReader(o *options, j *job) reader {
 		if d, err = j.load(ctx, tables, schema, j.limit); err == nil && j.depth == exactSchema {
 			err = j.checkNames(inputs, keys) // in a comparison, a missing key is NULL
 		}
-		d.Notes, d.Losses = notes, rows.Losses()
+		d.Losses = rows.Losses()
+		d.typedBy(embedded.ByValues)
 		d.Untyped, d.isText = rows.Count == 0, true
 		return d, err
 	}

@@ -23,9 +23,9 @@ func TestJSON(t *testing.T) {
 			want: "a struct<x: array<float64>, y: string>, e array<null> | {'f0': [0.5], 'f1': z}, [] | {'f0': " +
 				"[1.0, NULL], 'f1': NULL}, []"},
 		"rounded, and said": {
-			text: `{"a":[1e-5,0.1234567890123456789]}`,
-			want: "a array<float64> | [1e-05, 0.12345678901234568]",
-			note: "more digits",
+			text:   `{"a":[1e-5,0.1234567890123456789]}`,
+			want:   "a array<float64> | [1e-05, 0.12345678901234568]",
+			losses: "a 1",
 		},
 		"repeated key": {text: `{"a":1,"a":2}`, want: "a int64, a_duplicated_0 int64 | 1, 2"},
 		"late field": {

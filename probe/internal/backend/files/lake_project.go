@@ -91,22 +91,43 @@ func project(want lake.Field, stored pqarrow.SchemaField, column embedded.Column
 		return "", redact.Errorf("it is %s in the table, but %s in this file", to, from)
 	case to.Kind == model.Array:
 		inner, err := project(want.Parts[0], stored.Children[0], part(item, *from.Elem), depth+1)
-		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, item, inner), err
+		return eachItem(value, item, inner, depth, err)
 	case to.Kind == model.Map:
 		entry := childrenOf(from, stored)
 		key, keyErr := project(want.Parts[0], entry[0], part(fieldSQL(item, 0), *from.Key), depth+1)
 		held, err := project(want.Parts[1], entry[1], part(fieldSQL(item, 1), *from.Elem), depth+1)
-		return fmt.Sprintf("list_transform(%s, lambda %s: %s)",
-			value, item, structSQL(item, []string{key, held})), errors.Join(keyErr, err)
+		return eachItem(value, item, projectedStruct(item, []string{key, held}, 2), depth, errors.Join(keyErr, err))
 	case to.Kind == model.Struct:
 		columns := make([]embedded.Column, len(from.Fields))
 		for i, field := range from.Fields {
 			columns[i] = part(fieldSQL(value, i), field.Type)
 		}
 		fields, err := projectFields(want.Parts, stored.Children, columns, depth)
-		return structSQL(value, fields), err
+		return projectedStruct(value, fields, len(columns)), err
 	}
 	return value, nil
+}
+
+// eachItem projects a list's items, unless they stay as they are.
+func eachItem(list, item, projected string, depth int, err error) (string, error) {
+	switch {
+	case err != nil || projected == item:
+		return list, err
+	case depth >= embedded.DeepestLambda:
+		return "", redact.Errorf("this file's layout differs from the table's inside more than %d lists or maps",
+			embedded.DeepestLambda)
+	}
+	return fmt.Sprintf("list_transform(%s, lambda %s: %s)", list, item, projected), nil
+}
+
+// projectedStruct builds a struct of fields, unless those are all of the stored one's, in their order.
+func projectedStruct(stored string, fields []string, storedFields int) string {
+	for i, field := range fields {
+		if field != fieldSQL(stored, i) || len(fields) != storedFields {
+			return structSQL(stored, fields)
+		}
+	}
+	return stored
 }
 
 func fieldSQL(value string, n int) string {

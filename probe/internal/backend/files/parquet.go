@@ -144,7 +144,8 @@ func (j *job) scanAlike(
 	}
 	for i, column := range first.schema {
 		aliases[i] = "c" + strconv.Itoa(i)
-		columns = append(columns, embedded.Column{Column: column, SQL: storedSQL(aliases[i], column.Type, 0)})
+		stored := embedded.Store(aliases[i], column.Type, storedScalar)
+		columns = append(columns, embedded.Column{Column: column, SQL: stored})
 	}
 	int96 := "timestamp_ns"
 	if first.int96InMicros {
@@ -178,9 +179,8 @@ func (j *job) loadAlike(
 	return d.From, d.Columns, "rowid + " + byFile("rowid", 0, d.counts, shifts), nil
 }
 
-// storedSQL turns a value as DuckDB reads it from Parquet into [embedded.StorageType] of t.
-func storedSQL(value string, t model.Type, depth int) string {
-	item := "item" + strconv.Itoa(depth)
+// storedScalar turns a value as DuckDB reads it from Parquet into [embedded.StorageType] of t.
+func storedScalar(value string, t model.Type) string {
 	switch {
 	// to DuckDB the last nanosecond is infinity, whose epoch is NULL
 	case t.Kind == model.Timestamp && t.Zone != "" && t.Scale > 6:
@@ -191,19 +191,6 @@ func storedSQL(value string, t model.Type, depth int) string {
 			"make_timestamp(epoch_us(%[1]s)) END", value)
 	case t.Kind == model.Time:
 		return "epoch_ns(" + value + ")"
-	case t.Kind == model.Array:
-		if inner := storedSQL(item, *t.Elem, depth+1); inner != item {
-			return fmt.Sprintf("list_transform(%s, lambda %s: %s)", value, item, inner)
-		}
-	case t.Kind == model.Map:
-		entry := model.Type{Kind: model.Struct, Fields: model.Schema{{Type: *t.Key}, {Type: *t.Elem}}}
-		return storedSQL("map_entries("+value+")", model.Type{Kind: model.Array, Elem: &entry}, depth)
-	case t.Kind == model.Struct:
-		fields := make([]string, len(t.Fields))
-		for i, field := range t.Fields {
-			fields[i] = storedSQL(fmt.Sprintf("struct_extract_at(%s, %d)", value, i+1), field.Type, depth)
-		}
-		return structSQL(value, fields)
 	}
 	return value
 }

@@ -94,7 +94,11 @@ func (l *loader) load(ctx context.Context, rows *sqlite3.SQLiteRows) error {
 	l.relation, err = l.engine.Load(ctx, schema, stream, l.progress)
 	l.relation.Notes = notes
 	for i := range l.relation.Columns {
-		l.relation.Columns[i].Mixed = len(l.forms[i]) == 1 // the last form of every column
+		column := &l.relation.Columns[i]
+		column.Mixed = len(l.forms[i]) == 1 // the last form of every column
+		if column.Mixed {
+			column.Typing = embedded.ByValues
+		}
 	}
 	return err
 }

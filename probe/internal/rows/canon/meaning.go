@@ -2,6 +2,7 @@ package canon
 
 import (
 	"encoding/hex"
+	"math/big"
 	"strings"
 
 	"driftline/model"
@@ -22,6 +23,10 @@ func (c *compiler) byMeaning(source, target model.Type) (s, t Converter, ok bool
 		t, s = c.textAndTyped(compare.Target, target, source)
 	case either(model.Time) && either(model.Interval):
 		s, t = storedLength(source), storedLength(target)
+	case source.Name == compare.HoldsBits && target.Kind == model.Binary:
+		s, t = digits, bitsOfBytes
+	case source.Kind == model.Binary && target.Name == compare.HoldsBits:
+		s, t = bitsOfBytes, digits
 	case source.Kind == target.Kind || !source.Kind.IsNumeric() || !target.Kind.IsNumeric():
 	case source.Kind == model.Float32:
 		s, t = c.number(compare.Source, source, true), c.widerThanFloat32(compare.Target, target)
@@ -108,4 +113,10 @@ func writtenBytes(notation compare.Notation) Converter {
 		}
 		return hex.EncodeToString(decoded), Exact
 	}
+}
+
+// bitsOfBytes gives the number of which bytes are the bits, highest first.
+func bitsOfBytes(text string) (string, Outcome) {
+	decoded, ok := textual.ReadEscapedBytes(text)
+	return exactIf(new(big.Int).SetBytes(decoded).String(), ok && len(decoded) > 0)
 }

@@ -45,26 +45,24 @@ func CountMatching(values []Value, start, except string) string {
 }
 
 // AsArrow selects a value in the memory layout of its Arrow type. A number of more than 38 digits is text.
-func AsArrow(v Value) string { return asArrow(v, 0) }
+func AsArrow(v Value) string { return fmt.Sprintf("CAST(%s AS %s)", v.SQL, arrowLayout(v.Type)) }
 
-func asArrow(v Value, depth int) string {
-	switch t := v.Type; {
+func arrowLayout(t model.Type) string {
+	switch {
 	case t.Kind == model.Timestamp && t.Scale == 3:
-		return "epoch_ms(" + v.SQL + ")"
+		return "TIMESTAMP_MS"
 	case t.Kind == model.Array:
-		name := fmt.Sprintf("item%d", depth)
-		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", v.SQL, name, asArrow(Value{name, *t.Elem}, depth+1))
+		return arrowLayout(*t.Elem) + "[]"
 	case t.Kind == model.Struct:
 		fields := make([]string, len(t.Fields))
 		for i, field := range t.Fields {
-			part := Value{fmt.Sprintf("struct_extract_at(%s, %d)", v.SQL, i+1), field.Type}
-			fields[i] = fmt.Sprintf("f%d := %s", i, asArrow(part, depth))
+			fields[i] = fmt.Sprintf("f%d %s", i, arrowLayout(field.Type))
 		}
-		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", v.SQL, list(fields))
-	case t.Kind == model.Int128, t.Kind == model.Null:
-		return cast(v.SQL, textType)
+		return "STRUCT(" + list(fields) + ")"
+	case t.Kind == model.Int128:
+		return "VARCHAR"
 	}
-	return v.SQL
+	return embedded.StorageType(t)
 }
 
 // Matches is true where column i is no mismatch.

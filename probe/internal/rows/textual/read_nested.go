@@ -161,7 +161,7 @@ func (r *nestedReader) scalar(t model.Type, marks ...string) Node {
 	r.rest = start[n:]
 	bare := strings.TrimRight(start[:n], " \t\r\n")
 	r.require(bare != "")
-	if bare == "NULL" || bare == "null" {
+	if bare == "NULL" || bare == "null" && !isDocument {
 		return Node{Null: true}
 	}
 	if t.Kind == model.String && !r.isPostgres { // Spark does not quote text that starts or ends in a space

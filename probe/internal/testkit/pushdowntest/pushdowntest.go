@@ -121,8 +121,8 @@ func outcomeOf(t *testing.T, config compare.Config) (outcome, error) {
 	defer comparison.Close()
 	summary := comparison.Summary()
 	result := outcome{
-		Result:   rowtest.ResultOf(summary, nil),
-		Sampled:  min(int(summary.Changed), config.PushdownSampleRows),
+		Result:  rowtest.ResultOf(summary, nil),
+		Sampled: min(int(summary.Changed), config.PushdownSampleRows),
 	}
 	for _, column := range summary.Columns {
 		source, target := column.SourceType.Kind, column.TargetType.Kind

@@ -89,5 +89,6 @@ func (d *Dialect) checkUTF8(record []byte, line int64) error {
 		}
 		record = record[size:]
 	}
-	return redact.Errorf("line %d is not UTF-8; set the option encoding, such as windows-1252 or latin-1", line)
+	return redact.Errorf("line %d is not UTF-8; set the option encoding, such as windows-1252 or latin-1, "+
+		"or list columns of raw bytes in the option binary_columns", line)
 }

@@ -1,7 +1,7 @@
 package csvfile
 
-// escapedNull is the field that \N gives. It is not UTF-8, so no other field can equal it.
-const escapedNull = "\xff"
+// escapedNull is the field that \N gives. It is not UTF-8, so no text can equal it, and is too long for raw bytes to by chance.
+const escapedNull = "\xff\xfe an escaped NULL \xfe\xff"
 
 // escapedRecordEnd is recordEnd for a dialect with an escape character.
 func (d *Dialect) escapedRecordEnd(text []byte) (end int, lines int64) {

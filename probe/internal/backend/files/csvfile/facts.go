@@ -59,6 +59,9 @@ func (f *facts) isDecimal() bool {
 	return f.kind == float && f.has(inexact) && !f.has(notPlain) && f.whole+f.scale <= decimalDigits
 }
 
+// rounds reports whether some of the numbers lose digits as floats, and no decimal holds them all.
+func (f *facts) rounds() bool { return f.kind == float && f.has(inexact) && !f.isDecimal() }
+
 // A form is how a column's values are spooled. Rows are read again when it changes.
 type form struct {
 	kind     kind
@@ -83,6 +86,10 @@ func (f *facts) form() form {
 func (f *facts) column(name, spooled string) embedded.Column {
 	t, sql := model.Type{Kind: model.String}, spooled
 	switch f.kind {
+	case text:
+		if f.has(rawBytes) {
+			t.Kind, sql = model.Binary, "unhex("+spooled+")"
+		}
 	case boolean:
 		t.Kind, sql = model.Boolean, "("+spooled+" <> 0)"
 	case integer:
@@ -123,32 +130,39 @@ func (f *facts) column(name, spooled string) embedded.Column {
 
 // note says what a reader of the column should know, if anything.
 func (f *facts) note(name string) string {
-	switch {
-	case f.kind == float && f.has(inexact) && !f.isDecimal():
-		return fmt.Sprintf("column %q needs more digits than a float keeps, but no decimal holds all its values, "+
-			"so it is rounded", name)
-	case f.kind != text && f.has(dayFirst) && !f.has(surelyDay):
-		return fmt.Sprintf("took the dates in column %q as day first; "+
-			"for month first, drop the option try_parse_dates and give the column a datetime_format", name)
+	if f.kind == text || !f.has(dayFirst) || f.has(surelyDay) {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf("took the dates in column %q as day first; "+
+		"for month first, drop the option try_parse_dates and give the column a datetime_format", name)
 }
 
 // Numbers finds the narrowest type that holds some numbers without loss.
-type Numbers struct{ facts facts }
+type Numbers struct {
+	facts   facts
+	inexact int64
+}
 
 // Add takes in a number as written, and reports whether it is one that some type holds.
 func (n *Numbers) Add(written []byte) bool {
 	seen := parseNumber(written, Dot)
 	n.facts.merge(facts{seen.kind, seen.traits, seen.whole, seen.scale})
+	if seen.traits&inexact != 0 {
+		n.inexact++
+	}
 	return seen.kind != text
 }
 
 // KeepDigits makes [Numbers.Type] a decimal in place of a float, if one holds the numbers.
 func (n *Numbers) KeepDigits() { n.facts.traits |= inexact }
 
-// Note says that the numbers are rounded, if they are.
-func (n *Numbers) Note(column string) string { return n.facts.note(column) }
+// Rounded counts the numbers that lose digits in their [Numbers.Type].
+func (n *Numbers) Rounded() int64 {
+	if !n.facts.rounds() {
+		return 0
+	}
+	return n.inexact
+}
 
 // Type is an integer, a float, a decimal if a float would round, or else text.
 func (n *Numbers) Type() model.Type { return n.facts.column("", "").Type }

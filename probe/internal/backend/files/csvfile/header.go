@@ -93,7 +93,7 @@ func (b *body) namesIn(record []byte, line int64, opts Options) ([]string, error
 		return nil, redact.Errorf("this is not CSV text; " +
 			"set format if it has another, or the option encoding if it is utf-16le or utf-16be")
 	}
-	if err := b.checkUTF8(record, line); err != nil {
+	if err := b.checkUTF8(record, line); err != nil && !opts.NoHeader { // a row is checked when it is read
 		return nil, err
 	}
 	fields, err := b.split(nil, slices.Clone(record))

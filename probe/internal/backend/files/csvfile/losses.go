@@ -8,7 +8,7 @@ type tally struct {
 	cutRows, blankRows int64
 }
 
-type columnTally struct{ undecodable, misfits int64 }
+type columnTally struct{ undecodable, misfits, inexact int64 }
 
 func (t *tally) add(other tally) {
 	t.cutRows += other.cutRows
@@ -16,17 +16,24 @@ func (t *tally) add(other tally) {
 	for i, column := range other.columns {
 		t.columns[i].undecodable += column.undecodable
 		t.columns[i].misfits += column.misfits
+		t.columns[i].inexact += column.inexact
 	}
 }
 
 // Misfits words the loss of the values that the option ignore_errors makes NULL.
 const Misfits = "ignore_errors made NULL of %s that did not fit the column's type"
 
+// Rounded words the loss of the numbers that are read as floats, though they have more digits.
+const Rounded = "no decimal holds all its numbers, so a float rounded %s"
+
 // Losses count what the rows lost as they were read.
 func (t *Table) Losses() (losses embedded.Losses) {
 	for i, column := range t.tally.columns {
 		losses.Add(t.names[i], column.undecodable, "value", Undecodable)
 		losses.Add(t.names[i], column.misfits, "value", Misfits)
+		if t.facts[i].rounds() {
+			losses.Add(t.names[i], column.inexact, "value", Rounded+"; set the option infer_schema to false to compare text")
+		}
 	}
 	losses.Add("", t.undecodableNames, "column name", Undecodable)
 	losses.Add("", t.tally.cutRows, "row", "truncate_ragged_lines cut values from %s")

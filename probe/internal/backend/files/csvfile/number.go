@@ -36,6 +36,7 @@ const (
 	farOff    // a time that 64 bits of nanoseconds cannot hold
 	dayFirst  // 03/04/2031
 	surelyDay // 13/04/2031
+	rawBytes  // not text but bytes, which are spooled in hex
 )
 
 // smallInteger reads the commonest spelling of an integer, which has no traits.

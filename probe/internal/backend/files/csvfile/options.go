@@ -34,6 +34,8 @@ type Options struct {
 	IgnoreErrors  bool // a value that does not fit the sample's type is NULL
 	CutLongLines  bool
 	Decimals      []string // columns that are decimals, even if floats would hold them
+	Texts         []string // columns that are text, whatever they hold
+	Binary        []string // columns of raw bytes, which need not be UTF-8
 
 	// Guess lists what was left unsaid, and may be worked out from the file.
 	Guess struct{ Separator, Title, Point, EOL, Padding bool }

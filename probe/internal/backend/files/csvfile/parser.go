@@ -2,6 +2,7 @@ package csvfile
 
 import (
 	"bytes"
+	"encoding/hex"
 	"math"
 	"slices"
 	"strconv"
@@ -30,6 +31,7 @@ type columnParser struct {
 	facts
 	form     form // that the values are kept in
 	shortcut kind
+	isBinary bool
 	nulls    []string
 	layouts  []timeLayout
 	tally    *columnTally
@@ -51,7 +53,8 @@ func (t *Table) newParser(sampling bool) *parser {
 			})
 		}
 		isPlain := column.form.physical != parquet.Types.ByteArray && (column.kind != float || t.point == Dot)
-		if !sampling && (column.kind == text || isPlain) {
+		column.isBinary = slices.Contains(t.opts.Binary, name)
+		if !sampling && !column.isBinary && (column.kind == text || isPlain) {
 			column.shortcut = column.kind
 		}
 		if t.opts.ParseDates {
@@ -86,7 +89,7 @@ func (p *parser) parse(t turn, limit int64) (rows int, err error) {
 		if isFirst := t.isFirst && rows == 0; isFirst || t.isLast && len(rest.text) < tailSize {
 			p.strays = append(p.strays, from.strayNote(record, line, isFirst))
 		}
-		if !isClean {
+		if !isClean && p.opts.Binary == nil {
 			if err := from.checkUTF8(record, line); err != nil {
 				return 0, err
 			}
@@ -95,7 +98,9 @@ func (p *parser) parse(t turn, limit int64) (rows int, err error) {
 			return 0, err
 		}
 		if !isClean {
-			p.countUndecodable(from)
+			if err := p.checkFields(from, line); err != nil {
+				return 0, err
+			}
 		}
 		p.addRow(from.places, rows)
 		rows++
@@ -127,13 +132,22 @@ func (p *parser) countBlank(from *body, record []byte) {
 	}
 }
 
-// countUndecodable looks at the fields last split.
-func (p *parser) countUndecodable(from *body) {
+// checkFields looks for what is not text in the fields last split, and counts what could not be decoded.
+func (p *parser) checkFields(from *body, line int64) error {
 	for i, place := range from.places {
-		if uint(place) < uint(len(p.fields)) && from.text.Lost(p.fields[place]) {
+		if uint(place) >= uint(len(p.fields)) {
+			continue
+		}
+		if from.text.Lost(p.fields[place]) {
 			p.columns[i].tally.undecodable++
 		}
+		if p.opts.Binary != nil && !p.columns[i].isBinary && string(p.fields[place]) != escapedNull {
+			if err := from.checkUTF8(p.fields[place], line); err != nil {
+				return err
+			}
+		}
 	}
+	return nil
 }
 
 // addRow takes the fields last split.
@@ -184,6 +198,9 @@ func (p *parser) add(c *columnParser, to *spool.Column, cell []byte) bool {
 		if cell == nil && !p.opts.EmptyIsText {
 			return false
 		}
+		if c.isBinary {
+			cell = hex.AppendEncode(nil, cell)
+		}
 		to.AddText(cell)
 		return true
 	case cell == nil:
@@ -219,6 +236,9 @@ func (p *parser) addNumber(c *columnParser, to *spool.Column, cell []byte) bool 
 	}
 	switch c.form.physical {
 	case parquet.Types.Double:
+		if n.traits&inexact != 0 {
+			c.tally.inexact++
+		}
 		to.Add64(math.Float64bits(n.value))
 	case parquet.Types.Int64:
 		value, _ := strconv.ParseInt(string(cell), 10, 64)

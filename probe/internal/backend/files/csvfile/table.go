@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,11 +45,11 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 	if t.names == nil {
 		return nil, redact.Errorf("%s: the file is empty, with not even a header", files[0].Name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(opts.NullsByColumn)) {
-		if !slices.Contains(t.names, name) {
-			return nil, redact.Errorf("%s: the option null_values names the column %q, which the file lacks",
-				files[0].Name, name)
-		}
+	if err := cmp.Or(
+		t.checkNamed("null_values", slices.Sorted(maps.Keys(opts.NullsByColumn))),
+		t.checkNamed("binary_columns", opts.Binary),
+	); err != nil {
+		return nil, err
 	}
 	t.facts = make([]facts, len(t.names))
 	sample := pass{Table: t, sampling: true, left: min(max(opts.SampleRows, 1), opts.Limit), progress: func(int64) {}}
@@ -57,17 +58,30 @@ func Sample(ctx context.Context, files []File, opts Options) (*Table, error) {
 	}
 	for i := range t.facts {
 		f := &t.facts[i]
-		if f.kind == unseen || opts.SampleRows == 0 {
+		switch {
+		case slices.Contains(opts.Binary, t.names[i]):
+			*f = facts{kind: text, traits: rawBytes}
+		case f.kind == unseen || opts.SampleRows == 0 || slices.Contains(opts.Texts, t.names[i]):
 			*f = facts{kind: text}
-		} else if f.kind != text && f.has(quotedEmpty) {
+		case f.kind != text && f.has(quotedEmpty):
 			*f = facts{kind: text}
 			t.notes = append(t.notes, fmt.Sprintf(`column %q is text only because it holds ""; `+
 				`to read that as NULL, set the option null_values to ""`, t.names[i]))
-		} else if slices.Contains(opts.Decimals, t.names[i]) {
+		case slices.Contains(opts.Decimals, t.names[i]):
 			f.traits |= inexact
 		}
 	}
 	return t, nil
+}
+
+// checkNamed refuses an option that names a column which no file has.
+func (t *Table) checkNamed(option string, names []string) error {
+	for _, name := range names {
+		if !slices.Contains(t.names, name) {
+			return redact.Errorf("%s: the option %s names the column %q, which the file lacks", t.files[0].Name, option, name)
+		}
+	}
+	return nil
 }
 
 func (t *Table) addHeader(file File) error {
@@ -170,9 +184,7 @@ func (t *Table) Notes() []string {
 			notes = append(notes, fmt.Sprintf("took the dot in column %q as a decimal point too; "+
 				"if it groups thousands, set the option decimal_comma, and remove it with regex_replace", t.names[i]))
 		}
-		if note := f.note(t.names[i]); note != "" && f.kind == float {
-			notes = append(notes, note+"; set the option infer_schema to false to compare it as text")
-		} else if note != "" {
+		if note := f.note(t.names[i]); note != "" {
 			notes = append(notes, note)
 		}
 	}

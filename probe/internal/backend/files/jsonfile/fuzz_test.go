@@ -19,7 +19,7 @@ func FuzzRead(f *testing.F) {
 		if _, err := table.Observe(open, math.MaxInt64); err != nil {
 			return
 		}
-		schema, _ := table.Settle([]string{"b"})
+		schema := table.Settle([]string{"b"})
 		columns, left := len(schema), table.Count
 		for row, err := range table.Rows(open) {
 			left--

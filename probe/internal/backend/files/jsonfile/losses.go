@@ -27,6 +27,9 @@ func (t *Table) Losses() (losses embedded.Losses) {
 		var sum tally
 		f.addTallies(&sum)
 		losses.Add(f.name, sum.undecodable, "value", csvfile.Undecodable)
+		var rounded int64
+		f.eachNumbers(func(numbers *csvfile.Numbers) { rounded += numbers.Rounded() })
+		losses.Add(f.name, rounded, "value", csvfile.Rounded)
 		losses.Add(f.name, sum.misfits, "value", csvfile.Misfits)
 		losses.Add(f.name, sum.madeText, "value", `it mixes kinds of JSON, so %s became text, where 1 equals "1"`)
 	}

@@ -59,18 +59,13 @@ func (t *Table) Observe(open Opener, limit int64) (keys []string, _ error) {
 
 // Settle ends the observing, and gives the columns in order of first appearance.
 // In those that decimals names, no number is a float if a decimal will do.
-func (t *Table) Settle(decimals []string) (_ model.Schema, notes []string) {
+func (t *Table) Settle(decimals []string) model.Schema {
 	for _, f := range t.root.fields {
-		f.eachNumbers(func(numbers *csvfile.Numbers) {
-			if slices.Contains(decimals, f.name) {
-				numbers.KeepDigits()
-			}
-			if note := numbers.Note(f.name); note != "" {
-				notes = append(notes, note)
-			}
-		})
+		if slices.Contains(decimals, f.name) {
+			f.eachNumbers((*csvfile.Numbers).KeepDigits)
+		}
 	}
-	return t.root.settle().Fields, slices.Compact(notes)
+	return t.root.settle().Fields
 }
 
 // Rows streams the rows of a file that was observed.
