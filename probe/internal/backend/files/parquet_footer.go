@@ -72,6 +72,10 @@ func (f *footer) parse(meta *metadata.FileMetaData) error {
 	for i, field := range f.fields {
 		f.annotate(&f.schema[i].Type, field)
 	}
+	const deepestLists = 10 // DuckDB's time to read lists doubles with each level
+	for i := range meta.Schema.NumColumns() {
+		f.needsArrow = f.needsArrow || meta.Schema.Column(i).MaxRepetitionLevel() > deepestLists
+	}
 	f.needsArrow = f.needsArrow || len(f.schema) == 0 || hasOddGroup(meta.Schema.Root()) ||
 		meta.KeyValueMetadata().FindValue("geo") != nil
 	return nil
