@@ -47,6 +47,10 @@ func (c *conn) Snapshot(ctx context.Context, source model.Source) (digest.Snapsh
 	if err := s.describe(ctx, source); err != nil {
 		return nil, err
 	}
+	var err error
+	if s.from, err = c.keepUnmapped(ctx, s.found.Schema, s.from); err != nil {
+		return nil, c.explain(ctx, err)
+	}
 	if err := c.exec(ctx, "START TRANSACTION WITH CONSISTENT SNAPSHOT"); err != nil {
 		return nil, c.explain(ctx, err)
 	}
@@ -62,10 +66,7 @@ func (s *snapshot) describe(ctx context.Context, source model.Source) (err error
 	if s.found, err = s.conn.findTable(ctx, source); err != nil {
 		return err
 	}
-	s.from = quote(s.found.Name...)
-	if source.Where != "" {
-		s.from = "(" + s.found.selectAll() + driver.Where(source) + ") AS q"
-	}
+	s.from = s.found.filtered(source)
 	return nil
 }
 

@@ -24,10 +24,7 @@ func (c *conn) Attach(
 		}
 		return engine.Load(ctx, schema, nil, req.Progress)
 	} else if query != "" {
-		if err := c.checkQuery(ctx, query); err != nil {
-			return embedded.Relation{}, c.explain(ctx, err)
-		}
-		return c.load(ctx, engine, query, nil, req.Progress)
+		return c.loadQuery(ctx, engine, query, req.Progress)
 	}
 	table, err := c.findTable(ctx, req.Source)
 	if err != nil {
@@ -36,7 +33,41 @@ func (c *conn) Attach(
 	if req.SchemaOnly {
 		return engine.Load(ctx, table.Schema, nil, req.Progress)
 	}
-	return c.load(ctx, engine, table.selectAll()+driver.Where(req.Source), table.Schema, req.Progress)
+	query, from := table.selectAll()+driver.Where(req.Source), table.filtered(req.Source)
+	kept, err := c.keepUnmapped(ctx, table.Schema, from)
+	if err != nil {
+		return embedded.Relation{}, c.explain(ctx, err)
+	}
+	if kept != from {
+		query = table.selectFrom(kept)
+	}
+	return c.load(ctx, engine, query, table.Schema, req.Progress)
+}
+
+func (c *conn) loadQuery(
+	ctx context.Context, engine *embedded.Engine, query string, progress func(int64),
+) (embedded.Relation, error) {
+	schema, err := c.describeQuery(ctx, query)
+	if err != nil {
+		return embedded.Relation{}, c.explain(ctx, err)
+	}
+	from := enclosed(query) + " AS q"
+	switch kept, err := c.keepUnmapped(ctx, schema, from); {
+	case numberOf(err) != 0: // its columns cannot be named from outside, as when two have one name
+	case err != nil:
+		return embedded.Relation{}, c.explain(ctx, err)
+	case kept != from:
+		return c.load(ctx, engine, "SELECT * FROM "+kept, schema, progress)
+	}
+	return c.load(ctx, engine, query, nil, progress)
+}
+
+// filtered is the table, or a subquery of its filter, to follow FROM.
+func (r relation) filtered(source model.Source) string {
+	if source.Where == "" {
+		return quote(r.Name...)
+	}
+	return "(" + r.selectAll() + driver.Where(source) + ") AS q"
 }
 
 func (r relation) selectAll() string { return r.selectFrom(quote(r.Name...)) }
