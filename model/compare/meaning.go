@@ -27,6 +27,7 @@ const (
 	HoldsMoney    = "money"    // a decimal that is exported with a currency sign
 	HoldsInstants = "instants" // dates or timestamps, read as text because some are not valid
 	HoldsSpans    = "spans"    // times, read as text because some lie outside a day
+	HoldsAnyText  = "any text" // text that is taken for its kind, but that no engine has checked
 )
 
 // A Notation settles how to read text that has two readings.
@@ -103,15 +104,17 @@ func (a *alignment) meantOperand(column *Column, side Side) model.Type {
 		return operand.Type
 	}
 	declared := a.inputs[side].Schema[operand.Index]
+	meant := meantType(declared)
+	isRewritten := slices.ContainsFunc(operand.Steps, func(step Step) bool { return step.Op.IsRule() })
 	switch {
 	case cast == CastJSON && operand.Type.Kind == model.String:
-		return model.Type{Kind: model.JSON}
+		return model.Type{Kind: model.JSON, Name: HoldsAnyText}
 	case cast != "", !operand.Type.Equal(plainType(declared.Type)):
 		return operand.Type
-	}
-	meant := meantType(declared)
-	if meant.Name == HoldsPadding { // which a step has removed
+	case meant.Name == HoldsPadding: // which a step has removed
 		return textType
+	case isRewritten && isText(meant) && meant.Kind != model.String:
+		meant.Name = HoldsAnyText
 	}
 	return meant
 }

@@ -17,9 +17,16 @@ const abilities = `SELECT current_setting('server_encoding') = 'UTF8',
 	EXISTS (SELECT FROM pg_catalog.pg_collation
 		WHERE collname = 'und-x-icu' AND collnamespace = 'pg_catalog'::regnamespace)`
 
+// beyondJSONB finds a NUL, or outside any string an exponent that numeric may not hold.
+const beyondJSONB = `(strpos(replace(%[1]s, E'\\\\', ''), E'\\u0000') > 0 OR
+	regexp_replace(%[1]s, E'"([^"\\\\]|\\\\.)*"', '', 'g') ~ '[eE][+-]?[0-9]{5}')`
+
+// halfSurrogate finds what is left of the escapes for surrogates once the whole pairs are gone.
+const halfSurrogate = `regexp_replace(%[1]s, E'\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..', '_', 'gi') ~* E'\\\\ud[89a-f]'`
+
 // canonicalJSON keeps as text a document that jsonb cannot hold, and one that
 // repeats a key, which shows in the colon that jsonb drops with it.
-const canonicalJSON = `CASE WHEN strpos(%[1]s, E'\\u0000') > 0 THEN to_jsonb(%[1]s)
+const canonicalJSON = `CASE WHEN ` + beyondJSONB + ` OR ` + halfSurrogate + ` THEN to_jsonb(%[1]s)
 	WHEN length(regexp_replace(regexp_replace(%[1]s, E'\\\\u003[aA]', ':', 'g'), '[^:]', '', 'g')) =
 		length(regexp_replace(CAST(CAST(%[1]s AS jsonb) AS text), '[^:]', '', 'g'))
 	THEN jsonb_build_array(CAST(%[1]s AS jsonb)) ELSE to_jsonb(%[1]s) END`
@@ -49,6 +56,7 @@ func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
 		Canonical: map[model.Kind]string{
 			model.JSONB: "CAST(%[1]s AS jsonb)", model.JSON: canonicalJSON, model.Interval: canonicalInterval,
 		},
+		JSONFailsOn:     beyondJSONB,
 		ShortestFloat32: "CAST(CAST(%[1]s AS text) AS float8)",
 		ShortestDecimal: "CAST(CAST(%[1]s AS text) AS numeric)",
 	}

@@ -43,6 +43,8 @@ type Server struct {
 	// Canonical converts the text of the kinds that it lists, such as JSON, to a value
 	// that is equal for two spellings of one meaning, and that rows can be grouped by.
 	Canonical map[model.Kind]string
+	// JSONFailsOn is true of the documents, if any, that Canonical leaves as text though they are valid.
+	JSONFailsOn string
 	// ShortestFloat32 is the float64 nearest to a float32's shortest spelling.
 	// ShortestDecimal is the decimal of a finite float64's shortest spelling.
 	ShortestFloat32, ShortestDecimal string

@@ -48,7 +48,7 @@ func (s *Server) formByMeaning(meaning *compare.Meaning) (form func(value string
 		source, target = model.JSON, model.JSON
 	}
 	if template := s.Canonical[source]; template != "" && source == target &&
-		meaning.Source.Unit+meaning.Target.Unit == "" {
+		meaning.Source.Unit+meaning.Target.Unit+meaning.Source.Name+meaning.Target.Name == "" {
 		return func(value string) string { return fmt.Sprintf(template, value) }, true
 	}
 	return s.uuidForm, pairsUUIDs(meaning) && s.Regex.Finds != ""
@@ -97,8 +97,14 @@ func (s *Server) matchByMeaning(match compare.Match, a, b Value) (Condition, err
 	meaning := match.Meaning
 	match.Meaning = nil
 	if form, ok := s.formByMeaning(meaning); ok && !isSimilar(match) {
-		return Condition{SQL: fmt.Sprintf("CASE WHEN %s = %s THEN true ELSE %s = %s END",
-			a.SQL, b.SQL, form(a.SQL), form(b.SQL))}, nil
+		c := Condition{SQL: fmt.Sprintf("CASE WHEN %s = %s THEN true ELSE %s = %s END",
+			a.SQL, b.SQL, form(a.SQL), form(b.SQL))}
+		if s.JSONFailsOn != "" && (meaning.Source.Kind == model.JSON || meaning.Target.Kind == model.JSON) {
+			c.Inexact = fmt.Sprintf("CASE WHEN %s = %s THEN false ELSE %s OR %s END",
+				a.SQL, b.SQL, fmt.Sprintf(s.JSONFailsOn, a.SQL), fmt.Sprintf(s.JSONFailsOn, b.SQL))
+			c.Limit, c.Setting = "as JSON", "cast_to"
+		}
+		return c, nil
 	}
 	match.Method = compare.Converted
 	if a.Type.Equal(b.Type) {
