@@ -32,8 +32,14 @@ func (d *DBTProject) Notes() []string {
 		notes = append(notes, fmt.Sprintf("%s was recorded on %s, so it is not used on %s",
 			d.pins.Path, d.pins.Engine, d.engine()))
 	}
-	if len(d.names) == 0 {
-		notes = append(notes, "no source, seed, snapshot or model is selected")
+	tables := 0
+	for _, n := range d.manifest.Nodes {
+		if n.HasTable() {
+			tables++
+		}
+	}
+	if left := tables - len(d.names); left > 0 {
+		notes = append(notes, fmt.Sprintf("the selection leaves out %d of the project's %d tables", left, tables))
 	}
 	return notes
 }

@@ -158,7 +158,7 @@ func (p *contractsPage) table() sidebyside.Table {
 		if column.LiveName != "" {
 			row.Right = &sidebyside.Cell{Name: column.LiveName, Text: cmp.Or(column.LiveType, column.Native)}
 		}
-		if column.StoredAlike() && row.Right != nil {
+		if column.StoredAlike() && row.Right != nil && !file.DBT {
 			row.Right.Text, row.Note = cmp.Or(column.Native, column.LiveType), "stored alike"
 		}
 		// Only a finding makes a difference: a table may well declare a few of its columns.

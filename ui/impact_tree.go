@@ -85,7 +85,7 @@ func impactTree(r *board.Reading) pane.Content {
 			}
 		},
 		Line: func(i int, w pane.Window) screen.Line {
-			row, width := rows[i], min(widest, w.Width/2)
+			row, width := rows[i], min(widest, w.Width/3)
 			cells, detail := row.cells(), themes.Muted
 			if row.IsExposure() {
 				detail = themes.Text

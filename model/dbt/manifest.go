@@ -69,6 +69,8 @@ type Node struct {
 	// Columns has those that the YAML lists, which need not be all, unless ContractEnforced.
 	Columns          []Column
 	ContractEnforced bool
+	// FailsOnSchemaChange is whether an incremental model refuses a query with other columns than its table.
+	FailsOnSchemaChange bool
 	// Constraints has the model's, and those of its columns.
 	Constraints []Constraint
 	// UniqueKey is the setting of an incremental model or a snapshot. An item may be an expression.

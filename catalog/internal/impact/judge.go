@@ -98,15 +98,7 @@ func (t *trace) judgeQuery(n *dbt.Node, inputs []*dbt.Node) *hit {
 	if h.whole == model.Breaks {
 		return h
 	}
-	if len(h.lost)+len(h.gained) > 0 && n.ContractEnforced {
-		return &hit{effect: model.Breaks, whole: model.Breaks, why: "its columns no longer fit its contract"}
-	}
-	if len(h.lost)+len(h.derived) > 0 && t.columns(n) == nil { // so its readers' names cannot be bound to it
-		h.whole = h.whole.Worse(model.MayUse)
-	}
-	if h.lost != nil && keepsOldRows(n) {
-		h.worsen(&hit{effect: model.MayBreak, whole: model.MayBreak, why: "it adds rows to a table that has the column"})
-	}
+	h.worsen(t.judgeTable(n, h))
 	t.hits[n] = h // so that its own columns are looked for too
 	h.worsen(t.judgeText(n.Settings, append(slices.Clip(inputs), n), "its settings name "))
 	delete(t.hits, n)
@@ -118,6 +110,27 @@ func (t *trace) judgeQuery(n *dbt.Node, inputs []*dbt.Node) *hit {
 		return nil
 	}
 	return h
+}
+
+// judgeTable says what it means for n's table that its query gives other columns than before.
+func (t *trace) judgeTable(n *dbt.Node, h *hit) *hit {
+	fails := func(effect model.Effect, why string) *hit { return &hit{effect: effect, whole: effect, why: why} }
+	isReshaped, isRetyped := len(h.lost)+len(h.gained) > 0, h.derived != nil && t.change == model.ChangeRetyped
+	switch {
+	case isReshaped && n.ContractEnforced:
+		return fails(model.Breaks, "its columns no longer fit its contract")
+	case isReshaped && n.FailsOnSchemaChange:
+		return fails(model.MayBreak, "its on_schema_change is fail")
+	case h.lost != nil && keepsOldRows(n):
+		return fails(model.MayBreak, "it adds rows to a table that has the column")
+	case isRetyped && h.effect == model.PassesOn && n.ContractEnforced:
+		return fails(model.MayBreak, "its contract fixes the type")
+	case len(h.lost)+len(h.derived) > 0 && t.columns(n) == nil: // so its readers' names cannot be bound to it
+		return &hit{whole: model.MayUse}
+	case h.derived != nil && keepsOldRows(n):
+		return &hit{effect: model.Uses}
+	}
+	return nil
 }
 
 // worsen takes on what is worse in other, which may be nil.

@@ -154,6 +154,7 @@ func (b *binder) setOperation(query node, outer *scope) (result relation) {
 			result = b.stack(result, next)
 		}
 	}
+	maps.Copy(b.Named, result.all()) // the branches' types must agree, even under a *
 	if query["setop_all"] == false || !strings.HasPrefix(operation, "UNION") {
 		maps.Copy(b.Rows, result.all())
 	}

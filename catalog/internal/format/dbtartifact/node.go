@@ -92,6 +92,7 @@ type (
 		Materialized string   `json:"materialized"`
 		Database     string   `json:"database"`
 		Schema       string   `json:"schema"`
+		OnSchemaChange string `json:"on_schema_change"`
 		UniqueKey    any      `json:"unique_key"`
 		Where        string   `json:"where"`
 		External     any      `json:"external_location"`
@@ -138,6 +139,7 @@ func (raw *node) convert(id, fault string) *dbt.Node {
 		Database: raw.Database, Schema: raw.Schema, Identifier: cmp.Or(raw.Identifier, raw.Alias, raw.Name),
 		RelationName: raw.RelationName, Materialized: c.Materialized, Deferred: raw.Deferred,
 		CustomDatabase: c.Database, CustomSchema: c.Schema, Template: cmp.Or(raw.Template, raw.TemplateUntilV6),
+		FailsOnSchemaChange: c.Materialized == "incremental" && c.OnSchemaChange == "fail",
 		ContractEnforced: c.Contract.Enforced, UniqueKey: texts(c.UniqueKey),
 		Settings: strings.Join(texts([]any{c.UniqueKey, c.PreHook, c.PostHook, c.UpdatedAt, c.CheckCols, c.Indexes,
 			c.PartitionBy, c.ClusterBy, c.OrderBy, c.Sort, c.Dist, c.EventTime, c.Predicates, c.MergeUpdate}), "\n"),

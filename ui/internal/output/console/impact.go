@@ -48,6 +48,8 @@ func ImpactSummary(impact model.Impact) string {
 	switch others := len(impact.Reached) - exposures; {
 	case impact.Follows != "":
 		return "follows from the change in " + impact.Follows
+	case exposures > 0 && others == 0:
+		return "reaches " + plain.Count(exposures, "exposure")
 	case exposures > 0:
 		return "reaches " + plain.Count(exposures, "exposure") + " and " + plain.Count(others, "other node")
 	case !impact.ReachesNothing():
@@ -111,7 +113,8 @@ func DependentWords(d model.Dependent) string {
 		parts = append(parts, "owned by "+d.Owner)
 	}
 	if len(d.Columns) > 0 {
-		parts = append(parts, "in "+caveat.Some(d.Columns, 5))
+		lead := map[bool]string{false: "in ", true: "by * as "}[d.Effect == model.PassesOn]
+		parts = append(parts, lead+caveat.Some(d.Columns, 5))
 	}
 	if d.Why != "" {
 		parts = append(parts, d.Why)

@@ -22,7 +22,7 @@ var (
 func Annotations(r report.Report, checkout string) []byte {
 	a := annotator{policy: r.Policy, checkout: checkout}
 	for _, s := range sectionsOf(r) {
-		for _, it := range s.Items {
+		for _, it := range s.Merged() {
 			a.addFindings(it)
 			if s.Migration == nil {
 				a.addCaveats(it.Name, s.Path, it.Caveats)

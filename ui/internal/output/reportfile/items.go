@@ -22,6 +22,7 @@ type section struct {
 	Depth, Path string
 	Items       []item // worst first
 	Migration   *report.Migration
+	DBT bool
 	// Warnings fail nothing.
 	Warnings []finding
 }
@@ -74,7 +75,7 @@ var worstFirst = []report.State{
 
 func sectionsOf(r report.Report) (sections []section) {
 	for _, catalog := range r.Sources {
-		s := section{Depth: "Sources", Path: catalog.Path, Items: entryItems(r.Policy, catalog)}
+		s := section{Depth: "Sources", Path: catalog.Path, Items: entryItems(r.Policy, catalog), DBT: catalog.DBT}
 		for _, note := range catalog.Notes {
 			s.Warnings = append(s.Warnings, finding{Message: note})
 		}
@@ -169,4 +170,28 @@ func failedItem(name, file, message string) item {
 
 func warningWords(f finding) string {
 	return console.WarningWords(contract.Problem{Message: f.Message, File: f.File, Line: f.Line})
+}
+
+// Merged is Items, but for one item in place of all the tables of a dbt project that went unchecked for one reason.
+func (s section) Merged() (items []item) {
+	if !s.DBT {
+		return s.Items
+	}
+	at, names := map[string]int{}, map[int][]string{}
+	for _, it := range s.Items {
+		if it.State != report.Failed && it.State != report.Unchecked || len(it.Parts) != 1 {
+			items = append(items, it)
+			continue
+		}
+		reason := it.Parts[0].Findings[0].Message
+		first, isShared := at[reason]
+		if !isShared {
+			at[reason], names[len(items)] = len(items), []string{it.Name}
+			items = append(items, it)
+			continue
+		}
+		names[first] = append(names[first], it.Name)
+		items[first] = plainItem(caveat.Some(names[first], 5), finding{State: it.State, Message: reason, File: s.Path})
+	}
+	return items
 }

@@ -78,7 +78,7 @@ func blocksOf(s section, maxValues int) (blocks []string) {
 	if s.Migration != nil {
 		return []string{signOffMarkdown(s.Migration, maxValues, markdownBudget/2)}
 	}
-	for _, it := range s.Items {
+	for _, it := range s.Merged() {
 		if !it.Fine() {
 			blocks = append(blocks, itemMarkdown(it, maxValues))
 		}
