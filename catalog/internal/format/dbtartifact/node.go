@@ -89,15 +89,15 @@ type (
 		Constraints []constraint `json:"constraints"`
 	}
 	config struct {
-		Materialized string   `json:"materialized"`
-		Database     string   `json:"database"`
-		Schema       string   `json:"schema"`
-		OnSchemaChange string `json:"on_schema_change"`
-		UniqueKey    any      `json:"unique_key"`
-		Where        string   `json:"where"`
-		External     any      `json:"external_location"`
-		Meta         location `json:"meta"`
-		Contract     struct {
+		Materialized   string   `json:"materialized"`
+		Database       string   `json:"database"`
+		Schema         string   `json:"schema"`
+		OnSchemaChange string   `json:"on_schema_change"`
+		UniqueKey      any      `json:"unique_key"`
+		Where          string   `json:"where"`
+		External       any      `json:"external_location"`
+		Meta           location `json:"meta"`
+		Contract       struct {
 			Enforced bool `json:"enforced"`
 		} `json:"contract"`
 
@@ -140,7 +140,7 @@ func (raw *node) convert(id, fault string) *dbt.Node {
 		RelationName: raw.RelationName, Materialized: c.Materialized, Deferred: raw.Deferred,
 		CustomDatabase: c.Database, CustomSchema: c.Schema, Template: cmp.Or(raw.Template, raw.TemplateUntilV6),
 		FailsOnSchemaChange: c.Materialized == "incremental" && c.OnSchemaChange == "fail",
-		ContractEnforced: c.Contract.Enforced, UniqueKey: texts(c.UniqueKey),
+		ContractEnforced:    c.Contract.Enforced, UniqueKey: texts(c.UniqueKey),
 		Settings: strings.Join(texts([]any{c.UniqueKey, c.PreHook, c.PostHook, c.UpdatedAt, c.CheckCols, c.Indexes,
 			c.PartitionBy, c.ClusterBy, c.OrderBy, c.Sort, c.Dist, c.EventTime, c.Predicates, c.MergeUpdate}), "\n"),
 		DependsOn: raw.DependsOn.Nodes, Definition: raw.definition(), Fault: fault,

@@ -84,9 +84,20 @@ func blockNamed(blocks *[]block, name string) *block {
 
 var bareName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
+// reservedWords are those of standard SQL that are likely to name a column. dbt quotes no name unless it is told to.
+var reservedWords = strings.Fields(`all and any array as asc at both by case cast check column constraint create cross
+	current_date current_time current_timestamp current_user default desc distinct do else end except false fetch for
+	foreign from full grant group having in inner intersect into is join leading left like limit natural not null
+	offset on only or order outer primary qualify references right select some table then to trailing true union
+	unique user using values when where window with`)
+
+func needsQuotes(name string) bool {
+	return !bareName.MatchString(name) || slices.Contains(reservedWords, strings.ToLower(name))
+}
+
 func columnsOf(engine model.Engine, live model.Schema) (columns []column) {
 	for _, each := range live {
-		c := column{Name: each.Name, DataType: each.Native, Quote: !bareName.MatchString(each.Name)}
+		c := column{Name: each.Name, DataType: each.Native, Quote: needsQuotes(each.Name)}
 		if c.DataType == "" {
 			c.DataType = each.Type.String()
 		}

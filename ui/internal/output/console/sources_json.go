@@ -87,8 +87,6 @@ func leafDocument(recording model.Recording, judgement model.Judgement) LeafJSON
 	switch {
 	case judgement.Live.Fault == nil && judgement.Verdict != "":
 		leaf.Live = typesByName(judgement.Live.Schema)
-	case judgement.Verdict == model.Unrecorded && judgement.Live.Fault == nil:
-		leaf.Live = typesByName(judgement.Live.Schema)
 	case needsReason(recording, judgement):
 		leaf.Error = judgement.Live.Fault.Error()
 	}

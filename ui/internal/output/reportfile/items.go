@@ -22,7 +22,7 @@ type section struct {
 	Depth, Path string
 	Items       []item // worst first
 	Migration   *report.Migration
-	DBT bool
+	DBT         bool
 	// Warnings fail nothing.
 	Warnings []finding
 }
