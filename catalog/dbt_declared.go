@@ -26,6 +26,7 @@ func (d *DBTProject) Declaring() []string {
 // ages is by an entry's name, and nil if freshness was not asked for.
 func (d *DBTProject) Contracts(entries []model.CheckedEntry, ages map[string]dbt.Age) contract.Report {
 	var report contract.Report
+	var absent []contract.Problem // documented columns come last, as a project may have hundreds
 	notAsked := 0
 	for _, entry := range entries {
 		n := d.byName[entry.Name]
@@ -40,10 +41,11 @@ func (d *DBTProject) Contracts(entries []model.CheckedEntry, ages map[string]dbt
 			Resource: entry.Name, Relation: recording.Name, Source: n.SourceName, Key: n.ID,
 			Enforced: n.ContractEnforced, File: place.File, Line: place.Line,
 		}
-		warnings := n.JudgeColumns(&table, cmp.Or(recording.Request.Source.Connection.Engine, d.engine()), live, place.LineOf)
+		engine := cmp.Or(recording.Request.Source.Connection.Engine, d.engine())
+		absent = append(absent, n.JudgeColumns(&table, engine, live, place.LineOf)...)
 		age, wasRead := ages[entry.Name]
 		if wasRead && table.Read() {
-			warnings = append(warnings, n.Freshness.Judge(&table, age)...)
+			report.Warnings = append(report.Warnings, n.Freshness.Judge(&table, age)...)
 		}
 		if ages == nil && n.Freshness.IsSet() {
 			notAsked++
@@ -51,13 +53,13 @@ func (d *DBTProject) Contracts(entries []model.CheckedEntry, ages map[string]dbt
 		if n.DeclaresTypes() || wasRead && table.Freshness != "" || table.Read() && len(table.Findings) > 0 {
 			report.Tables = append(report.Tables, table)
 		}
-		report.Warnings = append(report.Warnings, warnings...)
 	}
 	if notAsked > 0 {
 		report.Warnings = append(report.Warnings, contract.Problem{
 			Message: fmt.Sprintf("the freshness of %s was not checked; --rows checks it", english.Plural(notAsked, "source", "")),
 		})
 	}
+	report.Warnings = append(report.Warnings, absent...)
 	return report
 }
 

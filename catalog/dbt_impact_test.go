@@ -89,16 +89,37 @@ func TestAChangeReachesOnlyWhatItCanAffect(t *testing.T) {
 			after: retypeB, want: "m0 uses x y",
 			models: "with recursive r(x, y) as (select a, b from s.t union all select y, x from r) select * from r",
 		},
-		{after: dropB, models: "select a from s.t", edit: first(func(n *dbt.Node) { n.SQL = "" }), want: "m0 may use"},
-		{after: dropB, models: "select b from s.t", edit: first(func(n *dbt.Node) { n.DependsOn = nil }), want: "m0 breaks"},
+		{
+			after: dropB, models: "select a from s.t",
+			edit: first(func(n *dbt.Node) { n.SQL = "" }), want: "m0 may use",
+		},
+		{
+			after: dropB, models: "select b from s.t",
+			edit: first(func(n *dbt.Node) { n.DependsOn = nil }), want: "m0 breaks",
+		},
 		{after: dropB, models: "select 1 -- s.t", want: "m0 may use"},
-		{after: dropB, models: "select * from s.t", edit: first(func(n *dbt.Node) { n.ContractEnforced = true }), want: "m0 breaks b"},
-		{after: retypeB, models: "select * from s.t", edit: first(func(n *dbt.Node) { n.ContractEnforced = true }), want: "m0 may break b"},
-		{after: "a b c d", models: "select * from s.t", edit: first(func(n *dbt.Node) { n.FailsOnSchemaChange = true }), want: "m0 may break d"},
+		{
+			after: dropB, models: "select * from s.t",
+			edit: first(func(n *dbt.Node) { n.ContractEnforced = true }), want: "m0 breaks b",
+		},
+		{
+			after: retypeB, models: "select * from s.t",
+			edit: first(func(n *dbt.Node) { n.ContractEnforced = true }), want: "m0 may break b",
+		},
+		{
+			after: "a b c d", models: "select * from s.t",
+			edit: first(func(n *dbt.Node) { n.FailsOnSchemaChange = true }), want: "m0 may break d",
+		},
 		{after: retypeB, models: "select * from s.t", want: "m0 passes on b"},
 		{after: retypeB, models: "select * from s.t union all select * from s.u", want: "m0 uses b"},
-		{after: dropB, models: "select * from s.t", edit: first(func(n *dbt.Node) { n.Kind = dbt.Snapshot }), want: "m0 may break b"},
-		{after: dropB, models: "select a from s.t", edit: first(func(n *dbt.Node) { n.Settings = "max(b)" }), want: "m0 may break"},
+		{
+			after: dropB, models: "select * from s.t",
+			edit: first(func(n *dbt.Node) { n.Kind = dbt.Snapshot }), want: "m0 may break b",
+		},
+		{
+			after: dropB, models: "select a from s.t",
+			edit: first(func(n *dbt.Node) { n.Settings = "max(b)" }), want: "m0 may break",
+		},
 		{
 			after: dropB, models: "select a from s.t", want: "m0 may use",
 			edit: first(func(n *dbt.Node) { n.Template = "{% if is_incremental() %} where b > 0 {% endif %}" }),

@@ -98,8 +98,12 @@ func dbtContractsText(out io.Writer, r contract.Report) {
 			sayLine(out, "%s: %s", table.Resource, table.Freshness)
 		}
 	}
-	for _, warning := range r.Warnings {
+	const mostWarnings = 20
+	for _, warning := range r.Warnings[:min(len(r.Warnings), mostWarnings)] {
 		sayLine(out, "Warning: %s", WarningWords(warning))
+	}
+	if more := len(r.Warnings) - mostWarnings; more > 0 {
+		sayLine(out, "%s, which the explorer and the HTML and JSON reports list", plain.Count(more, "more warning"))
 	}
 	fmt.Fprintf(out, "%s, %s", plain.Count(len(r.Tables), "declared table"), plain.Count(r.Differences()-unread, "finding"))
 	if unread > 0 {
