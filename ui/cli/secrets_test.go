@@ -130,6 +130,7 @@ var (
 		`{type: postgres, host: 127.0.0.1, port: PORT, user: app, dbname: "{{ env_var('DBT_ENV_SECRET_A') }}"}`,
 		`{type: postgres, host: 127.0.0.1, port: "{{ env_var('DBT_ENV_SECRET_A') }}", user: app, dbname: shop}`,
 		`{type: postgres, host: 127.0.0.1, port: PORT, pass: "{{ RAW }}", user: app, dbname: shop}`,
+		`{type: postgres, host: 127.0.0.1, port: PORT, user: app, dbname: "{{ env_var('API_TOKEN') }}"}`,
 		`{type: postgres, password: *` + secretMarker + `}`,
 		`{type: trino, method: jwt, host: 127.0.0.1, port: PORT, user: app, jwt_token: "RAW", database: hive}`,
 		`{type: databricks, host: "HOST", http_path: "/sql/{{ env_var('API_TOKEN') }}", token: "RAW", catalog: c}`,
@@ -222,12 +223,14 @@ func TestNoSecretLeaves(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, target := range plantedDBTTargets {
+		adapter, _, _ := strings.Cut(strings.TrimPrefix(target, "{type: "), ",")
+		built := strings.Replace(string(manifest), `"adapter_type": "duckdb"`, `"adapter_type": "`+adapter+`"`, 1)
 		planted.search(t, fmt.Sprint("dbt-", i), map[string]string{
-			"dbt_project.yml": "{name: shop, profile: shop}", "target/manifest.json": string(manifest),
-			"profiles.yml": "shop: {target: dev, outputs: {dev: " + plant(target) + "}}",
+			"dbt_project.yml": "{name: shop, profile: shop}", "target/manifest.json": built, "prod/manifest.json": built,
+			"profiles.yml": "shop: {target: dev, outputs: {dev: &dev " + plant(target) + ", prod: *dev}}",
 		}, [][]string{
 			check, {"record", "--dbt", "--timeout", "300ms"}, {"history"}, explore,
-			{"dbt", "diff", "--state", "target", "--select", "fqn:*", "--json", "--timeout", "300ms"},
+			{"dbt", "diff", "--state", "prod", "--state-target", "prod", "--select", "fqn:*", "--json", "--timeout", "300ms"},
 		})
 	}
 	for i, profile := range plantedProfiles {

@@ -40,12 +40,12 @@ var environment = sync.OnceValue(func() *exec.Environment {
 	}
 })
 
-// renderJinja adds each secret variable that it reads to hidden.
-func renderJinja(source string, hidden map[string]string) (text string, err error) {
+// renderJinja renders the value of a key, and adds each secret variable that it reads to hidden.
+func renderJinja(key, source string, hidden map[string]string) (text string, err error) {
 	if !strings.Contains(source, "{{") && !strings.Contains(source, "{%") {
 		return source, nil
 	}
-	scope := &scope{hidden: hidden}
+	scope := &scope{key: key, hidden: hidden}
 	defer func() {
 		if recover() != nil || err != nil || scope.unset != nil {
 			text, err = "", cmp.Or(scope.unset, errNotJinja)
@@ -67,6 +67,7 @@ func renderJinja(source string, hidden map[string]string) (text string, err erro
 
 // A scope gives a template dbt's functions.
 type scope struct {
+	key    string
 	hidden map[string]string
 	unset  error
 }
@@ -77,7 +78,9 @@ func (s *scope) envVar(args *exec.VarArgs) *exec.Value {
 	if !isSet {
 		return s.fallback(args, fmt.Errorf("needs the environment variable %s, which is not set", name))
 	}
-	if strings.HasPrefix(name, "DBT_ENV_SECRET") && len(value) >= redact.ShortestSecret {
+	// A password is masked anyway. If it equals the database's name, showing its variable there would reveal it.
+	isSecret := strings.HasPrefix(name, "DBT_ENV_SECRET") || redact.IsSecretName(name) && !redact.IsSecretName(s.key)
+	if isSecret && len(value) >= redact.ShortestSecret {
 		// A host may come back in lower case, and a Snowflake name in upper.
 		for _, spelling := range []string{value, strings.ToLower(value), strings.ToUpper(value)} {
 			s.hidden[spelling] = "${" + name + "}"

@@ -58,7 +58,7 @@ func (s *settings) render(key string, value yaml11.Value) string {
 		s.fail(key, "is %s where text belongs", value.Kind())
 		return ""
 	case string:
-		text, err := renderJinja(data, s.hidden)
+		text, err := renderJinja(key, data, s.hidden)
 		if errors.Is(err, errNotJinja) && (key == "password" || key == "pass") {
 			return data
 		}
