@@ -146,3 +146,16 @@ func TestDocsCommandReference(t *testing.T) {
 		t.Errorf("%s is out of date; run: go test ./ui/cli -run Docs -update-docs", path)
 	}
 }
+
+// The guides for contributors name many files, which a move would leave stale.
+func TestDocsNameFilesThatExist(t *testing.T) {
+	named := regexp.MustCompile("`((?:catalog|model|probe|ui|testdata|\\.ci)/[\\w./-]+|\\w+_test\\.go)`")
+	pages := manualPages(t)
+	for _, page := range []string{"architecture.md", "contributing.md"} {
+		for _, match := range named.FindAllStringSubmatch(pages[filepath.Join(checkout, "docs", page)], -1) {
+			if _, err := os.Stat(filepath.Join(checkout, match[1])); err != nil {
+				t.Errorf("%s names %s: %v", page, match[1], err)
+			}
+		}
+	}
+}

@@ -39,7 +39,8 @@ func splitPlan(plan compare.Plan) []compare.Plan {
 		if width += selectWidth(column); width > widestSelect {
 			plans, width = append(plans, compare.Plan{Keys: plan.Keys}), keys+selectWidth(column)
 		}
-		switch last := &plans[len(plans)-1]; {
+		last := &plans[len(plans)-1]
+		switch {
 		case column.Target == nil:
 			last.SourceOnly = append(last.SourceOnly, column)
 		case column.Source == nil:

@@ -1,3 +1,4 @@
+// Package console writes what the commands print: text for people, and JSON for programs.
 package console
 
 import (
