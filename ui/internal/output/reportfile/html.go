@@ -43,7 +43,6 @@ var glosses = map[string]string{
 	"Structure":     "How the target's columns, keys and constraints differ from the source's.",
 	"Not checked":   "The verdict says nothing about these.",
 	"Rules applied": "Differences that were let pass, and names and types that were taken for the same.",
-	"Notes":         "What was taken for granted in reading the tables.",
 }
 
 // HTML makes one page that needs no network, with at most maxRows rows in each table of rows.

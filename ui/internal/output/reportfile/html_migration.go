@@ -17,6 +17,7 @@ type signOffView struct {
 	Source, Target string
 	Metrics        []metric
 	Groups         []caveatGroupView
+	Notes          caveat.List
 	// Details are the tables that have rows or an error to show, and Links their places on the page, by name.
 	Details []tableDetail
 	Links   map[string]int
@@ -39,11 +40,8 @@ func signOffViewOf(s section) signOffView {
 	m := s.Migration
 	view := signOffView{SignOff: console.SignOffOf(*m), Source: m.Source, Target: m.Target, Links: map[string]int{}}
 	view.Tables = worstTablesFirst(view.Tables)
-	groups := view.Caveats.Groups()
-	if notes := caveat.NotesOf(*m); len(notes) > 0 {
-		groups = append(groups, caveat.Group{Heading: "Notes", List: notes})
-	}
-	for _, group := range groups {
+	view.Notes = caveat.NotesOf(*m)
+	for _, group := range view.Caveats.Groups() {
 		view.Groups = append(view.Groups, caveatGroupView{group})
 	}
 	total := view.Total.Summary

@@ -63,7 +63,7 @@ func countsMarkdown(signOff console.SignOff, room int) string {
 
 // caveatsMarkdown has a table for each group of caveats, under a heading of some level.
 func caveatsMarkdown(list caveat.List, level string, room int) string {
-	const mostOfALabel, widestDetail = 25, 1000
+	const mostOfALabel, mostTables, widestDetail = 25, 8, 1000
 	ofTables := slices.ContainsFunc(list, func(c caveat.Caveat) bool { return len(c.Tables) > 0 })
 	header := "| What | Detail |\n| :--- | :--- |\n"
 	if ofTables {
@@ -79,7 +79,7 @@ func caveatsMarkdown(list caveat.List, level string, room int) string {
 				cells[0] = "**" + cells[0] + "**"
 			}
 			if len(c.Tables) > 0 {
-				cells = append(cells, code(c.Where()))
+				cells = append(cells, code(caveat.Some(c.Tables, mostTables)))
 			} else if ofTables {
 				cells = append(cells, "")
 			}
