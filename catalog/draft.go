@@ -43,13 +43,28 @@ func (d *Draft) Exists() bool { return d.file.Exists() }
 func (d *Draft) Recordings() []model.Recording { return d.file.Recordings() }
 
 // Include adds the sources that the entry lacks, and returns the position of
-// each among the recordings. A source that spells out a secret is an error.
+// each among the recordings. A "#*" becomes a list of its tables, so that a
+// new one is drift. A source that spells out a secret is an error.
 func (d *Draft) Include(sources []Locator) ([]int, error) {
 	blocks := make([]sourceblock.Block, len(sources))
 	for i, source := range sources {
 		blocks[i] = source.parsed.Block
+		if source.AllTables() {
+			blocks[i] = blocks[i].WithAllTables(source.Schema())
+		}
 	}
 	return d.file.Include(blocks)
+}
+
+// TableList returns the "#*" of the recording at a position, whose kind must be [model.TableList].
+func (d *Draft) TableList(position int) Locator { return Locator{d.file.Tables(position)} }
+
+// KeepConstraints has the recording of each table ask for its constraints.
+func (d *Draft) KeepConstraints() { d.file.KeepConstraints() }
+
+// Declare sets what [Draft.Save] keeps of the source at a position besides its columns.
+func (d *Draft) Declare(position int, declarations model.Declarations) {
+	d.file.Declare(position, declarations)
 }
 
 // Save records a schema for the source at each position, and drops the other

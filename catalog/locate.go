@@ -44,8 +44,7 @@ func (l Locator) Schema() string { return l.parsed.Schema }
 // Covers reports whether l takes this table of its database. A partition is
 // left to its parent.
 func (l Locator) Covers(table model.Table) bool {
-	_, schema, _ := table.Name.Parts()
-	return l.AllTables() && table.Kind != model.Partition && (l.parsed.Schema == "" || l.parsed.Schema == schema)
+	return l.AllTables() && table.IsUnder(l.parsed.Schema)
 }
 
 // Table returns the locator of one table in l's database.

@@ -22,15 +22,20 @@ const (
 	FileRead      = "Read"
 )
 
+// TableList is the kind of a recording that has no columns, and lists the tables under a "#*".
+const TableList = "TableList"
+
 // A Recording is the schema that an entry expects of one source.
 type Recording struct {
-	Kind    string // DatabaseTable or FileRead
+	Kind    string // DatabaseTable, FileRead or TableList
 	Name    string // the table or path as reports show it
 	Line    int    // where the entry's file declares it; 0 inside an archive
 	Schema  Schema
 	Request Request
 	// ColumnLines has the line of each column of Schema, if the file has lines.
 	ColumnLines []int
+	// Declarations are kept only where Request asks for them.
+	Declarations Declarations
 
 	// Uses lists the columns that the entry provably needs. Unless UsesKnown,
 	// it may need any other column too.
@@ -79,7 +84,7 @@ func (r Recording) Judge(live Observation) Judgement {
 	case r.WhyUnrecorded != "":
 		return Judgement{Verdict: Unrecorded, Live: live}
 	case r.Schema.Equal(live.Schema):
-		return Judgement{Verdict: Equal, Live: live}
+		return r.Declarations.judge(live)
 	}
 	return Judgement{Verdict: Changed, Live: live}
 }

@@ -72,3 +72,9 @@ type Table struct {
 	// Fault says why the columns could not be read, as for a broken view.
 	Fault *Fault
 }
+
+// IsUnder reports whether "#schema.*" takes t, or "#*" if schema is empty. A partition is left to its parent.
+func (t Table) IsUnder(schema string) bool {
+	_, own, _ := t.Name.Parts()
+	return t.Kind != Partition && (schema == "" || schema == own)
+}

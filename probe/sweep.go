@@ -150,7 +150,7 @@ func (s *sweep) probe(ctx context.Context, b *batch, answered func()) error {
 			return nil, err
 		}
 		defer conn.Close()
-		return conn.Schemas(ctx, b.requests), nil
+		return answerAll(ctx, conn, b.requests), nil
 	})
 	if err != nil {
 		answers = driver.AnswerAll(len(b.requests), err)
@@ -166,6 +166,7 @@ func (s *sweep) deliver(ctx context.Context, b *batch, answers []driver.Answer) 
 	now := time.Now()
 	for i, answer := range answers {
 		seen := model.Observation{Schema: answer.Schema, PrimaryKey: answer.PrimaryKey, TableKind: answer.Kind, At: now}
+		seen.Declarations = answer.Declarations
 		if answer.Err != nil {
 			seen = model.Observation{Fault: faultOf(answer.Err, b.requests[i]), At: now}
 		}

@@ -38,6 +38,18 @@ func TestADropAndAnAddAreNeverJoined(t *testing.T) {
 	s.resize(39, 32).see("driftline needs 40x10")
 }
 
+func TestALostKeyAndANewTableShowBesideTheColumns(t *testing.T) {
+	p := newProject(t)
+	p.sql("crm.sqlite", "CREATE TABLE client (id INT, mail TEXT); CREATE UNIQUE INDEX one ON client (mail)")
+	_, err := p.app.Record(t.Context(), app.RecordRequest{
+		Project: ".", Name: "crm", Sources: []string{"crm.sqlite#*"}, Constraints: true, NewTables: true,
+	})
+	p.must(err)
+	p.sql("crm.sqlite", "DROP INDEX one; CREATE TABLE lead (id INT)")
+	s := p.open().see("~ * changed", "│ + table lead", "1 added")
+	s.press("tab j").inOrder("mail string │ mail string", "- unique key (mail) │").see("1 dropped")
+}
+
 func TestAReorderMarksOnlyTheColumnThatMoved(t *testing.T) {
 	shopProject(t).open().press("j j").see("^ sku string #1 │ ^ sku string #3", "1 moved").miss("^ shelf",
 		"^ held").resize(50, 24).see("#1→#3")

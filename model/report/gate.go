@@ -55,7 +55,10 @@ func (p Policy) ExitCode(s State) int {
 
 // SourceState is the state of one recording.
 func (p Policy) SourceState(recording model.Recording, judgement model.Judgement) State {
+	lost, _ := recording.Declarations.Changes(judgement.Live.Declarations)
 	switch verdict := judgement.Verdict; {
+	case verdict == model.Changed && len(lost) > 0:
+		return Drifted
 	case verdict == model.Changed && p.AllowAdded && onlyAdds(recording.Schema, judgement.Live.Schema):
 		return Additive
 	case verdict == model.Changed && p.OnlyUsed && isHarmless(recording, judgement):

@@ -16,6 +16,8 @@ type record struct {
 	update, all bool
 	dbt         dbtProjectFlags
 	pinsDBT     bool
+
+	constraints, newTables bool
 }
 
 func newRecordCommand() *cobra.Command {
@@ -29,6 +31,9 @@ check-sources to compare against later.
 
 A SOURCE is a file, folder, glob or URL, with #table for a database, or #* for
 all its tables. Give a password as a ${VARIABLE}, in single quotes.
+
+--constraints also keeps each table's keys, checks, defaults, indexes and
+triggers. --new-tables remembers each #*, so that a new table is drift.
 
 --update records an entry again and shows what changed. Sources named with it
 replace those of the entry.
@@ -54,7 +59,11 @@ Exit codes:
 	cmd.Flags().StringVarP(&r.where.path, "path", "p", ".", "keep the entry in the project at `DIR`")
 	cmd.Flags().BoolVar(&r.update, "update", false, "accept drift: record an existing entry again")
 	cmd.Flags().BoolVar(&r.all, "all", false, "with --update, every entry")
+	cmd.Flags().BoolVar(&r.constraints, "constraints", false, "also keep each table's constraints, such as its keys")
+	cmd.Flags().BoolVar(&r.newTables, "new-tables", false, "remember each #*, so that a new table is drift")
 	cmd.Flags().BoolVar(&r.pinsDBT, "dbt", false, "pin the sources of a dbt project; the arguments are selectors")
+	cmd.MarkFlagsMutuallyExclusive("dbt", "constraints")
+	cmd.MarkFlagsMutuallyExclusive("dbt", "new-tables")
 	r.dbt.addTo(cmd)
 	r.sweep.addTo(cmd)
 	return cmd
@@ -86,6 +95,9 @@ func (r *record) run(cmd *cobra.Command, a *app.App, args []string) error {
 			Name:    name,
 			Sources: sources,
 			Update:  r.update,
+
+			Constraints: r.constraints,
+			NewTables:   r.newTables,
 		})
 		if err == nil {
 			err = console.RecordText(cmd.OutOrStdout(), recorded)

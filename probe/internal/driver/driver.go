@@ -34,7 +34,9 @@ type Answer struct {
 	Schema     model.Schema
 	PrimaryKey []string
 	Kind       model.TableKind // empty for files and queries
-	Err        error
+	// Declarations are added by the sweep, not by a driver.
+	Declarations model.Declarations
+	Err          error
 }
 
 // AnswerAll gives the same error to n requests.

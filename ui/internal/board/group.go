@@ -77,6 +77,7 @@ func (r *Reading) Rows() []sidebyside.Row {
 	case r.rows != nil:
 	case r.Compared():
 		r.rows = sidebyside.Schemas(r.Schema, r.Live.Schema)
+		r.rows = append(r.rows, sidebyside.Declarations(r.Declarations, r.Live.Declarations)...)
 	default:
 		r.rows = sidebyside.Unjudged(r.Schema)
 	}
@@ -106,7 +107,8 @@ func (r *Reading) HasColumn(name string) bool {
 
 // observe takes a probe's judgement, and flags it if the verdict changed.
 func (r *Reading) observe(index int, judgement model.Judgement) {
-	if r.Verdict != judgement.Verdict || !r.Live.Schema.Equal(judgement.Live.Schema) {
+	if r.Verdict != judgement.Verdict || !r.Live.Schema.Equal(judgement.Live.Schema) ||
+		!slices.Equal(r.Live.Declarations, judgement.Live.Declarations) {
 		r.rows, r.Impacts = nil, nil
 		if r.Verdict != "" {
 			r.Entry.Flagged, r.Source.Flagged = true, true

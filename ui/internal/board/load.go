@@ -25,7 +25,7 @@ func prepare(entry model.Entry) prepared {
 	for _, recording := range entry.Recordings {
 		recording.Request.Source = located(recording.Request.Source)
 		source, request := recording.Request.Source.String(), recording.Request.Key()
-		if recording.Fault != nil || recording.Request.Source.Query != "" {
+		if recording.Fault != nil || recording.Request.Source.Query != "" || recording.Request.AllTables {
 			source += "\x00" + recording.Name + "\x00" + recording.Request.Source.Query
 		}
 		if recording.Fault != nil {

@@ -32,7 +32,7 @@ func (l Log) Append(ctx context.Context, reqs []model.Request, seen []model.Obse
 		if fault := observation.Fault; fault != nil && fault.Verdict != model.TableMissing {
 			continue
 		}
-		if key := names.key(reqs[i]); !noted[key] {
+		if key := names.key(reqs[i]); !noted[key] && !reqs[i].AllTables {
 			noted[key] = true
 			sightings = append(sightings, &sighting{
 				Observation: observation,

@@ -15,8 +15,8 @@ import (
 	"driftline/model"
 )
 
-// version is that of the format which this release writes.
-const version = 1
+// version is that of the newest format.
+const version = declarationsVersion
 
 type node = yamltree.Node
 
@@ -31,6 +31,7 @@ type File struct {
 type source struct {
 	item      *node
 	recording *model.Recording
+	declared  model.Declarations // to be saved
 }
 
 // Path is the entry's file.
@@ -74,7 +75,8 @@ func (f *File) parse(data []byte) (err error) {
 		return errors.New("it is not an entry, which starts with `version: 1`")
 	}
 	root := f.root()
-	switch stored, _ := strconv.Atoi(root.Get("version").Text()); {
+	stored, _ := strconv.Atoi(root.Get("version").Text())
+	switch {
 	case stored > version:
 		return fmt.Errorf("it has format version %d, and this driftline reads up to %d; install a newer driftline",
 			stored, version)
@@ -90,41 +92,58 @@ func (f *File) parse(data []byte) (err error) {
 	f.sources = nil
 	var recordings []*model.Recording
 	for _, item := range root.Get("sources").Items() {
-		recording, err := f.readSource(item)
+		recording, err := f.readSource(item, stored >= declarationsVersion)
 		if err != nil {
 			return err
 		}
-		f.sources = append(f.sources, source{item, &recording})
+		f.sources = append(f.sources, source{item: item, recording: &recording})
 		recordings = append(recordings, &recording)
 	}
 	return applyUses(root.Get("uses"), recordings...)
 }
 
-func (f *File) readSource(item *node) (model.Recording, error) {
-	if err := checkKeys(item, "source", "columns", "uses"); err != nil {
+func (f *File) readSource(item *node, mayDeclare bool) (model.Recording, error) {
+	keys := []string{"source", "columns", "uses"}
+	if mayDeclare {
+		if (sourceblock.Block{Node: item.Get("source").Raw()}).NamesAllTables() {
+			return f.readTables(item)
+		}
+		keys = append(keys, "constraints")
+	}
+	if err := checkKeys(item, keys...); err != nil {
 		return model.Recording{}, err
 	}
 	if !item.Get("source").IsMap() || !item.Get("columns").IsMap() {
 		return model.Recording{}, fmt.Errorf("line %d: each source needs a `source` block, "+
 			"and `columns` with one `name: type` to a line", item.Line)
 	}
-	recording := f.recordingOf(sourceblock.Block{Node: item.Get("source").Raw()})
+	recording := f.recordingOf(sourceblock.Block{Node: item.Get("source").Raw()}, false)
 	recording.Line = item.Line
 	var err error
 	if recording.Schema, recording.ColumnLines, err = readColumns(item.Get("columns")); err == nil {
 		err = applyUses(item.Get("uses"), &recording)
 	}
+	if err == nil && hasKey(item, "constraints") {
+		recording.Request.Constraints = true
+		recording.Declarations, err = readLines(item, "constraints")
+	}
 	return recording, err
 }
 
 // recordingOf says how to probe a block. A block that cannot be probed spoils only itself.
-func (f *File) recordingOf(block sourceblock.Block) model.Recording {
+func (f *File) recordingOf(block sourceblock.Block, allTables bool) model.Recording {
 	var unset []string
-	named, err := block.Source(sourceblock.Env{Dir: f.project(), Missing: func(name string) {
-		unset = append(unset, name)
-	}})
-	recording := model.Recording{Kind: model.DatabaseTable, Name: named.Name(), Request: model.Request{Source: named}}
-	if len(named.Paths) > 0 {
+	env := sourceblock.Env{Dir: f.project(), Missing: func(name string) { unset = append(unset, name) }}
+	var err error
+	recording := model.Recording{Kind: model.DatabaseTable, Request: model.Request{AllTables: allTables}}
+	if request := &recording.Request; allTables {
+		request.Source, request.InSchema, err = block.Tables(env)
+		recording.Kind, recording.Name = model.TableList, tablesName(request.InSchema)
+	} else {
+		request.Source, err = block.Source(env)
+		recording.Name = request.Source.Name()
+	}
+	if len(recording.Request.Source.Paths) > 0 {
 		recording.Kind = model.FileRead
 	}
 	if recording.Name == "" {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -19,7 +18,7 @@ import (
 
 func newFile(path string) *File {
 	root := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
-		text("version"), {Kind: yaml.ScalarNode, Value: strconv.Itoa(version)},
+		text("version"), {Kind: yaml.ScalarNode, Value: "1"},
 		text("sources"), {Kind: yaml.SequenceNode},
 	}}
 	return &File{path: path, document: &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{root}}}
@@ -39,29 +38,36 @@ func text(value string) *yaml.Node {
 func (f *File) Include(blocks []sourceblock.Block) ([]int, error) {
 	positionOf := map[string]int{}
 	for i, s := range f.sources {
-		positionOf[s.recording.Request.Key()] = i
+		positionOf[identity(s.recording.Request)] = i
 	}
 	var positions []int
 	for _, block := range blocks {
 		block = block.MapPath(f.fromProject)
-		recording := f.recordingOf(block)
+		recording := f.recordingOf(block, block.NamesAllTables())
 		if block.HasLiteralSecret() {
 			return nil, fmt.Errorf("%s: an entry never stores a password or token; "+
 				"put it in a variable and write a reference, "+
 				"in single quotes so that the shell leaves it alone, "+
 				"as in 'postgres://app:${DB_PASSWORD}@db/shop#orders'", recording.Request.Source)
 		}
-		key := recording.Request.Key()
+		key := identity(recording.Request)
 		if _, known := positionOf[key]; !known {
-			item := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{
-				text("source"), block.Node, text("columns"), {Kind: yaml.MappingNode},
-			}}
+			item := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text("source"), block.Node}}
+			if !recording.Request.AllTables {
+				item.Content = append(item.Content, text("columns"), &yaml.Node{Kind: yaml.MappingNode})
+			}
 			positionOf[key] = len(f.sources)
-			f.sources = append(f.sources, source{(*node)(item), &recording})
+			f.sources = append(f.sources, source{item: (*node)(item), recording: &recording})
 		}
 		positions = append(positions, positionOf[key])
 	}
 	return positions, nil
+}
+
+// identity is equal for two requests of one source.
+func identity(request model.Request) string {
+	request.Constraints = false
+	return request.Key()
 }
 
 // fromProject respells a path from the working folder. An absolute path stays so unless it is inside the project.
@@ -86,10 +92,14 @@ func (f *File) Save(schemas map[int]model.Schema) error {
 		if !kept || s.recording.Line == 0 || !schema.Equal(s.recording.Schema) {
 			changed = true
 		}
-		if kept {
+		if !kept {
+			continue
+		}
+		changed = f.saveDeclarations(s) || changed
+		items = append(items, s.item.Raw())
+		if !s.recording.Request.AllTables {
 			setColumns(s.item.Get("columns"), schema)
 			keepUses(s.item.Get("uses"), schema)
-			items = append(items, s.item.Raw())
 			allColumns = append(allColumns, schema...)
 		}
 	}

@@ -19,6 +19,25 @@ type Block struct{ Node *yaml.Node }
 
 // Source returns what b names. An error shows no value.
 func (b Block) Source(env Env) (model.Source, error) {
+	return b.read(func(c form.Cursor) model.Source { return Read(c, env) })
+}
+
+// Tables is Source for a block that names all tables, or those of a schema.
+func (b Block) Tables(env Env) (source model.Source, schema string, err error) {
+	source, err = b.read(func(c form.Cursor) model.Source {
+		source, schema = ReadTables(c, env)
+		return source
+	})
+	return source, schema, err
+}
+
+// NamesAllTables reports whether b has table: '*' or 'schema.*'.
+func (b Block) NamesAllTables() bool {
+	value, err := b.value()
+	return err == nil && NamesAllTables(form.Start(value))
+}
+
+func (b Block) read(read func(form.Cursor) model.Source) (model.Source, error) {
 	value, err := b.value()
 	if err == nil {
 		err = yamldoc.RefuseRepeatedKeys(b.Node)
@@ -27,7 +46,7 @@ func (b Block) Source(env Env) (model.Source, error) {
 		return model.Source{}, err
 	}
 	c := form.Start(value)
-	source := Read(c, env)
+	source := read(c)
 	if faults := c.Faults(); len(faults) > 0 {
 		return model.Source{}, faults
 	}

@@ -31,3 +31,15 @@ func ColumnChanges(before, after model.Schema) []string {
 	}
 	return lines
 }
+
+// DeclarationChanges has a line for each constraint or table that has gone or is new.
+func DeclarationChanges(before, after model.Declarations) (lines []string) {
+	lost, added := before.Changes(after)
+	for _, line := range lost {
+		lines = append(lines, "- "+plain.Escape(line))
+	}
+	for _, line := range added {
+		lines = append(lines, "+ "+plain.Escape(line))
+	}
+	return lines
+}

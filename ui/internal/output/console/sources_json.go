@@ -36,6 +36,9 @@ type LeafJSON struct {
 	Recorded *Members[string] `json:"recorded"`
 	Live     *Members[string] `json:"live"`
 	Error    string           `json:"error,omitempty"`
+	// These are there only if the entry keeps a table's constraints, or a database's tables.
+	RecordedDeclarations model.Declarations `json:"recorded_declarations,omitzero"`
+	LiveDeclarations     model.Declarations `json:"live_declarations,omitzero"`
 }
 
 // An UncheckedJSON is a source that has no safe probe.
@@ -83,6 +86,9 @@ func leafDocument(recording model.Recording, judgement model.Judgement) LeafJSON
 		Name:     recording.Name,
 		State:    nullIfEmpty(string(judgement.Verdict)),
 		Recorded: typesByName(recording.Schema),
+
+		RecordedDeclarations: recording.Declarations,
+		LiveDeclarations:     judgement.Live.Declarations,
 	}
 	switch {
 	case judgement.Live.Fault == nil && judgement.Verdict != "":

@@ -58,9 +58,19 @@ func (s *SourcesStream) line(text string) { fmt.Fprintln(s.out, plain.Escape(tex
 
 func (s *SourcesStream) source(recording model.Recording, judgement model.Judgement) {
 	s.line("  " + recording.Kind + " " + recording.Name + ": " + string(judgement.Verdict))
-	if judgement.Verdict.Drifted() {
+	var declarations []string
+	if judgement.Live.Fault == nil {
+		declarations = DeclarationChanges(recording.Declarations, judgement.Live.Declarations)
+	}
+	if judgement.Verdict.Drifted() && (declarations == nil || !recording.Schema.Equal(judgement.Live.Schema)) {
 		s.line("    recorded: " + recording.Schema.String())
 		s.line("    live:     " + judgement.Live.Schema.String())
+	}
+	for _, line := range declarations {
+		fmt.Fprintln(s.out, "    "+line)
+	}
+	if unread := recording.Declarations.Unread(); len(unread) > 0 {
+		s.line("    not checked: " + strings.Join(unread, ", "))
 	}
 	if needsReason(recording, judgement) {
 		s.line("    " + oneLine(judgement.Live.Fault.Error()))

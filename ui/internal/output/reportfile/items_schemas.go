@@ -97,7 +97,27 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 		}
 		p.Columns = append(p.Columns, row)
 	}
+	addDeclarations(&p, base, recording.Declarations.Align(judgement.Live.Declarations))
 	return p
+}
+
+// addDeclarations shows the constraints or tables that have gone or are new.
+func addDeclarations(p *part, base finding, pairs []model.DeclarationPair) {
+	for _, pair := range pairs {
+		f, row := base, columnPair{}
+		switch kind, rest := pair.Split(); {
+		case pair.Live == "":
+			f.Mark, f.Message = "-", pair.Recorded+" is gone"
+			row = columnPair{Name: kind, Type: rest, Remark: "dropped"}
+		case pair.Recorded == "":
+			f.Mark, f.Message = "+", pair.Live+" is new"
+			row = columnPair{LiveName: kind, LiveType: rest, Remark: "added"}
+		default:
+			continue
+		}
+		row.Mark = f.Mark
+		p.Findings, p.Columns = append(p.Findings, f), append(p.Columns, row)
+	}
 }
 
 var contractMarks = map[contract.Kind]string{

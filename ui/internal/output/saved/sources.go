@@ -179,7 +179,8 @@ func (leaf leafItem) judged(at time.Time) (recording model.Recording, judgement 
 	if detail.IsQuery {
 		recording.Request.Source.Query = leaf.Name // its text may hold a secret, and is not saved
 	}
-	live := model.Observation{At: at}
+	recording.Declarations = leaf.RecordedDeclarations
+	live := model.Observation{At: at, Declarations: leaf.LiveDeclarations}
 	if recording.Schema, err = schemaFrom(leaf.Recorded); err == nil {
 		live.Schema, err = schemaFrom(leaf.Live)
 	}

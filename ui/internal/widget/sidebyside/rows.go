@@ -92,6 +92,22 @@ func (r Row) id() string { return cmp.Or(r.ID, r.Path()) }
 // Schemas pairs two schemas by exact name, with a row for each field of a struct.
 func Schemas(expected, live model.Schema) []Row { return appendSchemas(nil, expected, live, nil) }
 
+// Declarations has a row for each constraint or table, named by its kind.
+func Declarations(recorded, live model.Declarations) (rows []Row) {
+	for _, pair := range recorded.Align(live) {
+		kind, rest := pair.Split()
+		row := Row{ID: kind + "\x00" + rest}
+		if pair.Recorded != "" {
+			row.Left = &Cell{Name: kind, Text: rest}
+		}
+		if pair.Live != "" {
+			row.Right = &Cell{Name: kind, Text: rest}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
 // Unjudged lists a schema whose other side is not known.
 func Unjudged(expected model.Schema) []Row {
 	rows := Schemas(expected, nil)
