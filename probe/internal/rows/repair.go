@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"driftline/model"
@@ -100,20 +101,52 @@ func (c *Comparison) changes(ctx context.Context) (*repair.Table, error) {
 	defer c.Timed(ctx, "reading the rows to repair")()
 	c.readStructures(ctx)
 	columns := slices.DeleteFunc(slices.Clone(c.stored.Columns), func(c compare.Column) bool { return c.Target == nil })
+	ignored := c.ignoredToCopy()
 	table, err := repair.NewTable(repair.Input{
-		Summary: c.summary, Columns: columns, Source: c.source.Relation, Target: c.target.Relation,
+		Summary: c.summary, Columns: columns, Ignored: ignored, Source: c.source.Relation, Target: c.target.Relation,
 		SourceEngine: c.source.origin.Connection.Engine, Structure: *c.target.structure,
 	})
 	if err != nil {
 		return nil, c.connectorErrorf("cannot write a repair for %s: %w", c.label(compare.Target), err)
 	}
-	var kind int
-	cells := make([]repair.Cell, len(columns))
-	fields := []any{&kind}
+	cells := make([]repair.Cell, len(columns)+len(ignored))
+	var fields []any
 	for i := range cells {
 		fields = append(fields, &cells[i].Source, &cells[i].Compared, &cells[i].Target, &cells[i].Differs)
 	}
-	return table, c.Engine.Each(ctx, c.stored.ForRepair(), fields, func() { table.Add(rowsql.Kinds[kind], cells) })
+	for _, kind := range []compare.RowKind{compare.Added, compare.Changed, compare.Removed} {
+		rows, wanted := c.stored.OfKind(kind), fields[:4*len(columns)]
+		var leftOut []rowsql.Value
+		if kind == compare.Removed && len(ignored) > 0 {
+			rows = rows.WithLeftOut(compare.Source, c.source.table(c.plan, compare.Source), c.source.values(ignored), false)
+			for n, column := range ignored {
+				leftOut = append(leftOut, rowsql.LeftOut(compare.Source, n, column.Source.Read))
+			}
+			wanted = fields
+		}
+		if err := c.Engine.Each(ctx, rows.ForRepair(leftOut), wanted, func() { table.Add(kind, cells) }); err != nil {
+			return nil, err
+		}
+	}
+	return table, nil
+}
+
+// ignoredToCopy pairs the ignored columns that a new row takes from the source. It leaves out
+// those that the target numbers or that refer to a table, since the two sides may number apart.
+func (c *Comparison) ignoredToCopy() (columns []compare.Column) {
+	sources, structure := c.leftOut(compare.Source), c.target.structure
+	numbered := slices.Concat(structure.Of(model.Sequence), structure.Of(model.ForeignKey))
+	for _, target := range c.leftOut(compare.Target) {
+		at := slices.IndexFunc(sources, func(source compare.Column) bool { return source.Name == target.Name })
+		if at < 0 {
+			at = slices.IndexFunc(sources, func(source compare.Column) bool { return strings.EqualFold(source.Name, target.Name) })
+		}
+		covers := func(constraint model.Constraint) bool { return slices.Contains(constraint.Columns, target.Name) }
+		if at >= 0 && !slices.ContainsFunc(numbered, covers) {
+			columns = append(columns, compare.Column{Name: target.Name, Source: sources[at].Source, Target: target.Source})
+		}
+	}
+	return columns
 }
 
 // Script writes the repair, and leaves r empty.

@@ -25,6 +25,7 @@ type column struct {
 	// isCopy is whether both sides declare it alike, on one engine.
 	isCopy bool
 
+	isIgnored   bool
 	isGenerated bool
 	isAlways    bool // an identity that no update may set
 	isStamped   bool // set by any update that does not set it
@@ -73,9 +74,11 @@ func (c *column) spell(v value) string {
 	return c.dialect.literal(v, c)
 }
 
-// held spells what the target holds.
+// held spells what the target holds, if that is known.
 func (c *column) held(cell Cell) string {
 	switch {
+	case c.isIgnored:
+		return ""
 	case !cell.Target.Valid:
 		return sqlNull
 	case c.isTargetMixed:

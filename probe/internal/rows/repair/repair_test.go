@@ -254,3 +254,40 @@ func TestRepairLeavesWhatTheTargetCannotHold(t *testing.T) {
 		t.Errorf("%d rows differ, where %d were left:\n%s", differing, script.Unrepaired, again.SQL)
 	}
 }
+
+func TestRepairFindsARowWhoseKeyIsAwkward(t *testing.T) {
+	for name, c := range map[string]struct{ product, tables, source, target string }{
+		"a time that SQLite spells its own way": {
+			"sqlite", "CREATE TABLE a (id datetime PRIMARY KEY, n int) WITHOUT ROWID",
+			"INSERT INTO a VALUES ('2024-01-01 10:00:00', 1)",
+			"INSERT INTO a VALUES ('2024-01-01T10:00', 2), ('2024-01-01T10:00:00.0001', 2)",
+		},
+		"a key that repeats, or is NULL": {
+			"duckdb", "CREATE TABLE a (id int, n int)",
+			"INSERT INTO a VALUES (1, 1), (1, 2), (NULL, 1)", "INSERT INTO a VALUES (1, 1), (1, 1), (NULL, 2), (NULL, 1)",
+		},
+		"two partitions with one row id": {
+			"postgres", `CREATE TABLE a (id int, n int) PARTITION BY LIST (n);
+				CREATE TABLE a1 PARTITION OF a FOR VALUES IN (1); CREATE TABLE a2 PARTITION OF a DEFAULT`,
+			"INSERT INTO a VALUES (1, 1)", "INSERT INTO a VALUES (1, 1), (2, 2)",
+		},
+		"a key in another case, which a row refers to": {
+			"mariadb", `CREATE TABLE a (id varchar(5) PRIMARY KEY);
+				CREATE TABLE b (id int PRIMARY KEY, a varchar(5),
+					FOREIGN KEY (a) REFERENCES a (id) ON DELETE CASCADE ON UPDATE CASCADE)`,
+			"INSERT INTO a VALUES ('ABC'); INSERT INTO b VALUES (1, 'ABC')",
+			"INSERT INTO a VALUES ('abc'); INSERT INTO b VALUES (1, 'ABC')",
+		},
+		"zero in a column that numbers itself": {
+			"mariadb", "CREATE TABLE a (id int PRIMARY KEY AUTO_INCREMENT)",
+			"INSERT INTO a VALUES (1); UPDATE a SET id = 0", "INSERT INTO a VALUES (5)",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			source, target := anydb.New(t, c.product), anydb.New(t, c.product)
+			source.Exec(t, c.tables+";"+c.source)
+			target.Exec(t, c.tables+";"+c.target)
+			mend(t, source, target, []string{"a", "b"}[:1+strings.Count(c.tables, "TABLE b")]...)
+		})
+	}
+}

@@ -161,9 +161,11 @@ func (d Database) caveats(t *table) (notes []string) {
 		notes = append(notes, fmt.Sprintf("%s lacks the column %s, which this script does not add.",
 			t.sql, t.dialect.name(name)))
 	}
-	if events["insert"] && len(t.summary.Ignored) > 0 {
-		notes = append(notes, fmt.Sprintf("New rows of %s get no value for the ignored columns: %s.",
-			t.sql, strings.Join(t.summary.Ignored, ", ")))
+	for _, declared := range t.Schema {
+		if events["insert"] && t.positions([]string{declared.Name}) == nil {
+			notes = append(notes, fmt.Sprintf("New rows of %s get no value from the source for the ignored column %s.",
+				t.sql, t.dialect.name(declared.Name)))
+		}
 	}
 	for _, trigger := range t.Of(model.Trigger) {
 		if trigger.Name != "" && slices.ContainsFunc(trigger.Events, happens) {

@@ -90,10 +90,18 @@ func (s sqlite) onlyOne(t *table, condition string) string {
 			id = alias
 		}
 	}
+	mayBeNull := func(name string) bool { return !t.Schema[t.Schema.Index(name)].Type.NotNull }
+	if key := t.PrimaryKey(); key != nil && !slices.ContainsFunc(key, mayBeNull) { // as in a table WITHOUT ROWID
+		names := make([]string, len(key))
+		for i, name := range key {
+			names[i] = s.name(name)
+		}
+		id = strings.Join(names, ", ")
+	}
 	if id == "" {
 		return ""
 	}
-	return fmt.Sprintf("%[1]s = (SELECT %[1]s FROM %[2]s WHERE %[3]s LIMIT 1)", id, t.sql, condition)
+	return fmt.Sprintf("(%[1]s) = (SELECT %[1]s FROM %[2]s WHERE %[3]s LIMIT 1)", id, t.sql, condition)
 }
 
 func (sqlite) together(statements []string) []string {

@@ -66,7 +66,7 @@ func (t *table) find(r row) string {
 	// No constraint vouches for any key, so the row must also still be as it was read.
 	var columns []int
 	for i, column := range t.columns {
-		if !column.isGenerated {
+		if !column.isGenerated && !column.isIgnored {
 			columns = append(columns, i)
 		}
 	}

@@ -17,7 +17,9 @@ import (
 type Input struct {
 	Summary compare.Summary
 	// Columns are those of the plan that the target has, keys first.
-	Columns        []compare.Column
+	Columns []compare.Column
+	// Ignored are more columns, which were not compared. Only a row to insert has their cells.
+	Ignored        []compare.Column
 	Source, Target embedded.Relation
 	SourceEngine   model.Engine
 	// Structure is the target's.
@@ -73,11 +75,12 @@ type change struct {
 func NewTable(in Input) (*Table, error) {
 	t := table{Structure: in.Structure, dialect: dialects[in.Structure.Engine], summary: in.Summary}
 	t.sql = t.dialect.name(t.Table...)
-	for _, planned := range in.Columns {
+	for i, planned := range slices.Concat(in.Columns, in.Ignored) {
 		if t.Schema.Index(planned.Target.Name) < 0 {
 			return nil, errors.New(cmp.Or(t.Unread[model.PrimaryKey], "its columns changed while it was being read"))
 		}
 		t.columns = append(t.columns, newColumn(in, planned))
+		t.columns[i].isIgnored = i >= len(in.Columns)
 	}
 	for _, key := range slices.Concat(t.Of(model.PrimaryKey), t.Of(model.UniqueKey)) {
 		if columns := t.positions(key.Columns); columns != nil {
@@ -219,7 +222,7 @@ func (t *table) mergeOn(key []int) {
 			merged.why = insert.why
 		}
 		for i, column := range t.columns {
-			if column.planned.Source == nil {
+			if column.planned.Source == nil || column.isIgnored {
 				merged.after[i] = merged.before[i]
 			}
 		}

@@ -234,10 +234,11 @@ func (s Stored) Spell(dialect *Embedded, ids []string) string {
 		list([]string{"kind"}, s.texts(dialect), differs), s.Where("rowid IN ("+list(ids)+")"))
 }
 
-// ForRepair selects every row in key order: its kind, and for each column that the target has, the source's
-// value as read and as compared, the target's as read, and whether they differ. Values are in the engine's spelling.
-func (s Stored) ForRepair() string {
-	columns := []string{"kind"}
+// ForRepair selects rows in key order. For each column that the target has, and then for some of the
+// source's that were left out, it has the source's value as read and as compared, the target's
+// as read, and whether they differ. Values are in the engine's spelling.
+func (s Stored) ForRepair(leftOut []Value) string {
+	var columns []string
 	for i, column := range s.Columns {
 		if column.Target == nil {
 			continue
@@ -250,6 +251,9 @@ func (s Stored) ForRepair() string {
 			differs = s.Differs(i)
 		}
 		columns = append(columns, read, compared, stored(s.Read(compare.Target, i)), differs)
+	}
+	for _, value := range leftOut {
+		columns = append(columns, stored(value), "NULL", "NULL", "false")
 	}
 	return fmt.Sprintf("SELECT %s FROM %s", list(columns), s.Where("true"))
 }
