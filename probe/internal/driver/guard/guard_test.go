@@ -93,6 +93,30 @@ func TestOutputsStayOutOfSources(t *testing.T) {
 	}
 }
 
+func TestDuckDBNamesFilesInManyWays(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	t.Setenv("HOME", dir)
+	makeTree(t, "a.csv", "b.csv")
+	filtered := database(model.DuckDB, "w.duckdb", "")
+	filtered.Where = "id IN (SELECT id FROM 'a.csv')"
+	sources := []model.Source{filtered}
+	for _, query := range []string{
+		"FROM a.csv", "FROM read_csv($$a.csv$$)", "FROM read_csv($f$a.*$f$)", "FROM '~/a.csv'",
+		"FROM 'file://" + dir + "/a.csv'", "/* it's not 'b.csv' */ FROM 'a.csv'", "-- it's\nFROM 'a.csv'",
+	} {
+		sources = append(sources, database(model.DuckDB, "w.duckdb", query))
+	}
+	for _, source := range sources {
+		if guard.Check(t.Context(), []string{"a.csv"}, source) == nil {
+			t.Errorf("a.csv may be written, and %s%s reads it", source.Query, source.Where)
+		}
+		if err := guard.Check(t.Context(), []string{"b.csv"}, source); err != nil {
+			t.Errorf("beside %s%s: %v", source.Query, source.Where, err)
+		}
+	}
+}
+
 func TestEachRunRemembersItsOwnSources(t *testing.T) {
 	t.Chdir(t.TempDir())
 	run := guard.Start(t.Context())

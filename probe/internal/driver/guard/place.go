@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func placesOf(source model.Source) (places []place) {
 		places = databasePlaces(file, source.Connection.Engine)
 	}
 	if source.Connection.Engine == model.DuckDB {
-		for _, path := range pathsIn(source.Query) {
+		for _, path := range slices.Concat(pathsIn(source.Query), pathsIn(source.Where)) {
 			places = append(places, place{path: path})
 		}
 	}
@@ -70,24 +69,6 @@ func databasePlaces(file string, engine model.Engine) []place {
 		places = append(places, place{path: file + suffix}, place{path: cmp.Or(target, file) + suffix})
 	}
 	return places
-}
-
-var quotedInSQL = regexp.MustCompile(`'(?:[^']|'')*'|"(?:[^"]|"")*"`)
-
-// pathsIn lists the files and globs that DuckDB may read for a query: the quoted texts that name a file.
-func pathsIn(sql string) (paths []string) {
-	for _, quoted := range quotedInSQL.FindAllString(sql, -1) {
-		quote := quoted[:1]
-		text := strings.ReplaceAll(quoted[1:len(quoted)-1], quote+quote, quote)
-		// Ordinary text such as '*', '.' or '/' would name every file.
-		if !strings.ContainsAny(text, "./") || strings.Trim(text, "./*?") == "" {
-			continue
-		}
-		if found, _ := doublestar.FilepathGlob(text, doublestar.WithFilesOnly()); len(found) > 0 {
-			paths = append(paths, text)
-		}
-	}
-	return paths
 }
 
 // firstRead returns an output that p reads, or would read once it is written.
