@@ -38,8 +38,8 @@ func (e *Engine) ExpectColumns(ctx context.Context, columns int) error {
 	return e.lowerLimit(ctx, columns)
 }
 
-// Explain words an error of the engine for people: without its SQL, and with what to try.
-func (e *Engine) Explain(err error) string {
+// errorText words an error of the engine for people: without its SQL, and with what to try.
+func (e *Engine) errorText(err error) string {
 	fault, ok := errors.AsType[*duckdb.Error](err)
 	if !ok {
 		return err.Error()
@@ -55,17 +55,17 @@ func (e *Engine) Explain(err error) string {
 	return strings.TrimSpace(message)
 }
 
-// Explained is [Engine.Explain] as an error, which is known to quote no row if memory or the disk ran out.
-func (e *Engine) Explained(err error) error {
+// WithAdvice is errorText as an error, which is known to quote no row if memory or the disk ran out.
+func (e *Engine) WithAdvice(err error) error {
 	fault, ok := errors.AsType[*duckdb.Error](err)
 	if !ok {
 		return err
 	}
-	explained := errors.New(e.Explain(err))
+	advised := errors.New(e.errorText(err))
 	if fault.Type == duckdb.ErrorTypeOutOfMemory || fault.Type == duckdb.ErrorTypeIO && isDiskFull(fault.Msg) {
-		return redact.NoValues(explained)
+		return redact.NoValues(advised)
 	}
-	return explained
+	return advised
 }
 
 func isDiskFull(message string) bool {

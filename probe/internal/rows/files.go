@@ -40,7 +40,7 @@ func (c *Comparison) WriteDiscrepancies(
 	}
 	c.fileWarnings = nil
 	if written, err = c.writeFiles(ctx, dir, format, c.files()); err != nil && ctx.Err() == nil {
-		err = c.connectorErrorf("cannot write the differing rows to %s: %w", dir, c.Engine.Explained(err))
+		err = c.connectorErrorf("cannot write the differing rows to %s: %w", dir, c.Engine.WithAdvice(err))
 	}
 	return written, c.failure(ctx, err)
 }

@@ -144,7 +144,7 @@ func (s *sides) cannotRead(name compare.Side, err error) error {
 	if config, ok := errors.AsType[*compare.ConfigError](err); ok {
 		return config
 	}
-	fault := s.connectorErrorf("cannot read %s: %w", s.label(name), s.Engine.Explained(err))
+	fault := s.connectorErrorf("cannot read %s: %w", s.label(name), s.Engine.WithAdvice(err))
 	fault.Side = name
 	return fault
 }

@@ -144,7 +144,7 @@ func (s *sides) failure(ctx context.Context, err error) error {
 	case errors.As(err, &config), errors.As(err, &integrity), errors.As(err, &connector):
 		return err
 	}
-	return s.connectorErrorf("the comparison could not finish: %w", s.Engine.Explained(err))
+	return s.connectorErrorf("the comparison could not finish: %w", s.Engine.WithAdvice(err))
 }
 
 // resolve plans a comparison of the sides' columns.

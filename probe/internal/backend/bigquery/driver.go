@@ -100,7 +100,7 @@ func statusOf(err error) int {
 	return 0
 }
 
-func (*server) Explain(err error) *driver.Error {
+func (*server) Classify(err error) *driver.Error {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return warehouse.NotSignedIn(fmt.Errorf("google refused the credentials: %s",
 			strings.Join(strings.Fields(string(refusal.Body)), " ")))

@@ -24,7 +24,7 @@ func (s *server) describe(ctx context.Context, source model.Source) (found wareh
 		return warehouse.Found{Err: fmt.Errorf("table %s needs its dataset; write dataset.table", source.Table)}
 	}
 	table, err := s.api.Tables.Get(cmp.Or(project, s.project), dataset, name).View("BASIC").Context(ctx).Do()
-	if statusOf(err) == http.StatusNotFound && s.Explain(err) != nil { // and so not a gateway's 404
+	if statusOf(err) == http.StatusNotFound && s.Classify(err) != nil { // and so not a gateway's 404
 		err = sqldb.MissingTable(source)
 	}
 	if err != nil {

@@ -100,7 +100,7 @@ func codeOf(err error) int32 {
 	return 0
 }
 
-func (*server) Explain(err error) *driver.Error {
+func (*server) Classify(err error) *driver.Error {
 	answer, ok := errors.AsType[*client.Exception](err)
 	if !ok {
 		return nil

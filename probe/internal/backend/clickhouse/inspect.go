@@ -92,7 +92,7 @@ func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.
 		rows, err = warehouse.Texts(ctx, s, "DESCRIBE (SELECT * FROM "+warehouse.Enclosed(query)+")", 2)
 	}
 	if codeOf(err) == syntaxError {
-		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
+		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Classify(err))}
 	}
 	if err != nil {
 		return nil, err

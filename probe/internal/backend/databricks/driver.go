@@ -116,7 +116,7 @@ func stateOf(err error) string {
 	return ""
 }
 
-func (*server) Explain(err error) *driver.Error {
+func (*server) Classify(err error) *driver.Error {
 	state := stateOf(err)
 	if state == "" {
 		return nil

@@ -87,7 +87,7 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
 	rows, err := warehouse.Texts(ctx, s, "DESCRIBE QUERY SELECT * FROM "+warehouse.Enclosed(query), 2)
 	if stateOf(err) == syntaxError {
-		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
+		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Classify(err))}
 	}
 	for _, row := range rows {
 		schema = append(schema, model.Column{Name: row[0], Type: typeOf(row[1]), Native: row[1]})

@@ -61,7 +61,7 @@ func (c *conn) read(ctx context.Context, work func(*session) error) error {
 		s.database = databaseName(c.path)
 		if _, err := db.ExecContext(ctx,
 			embedded.AttachReadOnly(c.file, sqldb.Quote(s.database))+"; USE "+sqldb.Quote(s.database)); err != nil {
-			return c.explain(err)
+			return c.classify(err)
 		}
 	}
 	if err := s.confine(ctx); err != nil {
@@ -82,12 +82,12 @@ func databaseName(path string) string {
 	return name
 }
 
-func (c *conn) explain(err error) error {
-	explained := &driver.Error{Err: fmt.Errorf("cannot open duckdb database %s: %w", c.path, err)}
+func (c *conn) classify(err error) error {
+	classified := &driver.Error{Err: fmt.Errorf("cannot open duckdb database %s: %w", c.path, err)}
 	if strings.Contains(err.Error(), "Could not set lock") {
-		explained.Class, explained.Hint = "LockError", "try again when its writer has closed it"
+		classified.Class, classified.Hint = "LockError", "try again when its writer has closed it"
 	}
-	return explained
+	return classified
 }
 
 // each scans every row of a query into fields, and calls use.

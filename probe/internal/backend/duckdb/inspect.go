@@ -93,7 +93,7 @@ func (s *session) describe(
 	query = "SELECT * FROM " + sqldb.Quote(s.database, found.Name[0], found.Name[1])
 	if table.Kind == model.View { // the catalog keeps the columns that it had when it was made
 		if table.Schema, err = s.describeQuery(ctx, query); err != nil {
-			err = explainView(table.Name, err)
+			err = classifyView(table.Name, err)
 		}
 	}
 	return table, query, err
@@ -102,7 +102,7 @@ func (s *session) describe(
 // lackedHere matches what a view may need of its writer's session: an extension, or another attached database.
 var lackedHere = regexp.MustCompile(`(?i)extension|Catalog "`)
 
-func explainView(name model.TableName, cause error) error {
+func classifyView(name model.TableName, cause error) error {
 	err := fmt.Errorf("cannot read view %s: %w", name, cause)
 	refusal, ok := errors.AsType[*duck.Error](cause)
 	unbound := ok && (refusal.Type == duck.ErrorTypeBinder || refusal.Type == duck.ErrorTypeCatalog)

@@ -75,7 +75,7 @@ func (c *conn) attach(
 		rows = selectStored(table.Schema, table.Schema.Names(), sqldb.Quote(database, table.Name[0], table.Name[1]))
 	}
 	if err := engine.AttachFile(ctx, file, database); err != nil {
-		return relation, c.explain(err)
+		return relation, c.classify(err)
 	}
 	if _, err := engine.DB.ExecContext(ctx, "CREATE VIEW "+relation.From+" AS "+rows); err != nil {
 		return relation, err

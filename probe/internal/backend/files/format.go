@@ -49,7 +49,7 @@ var signatures = map[string]model.Format{
 	"Obj\x01": model.FormatAvro,
 }
 
-// formatFound second-guesses CSV, which is also what a path with no known suffix is taken for.
+// formatFound checks whether a source that was taken for CSV, as any unknown suffix is, has another format.
 func formatFound(ctx context.Context, inputs []input) model.Format {
 	found := model.FormatCSV
 	for _, in := range inputs {

@@ -123,7 +123,7 @@ func (c *catalog) find(ctx context.Context, source model.Source) (relation, erro
 	case numberOf(err) == invalidView && c.runsAsDefiner(ctx, name):
 		return relation{}, driver.BrokenView(err)
 	case err != nil:
-		return relation{}, c.explain(ctx, err)
+		return relation{}, c.classify(ctx, err)
 	case r == nil || len(r.Schema) == 0:
 		return relation{}, fmt.Errorf("table %s changed while it was being read; try again", source.Table)
 	}

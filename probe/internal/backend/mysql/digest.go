@@ -38,7 +38,7 @@ type snapshot struct {
 func (c *conn) Snapshot(ctx context.Context, source model.Source) (digest.Snapshot, error) {
 	var mode string
 	if err := c.each(ctx, "SELECT @@sql_mode", nil, func(row []string) { mode = row[0] }); err != nil {
-		return nil, c.explain(ctx, err)
+		return nil, c.classify(ctx, err)
 	}
 	if strings.Contains(mode, "ORACLE") || strings.Contains(mode, "EMPTY_STRING_IS_NULL") {
 		return nil, errors.New("mysql's sql_mode takes empty text for NULL")
@@ -49,10 +49,10 @@ func (c *conn) Snapshot(ctx context.Context, source model.Source) (digest.Snapsh
 	}
 	var err error
 	if s.from, err = c.keepUnmapped(ctx, s.found.Schema, s.from); err != nil {
-		return nil, c.explain(ctx, err)
+		return nil, c.classify(ctx, err)
 	}
 	if err := c.exec(ctx, "START TRANSACTION WITH CONSISTENT SNAPSHOT"); err != nil {
-		return nil, c.explain(ctx, err)
+		return nil, c.classify(ctx, err)
 	}
 	return s, nil
 }
@@ -61,7 +61,7 @@ func (s *snapshot) describe(ctx context.Context, source model.Source) (err error
 	if source.Query != "" {
 		s.from = driver.Subquery(source.Query) + " AS q"
 		s.found.Schema, err = s.conn.describeQuery(ctx, source.Query)
-		return s.conn.explain(ctx, err)
+		return s.conn.classify(ctx, err)
 	}
 	if s.found, err = s.conn.findTable(ctx, source); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s *snapshot) Table() digest.Table {
 }
 
 func (s *snapshot) Each(ctx context.Context, query string, use func(row []string)) error {
-	return s.conn.explain(ctx, s.conn.each(ctx, query, nil, use))
+	return s.conn.classify(ctx, s.conn.each(ctx, query, nil, use))
 }
 
 func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where string) (embedded.Relation, error) {

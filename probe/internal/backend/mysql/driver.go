@@ -46,7 +46,7 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 		return nil, err
 	}
 	if c.db, err = c.connector.Connect(ctx); err != nil {
-		return nil, explainRefusal(err, config.Addr)
+		return nil, classifyRefusal(err, config.Addr)
 	}
 	err = c.each(ctx, "SELECT CONNECTION_ID(), @@lower_case_table_names LIMIT 1", nil, func(row []string) {
 		c.id, c.foldsCase = row[0], row[1] != "0"
@@ -56,7 +56,7 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	}
 	if err != nil {
 		c.Close()
-		return nil, c.explain(ctx, err)
+		return nil, c.classify(ctx, err)
 	}
 	return c, nil
 }

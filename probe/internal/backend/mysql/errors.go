@@ -39,7 +39,7 @@ func numberOf(err error) uint16 {
 	return 0
 }
 
-func explainRefusal(err error, address string) error {
+func classifyRefusal(err error, address string) error {
 	refusal := &driver.Error{
 		Class: "ConnectionError",
 		Err:   fmt.Errorf("cannot connect to mysql at %s: %w", address, err),
@@ -61,8 +61,8 @@ func explainRefusal(err error, address string) error {
 	return refusal
 }
 
-// explain classifies an error that the server gave, or that losing it caused.
-func (c *conn) explain(ctx context.Context, err error) error {
+// classify gives the class and hint of an error that the server gave, or that losing it caused.
+func (c *conn) classify(ctx context.Context, err error) error {
 	switch number := numberOf(err); {
 	case err == nil:
 		return nil

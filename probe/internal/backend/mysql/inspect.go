@@ -37,14 +37,14 @@ func (c *conn) limitLockWaits(ctx context.Context) error {
 
 func (c *conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answer {
 	if err := c.limitLockWaits(ctx); err != nil {
-		return driver.AnswerAll(len(reqs), c.explain(ctx, err))
+		return driver.AnswerAll(len(reqs), c.classify(ctx, err))
 	}
 	answers := make([]driver.Answer, len(reqs))
 	askedOf := map[string][]int{}
 	for i, req := range reqs {
 		if req.Source.Query != "" {
 			schema, err := c.describeQuery(ctx, req.Source.Query)
-			answers[i] = driver.Answer{Schema: schema, Err: c.explain(ctx, err)}
+			answers[i] = driver.Answer{Schema: schema, Err: c.classify(ctx, err)}
 		} else if database, err := c.databaseOf(req.Source.Table); err != nil {
 			answers[i].Err = err
 		} else {
@@ -58,7 +58,7 @@ func (c *conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answe
 		}
 		tables, err := c.readCatalog(ctx, database, names)
 		for _, i := range asked {
-			answers[i].Err = c.explain(ctx, err)
+			answers[i].Err = c.classify(ctx, err)
 			if err == nil {
 				r, err := tables.find(ctx, reqs[i].Source)
 				answers[i] = sqldb.AnswerOf(r.Table, err)
@@ -76,12 +76,12 @@ func (c *conn) Tables(ctx context.Context) (listed []model.Table, err error) {
 		err = c.each(ctx, databasesQuery, nil, func(row []string) { databases = append(databases, row[0]) })
 	}
 	if err != nil {
-		return nil, c.explain(ctx, err)
+		return nil, c.classify(ctx, err)
 	}
 	for _, database := range databases {
 		tables, err := c.readCatalog(ctx, database, nil)
 		if err != nil {
-			return nil, c.explain(ctx, err)
+			return nil, c.classify(ctx, err)
 		}
 		for _, r := range tables.relations {
 			if _, err := tables.find(ctx, model.Source{Table: r.Name}); err != nil {
@@ -101,7 +101,7 @@ func (c *conn) findTable(ctx context.Context, source model.Source) (relation, er
 	}
 	tables, err := c.readCatalog(ctx, database, source.Table[len(source.Table)-1:])
 	if err != nil {
-		return relation{}, c.explain(ctx, err)
+		return relation{}, c.classify(ctx, err)
 	}
 	return tables.find(ctx, source)
 }

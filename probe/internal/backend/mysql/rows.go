@@ -20,7 +20,7 @@ func (c *conn) Attach(
 	if query := req.Source.Query; query != "" && req.SchemaOnly {
 		schema, err := c.describeQuery(ctx, query)
 		if err != nil {
-			return embedded.Relation{}, c.explain(ctx, err)
+			return embedded.Relation{}, c.classify(ctx, err)
 		}
 		return engine.Load(ctx, schema, nil, req.Progress)
 	} else if query != "" {
@@ -36,7 +36,7 @@ func (c *conn) Attach(
 	query, from := table.selectAll()+driver.Where(req.Source), table.filtered(req.Source)
 	kept, err := c.keepUnmapped(ctx, table.Schema, from)
 	if err != nil {
-		return embedded.Relation{}, c.explain(ctx, err)
+		return embedded.Relation{}, c.classify(ctx, err)
 	}
 	if kept != from {
 		query = table.selectFrom(kept)
@@ -49,13 +49,13 @@ func (c *conn) loadQuery(
 ) (embedded.Relation, error) {
 	schema, err := c.describeQuery(ctx, query)
 	if err != nil {
-		return embedded.Relation{}, c.explain(ctx, err)
+		return embedded.Relation{}, c.classify(ctx, err)
 	}
 	from := enclosed(query) + " AS q"
 	switch kept, err := c.keepUnmapped(ctx, schema, from); {
 	case numberOf(err) != 0: // its columns cannot be named from outside, as when two have one name
 	case err != nil:
-		return embedded.Relation{}, c.explain(ctx, err)
+		return embedded.Relation{}, c.classify(ctx, err)
 	case kept != from:
 		return c.load(ctx, engine, "SELECT * FROM "+kept, schema, progress)
 	}
@@ -104,7 +104,7 @@ func (c *conn) load(
 		}
 		return nil
 	})
-	return loaded, c.explain(ctx, err)
+	return loaded, c.classify(ctx, err)
 }
 
 func stream(rows sqldriver.Rows, columns []*column) embedded.Rows {

@@ -48,7 +48,7 @@ func (c *conn) Structures(ctx context.Context, req driver.StructureRequest) []dr
 		err = c.each(ctx, "SELECT version()", nil, func(row []string) { version = row[0] })
 	}
 	if err != nil {
-		return driver.FailStructures(req, c.explain(ctx, err))
+		return driver.FailStructures(req, c.classify(ctx, err))
 	}
 	answers := make([]driver.StructureAnswer, len(req.Sources))
 	askedOf := map[string][]int{}
@@ -66,7 +66,7 @@ func (c *conn) Structures(ctx context.Context, req driver.StructureRequest) []dr
 			_, _, name := req.Sources[i].Table.Parts()
 			reader.names = append(reader.names, name)
 		}
-		err := c.explain(ctx, reader.read(ctx, c, database))
+		err := c.classify(ctx, reader.read(ctx, c, database))
 		for _, i := range asked {
 			answers[i].Err = err
 			if err == nil {

@@ -130,7 +130,7 @@ func (s *snapshot) Each(ctx context.Context, query string, use func(row []string
 		}
 	}
 	_, err := result.Close()
-	return s.conn.explain(ctx, err)
+	return s.conn.classify(ctx, err)
 }
 
 // Load checks the columns again, since the table may not have been locked when the catalog was read.
@@ -138,7 +138,7 @@ func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where stri
 	query := "SELECT * FROM " + s.table.From + " WHERE " + where
 	result, types, err := s.session.describeQuery(ctx, query)
 	if err != nil {
-		return embedded.Relation{}, s.conn.explain(ctx, err)
+		return embedded.Relation{}, s.conn.classify(ctx, err)
 	}
 	sameType := func(now, before typeRef) bool { return types[now].base().native == s.types[before].base().native }
 	if !slices.Equal(result.Schema.Names(), s.found.Schema.Names()) || !slices.EqualFunc(result.types, s.found.types,
@@ -147,7 +147,7 @@ func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where stri
 	}
 	loaded, err := s.session.load(ctx, engine, query, s.session.columnsOf(result, types),
 		driver.AttachRequest{Progress: func(int64) {}})
-	return loaded, s.conn.explain(ctx, err)
+	return loaded, s.conn.classify(ctx, err)
 }
 
 func (s *snapshot) LoadNone(ctx context.Context, engine *embedded.Engine) (embedded.Relation, error) {

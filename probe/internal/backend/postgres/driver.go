@@ -51,7 +51,7 @@ func connect(ctx context.Context, engine model.Engine, params map[string]string)
 	}
 	db, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
-		return nil, explainRefusal(err, engine, config)
+		return nil, classifyRefusal(err, engine, config)
 	}
 	return &conn{engine: engine, db: db, builtIn: typeSet{}, searchPath: params["schema"]}, nil
 }
@@ -87,8 +87,8 @@ func configOf(params map[string]string) (*pgx.ConnConfig, error) {
 	return config, nil
 }
 
-// explainRefusal puts on one line what pgx reports for each address and TLS mode that it tried.
-func explainRefusal(err error, engine model.Engine, config *pgx.ConnConfig) error {
+// classifyRefusal puts on one line what pgx reports for each address and TLS mode that it tried.
+func classifyRefusal(err error, engine model.Engine, config *pgx.ConnConfig) error {
 	refusal := &driver.Error{
 		Class: "ConnectionError",
 		Hint:  "check the host, the port and sslmode, and that the server is up",
@@ -112,8 +112,8 @@ func explainRefusal(err error, engine model.Engine, config *pgx.ConnConfig) erro
 	return refusal
 }
 
-// explain classifies an error that the server gave, or that cancelling it caused.
-func (c *conn) explain(ctx context.Context, err error) error {
+// classify gives the class and hint of an error that the server gave, or that cancelling it caused.
+func (c *conn) classify(ctx context.Context, err error) error {
 	answer, answered := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case err == nil:

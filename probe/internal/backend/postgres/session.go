@@ -77,10 +77,10 @@ func (c *conn) start(ctx context.Context, statements string) error {
 	return err
 }
 
-// end rolls a session back, and explains the error that it came to.
+// end rolls a session back, and classifies the error that it came to.
 func (c *conn) end(ctx context.Context, err error) error {
 	_, rollback := c.db.Exec(ctx, "ROLLBACK")
-	return c.explain(ctx, cmp.Or(err, rollback))
+	return c.classify(ctx, cmp.Or(err, rollback))
 }
 
 var pathItem = regexp.MustCompile(`"((?:[^"]|"")*)"|([^\s,]+)`)

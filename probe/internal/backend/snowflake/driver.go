@@ -82,7 +82,7 @@ func numberOf(err error) int {
 	return 0
 }
 
-func (*server) Explain(err error) *driver.Error {
+func (*server) Classify(err error) *driver.Error {
 	number := numberOf(err)
 	if number <= 0 || number >= 260000 && number < 280000 { // the client's own, which hide the cause
 		return nil

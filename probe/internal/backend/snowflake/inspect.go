@@ -24,7 +24,7 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 				sqldb.MissingTable(source))
 		}
 		if number := numberOf(found.Err); number == viewDoesNotExpand || number == viewHasOtherColumns {
-			found.Err = driver.BrokenView(s.Explain(found.Err))
+			found.Err = driver.BrokenView(s.Classify(found.Err))
 		}
 		return found
 	})
@@ -75,7 +75,7 @@ func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.
 	columns, err := warehouse.ColumnTypes(client.WithMultiStatement(ctx, 1), s.DB,
 		"SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
 	if numberOf(err) == syntaxError {
-		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
+		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Classify(err))}
 	}
 	for _, column := range columns {
 		native := nameOf(column)

@@ -84,7 +84,7 @@ func (s *snapshot) describe(ctx context.Context, entry relation, reading model.R
 		}
 	})
 	if err != nil {
-		return table, explainRelation(entry, err)
+		return table, classifyRelation(entry, err)
 	}
 	for _, place := range slices.Sorted(maps.Keys(keyAt)) {
 		table.PrimaryKey = append(table.PrimaryKey, keyAt[place])
@@ -96,7 +96,7 @@ func (s *snapshot) describe(ctx context.Context, entry relation, reading model.R
 // function or collation is not among them, as the view's own program may supply one.
 var unbound = regexp.MustCompile(`no such (table|column)|ambiguous column|expected \d+ columns|same number of result`)
 
-func explainRelation(entry relation, cause error) error {
+func classifyRelation(entry relation, cause error) error {
 	err := fmt.Errorf("cannot read %s %s: %w", entry.kind, model.TableName{entry.name}, cause)
 	if entry.kind == model.View && unbound.MatchString(cause.Error()) {
 		return driver.BrokenView(err)

@@ -42,7 +42,7 @@ func read(ctx context.Context, path string, work func(*snapshot) error) error {
 	}
 	for range maxReads {
 		if steady, err := readOnce(ctx, file, work); steady {
-			return explain(err, path)
+			return classify(err, path)
 		}
 	}
 	return fmt.Errorf("sqlite database %s changed during each of %d reads; try again when it is quieter",
@@ -130,20 +130,20 @@ func withSnapshot(ctx context.Context, file string, options url.Values, work fun
 	return work(s)
 }
 
-// explain names the file in SQLite's own errors, which do not.
-func explain(err error, path string) error {
+// classify names the file in SQLite's own errors, which do not.
+func classify(err error, path string) error {
 	cause, ok := errors.AsType[sqlite3.Error](err)
 	if !ok {
 		return err
 	}
-	explained := &driver.Error{Err: fmt.Errorf("sqlite database %s: %w", path, err)}
+	classified := &driver.Error{Err: fmt.Errorf("sqlite database %s: %w", path, err)}
 	switch cause.Code {
 	case sqlite3.ErrBusy, sqlite3.ErrLocked:
-		explained.Class, explained.Hint = "LockError", "try again when its writer has finished"
+		classified.Class, classified.Hint = "LockError", "try again when its writer has finished"
 	case sqlite3.ErrReadonly:
-		explained.Hint = "a writer may have left it unfinished: open it once with a program that may write to it"
+		classified.Hint = "a writer may have left it unfinished: open it once with a program that may write to it"
 	}
-	return explained
+	return classified
 }
 
 // query runs one statement and hands its rows to use. Values come as stored.

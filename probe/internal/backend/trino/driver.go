@@ -130,7 +130,7 @@ func errorName(err error) string {
 	return ""
 }
 
-func (*server) Explain(err error) *driver.Error {
+func (*server) Classify(err error) *driver.Error {
 	answer, ok := errors.AsType[*client.ErrTrino](err)
 	if !ok {
 		return nil

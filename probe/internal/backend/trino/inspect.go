@@ -75,7 +75,7 @@ func (s *server) whyUnlisted(ctx context.Context, source model.Source) error {
 	case "TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND":
 		return sqldb.MissingTable(source)
 	case "INVALID_VIEW", "VIEW_IS_STALE":
-		return driver.BrokenView(s.Explain(err))
+		return driver.BrokenView(s.Classify(err))
 	}
 	return cmp.Or(err, fmt.Errorf("table %s exists, but information_schema does not list its columns; "+
 		"read it with a query", source.Table))
@@ -111,7 +111,7 @@ func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.
 	empty := "SELECT * FROM " + warehouse.Enclosed(query) + " LIMIT 0"
 	columns, err := warehouse.ColumnTypes(ctx, s.DB, empty)
 	if errorName(err) == "SYNTAX_ERROR" {
-		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Explain(err))}
+		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Classify(err))}
 	} else if err != nil {
 		return nil, err
 	}

@@ -108,8 +108,8 @@ func WithColumns(
 			table.Kind, table.Comment = found.Kind, found.Comment
 		}
 		if found.Err != nil {
-			if explained := server.Explain(found.Err); explained != nil {
-				found.Err = explained
+			if classified := server.Classify(found.Err); classified != nil {
+				found.Err = classified
 			}
 			table.Fault = driver.FaultOf(found.Err, sources[i])
 		}

@@ -145,8 +145,8 @@ func (l *Link) onRefusal(refused func()) {
 	l.refused = refused
 }
 
-// explain gives the cause behind a client's error, if it lay in the last request.
-func (l *Link) explain(err error) error {
+// classify gives the cause behind a client's error, if it lay in the last request.
+func (l *Link) classify(err error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {

@@ -58,7 +58,7 @@ func (p pushdown) Counts(ctx context.Context, statement string, n int) ([]int64,
 	for i := 0; i < n && err == nil; i++ {
 		counts[i], err = strconv.ParseInt(rows[0][i], 10, 64)
 	}
-	return counts, p.explain(ctx, err)
+	return counts, p.classify(ctx, err)
 }
 
 // Holds reports whether a type, or one inside it, passes a test.

@@ -59,7 +59,7 @@ func (c *Conn) confirmEmpty(ctx context.Context, from string) error {
 			Err:   fmt.Errorf("%s sent no rows of a source that is not empty", c.link.engine),
 		}
 	}
-	return c.explain(ctx, err)
+	return c.classify(ctx, err)
 }
 
 // stream fetches and decodes rows while the caller stores the ones before.
@@ -85,7 +85,7 @@ func (c *Conn) stream(
 				}
 			case err := <-done:
 				if err != nil {
-					yield(nil, c.explain(ctx, err))
+					yield(nil, c.classify(ctx, err))
 				}
 				return
 			}

@@ -41,8 +41,8 @@ type Client interface {
 	// Query hands each row to yield, which may keep it, until yield fails.
 	// Cancelling ctx stops the statement on the server.
 	Query(ctx context.Context, statement string, yield func(row []any) error) error
-	// Explain classifies an error that the server gave, or returns nil.
-	Explain(err error) *driver.Error
+	// Classify gives the class and hint of an error that the server gave, or returns nil.
+	Classify(err error) *driver.Error
 	io.Closer
 }
 
@@ -69,7 +69,7 @@ func Connect(ctx context.Context, server Server, link *Link, greet func(context.
 	link.onRefusal(giveUp)
 	defer link.onRefusal(nil)
 	if err := await(greeting, func() error { return greet(greeting) }); err != nil {
-		err = c.explain(ctx, err)
+		err = c.classify(ctx, err)
 		link.Close()
 		go server.Close()
 		return nil, err
@@ -88,20 +88,20 @@ func (c *Conn) Close() error {
 	return await(expired, c.server.Close)
 }
 
-func (c *Conn) explain(ctx context.Context, err error) error {
+func (c *Conn) classify(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if _, explained := errors.AsType[*driver.Error](err); explained {
+	if _, classified := errors.AsType[*driver.Error](err); classified {
 		return err
 	}
-	if explained := c.server.Explain(err); explained != nil {
-		return explained
+	if classified := c.server.Classify(err); classified != nil {
+		return classified
 	}
-	return c.link.explain(err)
+	return c.link.classify(err)
 }
 
 // Schemas implements [driver.Conn].
@@ -152,7 +152,7 @@ func (c *Conn) describe(ctx context.Context, sources ...model.Source) []Found {
 		case found[i].Err == nil && len(found[i].Schema) == 0: // which would look like every column dropped
 			found[i].Err = fmt.Errorf("the server described no columns of %s", sources[i].Name())
 		}
-		found[i].Err = c.explain(ctx, found[i].Err)
+		found[i].Err = c.classify(ctx, found[i].Err)
 	}
 	return found
 }
@@ -164,5 +164,5 @@ func queryOf(source model.Source) string { return strings.TrimRight(source.Query
 func (c *Conn) Tables(ctx context.Context) ([]model.Table, error) {
 	tables, err := awaitValue(ctx, func() ([]model.Table, error) { return c.server.List(ctx) })
 	sqldb.SortTables(tables)
-	return tables, c.explain(ctx, err)
+	return tables, c.classify(ctx, err)
 }

@@ -148,7 +148,7 @@ func (l layout) isTable() bool {
 	}) || slices.ContainsFunc(l.header, isNumeric) {
 		return false
 	}
-	// One column of text that holds separators looks the same, but for these signs.
+	// Only these signs tell a table from one column of text that holds separators.
 	isSetApart := len(l.title) < l.skipped || len(l.title[0]) == width
 	return len(l.rows) > 0 && (isSetApart || slices.ContainsFunc(l.rows[0], isNumeric))
 }

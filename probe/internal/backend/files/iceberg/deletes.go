@@ -27,7 +27,7 @@ type fileDeletes struct {
 	vector iter.Seq2[uint64, error] // if there is one, it replaces what is listed
 }
 
-// of returns nil unless a delete file reaches the data file: one no newer than itself.
+// of returns nil unless a delete file applies to the data file, which must not be newer than it.
 func (d deletes) of(dataPath string, deleteFile entry) *fileDeletes {
 	if data, isLive := d.data[dataPath]; !isLive || data.sequence > deleteFile.sequence {
 		return nil

@@ -40,7 +40,7 @@ func (r record) number(name string) int64 {
 	return n
 }
 
-// An entry is a live file, with the sequence number that says which deletes reach it.
+// An entry is a live file, with the sequence number that says which deletes apply to it.
 type entry struct {
 	record
 	sequence int64

@@ -84,7 +84,7 @@ func (s s3) walk(ctx context.Context, folder, prefix string, pageSize int, visit
 	for object := range s.client.ListObjectsIter(ctx,
 		bucket, minio.ListObjectsOptions{Prefix: key + prefix, Recursive: true, MaxKeys: pageSize}) {
 		if object.Err != nil {
-			return named(folder, s.explain(object.Err))
+			return named(folder, s.classify(object.Err))
 		}
 		if !visit(Entry{
 			Path:     root + object.Key,
@@ -108,13 +108,13 @@ func (s s3) fetch(ctx context.Context, path string, want span) (part, error) {
 	if minio.ToErrorResponse(err).StatusCode == http.StatusRequestedRangeNotSatisfiable {
 		return emptyPart(), nil
 	} else if err != nil {
-		return part{}, s.explain(err)
+		return part{}, s.classify(err)
 	}
 	return partOf(body, header, info.Size)
 }
 
-// explain tells a missing object from a missing bucket, which proves nothing of a table.
-func (s s3) explain(err error) error {
+// classify tells a missing object from a missing bucket, which proves nothing of a table.
+func (s s3) classify(err error) error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		return withURL.Err
 	}
