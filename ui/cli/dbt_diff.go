@@ -114,7 +114,7 @@ func (d *dbtDiff) run(cmd *cobra.Command, args []string) error {
 		Migration: migration, Columns: d.pair.withKeys(d.keys), Filters: d.pair.filters,
 	})
 	if err == nil {
-		plan, err = d.tables.narrow(plan)
+		plan, err = d.narrow(plan)
 	}
 	if err != nil {
 		return d.fail(cmd, err)

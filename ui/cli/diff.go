@@ -170,7 +170,7 @@ func (d *rowsDiff) allTables(cmd *cobra.Command, pair commandPair) error {
 		err = save()
 	}
 	if err == nil {
-		plan, err = d.tables.narrow(plan)
+		plan, err = d.narrow(plan)
 	}
 	if err != nil {
 		return d.fail(cmd, err)

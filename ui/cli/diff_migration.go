@@ -56,15 +56,16 @@ func (f *migrationFlags) applyTo(migration *compare.Migration) {
 }
 
 // narrow keeps what --recheck asks for.
-func (f *migrationFlags) narrow(plan app.MigrationPlan) (app.MigrationPlan, error) {
-	if f.recheck == "" {
+func (r *rowsRun) narrow(plan app.MigrationPlan) (app.MigrationPlan, error) {
+	path := r.tables.recheck
+	if path == "" {
 		return plan, nil
 	}
-	earlier, err := saved.Open(f.recheck)
+	earlier, err := saved.Open(path)
 	if err != nil {
 		return plan, &compare.ConfigError{Message: "cannot recheck: " + err.Error()}
 	}
-	return plan.Recheck(f.recheck, earlier)
+	return plan.Recheck(path, earlier, r.saveBaseline == "") // a baseline lists every difference of a table
 }
 
 // runMigration carries out the file of a whole migration.
@@ -75,7 +76,7 @@ func (r *rowsRun) runMigration(cmd *cobra.Command, migration compare.Migration) 
 	plan, err := a.PlanMigration(cmd.Context(), migration)
 	if err == nil {
 		plan.Scope.Path = r.config
-		plan, err = r.tables.narrow(plan)
+		plan, err = r.narrow(plan)
 	}
 	if err != nil {
 		return r.fail(cmd, err)

@@ -8,7 +8,8 @@ import (
 )
 
 // Recheck narrows a plan to the tables that did not pass in an earlier report, which was read from path.
-func (p MigrationPlan) Recheck(path string, earlier report.Report) (MigrationPlan, error) {
+// With byKeys it also narrows each table, where it can.
+func (p MigrationPlan) Recheck(path string, earlier report.Report, byKeys bool) (MigrationPlan, error) {
 	before, err := p.findIn(path, earlier)
 	if err != nil {
 		return p, err
@@ -26,7 +27,9 @@ func (p MigrationPlan) Recheck(path string, earlier report.Report) (MigrationPla
 	narrowed.Scope.RecheckOf = path
 	for _, pair := range p.Pairs {
 		if table, differed := again[pair.Name]; differed {
-			narrowToKeys(&pair.Config, table)
+			if byKeys {
+				narrowToKeys(&pair.Config, table)
+			}
 			narrowed.Pairs = append(narrowed.Pairs, pair)
 		} else {
 			narrowed.Scope.NotRechecked = append(narrowed.Scope.NotRechecked, pair.Name)
