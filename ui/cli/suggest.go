@@ -25,6 +25,7 @@ type rowsSuggest struct {
 	pair    pairFlags
 	keys    []string
 	write   string
+	table   string
 	options probe.SuggestOptions
 }
 
@@ -58,6 +59,7 @@ Only --write changes a file.
 	s.pair.addTo(cmd)
 	flags.Float64Var(&s.options.MaxShare, "max-share", probe.DefaultMaxShare,
 		"size a tolerance only for gaps within this `SHARE` of the larger value")
+	flags.StringVar(&s.table, "table", "", "with the configuration of a whole migration, take this `TABLE`")
 	flags.StringVar(&s.write, "write", "", "merge the rules into `FILE`, keeping its comments; "+
 		"for two sources, a file that is not there is made")
 	flags.Lookup("write").NoOptDefVal = sameFile
@@ -78,6 +80,8 @@ func (s *rowsSuggest) sides(cmd *cobra.Command, args []string) ([]string, error)
 		return nil, fmt.Errorf("give two sources, or a configuration with -c, not %s", plain.Count(len(args), "argument"))
 	case len(args) == 0 && flag != "":
 		return nil, fmt.Errorf("--%s goes with SOURCE and TARGET; a configuration has its own settings", flag)
+	case s.table != "" && (len(args) == 2 || s.write != ""):
+		return nil, errors.New("--table goes with neither two sources nor --write; paste the rules under that table")
 	case len(args) == 2 && namesConfig && s.write != sameFile:
 		return nil, errors.New("give SOURCE and TARGET, or -c, not both")
 	case len(args) == 2 && !namesConfig:
@@ -118,7 +122,7 @@ func (s *rowsSuggest) run(cmd *cobra.Command, args []string) error {
 	var rules []compare.Rule
 	for _, suggestion := range explanation.Suggestions {
 		rules = append(rules, suggestion.Rule)
-		if s.write == "" && len(sides) == 0 {
+		if s.write == "" && len(sides) == 0 && s.table == "" {
 			s.noteGoverning(cmd, suggestion.Column, suggestion.Governing,
 				"the rule proposed keeps its settings, so put it first in rules")
 		}
@@ -138,11 +142,7 @@ func (s *rowsSuggest) load(cmd *cobra.Command, sides []string) (pair commandPair
 			return pair, &compare.ConfigError{Message: "the rules are tried on one configuration, " +
 				"and fit no other; give --write no file, or copy the configuration first"}
 		}
-		file, err := catalog.ReadComparison(s.config, catalog.ComparisonOptions{})
-		if err == nil {
-			s.noteWarnings(cmd, file)
-			pair.Config, err = file.Pair()
-		}
+		pair.Config, err = s.loadPair(cmd)
 		return pair, err
 	}
 	if pair, err = s.pair.locate(sides[0], sides[1]); err != nil {
@@ -160,6 +160,24 @@ func (s *rowsSuggest) load(cmd *cobra.Command, sides []string) (pair commandPair
 	}
 	s.pair.applyTo(&pair.Config, s.keys)
 	return pair, nil
+}
+
+// loadPair reads the configuration of one pair, or one table of a migration's.
+func (s *rowsSuggest) loadPair(cmd *cobra.Command) (compare.Config, error) {
+	file, err := catalog.ReadComparison(s.config, catalog.ComparisonOptions{})
+	if err != nil {
+		return compare.Config{}, err
+	}
+	s.noteWarnings(cmd, file)
+	switch {
+	case file.Migration == nil && s.table == "":
+		return file.Config, nil
+	case file.Migration == nil:
+		return compare.Config{}, &compare.ConfigError{Message: "--table is for the configuration of a whole migration"}
+	case s.table == "":
+		return compare.Config{}, &compare.ConfigError{Message: "rules are proposed for one table at a time; name it with --table"}
+	}
+	return app.New(probe.Options{}).PlanTable(cmd.Context(), *file.Migration, s.table)
 }
 
 // writeRules merges suggestions into the file of --write, which it makes for two sides that have none.

@@ -116,17 +116,19 @@ func (t tables) applyFlags(settings *compare.TableSettings, own, general []Colum
 	settings.Rules = append(rulesOf(own, all), settings.Rules...)
 }
 
-// tableFilter does not match SQL, in which a colon after a bare word is half of a cast.
-var tableFilter = regexp.MustCompile(`(?s)^([^\s:'(\[{]+):\s+(\S.*)`)
+// bareWord before a colon and a space is no SQL, so it is meant for a table even if none has that name.
+var bareWord = regexp.MustCompile(`^[^\s:'(\[{]+$`)
 
 func applyFilter(migration *compare.Migration, filter FilterFlag, pairs []namedPair) error {
-	parts := tableFilter.FindStringSubmatch(filter.Where)
-	if parts == nil {
+	table, where, hasColon := strings.Cut(filter.Where, ": ")
+	selected, err := selectTables(pairs, []string{table})
+	if !hasColon || !bareWord.MatchString(table) && (err != nil || compare.IsGlob(table)) {
 		filter.AddTo(migration.Config, &migration.Source.Where, &migration.Target.Where)
 		return nil
 	}
-	filter.Where = parts[2]
-	selected, err := selectTables(pairs, parts[1:2])
+	if filter.Where = strings.TrimSpace(where); filter.Where == "" {
+		return configErrorf("the filter of %q is empty", table)
+	}
 	for _, pair := range pairs {
 		if selected[pair.source] {
 			settings := settingsOf(migration, pair.source)

@@ -54,7 +54,11 @@ func (t tables) pair(name string, migration compare.Migration, own compare.Table
 			config.RequiredColumns = append(config.RequiredColumns, rule.RenameTo)
 		}
 	}
-	return TablePair{Name: name, Config: config, View: t.source.Kind == model.View || t.target.Kind == model.View}
+	pair := TablePair{Name: name, Config: config, View: t.source.Kind == model.View || t.target.Kind == model.View}
+	if hasNoColumn(t.source) && hasNoColumn(t.target) {
+		pair.Err = configErrorf("it has no column, so its rows cannot be read; leave it out with --exclude")
+	}
+	return pair
 }
 
 // folderName keeps a table's name within one folder's. A name with a dot is already in quotes, so none is "..".
@@ -159,3 +163,5 @@ func (d Databases) selectsNoColumn(name string, pairs []namedPair) error {
 	}
 	return configErrorf("%q selects no column in any table%s", name, nearest(name, known))
 }
+
+func hasNoColumn(table model.Table) bool { return table.Fault == nil && len(table.Schema) == 0 }
