@@ -22,10 +22,15 @@ func compareOnlyKeys(ctx context.Context, config compare.Config, opts Options) (
 		return nil, err
 	}
 	c, err := compareOnly(ctx, config, opts, execution.Plan, config.OnlyKeys)
-	if err == nil {
-		c.summary.OnlyKeys = int64(len(config.OnlyKeys))
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	summary := &c.summary
+	summary.OnlyKeys = int64(len(config.OnlyKeys))
+	// One side may have been read whole and the other not, so only rows that both sent count as paired.
+	paired := min(summary.SourceRows-summary.Removed, summary.TargetRows-summary.Added)
+	summary.SourceRows, summary.TargetRows = paired+summary.Removed, paired+summary.Added
+	return c, nil
 }
 
 // compareOnly compares the rows that have one of some keys, given the plan of the whole comparison.
