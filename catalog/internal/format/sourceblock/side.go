@@ -26,7 +26,7 @@ func ParseSide(text, query string, options []string, env Env) (Locator, error) {
 		if !isPair || key == "" {
 			return Locator{}, errors.New("an option is KEY=VALUE, as in 'separator=;' or skip_rows=2")
 		}
-		locator.Block = locator.Block.withOption(key, optionNode(value))
+		locator.Block = locator.Block.withOption(key, optionNode(key, value))
 	}
 	block := locator.Block
 	if locator.AllTables {
@@ -76,12 +76,14 @@ func (b Block) index(key string) int {
 }
 
 // optionNode takes a value as text unless it clearly is YAML, since a lone separator or quote would be YAML's syntax.
-func optionNode(value string) *yaml.Node {
+func optionNode(key, value string) *yaml.Node {
 	n, err := strconv.Atoi(value)
 	switch {
 	case value == `\t`:
 		return textNode("\t")
 	case slices.Contains([]string{"true", "false", "True", "False"}, value), err == nil && strconv.Itoa(n) == value:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: value}
+	case value == "null" && (key == "quote_char" || key == "infer_schema_length"): // elsewhere it is a word
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: value}
 	case len(value) > 1 && strings.ContainsAny(value[:1], `[{"'`):
 		if node, err := yamltree.Parse([]byte(value)); err == nil {
