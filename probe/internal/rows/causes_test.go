@@ -3,6 +3,7 @@ package rows
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,6 +54,7 @@ func TestCausesAreCounted(t *testing.T) {
 		"rounded": {
 			"decimal(9, 3)", "i * 1.237", "decimal(9, 1)", "round(i * 1.237, 1)", "60 rounded to 1 decimal place",
 		},
+		"carries":      {float, "(i - 30) * 3.3332", float, "round((i - 30) * 3.3332, 2)", "57 rounded to 2 decimal places"},
 		"cut digits":   {float, "i * 1.237", "int64", "trunc(i * 1.237)", "60 truncated to whole numbers"},
 		"single float": {float, "i + 1 / 7", float, "(i + 1 / 7)::FLOAT", "60 rounded to float32"},
 		"long integer": {"int64", odd, float, odd, "60 rounded to float64"},
@@ -102,5 +104,20 @@ func TestNoHintHidesALossOrBreaksAMatch(t *testing.T) {
 				t.Errorf("got %q", got)
 			}
 		})
+	}
+}
+
+// More mismatches than a sample holds are counted in the engine.
+func TestCausesAreCountedPastTheSample(t *testing.T) {
+	const rows = " FROM range(9000) r(i)"
+	c := mustCompare(t, selected(t, "id int64; a string; b float64", "SELECT i, 'long text ' || i, i + 0.26"+rows),
+		selected(t, "id int64; a string; b float64", "SELECT i, if(i = 7, 'LONG TEXT 7', 'long t'), i + 0.3"+rows))
+	want := []compare.Cause{
+		{Column: "b", Kind: compare.CauseRounded, Count: 9000, Detail: "to 1 decimal place"},
+		{Column: "a", Kind: compare.CauseTruncated, Count: 8999, Detail: "to 6 characters"},
+		{Column: "a", Kind: compare.CauseLetterCase, Count: 1},
+	}
+	if got := c.Summary().Causes; !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -1,25 +1,24 @@
 package explain
 
 import (
-	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/rows/textual"
 )
 
 // textSuspects need no measure, so they are tried on every pair of texts, however rare they may be.
 var textSuspects = []suspect{
+	{kind: compare.CauseTruncated, fits: func(p pair) bool { return p.target != "" && isCut(p.source, p.target) }},
 	{kind: compare.CauseWhitespace, fits: differsInWhitespace},
-	{kind: compare.CauseLetterCase, fits: func(p pair) bool { return textual.Lower(p.source) == textual.Lower(p.target) }},
+	{kind: compare.CauseLetterCase, fits: func(p pair) bool { return strings.EqualFold(p.source, p.target) }},
 	{kind: compare.CauseUnicodeForm, fits: func(p pair) bool {
 		return norm.NFC.String(p.source) == norm.NFC.String(p.target)
 	}},
-	{kind: compare.CauseTruncated, fits: func(p pair) bool { return p.target != "" && isCut(p.source, p.target) }},
 	{kind: compare.CauseWrongEncoding, detail: "in the target", fits: func(p pair) bool {
 		return isMisread(p.source, p.target)
 	}},
@@ -30,18 +29,34 @@ var textSuspects = []suspect{
 
 // differsInWhitespace allows for other spaces at the ends, and for other runs of them between words.
 func differsInWhitespace(p pair) bool {
-	const spaces = " \t\r\n\u00a0"
-	return (strings.ContainsAny(p.source, spaces) || strings.ContainsAny(p.target, spaces)) &&
-		slices.Equal(strings.Fields(p.source), strings.Fields(p.target))
+	for p.source != "" || p.target != "" {
+		var source, target string
+		source, p.source = firstWord(p.source)
+		target, p.target = firstWord(p.target)
+		if source != target {
+			return false
+		}
+	}
+	return true
 }
 
-// isCut allows for a cut inside a character, which a reader shows as U+FFFD.
+func firstWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], text[end:]
+	}
+	return text, ""
+}
+
+// isCut reports whether more than spaces are missing from the end. It allows for a cut inside a
+// character, which a reader shows as U+FFFD.
 func isCut(whole, part string) bool {
 	start := strings.TrimSuffix(part, "\uFFFD")
 	if start != part && utf8.RuneCountInString(part) >= utf8.RuneCountInString(whole) {
 		return false
 	}
-	return len(start) < len(whole) && strings.HasPrefix(whole, start)
+	lost, isStart := strings.CutPrefix(whole, start)
+	return isStart && strings.TrimSpace(lost) != ""
 }
 
 // codePages are those that text is most often read as by mistake.

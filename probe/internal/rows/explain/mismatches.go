@@ -1,8 +1,11 @@
 package explain
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -81,9 +84,13 @@ func (m *mismatches) takeSample(ctx context.Context) error {
 		return nil
 	}
 	var p pair
-	return m.Engine.Each(ctx, m.Sample(sampleSize), []any{&p.source, &p.target}, func() {
+	err := m.Engine.Each(ctx, m.Sample(sampleSize), []any{&p.source, &p.target}, func() {
 		m.sample = append(m.sample, p)
 	})
+	slices.SortFunc(m.sample, func(a, b pair) int {
+		return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.target, b.target))
+	})
+	return err
 }
 
 func (m mismatches) both(is func(model.Kind) bool) bool {
@@ -141,29 +148,51 @@ func (t test) countIn(pairs []pair) (count int) {
 // A tally counts some pairs, and measures their targets.
 type tally struct {
 	count             int64
-	characters, bytes struct{ least, most int64 }
+	characters, bytes span
+}
+
+func (t *tally) add(target string) {
+	t.count++
+	t.characters.include(int64(utf8.RuneCountInString(target)), t.count == 1)
+	t.bytes.include(int64(len(target)), t.count == 1)
+}
+
+type span struct{ least, most int64 }
+
+func (s *span) include(n int64, isFirst bool) {
+	if isFirst {
+		s.least = n
+	}
+	s.least, s.most = min(s.least, n), max(s.most, n)
 }
 
 // tally counts every pair under the first test that it passes. One more tally is of empty text that faces NULL.
 func (m mismatches) tally(ctx context.Context, tests ...test) ([]tally, error) {
+	emptyAgainstNull, others := len(tests), len(tests)+1
+	classify := func(p pair, hasNull bool) int {
+		if hasNull && p == (pair{}) {
+			return emptyAgainstNull
+		}
+		if i := slices.IndexFunc(tests, func(passes test) bool { return !hasNull && passes(p) }); i >= 0 {
+			return i
+		}
+		return others
+	}
+	tallies := make([]tally, others+1)
+	if int64(len(m.sample)) == m.Count { // which spares a wide table a statement for each column
+		for _, p := range m.sample {
+			tallies[classify(p, false)].add(p.target)
+		}
+		return tallies[:others], nil
+	}
 	function, err := m.Engine.Define("driftline_classify", embedded.Function(func(args []string) (string, bool) {
-		p, hasNull := pair{args[0], args[1]}, args[2] == "true"
-		if hasNull {
-			return strconv.Itoa(len(tests)), p == pair{}
-		}
-		for i, passes := range tests {
-			if passes(p) {
-				return strconv.Itoa(i), true
-			}
-		}
-		return "", false
+		return strconv.Itoa(classify(pair{args[0], args[1]}, args[2] == "true")), true
 	}))
 	if err != nil {
 		return nil, err
 	}
-	tallies := make([]tally, len(tests)+1)
 	var i int
 	var one tally
 	fields := []any{&i, &one.count, &one.characters.least, &one.characters.most, &one.bytes.least, &one.bytes.most}
-	return tallies, m.Engine.Each(ctx, m.Classify(function), fields, func() { tallies[i] = one })
+	return tallies[:others], m.Engine.Each(ctx, m.Classify(function), fields, func() { tallies[i] = one })
 }

@@ -152,8 +152,11 @@ func numberNotations() [][]compare.Replacement {
 // numberNotation proposes to take out what text has between thousands and beside its digits.
 func (m mismatches) numberNotation() []reading {
 	const enough = 200 // pairs, since there are many notations to try
-	pairs := m.textFacing(model.Kind.IsNumeric)
-	pairs = pairs[:min(len(pairs), enough)]
+	var pairs []pair
+	all := m.textFacing(model.Kind.IsNumeric)
+	for run := range slices.Chunk(all, 1+len(all)/enough) {
+		pairs = append(pairs, run[0])
+	}
 	best, found := mostFitting(numberNotations(), pairs, func(marks []compare.Replacement) test {
 		return func(p pair) bool {
 			for _, mark := range marks {

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -54,6 +53,8 @@ type decimal struct {
 	whole, fraction string
 }
 
+func (d decimal) isNegative() bool { return strings.HasPrefix(d.text, "-") }
+
 func readDecimal(text string) (decimal, bool) {
 	canonical, ok := textual.CanonicalNumber(text)
 	whole, fraction, _ := strings.Cut(canonical, ".")
@@ -70,12 +71,26 @@ func isShortened(p pair, places int, toNearest bool) bool {
 	if !isNumber || len(target.fraction) > places {
 		return false
 	}
-	if toNearest {
-		gap, _ := textual.Gap(source.text, target.text)
-		return gap <= 0.5*math.Pow10(-places)*(1+1e-15)
+	kept := strings.TrimPrefix(source.whole, "-") + source.fraction[:places]
+	dropped := source.fraction[places:]
+	is := func(digits string) bool {
+		size := strings.TrimPrefix(target.whole, "-") + target.fraction + strings.Repeat("0", places-len(target.fraction))
+		return digits == size && (target.text == "0" || target.isNegative() == source.isNegative())
 	}
-	cut, _ := textual.CanonicalNumber(source.whole + "." + source.fraction[:places] + "0")
-	return cut == target.text
+	if !toNearest {
+		return is(kept)
+	}
+	return dropped <= "5" && is(kept) || dropped >= "5" && is(plusOne(kept)) // a half may go either way
+}
+
+func plusOne(digits string) string {
+	rest := strings.TrimRight(digits, "9")
+	zeros := strings.Repeat("0", len(digits)-len(rest))
+	if rest == "" {
+		return "1" + zeros
+	}
+	last := len(rest) - 1
+	return rest[:last] + string(rest[last]+1) + zeros
 }
 
 // isNearestFloat reports whether the target spells the float that is nearest to the source.

@@ -88,15 +88,19 @@ func (m Mismatches) spelled() string {
 // Sample selects about size of the pairs whose values are short and not NULL, as two texts.
 func (m Mismatches) Sample(size int64) string {
 	const longest = 100
-	return fmt.Sprintf("SELECT s, t FROM %s WHERE lot %% %d = 0 AND NOT has_null AND greatest(strlen(s), strlen(t)) <= %d "+
-		"ORDER BY lot, s, t LIMIT %d", m.spelled(), max(1, m.Count/size), longest, 2*size)
+	short := fmt.Sprintf("SELECT s, t FROM %s WHERE NOT has_null AND greatest(strlen(s), strlen(t)) <= %d",
+		m.spelled(), longest)
+	if m.Count <= size {
+		return short
+	}
+	return fmt.Sprintf("%s AND lot %% %d = 0 ORDER BY lot, s, t LIMIT %d", short, m.Count/size, 2*size)
 }
 
 // Classify groups the pairs by the number that a function gives for their two texts and "true" if one is NULL.
 // It selects that number, the count, and the targets' least and greatest lengths, in characters and in bytes.
 func (m Mismatches) Classify(function string) string {
 	return fmt.Sprintf("SELECT CAST(class AS BIGINT), count(*), min(length(t)), max(length(t)), min(strlen(t)), "+
-		"max(strlen(t)) FROM (SELECT %s(s, t, %s) AS class, t FROM %s) WHERE class IS NOT NULL GROUP BY class",
+		"max(strlen(t)) FROM (SELECT %s(s, t, %s) AS class, t FROM %s) GROUP BY class",
 		function, cast("has_null", textType), m.spelled())
 }
 
