@@ -121,7 +121,7 @@ func (m Migration) differing() map[string]bool {
 
 // HasChanged reports whether a model's rows or columns differ, even in a way that passes.
 func HasChanged(s compare.Summary) bool {
-	return s.TotalMismatches() > 0 || len(s.SourceOnly)+len(s.TargetOnly) > 0 ||
+	return s.TotalMismatches()+s.Accepted > 0 || len(s.SourceOnly)+len(s.TargetOnly) > 0 ||
 		slices.ContainsFunc(s.Structure, func(f compare.Finding) bool { return f.IsLoss() || f.Kind == compare.TypeWidened })
 }
 

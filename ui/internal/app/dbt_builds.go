@@ -1,16 +1,12 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"driftline/catalog"
-	"driftline/model"
 	"driftline/model/dbt"
 	"driftline/model/report"
 )
@@ -160,43 +156,3 @@ func (b DBTBuilds) list(m *dbtModel, modified []string) report.BuildModel {
 	}
 	return listed
 }
-
-// checkTwoTables refuses to compare a table with itself, which would always match.
-func (m *dbtModel) checkTwoTables() error {
-	before, after := m.before.source, m.after.source
-	if len(after.Table) == 0 || !slices.Equal(fullName(before), fullName(after)) ||
-		!isSamePlace(before.Connection, after.Connection) {
-		return nil
-	}
-	return configErrorf("both builds name one table, which would always match; build with a target that has " +
-		"its own schema, name the state's connection with --state-target, or leave a shared table out with --exclude")
-}
-
-func fullName(source model.Source) []string {
-	database, schema, table := source.Table.Parts()
-	if source.Connection.Engine != model.DuckDB {
-		database = cmp.Or(database, source.Connection.Params["database"])
-	}
-	name := []string{strings.ToLower(database), schema, table}
-	if engine := source.Connection.Engine; engine == model.DuckDB || engine == model.Databricks || engine == model.Trino {
-		name = []string{name[0], strings.ToLower(schema), strings.ToLower(table)}
-	}
-	return name
-}
-
-// isSamePlace looks past who signs in, and the spellings of this machine.
-func isSamePlace(a, b model.Connection) bool {
-	place := func(c model.Connection) string {
-		host := strings.ToLower(cmp.Or(c.Params["host"], c.Params["account"]))
-		if host == "" || host == "localhost" || strings.HasPrefix(host, "/") || net.ParseIP(host).IsLoopback() {
-			host = "localhost"
-		}
-		return host + " " + cmp.Or(c.Params["port"], usualPorts[c.Engine])
-	}
-	if a.Engine == model.DuckDB {
-		return isSameFile(a.File(), b.File())
-	}
-	return a.Engine == b.Engine && place(a) == place(b)
-}
-
-var usualPorts = map[model.Engine]string{model.Postgres: "5432", model.Redshift: "5439", model.ClickHouse: "8123"}

@@ -111,18 +111,21 @@ func (d DBTDiff) selected(models []*dbtModel) (selected []*dbtModel, excluded []
 	asked, askedErr := now.Select(selection)
 	selection.Exclude = d.Exclude
 	kept, keptErr := now.Select(selection)
-	if err := cmp.Or(askedErr, keptErr); err != nil {
+	keptBefore, beforeErr := before.Select(dbt.Selection{Exclude: d.Exclude, State: before})
+	if err := cmp.Or(askedErr, keptErr, beforeErr); err != nil {
 		return nil, nil, configErrorf("%v", err)
 	}
 	for _, m := range models {
+		isRemoved := m.after.node == nil && len(d.Select) == 0
 		switch {
-		case m.after.node == nil && len(d.Select) == 0, slices.Contains(kept, m.after.node):
+		case slices.Contains(kept, m.after.node), isRemoved && slices.Contains(keptBefore, m.before.node):
 			selected = append(selected, m)
-		case slices.Contains(asked, m.after.node):
+		case slices.Contains(asked, m.after.node), isRemoved:
 			excluded = append(excluded, m.name)
 		}
 	}
-	if len(selected)+len(excluded) == 0 && len(d.Select) > 0 && !strings.Contains(strings.Join(d.Select, " "), "state:") {
+	mayBeEmpty := strings.Contains(strings.Join(selection.Select, " "), "state:")
+	if len(selected)+len(excluded) == 0 && !mayBeEmpty {
 		return nil, nil, configErrorf("--select names no model, seed or snapshot that has a table; " +
 			"add + after a name for the models that follow it")
 	}
@@ -155,91 +158,6 @@ func (a *App) describeModels(ctx context.Context, models []*dbtModel) error {
 	return err
 }
 
-// pairs gives each model its settings, as a migration gives them to a table. It lacks those that a flag leaves out.
-func (d DBTDiff) pairs(models []*dbtModel) (map[string]TablePair, error) {
-	databases := Databases{source: map[string]model.Table{}, target: map[string]model.Table{}}
-	byName := map[string]*dbtModel{}
-	isWhole := true
-	for _, m := range models {
-		byName[m.name] = m
-		databases.source[m.name], databases.target[m.name] = m.table(m.before), m.table(m.after)
-		isWhole = isWhole && len(m.before.schema)+len(m.after.schema) > 0
-	}
-	migration := d.Migration
-	if err := databases.ApplyFlags(&migration, d.Columns, d.Filters); err != nil {
-		return nil, err
-	}
-	named, err := databases.pairNames(migration)
-	if err != nil {
-		return nil, err
-	}
-	included, err := selectTables(named, migration.Include)
-	if err == nil && isWhole { // or else the column may be in a model that could not be read
-		err = databases.checkColumnNames(migration, named)
-	}
-	if err != nil {
-		return nil, err
-	}
-	pairs := map[string]TablePair{}
-	for _, each := range named {
-		m, isModel := byName[each.source]
-		if !isModel || len(included) > 0 && !included[m.name] || databases.lacksOnlyColumns(migration, each) {
-			continue
-		}
-		pair := databases.tablesOf(each).pair(m.name, migration, each.settings)
-		pair.Config.Source.Connection = m.before.source.Connection
-		pair.Config.Target.Connection = m.after.source.Connection
-		if pair.Config.InferKeys {
-			pair.Config.CandidateKeys = m.candidateKeys()
-		}
-		pair.Config.InferKeys = false
-		pair.Err = cmp.Or(m.after.err, m.before.err, m.checkTwoTables())
-		pairs[m.name] = pair
-	}
-	return pairs, nil
-}
-
-func (m *dbtModel) table(side dbtTable) model.Table {
-	table := model.Table{Name: side.source.Table, Kind: model.BaseTable, Schema: side.schema}
-	if keys := m.candidateKeys(); len(keys) > 0 {
-		table.PrimaryKey = keys[0]
-	}
-	if side.err != nil {
-		table.Fault = &model.Fault{Verdict: model.Unreachable, Message: side.err.Error()}
-	}
-	return table
-}
-
-// candidateKeys has those of either build whose columns both tables have, as this build's table spells them.
-func (m *dbtModel) candidateKeys() (keys [][]string) {
-	if m.before.node == nil || m.after.node == nil {
-		return nil
-	}
-	for _, declared := range slices.Concat(m.after.node.CandidateKeys(), m.before.node.CandidateKeys()) {
-		key := spelledAs(m.after.schema, declared)
-		isKnown := slices.ContainsFunc(keys, func(other []string) bool { return slices.Equal(other, key) })
-		if key != nil && spelledAs(m.before.schema, declared) != nil && !isKnown {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
-// spelledAs finds names in any letter case, or gives nil unless the schema has them all.
-func spelledAs(schema model.Schema, names []string) (spelled []string) {
-	for _, name := range names {
-		i := schema.Index(name)
-		if i < 0 {
-			i = slices.IndexFunc(schema, func(column model.Column) bool { return strings.EqualFold(column.Name, name) })
-		}
-		if i < 0 {
-			return nil
-		}
-		spelled = append(spelled, schema[i].Name)
-	}
-	return spelled
-}
-
 // sharedError returns the error of every pair, if they all have the same one. So a wrong target is said once.
 func sharedError(pairs []TablePair) error {
 	for _, pair := range pairs {
@@ -258,7 +176,7 @@ func schemasOf(models []*dbtModel, build DBTBuild, side func(*dbtModel) dbtTable
 	var schemas []string
 	connection := build.Target.Connection()
 	for _, m := range models {
-		if source := side(m).source; len(source.Table) > 0 {
+		if source := side(m).source; len(source.Table) > 0 && m.node().Kind == dbt.Model {
 			connection = source.Connection
 			schemas = append(schemas, source.Table[:len(source.Table)-1].String())
 		}
