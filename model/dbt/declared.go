@@ -35,7 +35,8 @@ func (n *Node) JudgeColumns(
 				continue // a field of a nested column, which that column's type covers
 			}
 		}
-		switch line := lineOf(declared.Name); {
+		line := lineOf(declared.Name)
+		switch {
 		case at >= 0:
 			rows[at].DeclaredName, rows[at].DeclaredType, rows[at].Line = declared.Name, declared.DataType, line
 			if declared.DataType != "" && !agrees(engine, declared.DataType, live.Schema[at]) {

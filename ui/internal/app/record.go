@@ -130,7 +130,8 @@ func (a *App) include(
 		}
 		sources, skipped = append(sources, tables...), append(skipped, unreadable...)
 	}
-	if named, err = draft.Include(sources); len(req.Sources) == 0 {
+	named, err = draft.Include(sources)
+	if len(req.Sources) == 0 {
 		named = nil
 	}
 	return named, skipped, err

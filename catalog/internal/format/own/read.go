@@ -136,7 +136,8 @@ func (f *File) recordingOf(block sourceblock.Block, allTables bool) model.Record
 	env := sourceblock.Env{Dir: f.project(), Missing: func(name string) { unset = append(unset, name) }}
 	var err error
 	recording := model.Recording{Kind: model.DatabaseTable, Request: model.Request{AllTables: allTables}}
-	if request := &recording.Request; allTables {
+	request := &recording.Request
+	if allTables {
 		request.Source, request.InSchema, err = block.Tables(env)
 		recording.Kind, recording.Name = model.TableList, tablesName(request.InSchema)
 	} else {

@@ -45,7 +45,8 @@ func keepsFraction(t model.Type, clock string) bool {
 
 // spans reports whether an instant is within the range of a type.
 func (c converter) spans(at time.Time, t model.Type) bool {
-	switch year := at.Year(); {
+	year := at.Year()
+	switch {
 	case c.engine == model.MySQL && t.Zone != "":
 		return at.Unix() >= 1 && at.Unix() <= math.MaxInt32
 	case c.engine == model.MySQL, c.engine == model.SQLite:

@@ -45,7 +45,8 @@ func (d duckdb) part(v value, t model.Type) string {
 			parts[i] = d.part(item, partOf(t, i))
 		}
 	}
-	switch list := strings.Join(parts, ", "); {
+	list := strings.Join(parts, ", ")
+	switch {
 	case v.kind == model.Null:
 		return sqlNull
 	case v.kind == model.Map:

@@ -79,7 +79,8 @@ func fillAtRandom(t *testing.T, db *anydb.Database, samples []sample, shared uin
 	for id := range 24 {
 		cells := make([]string, len(samples))
 		for i, s := range samples {
-			if cells[i] = cell(common, s); own.IntN(2*len(samples)) < id%3*id {
+			cells[i] = cell(common, s)
+			if own.IntN(2*len(samples)) < id%3*id {
 				cells[i] = cell(own, s)
 			}
 		}

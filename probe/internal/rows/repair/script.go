@@ -202,7 +202,8 @@ type writer struct {
 func (w *writer) comment(text string) {
 	w.out.WriteString("-- ")
 	for _, r := range text {
-		if quoted := strconv.QuoteRune(r); unicode.IsGraphic(r) {
+		quoted := strconv.QuoteRune(r)
+		if unicode.IsGraphic(r) {
 			w.out.WriteRune(r)
 		} else {
 			w.out.WriteString(quoted[1 : len(quoted)-1])

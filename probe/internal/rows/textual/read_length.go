@@ -96,7 +96,8 @@ func (l *Length) add(amount, word string) bool {
 	product.SetString(whole+fraction, 10)
 	product.Mul(&product, big.NewInt(unit.months+unit.nanoseconds))
 	for range fraction {
-		if product.QuoRem(&product, big.NewInt(10), &remainder); remainder.Sign() != 0 {
+		product.QuoRem(&product, big.NewInt(10), &remainder)
+		if remainder.Sign() != 0 {
 			return false
 		}
 	}

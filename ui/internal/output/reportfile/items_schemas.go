@@ -105,7 +105,8 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 func addDeclarations(p *part, base finding, pairs []model.DeclarationPair) {
 	for _, pair := range pairs {
 		f, row := base, columnPair{}
-		switch kind, rest := pair.Split(); {
+		kind, rest := pair.Split()
+		switch {
 		case pair.Live == "":
 			f.Mark, f.Message = "-", pair.Recorded+" is gone"
 			row = columnPair{Name: kind, Type: rest, Remark: "dropped"}
