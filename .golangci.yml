@@ -3,8 +3,10 @@ run:
   allow-parallel-runners: true
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocognit, misspell, modernize, nilerr, rowserrcheck, unconvert, usestdlibvars]
+  enable: [bodyclose, errorlint, exhaustive, gocognit, misspell, modernize, nilerr, rowserrcheck, unconvert, usestdlibvars]
   settings:
+    exhaustive:
+      explicit-exhaustive-switch: true # only where a comment asks, as on each engine's switch over compare.Op
     modernize:
       disable: [stringsbuilder] # += reads better over a handful of parts
     gocognit:

@@ -73,6 +73,9 @@ var (
 		{"interval", "text", []string{"1 month", "-1 month", "2 days"}},
 		{"text", "enum('M','Male','')", []string{"M", "Male", ""}},
 		{"int", "text", []string{"7", "007", "-7"}},
+		{"uuid", "char(36)", []string{"123e4567-e89b-12d3-a456-426655440000", "123E4567-E89B-12D3-A456-426655440000"}},
+		{"text", "char(4)", []string{"ab", "ab  ", " ab", ""}},
+		{"interval", "time", []string{"00:00:10", "26:00:00", "-01:00:00"}},
 	}
 )
 
@@ -263,6 +266,7 @@ func TestDigestsGiveTheLocalResult(t *testing.T) {
 		d, name := drawTables(seed), fmt.Sprint("seed", seed)
 		first := d.IntN(2)
 		d.settings.AnyKeys = seed%3 == 2
+		d.settings.MatchByMeaning = d.oneIn(2)
 		if seed%6 == 5 {
 			d.settings.PrimaryKeys = nil
 		}

@@ -84,7 +84,7 @@ var meaningCases = map[string]meaningCase{
 	},
 	"a boolean and text": {
 		left: "postgres boolean", right: "postgres text",
-		same: [][2]string{{"true", "t"}, {"false", "F"}, {"true", "TRUE"}, {"false", "0"}},
+		same: [][2]string{{"true", "t"}, {"false", "F"}, {"true", "TRUE"}, {"false", "0"}, {"true", "Yes"}, {"false", "N"}},
 		near: [][2]string{{"true", "f"}, {"true", "2"}, {"false", ""}},
 	},
 	"bytes and text": {
@@ -179,6 +179,11 @@ var meaningCases = map[string]meaningCase{
 	"a clock and an instant": {
 		left: "mariadb datetime", right: "postgres timestamptz", pairing: "as UTC",
 		same: [][2]string{{"2024-07-01 10:00", "2024-07-01 12:00+02"}},
+		near: [][2]string{{"2024-07-01 10:00", "2024-07-01 10:00+02"}},
+	},
+	"a clock and an instant on one server": {
+		left: "postgres timestamp", right: "postgres timestamptz", pairing: "as UTC", isPushed: true,
+		same: [][2]string{{"2024-07-01 10:00", "2024-07-01 12:00+02"}, {"infinity", "infinity"}},
 		near: [][2]string{{"2024-07-01 10:00", "2024-07-01 10:00+02"}},
 	},
 	"a clock in a zone and an instant": {

@@ -13,7 +13,7 @@ import (
 
 var postgresTypes = map[string]string{
 	"boolean": "boolean", "int32": "integer", "int64": "bigint", "float32": "real", "float64": "float8",
-	"string": "text", "date": "date",
+	"string": "text", "date": "date", "json": "json", "uuid": "uuid",
 	"decimal(9, 2)": "numeric(9, 2)", "decimal(38, 10)": "numeric(38, 10)", "decimal(38, 0)": "numeric(38, 0)",
 	"decimal":      "numeric",
 	"timestamp(3)": "timestamp(3)", "timestamp(6)": "timestamp", "timestamp('UTC', 6)": "timestamptz",
@@ -33,7 +33,10 @@ func TestPostgresPushdownGivesTheLocalResultOrRefuses(t *testing.T) {
 				for i, text := range row {
 					values[i] = "NULL"
 					if text != nil {
-						values[i] = "'" + strings.NewReplacer("'", "''", "[", "{", "]", "}").Replace(*text) + "'"
+						values[i] = "'" + strings.ReplaceAll(*text, "'", "''") + "'"
+					}
+					if table.Schema[i].Type.Kind == model.Array {
+						values[i] = strings.NewReplacer("[", "{", "]", "}").Replace(values[i])
 					}
 				}
 				script += fmt.Sprintf("INSERT INTO %s VALUES (%s);", name, strings.Join(values, ", "))

@@ -78,6 +78,9 @@ func (s *server) takeColumn(
 		}
 	}
 	column.Mismatches = counts.Mismatches
+	if counts.Mismatches > 0 && match.Caveat != "" {
+		summary.Notes = append(summary.Notes, fmt.Sprintf("column %q: %s", column.Name, match.Caveat))
+	}
 	if counts.Lossy > 0 {
 		warning := compare.Warning{Column: column.Name, Count: counts.Lossy, Reason: match.Loss}
 		summary.Warnings = append(summary.Warnings, warning)

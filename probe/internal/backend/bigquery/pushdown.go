@@ -8,8 +8,10 @@ import (
 	"driftline/probe/internal/rows/rowsql"
 )
 
+func (*server) Dialect() *rowsql.Server { return Dialect() }
+
 // Dialect uses BIGNUMERIC, which holds every other exact type, since a CAST can name no size.
-func (*server) Dialect() *rowsql.Server {
+func Dialect() *rowsql.Server {
 	return &rowsql.Server{
 		Name: "BigQuery", String: func(text string) (string, bool) { return quoted(text, "'"), true },
 		TextType: "STRING", IntegerType: "INT64", FloatType: "FLOAT64", TimestampType: "DATETIME",

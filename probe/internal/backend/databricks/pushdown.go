@@ -6,9 +6,11 @@ import (
 	"driftline/probe/internal/rows/rowsql"
 )
 
+func (*server) Dialect() *rowsql.Server { return Dialect() }
+
 // Dialect works with ANSI mode on or off. Without it a small
 // decimal's text has an exponent, so that conversion is refused.
-func (*server) Dialect() *rowsql.Server {
+func Dialect() *rowsql.Server {
 	return &rowsql.Server{
 		Name: "Databricks", String: warehouse.WithoutNUL(literal),
 		TextType: "STRING", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP_NTZ",

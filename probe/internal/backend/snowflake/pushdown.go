@@ -8,8 +8,10 @@ import (
 	"driftline/probe/internal/rows/rowsql"
 )
 
+func (*server) Dialect() *rowsql.Server { return Dialect() }
+
 // Dialect takes regular expressions to be POSIX's, as the manual says they are.
-func (*server) Dialect() *rowsql.Server {
+func Dialect() *rowsql.Server {
 	return &rowsql.Server{
 		Name: "Snowflake", String: warehouse.WithoutNUL(literal),
 		TextType: "VARCHAR", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP_NTZ",

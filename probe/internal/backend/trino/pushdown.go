@@ -6,7 +6,10 @@ import (
 	"driftline/probe/internal/rows/rowsql"
 )
 
-func (*server) Dialect() *rowsql.Server {
+func (*server) Dialect() *rowsql.Server { return Dialect() }
+
+// Dialect says how the server spells SQL, and what it can do exactly.
+func Dialect() *rowsql.Server {
 	return &rowsql.Server{
 		Name: "Trino", String: warehouse.WithoutNUL(literal),
 		TextType: "VARCHAR", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP(6)",

@@ -84,9 +84,9 @@ func (c *compiler) textAndTyped(side compare.Side, text, typed model.Type) (forT
 
 func writtenBoolean(text string) (string, Outcome) {
 	switch strings.ToLower(text) {
-	case "true", "t", "1":
+	case "true", "t", "yes", "y", "1":
 		return "true", Exact
-	case "false", "f", "0":
+	case "false", "f", "no", "n", "0":
 		return "false", Exact
 	}
 	return "", Failed

@@ -52,6 +52,8 @@ type Condition struct {
 	// Inexact is true of the pairs, if any, that the engine cannot judge. Limit completes
 	// the sentence "it cannot compare N pairs", and Setting names what would change that.
 	Inexact, Limit, Setting string
+	// Caveat, if set, says why a mismatch may be none.
+	Caveat string
 }
 
 // Forms are a column's two values, in one type.

@@ -55,6 +55,7 @@ func (e *Embedded) rewrite(step compare.Step, value string, change func(string) 
 
 // Step implements [Dialect].
 func (e *Embedded) Step(step compare.Step, value string) (Transform, error) {
+	//exhaustive:enforce
 	switch step.Op {
 	case compare.OpNullValues:
 		sentinels := make([]string, len(step.Values))

@@ -122,6 +122,7 @@ func fill(template string, args ...any) (string, error) {
 // Step implements [Dialect].
 func (s *Server) Step(step compare.Step, value string) (t Transform, err error) {
 	t.SQL = value
+	//exhaustive:enforce
 	switch step.Op {
 	case compare.OpNullValues:
 		t.SQL, err = s.nullValues(step, value)

@@ -21,10 +21,11 @@ func (s *Server) Forms(match compare.Match, a, b Value) (Forms, error) {
 	if form, ok := s.formByMeaning(match.Meaning); ok {
 		return both(textType, form(a.SQL), form(b.SQL))
 	}
+	a, b = s.facing(a, b.Type), s.facing(b, a.Type)
 	common, ok := commonType(a.Type, b.Type)
 	areExact := a.Type.Kind.IsNumeric() && b.Type.Kind.IsNumeric() && !a.Type.Kind.IsFloat() && !b.Type.Kind.IsFloat()
 	switch {
-	case match.Meaning != nil:
+	case match.Meaning != nil && !isSpelledByServer(match.Meaning):
 	case areExact && (ok || s.UnboundedDecimals):
 		return both(common, a.SQL, b.SQL)
 	case !ok || s.Pairs(common) != nil || (a.Type.Zone == "") != (b.Type.Zone == ""):
@@ -52,6 +53,12 @@ func (s *Server) formByMeaning(meaning *compare.Meaning) (form func(value string
 		return func(value string) string { return fmt.Sprintf(template, value) }, true
 	}
 	return s.uuidForm, pairsUUIDs(meaning) && s.Regex.Finds != ""
+}
+
+// isSpelledByServer reports whether both sides are stored in one type, such as JSON, whose text the server writes.
+func isSpelledByServer(meaning *compare.Meaning) bool {
+	kind := meaning.Source.Kind
+	return (kind == model.JSON || kind == model.Interval) && meaning.Source.Name == "" && meaning.Source.Equal(meaning.Target)
 }
 
 // pairsUUIDs reports whether a meaning reads two texts as UUIDs.
@@ -113,6 +120,11 @@ func (s *Server) matchByMeaning(match compare.Match, a, b Value) (Condition, err
 	c, err := s.Match(match, a, b)
 	if err != nil {
 		return c, err
+	}
+	if isSpelledByServer(meaning) {
+		c.Caveat = fmt.Sprintf("%s compared the values as it spells them, so two spellings of one value may differ; "+
+			"to be sure, %s", s.Name, CompareHere)
+		return c, nil
 	}
 	unsettled := fmt.Sprintf("NOT coalesce(%s, false)", c.SQL)
 	if !a.Type.Kind.IsNumeric() {

@@ -11,6 +11,7 @@ import (
 
 // Match implements [Dialect].
 func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
+	a, b = s.facing(a, b.Type), s.facing(b, a.Type)
 	source, target := a.Type, b.Type
 	equal := fmt.Sprintf("%s = %s", a.SQL, b.SQL)
 	switch {
@@ -39,6 +40,15 @@ func (s *Server) Match(match compare.Match, a, b Value) (Condition, error) {
 		equal = fmt.Sprintf(s.EqualLists, a.SQL, b.SQL)
 	}
 	return Condition{SQL: equal}, nil
+}
+
+// facing gives an instant as its UTC clock, if it faces a timestamp with no zone. Not every server keeps nanoseconds in that.
+func (s *Server) facing(v Value, other model.Type) Value {
+	isInstant := v.Type.Kind == model.Timestamp && v.Type.Zone != "" && v.Type.Scale <= 6
+	if isInstant && other.Kind == model.Timestamp && other.Zone == "" && s.UTCClock != "" {
+		v.SQL, v.Type.Zone = fmt.Sprintf(s.UTCClock, v.SQL), ""
+	}
+	return v
 }
 
 // Pairs implements [Dialect].

@@ -172,7 +172,10 @@ func (r reading) byMeaning(v value) (converted value, isLossy bool) {
 	case other == model.String:
 		return uuid(text), false
 	case other == model.Boolean:
-		words := map[string]value{"true": true, "t": true, "1": true, "false": false, "f": false, "0": false}
+		words := map[string]value{
+			"true": true, "t": true, "yes": true, "y": true, "1": true,
+			"false": false, "f": false, "no": false, "n": false, "0": false,
+		}
 		return words[strings.ToLower(text)], false
 	case other.IsNumeric():
 		return r.writtenNumber(text)

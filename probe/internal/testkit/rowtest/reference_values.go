@@ -16,6 +16,7 @@ import (
 
 func apply(step compare.Step, v value) value {
 	text, _ := v.(string)
+	//exhaustive:enforce
 	switch step.Op {
 	case compare.OpNullValues:
 		if slices.ContainsFunc(step.Values, func(sentinel string) bool {

@@ -115,7 +115,7 @@ func Draw(seed uint64, holds func(model.Type) bool) Case {
 	d := &drawing{Rand: rand.New(rand.NewPCG(seed, 0)), holds: holds}
 	d.Settings = compare.DefaultSettings()
 	d.Settings.StrictTypes, d.Settings.DefaultTreatNullAsEqual = d.oneIn(12), !d.oneIn(6)
-	d.Settings.MatchByMeaning = d.oneIn(2)
+	d.Settings.MatchByMeaning, d.Settings.LooseNames = d.oneIn(2), d.oneIn(4)
 	rows := 1 + d.IntN(60)
 	d.Source.Rows, d.Target.Rows = make([][]*string, rows), make([][]*string, rows)
 	if d.oneIn(3) {
@@ -170,14 +170,19 @@ func (d *drawing) addColumn(name string, isKey bool) {
 		source = d.typeOf(from)
 	}
 	target := source
-	if !isKey && d.oneIn(2) {
+	if d.oneIn(2) {
 		target = d.typeOf(from)
 	}
+	targetName := name
+	if d.Settings.LooseNames && !isKey {
+		targetName = strings.ToUpper(name)
+	}
 	if isKey {
+		d.Settings.AnyKeys = !source.Equal(target)
 		d.Settings.PrimaryKeys = append(d.Settings.PrimaryKeys, name)
 	}
 	d.Source.Schema = append(d.Source.Schema, model.Column{Name: name, Type: source})
-	d.Target.Schema = append(d.Target.Schema, model.Column{Name: name, Type: target})
+	d.Target.Schema = append(d.Target.Schema, model.Column{Name: targetName, Type: target})
 	if !d.oneIn(4) {
 		d.Settings.Rules = append(d.Settings.Rules, d.rule(name, from, source, target))
 	}
