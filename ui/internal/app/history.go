@@ -32,7 +32,7 @@ func NewWithHistory(opts probe.Options, history catalog.History) *App {
 
 func (a *App) appendHistory(ctx context.Context, reqs []model.Request, seen []model.Observation) error {
 	if err := probe.CheckOutput(ctx, string(a.history)); err != nil {
-		return fmt.Errorf("the history was not written: %w with $XDG_STATE_HOME", err)
+		return fmt.Errorf("cannot use the history, whose place $XDG_STATE_HOME sets: %w", err)
 	}
 	return a.history.Append(ctx, reqs, seen)
 }
