@@ -80,9 +80,14 @@ func (p *rowsPage) barsContent() pane.Content {
 
 func (c *comparison) remarkOn(column compare.ColumnSummary) string {
 	var remarks []string
+	advice := cmp.Or(c.findings[column.Name], column.Hint)
 	for _, cause := range c.Summary.Causes {
-		if cause.Column == column.Name {
-			remarks = append(remarks, console.CauseWords(cause))
+		if cause.Column != column.Name {
+			continue
+		}
+		remarks = append(remarks, console.CauseWords(cause))
+		if cause.Kind == compare.CauseTruncated || cause.Kind == compare.CauseRounded {
+			advice = column.Hint // a rule that would forgive lost data is shown only on request
 		}
 	}
 	if column.SourceName != "" {
@@ -92,8 +97,8 @@ func (c *comparison) remarkOn(column compare.ColumnSummary) string {
 	if column.LargestGap > 0 {
 		remarks = append(remarks, "max delta "+strconv.FormatFloat(column.LargestGap, 'g', 6, 64))
 	}
-	if cause := cmp.Or(c.findings[column.Name], column.Hint); cause != "" {
-		remarks = append(remarks, cause)
+	if advice != "" {
+		remarks = append(remarks, advice)
 	}
 	return strings.Join(remarks, "; ")
 }

@@ -50,3 +50,14 @@ func TestTheStructureTakesSpareRoomAndHasAKey(t *testing.T) {
 	s.press("o").miss("primary key (id)").press("Y").sawCopy("| fax | TEXT |", "unique key lost")
 	s.press("S").see(`["a" → "b"]`).fits()
 }
+
+func TestARuleThatForgivesRoundingIsShownOnlyOnRequest(t *testing.T) {
+	s := comparing(t, "id,fee\n1,810.25\n2,920.75\n3,730.40\n", "id,fee\n1,810\n2,921\n3,730\n", oldFile)
+	s.see("~ fee: rounded to whole numbers (3 rows)").miss("match with").press("e").see("3 of 3", "_tolerance")
+}
+
+func TestASettingThatWasIgnoredIsShown(t *testing.T) {
+	p := usersProject(t)
+	p.write("veridelta.yaml", usersConfig+"threshold: 0.1\nthreshold: 0.9\n")
+	p.open().press("enter").see("PASS", "* Setting ignored:", "threshold")
+}

@@ -249,6 +249,11 @@ func summaryLines(s compare.Summary, caveats caveat.List) []screen.Line {
 	if left := leftOut(s); left != "" && (!hasBars(s) || len(left) > 40) {
 		lines = append(lines, screen.Text(themes.Unchecked, "* "+left))
 	}
+	others := s // what was left out besides columns
+	others.SourceOnly, others.TargetOnly, others.Ignored = nil, nil, nil
+	for _, c := range caveat.Of(others).Only(caveat.LeftOut) {
+		lines = append(lines, caveatLine(c))
+	}
 	// What bears least on the verdict comes last, where it may take scrolling to see.
 	minor := caveats.Only(caveat.Differs, caveat.NotChecked, caveat.Pairing)
 	for _, c := range append(caveats.Only(caveat.Filter, caveat.Rule, caveat.Lossy), minor...) {

@@ -3,6 +3,7 @@
 package caveat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ type Caveat struct {
 	Subjects []string
 	// Tables names the tables of a migration that share the caveat.
 	Tables []string
+	// forgiven counts the cells that a rule forgave.
+	forgiven int64
 }
 
 // Detail lists the first few subjects, and counts the others.
@@ -83,6 +86,7 @@ func (l *List) add(kind Kind, label string, subjects ...string) {
 }
 
 // sorted puts the kinds in order, and within a kind keeps the caveats of one label together.
+// The rule that forgave most comes first, so that an abridged list has it.
 func (l List) sorted() List {
 	firstSeen := map[string]int{}
 	for i, c := range slices.Backward(l) {
@@ -92,7 +96,7 @@ func (l List) sorted() List {
 		if a.Kind != b.Kind {
 			return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind)
 		}
-		return firstSeen[a.Label] - firstSeen[b.Label]
+		return cmp.Or(firstSeen[a.Label]-firstSeen[b.Label], cmp.Compare(b.forgiven, a.forgiven))
 	})
 	return l
 }

@@ -3,6 +3,7 @@ package caveat
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,11 +94,12 @@ func (l *List) addFilters(filters []compare.Filter) {
 
 func (l *List) addForgiven(s compare.Summary) {
 	for _, rule := range s.Forgiven {
-		cells := "cells that were not counted"
+		cells, n := "cells that were not counted", int64(math.MaxInt64)
 		if rule.Cells != nil {
-			cells = plain.Count(*rule.Cells, "cell")
+			cells, n = plain.Count(*rule.Cells, "cell"), *rule.Cells
 		}
-		l.add(Rule, "Rule", plain.Name(rule.Column)+" ("+strings.Join(rule.Settings, ", ")+") forgave "+cells)
+		subject := plain.Name(rule.Column) + " (" + strings.Join(rule.Settings, ", ") + ") forgave " + cells
+		*l = append(*l, Caveat{Kind: Rule, Label: "Rule", Subjects: []string{subject}, forgiven: n})
 	}
 	if s.Accepted > 0 {
 		l.add(Rule, "Accepted by the baseline", plain.Count(s.Accepted, "differing row"))

@@ -43,7 +43,7 @@ func ofTables(m report.Migration, of func(compare.Summary) List) (l List) {
 			if !shared {
 				at = len(l)
 				seen[identity] = at
-				l = append(l, Caveat{Kind: c.Kind, Label: c.Label})
+				l = append(l, Caveat{Kind: c.Kind, Label: c.Label, forgiven: c.forgiven})
 			}
 			for _, subject := range c.Subjects {
 				if key := (listed{at, subject}); !isListed[key] {

@@ -41,7 +41,7 @@ var (
 // glosses explain the headings of a sign-off to a reader who did not run it.
 var glosses = map[string]string{
 	"Structure":     "How the target's columns, keys and constraints differ from the source's.",
-	"Not checked":   "The verdict says nothing about these.",
+	"Not checked":   "These were not compared.",
 	"Rules applied": "Differences that were let pass, and names and types that were taken for the same.",
 }
 

@@ -72,3 +72,15 @@ func TestTheSignOffOfManyTablesFitsInACommentAndKeepsEverySection(t *testing.T) 
 		}
 	}
 }
+
+func TestAnAbridgedSignOffKeepsTheRuleThatForgaveMost(t *testing.T) {
+	var m report.Migration
+	for i := range int64(100) {
+		forgiven := []compare.Forgiven{{Column: "fee", Settings: []string{"absolute_tolerance"}, Cells: &i}}
+		m.Tables = append(m.Tables, report.Comparison{Path: fmt.Sprint("t", i), Summary: &compare.Summary{Forgiven: forgiven}})
+	}
+	text := string(Markdown(report.Report{Migrations: []report.Migration{m}}, 0))
+	if !strings.Contains(text, "forgave 99 cells") || !strings.Contains(text, "75 more") || strings.Contains(text, "Perfect") {
+		t.Error(text)
+	}
+}
