@@ -13,7 +13,7 @@ import (
 )
 
 // A migration's summary shows so many causes, and so many caveats of one label. Each table's own has the rest.
-const mostCausesShown, mostCaveatsShown = 20, 10
+const mostCausesShown, mostCaveatsShown = 10, 10
 
 // signOffLines sum a migration up: the counts, then causes and structure, then what was not checked and the rules.
 func (p *rowsPage) signOffLines(m *migration) []screen.Line {
@@ -32,24 +32,36 @@ func (p *rowsPage) signOffLines(m *migration) []screen.Line {
 	}
 	lines = append(lines, tally, countsLine(*signOff.Total.Summary))
 	lines = append(lines, buildLines(signOff)...)
-	if len(signOff.Causes) > 0 {
-		lines = append(lines, nil, heading("Causes"))
-	}
-	for _, cause := range signOff.Causes[:min(len(signOff.Causes), mostCausesShown)] {
-		width := len(screen.Number(signOff.Causes[0].Count))
-		lines = append(lines, screen.Join(screen.Space(2),
-			screen.Text(themes.Retyped, screen.Number(cause.Count)).FitRight(width),
-			screen.Plain(plain.Name(cause.Table)+"."+plain.Name(cause.Column)),
-			screen.Muted(console.CauseWords(cause.Cause))))
-	}
-	if more := len(signOff.Causes) - mostCausesShown; more > 0 {
-		lines = append(lines, screen.Muted("and "+screen.Number(more)+" more, each with its table"))
-	}
+	lines = append(lines, causeLines(signOff.Causes)...)
 	for _, group := range caveats.Abridged(mostCaveatsShown).Groups() {
 		lines = append(lines, nil, heading(group.Heading))
 		for _, c := range group.List {
 			lines = append(lines, caveatLine(c))
 		}
+	}
+	return lines
+}
+
+// causeLines list the commonest causes under a heading, if there are any.
+func causeLines(causes []console.TableCause) []screen.Line {
+	if len(causes) == 0 {
+		return nil
+	}
+	const widestPlace = 40
+	shown := causes[:min(len(causes), mostCausesShown)]
+	places, width := make([]screen.Line, len(shown)), 0
+	for i, cause := range shown {
+		places[i] = screen.Plain(plain.Name(cause.Table) + "." + plain.Name(cause.Column)).ClipMiddle(widestPlace)
+		width = max(width, places[i].Width())
+	}
+	lines := []screen.Line{nil, heading("Causes")}
+	for i, cause := range shown {
+		count := screen.Text(themes.Retyped, screen.Number(cause.Count)).FitRight(len(screen.Number(shown[0].Count)))
+		lines = append(lines,
+			screen.Join(screen.Space(2), count, places[i].Fit(width), screen.Muted(console.CauseWords(cause.Cause))))
+	}
+	if more := len(causes) - len(shown); more > 0 {
+		lines = append(lines, screen.Muted("and "+screen.Number(more)+" more, each with its table"))
 	}
 	return lines
 }
