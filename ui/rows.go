@@ -250,7 +250,7 @@ func (p *rowsPage) hints() []keys.Action {
 	case !p.opened:
 		return p.withStructureHint(
 			keys.Open, keys.Recheck, keys.RecheckAll, keys.OnlyDifferences, keys.Filter, keys.CopyView)
-	case p.result == nil:
+	case p.result == nil || p.result.TotalMismatches() == 0 && len(p.result.Outline) == 0:
 		return []keys.Action{keys.Recheck, keys.Back}
 	case p.result.TotalMismatches() == 0:
 		return []keys.Action{keys.NextDifference, keys.OnlyDifferences, keys.NextPane, keys.Recheck, keys.Back}

@@ -34,7 +34,7 @@ func TestAPassSaysWhatItDidNotProve(t *testing.T) {
 			"rules: [{column_names: [fee], absolute_tolerance: 0.5}, {column_names: [at], ignore: true}]\n")
 	s.see("PASS what was compared matches; 1 column lost", "id (unique on both sides)",
 		"left out: fax, source only; at, ignored", "* Filter on the source: id < 2",
-		"fee (absolute_tolerance) forgave 1 cell", "Paired by letter case: Fee with fee").miss("every row")
+		"fee (absolute_tolerance) forgave 1 cell", "Paired by letter case: Fee with fee").miss("every row", "next diff")
 }
 
 func TestTheStructureTakesSpareRoomAndHasAKey(t *testing.T) {

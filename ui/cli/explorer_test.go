@@ -163,7 +163,7 @@ func TestARedCheckIsExploredAndTurnedGreen(t *testing.T) {
 	write("veridelta.yaml", config+term.clipboard())
 	runIn(t, dir, 0, "record --update orders")
 	runIn(t, dir, 0, "record --update revenue")
-	term.press("er").see("every row matches").press("1R").see("= revenue equal", "exit 0").press("\x03").exits(0)
+	term.press("er").see("PASS", "forgave 1 cell").press("1R").see("= revenue equal", "exit 0").press("\x03").exits(0)
 	runIn(t, dir, 0, "check --rows")
 }
 
