@@ -34,7 +34,9 @@ func TestAPassSaysWhatItDidNotProve(t *testing.T) {
 			"rules: [{column_names: [fee], absolute_tolerance: 0.5}, {column_names: [at], ignore: true}]\n")
 	s.see("PASS what was compared matches; 1 column lost", "id (unique on both sides)",
 		"left out: fax, source only; at, ignored", "* Filter on the source: id < 2",
-		"fee (absolute_tolerance) forgave 1 cell", "Paired by letter case: Fee with fee").miss("every row", "next diff")
+		"fee (absolute_tolerance) forgave 1 cell", "Paired by letter case: Fee with fee").miss("every row")
+	s.write("driftline.yaml", "source: {path: old.csv}\ntarget: {path: old.csv}\nversion: 1\n")
+	s.press("r").see("PASS").miss("lost", "Filter", "forgave")
 }
 
 func TestTheStructureTakesSpareRoomAndHasAKey(t *testing.T) {
