@@ -42,6 +42,9 @@ func newColumn(in Input, planned compare.Column) *column {
 		c.isCopy = in.SourceEngine == c.engine && in.Source.Columns[planned.Source.Index].Native == c.declared.Native
 	}
 	c.meaning.Source = model.Type{Kind: model.String}
+	if strings.HasPrefix(c.source.Name, "set(") {
+		c.meaning.Source.Name = compare.HoldsSet
+	}
 	if planned.Match.Meaning != nil {
 		c.meaning = *planned.Match.Meaning
 	}
