@@ -8,6 +8,7 @@ import (
 
 	"driftline/model/compare"
 	"driftline/probe/internal/testkit/anydb"
+	"driftline/probe/internal/testkit/testnet"
 )
 
 func strictSummary(t *testing.T, source, target *anydb.Database, sourceTable, targetTable string) compare.Summary {
@@ -103,5 +104,27 @@ func TestStructureTellsANearMissFromAStandIn(t *testing.T) {
 		if findingsOf(summary) != c.want || strings.Join(summary.NotChecked, "; ") != c.notChecked {
 			t.Errorf("%s to %s: found %q, and did not check %q", c.source, c.target, findingsOf(summary), summary.NotChecked)
 		}
+	}
+}
+
+func TestStructureOfManyTablesTakesAsFewTripsAsOfOne(t *testing.T) {
+	for _, product := range []string{"postgres", "mariadb", "mysql"} {
+		t.Run(product, func(t *testing.T) {
+			db := anydb.New(t, product)
+			proxy := testnet.Proxy(t, db.Server.Address)
+			db.Connection = db.Server.Through(proxy.Address).Connection
+			var configs []compare.Config
+			for i := range 12 {
+				name := fmt.Sprint("t", i)
+				db.Exec(t, "CREATE TABLE "+name+" (id serial PRIMARY KEY, n int UNIQUE CHECK (n > 0))")
+				configs = append(configs, compare.Config{Target: db.Table(name)})
+			}
+			New(Options{}).ReadCatalogs(t.Context(), configs[:1])
+			one := proxy.Trips.Swap(0)
+			New(Options{}).ReadCatalogs(t.Context(), configs)
+			if many := proxy.Trips.Load(); one == 0 || many > one+3 {
+				t.Errorf("one table took %d round trips, and %d took %d", one, len(configs), many)
+			}
+		})
 	}
 }

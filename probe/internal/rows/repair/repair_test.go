@@ -125,10 +125,8 @@ func TestRepairMakesRandomTablesOfEveryTypeMatch(t *testing.T) {
 func TestRepairWritesInTheTargetsTypes(t *testing.T) {
 	products := []string{"postgres", "mariadb", "sqlite", "duckdb"}
 	for from := range products {
-		for to := range products {
-			if from == to {
-				continue
-			}
+		for step := range min(len(products)-1, int(rowtest.Seeds(1))) {
+			to := (from + 1 + step) % len(products)
 			t.Run(products[from]+" to "+products[to], func(t *testing.T) {
 				own := rand.New(rand.NewPCG(uint64(from), uint64(to)))
 				var sides []*anydb.Database
