@@ -133,9 +133,9 @@ func TestLossyMatchesAndAmbiguousTextAreReported(t *testing.T) {
 	if want := []string{"day1", "open1", "due1"}; !slices.Equal(got, want) || summary.Changed != 1 {
 		t.Errorf("got %d changed and the warnings %v, want 1 and %v", summary.Changed, got, want)
 	}
-	if notes := summary.Notes; len(notes) != 2 || !strings.Contains(notes[0], "datetime_format") ||
-		!strings.Contains(notes[1], `"1,234"`) {
-		t.Errorf("got the notes %q", notes)
+	paid, fee := summary.Columns[3].Hint, summary.Columns[4].Hint
+	if !strings.Contains(paid, "datetime_format") || !strings.Contains(fee, "regex_replace") {
+		t.Errorf("got the hints %q and %q", paid, fee)
 	}
 }
 
