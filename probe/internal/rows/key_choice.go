@@ -19,6 +19,8 @@ func (s *sides) chooseKey(ctx context.Context, at site, settings *compare.Settin
 	}
 	everyColumn := *settings
 	everyColumn.OnlyColumns = nil
+	// A tolerance for all numbers spares the key, which it needs in order to pair rows at all.
+	everyColumn.DefaultAbsoluteTolerance, everyColumn.DefaultRelativeTolerance = 0, 0
 	keyless, err := prepare(s, at, everyColumn)
 	if err != nil {
 		return err
@@ -29,7 +31,10 @@ func (s *sides) chooseKey(ctx context.Context, at site, settings *compare.Settin
 	case key.names != nil:
 		choice = key.choice
 	case !schemaOnly:
-		if key.names, err = keyless.uniqueColumns(ctx, keyless.candidates(), 1); key.names != nil {
+		candidates := slices.DeleteFunc(keyless.candidates(), func(n int) bool {
+			return isTolerated(keyless.plan.Compared[n], *settings)
+		})
+		if key.names, err = keyless.uniqueColumns(ctx, candidates, 1); key.names != nil {
 			choice = compare.UniqueColumn
 		}
 	}
@@ -80,6 +85,18 @@ func (c *Comparison) canBeKey(n int) bool {
 
 // namedLikeAKey matches id, order_id, OrderID, sku_code and their like.
 var namedLikeAKey = regexp.MustCompile(`(?i:(^|[\W_])(id|key|code|uuid|guid|no|number))$|[a-z](Id|ID|Key)$`)
+
+// isTolerated reports whether a tolerance for all numbers was meant for a column, which then makes no key.
+func isTolerated(column compare.Column, settings compare.Settings) bool {
+	source, target := column.Source.Type.Kind, column.Target.Type.Kind
+	switch {
+	case !source.IsNumeric() && !target.IsNumeric(), namedLikeAKey.MatchString(column.Name):
+		return false
+	case source.IsInteger() && target.IsInteger():
+		return settings.DefaultAbsoluteTolerance >= 1 || settings.DefaultRelativeTolerance > 0
+	}
+	return settings.DefaultAbsoluteTolerance > 0 || settings.DefaultRelativeTolerance > 0
+}
 
 // candidates lists the compared columns that could be a key, the likeliest first.
 func (c *Comparison) candidates() []int {
