@@ -52,7 +52,7 @@ func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
 		Truncate:   "trunc(%[1]s)",
 		AsText:     map[model.Kind]string{model.Date: "CAST(%[1]s AS text)", model.Decimal: "CAST(%[1]s AS text)"},
 		UTCClock:   "(%[1]s AT TIME ZONE 'UTC')",
-		EqualLists: "%[1]s = %[2]s",
+		EqualLists: "%[1]s = %[2]s", SortsLists: true,
 		Canonical: map[model.Kind]string{
 			model.JSONB: "CAST(%[1]s AS jsonb)", model.JSON: canonicalJSON, model.Interval: canonicalInterval,
 		},

@@ -52,6 +52,8 @@ type Server struct {
 	EqualLists string
 	// EqualListsFailOn, if set, finds the types that EqualLists would get wrong.
 	EqualListsFailOn func(model.Type) bool
+	// SortsLists is whether ORDER BY puts together just the lists that EqualLists finds equal.
+	SortsLists bool
 
 	// TrimLeft and TrimRight strip from text any of the characters in other text.
 	TrimLeft, TrimRight string

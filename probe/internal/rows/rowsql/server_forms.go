@@ -26,7 +26,7 @@ func (s *Server) Forms(match compare.Match, a, b Value) (Forms, error) {
 	areExact := a.Type.Kind.IsNumeric() && b.Type.Kind.IsNumeric() && !a.Type.Kind.IsFloat() && !b.Type.Kind.IsFloat()
 	switch {
 	case match.Meaning != nil && !isSpelledByServer(match.Meaning):
-	case areExact && (ok || s.UnboundedDecimals):
+	case areExact && (ok || s.UnboundedDecimals), s.SortsLists && isNested(common) && a.Type.Equal(b.Type):
 		return both(common, a.SQL, b.SQL)
 	case !ok || s.Pairs(common) != nil || (a.Type.Zone == "") != (b.Type.Zone == ""):
 	case common.Kind.IsFloat():
