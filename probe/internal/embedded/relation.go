@@ -22,6 +22,8 @@ type Relation struct {
 	Notes []string
 	// Losses count what the reader changed or left out. A comparison warns of each.
 	Losses Losses
+	// EmptyRows counts the lines of a CSV side that were skipped, though they may have stood for rows of NULLs.
+	EmptyRows int64
 	// Reread is set on a CSV, JSON or DuckDB side. It reads the side again, with other types for some columns.
 	Reread func(context.Context, Retyping) (Relation, error)
 }
@@ -56,6 +58,8 @@ type Column struct {
 	DigitsSQL string
 	// LeadingZeros is whether that text holds a value such as 007.
 	LeadingZeros bool
+	// Digits is set on a CSV column of floats: none was written with more digits than this.
+	Digits int
 	// Mixed marks a column of SQLite that holds several classes. It is text
 	// that keeps them apart, as in 1, '1' and x'31'.
 	Mixed bool

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/rowsql"
 )
 
@@ -11,6 +12,7 @@ import (
 func (c *Comparison) warnOfLosses() {
 	columns := slices.Concat(c.plan.Keys, c.plan.Compared)
 	for _, name := range rowsql.BothSides {
+		c.reportEmptyRows(name)
 		for _, loss := range c.on(name).Losses {
 			isIt := func(column compare.Column) bool { return column.On(name).Name == loss.Column }
 			if loss.Column == "" || slices.ContainsFunc(columns, isIt) {
@@ -19,4 +21,19 @@ func (c *Comparison) warnOfLosses() {
 			}
 		}
 	}
+}
+
+// reportEmptyRows warns of skipped rows where they could be data, which under a key that was named they are not.
+func (c *Comparison) reportEmptyRows(name compare.Side) {
+	count := c.on(name).EmptyRows
+	if count == 0 {
+		return
+	}
+	skipped := "skipped " + embedded.Counted(count, "row") + " in which every field is empty"
+	if len(c.plan.Keys) > 0 && c.keyChoice == "" {
+		c.summary.Notes = append(c.summary.Notes, string(name)+": "+skipped)
+		return
+	}
+	reason := skipped + "; to read each as a row of NULLs, set the option drop_empty_rows to false"
+	c.summary.Warnings = append(c.summary.Warnings, compare.Warning{Side: name, Count: count, Reason: reason})
 }

@@ -81,10 +81,12 @@ func (f facing) needsDecimals() bool {
 		embedded.Holds(f.own.Type, model.Float64) && embedded.Holds(f.other.Type, model.Decimal)
 }
 
-// facesLongDecimal is true of CSV that looks like floats, but faces a declared decimal with more digits than they keep.
+// facesLongDecimal is true of CSV that looks like floats and faces a declared decimal, if either has more
+// digits than a float keeps.
 func (f facing) facesLongDecimal() bool {
+	isLong := canon.RoundsAsFloat(f.other.Type) || f.other.Type.Kind == model.Decimal && f.own.Digits > canon.FloatKeeps
 	return f.own.Typing == embedded.BySpelling && f.own.Type.Kind == model.Float64 &&
-		f.other.Typing == embedded.Declared && canon.RoundsAsFloat(f.other.Type)
+		f.other.Typing == embedded.Declared && isLong
 }
 
 // needsText is true of CSV that looks like numbers or booleans, but faces declared text or bytes: as numbers,

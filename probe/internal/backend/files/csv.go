@@ -21,7 +21,7 @@ func csvReader(o *options, j *job) reader {
 		EmptyIsText: !o.flag("empty_string_is_null", true), SampleRows: o.sampleRows(), Point: csvfile.Dot,
 		ParseDates: o.flag("try_parse_dates", false), IgnoreErrors: o.flag("ignore_errors", false),
 		CutLongLines: o.flag("truncate_ragged_lines", false), HasKeys: j.hasKeys, Binary: o.texts("binary_columns"),
-		Decimals: j.retyping.Decimals, Texts: j.retyping.Texts,
+		Decimals: j.retyping.Decimals, Texts: j.retyping.Texts, KeepEmptyRows: !o.flag("drop_empty_rows", true),
 	}
 	var isKnown bool
 	if opts.Encoding, isKnown = csvfile.EncodingNamed(optionOf(o, "encoding", "utf8", "text")); !isKnown {
@@ -108,7 +108,7 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 		err = table.Scan(ctx, "", j.progress)
 	}
 	d.Columns, d.Notes, d.counts = table.Columns(), table.Notes(), table.Counts
-	d.Losses = table.Losses()
+	d.Losses, d.EmptyRows = table.Losses(), table.EmptyRows()
 	d.typedBy(embedded.BySpelling)
 	d.Untyped, d.isText = d.rows() == 0, true
 	return d, err

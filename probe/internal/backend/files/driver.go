@@ -100,6 +100,6 @@ func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 			column.LeadingZeros = d.Columns[i].LeadingZeros
 		}
 	}
-	empty.Untyped, empty.Notes = d.Untyped, d.Notes
+	empty.Untyped, empty.Notes, empty.EmptyRows = d.Untyped, d.Notes, d.EmptyRows
 	return empty, err
 }

@@ -125,6 +125,9 @@ func (f *facts) column(name, spooled string) embedded.Column {
 		column.DigitsSQL = "CAST(" + spooled + " AS VARCHAR)"
 		column.LeadingZeros = f.has(leadingZeros)
 	}
+	if t.Kind == model.Float64 {
+		column.Digits = f.whole + f.scale
+	}
 	return column
 }
 

@@ -39,3 +39,6 @@ func (t *Table) Losses() (losses embedded.Losses) {
 	losses.Add("", t.tally.cutRows, "row", "truncate_ragged_lines cut values from %s")
 	return losses
 }
+
+// EmptyRows counts the skipped records that may have stood for rows of NULLs.
+func (t *Table) EmptyRows() int64 { return t.tally.blankRows }

@@ -33,6 +33,7 @@ type Options struct {
 	ParseDates    bool
 	IgnoreErrors  bool // a value that does not fit the sample's type is NULL
 	CutLongLines  bool
+	KeepEmptyRows bool     // a record with every field, and all of them empty, is a row of NULLs
 	Decimals      []string // columns that are decimals, even if floats would hold them
 	Texts         []string // columns that are text, whatever they hold
 	Binary        []string // columns of raw bytes, which need not be UTF-8

@@ -82,8 +82,7 @@ func (p *parser) parse(t turn, limit int64) (rows int, err error) {
 		if !ok {
 			break
 		}
-		if from.isBlank(record, len(from.header)) {
-			p.countBlank(from, record)
+		if p.skips(from, record) {
 			continue
 		}
 		if isFirst := t.isFirst && rows == 0; isFirst || t.isLast && len(rest.text) < tailSize {
@@ -125,11 +124,18 @@ func (p *parser) split(dialect *Dialect, record []byte, line int64, width int) (
 	return nil
 }
 
-// countBlank counts a skipped record if it is how a row of NULLs is exported.
-func (p *parser) countBlank(from *body, record []byte) {
-	if bytes.Count(record, []byte{from.Separator}) == len(from.header)-1 {
-		p.tally.blankRows++
+// skips reports whether a record is left out as blank, and counts it if that is how a row of NULLs is exported.
+func (p *parser) skips(from *body, record []byte) bool {
+	switch {
+	case !from.isBlank(record, len(from.header)):
+		return false
+	case bytes.Count(record, []byte{from.Separator}) != len(from.header)-1:
+		return true
+	case p.opts.KeepEmptyRows:
+		return false
 	}
+	p.tally.blankRows++
+	return true
 }
 
 // checkFields looks for what is not text in the fields last split, and counts what could not be decoded.

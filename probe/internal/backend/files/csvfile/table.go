@@ -173,9 +173,6 @@ func (t *Table) Columns() []embedded.Column {
 func (t *Table) Notes() []string {
 	const mostStrays = 3
 	notes := slices.Concat(t.notes, t.strays[:min(len(t.strays), mostStrays)])
-	if t.tally.blankRows > 0 {
-		notes = append(notes, "skipped "+embedded.Counted(t.tally.blankRows, "row")+" in which every field is empty")
-	}
 	for i, f := range t.facts {
 		if f.kind == float && f.has(withComma) && t.point != Comma {
 			notes = appendNew(notes, "took the comma as the decimal point")
