@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -14,14 +13,6 @@ import (
 	"driftline/model/dbt"
 )
 
-// Declaring names the entries whose YAML says something that can be checked: columns, or freshness.
-func (d *DBTProject) Declaring() []string {
-	return slices.DeleteFunc(slices.Clone(d.names), func(name string) bool {
-		n := d.byName[name]
-		return len(n.Columns) == 0 && !n.Freshness.IsSet()
-	})
-}
-
 // Contracts compares what the project's YAML declares with what a sweep of its entries saw.
 // ages is by an entry's name, and nil if freshness was not asked for.
 func (d *DBTProject) Contracts(entries []model.CheckedEntry, ages map[string]dbt.Age) contract.Report {
@@ -30,7 +21,7 @@ func (d *DBTProject) Contracts(entries []model.CheckedEntry, ages map[string]dbt
 	notAsked := 0
 	for _, entry := range entries {
 		n := d.byName[entry.Name]
-		if n == nil || len(entry.Judgements) == 0 {
+		if n == nil || entry.Fault != nil || entry.Verdict() == "" {
 			continue
 		}
 		place, recording, live := d.declaration(n), entry.Recordings[0], entry.Judgements[0].Live

@@ -40,7 +40,7 @@ func (e *explorer) cancelChecks() {
 // sweep checks every entry and contract.
 func (e *explorer) sweep() {
 	e.checkEntries(nil)
-	e.contracts.check(e.contracts.files)
+	e.contracts.check(e.contracts.filesOfDBT(false))
 }
 
 // checkEntries checks some entries, or all if there are none, the selected one first.
@@ -64,8 +64,12 @@ func (e *explorer) follow(check *board.Check) {
 	e.background(func() func() {
 		batch := check.Next()
 		return func() {
-			if e.board.Apply(batch) {
+			wasCancelled := !e.board.Busy()
+			switch more := e.board.Apply(batch); {
+			case more:
 				e.follow(check)
+			case !wasCancelled && !e.board.Busy():
+				e.contracts.check(e.contracts.filesOfDBT(true))
 			}
 		}
 	})

@@ -80,9 +80,9 @@ func (p *contractsPage) check(files []*contractFile) {
 		file.stop()
 		ctx, cancel := context.WithCancel(p.e.ctx)
 		file.asked, file.cancel, p.stale = p.e.clock.now(), cancel, true
-		path, isDBT, opts := file.Path, file.DBT, contract.Options{AllFiles: p.allFiles}
+		inspect := p.inspection(file)
 		p.e.background(func() func() {
-			inspected, err := p.inspect(ctx, path, isDBT, opts)
+			inspected, err := inspect(ctx)
 			return func() {
 				if ctx.Err() != nil {
 					return // cancelled or superseded
@@ -98,14 +98,24 @@ func (p *contractsPage) check(files []*contractFile) {
 	}
 }
 
-func (p *contractsPage) inspect(
-	ctx context.Context, path string, isDBT bool, opts contract.Options,
-) (contract.Report, error) {
-	launched := p.e.opts
-	if isDBT {
-		return launched.App.InspectDBT(ctx, launched.Project, path, launched.Rows)
+// inspection returns the work of checking a file. A dbt project's tables are entries too, and are not probed twice.
+func (p *contractsPage) inspection(file *contractFile) func(context.Context) (contract.Report, error) {
+	launched, path := p.e.opts, file.Path
+	if file.DBT {
+		judged := p.e.board.Judged(path)
+		return func(ctx context.Context) (contract.Report, error) {
+			return launched.App.InspectDBT(ctx, launched.Project, path, judged, launched.Rows)
+		}
 	}
-	return launched.App.InspectContracts(ctx, launched.Project, path, opts)
+	opts := contract.Options{AllFiles: p.allFiles}
+	return func(ctx context.Context) (contract.Report, error) {
+		return launched.App.InspectContracts(ctx, launched.Project, path, opts)
+	}
+}
+
+// filesOfDBT returns the dbt projects, or else all the other files.
+func (p *contractsPage) filesOfDBT(isDBT bool) []*contractFile {
+	return slices.DeleteFunc(slices.Clone(p.files), func(file *contractFile) bool { return file.DBT != isDBT })
 }
 
 func (f *contractFile) stop() {
@@ -244,10 +254,13 @@ func (p *contractsPage) hints() []keys.Action {
 	if len(p.items) == 0 {
 		return nil
 	}
-	return []keys.Action{
+	hints := []keys.Action{
 		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.AllFiles,
 		keys.Copy,
 	}
+	return slices.DeleteFunc(hints, func(action keys.Action) bool {
+		return action == keys.AllFiles && p.item.file != nil && p.item.file.DBT
+	})
 }
 
 func (p *contractsPage) act(action keys.Action) bool {
@@ -255,7 +268,7 @@ func (p *contractsPage) act(action keys.Action) bool {
 	case keys.AllFiles:
 		if p.e.online() {
 			p.allFiles = !p.allFiles
-			p.check(p.files)
+			p.check(p.filesOfDBT(false))
 		}
 	case keys.Adopt:
 		p.showAdoption()
@@ -274,10 +287,15 @@ func (p *contractsPage) nextOrder() board.Order {
 }
 
 func (p *contractsPage) recheck() bool {
-	if p.item.file != nil {
-		p.check([]*contractFile{p.item.file})
+	switch file := p.item.file; {
+	case file == nil:
+		return false
+	case file.DBT:
+		p.e.checkEntries(nil)
+	default:
+		p.check([]*contractFile{file})
 	}
-	return p.item.file != nil
+	return true
 }
 
 // failed lists the files of which some part could not be checked.

@@ -94,7 +94,7 @@ func (p *contractsPage) listContent() pane.Content {
 
 func (p *contractsPage) whyNoItems() []screen.Line {
 	switch {
-	case p.busy():
+	case p.busy(), p.incomplete() && p.e.board.Busy():
 		return []screen.Line{screen.Muted(" inspecting the tables of " + p.files[0].Path)}
 	case p.incomplete():
 		return append([]screen.Line{screen.Muted("not checked")}, p.e.retryHint()...)

@@ -44,6 +44,8 @@ func TestContractsViewShowsWhatDBTDeclares(t *testing.T) {
 	s.see("DIFF revenue", "(enforced)", "bigint", "VARCHAR", "type_mismatch", "WARN app.orders")
 	s.press("a y").see("data_type: varchar").sawCopy("models:\n  - name: revenue")
 	s.press("esc").filter("is:ok").see("its newest row is 20h old")
+	p.sql("shop.duckdb", "ALTER TABLE revenue ALTER total TYPE bigint")
+	s.press("r").see("OK revenue").miss("DIFF")
 }
 
 func TestExplorerSaysHowToGetDBTsCatalog(t *testing.T) {

@@ -66,7 +66,11 @@ func (r impactRow) head() screen.Line {
 func impactTree(r *board.Reading) pane.Content {
 	rows, widest := impactRows(r.Impacts), 0
 	for _, row := range rows[:min(len(rows), 500)] { // more would cost a frame
-		widest = max(widest, row.head().Width())
+		width := row.head().Width()
+		if row.Kind == "test" { // whose generated name may be cut
+			width = min(width, 28)
+		}
+		widest = max(widest, width)
 	}
 	return pane.Content{
 		Len: len(rows), Headings: []string{"name", "effect", "detail"},
@@ -85,7 +89,7 @@ func impactTree(r *board.Reading) pane.Content {
 			}
 		},
 		Line: func(i int, w pane.Window) screen.Line {
-			row, width := rows[i], min(widest, w.Width/3)
+			row, width := rows[i], min(widest, w.Width/2)
 			cells, detail := row.cells(), themes.Muted
 			if row.IsExposure() {
 				detail = themes.Text

@@ -46,13 +46,15 @@ func TraceDBT(ctx context.Context, d *catalog.DBTProject, checked []model.Checke
 	d.Trace(checked, func(query string) ([]byte, error) { return parser.Parse(ctx, query) })
 }
 
-// InspectDBT compares the columns that a dbt project declares with its live tables, and with rows its sources' freshness.
-func (a *App) InspectDBT(ctx context.Context, project catalog.Project, path string, rows bool) (contract.Report, error) {
+// InspectDBT compares what a dbt project declares with what a sweep of its entries saw.
+// With rows, it also reads its sources' freshness.
+func (a *App) InspectDBT(
+	ctx context.Context, project catalog.Project, path string, checked []model.CheckedEntry, rows bool,
+) (contract.Report, error) {
 	d, err := project.OpenDBT(path)
 	if err != nil {
 		return contract.Report{}, err
 	}
-	checked := a.sweepDBT(ctx, d, d.Declaring())
 	return d.Contracts(checked, a.ages(ctx, d, checked, rows)), ctx.Err()
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"driftline/catalog"
+	"driftline/model"
 	"driftline/model/report"
 	"driftline/ui/internal/app"
 )
@@ -103,6 +104,17 @@ func (b *Board) Failed() []*Group {
 			return r.Standing().Failed()
 		})
 	})
+}
+
+// Judged returns a copy of each entry of a catalog that has a verdict, for another goroutine.
+func (b *Board) Judged(catalog string) (judged []model.CheckedEntry) {
+	for _, entry := range b.Entries {
+		if checked := entry.Checked; entry.Catalog == catalog && entry.loaded && checked.Verdict() != "" {
+			checked.Judgements = slices.Clone(checked.Judgements)
+			judged = append(judged, checked)
+		}
+	}
+	return judged
 }
 
 // NextOrder sorts the lists in another way.
