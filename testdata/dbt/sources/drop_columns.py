@@ -14,8 +14,6 @@ connection.autocommit = True
 cursor = connection.cursor()
 catalog = json.loads(Path("target/catalog.json").read_text())
 scratch = ["--target-path", "scratch", "--log-level", "none", "--no-write-json"]
-parsed: Any = dbtRunner().invoke(["parse", *scratch]).result
-dbt = dbtRunner(manifest=parsed)
 
 
 def predict(source: str, column: str) -> dict[str, Any]:
@@ -38,12 +36,13 @@ for source_id, table in catalog["sources"].items():
         cursor.execute("DROP SCHEMA raw CASCADE;" + Path("raw.sql").read_text())
         cursor.execute(f"ALTER TABLE raw.{table['metadata']['name']} DROP {column}")
         reached = predict(source_id.split(".", 2)[2], column)
-        results: Any = dbt.invoke(["run", "--select", "path:models/crm", *scratch]).result
+        results: Any = dbtRunner().invoke(["run", "--select", "path:models/crm", *scratch]).result
         built = {r.node.name: r.status == "success" for r in results if r.node.config.materialized != "ephemeral"}
         assert len(built) == 5, built
+        messages = [r.message for r in results]
         for model, succeeded in built.items():
             said = reached.get(model, {})
-            assert (said.get("effect") == "breaks") != succeeded, (source_id, column, model, said)
+            assert (said.get("effect") == "breaks") != succeeded, (column, model, said, messages)
             assert not succeeded or lost_columns(model) == set(said.get("columns", [])), (column, model, said)
         dropped += 1
         broke += not all(built.values())
