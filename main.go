@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"driftline/ui/cli"
 	_ "driftline/ui/cli/headroom" // for a quick start
@@ -22,7 +23,8 @@ func run() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	defer stop()
-	// A second signal ends the process even if clean-up is stuck.
-	context.AfterFunc(ctx, stop)
+	// A later signal ends the process even if clean-up is stuck. One that comes at once is
+	// the same request: timeout(1) sends its signal to the process and then to its group.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, stop) })
 	return cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
