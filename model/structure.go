@@ -17,6 +17,14 @@ type Structure struct {
 	Constraints []Constraint `json:"constraints,omitempty"`
 	// Unread says why nothing is known of a kind of constraint, as in "a view declares none".
 	Unread map[ConstraintKind]string `json:"unread,omitempty"`
+	// HidesRows is whether row-level security may keep some rows from this user, and
+	// HidesTables whether the catalog may keep other tables from them.
+	HidesRows   bool `json:"hides_rows,omitempty"`
+	HidesTables bool `json:"hides_tables,omitempty"`
+	// Charsets has the character set of each text column, where the engine gives each its own.
+	Charsets map[string]string `json:"charsets,omitempty"`
+	// IsInherited is whether the table's rows include those of Postgres tables that inherit from it.
+	IsInherited bool `json:"is_inherited,omitempty"`
 }
 
 // A ConstraintKind is a sort of thing that a table declares besides its columns.
@@ -53,6 +61,8 @@ type Constraint struct {
 	Where string `json:"where,omitempty"`
 	// Deferrable is whether a transaction may put off the check of a key until it commits.
 	Deferrable bool `json:"deferrable,omitempty"`
+	// NullsNotDistinct is whether a unique key also refuses a second NULL.
+	NullsNotDistinct bool `json:"nulls_not_distinct,omitempty"`
 
 	References *Reference `json:"references,omitempty"`
 	Counter    *Counter   `json:"counter,omitempty"`

@@ -115,6 +115,7 @@ func (c *Comparison) Accept(ctx context.Context, baseline compare.Baseline) erro
 		return c.failure(ctx, err)
 	}
 	c.summary.Accepted += rows
+	c.baselines = append(c.baselines, baseline)
 	if moved > 0 {
 		c.summary.Notes = append(c.summary.Notes, fmt.Sprintf(
 			"the baseline lists %s with other values, so it does not accept the present ones",

@@ -39,6 +39,8 @@ type Comparison struct {
 	// fileWarnings are those of the files that were last written.
 	fileWarnings []string
 	idle         idleness
+	// baselines are those that were accepted.
+	baselines []compare.Baseline
 }
 
 // An outcome is the differing rows of one reading of the sides, and how they were found.

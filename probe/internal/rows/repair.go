@@ -47,7 +47,7 @@ func (r *Repair) Add(ctx context.Context, c *Comparison) error {
 	if err := r.makeRoom(ctx, c); err != nil {
 		return c.failure(ctx, err)
 	}
-	table, err := c.changes(ctx)
+	table, err := c.changesAcrossFilter(ctx)
 	if err != nil {
 		return c.failure(ctx, err)
 	}

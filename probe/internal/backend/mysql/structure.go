@@ -15,7 +15,7 @@ import (
 // Each query's rows start with a table's name. Its %s selects the tables.
 const (
 	defaultsQuery = `SELECT table_name, column_name, column_default IS NOT NULL, column_default, extra,
-		generation_expression FROM information_schema.columns WHERE %s`
+		generation_expression, character_set_name FROM information_schema.columns WHERE %s`
 	indexesQuery = `SELECT table_name, index_name, non_unique, column_name, %s, index_type
 		FROM information_schema.statistics WHERE %s AND index_name <> 'PRIMARY' ORDER BY seq_in_index`
 	foreignKeysQuery = `SELECT table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name,
@@ -93,6 +93,7 @@ func (r *structureReader) read(ctx context.Context, c *conn, database string) (e
 	r.structures, r.rights = map[string]*model.Structure{}, map[[2]string]bool{}
 	for name, found := range r.relations {
 		r.structures[name] = new(sqldb.StructureOf(found.Table))
+		r.structures[name].Charsets = map[string]string{}
 	}
 	expression, checksQuery := "expression", mySQLChecksQuery
 	if r.isMariaDB {
@@ -159,6 +160,7 @@ func (r *structureReader) answer(ctx context.Context, source model.Source) drive
 	if !may("TRIGGER") && !slices.ContainsFunc(structure.Of(model.Trigger), hasName) {
 		markUnread(&structure, "the user lacks the TRIGGER right", model.Trigger)
 	}
+	structure.HidesTables = !r.complete
 	if !r.complete && !may("SELECT") {
 		markUnread(&structure, "the user lacks the SELECT right on the whole table", model.Check, model.ForeignKey)
 	}
@@ -210,6 +212,9 @@ func (r *structureReader) addDefault(structure *model.Structure, row []string) {
 	add := func(constraint model.Constraint) {
 		constraint.Columns = []string{column}
 		structure.Constraints = append(structure.Constraints, constraint)
+	}
+	if charset := row[5]; charset != "" {
+		structure.Charsets[column] = charset
 	}
 	i := structure.Schema.Index(column)
 	switch {

@@ -14,6 +14,7 @@ import (
 
 // constraintsQuery gives a row for each constraint of the tables named by $1 and $2, which any role may
 // read. It leaves out what is not in force: an invalid index, a disabled trigger or foreign key.
+// The kinds "row security" and "heirs" are facts about the whole table.
 const constraintsQuery = `
 WITH wanted AS (
 	SELECT c.oid, w.place
@@ -29,7 +30,8 @@ WITH wanted AS (
 		CASE WHEN i.indexprs IS NOT NULL THEN (
 			SELECT string_agg(pg_catalog.pg_get_indexdef(i.indexrelid, k, true), ', ' ORDER BY k)
 			FROM generate_series(1, i.indnkeyatts) k) END,
-		pg_catalog.pg_get_expr(i.indpred, i.indrelid, true), NOT i.indimmediate, 0::oid, NULL::int2[], NULL::text[]
+		pg_catalog.pg_get_expr(i.indpred, i.indrelid, true), NOT i.indimmediate, 0::oid, NULL::int2[],
+		ARRAY[coalesce(to_jsonb(i) ->> 'indnullsnotdistinct', 'false')]
 	FROM wanted w JOIN pg_catalog.pg_index i ON i.indrelid = w.oid AND i.indisvalid
 	UNION ALL
 	SELECT w.place, w.oid, CASE k.contype WHEN 'f' THEN 'foreign key' ELSE 'check' END, k.conname::text, k.conkey,
@@ -77,6 +79,14 @@ WITH wanted AS (
 		CASE WHEN t.tgtype & 8 > 0 THEN 'delete' END], NULL)
 	FROM wanted w JOIN pg_catalog.pg_trigger t ON t.tgrelid = w.oid AND NOT t.tgisinternal AND t.tgenabled IN ('O', 'A')
 	WHERE t.tgtype & 28 > 0
+	UNION ALL
+	SELECT w.place, w.oid, 'row security', NULL, NULL, NULL, NULL, false, 0, NULL, NULL
+	FROM wanted w WHERE pg_catalog.row_security_active(w.oid)
+	UNION ALL
+	SELECT w.place, w.oid, 'heirs', NULL, NULL, NULL, NULL, false, 0, NULL, NULL
+	FROM wanted w WHERE EXISTS (
+		SELECT FROM pg_catalog.pg_inherits h JOIN pg_catalog.pg_class c ON c.oid = h.inhrelid
+		WHERE h.inhparent = w.oid AND NOT c.relispartition)
 )
 SELECT place - 1, kind, coalesce(name, ''),
 	ARRAY(SELECT attname::text FROM unnest(numbers) WITH ORDINALITY u(number, n)
@@ -142,8 +152,14 @@ func (s *session) readConstraints(ctx context.Context, answers []driver.Structur
 		constraint := row
 		constraint.Columns = slices.Clone(row.Columns)
 		switch row.Kind {
+		case "row security":
+			answers[place].HidesRows = true
+			return nil
+		case "heirs":
+			answers[place].IsInherited = true
+			return nil
 		case model.PrimaryKey, model.UniqueKey:
-			constraint.Deferrable = flag
+			constraint.Deferrable, constraint.NullsNotDistinct = flag, details[0] == "true"
 		case model.ForeignKey:
 			constraint.Deferrable = flag
 			constraint.References = &model.Reference{

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 )
 
 const sqlNull = "NULL"
+
+var foldsCase = regexp.MustCompile(`(?i)\b(lower|upper) ?\(`)
 
 // A column is one that the target has, and the comparison read.
 type column struct {
@@ -29,6 +32,8 @@ type column struct {
 	isGenerated bool
 	isAlways    bool // an identity that no update may set
 	isStamped   bool // set by any update that does not set it
+	// ignoresCase is whether a key may take values for the same that differ in letter case or trailing spaces.
+	ignoresCase bool
 }
 
 func newColumn(in Input, planned compare.Column) *column {
@@ -48,7 +53,11 @@ func newColumn(in Input, planned compare.Column) *column {
 	if planned.Match.Meaning != nil {
 		c.meaning = *planned.Match.Meaning
 	}
+	c.ignoresCase = c.engine == model.MySQL || strings.HasSuffix(c.declared.Native, "citext")
 	for _, constraint := range structure.Constraints {
+		if constraint.Kind == model.UniqueKey && slices.Contains(constraint.Columns, c.declared.Name) {
+			c.ignoresCase = c.ignoresCase || foldsCase.MatchString(constraint.Expression)
+		}
 		if slices.Equal(constraint.Columns, []string{c.declared.Name}) {
 			c.isGenerated = c.isGenerated || constraint.Kind == model.Generated
 			c.isAlways = c.isAlways || constraint.Kind == model.Sequence && constraint.Counter.Always

@@ -290,3 +290,27 @@ func TestRepairFindsARowWhoseKeyIsAwkward(t *testing.T) {
 		})
 	}
 }
+
+func TestRepairSwapsValuesUnderAnIndexThatIgnoresCase(t *testing.T) {
+	const table = `CREATE TABLE t (id int PRIMARY KEY, mail text); CREATE UNIQUE INDEX one ON t (lower(mail));`
+	for _, product := range []string{"postgres", "sqlite"} {
+		t.Run(product, func(t *testing.T) {
+			source, target := anydb.New(t, product), anydb.New(t, product)
+			source.Exec(t, table+"INSERT INTO t VALUES (1, 'a'), (2, 'b')")
+			target.Exec(t, table+"INSERT INTO t VALUES (1, 'B'), (2, 'A')")
+			mend(t, source, target, "t")
+		})
+	}
+}
+
+func TestRepairWritesAnInheritedRowOnce(t *testing.T) {
+	const tables = "CREATE TABLE log (id int PRIMARY KEY); CREATE TABLE log_2024 () INHERITS (log);"
+	source, target := anydb.New(t, "postgres"), anydb.New(t, "postgres")
+	source.Exec(t, tables+"INSERT INTO log_2024 VALUES (1)")
+	target.Exec(t, tables+"INSERT INTO log_2024 VALUES (2)")
+	script, _ := repairOf(t, source, target, "log", "log_2024")
+	target.Exec(t, string(script.SQL))
+	if _, differing := repairOf(t, source, target, "log", "log_2024"); differing > 0 {
+		t.Errorf("%d rows still differ after:\n%s", differing, script.SQL)
+	}
+}

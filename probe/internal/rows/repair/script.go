@@ -133,6 +133,8 @@ func (c *change) refusal() string {
 	switch {
 	case t.Kind == model.View || t.Kind == model.MaterializedView:
 		return "it is a " + string(t.Kind)
+	case t.IsInherited:
+		return "the row may belong to a table that inherits from it, so repair those tables first"
 	case c.before == nil || c.why != "":
 		return ""
 	case t.find(c.before) == "":

@@ -194,7 +194,7 @@ func (t *table) token(r row, columns []int) string {
 			return ""
 		}
 		part := r[i]
-		if t.Engine == model.MySQL { // whose usual collations ignore letter case and trailing spaces
+		if t.columns[i].ignoresCase {
 			part = strings.ToLower(strings.TrimRight(part, "' "))
 		}
 		token.WriteString(part + "\x00")
