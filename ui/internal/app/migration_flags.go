@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/model"
 	"driftline/model/compare"
 )
 
@@ -45,20 +46,25 @@ func (d Databases) ApplyFlags(migration *compare.Migration, columns []ColumnFlag
 	return nil
 }
 
-// renameTable takes a --rename that names two tables and no column.
+// renameTable takes a --rename that names two tables, unless it also names two columns.
 func (d Databases) renameTable(migration *compare.Migration, flag ColumnFlag) bool {
 	_, inSource := d.source[flag.Column]
 	_, inTarget := d.target[flag.Rule.RenameTo]
-	if !inSource || !inTarget {
+	namesColumns := anyHasColumn(d.source, flag.Column) && anyHasColumn(d.target, flag.Rule.RenameTo)
+	if !inSource || !inTarget || namesColumns {
 		return false
-	}
-	for _, table := range d.source {
-		if table.Schema.Index(flag.Column) >= 0 {
-			return false
-		}
 	}
 	settingsOf(migration, flag.Column).Target = flag.Rule.RenameTo
 	return true
+}
+
+func anyHasColumn(tables map[string]model.Table, name string) bool {
+	for _, table := range tables {
+		if table.Schema.Index(name) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func settingsOf(migration *compare.Migration, table string) *compare.TableSettings {
