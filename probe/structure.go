@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"driftline/model"
@@ -15,7 +16,8 @@ type Catalogs rows.Catalogs
 
 // ReadCatalogs reads the structure of every table that configs compare, in a fixed number of queries
 // for each database. A table that it cannot read is left for its own comparison to try.
-func (p *Prober) ReadCatalogs(ctx context.Context, configs []compare.Config) *Catalogs {
+// The migration's pairs that are leftOut are not read, and only say where a foreign key should lead.
+func (p *Prober) ReadCatalogs(ctx context.Context, configs []compare.Config, leftOut ...compare.Config) *Catalogs {
 	type group struct {
 		side       compare.Side
 		connection string
@@ -29,7 +31,7 @@ func (p *Prober) ReadCatalogs(ctx context.Context, configs []compare.Config) *Ca
 			}
 		}
 	}
-	catalogs := rows.NewCatalogs(configs)
+	catalogs := rows.NewCatalogs(slices.Concat(configs, leftOut))
 	var readers sync.WaitGroup
 	for key, sources := range tables {
 		readers.Go(func() {

@@ -122,6 +122,9 @@ func TestStructureSaysWhatAReaderMayNotSee(t *testing.T) {
 				CREATE USER `+user+`; GRANT SELECT ON t TO `+user)
 			t.Cleanup(func() { db.Exec(t, "DROP USER "+user) })
 			answer := readStructures(t, db.Server.With("user", user, "password", "").Table("t"))[0]
+			if !answer.HidesTables {
+				t.Error("a user with a right on one table is not shown the others")
+			}
 			for _, kind := range []model.ConstraintKind{model.Check, model.ForeignKey, model.Index, model.Trigger} {
 				if isSeen, isUnread := len(answer.Of(kind)) > 0, answer.Unread[kind] != ""; isSeen == isUnread {
 					t.Errorf("the %s must be seen or said to be unread: %q, %v", kind, sketch(t, answer), answer.Unread)

@@ -88,6 +88,9 @@ func TestStructureTellsANearMissFromAStandIn(t *testing.T) {
 		{source: "a int REFERENCES one", target: "a int REFERENCES other", want: "foreign_key_added a; foreign_key_lost a"},
 		{source: "a int REFERENCES one", target: "a int REFERENCES one ON DELETE CASCADE", want: "foreign_key_changed a"},
 		{source: "a int CHECK (a > 0)", target: "a int CHECK (a > 1)", notChecked: "the text of the check on (a)"},
+		{source: "a int UNIQUE NULLS NOT DISTINCT", target: "a int UNIQUE", want: "unique_added a; unique_lost a"},
+		{source: "a int UNIQUE", target: "a int UNIQUE NULLS NOT DISTINCT"},
+		{source: "a varbit(5), b varbit", target: "a varbit(9), b varbit(9)", want: "type_narrowed b; type_widened a"},
 		{source: "a int", target: "a bigint", want: "type_widened a"},
 		{source: "a timestamptz", target: "a date", want: "type_narrowed a"},
 		{source: "a bigint", target: "a float8", want: "type_narrowed a"},
@@ -126,5 +129,45 @@ func TestStructureOfManyTablesTakesAsFewTripsAsOfOne(t *testing.T) {
 				t.Errorf("one table took %d round trips, and %d took %d", one, len(configs), many)
 			}
 		})
+	}
+}
+
+func TestStructureFindsWhatAMySQLTypeCanNoLongerHold(t *testing.T) {
+	db := anydb.New(t, "mariadb")
+	db.Exec(t, `CREATE TABLE old (id int, emoji text CHARSET utf8mb4, greek char(9) CHARSET greek,
+			upgraded text CHARSET latin1, fine double, cents float(7,2), roomier float(5,1));
+		CREATE TABLE new (id int, emoji text CHARSET utf8mb3, greek char(9) CHARSET latin1,
+			upgraded text CHARSET utf8mb4, fine double(9,2), cents float(7,1), roomier float(7,2))`)
+	const want = "type_narrowed cents; type_narrowed emoji; type_narrowed fine; type_narrowed greek"
+	if got := findingsOf(strictSummary(t, db, db, "old", "new")); got != want {
+		t.Errorf("found %s\nwant  %s", got, want)
+	}
+}
+
+func TestAMatchSaysThatRowSecurityMayHideRows(t *testing.T) {
+	db := anydb.New(t, "postgres")
+	role := db.Server.Name
+	db.Exec(t, `CREATE TABLE old (id int); CREATE TABLE new (id int); INSERT INTO old VALUES (1);
+		ALTER TABLE old ENABLE ROW LEVEL SECURITY;
+		CREATE ROLE `+role+` LOGIN PASSWORD 'p'; GRANT SELECT ON old, new TO `+role)
+	t.Cleanup(func() { db.Exec(t, "DROP OWNED BY "+role+"; DROP ROLE "+role) })
+	reader := &anydb.Database{Connection: db.Server.With("user", role, "password", "p").Connection}
+	want := []string{"the source's rows that row-level security hides from this user"}
+	if got := strictSummary(t, reader, reader, "old", "new").NotChecked; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := strictSummary(t, db, db, "old", "new").NotChecked; len(got) > 0 {
+		t.Errorf("the owner sees every row, and got %q", got)
+	}
+}
+
+func TestStructureFindsALostAutoincrement(t *testing.T) {
+	db := anydb.New(t, "sqlite")
+	db.Exec(t, "CREATE TABLE asked (id INTEGER PRIMARY KEY AUTOINCREMENT); CREATE TABLE plain (id INTEGER PRIMARY KEY)")
+	if got := findingsOf(strictSummary(t, db, db, "asked", "plain")); got != "default_changed id" {
+		t.Errorf("found %q", got)
+	}
+	if got := findingsOf(strictSummary(t, db, db, "plain", "asked")); got != "" {
+		t.Errorf("the other way, found %q", got)
 	}
 }

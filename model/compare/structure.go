@@ -39,7 +39,7 @@ func (s Structures) Compare(plan Plan, summary *Summary) {
 	}
 	d.compareConstraints()
 	summary.Structure, summary.Outline = d.findings, d.outline
-	summary.NotChecked = append(d.undeclared(), d.unchecked.phrases()...)
+	summary.NotChecked = slices.Concat(d.unseen(), d.undeclared(), d.unchecked.phrases())
 }
 
 func operandName(operand *Operand) string {
@@ -129,7 +129,14 @@ func (d *structureDiff) compareTypes(source, target model.Column) []Finding {
 		Source:  spellType(d.Source.Engine, source),
 		Target:  spellType(d.Target.Engine, target),
 	}
-	switch (enginePair{d.Source.Engine, d.Target.Engine}).relate(source, target) {
+	relation := enginePair{d.Source.Engine, d.Target.Engine}.relate(source, target)
+	from, to := d.Source.Charsets[source.Name], d.Target.Charsets[target.Name]
+	if losesCharacters(from, to) {
+		relation = max(relation, narrowerType)
+		finding.Source += " character set " + from
+		finding.Target += " character set " + to
+	}
+	switch relation {
 	case sameType:
 		return nil
 	case unknownType:

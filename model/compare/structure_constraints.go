@@ -34,8 +34,7 @@ func (d *structureDiff) compareConstraints() {
 			continue
 		}
 		row := OutlineRow{Constraint: source.Kind, Name: string(source.Kind), Source: definition(source)}
-		isImplicit := source.Counter != nil && source.Counter.Implicit
-		if isImplicit || d.Target.Unread[source.Kind] != "" || goesWithItsColumns(source, d.targetOf) {
+		if isImplicit(source) || d.Target.Unread[source.Kind] != "" || goesWithItsColumns(source, d.targetOf) {
 			d.add(row)
 			continue
 		}
@@ -142,7 +141,8 @@ func (d *structureDiff) standsFor(source, target model.Constraint) bool {
 	coversAsMuch := (source.Expression == "") == (target.Expression == "") && (target.Where == "" || source.Where != "")
 	switch source.Kind {
 	case model.UniqueKey:
-		return isKey && coversAsMuch && sameSet(source.Columns, target.Columns)
+		coversNulls := !source.NullsNotDistinct || target.NullsNotDistinct || target.Kind == model.PrimaryKey
+		return isKey && coversAsMuch && coversNulls && sameSet(source.Columns, target.Columns)
 	case model.Index:
 		if source.Expression != "" {
 			return (isKey || target.Kind == model.Index) && coversAsMuch && sameSet(source.Columns, target.Columns)
@@ -192,8 +192,7 @@ func (d *structureDiff) referredTo(from *model.Reference, table model.TableName)
 		return renamed(from.Columns, d.targetOf), slices.Equal(table, d.Target.Table)
 	}
 	for _, other := range d.Migration {
-		if lastSegment(other.Source.Table) != lastSegment(from.Table) ||
-			!sameName(lastSegment(other.Target.Table), lastSegment(table)) {
+		if !canName(other.Source.Table, from.Table) {
 			continue
 		}
 		columns = slices.Clone(from.Columns)
@@ -204,9 +203,16 @@ func (d *structureDiff) referredTo(from *model.Reference, table model.TableName)
 				}
 			}
 		}
-		return columns, true
+		// A namesake in another schema is not the copy. It is often the source's own table.
+		return columns, canName(other.Target.Table, table)
 	}
 	return from.Columns, sameName(lastSegment(from.Table), lastSegment(table))
+}
+
+// canName reports whether two names of a table agree as far as both go, from the last segment back.
+func canName(a, b model.TableName) bool {
+	shared := min(len(a), len(b))
+	return shared > 0 && slices.Equal(a[len(a)-shared:], b[len(b)-shared:])
 }
 
 // comparePair looks into a constraint that both sides have.
@@ -278,16 +284,27 @@ func (d *structureDiff) checkCounter(target model.Constraint) []Finding {
 
 func (d *structureDiff) addTargetOnly(target model.Constraint) {
 	findings := d.checkCounter(target)
-	isImplicit := target.Counter != nil && target.Counter.Implicit
 	kind := findingsOf[target.Kind].added
-	if kind != "" && !isImplicit && d.Source.Unread[target.Kind] == "" && !goesWithItsColumns(target, d.sourceOf) {
+	if kind != "" && !isImplicit(target) && d.Source.Unread[target.Kind] == "" && !goesWithItsColumns(target, d.sourceOf) {
 		columns := renamed(target.Columns, d.sourceOf)
 		for i, name := range target.Columns {
 			columns[i] = cmp.Or(columns[i], name)
 		}
-		findings = append(findings, Finding{Kind: kind, Columns: columns, Target: declaration(target)})
+		findings = append(findings, Finding{Kind: kind, Columns: columns, Target: d.targetDeclaration(target)})
 	}
 	d.add(OutlineRow{Constraint: target.Kind, TargetName: string(target.Kind), Target: definition(target)}, findings...)
+}
+
+// targetDeclaration also names the schema of a table that is referred to, if that is not the target's own.
+func (d *structureDiff) targetDeclaration(c model.Constraint) string {
+	if c.Kind != model.ForeignKey {
+		return declaration(c)
+	}
+	_, own, _ := d.Target.Table.Parts()
+	if _, schema, _ := c.References.Table.Parts(); schema != own {
+		return declaration(c) + " in the schema " + schema
+	}
+	return declaration(c)
 }
 
 // columnsOf is never nil, so that JSON has a list.
@@ -310,6 +327,12 @@ func declaration(c model.Constraint) string {
 		return "references " + lastSegment(c.References.Table) + " (" + strings.Join(c.References.Columns, ", ") + ")"
 	case model.Check, model.Trigger:
 		return c.String()
+	}
+	if isImplicit(c) {
+		return "row number"
+	}
+	if c.NullsNotDistinct {
+		return c.String() + " nulls not distinct"
 	}
 	if c.Expression == "" && c.Where == "" {
 		return string(c.Kind)

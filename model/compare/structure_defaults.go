@@ -16,13 +16,16 @@ import (
 // compareDefaults judges what fills a column in on each side: a default, a sequence or an expression.
 func (d *structureDiff) compareDefaults(source, target model.Constraint) FindingKind {
 	if source.Kind != target.Kind {
-		if source.Counter != nil && source.Counter.Implicit {
+		if isImplicit(source) {
 			return ""
 		}
-		if target.Counter != nil && target.Counter.Implicit {
+		if isImplicit(target) {
 			return DefaultLost
 		}
 		return DefaultChanged
+	}
+	if d.Source.Engine == d.Target.Engine && isImplicit(target) && !isImplicit(source) {
+		return DefaultChanged // without AUTOINCREMENT, SQLite gives a deleted row's number again
 	}
 	from := readDefault(d.Source, source)
 	to := readDefault(d.Target, target)
@@ -37,6 +40,8 @@ func (d *structureDiff) compareDefaults(source, target model.Constraint) Finding
 	d.unchecked.add("the expression that fills in", source.Columns[0])
 	return ""
 }
+
+func isImplicit(c model.Constraint) bool { return c.Counter != nil && c.Counter.Implicit }
 
 // withoutBrackets drops the brackets that MySQL prints in an expression and MariaDB does not.
 var withoutBrackets = strings.NewReplacer("( ", "", " )", "").Replace

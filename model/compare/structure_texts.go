@@ -81,3 +81,17 @@ func sizeIn(name string) int {
 	size, _ := strconv.Atoi(digits)
 	return size
 }
+
+// repertoires ranks MySQL's character sets. Each holds every character of those with a lower rank.
+// One that is not listed is of some languages only, and comes between ASCII and these.
+var repertoires = map[string]int{
+	"ascii": -1, "utf8": 1, "utf8mb3": 1, "ucs2": 1, "utf8mb4": 2, "utf16": 2, "utf16le": 2, "utf32": 2, "gb18030": 2,
+}
+
+// losesCharacters reports whether one character set lacks some of another's. Either may be unknown, and so empty.
+func losesCharacters(from, to string) bool {
+	if from == "" || to == "" || from == to {
+		return false
+	}
+	return repertoires[to] < repertoires[from] || repertoires[to] == 0 && repertoires[from] == 0
+}

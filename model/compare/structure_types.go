@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -141,6 +142,8 @@ func (e enginePair) relateUnknown(from, to model.Type) typeRelation {
 		return sameType
 	case e.differ() || isVague(from) || isVague(to):
 		return unknownType
+	case strings.HasPrefix(from.Name, "bit varying") && strings.HasPrefix(to.Name, "bit varying"):
+		return bySize(cmp.Or(sizeIn(from.Name), math.MaxInt), cmp.Or(sizeIn(to.Name), math.MaxInt))
 	}
 	return otherType
 }
@@ -196,6 +199,16 @@ func (s span) against(to span) typeRelation {
 	return max(bySize(s.below, to.below), bySize(s.above, to.above), bySize(s.scale, to.scale))
 }
 
+// floatSpan has no bounds, except for a type such as MySQL's double(7,2), which rounds and refuses as a decimal does.
+func floatSpan(t model.Type) span {
+	digits := model.Type{Kind: model.Decimal}
+	_, sizes, _ := strings.Cut(t.Name, "(")
+	if _, err := fmt.Sscanf(sizes, "%d,%d", &digits.Precision, &digits.Scale); err != nil {
+		digits.Precision = 0
+	}
+	return spanOf(digits)
+}
+
 var significandBits = map[model.Kind]float64{model.Float16: 11, model.Float32: 24, model.Float64: 53}
 
 func (e enginePair) relateNumbers(from, to model.Type) typeRelation {
@@ -205,6 +218,9 @@ func (e enginePair) relateNumbers(from, to model.Type) typeRelation {
 		relation := bySize(significandBits[from.Kind], significandBits[to.Kind])
 		if relation == widerType && hasOneWidth {
 			return sameType
+		}
+		if floatSpan(from).against(floatSpan(to)) == narrowerType {
+			return narrowerType
 		}
 		return relation
 	case to.Kind.IsFloat():

@@ -89,3 +89,18 @@ func unreadOf(side model.Structure, matters func(model.ConstraintKind) bool) []s
 	}
 	return phrases
 }
+
+// unseen says what either server may have kept from its user.
+func (d *structureDiff) unseen() (phrases []string) {
+	add := func(owner string, side model.Structure) {
+		if side.HidesRows {
+			phrases = append(phrases, owner+" rows that row-level security hides from this user")
+		}
+		if side.HidesTables && len(d.Migration) > 0 {
+			phrases = append(phrases, owner+" other tables, if this user has no right on them")
+		}
+	}
+	add("the source's", d.Source)
+	add("the target's", d.Target)
+	return phrases
+}

@@ -21,6 +21,8 @@ type Migration struct {
 	Views, LostViews []string
 	// Excluded names the tables that the user left out.
 	Excluded []string
+	// NotChecked says what the source may hold besides tables and views, which is never compared.
+	NotChecked []string
 
 	// RecheckOf names a saved report, if only the tables that differed in it were compared.
 	// NotRechecked then names the others.

@@ -14,6 +14,8 @@ type MigrationPlan struct {
 	Pairs []TablePair
 	// Hint says what to try if no table paired.
 	Hint string
+	// leftOut has the pairs that are not compared this time, to which a foreign key may still refer.
+	leftOut []compare.Config
 }
 
 // A TablePair is the comparison of one table with its copy.

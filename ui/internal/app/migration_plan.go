@@ -26,6 +26,9 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 		Target: databaseName(migration.Target, migration.TargetSchema),
 		Strict: migration.Strict,
 	}}
+	if migration.Source.Connection.Engine != model.SQLite { // which keeps none of these in its file
+		plan.Scope.NotChecked = []string{"functions, procedures, rights, collations, and sequences that number no column"}
+	}
 	pairs, err := d.pairNames(migration)
 	if err != nil {
 		return plan, err
@@ -41,7 +44,7 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 	}
 	for _, pair := range pairs {
 		if len(included) > 0 && !included[pair.name()] || excluded[pair.name()] || d.lacksOnlyColumns(migration, pair) {
-			plan.Scope.Excluded = append(plan.Scope.Excluded, pair.name())
+			d.exclude(&plan, migration, pair)
 		} else {
 			d.add(&plan, migration, pair)
 		}
@@ -64,6 +67,13 @@ func databaseName(source model.Source, schema string) string {
 		return source.Connection.String() + "#*"
 	}
 	return source.Connection.String() + "#" + model.TableName{schema}.String() + ".*"
+}
+
+func (d Databases) exclude(plan *MigrationPlan, migration compare.Migration, pair namedPair) {
+	plan.Scope.Excluded = append(plan.Scope.Excluded, pair.name())
+	if len(pair.names()) == 2 {
+		plan.leftOut = append(plan.leftOut, d.tablesOf(pair).pair(pair.source, migration, pair.settings).Config)
+	}
 }
 
 func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair namedPair) {

@@ -23,7 +23,7 @@ func (p MigrationPlan) Recheck(path string, earlier report.Report, byKeys bool) 
 			again[table.Path] = table
 		}
 	}
-	narrowed := MigrationPlan{Scope: p.Scope}
+	narrowed := MigrationPlan{Scope: p.Scope, leftOut: slices.Clone(p.leftOut)}
 	narrowed.Scope.RecheckOf = path
 	for _, pair := range p.Pairs {
 		if table, differed := again[pair.Name]; differed {
@@ -33,6 +33,7 @@ func (p MigrationPlan) Recheck(path string, earlier report.Report, byKeys bool) 
 			narrowed.Pairs = append(narrowed.Pairs, pair)
 		} else {
 			narrowed.Scope.NotRechecked = append(narrowed.Scope.NotRechecked, pair.Name)
+			narrowed.leftOut = append(narrowed.leftOut, pair.Config)
 		}
 	}
 	return narrowed, nil

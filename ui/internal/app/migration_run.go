@@ -44,7 +44,7 @@ func (a *App) RunMigration(ctx context.Context, plan MigrationPlan, opts Migrati
 		jobs = max(1, min(jobs, opts.Compare.MemoryLimit/leastMemoryEach))
 		opts.Compare.MemoryLimit /= jobs
 	}
-	opts.Compare.Catalogs = a.prober.ReadCatalogs(ctx, plan.Configs())
+	opts.Compare.Catalogs = a.prober.ReadCatalogs(ctx, plan.Configs(), plan.leftOut...)
 	run := migrationRun{app: a, opts: opts, outcome: plan.Unfinished(), reading: map[string]compare.Progress{}}
 	slots := make(chan struct{}, jobs)
 	if opts.Compare.MemoryLimit == 0 { // a table that waits keeps its rows in memory

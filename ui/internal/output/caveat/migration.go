@@ -78,6 +78,7 @@ func OfScope(m report.Migration) (l List) {
 	l.add(LeftOut, "Tables left out as asked", names(m.Excluded)...)
 	isLost := func(view string) bool { return slices.Contains(m.LostViews, view) }
 	l.add(LeftOut, "Views, not compared", names(slices.DeleteFunc(slices.Clone(m.Views), isLost))...)
+	l.add(NotChecked, "Not checked", m.NotChecked...)
 	if m.Build != nil {
 		l.addBuild(m)
 	}

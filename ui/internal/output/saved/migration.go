@@ -32,6 +32,7 @@ type migrationDocument struct {
 	Strict       bool                 `json:"strict,omitempty" jsonschema:"Whether lost structure fails."`
 	Incomplete   bool                 `json:"incomplete,omitempty" jsonschema:"Whether the run stopped early. The tables that it did not reach are skipped."`
 	Excluded     []string             `json:"excluded_tables,omitempty" jsonschema:"Tables that were left out as asked."`
+	NotChecked   []string             `json:"not_checked,omitempty" jsonschema:"What is never compared."`
 	Pairings     []compare.Pairing    `json:"table_pairings,omitempty" jsonschema:"Tables whose two names differ."`
 	RecheckOf    string               `json:"recheck_of,omitempty" jsonschema:"The saved report whose differences alone were compared."`
 	NotRechecked []string             `json:"not_rechecked_tables,omitempty"`
@@ -81,7 +82,7 @@ func migrationDocumentOf(m report.Migration) migrationDocument {
 		Version: version, Path: m.Path, Source: m.Source, Target: m.Target,
 		Structure: []compare.Finding{}, Strict: m.Strict, Incomplete: m.Incomplete,
 		Excluded: m.Excluded, Pairings: m.Pairings, RecheckOf: m.RecheckOf, NotRechecked: m.NotRechecked,
-		NotProved: console.CaveatsDocument(caveat.OfMigration(m)),
+		NotChecked: m.NotChecked, NotProved: console.CaveatsDocument(caveat.OfMigration(m)),
 	}
 	if m.Build != nil {
 		doc.Build = &buildItem{*m.Build, console.NeverNull(m.Hits()), m.Gate()}
@@ -116,7 +117,7 @@ func (doc migrationDocument) migration() (report.Migration, error) {
 		Path: doc.Path, Source: doc.Source, Target: doc.Target,
 		SourceOnly: doc.SourceOnly, TargetOnly: doc.TargetOnly, Pairings: doc.Pairings,
 		Views: doc.Views, Excluded: doc.Excluded, RecheckOf: doc.RecheckOf, NotRechecked: doc.NotRechecked,
-		Strict: doc.Strict, Incomplete: doc.Incomplete,
+		NotChecked: doc.NotChecked, Strict: doc.Strict, Incomplete: doc.Incomplete,
 	}
 	if doc.Build != nil {
 		m.Build = &doc.Build.Build
