@@ -48,7 +48,7 @@ func (d *DBTProject) catalogNotes() []string {
 	for _, name := range d.names {
 		n := d.byName[name]
 		table, ok := d.catalog.Tables[n.ID]
-		if ok && table.Fault == "" && !(sameName(table.Schema, n.Schema) && sameName(table.Name, n.Identifier)) {
+		if ok && table.Fault == "" && (!sameName(table.Schema, n.Schema) || !sameName(table.Name, n.Identifier)) {
 			return []string{fmt.Sprintf("%s describes %s.%s where the manifest has %s.%s, as if for another target; "+
 				"`dbt docs generate` writes both for one", d.catalogPath(), table.Schema, table.Name, n.Schema, n.Identifier)}
 		}

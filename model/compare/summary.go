@@ -127,7 +127,7 @@ func (s Summary) MatchRate() float64 {
 
 // IsMatch reports whether the ratio is within the threshold, and under Strict that no structure was lost.
 func (s Summary) IsMatch() bool {
-	return s.MismatchRatio() <= s.Threshold && !(s.Strict && s.LostStructure())
+	return s.MismatchRatio() <= s.Threshold && (!s.Strict || !s.LostStructure())
 }
 
 // LostStructure reports whether any finding would fail under Strict.

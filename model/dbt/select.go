@@ -172,7 +172,7 @@ func (s selector) method(method, value string) (func(*Node) bool, error) {
 		return s.byState(value)
 	}
 	return nil, fmt.Errorf("%s: is not one of tag:, source:, exposure:, path:, file:, fqn:, package:, "+
-		"resource_type:, config.materialized: and state:", method) //nolint:staticcheck // the colon is part of the name
+		"resource_type:, config.materialized: and state:, which driftline knows", method)
 }
 
 func (s selector) byState(value string) (func(*Node) bool, error) {

@@ -26,7 +26,7 @@ func TestEveryReleasedPrefixKeepsItsMeaning(t *testing.T) {
 		}
 		cmd.InitDefaultHelpFlag()
 		preferred, others, _ := strings.Cut(listed, "|")
-		for _, flag := range strings.Fields(preferred + others) {
+		for flag := range strings.FieldsSeq(preferred + others) {
 			for end := range len(flag) {
 				prefix := flag[:end+1]
 				isOnlyOne := func(flags string) bool {

@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"database/sql/driver"
-	"slices"
 )
 
 // An ascent follows a column of integers for as long as each is greater than the last.
@@ -27,14 +26,13 @@ func (a *ascents) see(row []driver.Value) {
 		}
 		return
 	}
-	for i := len(a.rising) - 1; i >= 0; i-- {
-		column := &a.rising[i]
+	still := a.rising[:0]
+	for _, column := range a.rising {
 		if n, ok := asInt64(row[column.column]); ok && n > column.last {
-			column.last = n
-		} else {
-			a.rising = slices.Delete(a.rising, i, i+1)
+			still = append(still, ascent{column.column, n})
 		}
 	}
+	a.rising = still
 }
 
 func asInt64(value driver.Value) (int64, bool) {

@@ -64,6 +64,33 @@ func testSite(t *testing.T) *local {
 	return newLocal(s)
 }
 
+// disagreementOn says how the engine, with a sieve or without, departs from the reference.
+func disagreementOn(t *testing.T, s *local, c rowtest.Case, plan compare.Plan) string {
+	want := rowtest.Reference(c, plan)
+	var summaries [2]compare.Summary
+	for i, sifted := range []bool{false, true} {
+		comparison, err := runCase(t, s, c, sifted)
+		fault, isFault := errors.AsType[*compare.DataIntegrityError](err)
+		if err == nil {
+			summaries[i] = comparison.Summary()
+		} else if !isFault {
+			return fmt.Sprintf("sifted %t: %v", sifted, err)
+		}
+		got := rowtest.ResultOf(summaries[i], fault)
+		if c.Settings.AnyKeys {
+			got = got.WithoutLossy()
+		}
+		if !reflect.DeepEqual(got, want) {
+			return fmt.Sprintf("sifted %t: got %+v, want %+v", sifted, got, want)
+		}
+	}
+	if !c.Settings.AnyKeys && !reflect.DeepEqual(summaries[0].Warnings, summaries[1].Warnings) ||
+		!reflect.DeepEqual(summaries[0].Columns, summaries[1].Columns) {
+		return fmt.Sprintf("the sieve changed %+v to %+v", summaries[0], summaries[1])
+	}
+	return ""
+}
+
 func TestTheEngineAgreesWithARowByRowReference(t *testing.T) {
 	s := testSite(t)
 	var finished uint64
@@ -77,31 +104,7 @@ func TestTheEngineAgreesWithARowByRowReference(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		disagreement := func(c rowtest.Case) string {
-			want := rowtest.Reference(c, plan)
-			var summaries [2]compare.Summary
-			for i, sifted := range []bool{false, true} {
-				comparison, err := runCase(t, s, c, sifted)
-				fault, isFault := errors.AsType[*compare.DataIntegrityError](err)
-				if err == nil {
-					summaries[i] = comparison.Summary()
-				} else if !isFault {
-					return fmt.Sprintf("sifted %t: %v", sifted, err)
-				}
-				got := rowtest.ResultOf(summaries[i], fault)
-				if c.Settings.AnyKeys {
-					got = got.WithoutLossy()
-				}
-				if !reflect.DeepEqual(got, want) {
-					return fmt.Sprintf("sifted %t: got %+v, want %+v", sifted, got, want)
-				}
-			}
-			if !c.Settings.AnyKeys && !reflect.DeepEqual(summaries[0].Warnings, summaries[1].Warnings) ||
-				!reflect.DeepEqual(summaries[0].Columns, summaries[1].Columns) {
-				return fmt.Sprintf("the sieve changed %+v to %+v", summaries[0], summaries[1])
-			}
-			return ""
-		}
+		disagreement := func(c rowtest.Case) string { return disagreementOn(t, s, c, plan) }
 		if disagreement(c) != "" {
 			c = rowtest.Shrink(c, func(c rowtest.Case) bool { return disagreement(c) != "" })
 			t.Errorf("seed %d: %s\n%s", seed, disagreement(c), c)

@@ -128,7 +128,8 @@ var bareWord = regexp.MustCompile(`^[^\s:'(\[{]+$`)
 func applyFilter(migration *compare.Migration, filter FilterFlag, pairs []namedPair) error {
 	table, where, hasColon := strings.Cut(filter.Where, ": ")
 	selected, err := selectTables(pairs, []string{table})
-	if !hasColon || !bareWord.MatchString(table) && (err != nil || compare.IsGlob(table)) {
+	namesOneTable := err == nil && !compare.IsGlob(table)
+	if !hasColon || !bareWord.MatchString(table) && !namesOneTable {
 		filter.AddTo(migration.Config, &migration.Source.Where, &migration.Target.Where)
 		return nil
 	}

@@ -132,7 +132,7 @@ func (b *Board) load(entry *Group, file prepared) {
 		if at >= 0 && old[at].Verdict != "" && old[at].Source == reading.Source {
 			reading.observe(i, recording.Judge(old[at].Live))
 			reading.setHistory(old[at].History)
-			if recording.Schema.Equal(old[at].Recording.Schema) {
+			if recording.Schema.Equal(old[at].Schema) {
 				reading.observe(i, model.Judgement{Verdict: reading.Verdict, Live: reading.Live, Impacts: old[at].Impacts})
 			}
 			entry.Flagged = entry.Flagged || reading.Verdict != old[at].Verdict

@@ -226,7 +226,7 @@ func (r *structureReader) addDefault(structure *model.Structure, row []string) {
 		add(model.Constraint{Kind: model.Sequence, Counter: &model.Counter{Checked: true}})
 	case r.isMariaDB && strings.HasPrefix(value, "nextval("):
 		add(model.Constraint{Kind: model.Sequence, Name: value[len("nextval(") : len(value)-1], Counter: &model.Counter{}})
-	case hasDefault && !(r.isMariaDB && value == "NULL"):
+	case hasDefault && (!r.isMariaDB || value != "NULL"):
 		add(model.Constraint{Kind: model.Default, Expression: r.defaultSQL(value, extra, structure.Schema[i].Type.Kind)})
 	}
 	if strings.Contains(extra, "on update") {

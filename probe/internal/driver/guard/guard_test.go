@@ -80,12 +80,12 @@ func TestOutputsStayOutOfSources(t *testing.T) {
 			"w.duckdb.wal w.duckdb.tmp/x elsewhere/x.csv a.csv", "x.y x.csv",
 		},
 	} {
-		for _, path := range strings.Fields(c.refused) {
+		for path := range strings.FieldsSeq(c.refused) {
 			if guard.Check(t.Context(), []string{path}, c.source) == nil {
 				t.Errorf("%s may be written, and %s reads it", path, c.source)
 			}
 		}
-		for _, path := range strings.Fields(c.allowed) {
+		for path := range strings.FieldsSeq(c.allowed) {
 			if err := guard.Check(t.Context(), []string{path}, c.source); err != nil {
 				t.Errorf("beside %s: %v", c.source, err)
 			}

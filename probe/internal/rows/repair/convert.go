@@ -116,7 +116,7 @@ func (c converter) document(v value, to model.Type) (value, error) {
 		document = v.asJSON()
 	}
 	hasNUL := strings.Contains(strings.ReplaceAll(document, `\\`, ""), `\u0000`)
-	return fitsIf(text(document), json.Valid([]byte(document)) && !(hasNUL && to.Kind == model.JSONB))
+	return fitsIf(text(document), json.Valid([]byte(document)) && (!hasNUL || to.Kind != model.JSONB))
 }
 
 func (c converter) text(v value, to model.Type) (value, error) {

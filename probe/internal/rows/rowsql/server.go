@@ -203,7 +203,7 @@ func (s *Server) mapValues(step compare.Step, value string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		text.WriteString(fmt.Sprintf(" WHEN %s THEN %s", pair[0], pair[1]))
+		fmt.Fprintf(&text, " WHEN %s THEN %s", pair[0], pair[1])
 	}
 	return text.String() + " ELSE " + value + " END", nil
 }

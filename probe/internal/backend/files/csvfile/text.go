@@ -31,7 +31,7 @@ func (c *cutter) cut(buffer []byte) (block, []byte, error) {
 		for !c.ended && len(buffer) < cap(buffer) {
 			n, err := c.text.Read(buffer[len(buffer):cap(buffer)])
 			buffer = buffer[:len(buffer)+n]
-			c.ended = err == io.EOF
+			c.ended = errors.Is(err, io.EOF)
 			if err != nil && !c.ended {
 				return block{}, buffer, err
 			}

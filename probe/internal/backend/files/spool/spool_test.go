@@ -78,7 +78,8 @@ func writeWithArrow(b *testing.B, path string, texts [][]byte) {
 		for i, text := range texts {
 			numbers[i], values[i], levels[i] = int64(i), text, 1
 		}
-		group := writer.AppendRowGroup()
+		group, err := writer.AppendRowGroupChecked()
+		must(b, err)
 		column, err := group.NextColumn()
 		must(b, err)
 		_, err = column.(*file.Int64ColumnChunkWriter).WriteBatch(numbers, levels, nil)
