@@ -8,6 +8,7 @@ import (
 	"driftline/model"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/testkit/anydb"
+	"driftline/probe/internal/testkit/testdb"
 )
 
 func readStructures(t *testing.T, sources ...model.Source) []driver.StructureAnswer {
@@ -131,5 +132,17 @@ func TestStructureSaysWhatAReaderMayNotSee(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestASequenceOfMariaDBIsNoTable(t *testing.T) {
+	db := testdb.MySQL(t)
+	if !db.IsMariaDB(t) {
+		t.Skip("MySQL has no sequences")
+	}
+	db.Exec(t, "CREATE SEQUENCE ticket; CREATE TABLE orders (id int DEFAULT nextval(ticket))")
+	tables, err := New(Options{}).Tables(t.Context(), db.Connection)
+	if err != nil || len(tables) != 1 || tables[0].Name[1] != "orders" {
+		t.Errorf("got %v, %v", tables, err)
 	}
 }

@@ -37,6 +37,8 @@ type catalog struct {
 type relation struct {
 	model.Table
 	engine string
+	// isSequence marks one of MariaDB's, which its catalog lists as a table of one row.
+	isSequence bool
 }
 
 // readCatalog takes a fixed number of queries. With no names, it reads every table.
@@ -67,7 +69,7 @@ func (c *conn) readCatalog(ctx context.Context, database string, names []string)
 		if strings.HasSuffix(row[1], "VIEW") {
 			table.Kind, table.Comment = model.View, ""
 		}
-		tables.relations[c.fold(row[0])] = &relation{table, row[3]}
+		tables.relations[c.fold(row[0])] = &relation{Table: table, engine: row[3], isSequence: row[1] == "SEQUENCE"}
 	})
 	if err != nil {
 		return nil, err

@@ -84,6 +84,9 @@ func (c *conn) Tables(ctx context.Context) (listed []model.Table, err error) {
 			return nil, c.classify(ctx, err)
 		}
 		for _, r := range tables.relations {
+			if r.isSequence {
+				continue
+			}
 			if _, err := tables.find(ctx, model.Source{Table: r.Name}); err != nil {
 				r.Schema, r.Fault = nil, driver.FaultOf(err, model.Source{})
 			}
