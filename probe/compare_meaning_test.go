@@ -23,6 +23,8 @@ type meaningCase struct {
 	pairing string
 	// isPushed is set if Postgres compares the two columns itself. Otherwise it must refuse.
 	isPushed bool
+	// isPushedAsText is set if Postgres compares their spellings instead, and says so.
+	isPushedAsText bool
 }
 
 const (
@@ -135,7 +137,7 @@ var meaningCases = map[string]meaningCase{
 		near: [][2]string{{"1 month", "30 days"}, {"1 year", "360 days"}, {"1 day", "24:00:00.000001"}, {"1 day", "-1 day"}},
 	},
 	"an interval and text": {
-		left: "postgres interval", right: "postgres text", pairing: "lengths of time",
+		left: "postgres interval", right: "postgres text", pairing: "lengths of time", isPushedAsText: true,
 		same: [][2]string{
 			{"1 day 02:03:04", "P1DT2H3M4S"}, {"14 months", "INTERVAL '1-2' YEAR TO MONTH"}, {"26:00", "1 day, 2:00:00"},
 			{"-26:00", "INTERVAL '-1 02:00:00' DAY TO SECOND"},
@@ -254,6 +256,14 @@ func (c meaningCase) check(t *testing.T, source, target model.Source, opts probe
 	c.rule.ColumnNames = []string{"v"}
 	config.Rules = []compare.Rule{c.rule}
 	comparison, err := probe.New(probe.Options{}).Compare(t.Context(), config, opts)
+	if source.Pushdown && c.isPushedAsText {
+		mustSucceed(t, err)
+		defer comparison.Close()
+		if s := comparison.Summary(); s.Changed < int64(len(c.near)) || !strings.Contains(fmt.Sprint(s.Notes), "spells") {
+			t.Errorf("%d rows changed, with the notes %q; want every near miss, and a note", s.Changed, s.Notes)
+		}
+		return
+	}
 	if source.Pushdown && (!c.isPushed || err != nil && len(key) == 0) {
 		if fault, ok := errors.AsType[*compare.ConfigError](err); !ok || !strings.Contains(fault.Message, `"v"`) {
 			t.Errorf("got %v; want Postgres to refuse the column", err)

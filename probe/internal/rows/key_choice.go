@@ -107,7 +107,7 @@ func (c *Comparison) candidates() []int {
 		}
 		switch {
 		case !c.canBeKey(n), c.query.Matches()[n].Lossy != "": // a key's lossy matches would not be counted
-		case isOf(model.Array, model.Struct, model.Boolean):
+		case isOf(model.Array, model.Struct, model.Boolean), hasManySpellings(column.Match.Meaning):
 		case namedLikeAKey.MatchString(column.Name):
 			ranks[0] = append(ranks[0], n)
 		case isOf(model.Float32, model.Float64):
@@ -117,6 +117,12 @@ func (c *Comparison) candidates() []int {
 		}
 	}
 	return slices.Concat(ranks[:]...)
+}
+
+// hasManySpellings reports whether a column holds documents or intervals, which as a key a server pairs by their text.
+func hasManySpellings(meaning *compare.Meaning) bool {
+	kinds := []model.Kind{model.JSON, model.JSONB, model.Interval}
+	return meaning != nil && (slices.Contains(kinds, meaning.Source.Kind) || slices.Contains(kinds, meaning.Target.Kind))
 }
 
 // keySample is how many of a side's rows rule out most columns as keys, before the rest are tried on every row.

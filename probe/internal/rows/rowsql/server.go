@@ -46,7 +46,7 @@ type Server struct {
 	// JSONFailsOn is true of the documents, if any, that Canonical leaves as text though they are valid.
 	JSONFailsOn string
 	// ShortestFloat32 is the float64 nearest to a float32's shortest spelling.
-	// ShortestDecimal is the decimal of a finite float64's shortest spelling.
+	// ShortestDecimal is the decimal of a finite float's shortest spelling.
 	ShortestFloat32, ShortestDecimal string
 	// EqualLists compares two lists or structs of one type, with the NULLs and NaNs in them equal.
 	EqualLists string

@@ -55,10 +55,15 @@ func (s *Server) formByMeaning(meaning *compare.Meaning) (form func(value string
 	return s.uuidForm, pairsUUIDs(meaning) && s.Regex.Finds != ""
 }
 
-// isSpelledByServer reports whether both sides are stored in one type, such as JSON, whose text the server writes.
+// isSpelledByServer reports whether both sides are stored in one type, such as JSON or a list of UUIDs,
+// whose text the server writes.
 func isSpelledByServer(meaning *compare.Meaning) bool {
-	kind := meaning.Source.Kind
-	return (kind == model.JSON || kind == model.Interval) && meaning.Source.Name == "" && meaning.Source.Equal(meaning.Target)
+	return !isCastToJSON(meaning) && meaning.Source.Equal(meaning.Target)
+}
+
+// isCastToJSON reports whether a rule, and not a declared type, has text read as documents.
+func isCastToJSON(meaning *compare.Meaning) bool {
+	return meaning.Source.Name == compare.HoldsAnyText || meaning.Target.Name == compare.HoldsAnyText
 }
 
 // pairsUUIDs reports whether a meaning reads two texts as UUIDs.
@@ -94,6 +99,9 @@ func (s *Server) keyForm(step compare.Step, value string) (string, error) {
 		return value, nil
 	case pairsUUIDs(key.Match.Meaning) && s.Regex.Finds != "":
 		return s.uuidForm(value), nil
+	case key.Source.Kind == model.String && key.Target.Kind == model.String &&
+		key.Match.Meaning != nil && !isCastToJSON(key.Match.Meaning):
+		return value, nil // such as documents or intervals, which pair as the server spells them
 	}
 	return "", fmt.Errorf(" to primary_keys of %s and %s, unless cast_to gives them one type",
 		step.Key.Source, step.Key.Target)
@@ -121,7 +129,7 @@ func (s *Server) matchByMeaning(match compare.Match, a, b Value) (Condition, err
 	if err != nil {
 		return c, err
 	}
-	if isSpelledByServer(meaning) {
+	if !a.Type.Kind.IsNumeric() && !isCastToJSON(meaning) {
 		c.Caveat = fmt.Sprintf("%s compared the values as it spells them, so two spellings of one value may differ; "+
 			"to be sure, %s", s.Name, CompareHere)
 		return c, nil
@@ -138,17 +146,27 @@ func (s *Server) matchByMeaning(match compare.Match, a, b Value) (Condition, err
 	near := fmt.Sprintf("CASE WHEN abs(%[1]s) < %[3]s AND abs(%[2]s) < %[3]s THEN abs(%[1]s - %[2]s) <= "+
 		"greatest(abs(%[1]s), %[4]s) * %[5]s ELSE false END",
 		s.asFloat(a), s.asFloat(b), s.float(1e39), s.float(0x1p-126), s.float(0x1p-23))
-	inexact := []string{unsettled + " AND " + near}
+	var inexact []string
 	if c.Inexact != "" {
 		inexact = append(inexact, c.Inexact)
 	}
 	if c.Lossy != "" {
 		inexact = append(inexact, c.SQL+" AND "+c.Lossy)
 	}
-	return Condition{SQL: c.SQL, Inexact: anyOf(inexact), Limit: "with a float32", Setting: "cast_to"}, nil
+	if s.ShortestDecimal != "" {
+		c = s.withShortestSpelling(c, match, a, b)
+	} else {
+		c.Lossy = ""
+		inexact = append(inexact, unsettled+" AND "+near)
+	}
+	c.Inexact, c.Limit, c.Setting = "", "with a float32", "cast_to"
+	if inexact != nil {
+		c.Inexact = anyOf(inexact)
+	}
+	return c, nil
 }
 
-// withShortestSpelling lets a float64 match the float32 whose shortest spelling it is.
+// withShortestSpelling lets a wider number match the float32 whose shortest spelling it is.
 func (s *Server) withShortestSpelling(c Condition, match compare.Match, a, b Value) Condition {
 	if a.Type.Kind != model.Float32 {
 		a, b = b, a
@@ -156,6 +174,11 @@ func (s *Server) withShortestSpelling(c Condition, match compare.Match, a, b Val
 	if !hasTolerance(match) {
 		c.Lossy, c.Loss = fmt.Sprintf("NOT coalesce(%s, false)", c.SQL), canon.LostExactness
 	}
-	c.SQL = fmt.Sprintf("CASE WHEN %s THEN true ELSE %s = %s END", c.SQL, fmt.Sprintf(s.ShortestFloat32, a.SQL), b.SQL)
+	shortest := fmt.Sprintf(s.ShortestFloat32, a.SQL)
+	if !b.Type.Kind.IsFloat() {
+		shortest = fmt.Sprintf("CASE WHEN abs(%s) < %s THEN %s END",
+			s.asFloat(a), s.float(1e39), fmt.Sprintf(s.ShortestDecimal, a.SQL))
+	}
+	c.SQL = fmt.Sprintf("CASE WHEN %s THEN true ELSE %s = %s END", c.SQL, shortest, b.SQL)
 	return c
 }
