@@ -177,6 +177,7 @@ func run(ctx context.Context, s *sides, at site, settings compare.Settings) (*Co
 		return nil, err
 	}
 	c.warnOfLosses()
+	c.noteIdleTolerances()
 	if err := c.warnOfLossyKeys(ctx); err != nil {
 		return nil, err
 	}

@@ -2,8 +2,10 @@ package rows
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/rows/rowsql"
 )
@@ -103,4 +105,20 @@ func withoutRules(settings compare.Settings) compare.Settings {
 		}
 	}
 	return settings
+}
+
+// noteIdleTolerances names the columns that differ, and whose rule has a tolerance that their types leave no use for.
+func (c *Comparison) noteIdleTolerances() {
+	for i, column := range c.plan.Compared {
+		if column.Rule < 0 || c.summary.Columns[i].Mismatches == 0 || column.Source.Type.Kind != model.String {
+			continue
+		}
+		rule := c.settings.Rules[column.Rule]
+		isAsked := rule.AbsoluteTolerance != nil || rule.RelativeTolerance != nil
+		if isAsked && c.settings.MatchByMeaning && !rowsql.IsLoose(column.Match) && column.Target.Type.Kind == model.String {
+			c.summary.Notes = append(c.summary.Notes, fmt.Sprintf("the tolerance of %q did not apply, because both "+
+				"sides hold text; if that is numbers, add cast_to: Float64 to its rule, and list any words among them "+
+				"in its null_values", column.Name))
+		}
+	}
 }
