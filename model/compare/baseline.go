@@ -14,6 +14,21 @@ type Baseline struct {
 	Changed        []AcceptedChange
 }
 
+// WholeRow is the name under which a baseline lists the hashes of rows that have no key.
+const WholeRow = "(whole row)"
+
+// LendKey gives settings that would infer a key the one that the baseline names rows by.
+// Otherwise a change in the data, such as a repeated row, could have another key chosen.
+func (b Baseline) LendKey(settings *Settings) {
+	if !settings.InferKeys || len(settings.PrimaryKeys) > 0 || len(b.PrimaryKeys) == 0 {
+		return
+	}
+	settings.InferKeys = false
+	if b.PrimaryKeys[0] != WholeRow {
+		settings.PrimaryKeys = b.PrimaryKeys
+	}
+}
+
 // An AcceptedChange lets one row differ in some columns.
 type AcceptedChange struct {
 	Key     []Value

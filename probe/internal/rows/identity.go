@@ -10,13 +10,10 @@ import (
 	"driftline/model/compare"
 )
 
-// wholeRow is the name under which a baseline lists the hashes of rows that have no key.
-const wholeRow = "(whole row)"
-
 // identityNames names what tells the differing rows apart: the key, or else a hash of the row.
 func (c *Comparison) identityNames() []string {
 	if len(c.plan.Keys) == 0 {
-		return []string{wholeRow}
+		return []string{compare.WholeRow}
 	}
 	return c.summary.Keys
 }

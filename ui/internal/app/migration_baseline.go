@@ -44,6 +44,13 @@ func OpenBaselines(ctx context.Context, files BaselineFiles, plan MigrationPlan)
 	return b, nil
 }
 
+// lendKey has a table compared by the key that its accepted differences are listed under.
+func (b *Baselines) lendKey(table string, settings *compare.Settings) {
+	if b != nil {
+		b.accepted[table].LendKey(settings)
+	}
+}
+
 // apply notes every difference of a table, if they are to be saved, and then takes out those that are accepted.
 func (b *Baselines) apply(ctx context.Context, table string, comparison *probe.Comparison) error {
 	if b == nil {

@@ -22,6 +22,7 @@ func (a *App) CompareWithBaseline(
 		if accepted, err = catalog.LoadBaseline(files.Accept); err != nil {
 			return nil, err
 		}
+		accepted.LendKey(&config.Settings)
 	}
 	if err := probe.RequireValues(config); files.Save != "" && err != nil {
 		return nil, err
