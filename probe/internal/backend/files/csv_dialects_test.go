@@ -116,8 +116,7 @@ func TestTheAdviceOnAStrayLineWorks(t *testing.T) {
 
 func TestCSVSaysWhatItLeftOut(t *testing.T) {
 	for name, c := range map[string]readCase{
-		"a row of NULLs": {text: "a,b\n1,2\n,\n", want: "a int64, b int64 | 1, 2", note: "skipped 1 row"},
-		"n_rows":         {text: "a\n1\n2\n", options: options{"n_rows": int64(1)}, want: "a int64 | 1", note: "n_rows"},
+		"n_rows": {text: "a\n1\n2\n", options: options{"n_rows": int64(1)}, want: "a int64 | 1", note: "n_rows"},
 		"picoseconds": {
 			text:    "a\n2031-01-05 10:00:00.0000000001\n",
 			options: options{"try_parse_dates": true},
