@@ -34,12 +34,7 @@ func traceDBT(
 	for n, change := range changes {
 		converted[n] = impact.Change(change)
 	}
-	graph := impact.New(manifest, func(n *dbt.Node) []string {
-		if before := changes[n].Before; len(before) > 0 {
-			return before.Names()
-		}
-		return columns(n)
-	}, parse)
+	graph := impact.New(manifest, columns, parse)
 	graph.Edited = edited
 	return graph.Trace(converted)
 }

@@ -128,6 +128,23 @@ func TestAChangeReachesOnlyWhatItCanAffect(t *testing.T) {
 			after: dropB, models: "select b from s.t", want: "m0 may break",
 			edit: first(func(n *dbt.Node) { n.Template = "{{ adapter.get_columns_in_relation(x) }}" }),
 		},
+		{after: "a b c d", models: "selec * from s.t; select a from s.m0", want: "m0 may use, m1 may use"},
+		{
+			after: "a b c d", models: "select a, b, c from s.t", want: "m0 may use",
+			edit: first(func(n *dbt.Node) { n.Template = "{{ adapter.get_columns_in_relation(x) }}" }),
+		},
+		{after: dropB, models: "select b from t", want: "m0 may use"},
+		{after: dropB, models: "select b from (select 1, 2) x, \"T\" as y", want: "m0 may use"},
+		{after: dropB, models: "with x as (select 1), t as (select 1 as b) selec b from t"},
+		{after: dropB, models: "selec a, t, 'from t' from x order by a, t -- from t"},
+		{
+			after: dropB, models: "select 1", want: "m0 may break",
+			edit: first(func(n *dbt.Node) { n.Settings = "insert into log select b from s.t" }),
+		},
+		{
+			after: dropB, models: "select 1", want: "m0 may use",
+			edit: first(func(n *dbt.Node) { n.Template = "{% if x %} union select b from s.t {% endif %}" }),
+		},
 		{after: dropB, models: "select b:x.y::int as z from s.t", edit: on("snowflake"), want: "m0 breaks"},
 		{after: dropB, models: "select a:b::int as z from s.t", edit: on("snowflake")},
 		{after: dropB, models: "select \"b\" as x, a from `s.t`", edit: on("bigquery")},
@@ -146,6 +163,23 @@ func TestAChangeReachesOnlyWhatItCanAffect(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != c.want {
 			t.Errorf("t becomes (%s) under %q: got %q, want %q", c.after, c.models, got, c.want)
+		}
+	}
+}
+
+// A model that was edited and run again no longer has, in its SQL, the column that its table lost.
+func TestAColumnThatAModelNoLongerSelectsStillHasItsReaders(t *testing.T) {
+	m := projectOf("select a from s.t", "select b from s.m0")
+	m.Link()
+	was := columnsNamed("a b")
+	for want, change := range map[model.Effect]catalog.DBTChange{
+		model.Breaks: {Before: was, After: columnsNamed("a")},
+		model.Uses:   {Before: was, After: was, Values: []string{"b"}},
+	} {
+		changes := map[*dbt.Node]catalog.DBTChange{m.Node("m0"): change}
+		impact := catalog.TraceDBT(m, changes, func(*dbt.Node) []string { return nil }, sqlParser(t))[m.Node("m0")][0]
+		if len(impact.Reached) != 1 || impact.Reached[0].Effect != want {
+			t.Errorf("b is %s: got %+v, want that m1 %s", impact.Change, impact.Reached, want)
 		}
 	}
 }

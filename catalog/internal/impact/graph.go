@@ -26,7 +26,9 @@ type Graph struct {
 	// tables is by "schema.name". A seed and a source may be one table.
 	tables map[string][]*dbt.Node
 	// namers has, by table, the nodes whose SQL spells its name, with or without ref().
-	namers  map[string][]*dbt.Node
+	namers map[string][]*dbt.Node
+	// had has the columns of each changed table before its change, which its SQL may no longer give.
+	had     map[string][]string
 	queries map[*dbt.Node]*query
 }
 
@@ -62,6 +64,7 @@ func (g *Graph) index() {
 		return
 	}
 	g.tables, g.namers = map[string][]*dbt.Node{}, map[string][]*dbt.Node{}
+	byBareName := map[string][]*dbt.Node{}
 	for _, n := range g.manifest.Nodes {
 		name := unquoted(n.Schema + "." + n.Identifier)
 		if n.ExternalLocation != "" {
@@ -69,22 +72,32 @@ func (g *Graph) index() {
 		}
 		if n.HasTable() {
 			g.tables[name] = append(g.tables[name], n)
+			byBareName[unquoted(n.Identifier)] = append(byBareName[unquoted(n.Identifier)], n)
 		}
 	}
-	isBreak := func(r rune) bool { return r != '.' && r != '-' && !isNamePart(r) }
 	for _, n := range g.manifest.Nodes {
-		for word := range strings.FieldsFuncSeq(unquoted(cmp.Or(n.SQL, n.Template)), isBreak) {
-			if !strings.Contains(word, ".") {
-				continue
-			}
-			for _, table := range g.find(strings.Split(word, ".")) {
-				id := tableOf(table)
-				if namers := g.namers[id]; table != n && (namers == nil || namers[len(namers)-1] != n) {
-					g.namers[id] = append(namers, n)
-				}
+		named := g.tablesIn(n.SQL + " " + n.Template + " " + n.Settings)
+		for _, name := range bareTables(cmp.Or(n.SQL, n.Template) + " " + n.Settings) {
+			named = append(named, byBareName[name]...)
+		}
+		for _, table := range named {
+			id := tableOf(table)
+			if namers := g.namers[id]; table != n && (namers == nil || namers[len(namers)-1] != n) {
+				g.namers[id] = append(namers, n)
 			}
 		}
 	}
+}
+
+// tablesIn returns the tables that a text names with their schemas.
+func (g *Graph) tablesIn(text string) (tables []*dbt.Node) {
+	isBreak := func(r rune) bool { return r != '.' && r != '-' && !isNamePart(r) }
+	for word := range strings.FieldsFuncSeq(unquoted(text), isBreak) {
+		if strings.Contains(word, ".") {
+			tables = append(tables, g.find(strings.Split(word, "."))...)
+		}
+	}
+	return tables
 }
 
 func isNamePart(r rune) bool {
@@ -201,6 +214,9 @@ func (g *Graph) bind(q *query, changed map[string][]string) lineage.Result {
 
 // columns returns those that n had, or nil if they are not known.
 func (g *Graph) columns(n *dbt.Node) []string {
+	if had := g.had[tableOf(n)]; had != nil {
+		return had
+	}
 	recorded := g.recorded(n)
 	if n.Kind == dbt.Source || n.Kind == dbt.Seed {
 		return recorded

@@ -89,7 +89,7 @@ func (t *trace) judgeText(text string, inputs []*dbt.Node, verb string) *hit {
 func (t *trace) judgeQuery(n *dbt.Node, inputs []*dbt.Node) *hit {
 	q := t.query(n)
 	if q.unknown != nil {
-		if len(t.columnsHit(inputs)) == 0 && t.change == model.ChangeAdded {
+		if len(t.columnsHit(inputs)) == 0 && n.Kind == dbt.Test && t.change == model.ChangeAdded {
 			return nil
 		}
 		return t.doubt(q.unknown.Error())
@@ -150,6 +150,12 @@ var conditional = regexp.MustCompile(`(?s)\{%-?\s*if\b.*\bendif\b`)
 // judgeUnseen looks for uses that the compiled SQL does not show.
 func (t *trace) judgeUnseen(n *dbt.Node, q *query, inputs []*dbt.Node) *hit {
 	for _, input := range inputs {
+		if bare := unquoted(input.Identifier); input.HasTable() && q.Tables[bare] && bare != tableOf(input) {
+			return t.doubt("it reads a table named " + bare + ", with no schema")
+		}
+		if t.hits[input].gained != nil && t.adapts(n) {
+			return t.doubt("its Jinja looks up columns")
+		}
 		isRead := q.Tables[tableOf(input)] || isEphemeral(input)
 		if !isRead && slices.Contains(n.Parents, input) && len(t.columnsHit([]*dbt.Node{input})) > 0 {
 			return t.doubt("it depends on " + input.Label() + " outside its query")

@@ -57,6 +57,12 @@ func (g *Graph) Trace(changes map[*dbt.Node]Change) map[*dbt.Node][]model.Impact
 		isUnread bool
 	}
 	causes := map[consequence]cause{}
+	g.had = map[string][]string{}
+	for _, n := range g.manifest.Nodes {
+		if before := changes[n].Before; len(before) > 0 {
+			g.had[tableOf(n)] = before.Names()
+		}
+	}
 	for _, n := range g.manifest.Nodes {
 		change, changed := changes[n]
 		if !changed {
