@@ -37,6 +37,12 @@ func TestARenamedSourceColumnLeadsToTheDashboardThatItBreaks(t *testing.T) {
 	s.press("R").see("exit 0").miss("dropped")
 }
 
+func TestAViewThatNoLongerRunsHasNotLostItsColumns(t *testing.T) {
+	p := dbtProject(t)
+	p.sql("shop.duckdb", "CREATE OR REPLACE VIEW stg_orders AS SELECT id, fax FROM raw.orders; ALTER TABLE raw.orders DROP fax")
+	p.open().filter("stg_orders").see("model · main.stg_orders", "Binder Error", "region").miss("dropped")
+}
+
 func TestContractsViewShowsWhatDBTDeclares(t *testing.T) {
 	p := dbtProject(t)
 	p.sql("shop.duckdb", "ALTER TABLE revenue ALTER total TYPE text; ALTER TABLE raw.orders DROP region")

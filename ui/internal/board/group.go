@@ -75,7 +75,7 @@ func (r *Reading) Compared() bool { return r.Verdict == model.Equal || r.Verdict
 func (r *Reading) Rows() []sidebyside.Row {
 	switch {
 	case r.rows != nil:
-	case r.Compared():
+	case r.Compared() && r.Live.Fault == nil: // a view that no longer runs has shown no columns
 		r.rows = sidebyside.Schemas(r.Schema, r.Live.Schema)
 		r.rows = append(r.rows, sidebyside.Declarations(r.Declarations, r.Live.Declarations)...)
 	default:
