@@ -39,7 +39,8 @@ type Migration struct {
 }
 
 // Tally counts the tables in each state. A table on one side only has drifted, and so has
-// a lost view under Strict. An incomplete run counts as one more that failed.
+// a lost view under Strict. An incomplete run counts as one more that failed, and so does
+// a dbt build that made none of its models.
 func (m Migration) Tally() map[State]int {
 	tally := map[State]int{}
 	for _, table := range m.Tables {
@@ -53,6 +54,9 @@ func (m Migration) Tally() map[State]int {
 		tally[Drifted] += unpaired
 	}
 	if m.Incomplete {
+		tally[Failed]++
+	}
+	if m.builtNothing() {
 		tally[Failed]++
 	}
 	if (m.RecheckOf != "" || m.Build != nil) && len(tally) == 0 { // nothing had differed or was modified: a pass

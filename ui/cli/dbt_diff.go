@@ -38,8 +38,9 @@ manifest.json is in DIR. The earlier build is the source, and this one the targe
 Without --select, the modified models and all that follows them are compared.
 
 Keys come from the project's constraints and tests, and are checked on the data.
-A model that this run did not build is listed, and does not fail. Any other flag
-works as it does for a whole migration, with a model's name for a table's.
+A model that this run did not build is listed, and does not fail; but if it built
+none of them, nothing can be compared, which is an error. Any other flag works
+as it does for a whole migration, with a model's name for a table's.
 
 ` + rowsExitCodes,
 		Example: `  driftline dbt diff --state prod
