@@ -151,6 +151,9 @@ func (a *App) describeModels(ctx context.Context, models []*dbtModel) error {
 			table.schema = seen.Schema
 		case fault.Verdict == model.TableMissing:
 			table.missing = true
+		case fault.Verdict == model.Changed:
+			table.err = compare.ConnectorErrorf("the view %s no longer runs, as when a column under it is gone",
+				table.source.Table)
 		default:
 			table.err = compare.ConnectorErrorf("%s", fault.Message)
 		}
