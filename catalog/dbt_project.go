@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"driftline/catalog/internal/format/dbtartifact"
@@ -113,6 +114,12 @@ func (d *DBTProject) choose(options DBTOptions, kept *dbtArtifacts) (err error) 
 			name = n.ID
 		}
 		d.names, d.byName[name] = append(d.names, name), n
+	}
+	// That nothing was modified is an answer. Any other empty selection is a slip, and must not pass.
+	words := strings.Join(slices.Concat(options.Select, options.Exclude), " ")
+	if err == nil && len(d.names) == 0 && words != "" && !strings.Contains(words, "state:") {
+		return errors.New("the selection holds no source, seed, snapshot or model that has a table; " +
+			"a + before a name adds what it reads, and a comma means \"and\"")
 	}
 	return err
 }

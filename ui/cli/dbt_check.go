@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 func newDBTCheckCommand() *cobra.Command {
 	flags := checkFlags{onlyDBT: true}
+	var dir string
 	cmd := &cobra.Command{
 		Use:   "check [PATH]",
 		Short: "Find the tables that drifted from dbt's catalog, and who is hit",
@@ -25,9 +27,13 @@ exposures that it reaches. With --rows, check the sources' freshness too.
   driftline dbt check --select source:shop+ --fail-on used`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: flags.sweep.run(func(cmd *cobra.Command, a *app.App, args []string) error {
-			return flags.check(cmd, a, pathArgument(args))
+			if len(args) == 0 {
+				return flags.check(cmd, a, dbtProjectDir(dir))
+			}
+			return flags.check(cmd, a, args[0])
 		}),
 	}
+	cmd.Flags().StringVar(&dir, "project-dir", "", "use the dbt project at `DIR`, if there is no PATH")
 	flags.addTo(cmd)
 	_ = cmd.Flags().MarkHidden("with")
 	return cmd
@@ -49,7 +55,7 @@ Exit codes:
 		Example: `  driftline dbt yaml customers
   driftline dbt yaml source:shop`,
 		RunE: sweep.run(func(cmd *cobra.Command, a *app.App, args []string) error {
-			project, err := flags.one(dir, args)
+			project, err := flags.one(dbtProjectDir(dir), args)
 			if err != nil {
 				return failWith(1, err)
 			}
@@ -63,18 +69,20 @@ Exit codes:
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&dir, "project-dir", ".", "use the dbt project at `DIR`")
+	cmd.Flags().StringVar(&dir, "project-dir", "", "use the dbt project at `DIR`")
 	flags.addTo(cmd)
 	sweep.addTo(cmd)
 	return cmd
 }
+
+func dbtProjectDir(flag string) string { return cmp.Or(flag, catalog.DBTVariable("PROJECT_DIR"), ".") }
 
 // dbtProjectFlags are dbt's own, for the commands that check one build.
 type dbtProjectFlags struct{ options catalog.DBTOptions }
 
 func (f *dbtProjectFlags) addTo(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
-	flags.StringVar(&o.Target, "target", "", "connect through the dbt target `NAME` (default: dbt's)")
+	flags.StringVarP(&o.Target, "target", "t", "", "connect through the dbt target `NAME` (default: dbt's)")
 	flags.StringVar(&o.Profile, "profile", "", "use the dbt profile `NAME` (default: the project's)")
 	flags.StringVar(&o.ProfilesDir, "profiles-dir", "", "read dbt's profiles.yml in `DIR` (default: as dbt does)")
 	flags.StringVar(&o.TargetPath, "target-path", "", "read dbt's artifacts in `DIR` (default: the project's)")

@@ -98,8 +98,7 @@ func (d *dbtDiff) run(cmd *cobra.Command, args []string) error {
 	if err := d.checkFlags(cmd, args); err != nil {
 		return err
 	}
-	dir := cmp.Or(d.dir, catalog.DBTVariable("PROJECT_DIR"), ".")
-	builds, err := app.OpenDBTBuilds(dir, d.dbt, d.state, d.stateTarget)
+	builds, err := app.OpenDBTBuilds(dbtProjectDir(d.dir), d.dbt, d.state, d.stateTarget)
 	if err != nil {
 		return d.fail(cmd, err)
 	}
