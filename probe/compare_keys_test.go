@@ -295,3 +295,16 @@ func TestLargeCellsAreComparedInLittleMemory(t *testing.T) {
 		_ = c.Close()
 	}
 }
+
+func TestEverySitePairsKeysOfTwoFloatTypes(t *testing.T) {
+	db := testdb.Postgres(t)
+	db.Exec(t, `CREATE TABLE s AS SELECT (n / 4.0)::real AS id, n FROM generate_series(1, 9) n;
+		CREATE TABLE t AS SELECT id::float8, least(n, 8) AS n FROM s`)
+	for name, route := range everyRoute(t, db) {
+		config := route("s", "t", compare.DiffSettings("id"))
+		config.PushdownSampleRows = 1
+		if got := compared(t, config).Summary(); counts(got) != "+0 -0 ~1" || got.Examples[0].Key[0].Text != "2.25" {
+			t.Errorf("%s: got %s, such as %v", name, counts(got), got.Examples)
+		}
+	}
+}

@@ -97,6 +97,8 @@ func (s *Server) keyForm(step compare.Step, value string) (string, error) {
 		return fmt.Sprintf("CAST(%s AS %s)", value, s.DecimalType(step.To.Precision, step.To.Scale)), nil
 	case step.To.Kind == model.Timestamp && (key.Source.Zone == "") == (key.Target.Zone == ""):
 		return value, nil
+	case key.Source.Kind.IsFloat() && key.Target.Kind.IsFloat() && s.FloatKeys:
+		return s.asFloat(Value{value, step.From}), nil // so a float32 pairs with its exact value only
 	case pairsUUIDs(key.Match.Meaning) && s.Regex.Finds != "":
 		return s.uuidForm(value), nil
 	case key.Source.Kind == model.String && key.Target.Kind == model.String &&
