@@ -36,6 +36,9 @@ func (e *Embedded) Survey(q *Query, name compare.Side, columns []int) string {
 // LossyKeys counts the rows in which key i has a partner only because its conversion loses
 // something, and says what that is. The statement is empty if the key can lose nothing.
 func (e *Embedded) LossyKeys(q *Query, i int) (statement, loss string) {
+	if _, isOnServer := q.dialect.(*Server); isOnServer { // which converts a key exactly, or not at all
+		return "", ""
+	}
 	var counts []string
 	for n, name := range BothSides {
 		operand := q.plan.Keys[i].On(name)
