@@ -134,15 +134,15 @@ func (m Migration) Gate() State {
 	switch {
 	case m.Build.FailOn == FailOnUsed && len(m.Used()) > 0:
 		return Drifted
-	case m.Build.FailOn == FailOnNever && m.builtNothing() && !m.Incomplete:
+	case m.Build.FailOn == FailOnNever && m.BuiltNothing() && !m.Incomplete:
 	case m.Tally()[Failed] > 0:
 		return Failed
 	}
 	return Equal
 }
 
-// builtNothing reports whether there were models to compare, and the build has none of them. That is no match.
-func (m Migration) builtNothing() bool {
+// BuiltNothing reports whether there were models to compare, and the build has none of them. That is no match.
+func (m Migration) BuiltNothing() bool {
 	isUnbuilt := func(model BuildModel) bool { return model.NotBuilt != "" && !slices.Contains(m.Excluded, model.Name) }
 	return m.Build != nil && len(m.Tables)+len(m.SourceOnly)+len(m.TargetOnly) == 0 &&
 		slices.ContainsFunc(m.Build.Models, isUnbuilt)

@@ -56,7 +56,7 @@ func (m Migration) Tally() map[State]int {
 	if m.Incomplete {
 		tally[Failed]++
 	}
-	if m.builtNothing() {
+	if m.BuiltNothing() {
 		tally[Failed]++
 	}
 	if (m.RecheckOf != "" || m.Build != nil) && len(tally) == 0 { // nothing had differed or was modified: a pass

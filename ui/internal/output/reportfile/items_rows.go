@@ -87,9 +87,14 @@ func migrationSection(m *report.Migration) section {
 	if m.Strict {
 		oneSided(m.LostViews, "view lost: only the source has a view of this name")
 	}
-	if m.Incomplete {
-		const message = "incomplete: the run stopped before it had compared every table"
+	fail := func(message string) {
 		s.Items = append(s.Items, plainItem(console.MigrationSides(*m), finding{State: report.Failed, Message: message, File: m.Path}))
+	}
+	if m.Incomplete {
+		fail("incomplete: the run stopped before it had compared every table")
+	}
+	if m.BuiltNothing() {
+		fail("nothing was compared: none of the selected models was built")
 	}
 	return s
 }
