@@ -133,6 +133,14 @@ func TestAChangeReachesOnlyWhatItCanAffect(t *testing.T) {
 			after: "a b c d", models: "select a, b, c from s.t", want: "m0 may use",
 			edit: first(func(n *dbt.Node) { n.Template = "{{ adapter.get_columns_in_relation(x) }}" }),
 		},
+		{
+			after: dropB, models: "select a from s.t", want: "s.t may break",
+			edit: func(m *dbt.Manifest) { m.Nodes[0].Freshness.Field = "cast(B as timestamp)" },
+		},
+		{
+			after: "a b c d", models: "select * from s.t", want: "m0 may use d",
+			edit: first(func(n *dbt.Node) { n.Kind, n.Settings = dbt.Snapshot, "a\nall" }),
+		},
 		{after: dropB, models: "select b from t", want: "m0 may use"},
 		{after: dropB, models: "select b from (select 1, 2) x, \"T\" as y", want: "m0 may use"},
 		{after: dropB, models: "with x as (select 1), t as (select 1 as b) selec b from t"},

@@ -123,6 +123,8 @@ func (t *trace) judgeTable(n *dbt.Node, h *hit) *hit {
 		return fails(model.MayBreak, "its on_schema_change is fail")
 	case h.lost != nil && keepsOldRows(n):
 		return fails(model.MayBreak, "it adds rows to a table that has the column")
+	case h.gained != nil && n.Kind == dbt.Snapshot && mentions(n.Settings, "all"):
+		return fails(model.MayUse, "its check_cols is all")
 	case isRetyped && h.effect == model.PassesOn && n.ContractEnforced:
 		return fails(model.MayBreak, "its contract fixes the type")
 	case len(h.lost)+len(h.derived) > 0 && t.columns(n) == nil: // so its readers' names cannot be bound to it

@@ -78,7 +78,7 @@ func (g *Graph) Trace(changes map[*dbt.Node]Change) map[*dbt.Node][]model.Impact
 				continue
 			}
 			t := g.follow(n, change, *impact)
-			impact.Reached = t.tree(n, 1)
+			impact.Reached = append(t.tree(n, 1), t.freshness(n)...)
 			this := cause{n.Label(), impact.ReachesNothing()}
 			for _, each := range t.consequences() {
 				causes[each] = cmp.Or(causes[each], this)
@@ -213,6 +213,16 @@ func (t *trace) tree(n *dbt.Node, depth int) (reached []model.Dependent) {
 		reached = append(reached, further...)
 	}
 	return reached
+}
+
+// freshness lists a source's own freshness check, if that names the changed column.
+func (t *trace) freshness(n *dbt.Node) []model.Dependent {
+	settings := n.Freshness.Field + " " + n.Freshness.Filter + " " + n.Freshness.Query
+	h := t.judgeText(settings, []*dbt.Node{n}, "it names ")
+	if h == nil {
+		return nil
+	}
+	return []model.Dependent{{Name: n.Label(), Kind: "freshness_check", Depth: 1, Effect: h.effect, Why: h.why}}
 }
 
 // consequences lists the changes that this one may show up as, in its own table and in those that it reaches.

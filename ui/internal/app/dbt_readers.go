@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"driftline/catalog"
+	"driftline/model"
 	"driftline/model/dbt"
 	"driftline/model/report"
 	"driftline/probe"
@@ -70,12 +71,19 @@ func (a *App) findUnread(ctx context.Context, manifest *dbt.Manifest, models []*
 			continue
 		}
 		// Each model is traced alone, or else a column would be taken for the consequence of one before it.
-		change := catalog.DBTChange{Before: m.before.schema, After: m.before.schema, Values: m.before.schema.Names()}
-		traced := catalog.TraceDBT(manifest, map[*dbt.Node]catalog.DBTChange{m.after.node: change}, columns, parse)
-		for _, impact := range traced[m.after.node] {
-			if impact.ReachesNothing() {
-				build.Models[i].Unread = append(build.Models[i].Unread, impact.Column)
-			}
-		}
+		traced := catalog.TraceDBT(manifest, map[*dbt.Node]catalog.DBTChange{m.after.node: m.worstChange()}, columns, parse)
+		build.Models[i].Unread = slices.DeleteFunc(m.before.schema.Names(), func(column string) bool {
+			return slices.ContainsFunc(traced[m.after.node], func(impact model.Impact) bool {
+				return impact.Column == column && !impact.ReachesNothing()
+			})
+		})
 	}
+}
+
+// worstChange drops the columns that the model has lost, and alters the values of all that it had.
+func (m *dbtModel) worstChange() catalog.DBTChange {
+	kept := slices.DeleteFunc(slices.Clone(m.before.schema), func(column model.Column) bool {
+		return spelledAs(m.after.schema, []string{column.Name}) == nil
+	})
+	return catalog.DBTChange{Before: m.before.schema, After: kept, Values: m.before.schema.Names()}
 }
