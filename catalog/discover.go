@@ -5,8 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"driftline/catalog/internal/format/dbtprofile"
 	"driftline/catalog/internal/format/sourceblock"
@@ -32,6 +34,7 @@ type Project struct {
 	Contracts   []string // sqlload.toml files
 	Comparisons []string // configurations, Veridelta's and driftline's own
 	DBT         []string // dbt_project.yml files, for [Project.OpenDBT]
+	Unversioned []string // files with the name of driftline's own comparisons and no version, which are left alone
 	Searched    []string // what was looked for, to show when nothing was found
 
 	// DBTOptions apply to each dbt project.
@@ -169,7 +172,11 @@ func (p *Project) visit(dir string) (folders []string) {
 			p.addDBT(path)
 		case strings.EqualFold(name, contractsFile):
 			p.Contracts = append(p.Contracts, path)
-		case strings.HasPrefix(strings.ToLower(name), "veridelta") && isYAML(name), veridelta.HasOwnName(name):
+		case strings.HasPrefix(strings.ToLower(name), "veridelta") && isYAML(name):
+			p.Comparisons = append(p.Comparisons, path)
+		case veridelta.HasOwnName(name) && lacksVersion(path):
+			p.Unversioned = append(p.Unversioned, path)
+		case veridelta.HasOwnName(name):
 			p.Comparisons = append(p.Comparisons, path)
 		}
 	}
@@ -177,6 +184,15 @@ func (p *Project) visit(dir string) (folders []string) {
 		return nil
 	}
 	return folders
+}
+
+var versionKey = regexp.MustCompile(`(?m)(^\x{FEFF}?|^ ?["']|[{,]\s*["']?)version["']?\s*:`)
+
+// lacksVersion tells a file that only happens to have driftline's name, and must not fail a check that passed.
+// It does not parse, so that a broken file of ours is still reported.
+func lacksVersion(path string) bool {
+	text, err := os.ReadFile(path)
+	return err == nil && utf8.Valid(text) && !versionKey.Match(text)
 }
 
 func isOwnFolder(dir string) bool {

@@ -39,13 +39,13 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 	f.options.KeepRows = 1000
 	flags.Var((*rowCount)(&f.options.KeepRows), "keep-rows",
 		"keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
-	flags.Var((*failOn)(&f.options.Policy), "fail-on", "the `drift` that fails: any; breaking, which lets added columns "+
+	flags.Var((*failOn)(&f.options.Policy), "fail-on", "fail on this `KIND` of drift: any; breaking, which lets added columns "+
 		"pass; used, which also lets wider types and unread columns pass; or never")
 	flags.BoolVar(&f.options.Policy.AllowUnchecked, "allow-unchecked", false,
 		"let a source pass that has no safe probe")
 	_ = cmd.RegisterFlagCompletionFunc("fail-on",
 		cobra.FixedCompletions([]string{"any", "breaking", "used", "never"}, cobra.ShellCompDirectiveNoFileComp))
-	flags.StringSliceVar(&f.with, "with", nil, "check this `kind` of project too, beside all else that is found: dbt")
+	flags.StringSliceVar(&f.with, "with", nil, "check this `KIND` of project too, beside all else that is found: dbt")
 	f.dbt.addTo(cmd)
 	f.rows.addMemoryLimit(cmd)
 	f.sweep.addTo(cmd)
@@ -137,5 +137,6 @@ func (f *checkFlags) reportOn(cmd *cobra.Command, a *app.App, path string) (repo
 		defer done()
 	}
 	f.leaveUnaskedDBT(cmd, &project)
+	noteUnversioned(cmd, project)
 	return a.Check(cmd.Context(), project, f.options)
 }

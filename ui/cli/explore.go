@@ -26,7 +26,7 @@ func (f *exploreFlags) addTo(cmd *cobra.Command) {
 	f.checkFlags.addTo(cmd)
 	cmd.Flags().StringVar(&f.theme, "theme", "", "draw the explorer in `THEME`: "+
 		"auto, dark, light, mono or one of your own (default: $DRIFTLINE_THEME, else auto)")
-	cmd.Flags().DurationVar(&f.watch, "watch", 0, "have the explorer check again this `long` after each sweep, "+
+	cmd.Flags().DurationVar(&f.watch, "watch", 0, "have the explorer check again this `DURATION` after each sweep, "+
 		"such as 60s")
 	_ = cmd.RegisterFlagCompletionFunc("theme",
 		cobra.FixedCompletions(themes.Names(""), cobra.ShellCompDirectiveNoFileComp))

@@ -23,7 +23,7 @@ type sweepFlags struct {
 
 func (f *sweepFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.options.Timeout, "timeout", probe.DefaultTimeout,
-		"give up on a source after this `duration`, such as 2s")
+		"give up on a source after this `DURATION`, such as 2s")
 	cmd.Flags().IntVar(&f.options.Jobs, "jobs", probe.DefaultJobs,
 		"probe at most `N` servers, and N local files, at once")
 	cmd.Flags().BoolVar(&f.noHistory, "no-history", false, "neither read nor add to the history of schemas")

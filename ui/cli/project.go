@@ -68,3 +68,11 @@ func (f *checkFlags) leaveUnaskedDBT(cmd *cobra.Command, project *catalog.Projec
 			plain.Escape(strings.Join(left, ", ")))
 	}
 }
+
+// noteUnversioned names the files that were left alone, in case one is a comparison that lacks its first line.
+func noteUnversioned(cmd *cobra.Command, project catalog.Project) {
+	for _, path := range project.Unversioned {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Note: %s is not checked; if it is a comparison, start it with version: 1.\n",
+			plain.Escape(path))
+	}
+}

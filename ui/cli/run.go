@@ -17,7 +17,7 @@ import (
 
 const rowsExitCodes = `Exit codes:
   0  the rows match, within the threshold
-  1  they differ
+  1  they differ, or under --strict the target lost some structure
   2  the command line is wrong
   3  the comparison could not finish`
 
@@ -42,9 +42,9 @@ func (r *rowsRun) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&r.repairSQL, "repair-sql", "",
 		"write to `FILE` the statements that would make the target's rows equal the source's")
 	cmd.Flags().DurationVar(&r.timeout, "timeout", probe.DefaultTimeout,
-		"give up on a source that takes this `long` to connect, or to list its tables")
+		"give up on a source that takes this `DURATION` to connect, or to list its tables")
 	cmd.Flags().DurationVar(&r.settle, "settle", 0,
-		"read the differing keys again for up to this `long`, such as 30s, so that replication lag is not reported")
+		"read the differing keys again for up to this `DURATION`, such as 30s, so that replication lag is not reported")
 	r.addOutput(cmd)
 	r.reports.addTo(cmd)
 	r.addMemoryLimit(cmd)
