@@ -52,7 +52,13 @@ type scalar struct {
 func (s *scalar) Config() duckdb.ScalarFuncConfig { return s.config }
 
 func (s *scalar) Executor() duckdb.ScalarFuncExecutor {
-	return duckdb.ScalarFuncExecutor{ChunkContextExecutor: s.run}
+	return duckdb.ScalarFuncExecutor{ChunkContextExecutor: s.run, ScalarBinder: bindNothing}
+}
+
+// bindNothing gives a call its context when it is bound. Otherwise duckdb-go sets
+// that on first use, with no lock, from every thread that runs the call.
+func bindNothing(context.Context, []duckdb.ScalarUDFArg) (context.Context, error) {
+	return context.Background(), nil
 }
 
 func (fn Function) apply(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
