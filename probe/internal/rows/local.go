@@ -5,7 +5,6 @@ import (
 	"database/sql"
 
 	"driftline/model/compare"
-	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/rowsql"
 	"driftline/probe/internal/rows/workspace"
 )
@@ -102,31 +101,7 @@ func (l *local) findDifferences(ctx context.Context, c *Comparison) error {
 	if err != nil {
 		return err
 	}
-	err = l.Exec(ctx, "comparing rows", rowsql.Create(c.stored.Table, query.Differences()))
-	for slices := 8; embedded.OutOfMemory(err) && slices <= 512; slices *= 8 {
-		err = l.joinInSlices(ctx, c, rest.query, slices)
-	}
-	return err
-}
-
-// joinInSlices reads the sides once for each slice of their rows. The engine spills a join only in
-// batches of thousands of rows, which is too much where cells are large.
-func (l *local) joinInSlices(ctx context.Context, c *Comparison, whole *rowsql.Query, slices int) error {
-	store := rowsql.Create
-	for n := range slices {
-		query, err := whole.Slice(n, slices)
-		if err == nil && c.cancels {
-			query, err = query.Cancelling()
-		}
-		if err != nil {
-			return err
-		}
-		if err := l.Exec(ctx, "comparing a slice of the rows", store(c.stored.Table, query.Differences())); err != nil {
-			return err
-		}
-		store = rowsql.Insert
-	}
-	return nil
+	return l.join(ctx, c, query, &rest)
 }
 
 // pairing returns the query that pairs the remainder's rows: by their key, or by cancelling where that will not do.

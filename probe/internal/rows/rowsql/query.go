@@ -199,6 +199,8 @@ func (q *Query) Join(kind string) string {
 	if q.Cancels() {
 		source, target = q.numbered[compare.Source], q.numbered[compare.Target]
 		pairs = []string{"s.pair_place = t.pair_place", "s.pair = t.pair"}
+	} else if len(pairs) == 0 {
+		pairs = []string{"false"}
 	}
 	return fmt.Sprintf("%s s\n%s JOIN %s t\nON %s", source, kind, target, strings.Join(pairs, " AND "))
 }

@@ -84,7 +84,8 @@ func (b *Bag) Remember(columns []embedded.Vector, passes []bool) error {
 	return nil
 }
 
-// SiftTarget takes every target row, and passes those that must be kept.
+// SiftTarget takes every target row, and passes those that must be kept. It goes on
+// however many differ, since each equal row that it left would have to be sorted.
 func (b *Bag) SiftTarget(columns []embedded.Vector, passes []bool) error {
 	batch := b.hash(columns, len(passes))
 	defer batches.Put(batch)
@@ -92,7 +93,8 @@ func (b *Bag) SiftTarget(columns []embedded.Vector, passes []bool) error {
 	for row, mustKeep := range embedded.Values[bool](columns[0]) {
 		passes[row] = mustKeep || !b.take(batch.keys[row])
 	}
-	return b.addTarget(b.sum(batch, passes), len(passes))
+	b.addTarget(b.sum(batch, passes), len(passes))
+	return nil
 }
 
 // SourceSifter returns a predicate that takes every source row again, and passes those that must be kept.

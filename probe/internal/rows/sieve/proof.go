@@ -41,17 +41,14 @@ func (p *proof) addSource(rows total) {
 	p.source.add(rows)
 }
 
-// addTarget adds the rows that were discarded of a batch. It gives up once it is clear that most rows differ.
-func (p *proof) addTarget(discarded total, batchSize int) error {
+// addTarget adds the rows that were discarded of a batch. It reports whether it is clear that most rows differ.
+func (p *proof) addTarget(discarded total, batchSize int) (mostDiffer bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.target.add(discarded)
 	p.seen += int64(batchSize)
 	const fairTrial = 20000
-	if p.seen > max(fairTrial, p.source.rows/10) && p.target.rows < p.seen/3 {
-		return p.giveUp()
-	}
-	return nil
+	return p.seen > max(fairTrial, p.source.rows/10) && p.target.rows < p.seen/3
 }
 
 // errUseless stops a pass whose result would be of no use.

@@ -83,7 +83,10 @@ func (s *Sieve) SiftTarget(columns []embedded.Vector, passes []bool) error {
 		}
 		passes[row] = !equal
 	}
-	return s.addTarget(s.sum(b, passes), len(passes))
+	if mostDiffer := s.addTarget(s.sum(b, passes), len(passes)); mostDiffer {
+		return s.giveUp()
+	}
+	return nil
 }
 
 // SourceSifter returns a predicate that takes the source rows again, without their

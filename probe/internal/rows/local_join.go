@@ -1,0 +1,81 @@
+package rows
+
+import (
+	"context"
+
+	"driftline/model/compare"
+	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows/rowsql"
+)
+
+// join stores the remainder's rows that differ. The query is the remainder's, cancelling if it must.
+func (l *local) join(ctx context.Context, c *Comparison, query *rowsql.Query, rest *remainder) error {
+	queries := []*rowsql.Query{query}
+	var err error
+	if c.cancels {
+		queries, err = l.divideIfLarge(ctx, query, rest)
+	}
+	if err == nil {
+		err = l.store(ctx, c, queries)
+	}
+	// The engine spills a join only in batches of thousands of rows, which is too much where cells are large.
+	for slices := 8; embedded.OutOfMemory(err) && slices <= 512; slices *= 8 {
+		if queries, err = slicesOf(rest.query, slices, c.cancels); err == nil {
+			err = l.store(ctx, c, queries)
+		}
+	}
+	return err
+}
+
+// store fills the table of differences from queries that each have some of the rows.
+func (l *local) store(ctx context.Context, c *Comparison, queries []*rowsql.Query) error {
+	fill := rowsql.Create
+	for _, query := range queries {
+		if err := l.Exec(ctx, "comparing rows", fill(c.stored.Table, query.Differences())); err != nil {
+			return err
+		}
+		fill = rowsql.Insert
+	}
+	return nil
+}
+
+// divideIfLarge has only the rows that need it cancel. With no key, the rows are then no longer
+// stored in the order of their values, which keeps an edited row beside its original.
+func (l *local) divideIfLarge(ctx context.Context, whole *rowsql.Query, rest *remainder) ([]*rowsql.Query, error) {
+	mostSorted := 5 * l.siftFrom
+	rows := max(l.source.Rows, l.target.Rows)
+	if rows > mostSorted && !rest.isWhole {
+		var source, target int64
+		counts := rowsql.CountBoth(whole.Side(compare.Source), whole.Side(compare.Target))
+		if err := l.Scan(ctx, "counting the rows that are left", counts, &source, &target); err != nil {
+			return nil, err
+		}
+		rows = max(source, target)
+	}
+	if rows <= mostSorted {
+		return []*rowsql.Query{whole}, nil
+	}
+	contested := l.Engine.NewName("contested")
+	rest.tables = append(rest.tables, contested)
+	division, err := rest.query.Divide(contested)
+	if err != nil {
+		return nil, err
+	}
+	err = l.Exec(ctx, "finding the rows that must cancel", rowsql.Create(contested, division.Contested))
+	return append(division.Plain, division.Cancelling), err
+}
+
+// slicesOf gives queries that each read the sides again, and keep one slice of their rows.
+func slicesOf(whole *rowsql.Query, slices int, cancels bool) (queries []*rowsql.Query, _ error) {
+	for n := range slices {
+		query, err := whole.Slice(n, slices)
+		if err == nil && cancels {
+			query, err = query.Cancelling()
+		}
+		if err != nil {
+			return nil, err
+		}
+		queries = append(queries, query)
+	}
+	return queries, nil
+}
