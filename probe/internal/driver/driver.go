@@ -23,9 +23,9 @@ type Conn interface {
 	io.Closer
 }
 
-// A Session is a Conn that holds one link to its server, which a timeout or a fault can break.
+// A Session is a Conn that holds one link to its database, which a timeout or a fault can break.
 type Session interface {
-	// IsIdle reports whether the link is whole, and outside any transaction.
+	// IsIdle reports whether the link is whole, and holds no transaction or lock.
 	IsIdle() bool
 }
 

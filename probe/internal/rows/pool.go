@@ -59,9 +59,17 @@ func (p *Pool) takeConn(connection model.Connection) driver.Conn {
 	return conn
 }
 
-// keepConn reports whether the pool took a connection over. It takes none to a file, whose lock would outlast its use.
+// canWait reports whether a connection may stay open unused. One to a file may hold a lock, unless it says otherwise.
+func canWait(connection model.Connection, conn driver.Conn) bool {
+	if session, ok := conn.(driver.Session); ok {
+		return session.IsIdle()
+	}
+	return isOnServer(connection)
+}
+
+// keepConn reports whether the pool took a connection over.
 func (p *Pool) keepConn(connection model.Connection, conn driver.Conn) bool {
-	if session, ok := conn.(driver.Session); p == nil || !isOnServer(connection) || ok && !session.IsIdle() {
+	if p == nil || !canWait(connection, conn) {
 		return false
 	}
 	p.mu.Lock()

@@ -5,16 +5,18 @@ import (
 	"context"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/sqldb"
 	"driftline/probe/internal/driver"
 )
 
-// A conn holds nothing open: each call reads its own snapshot.
+// A conn holds no lock between calls: each reads its own snapshot.
 type conn struct {
 	path   string
 	params map[string]string
+	idle   atomic.Pointer[handle]
 }
 
 // Open finds the file that the setting "database" names.
@@ -31,7 +33,12 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	return c, nil
 }
 
-func (c *conn) Close() error { return nil }
+func (c *conn) Close() error {
+	c.idle.Swap(nil).close()
+	return nil
+}
+
+func (c *conn) IsIdle() bool { return true }
 
 // fileOf returns the file that holds a source: the main one, or one that a xorq profile attaches.
 func (c *conn) fileOf(source model.Source) (path string, err error) {
@@ -57,7 +64,7 @@ func (c *conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answe
 		}
 	}
 	for path, asked := range askedOf {
-		err := read(ctx, path, func(s *snapshot) error {
+		err := c.read(ctx, path, func(s *snapshot) error {
 			for _, i := range asked {
 				answers[i] = sqldb.AnswerOf(s.answer(ctx, reqs[i]))
 			}
@@ -73,7 +80,7 @@ func (c *conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answe
 }
 
 func (c *conn) Tables(ctx context.Context) (tables []model.Table, err error) {
-	err = read(ctx, c.path, func(s *snapshot) error {
+	err = c.read(ctx, c.path, func(s *snapshot) error {
 		tables = nil
 		for folded, entry := range s.relations {
 			if strings.HasPrefix(folded, "sqlite_") {

@@ -28,7 +28,7 @@ func (c *conn) Attach(
 		return embedded.Relation{}, err
 	}
 	l := &loader{engine: engine, req: req}
-	err = read(ctx, path, func(s *snapshot) error {
+	err = c.read(ctx, path, func(s *snapshot) error {
 		query, err := s.selectOf(req.Source)
 		l.forms = nil
 		for again := true; again && err == nil; again = l.misfit {

@@ -9,9 +9,6 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
-	"path/filepath"
-	"strconv"
-	"time"
 
 	"github.com/mattn/go-sqlite3"
 
@@ -20,10 +17,8 @@ import (
 	"driftline/probe/internal/driver"
 )
 
-const (
-	maxReads    = 4               // of a file that keeps changing underneath
-	maxLockWait = 5 * time.Second // for a writer to finish
-)
+// maxReads is how often to try a file that keeps changing underneath.
+const maxReads = 4
 
 // A snapshot is one read transaction on a file.
 type snapshot struct {
@@ -32,16 +27,16 @@ type snapshot struct {
 }
 
 // read calls work on a consistent snapshot, and again if the file changed meanwhile.
-func read(ctx context.Context, path string, work func(*snapshot) error) error {
+func (c *conn) read(ctx context.Context, path string, work func(*snapshot) error) error {
 	if sqldb.InMemory(path) {
-		return withSnapshot(ctx, ":memory:", url.Values{}, work)
+		return c.withSnapshot(ctx, ":memory:", url.Values{}, work)
 	}
 	file, err := sqldb.FindFile(ctx, model.SQLite, path)
 	if err != nil {
 		return err
 	}
 	for range maxReads {
-		if steady, err := readOnce(ctx, file, work); steady {
+		if steady, err := c.readOnce(ctx, file, work); steady {
 			return classify(err, path)
 		}
 	}
@@ -54,7 +49,7 @@ func read(ctx context.Context, path string, work func(*snapshot) error) error {
 // Even read-only, SQLite would create -wal and -shm files beside a WAL database
 // at rest. Opening it as immutable creates nothing, but takes no lock and
 // would miss a writer that arrives, so the file is checked afterwards.
-func readOnce(ctx context.Context, file string, work func(*snapshot) error) (steady bool, err error) {
+func (c *conn) readOnce(ctx context.Context, file string, work func(*snapshot) error) (steady bool, err error) {
 	before, err := os.Stat(file)
 	if err != nil {
 		return true, err
@@ -62,16 +57,16 @@ func readOnce(ctx context.Context, file string, work func(*snapshot) error) (ste
 	options := url.Values{"mode": {"ro"}}
 	switch {
 	case hasLog(file):
-		return true, withSnapshot(ctx, file, options, work)
+		return true, c.withSnapshot(ctx, file, options, work)
 	case usesLog(file):
 		options.Set("immutable", "1")
-		err = withSnapshot(ctx, file, options, work)
+		err = c.withSnapshot(ctx, file, options, work)
 		return unchanged(file, before) && !hasLog(file), err
 	}
 	// The shared lock should keep writers out, but a process loses its locks on
 	// a file whenever it closes any handle to it, as usesLog does.
 	steady = true
-	err = withSnapshot(ctx, file, options, func(s *snapshot) error {
+	err = c.withSnapshot(ctx, file, options, func(s *snapshot) error {
 		locked, err := os.Stat(file)
 		if err == nil {
 			err = work(s)
@@ -106,28 +101,17 @@ func unchanged(file string, before fs.FileInfo) bool {
 		now.ModTime().Equal(before.ModTime())
 }
 
-func withSnapshot(ctx context.Context, file string, options url.Values, work func(*snapshot) error) error {
-	lockWait := maxLockWait
-	if deadline, ok := ctx.Deadline(); ok { // no context interrupts the wait
-		lockWait = min(lockWait, time.Until(deadline)/3)
-	}
-	options.Set("_busy_timeout", strconv.FormatInt(lockWait.Milliseconds(), 10))
-	options.Set("_query_only", "1")
-	path := url.URL{Path: filepath.ToSlash(file)}
-	db, err := new(sqlite3.SQLiteDriver).Open("file:" + path.EscapedPath() + "?" + options.Encode())
+func (c *conn) withSnapshot(ctx context.Context, file string, options url.Values, work func(*snapshot) error) error {
+	h, err := c.takeHandle(ctx, file, options)
 	if err != nil {
 		return err
 	}
-	defer db.Close()
-	s := &snapshot{db: db.(*sqlite3.SQLiteConn)}
-	s.db.SetLimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-	if _, err := s.db.ExecContext(ctx, "BEGIN", nil); err != nil {
-		return err
+	err = h.transact(ctx, work)
+	if err == nil {
+		h = c.keepHandle(h)
 	}
-	if err := s.listRelations(ctx); err != nil {
-		return err
-	}
-	return work(s)
+	h.close()
+	return err
 }
 
 // classify names the file in SQLite's own errors, which do not.

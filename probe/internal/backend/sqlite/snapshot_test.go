@@ -89,7 +89,7 @@ func TestAWriterThatArrivesDuringARead(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "db")
 	write(t, file, "PRAGMA journal_mode = WAL", "CREATE TABLE t (a INT)")
 	var seen []int
-	err := read(t.Context(), file, func(s *snapshot) error {
+	err := new(conn).read(t.Context(), file, func(s *snapshot) error {
 		seen = append(seen, len(s.relations))
 		if len(seen) == 1 {
 			drivertest.StartWriter(t, "sqlite3", file).Exec(t, "CREATE TABLE u (a INT)")

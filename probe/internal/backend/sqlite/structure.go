@@ -25,7 +25,7 @@ func (c *conn) Structures(ctx context.Context, req driver.StructureRequest) []dr
 		askedOf[path] = append(askedOf[path], i)
 	}
 	for path, asked := range askedOf {
-		err := read(ctx, path, func(s *snapshot) error {
+		err := c.read(ctx, path, func(s *snapshot) error {
 			definitions, err := s.readDefinitions(ctx)
 			if err != nil {
 				return err
