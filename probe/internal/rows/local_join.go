@@ -42,9 +42,8 @@ func (l *local) store(ctx context.Context, c *Comparison, queries []*rowsql.Quer
 // divideIfLarge has only the rows that need it cancel. With no key, the rows are then no longer
 // stored in the order of their values, which keeps an edited row beside its original.
 func (l *local) divideIfLarge(ctx context.Context, whole *rowsql.Query, rest *remainder) ([]*rowsql.Query, error) {
-	mostSorted := 5 * l.siftFrom
 	rows := max(l.source.Rows, l.target.Rows)
-	if rows > mostSorted && !rest.isWhole {
+	if rows > l.siftFrom && !rest.isWhole {
 		var source, target int64
 		counts := rowsql.CountBoth(whole.Side(compare.Source), whole.Side(compare.Target))
 		if err := l.Scan(ctx, "counting the rows that are left", counts, &source, &target); err != nil {
@@ -52,7 +51,7 @@ func (l *local) divideIfLarge(ctx context.Context, whole *rowsql.Query, rest *re
 		}
 		rows = max(source, target)
 	}
-	if rows <= mostSorted {
+	if rows <= l.siftFrom {
 		return []*rowsql.Query{whole}, nil
 	}
 	contested := l.Engine.NewName("contested")

@@ -53,12 +53,15 @@ func (s Stored) NearPairs(dialect *Embedded) (string, error) {
 			i, removed, forms.Source.SQL, forms.Target.SQL)
 	}
 	rows := fmt.Sprintf("SELECT rowid AS id, kind, [%s] AS hashes FROM %s", list(hashes), s.Table)
-	cells := fmt.Sprintf("SELECT id, kind, unnest(range(%d)) AS i, unnest(hashes) AS own, "+
-		"list_bit_xor(hashes) AS whole FROM (%s)", len(hashes), rows)
-	numberedCells := fmt.Sprintf("SELECT id, kind, i, own, xor(whole, own) AS others, "+
-		"row_number() OVER (PARTITION BY i, others, kind ORDER BY id) AS nth FROM (%s)", cells)
-	return fmt.Sprintf("SELECT i, min(id) FILTER (kind = %d) AS removed, min(id) FILTER (kind = %d) AS added "+
-		"FROM (%s) GROUP BY i, others, nth HAVING min(own) <> max(own)", removed, added, numberedCells), nil
+	cells := fmt.Sprintf("SELECT id, kind, i, own, xor(whole, own) AS others FROM (SELECT id, kind, "+
+		"unnest(range(%d)) AS i, unnest(hashes) AS own, list_bit_xor(hashes) AS whole FROM (%s))", len(hashes), rows)
+	// Numbering takes a sort, so it is kept for the cells whose other cells are on both sides.
+	const onBothSides = "SELECT others FROM cells GROUP BY others HAVING min(kind) <> max(kind)"
+	const numberedCells = "SELECT *, row_number() OVER (PARTITION BY i, others, kind ORDER BY id) AS nth " +
+		"FROM cells WHERE others IN (" + onBothSides + ")"
+	return fmt.Sprintf("WITH cells AS MATERIALIZED (%s) "+
+		"SELECT i, min(id) FILTER (kind = %d) AS removed, min(id) FILTER (kind = %d) AS added "+
+		"FROM (%s) GROUP BY i, others, nth HAVING min(own) <> max(own)", cells, removed, added, numberedCells), nil
 }
 
 // CountNearPairs selects each column's position in a table of [Stored.NearPairs], and how many pairs it has.
