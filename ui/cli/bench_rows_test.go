@@ -138,17 +138,18 @@ rules:
 const needsManyRules = `SELECT * REPLACE (coalesce(qty_1, -1) AS qty_1, round(price_2, 5) AS price_2, score_3 * (1 + 1e-12) AS score_3, amount_4::DOUBLE AS amount_4,
 	' ' || upper(replace(status_5, 'll', 'l')) AS status_5, lpad(code_6[3:], 8, '0') AS code_6, upper(email_7) AS email_7, strftime(day_8, '%d/%m/%Y') AS day_8) FROM FILE`
 
-// BenchmarkRowsParquet races Veridelta and datacompy on each shape of input, and
-// reports the ratio to the time in which DuckDB merely decodes both files.
-func BenchmarkRowsParquet(b *testing.B) {
+// A shape is a pair of Parquet files, and how to compare them.
+type shape struct {
+	name, keys, rules string
+	dir               func(*testing.B) string
+}
+
+func parquetShapes() []shape {
 	const rows = 5_000_000
 	reshaped := func(name, source, target string) func(*testing.B) string {
 		return func(b *testing.B) string { return reshapedRows(b, name, rows, source, target) }
 	}
-	for _, shape := range []struct {
-		name, keys, rules string
-		dir               func(*testing.B) string
-	}{
+	return []shape{
 		{"standard", "id", "", func(b *testing.B) string { return standardRows(b, 10_000_000, 12) }},
 		{"wide", "id", "", func(b *testing.B) string { return standardRows(b, 200_000, 500) }},
 		{"text-key",
@@ -159,21 +160,35 @@ func BenchmarkRowsParquet(b *testing.B) {
 		{"many-rules", "id", manyRules, reshaped("many-rules", "FROM FILE", needsManyRules)},
 		{"all-differ",
 			"id", "", reshaped("all-differ", "FROM FILE", "SELECT * REPLACE (int_0 + 1 AS int_0) FROM FILE")},
-	} {
+	}
+}
+
+// BenchmarkRowsParquet races Veridelta on each shape of input, and
+// reports the ratio to the time in which DuckDB merely decodes both files.
+func BenchmarkRowsParquet(b *testing.B) {
+	for _, shape := range parquetShapes() {
 		b.Run(shape.name, func(b *testing.B) {
 			dir := shape.dir(b)
 			costs := raceVeridelta(b, fileConfig(b, dir, ".parquet", "primary_keys: ["+shape.keys+"]"+shape.rules))
-			if shape.rules == "" { // datacompy has no such rules, and is too slow to run more than once
-				other := measure(b, contender{
-					args: []string{need(b, "DRIFTLINE_TEST_DATACOMPY"), "-c", datacompy, dir, shape.keys},
-					exit: 7,
-				})
-				b.ReportMetric(other.wall.Seconds(), "datacompy-s")
-				b.ReportMetric(other.peakMiB, "datacompy-MiB")
-			}
 			decoding := inDuckDB(b, fmt.Sprintf("SELECT last(COLUMNS(*)) FROM '%[1]s/source.parquet'; "+
 				"SELECT last(COLUMNS(*)) FROM '%[1]s/shuffled.parquet'", dir))
 			b.ReportMetric(costs[0].wall.Seconds()/decoding.Seconds(), "times-decoding")
+		})
+	}
+}
+
+// BenchmarkDatacompy stands apart so that it can be left out, since that peer takes up to 12 GB.
+func BenchmarkDatacompy(b *testing.B) {
+	python := need(b, "DRIFTLINE_TEST_DATACOMPY")
+	for _, shape := range parquetShapes() {
+		if shape.rules != "" { // datacompy has no such rules
+			continue
+		}
+		b.Run(shape.name, func(b *testing.B) {
+			dir := shape.dir(b)
+			ours := runOf(builtBinary(b), fileConfig(b, dir, ".parquet", "primary_keys: ["+shape.keys+"]"))
+			costs := race(b, ours, contender{args: []string{python, "-c", datacompy, dir, shape.keys}, exit: 7})
+			reportAgainst(b, costs[0], costs[1])
 		})
 	}
 }
