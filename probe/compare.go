@@ -10,12 +10,14 @@ import (
 	"driftline/probe/internal/rows"
 )
 
-// CompareOptions say how a comparison may use the machine. They never change its result.
+// CompareOptions say how a comparison may use the machine. They never change its verdict or its counts.
 type CompareOptions struct {
 	// MemoryLimit is how many bytes the engine may hold before it spills to disk. 0 takes a default.
 	MemoryLimit int64
 	// NoDigest reads every row of two tables on different servers, and not only those whose digests differ.
 	NoDigest bool
+	// NoCauses leaves the summary without causes and hints, which take a pass over the differing rows.
+	NoCauses bool
 	// Progress, if set, is called from time to time, by one goroutine at once.
 	Progress func(compare.Progress)
 	// Log, if set, gets a line for each side read and each statement. None holds SQL, a value or a secret.
@@ -26,8 +28,8 @@ type CompareOptions struct {
 
 func (o CompareOptions) forRows() rows.Options {
 	return rows.Options{
-		MemoryLimit: o.MemoryLimit, NoDigest: o.NoDigest, Progress: o.Progress, Log: o.Log,
-		Catalogs: (*rows.Catalogs)(o.Catalogs),
+		MemoryLimit: o.MemoryLimit, NoDigest: o.NoDigest, NoCauses: o.NoCauses,
+		Progress: o.Progress, Log: o.Log, Catalogs: (*rows.Catalogs)(o.Catalogs),
 	}
 }
 

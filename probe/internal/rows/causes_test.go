@@ -121,3 +121,18 @@ func TestCausesAreCountedPastTheSample(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestNoCausesKeepsTheCounts(t *testing.T) {
+	source := selected(t, "id int64; v string", "SELECT i, 'Ab' FROM range(9) r(i)")
+	target := selected(t, "id int64; v string", "SELECT i, 'ab' FROM range(9) r(i)")
+	for _, noCauses := range []bool{false, true} {
+		c, err := compareSelected(t.Context(), Options{NoCauses: noCauses}, source, target)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer c.Close()
+		if s := c.Summary(); s.Changed != 9 || (s.Causes == nil) != noCauses {
+			t.Errorf("with NoCauses %t, %d rows changed, by %v", noCauses, s.Changed, s.Causes)
+		}
+	}
+}

@@ -19,12 +19,13 @@ import (
 	"driftline/probe/internal/rows/rowsql"
 )
 
-// Options say how a comparison reaches its sources and may use the machine. They never change its result.
+// Options say how a comparison reaches its sources and may use the machine. They never change its counts.
 type Options struct {
 	Connect     func(context.Context, model.Connection) (driver.Conn, error)
 	Pool        *Pool
 	MemoryLimit int64
 	NoDigest    bool
+	NoCauses    bool
 	Progress    func(compare.Progress)
 	Log         *slog.Logger
 	Catalogs    *Catalogs

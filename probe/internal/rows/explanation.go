@@ -26,6 +26,9 @@ func (c *Comparison) Crosswalk(ctx context.Context, opts explain.CrosswalkOption
 
 // explain gives the summary its causes and hints. The verdict stands without them, if memory runs out.
 func (c *Comparison) explain(ctx context.Context) error {
+	if c.options.NoCauses {
+		return nil
+	}
 	err := c.result().Explain(ctx)
 	if !embedded.OutOfMemory(err) {
 		return err

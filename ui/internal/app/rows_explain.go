@@ -15,6 +15,7 @@ func (a *App) SuggestRules(
 		return compare.Explanation{}, err
 	}
 	run.NoDigest = true // every pair is needed
+	run.NoCauses = true
 	comparison, err := a.CompareRows(ctx, config, run)
 	if err != nil {
 		return compare.Explanation{}, err
@@ -28,6 +29,7 @@ func (a *App) ProposeValueMaps(
 	ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.CrosswalkOptions,
 ) ([]compare.ValueMapProposal, error) {
 	run.NoDigest = true // every pair is needed
+	run.NoCauses = true
 	comparison, err := a.CompareRows(ctx, config, run)
 	if err != nil {
 		return nil, err
