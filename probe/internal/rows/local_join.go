@@ -3,7 +3,6 @@ package rows
 import (
 	"context"
 
-	"driftline/model/compare"
 	"driftline/probe/internal/embedded"
 	"driftline/probe/internal/rows/rowsql"
 )
@@ -39,29 +38,35 @@ func (l *local) store(ctx context.Context, c *Comparison, queries []*rowsql.Quer
 	return nil
 }
 
-// divideIfLarge has only the rows that need it cancel. With no key, the rows are then no longer
-// stored in the order of their values, which keeps an edited row beside its original.
+// divideIfLarge spares most rows of a large remainder the sorts of cancelling. A small one stays
+// whole, because with no key those sorts also put an edited row beside its original.
 func (l *local) divideIfLarge(ctx context.Context, whole *rowsql.Query, rest *remainder) ([]*rowsql.Query, error) {
-	rows := max(l.source.Rows, l.target.Rows)
-	if rows > l.siftFrom && !rest.isWhole {
-		var source, target int64
-		counts := rowsql.CountBoth(whole.Side(compare.Source), whole.Side(compare.Target))
-		if err := l.Scan(ctx, "counting the rows that are left", counts, &source, &target); err != nil {
-			return nil, err
-		}
-		rows = max(source, target)
-	}
-	if rows <= l.siftFrom {
-		return []*rowsql.Query{whole}, nil
+	if isLarge, err := l.isLarge(ctx, rest); !isLarge || err != nil {
+		return []*rowsql.Query{whole}, err
 	}
 	contested := l.Engine.NewName("contested")
 	rest.tables = append(rest.tables, contested)
-	division, err := rest.query.Divide(contested)
+	selectContested, parts, err := rest.query.Divide(contested)
 	if err != nil {
 		return nil, err
 	}
-	err = l.Exec(ctx, "finding the rows that must cancel", rowsql.Create(contested, division.Contested))
-	return append(division.Plain, division.Cancelling), err
+	return parts, l.Exec(ctx, "finding the rows that must cancel", rowsql.Create(contested, selectContested))
+}
+
+// isLarge reports whether either side of a remainder has more than siftFrom rows.
+func (l *local) isLarge(ctx context.Context, rest *remainder) (bool, error) {
+	for _, name := range rowsql.BothSides {
+		rows := l.on(name).Rows
+		if rows > l.siftFrom && !rest.isWhole {
+			if err := l.Scan(ctx, "counting the rows that are left", rowsql.Count(rest.query.Side(name)), &rows); err != nil {
+				return false, err
+			}
+		}
+		if rows > l.siftFrom {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // slicesOf gives queries that each read the sides again, and keep one slice of their rows.

@@ -29,7 +29,7 @@ type pair struct{ source, target string }
 
 const sampleSize = 2000
 
-// mostNearCells bounds the differing cells among which rows with no key are paired, which holds them all.
+// mostNearCells bounds the differing cells among which rows with no key are paired, since all are held at once.
 const mostNearCells = 5_000_000
 
 // withMismatches calls use with the mismatches of each column that has some. With no key no row is changed,

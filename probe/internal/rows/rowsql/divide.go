@@ -17,45 +17,38 @@ func (q *Query) Slice(n, slices int) (*Query, error) {
 	return q.where(fmt.Sprintf(isInSlice, hashes[0], slices, n), fmt.Sprintf(isInSlice, hashes[1], slices, n)), nil
 }
 
-// A Division parts the rows that must cancel, which takes several sorts, from those that a plain join can judge.
-type Division struct {
-	// Contested selects the hashes of the keys that repeat, or with no key of the rows that both sides have.
-	Contested string
-	// Cancelling has the contested rows, and Plain have the others.
-	Cancelling *Query
-	Plain      []*Query
-}
-
-// Divide divides a query in the embedded engine, given the name under which Contested will be stored.
-func (q *Query) Divide(stored string) (d Division, _ error) {
+// Divide splits a query in the embedded engine into parts, of which only the last cancels, since that takes several
+// sorts. That part has the contested rows: those whose key repeats or holds NULL, or with no key those that both
+// sides have. The parts read the rows of selectContested from the given table, which the caller must fill first.
+func (q *Query) Divide(table string) (selectContested string, parts []*Query, _ error) {
 	hashes, err := q.identityHashes()
 	if err != nil {
-		return d, err
+		return "", nil, err
 	}
 	var selects, isContested [2]string
 	for i, name := range BothSides {
 		selects[i] = fmt.Sprintf("SELECT %s AS h FROM %s x", hashes[i], q.Side(name))
-		isContested[i] = anyOf(append(q.keys("v# IS NULL"), fmt.Sprintf("(%s IN (FROM %s))", hashes[i], stored)))
+		isContested[i] = anyOf(append(q.keys("v# IS NULL"), fmt.Sprintf("(%s IN (FROM %s))", hashes[i], table)))
 	}
 	if len(q.plan.Keys) == 0 {
-		d.Contested = selects[0] + " INTERSECT " + selects[1]
-		d.Plain = []*Query{q.where("NOT "+isContested[0], "false"), q.where("false", "NOT "+isContested[1])}
+		selectContested = selects[0] + " INTERSECT " + selects[1]
+		parts = []*Query{q.where("NOT "+isContested[0], "false"), q.where("false", "NOT "+isContested[1])}
 	} else {
 		const repeated = " GROUP BY h HAVING count(*) > 1"
-		d.Contested = selects[0] + repeated + " UNION " + selects[1] + repeated
-		d.Plain = []*Query{q.where("NOT "+isContested[0], "NOT "+isContested[1])}
+		selectContested = selects[0] + repeated + " UNION " + selects[1] + repeated
+		parts = []*Query{q.where("NOT "+isContested[0], "NOT "+isContested[1])}
 	}
-	d.Cancelling, err = q.where(isContested[0], isContested[1]).Cancelling()
-	return d, err
+	cancelling, err := q.where(isContested[0], isContested[1]).Cancelling()
+	return selectContested, append(parts, cancelling), err
 }
 
 // where narrows the source and the target to the rows that meet their conditions.
-func (q *Query) where(conditions ...string) *Query {
+func (q *Query) where(source, target string) *Query {
 	narrowed := *q
 	narrowed.sides = map[compare.Side]*side{}
-	for i, name := range BothSides {
+	for name, condition := range map[compare.Side]string{compare.Source: source, compare.Target: target} {
 		rows := *q.sides[name]
-		rows.sql = fmt.Sprintf("(SELECT * FROM %s x WHERE %s)", rows.sql, conditions[i])
+		rows.sql = fmt.Sprintf("(SELECT * FROM %s x WHERE %s)", rows.sql, condition)
 		narrowed.sides[name] = &rows
 	}
 	return &narrowed

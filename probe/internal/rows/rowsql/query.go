@@ -193,7 +193,8 @@ func (q *Query) Side(name compare.Side) string { return q.sides[name].sql }
 // Matches has a condition for each compared column, over the sides as s and t. None is ever NULL.
 func (q *Query) Matches() []Condition { return q.matches }
 
-// Join pairs the sides, as s and t. Unless the query cancels, a key with a NULL in it pairs with nothing.
+// Join pairs the sides, as s and t. Unless the query cancels, a row with no key,
+// or with a NULL in its key, pairs with nothing.
 func (q *Query) Join(kind string) string {
 	source, target, pairs := q.Side(compare.Source), q.Side(compare.Target), q.keys("s.v# = t.v#")
 	if q.Cancels() {

@@ -56,11 +56,6 @@ func Drop(table string) string { return "DROP TABLE IF EXISTS " + table }
 // Count counts the rows of what may follow FROM.
 func Count(from string) string { return "SELECT count(*) FROM " + from }
 
-// CountBoth counts the rows of two subqueries.
-func CountBoth(first, second string) string {
-	return fmt.Sprintf("SELECT (%s), (%s)", Count(first), Count(second))
-}
-
 // AsCounts gives a query's columns as 64-bit integers.
 func AsCounts(query string) string { return "SELECT COLUMNS(*)::BIGINT FROM (" + query + ")" }
 
