@@ -40,14 +40,6 @@ func (c *conn) takeHandle(ctx context.Context, file string, options url.Values) 
 	return openHandle(ctx, file, options)
 }
 
-// keepHandle returns the handle that is left over, if any.
-func (c *conn) keepHandle(h *handle) *handle {
-	if !h.isAtRest() {
-		return h
-	}
-	return c.idle.Swap(h)
-}
-
 // isAtRest is false while the file has a log, since a reader of that holds a lock even when idle.
 func (h *handle) isAtRest() bool {
 	return h.atRest != nil && unchanged(h.file, h.atRest) && !hasLog(h.file)

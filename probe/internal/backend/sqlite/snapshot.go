@@ -107,11 +107,12 @@ func (c *conn) withSnapshot(ctx context.Context, file string, options url.Values
 		return err
 	}
 	err = h.transact(ctx, work)
-	if err == nil {
-		h = c.keepHandle(h)
+	if err != nil || !h.isAtRest() {
+		h.close()
+		return err
 	}
-	h.close()
-	return err
+	c.idle.Swap(h).close()
+	return nil
 }
 
 // classify names the file in SQLite's own errors, which do not.
