@@ -14,9 +14,7 @@ func (a *App) SuggestRules(
 	if err := probe.RequireValues(config); err != nil {
 		return compare.Explanation{}, err
 	}
-	run.NoDigest = true // every pair is needed
-	run.NoCauses = true
-	comparison, err := a.CompareRows(ctx, config, run)
+	comparison, err := a.CompareRows(ctx, config, forProposals(run))
 	if err != nil {
 		return compare.Explanation{}, err
 	}
@@ -28,12 +26,17 @@ func (a *App) SuggestRules(
 func (a *App) ProposeValueMaps(
 	ctx context.Context, config compare.Config, run probe.CompareOptions, opts probe.CrosswalkOptions,
 ) ([]compare.ValueMapProposal, error) {
-	run.NoDigest = true // every pair is needed
-	run.NoCauses = true
-	comparison, err := a.CompareRows(ctx, config, run)
+	comparison, err := a.CompareRows(ctx, config, forProposals(run))
 	if err != nil {
 		return nil, err
 	}
 	defer comparison.Close()
 	return comparison.Crosswalk(ctx, opts)
+}
+
+// forProposals sets up a comparison that is run only to propose rules, which takes every pair and shows no cause.
+func forProposals(run probe.CompareOptions) probe.CompareOptions {
+	run.NoDigest = true
+	run.NoCauses = true
+	return run
 }
