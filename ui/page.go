@@ -27,7 +27,8 @@ type page interface {
 	sync()
 	// act carries out an action that is particular to the page, if it is one.
 	act(action keys.Action) bool
-	// hints lists the actions for the footer, most useful first.
+	// hints lists the actions that work here, most useful first, for the footer, the help and the palette.
+	// A page may also be an itemLister, a worder or a describer.
 	hints() []keys.Action
 }
 

@@ -1,8 +1,8 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"driftline/model/report"
@@ -119,24 +119,16 @@ func (e *explorer) footer() screen.Line {
 	if e.clock.now().Before(e.notice.until) {
 		return screen.Plain(" " + e.notice.text).Bold()
 	}
-	hintOf := func(action keys.Action) screen.Line { return e.hint(action, e.keys.Help(action).Desc) }
-	actions, last := e.page().hints(), hintOf(keys.Help)
-	if e.page().state().zoomed && !slices.Contains(actions, keys.Back) {
-		actions = append([]keys.Action{keys.Back}, actions...)
+	hintOf := func(action keys.Action) screen.Line {
+		return e.hint(action, cmp.Or(e.ownWords(action), e.keys.Help(action).Desc))
 	}
-	if e.busy() {
-		actions = append([]keys.Action{keys.Cancel}, actions...)
-	}
+	last := hintOf(keys.Help)
 	if e.width >= 80 && len(e.dialogs) == 0 {
 		last = screen.Join(screen.Space(2), last, hintOf(keys.Quit))
 	}
 	var line screen.Line
-	for _, action := range actions {
-		probes := slices.Contains([]keys.Action{
-			keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt,
-		}, action)
-		longer := screen.Join(screen.Space(2), line, hintOf(action))
-		if longer.Width()+last.Width()+3 <= e.width && (e.opts.Saved == nil || !probes) {
+	for _, action := range e.actionsHere() {
+		if longer := screen.Join(screen.Space(2), line, hintOf(action)); longer.Width()+last.Width()+3 <= e.width {
 			line = longer
 		}
 	}

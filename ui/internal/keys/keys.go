@@ -120,6 +120,9 @@ func (m Map) Action(press tea.KeyPressMsg) Action {
 // Help returns an action's first key, which is "" if it has none, and its short wording.
 func (m Map) Help(action Action) key.Help { return m[m.index(action)].Help() }
 
+// Binding returns an action's keys and words.
+func (m Map) Binding(action Action) Binding { return m[m.index(action)] }
+
 func (m Map) index(action Action) int {
 	return slices.IndexFunc(m, func(b Binding) bool { return b.Action == action })
 }

@@ -1,0 +1,84 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/widget/screen"
+)
+
+// An item is something that the palette finds by name and goes to, such as an entry or a table.
+type item struct {
+	name, kind string
+	// mark, if set, draws the item's verdict. It is asked only for the rows on screen.
+	mark func() screen.Line
+	open func()
+}
+
+// An itemLister is a view whose rows the palette finds.
+type itemLister interface{ paletteItems() []item }
+
+// A worder is a page on which an action has words of its own, such as "accept drift".
+// It returns "" for an action that keeps those of the key table.
+type worder interface {
+	words(action keys.Action) string
+}
+
+// A describer is a view that says in one sentence what it lists, for the header and the help.
+type describer interface{ about() string }
+
+// needsSources are the actions that a saved report cannot offer.
+var needsSources = []keys.Action{
+	keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt,
+}
+
+// actionsHere lists what works on the page that takes keys, most useful first.
+// The footer shows as many as fit. The help and the palette put them before the rest.
+func (e *explorer) actionsHere() (here []keys.Action) {
+	var first []keys.Action
+	if e.busy() {
+		first = append(first, keys.Cancel)
+	}
+	if e.page().state().zoomed {
+		first = append(first, keys.Back)
+	}
+	for _, action := range append(first, e.page().hints()...) {
+		offline := e.opts.Saved != nil && slices.Contains(needsSources, action)
+		if !offline && !slices.Contains(here, action) {
+			here = append(here, action)
+		}
+	}
+	return here
+}
+
+// ownWords are the page's words for an action, or "".
+func (e *explorer) ownWords(action keys.Action) string {
+	if page, ok := e.page().(worder); ok {
+		return page.words(action)
+	}
+	return ""
+}
+
+// An offer is an action as the help and the palette list it.
+type offer struct {
+	keys.Binding
+	// here is set if the page lists the action among those that work on it.
+	here bool
+}
+
+// offers lists every action, with those that work here first.
+func (e *explorer) offers() (offers []offer) {
+	here := e.actionsHere()
+	for _, action := range here {
+		binding := e.keys.Binding(action)
+		binding.Description = cmp.Or(e.ownWords(action), binding.Description)
+		offers = append(offers, offer{binding, true})
+	}
+	for _, binding := range e.keys {
+		if !slices.Contains(here, binding.Action) {
+			offers = append(offers, offer{binding, false})
+		}
+	}
+	return offers
+}
