@@ -5,6 +5,7 @@ package driver
 import (
 	"context"
 	"io"
+	"strconv"
 	"strings"
 
 	"driftline/model"
@@ -74,8 +75,18 @@ type AttachRequest struct {
 	LooseFiles bool
 	// SchemaOnly asks for an empty relation, typed from the catalog or a sample.
 	SchemaOnly bool
+	// Peek, if positive, asks for only so many of a table's first rows. The rest are not read.
+	Peek int64
 	// Progress is told how many more rows were read. It is never nil.
 	Progress func(rows int64)
+}
+
+// Limit is the clause that ends the SELECT of a peek, or "".
+func (r AttachRequest) Limit() string {
+	if r.Peek <= 0 {
+		return ""
+	}
+	return " LIMIT " + strconv.FormatInt(r.Peek, 10)
 }
 
 // ServerOf identifies the server that c leads to, or is empty for a file. It keeps apart the

@@ -47,9 +47,9 @@ func (c *conn) attach(
 				table.Schema[i].Type = model.Type{Kind: model.String}
 			}
 		}
-		if req.Source.Where != "" {
+		if req.Source.Where != "" || req.Peek > 0 {
 			table.Kind = model.View // and so runs once
-			query += driver.Where(req.Source)
+			query += driver.Where(req.Source) + req.Limit()
 			err = s.checkReadOnly(ctx, query)
 		}
 		if err != nil || req.SchemaOnly || table.Kind == model.BaseTable {

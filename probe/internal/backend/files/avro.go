@@ -12,7 +12,7 @@ import (
 )
 
 func avroReader(o *options, j *job) reader {
-	j.limit = o.count("n_rows", unlimited)
+	j.limit = o.count("n_rows", j.limit)
 	o.has("storage_options")
 	return withColumns(o, j.readTables(decodeAvro))
 }

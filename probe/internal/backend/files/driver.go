@@ -69,7 +69,7 @@ func (c conn) Attach(
 	guard.Protect(ctx, req.Source)
 	j := job{
 		source: req.Source, depth: everyRow, engine: engine, progress: req.Progress,
-		hasKeys: req.HasKeys, loose: req.LooseFiles,
+		hasKeys: req.HasKeys, loose: req.LooseFiles, peek: req.Peek,
 	}
 	if req.SchemaOnly {
 		j.depth = sampledSchema

@@ -48,7 +48,7 @@ func (j *job) readExcel(ctx context.Context, inputs []input, opts excelfile.Opti
 	for i, sheet := range sheets {
 		tables[i] = table{inputs[i], schema, sheet.Rows(schema)}
 	}
-	d, err := j.load(ctx, tables, schema, unlimited)
+	d, err := j.load(ctx, tables, schema, j.mostRows())
 	d.Untyped = true
 	d.typedBy(embedded.ByValues)
 	for _, sheet := range sheets {

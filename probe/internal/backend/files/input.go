@@ -29,6 +29,9 @@ func (in input) open(ctx context.Context) (store.File, error) {
 
 // bringHere copies files from a store to the engine's folder, so that each crosses the network once.
 func (j *job) bringHere(ctx context.Context, inputs []input) error {
+	if j.peek > 0 { // it reads only the start of each, where that lies
+		return nil
+	}
 	return forEach(ctx, len(inputs), func(i int) (err error) {
 		in := &inputs[i]
 		in.copy, err = in.store.LocalPath(ctx, in.Path, j.engine.TempPath(""))

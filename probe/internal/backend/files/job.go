@@ -28,7 +28,8 @@ type job struct {
 	depth    depth
 	engine   *embedded.Engine // set for everyRow
 	hasKeys  func(header []string) bool
-	loose    bool // see [driver.AttachRequest.LooseFiles]
+	loose    bool  // see [driver.AttachRequest.LooseFiles]
+	peek     int64 // see [driver.AttachRequest.Peek]
 	retyping embedded.Retyping
 	progress func(rows int64)
 	quirks   quirks // those found so far
@@ -67,7 +68,7 @@ func readerOf(o *options, j *job) (reader, error) {
 }
 
 func (j *job) takeScanOptions(o *options) {
-	j.limit, j.globs = o.count("n_rows", unlimited), o.flag("glob", true)
+	j.limit, j.globs = o.count("n_rows", j.limit), o.flag("glob", true)
 	j.indexColumn, j.indexOffset = o.text("row_index_name"), o.count("row_index_offset", 0)
 	j.pathColumn = o.text("include_file_paths")
 	if o.has("hive_partitioning") && o.values["hive_partitioning"] != nil {
@@ -78,7 +79,7 @@ func (j *job) takeScanOptions(o *options) {
 }
 
 func (j *job) run(ctx context.Context, from store.Store) (dataset, error) {
-	j.limit, j.globs = unlimited, true
+	j.limit, j.globs = j.mostRows(), true
 	j.quirks, j.notes = quirks{}, nil
 	format := cmp.Or(j.source.Format, formatOf(j.source.Paths[0]), model.FormatCSV)
 	if format == model.FormatDelta || format == model.FormatIceberg {
@@ -103,6 +104,7 @@ func (j *job) run(ctx context.Context, from store.Store) (dataset, error) {
 func (j *job) readFiles(ctx context.Context, inputs []input, format model.Format) (dataset, error) {
 	read, err := readerOf(&options{format: format, values: j.source.Options}, j)
 	inputs, notes := keepFormat(inputs, format)
+	inputs = inputs[:j.mostFiles(len(inputs))]
 	if err == nil && j.depth == everyRow {
 		err = j.bringHere(ctx, inputs)
 	}

@@ -41,6 +41,8 @@ func (j *job) readLake(ctx context.Context, from store.Store, format model.Forma
 	case j.depth != everyRow || len(snapshot.Files) == 0:
 		return datasetOf(lake.Schema(snapshot.Fields)), nil
 	}
+	j.limit = unlimited // deleted rows are found by their place in whole files
+	snapshot.Files = snapshot.Files[:j.mostFiles(len(snapshot.Files))]
 	inputs := make([]input, len(snapshot.Files))
 	for i, file := range snapshot.Files {
 		if inputs[i], err = storage.input(ctx, file.Path); err != nil {

@@ -135,7 +135,7 @@ func (j *job) scanAlike(
 	ctx context.Context, files []parquetFile, starts []string,
 ) (from string, columns []embedded.Column, position string, err error) {
 	first := files[0]
-	if first.needsArrow || slices.ContainsFunc(files, func(f parquetFile) bool { return f.isPacked }) {
+	if first.needsArrow || j.peek > 0 || slices.ContainsFunc(files, func(f parquetFile) bool { return f.isPacked }) {
 		return j.loadAlike(ctx, files, starts)
 	}
 	paths, aliases := make([]string, len(files)), make([]string, len(first.schema))
@@ -169,8 +169,8 @@ func (j *job) loadAlike(
 		shifts[i] = fmt.Sprintf("%s - %d", starts[i], loaded)
 		loaded += file.rows
 	}
-	d, err := j.load(ctx, tables, files[0].schema, unlimited)
-	if err == nil && d.rows() != loaded {
+	d, err := j.load(ctx, tables, files[0].schema, j.mostRows())
+	if err == nil && d.rows() != min(loaded, j.mostRows()) {
 		err = files[0].wrap(redact.Errorf("the footer counts %d rows, but the pages hold %d", loaded, d.rows()))
 	}
 	if err != nil {

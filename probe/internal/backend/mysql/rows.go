@@ -41,7 +41,7 @@ func (c *conn) Attach(
 	if kept != from {
 		query = table.selectFrom(kept)
 	}
-	return c.load(ctx, engine, query, table.Schema, req.Progress)
+	return c.load(ctx, engine, query+req.Limit(), table.Schema, req.Progress)
 }
 
 func (c *conn) loadQuery(

@@ -119,7 +119,7 @@ func (c redshiftConn) Attach(
 			return loaded, err
 		}
 		names := strings.Join(table.Name, "") + strings.Join(table.Schema.Names(), "")
-		query = "SELECT * FROM " + sqldb.Quote(table.Name...) + driver.Where(req.Source)
+		query = "SELECT * FROM " + sqldb.Quote(table.Name...) + driver.Where(req.Source) + req.Limit()
 		keepsCase = names != sqldb.FoldASCII(names)
 	}
 	err = c.read(ctx, func(s *session) error {

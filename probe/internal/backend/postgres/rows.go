@@ -26,7 +26,7 @@ func (c *conn) Attach(
 		if err != nil {
 			return err
 		}
-		loaded, err = s.load(ctx, engine, query, s.columnsOf(result, types), req)
+		loaded, err = s.load(ctx, engine, query+req.Limit(), s.columnsOf(result, types), req)
 		return err
 	})
 	return loaded, err

@@ -32,7 +32,7 @@ func (c *conn) Attach(
 		query, err := s.selectOf(req.Source)
 		l.forms = nil
 		for again := true; again && err == nil; again = l.misfit {
-			err = s.query(ctx, query, func(rows *sqlite3.SQLiteRows) error { return l.load(ctx, rows) })
+			err = s.query(ctx, query+req.Limit(), func(rows *sqlite3.SQLiteRows) error { return l.load(ctx, rows) })
 		}
 		return err
 	})

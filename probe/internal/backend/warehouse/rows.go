@@ -36,7 +36,7 @@ func (c *Conn) Attach(
 		values[i] = c.server.Exact(c.server.Quote("q", name), found.Schema[i].Type)
 	}
 	stage := newStage(found.Schema)
-	rows := c.stream(ctx, "SELECT "+strings.Join(values, ", ")+" FROM "+from, stage.decode)
+	rows := c.stream(ctx, "SELECT "+strings.Join(values, ", ")+" FROM "+from+req.Limit(), stage.decode)
 	relation, err := engine.Load(ctx, stage.schema, rows, req.Progress)
 	if err == nil && relation.Rows == 0 {
 		err = c.confirmEmpty(ctx, from)

@@ -87,6 +87,17 @@ func (s *suite) schemaOnly(t *testing.T) {
 	}
 }
 
+func (s *suite) peek(t *testing.T) {
+	const few = 3
+	var read int64
+	got, err := attach(t.Context(), t, s.Open, driver.AttachRequest{
+		Source: s.long().source, Peek: few, Progress: func(rows int64) { read += rows },
+	})
+	if err != nil || len(got.Values) != few || read > few {
+		t.Errorf("a peek at %d rows read %d and gave %d: %v", few, read, len(got.Values), err)
+	}
+}
+
 func (s *suite) cancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -51,6 +51,7 @@ func Run(t *testing.T, backend Backend) {
 	t.Run("rows", s.rows)
 	t.Run("both sides", s.bothSides)
 	t.Run("schema only", s.schemaOnly)
+	t.Run("peek", s.peek)
 	t.Run("cancel", s.cancel)
 	if s.plain().source.Connection.Server() == "" {
 		t.Run("confinement", s.confinement)
