@@ -2,7 +2,10 @@
 // the live tables: portable types, findings and proposals. It does no I/O.
 package contract
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Options choose what a comparison covers. The zero value compares every table.
 type Options struct {
@@ -77,12 +80,17 @@ type Table struct {
 	Proposal *Proposal `json:"proposal,omitempty"` // nil if there is nothing to adopt
 	// Freshness says how old a source's newest row is, if that was read.
 	Freshness string `json:"freshness,omitempty"`
+	// Rules are those that a data contract sets on the table's data.
+	Rules []Rule `json:"rules,omitempty"`
+	// Unproved lists what a data contract promises of the table, and no check covers.
+	Unproved []string `json:"unproved,omitempty"`
 }
 
 // Read reports whether the live columns are known. If not, the findings
 // say why, and a row without a live side proves nothing.
 func (t Table) Read() bool {
-	return len(t.Findings) == 0 || t.Findings[0].Kind != RelationMissing && t.Findings[0].Kind != InspectionUnavailable
+	return len(t.Findings) == 0 ||
+		!slices.Contains([]Kind{RelationMissing, InspectionUnavailable, NotChecked}, t.Findings[0].Kind)
 }
 
 // A Row is one column, declared and live side by side. The side that lacks it is empty.
@@ -132,6 +140,8 @@ type Finding struct {
 	Files        []string `json:"files,omitempty"` // every file behind it, below the table's folder
 	// Settled is set if writing the table's proposal would end the finding.
 	Settled bool `json:"settled,omitempty"`
+	// Line is that of the property or rule in a data contract.
+	Line int `json:"line,omitempty"`
 }
 
 // A Proposal is the change of declarations that adopts a live table.

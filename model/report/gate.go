@@ -103,6 +103,8 @@ func (p Policy) FindingState(finding contract.Finding) State {
 	switch {
 	case finding.Kind == contract.InspectionUnavailable, finding.Kind == contract.FreshnessUnavailable:
 		return Failed // a table that could not be read has not been shown to drift
+	case finding.Kind == contract.NotChecked, finding.Kind == contract.UncheckedRule:
+		return Unchecked
 	case (p.AllowAdded || p.OnlyUsed) &&
 		(finding.Kind == contract.MissingDeclaration || finding.Kind == contract.FilesExtraColumn):
 		return Additive
@@ -214,6 +216,9 @@ func (c Contracts) verdict() (worst model.Verdict) {
 	}
 	for _, table := range c.Report.Tables {
 		worst = worst.Worse(verdictOf[Policy{}.TableState(table)])
+		if (Policy{}).TableState(table) == Unchecked {
+			worst = worst.Worse(model.Unrecorded)
+		}
 		if len(table.Findings) > 0 && table.Findings[0].Kind == contract.RelationMissing {
 			worst = model.TableMissing
 		}
@@ -230,6 +235,11 @@ func (r Report) ExitCode() int {
 	for _, catalog := range r.Sources {
 		for _, entry := range catalog.Entries {
 			code = max(code, r.Policy.EntryExitCode(entry))
+		}
+	}
+	for _, contracts := range r.Contracts {
+		if contracts.uncheckedCount() > 0 { // which drift that passes must not hide
+			code = max(code, r.Policy.ExitCode(Unchecked))
 		}
 	}
 	return code
@@ -252,13 +262,28 @@ func (c Contracts) ComparedNothing() bool {
 	return !c.DBT && c.Error == "" && len(c.Report.Tables)+len(c.Report.Problems) == 0
 }
 
-// UncheckedCount counts the sources that have no safe probe, and the contract files that compared nothing.
+// uncheckedCount counts the tables and rules of a data contract that could not be checked.
+func (c Contracts) uncheckedCount() int {
+	n := 0
+	for _, table := range c.Report.Tables {
+		for _, finding := range table.Findings {
+			if (Policy{}).FindingState(finding) == Unchecked {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// UncheckedCount counts the sources that have no safe probe, the contract files that compared nothing,
+// and the rules that could not be run.
 func (r Report) UncheckedCount() int {
 	n := 0
 	for _, contracts := range r.Contracts {
 		if contracts.ComparedNothing() {
 			n++
 		}
+		n += contracts.uncheckedCount()
 	}
 	for _, catalog := range r.Sources {
 		for _, entry := range catalog.Entries {

@@ -35,7 +35,7 @@ type Catalog struct {
 	Notes []string
 }
 
-// Contracts is the outcome for one sqlload.toml, or for what one dbt project declares.
+// Contracts is the outcome for one sqlload.toml or data contract, or for what one dbt project declares.
 type Contracts struct {
 	Path   string
 	Report contract.Report
@@ -43,6 +43,8 @@ type Contracts struct {
 	Error string
 	// DBT is set if Path is a dbt_project.yml.
 	DBT bool
+	// ODCS is set if Path is a contract in the Open Data Contract Standard.
+	ODCS bool
 }
 
 // A Comparison is the outcome for one pair of datasets.
