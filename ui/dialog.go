@@ -18,10 +18,16 @@ type dialog struct {
 	onKey   map[keys.Action]func()
 	onClose func()
 	actions []keys.Action
+	// labels are the dialog's own words for some actions.
+	labels map[keys.Action]string
+	// prompt, if set, takes the keys that type.
+	prompt *prompt
 }
 
 func (d *dialog) layout(area screen.Rect) []placed { return d.place(area) }
 func (d *dialog) hints() []keys.Action             { return append([]keys.Action{keys.Back}, d.actions...) }
+
+func (d *dialog) words(action keys.Action) string { return d.labels[action] }
 
 func (d *dialog) act(action keys.Action) bool {
 	do, ok := d.onKey[action]

@@ -34,6 +34,7 @@ type explorer struct {
 	view             view
 	dialogs          []*dialog
 	watch            watch
+	steps            []step // what can be undone, the latest last
 
 	root, place   string // the project's folder: in full, and for the header
 	keys          keys.Map
@@ -121,7 +122,7 @@ func (e *explorer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		e.press(msg)
 	case tea.PasteMsg:
-		e.typeFilter(msg)
+		e.typeText(msg)
 	case tea.MouseClickMsg:
 		e.click(msg.Mouse())
 	case tea.MouseWheelMsg:

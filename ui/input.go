@@ -26,8 +26,9 @@ var onlyFor = map[keys.Action]string{
 func (e *explorer) press(press tea.KeyPressMsg) {
 	e.notice = notice{}
 	action := e.keys.Action(press)
-	if e.filtering != nil && (press.Text != "" || action != keys.ForceQuit && action != keys.Suspend) {
-		e.typeFilter(press)
+	typing := e.filtering != nil || e.prompting() != nil
+	if typing && (press.Text != "" || action != keys.ForceQuit && action != keys.Suspend) {
+		e.typeText(press)
 		return
 	}
 	e.do(action)
@@ -139,6 +140,8 @@ func (e *explorer) control(action keys.Action) bool {
 		}
 	case keys.Recheck, keys.RecheckAll, keys.RecheckFailed:
 		e.recheck(action)
+	case keys.Undo:
+		e.undo()
 	case keys.Copy:
 		e.copy(e.focused().Cell(), "")
 	case keys.CopyView:

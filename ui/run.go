@@ -12,8 +12,8 @@ import (
 	"driftline/ui/internal/launch"
 )
 
-// Run shows the explorer until the user quits or ctx is cancelled. It changes
-// no source, catalog or contract, and leaves no temporary file.
+// Run shows the explorer until the user quits or ctx is cancelled. It changes no source,
+// changes the project's own files only as the user confirms, and leaves no temporary file.
 // Other programs reach it through [driftline/ui/cli.Run].
 func Run(ctx context.Context, opts launch.Options) error {
 	e := newExplorer(ctx, opts)

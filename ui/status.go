@@ -116,6 +116,9 @@ func (e *explorer) footer() screen.Line {
 		line, _ := e.filterLine()
 		return line
 	}
+	if e.prompting() != nil {
+		return promptFooter()
+	}
 	if e.clock.now().Before(e.notice.until) {
 		return screen.Plain(" " + e.notice.text).Bold()
 	}

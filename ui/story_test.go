@@ -144,7 +144,7 @@ func (p project) start(opts Options) *story {
 	opts.App = p.app
 	s := &story{
 		project: p,
-		e:       newExplorer(context.Background(), opts),
+		e:       newExplorer(probe.GuardOutputs(context.Background()), opts),
 		now:     time.Now(),
 		inbox:   make(chan tea.Msg, 1<<10),
 	}
@@ -218,6 +218,9 @@ func keyNamed(name string) tea.KeyPressMsg {
 		"backspace": tea.KeyBackspace,
 		"pgdown":    tea.KeyPgDown,
 		"pgup":      tea.KeyPgUp,
+	}
+	if name == "space" {
+		return tea.KeyPressMsg{Code: tea.KeySpace, Text: " "}
 	}
 	if code, ok := codes[name]; ok {
 		return tea.KeyPressMsg{Code: code}

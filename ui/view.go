@@ -22,6 +22,9 @@ func (e *explorer) View() tea.View {
 		_, x := e.filterLine()
 		view.Cursor = tea.NewCursor(x, e.height-1)
 	}
+	if p := e.prompting(); p != nil && !e.tooSmall() {
+		view.Cursor = e.promptCursor(p)
+	}
 	return view
 }
 
@@ -110,8 +113,13 @@ func (e *explorer) mode() screen.Line {
 		return screen.Text(themes.Unchecked, "saved")
 	case e.opts.Saved != nil:
 		return screen.Text(themes.Unchecked, "saved report, offline")
-	case e.watch.on:
-		return screen.Textf(themes.Equal, "watch %gs", e.watch.pause.Seconds())
 	}
-	return nil
+	var readOnly, watch screen.Line
+	if e.opts.ReadOnly {
+		readOnly = screen.Text(themes.Unchecked, "read-only")
+	}
+	if e.watch.on {
+		watch = screen.Textf(themes.Equal, "watch %gs", e.watch.pause.Seconds())
+	}
+	return screen.Join(screen.Space(2), readOnly, watch)
 }

@@ -20,6 +20,7 @@ type rowsDiff struct {
 	sampleRows               rowCount
 	output, format           string
 	saveConfig               string
+	readOnly                 bool
 }
 
 var outputFormats = []string{"parquet", "csv", "json", "ndjson", "arrow", "xlsx"}
@@ -57,6 +58,7 @@ func (d *rowsDiff) addFlags(cmd *cobra.Command) {
 	d.addExplain(cmd)
 	d.addMigration(cmd)
 	d.pair.addTo(cmd)
+	addReadOnly(cmd, &d.readOnly)
 	flags := cmd.Flags()
 	flags.BoolVar(&d.pushdown, "pushdown", false, "compare two tables on one connection inside the database")
 	flags.Var(&d.sampleRows, "sample-rows", "under --pushdown, fetch `N` changed rows to show (default 0)")

@@ -25,6 +25,7 @@ func (d *rowsDiff) explore(cmd *cobra.Command, plan app.MigrationPlan) (report.M
 	migration := plan.Unfinished()
 	err := ui.Run(cmd.Context(), launch.Options{
 		App: d.app(), Migration: &plan, Compare: d.explorerOptions(), In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+		ReadOnly:   d.readOnly,
 		OnCompared: func(result report.Comparison) { app.RecordTable(&migration, result) },
 	})
 	return migration, err
@@ -40,6 +41,7 @@ func (d *rowsDiff) exploreOne(cmd *cobra.Command, a *app.App, config compare.Con
 	one := app.NamedComparison{Name: config.Target.Name(), Config: config, Options: d.explorerOptions()}
 	err := ui.Run(cmd.Context(), launch.Options{
 		App: a, Comparisons: []app.NamedComparison{one}, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+		ReadOnly:   d.readOnly,
 		OnCompared: func(latest report.Comparison) { result = latest },
 	})
 	switch {

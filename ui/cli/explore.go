@@ -18,8 +18,9 @@ import (
 // exploreFlags are those of the commands that open the explorer.
 type exploreFlags struct {
 	checkFlags
-	theme string
-	watch time.Duration
+	theme    string
+	watch    time.Duration
+	readOnly bool
 }
 
 func (f *exploreFlags) addTo(cmd *cobra.Command) {
@@ -28,8 +29,13 @@ func (f *exploreFlags) addTo(cmd *cobra.Command) {
 		"auto, dark, light, mono or one of your own (default: $DRIFTLINE_THEME, else auto)")
 	cmd.Flags().DurationVar(&f.watch, "watch", 0, "have the explorer check again this `DURATION` after each sweep, "+
 		"such as 60s")
+	addReadOnly(cmd, &f.readOnly)
 	_ = cmd.RegisterFlagCompletionFunc("theme",
 		cobra.FixedCompletions(themes.Names(""), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func addReadOnly(cmd *cobra.Command, readOnly *bool) {
+	cmd.Flags().BoolVar(readOnly, "read-only", false, "have the explorer change no file and open no editor")
 }
 
 // explore opens the explorer on what is at path, or checks it if no person is there.
@@ -51,7 +57,7 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 	err = ui.Run(cmd.Context(), launch.Options{
 		App: a, Project: project, Saved: saved, Policy: f.options.Policy,
 		Rows: f.options.Rows, Compare: probe.CompareOptions{MemoryLimit: int64(f.rows.memoryLimit)},
-		Theme: f.theme, Watch: f.watch, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+		Theme: f.theme, Watch: f.watch, ReadOnly: f.readOnly, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
 	})
 	if err != nil {
 		return failWith(1, err)

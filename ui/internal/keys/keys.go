@@ -29,6 +29,8 @@ const (
 	Cancel, Watch, AllFiles            Action = "cancel", "watch", "all_files"
 	Impact, History, Explain, Adopt    Action = "impact", "history", "explain", "adopt"
 	Structure                          Action = "structure"
+	Undo, Edit, Save, Mark             Action = "undo", "edit", "save", "mark"
+	Ignore, Key, Where                 Action = "ignore", "key", "where"
 	Copy, CopyView                     Action = "copy", "copy_view"
 	Theme, Mouse, Help                 Action = "theme", "mouse", "help"
 	Quit, ForceQuit, Suspend           Action = "quit", "force_quit", "suspend"
@@ -101,9 +103,17 @@ func Default() Map {
 	bind(History, "history", "when it changed", "H")
 	bind(Explain, "explain", "explain a column", "e")
 	bind(Structure, "structure", "compare the structure", "S")
-	bind(Adopt, "adopt", "preview an adoption", "a")
 	bind(Copy, "copy", "copy the cell", "y")
 	bind(CopyView, "copy view", "copy view as Markdown", "Y")
+	group = "Act"
+	bind(Adopt, "accept", "accept what is selected", "a")
+	bind(Undo, "undo", "undo the last change", "u")
+	bind(Edit, "edit", "open it in your editor", "E")
+	bind(Ignore, "ignore", "ignore the column", "I")
+	bind(Key, "key", "change the key", "K")
+	bind(Where, "where", "compare only some rows", "f")
+	bind(Save, "save", "save the comparison", "W")
+	bind(Mark, "mark", "mark one of several", "space")
 	return m
 }
 

@@ -30,6 +30,9 @@ type Options struct {
 	// OnCompared, if set, is told of each comparison that finishes or fails.
 	OnCompared func(report.Comparison)
 
+	// ReadOnly turns off all that changes a file or a comparison, and the user's editor.
+	ReadOnly bool
+
 	// Theme is a built-in or user theme. The default is $DRIFTLINE_THEME, else auto.
 	Theme string
 	// Watch, if positive, turns watching on with this pause between sweeps.

@@ -1,0 +1,180 @@
+package ui
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"driftline/catalog"
+	"driftline/themes"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/keys"
+	"driftline/ui/internal/widget/pane"
+	"driftline/ui/internal/widget/screen"
+)
+
+// A proposal is an edit of the project's own files, as the user is asked to confirm it.
+type proposal struct {
+	edit catalog.Edit
+	// notes go above the diff. With an empty edit, they say why there is nothing to write.
+	notes []screen.Line
+	// done says what confirming has done, as in "accepted the drift in orders".
+	done string
+	// copied, if set, is what the key for copying gives in place of the diff.
+	copied string
+	// applied and undone, if set, run once the files are written or restored, and before the check.
+	applied, undone func()
+}
+
+// A step is something that the user did, and can undo.
+type step struct {
+	done string
+	// undo restores the files. It is empty if the step changed only the session.
+	undo   catalog.Edit
+	undone func()
+}
+
+// propose shows an edit as a diff, and makes it if the user confirms. prepare runs in the background.
+func (e *explorer) propose(title, subject string, prepare func(context.Context) (proposal, error)) {
+	if !e.online() {
+		return
+	}
+	preview := &pane.Pane{Title: title, Subtitle: screen.Name(themes.Text, subject)}
+	preview.Set(pane.Prose(screen.Muted("working out the edit")))
+	ctx, cancel := context.WithCancel(e.ctx)
+	d := e.show(preview, 120, 0)
+	d.onClose, d.actions = cancel, nil
+	project := e.opts.Project
+	e.background(func() func() {
+		p, err := prepare(ctx)
+		if err == nil && !p.edit.IsEmpty() {
+			err = app.CheckEdit(ctx, project, p.edit)
+		}
+		if err != nil {
+			p = proposal{notes: screen.Paragraphs(themes.Failed, err.Error())}
+		}
+		lines := p.lines()
+		return func() {
+			preview.Set(pane.Prose(lines...))
+			e.offer(d, preview, p)
+		}
+	})
+}
+
+func (p proposal) lines() []screen.Line {
+	lines := slices.Clone(p.notes)
+	if len(lines) > 0 && !p.edit.IsEmpty() {
+		lines = append(lines, nil)
+	}
+	for line := range strings.Lines(p.edit.Diff()) {
+		role := map[byte]themes.Role{'+': themes.Added, '-': themes.Dropped, '@': themes.Muted, ' ': themes.Text}[line[0]]
+		lines = append(lines, screen.Text(role, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
+	if len(lines) == 0 {
+		return []screen.Line{screen.Muted("There is nothing to change.")}
+	}
+	return lines
+}
+
+// offer gives a preview its keys.
+func (e *explorer) offer(d *dialog, preview *pane.Pane, p proposal) {
+	d.actions, d.onKey = []keys.Action{keys.Copy}, map[keys.Action]func(){}
+	if p.copied != "" {
+		d.onKey[keys.Copy] = func() { e.copy(p.copied, "") }
+	}
+	switch {
+	case p.edit.IsEmpty():
+	case e.opts.ReadOnly:
+		preview.Note = screen.Text(themes.Unchecked, "--read-only: nothing is written")
+		d.onKey[keys.Open] = func() { e.writable() }
+	default:
+		preview.Note = screen.Dotted(e.hint(keys.Open, "writes it"), e.hint(keys.Back, "cancels"))
+		d.actions = []keys.Action{keys.Open, keys.Down, keys.Up, keys.Copy}
+		d.labels = map[keys.Action]string{keys.Open: "write", keys.Back: "cancel"}
+		d.onKey[keys.Open] = func() { e.confirm(p) }
+	}
+}
+
+func (e *explorer) confirm(p proposal) {
+	e.closeDialogs(0)
+	undo, err := app.ApplyEdit(e.ctx, e.opts.Project, p.edit)
+	if err != nil {
+		e.showProse("Nothing was written", screen.Paragraphs(themes.Failed, err.Error())...)
+		return
+	}
+	if p.applied != nil {
+		p.applied()
+	}
+	e.recheckEdited(p.edit)
+	e.did(step{p.done, undo, p.undone})
+}
+
+// did notes a step for undoing, and says so.
+func (e *explorer) did(s step) {
+	e.steps = append(e.steps, s)
+	if key := e.key(keys.Undo); key != "" {
+		s.done += "; " + key + " undoes it"
+	}
+	e.say(s.done)
+}
+
+// undo takes back the latest step. If its files have changed since, the user may pass it over.
+func (e *explorer) undo() {
+	if !e.writable() {
+		return
+	}
+	if len(e.steps) == 0 {
+		e.say("nothing to undo")
+		return
+	}
+	e.closeDialogs(0)
+	earlier, last := e.steps[:len(e.steps)-1], e.steps[len(e.steps)-1]
+	if _, err := app.ApplyEdit(e.ctx, e.opts.Project, last.undo); err != nil {
+		d, why := e.showProse("Nothing was undone", screen.Paragraphs(themes.Failed, err.Error())...)
+		why.Subtitle = screen.Plain(last.done)
+		why.Note = e.hint(keys.Open, "keeps that edit, so that earlier ones can be undone")
+		d.onKey = map[keys.Action]func(){keys.Open: func() {
+			e.steps = earlier
+			e.closeDialog()
+		}}
+		return
+	}
+	e.steps = earlier
+	if last.undone != nil {
+		last.undone()
+	}
+	e.recheckEdited(last.undo)
+	e.say("undone: " + last.done)
+}
+
+// recheckEdited checks again what depends on the files of an edit.
+func (e *explorer) recheckEdited(edit catalog.Edit) {
+	sweep := false
+	for _, change := range edit {
+		isEdited := func(c *comparison) bool {
+			return c.partOf == nil && filepath.Clean(c.Path) == filepath.Clean(change.Path)
+		}
+		if slices.ContainsFunc(e.rows.top, isEdited) {
+			e.rows.runWhere(isEdited)
+		} else {
+			sweep = true
+		}
+	}
+	if sweep {
+		e.sweep()
+	}
+}
+
+// writable reports whether the explorer may change anything, and says so if not.
+func (e *explorer) writable() bool {
+	switch {
+	case e.opts.Saved != nil:
+		e.say("this is a saved report, so nothing can be changed")
+	case e.opts.ReadOnly:
+		e.say("--read-only is set, so nothing can be changed")
+	default:
+		return true
+	}
+	return false
+}
