@@ -1,0 +1,7 @@
+package catalog
+
+import "driftline/catalog/internal/format/sourceblock"
+
+// Datasets lists the paths of the data files and database files in a folder, down to three levels below it.
+// A lake's table, or a folder that holds only the parts of one table, is listed as that folder. No row is read.
+func Datasets(folder string) ([]string, error) { return sourceblock.DatasetsIn(folder, skippedFolders) }
