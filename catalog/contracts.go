@@ -47,3 +47,14 @@ func (f *ContractFile) PreviewAdoption(report contract.Report) (_ contract.Repor
 	report.Problems = edit.Report.Problems
 	return report, edit.Diff(), nil
 }
+
+// AdoptionEdit is [ContractFile.PreviewAdoption] with the edit itself, for [Project.Apply].
+func (f *ContractFile) AdoptionEdit(report contract.Report) (contract.Report, Edit, error) {
+	edit, err := f.file.Adopt(report)
+	if err != nil {
+		return report, nil, err
+	}
+	report.Problems = edit.Report.Problems
+	path, before, after := edit.Texts()
+	return report, Edit{{Path: path, Before: before, After: after}}, nil
+}

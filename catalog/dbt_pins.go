@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"driftline/catalog/internal/format/dbtyaml"
+	"driftline/catalog/internal/wholefile"
 	"driftline/model"
 	"driftline/model/dbt"
 )
@@ -18,12 +19,22 @@ func (d *DBTProject) IsPinned(id string) bool { return d.pins.Of(d.engine(), id)
 // Pin records schemas by the IDs of sources, and removes the pin of each that is nil.
 // The other pins stay, unless the project no longer has their sources.
 func (d *DBTProject) Pin(schemas map[string]model.Schema) error {
+	edit, err := d.PinEdit(schemas)
+	if err != nil {
+		return err
+	}
+	return wholefile.Write(edit[0].Path, edit[0].After)
+}
+
+// PinEdit returns what [DBTProject.Pin] would do, for [Project.Apply].
+func (d *DBTProject) PinEdit(schemas map[string]model.Schema) (Edit, error) {
 	if d.pinsErr != nil {
-		return d.pinsErr
+		return nil, d.pinsErr
 	}
 	pins := dbtyaml.Pins{Path: d.PinsPath(), Engine: d.engine(), Sources: map[string]model.Schema{}}
 	if d.pins != nil && d.pins.Engine != pins.Engine {
-		return fmt.Errorf("it was recorded on %s; delete it to record the sources on %s", d.pins.Engine, pins.Engine)
+		return nil, fmt.Errorf("it was recorded on %s; delete it to record the sources on %s",
+			d.pins.Engine, pins.Engine)
 	}
 	for _, n := range d.manifest.Nodes {
 		schema, isGiven := schemas[n.ID]
@@ -34,5 +45,10 @@ func (d *DBTProject) Pin(schemas map[string]model.Schema) error {
 			pins.Sources[n.ID] = schema
 		}
 	}
-	return pins.Write()
+	text, err := pins.Text()
+	change := Change{Path: pins.Path, After: text}
+	if d.pins != nil {
+		change.Before = d.pins.Stored
+	}
+	return Edit{change}, err
 }

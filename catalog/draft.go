@@ -70,3 +70,14 @@ func (d *Draft) Declare(position int, declarations model.Declarations) {
 // Save records a schema for the source at each position, and drops the other
 // sources. The write is atomic, keeps comments, and is refused if the file changed meanwhile.
 func (d *Draft) Save(schemas map[int]model.Schema) error { return d.file.Save(schemas) }
+
+// Edit returns what [Draft.Save] would do, for [Project.Apply]. With no schema at all, that deletes the entry.
+func (d *Draft) Edit(schemas map[int]model.Schema) (_ Edit, err error) {
+	change := Change{Path: d.Path(), Before: d.file.Stored()}
+	if len(schemas) > 0 {
+		if change.After, err = d.file.Text(schemas); err != nil {
+			return nil, fmt.Errorf("%s cannot be written: %w", d.Path(), err)
+		}
+	}
+	return Edit{change}, nil
+}

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"driftline/catalog"
 	"driftline/model/contract"
 	"driftline/themes"
-	"driftline/ui/internal/keys"
 	"driftline/ui/internal/output/console"
-	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
 
-// showAdoption previews what `contract generate` would write for the selected table. It writes nothing.
+// showAdoption proposes what `contract generate` would write for the selected table.
 func (p *contractsPage) showAdoption() {
 	e, item := p.e, p.item
 	if item.table.Resource == "" {
@@ -25,67 +24,40 @@ func (p *contractsPage) showAdoption() {
 		e.showDeclaration(item.file.Path, item.table.Resource)
 		return
 	}
-	if !e.online() {
-		return
-	}
 	overwrite := slices.ContainsFunc(item.table.Findings, func(f contract.Finding) bool {
 		return f.Kind == contract.TypeMismatch || f.Kind == contract.MissingPhysicalColumn
 	})
 	path := item.file.Path
 	command := adoptCommand(path, item.table.Resource, overwrite)
-	d, preview := e.showProse("Adopt", screen.Muted("reading the live table"))
-	preview.Subtitle, preview.Note = screen.Name(themes.Text, item.name()),
-		screen.Muted("a preview: nothing is written")
-
-	ctx, cancel := context.WithCancel(e.ctx)
-	d.opener = keys.Adopt
-	d.onClose = cancel
-	d.actions = []keys.Action{keys.Copy, keys.CopyView}
-	copied := ""
-	d.onKey = map[keys.Action]func(){keys.Copy: func() { e.copy(copied, "") }}
-	e.background(func() func() {
+	launched := e.opts
+	e.propose("Adopt", item.name(), func(ctx context.Context) (proposal, error) {
 		opts := contract.Options{Select: []string{item.table.Resource}, Overwrite: overwrite}
-		result, diff, err := e.opts.App.PreviewAdoption(ctx, e.opts.Project, path, opts)
-		lines, toCopy := adoptionLines(result, diff, command)
-		if err != nil {
-			lines, toCopy = screen.Paragraphs(themes.Failed, err.Error()), err.Error()
-		}
-		return func() {
-			copied = toCopy
-			preview.Set(pane.Prose(lines...))
-		}
+		result, edit, err := launched.App.AdoptionEdit(ctx, launched.Project, path, opts)
+		adoption := adoptionOf(result, edit, command)
+		adoption.done = "adopted " + item.name()
+		return adoption, err
 	})
 }
 
-// adoptionLines returns the preview, and the part of it that is worth copying.
-func adoptionLines(result contract.Report, diff, command string) (lines []screen.Line, toCopy string) {
-	if diff != "" {
-		toCopy = command
-		lines = []screen.Line{
-			screen.Muted("This command makes the change below:"), screen.Text(themes.Focus, command).Bold(), nil,
-		}
-	}
-	for line := range strings.Lines(diff) {
-		role := map[byte]themes.Role{'+': themes.Added, '-': themes.Dropped, '@': themes.Muted}[line[0]]
-		if role == "" {
-			role = themes.Text
-		}
-		lines = append(lines, screen.Text(role, strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+func adoptionOf(result contract.Report, edit catalog.Edit, command string) proposal {
+	p := proposal{edit: edit}
+	if !edit.IsEmpty() {
+		p.copied = command
+		p.notes = []screen.Line{screen.Cat(screen.Muted("The same as: "), screen.Text(themes.Focus, command))}
 	}
 	for _, table := range result.Tables {
-		if proposal := table.Proposal; proposal != nil && proposal.Paste != "" {
-			toCopy = proposal.Paste
-			lines = append(lines,
-				screen.Paragraphs(themes.Text, strings.Join(console.ProposalLines(proposal), "\n"))...)
+		if python := table.Proposal; python != nil && python.Paste != "" {
+			p.copied = python.Paste
+			p.notes = append(p.notes, screen.Paragraphs(themes.Text, strings.Join(console.ProposalLines(python), "\n"))...)
 		}
 	}
 	for _, problem := range result.Problems {
-		lines = append(lines, screen.Paragraphs(themes.Failed, problem.Message)...)
+		p.notes = append(p.notes, screen.Paragraphs(themes.Failed, problem.Message)...)
 	}
-	if len(lines) == 0 {
-		lines = []screen.Line{screen.Muted("There is nothing to adopt.")}
+	if len(p.notes) == 0 {
+		p.notes = []screen.Line{screen.Muted("There is nothing to adopt.")}
 	}
-	return lines, toCopy
+	return p
 }
 
 func adoptCommand(path, resource string, overwrite bool) string {

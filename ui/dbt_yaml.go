@@ -2,28 +2,28 @@ package ui
 
 import (
 	"context"
+	"strings"
 
 	"driftline/themes"
-	"driftline/ui/internal/keys"
-	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
 
-// showDeclaration previews the YAML that would declare a live table of the dbt project at path.
+// showDeclaration proposes to settle the findings of a table of the dbt project at path, in its YAML.
+// Where that cannot be done in place, it shows the YAML to paste.
 func (e *explorer) showDeclaration(path, name string) {
-	if !e.online() {
-		return
-	}
-	d, preview := e.showProse("Declare", screen.Muted("reading the live table"))
-	preview.Subtitle, preview.Note = screen.Name(themes.Text, name), screen.Muted("a preview: nothing is written")
-	ctx, cancel := context.WithCancel(e.ctx)
-	d.opener, d.onClose, d.actions = keys.Adopt, cancel, []keys.Action{keys.Copy}
-	e.background(func() func() {
-		text, err := e.opts.App.DeclareDBT(ctx, e.opts.Project, path, name)
-		lines := screen.Paragraphs(themes.Text, text)
-		if err != nil {
-			lines = screen.Paragraphs(themes.Failed, err.Error())
+	launched := e.opts
+	e.propose("Declare", name, func(ctx context.Context) (proposal, error) {
+		adoption, err := launched.App.AdoptDBT(ctx, launched.Project, path, name)
+		p := proposal{edit: adoption.Edit, copied: adoption.YAML, done: "declared " + name + "; now run dbt parse"}
+		p.notes = screen.Paragraphs(themes.Unchecked, strings.Join(adoption.Left, "\n"))
+		if len(adoption.Edit) > 0 && (!adoption.Edit.IsEmpty() || len(adoption.Left) == 0) {
+			p.notes = append(p.notes, screen.Muted("driftline reads dbt's manifest, so what the YAML says "+
+				"counts once `dbt parse` has run."))
 		}
-		return func() { preview.Set(pane.Prose(lines...)) }
+		if adoption.Edit.IsEmpty() {
+			p.notes = append(p.notes, screen.Muted("This YAML declares the live columns:"), nil)
+			p.notes = append(p.notes, screen.Paragraphs(themes.Text, adoption.YAML)...)
+		}
+		return p, err
 	})
 }

@@ -45,6 +45,7 @@ func (e *explorer) propose(title, subject string, prepare func(context.Context) 
 	ctx, cancel := context.WithCancel(e.ctx)
 	d := e.show(preview, 120, 0)
 	d.onClose, d.actions = cancel, nil
+	d.onKey = map[keys.Action]func(){keys.Adopt: e.closeDialog}
 	project := e.opts.Project
 	e.background(func() func() {
 		p, err := prepare(ctx)
@@ -79,7 +80,7 @@ func (p proposal) lines() []screen.Line {
 
 // offer gives a preview its keys.
 func (e *explorer) offer(d *dialog, preview *pane.Pane, p proposal) {
-	d.actions, d.onKey = []keys.Action{keys.Copy}, map[keys.Action]func(){}
+	d.actions = []keys.Action{keys.Copy}
 	if p.copied != "" {
 		d.onKey[keys.Copy] = func() { e.copy(p.copied, "") }
 	}

@@ -44,6 +44,18 @@ func (a *App) PreviewAdoption(
 	return file.PreviewAdoption(report)
 }
 
+// AdoptionEdit is [App.PreviewAdoption] with the edit itself.
+func (a *App) AdoptionEdit(
+	ctx context.Context, project catalog.Project, path string, opts contract.Options,
+) (contract.Report, catalog.Edit, error) {
+	opts.Propose = true
+	file, report, err := a.inspectContracts(ctx, project, path, opts)
+	if err != nil {
+		return report, nil, err
+	}
+	return file.AdoptionEdit(report)
+}
+
 func (a *App) inspectContracts(
 	ctx context.Context, project catalog.Project, path string, opts contract.Options,
 ) (*catalog.ContractFile, contract.Report, error) {

@@ -12,7 +12,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"driftline/catalog/internal/syntax/yamltree"
-	"driftline/catalog/internal/wholefile"
 	"driftline/model"
 )
 
@@ -28,6 +27,8 @@ type Pins struct {
 	Engine model.Engine
 	// Sources is by unique_id.
 	Sources map[string]model.Schema
+	// Stored is the file's content as it was read.
+	Stored []byte
 }
 
 // Of returns the pinned columns of a source, or nil. p may be nil.
@@ -41,12 +42,12 @@ func (p *Pins) Of(engine model.Engine, id string) model.Schema {
 // ReadPins reads the pins of the project in dir. It returns nil if there are none.
 func ReadPins(dir string) (*Pins, error) {
 	p := &Pins{Path: filepath.Join(dir, PinsFile), Sources: map[string]model.Schema{}}
-	root, err := yamltree.Load(p.Path)
+	data, err := yamltree.ReadFile(p.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err == nil {
-		err = p.read(root)
+		err = p.read(data)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Path, err)
@@ -54,7 +55,12 @@ func ReadPins(dir string) (*Pins, error) {
 	return p, nil
 }
 
-func (p *Pins) read(root *yamltree.Node) error {
+func (p *Pins) read(data []byte) error {
+	root, err := yamltree.Parse(data)
+	if err != nil {
+		return err
+	}
+	p.Stored = data
 	p.Engine = model.Engine(root.Get("adapter").Text())
 	switch version, _ := strconv.Atoi(root.Get("version").Text()); {
 	case version > pinsVersion:
@@ -78,8 +84,8 @@ func (p *Pins) read(root *yamltree.Node) error {
 	return nil
 }
 
-// Write replaces the file atomically.
-func (p *Pins) Write() error {
+// Text spells the file.
+func (p *Pins) Text() ([]byte, error) {
 	sources := &yaml.Node{Kind: yaml.MappingNode}
 	for _, id := range slices.Sorted(maps.Keys(p.Sources)) {
 		columns := &yaml.Node{Kind: yaml.MappingNode}
@@ -101,10 +107,7 @@ func (p *Pins) Write() error {
 	if err == nil && len(data) > yamltree.MaxBytes {
 		err = fmt.Errorf("%w; pin fewer sources", yamltree.ErrTooLarge)
 	}
-	if err != nil {
-		return err
-	}
-	return wholefile.Write(p.Path, data)
+	return data, err
 }
 
 func text(value string) *yaml.Node {

@@ -84,6 +84,21 @@ func (f *File) fromProject(path string) string {
 // Save records schemas for the sources at their positions, and drops the other
 // sources. It writes nothing unless that changes the entry.
 func (f *File) Save(schemas map[int]model.Schema) error {
+	data, err := f.Text(schemas)
+	if err == nil && !bytes.Equal(data, f.stored) {
+		err = f.write(data)
+	}
+	if err != nil {
+		return fmt.Errorf("%s was not written: %w", f.path, err)
+	}
+	return nil
+}
+
+// Stored is the file's content as it was read, or nil.
+func (f *File) Stored() []byte { return f.stored }
+
+// Text returns what Save would leave in the file.
+func (f *File) Text(schemas map[int]model.Schema) ([]byte, error) {
 	var items []*yaml.Node
 	var allColumns model.Schema
 	changed := !f.Exists()
@@ -104,14 +119,11 @@ func (f *File) Save(schemas map[int]model.Schema) error {
 		}
 	}
 	if !changed {
-		return nil
+		return f.stored, nil
 	}
 	f.root().Get("sources").Content = items
 	keepUses(f.root().Get("uses"), allColumns)
-	if err := f.write(); err != nil {
-		return fmt.Errorf("%s was not written: %w", f.path, err)
-	}
-	return nil
+	return f.encode()
 }
 
 // setColumns reuses the nodes of the columns that stay, and so their comments.
@@ -144,30 +156,34 @@ func keepUses(uses *node, schema model.Schema) {
 	}
 }
 
-func (f *File) write() error {
+func (f *File) encode() ([]byte, error) {
 	var data bytes.Buffer
 	encoder := yaml.NewEncoder(&data)
 	encoder.SetIndent(2)
 	if err := errors.Join(encoder.Encode(f.document), encoder.Close()); err != nil {
-		return err
+		return nil, err
 	}
 	if data.Len() > yamltree.MaxBytes {
-		return fmt.Errorf("%w; record the tables as several entries", yamltree.ErrTooLarge)
+		return nil, fmt.Errorf("%w; record the tables as several entries", yamltree.ErrTooLarge)
 	}
 	if err := (&File{path: f.path}).parse(data.Bytes()); err != nil {
-		return fmt.Errorf("it would not read back: %w", err)
+		return nil, fmt.Errorf("it would not read back: %w", err)
 	}
+	if bytes.Contains(f.stored, []byte("\r\n")) { // or a diff would show every line
+		return bytes.ReplaceAll(data.Bytes(), []byte("\n"), []byte("\r\n")), nil
+	}
+	return data.Bytes(), nil
+}
+
+func (f *File) write(data []byte) error {
 	if !f.Exists() {
 		if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 			return err
 		}
-		return wholefile.Create(f.path, data.Bytes())
+		return wholefile.Create(f.path, data)
 	}
 	if now, err := os.ReadFile(f.path); err != nil || !bytes.Equal(now, f.stored) {
 		return errors.New("it changed while its sources were being read; run the command again")
 	}
-	if bytes.Contains(f.stored, []byte("\r\n")) { // or a diff would show every line
-		return wholefile.Write(f.path, bytes.ReplaceAll(data.Bytes(), []byte("\n"), []byte("\r\n")))
-	}
-	return wholefile.Write(f.path, data.Bytes())
+	return wholefile.Write(f.path, data)
 }

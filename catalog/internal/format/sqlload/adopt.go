@@ -103,6 +103,11 @@ func (c *changes) add(f *File, table contract.Table) bool {
 	return true
 }
 
+// Texts returns the file's path, and its content before and after.
+func (e *Edit) Texts() (path string, before, after []byte) {
+	return e.file.path, e.file.doc.Bytes(), e.doc.Bytes()
+}
+
 // Write replaces the file atomically, unless there is nothing to apply, and notes it in the report.
 func (e *Edit) Write() error {
 	if e.doc == e.file.doc {
