@@ -32,6 +32,9 @@ func (c Connection) Server() string {
 		return ""
 	}
 	host := cmp.Or(c.Params["host"], c.Params["account"], c.Params["project"])
+	if host == "" && c.Engine.Traits().IsWarehouse { // a vendor's own file has the address, under this name
+		host = cmp.Or(c.Params["connection_name"], c.Params["profile"])
+	}
 	port := c.Params["port"]
 	switch {
 	case port != "":

@@ -73,15 +73,15 @@ var engineTraits = map[Engine]Traits{
 	ClickHouse: {BlockType: "database", Schemes: []string{"clickhouse"}, NameQuote: "`", HasBackslashEscapes: true},
 	Trino:      {BlockType: "database", Schemes: []string{"trino"}, CanPushDown: true, NameQuote: `"`},
 	Snowflake: {
-		BlockType: "snowflake", IsWarehouse: true, CanPushDown: true,
+		BlockType: "snowflake", Schemes: []string{"snowflake"}, IsWarehouse: true, CanPushDown: true,
 		NameQuote: `"`, HasBackslashEscapes: true,
 	},
 	Databricks: {
-		BlockType: "databricks", IsWarehouse: true, CanPushDown: true,
+		BlockType: "databricks", Schemes: []string{"databricks"}, IsWarehouse: true, CanPushDown: true,
 		NameQuote: "`", HasBackslashEscapes: true,
 	},
 	BigQuery: {
-		BlockType: "bigquery", IsWarehouse: true, CanPushDown: true,
+		BlockType: "bigquery", Schemes: []string{"bigquery"}, IsWarehouse: true, CanPushDown: true,
 		NameQuote: "`", HasBackslashEscapes: true,
 	},
 }

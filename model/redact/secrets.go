@@ -22,14 +22,21 @@ const ShortestSecret = 4
 var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth|signature|\bsas|_sas`)
 
 // IsSecretName reports whether a setting or variable of this name may hold a secret.
-func IsSecretName(name string) bool { return secretName.MatchString(name) }
+func IsSecretName(name string) bool {
+	switch strings.ToLower(name) {
+	case "authenticator", "auth_type", "oauth_client_id", "oauth_scope", "oauth_redirect_uri",
+		"oauth_authorization_url", "oauth_token_request_url": // these say how to sign in, and prove nothing
+		return false
+	}
+	return secretName.MatchString(name)
+}
 
 // isSecretParameter is [IsSecretName] inside a URL or connection string, which has shorter words too.
 func isSecretParameter(name string) bool {
 	switch strings.ToLower(name) {
 	case "sig", "jwt", "code":
 		return true
-	case "sslkey", "passfile": // names of files
+	case "sslkey", "passfile", "private_key_path", "private_key_file", "credentials_path": // names of files
 		return false
 	}
 	return IsSecretName(name)

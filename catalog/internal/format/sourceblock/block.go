@@ -115,7 +115,8 @@ func hasLiteralSecret(key string, value yaml11.Value) bool {
 		// Expanding with every variable unset leaves only the secrets that the text spells out.
 		written, _ := Env{Lookup: func(string) (string, bool) { return "", true }}.expand(data)
 		isLocator := key != "query" && key != "where" && redact.Path(written) != written
-		return redact.IsSecretName(key) && written != "" || isLocator && len(redact.Secrets(written)) > 0
+		isSecret := redact.IsSecretName(key) && !strings.HasSuffix(key, "_path") // a key file's name is none
+		return isSecret && written != "" || isLocator && len(redact.Secrets(written)) > 0
 	}
 	return false
 }

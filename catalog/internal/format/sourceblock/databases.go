@@ -1,6 +1,7 @@
 package sourceblock
 
 import (
+	"errors"
 	"strings"
 
 	"driftline/catalog/internal/syntax/form"
@@ -27,11 +28,15 @@ const tableDoc = `Up to three dotted names, in their stored letter case. ` +
 func (b *builder) relationFields() form.Fields {
 	return form.Fields{
 		form.Bind("table", form.OrNull(tableName("three")), &b.Table, tableDoc),
-		form.Bind("query", form.OrNull(notEmpty()), &b.Query, "SQL that gives the rows, in place of table. "+
-			"It is sent as written."),
+		b.queryField(),
 		form.Bind("pushdown", form.StrictBool(), &b.Pushdown, "Compare two tables on one connection inside the "+
 			"database. Set it on both sides."),
 	}
+}
+
+func (b *builder) queryField() form.Field {
+	return form.Bind("query", form.OrNull(notEmpty()), &b.Query, "SQL that gives the rows, in place of table. "+
+		"It is sent as written.")
 }
 
 func (b *builder) checkRelation(c form.Cursor) {
@@ -65,16 +70,15 @@ func finishDatabase(b *builder, c form.Cursor) {
 		on.Fail("splits the reading of a table, so it goes with neither query nor pushdown")
 	}
 
-	connection, err := parseURI(b.location)
-	if err != nil {
+	connection, err := parseURI(b.location, b.Connection.Params["password"])
+	if errors.Is(err, errTwoPasswords) || errors.Is(err, errNoUser) {
+		c.Key("password").Fail("%v", err)
+		return
+	} else if err != nil {
 		c.Key("uri").Fail("%v", err)
 		return
 	}
-	if password := c.Key("password"); password.IsSet() && connection.Params["password"] != "" {
-		password.Fail("is also given inside uri; keep one")
-	} else if password.IsSet() && connection.Params["user"] == "" {
-		password.Fail("needs a user in uri, as in postgresql://user@host/database")
-	}
+	clear(b.Connection.Params) // the password is back among the URI's, under the engine's name for it
 	b.Connection.Engine = connection.Engine
 	for name, value := range connection.Params {
 		b.setParam(name, value)
@@ -83,8 +87,10 @@ func finishDatabase(b *builder, c form.Cursor) {
 	if traits.IsFile {
 		b.setParam("database", b.localPath(connection.Params["database"]))
 	}
+	b.NoPushdown = traits.IsWarehouse && c.Key("pushdown").IsSet() && !b.Pushdown
 	if b.Pushdown && !traits.CanPushDown {
-		c.Key("pushdown").Fail("works only with postgresql:// and trino:// URIs")
+		c.Key("pushdown").Fail("works only with postgresql://, trino://, snowflake://, databricks:// " +
+			"and bigquery:// URIs")
 	}
 }
 

@@ -30,9 +30,9 @@ func kinds() []kind {
 		{"duckdb", "A table or query in a DuckDB file.", model.DuckDB, duckDBFields, finishDuckDB},
 		{"delta", "A Delta Lake table.", model.Files, lakeFields(model.FormatDelta, "version"), finishLake},
 		{"iceberg", "An Iceberg table.", model.Files, lakeFields(model.FormatIceberg, "snapshot_id"), finishLake},
-		{"snowflake", "A Snowflake table.", model.Snowflake, snowflakeFields, finishSnowflake},
-		{"databricks", "A Databricks table.", model.Databricks, databricksFields, func(*builder, form.Cursor) {}},
-		{"bigquery", "A BigQuery table.", model.BigQuery, bigQueryFields, finishBigQuery},
+		{"snowflake", "A table or query in Snowflake.", model.Snowflake, warehouseFields, finishSnowflake},
+		{"databricks", "A table or query in Databricks.", model.Databricks, warehouseFields, finishDatabricks},
+		{"bigquery", "A table or query in BigQuery.", model.BigQuery, bigQueryFields, finishBigQuery},
 	}
 }
 
@@ -97,6 +97,7 @@ func Schema() *jsonschema.Schema {
 	for _, k := range kinds() {
 		branch := k.allFields(newBuilder(k, Env{})).Schema()
 		branch.Title, branch.Description = k.name, k.doc
+		branch.AnyOf = requiredSchemas(k.engine)
 		schema.OneOf = append(schema.OneOf, branch)
 	}
 	return schema
@@ -132,10 +133,6 @@ func (b *builder) setParam(name, value string) {
 // param declares an optional text field that is a setting of the connection.
 func (b *builder) param(key, name, doc string) form.Field {
 	return form.On(key, form.OrNull(form.Text()), func(value string) { b.setParam(name, value) }, doc)
-}
-
-func (b *builder) requiredParam(key, name, doc string) form.Field {
-	return form.On(key, form.Text(), func(value string) { b.setParam(name, value) }, doc).Required()
 }
 
 // option declares an optional field that is an option of the reader.

@@ -1,8 +1,10 @@
 package sourceblock
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -26,15 +28,21 @@ func isStoreScheme(scheme string) bool {
 
 func unknownScheme(scheme string) error {
 	return fmt.Errorf("driftline has no driver for %s://; it knows postgresql, redshift, mysql, mariadb, "+
-		"clickhouse, trino and sqlite", scheme)
+		"clickhouse, trino, snowflake, databricks, bigquery and sqlite", scheme)
 }
 
 var errBadURI = errors.New("is not a valid URI; percent-encode any / ? # @ or % in its user, password or database, " +
 	"or give the password apart")
 
-// parseURI reads a database's URI. It does not use net/url, which refuses
-// libpq's lists of hosts and encoded socket folders, and quotes what it refuses.
-func parseURI(uri string) (model.Connection, error) {
+// These are the faults of a password that is given apart from its URI.
+var (
+	errTwoPasswords = errors.New("is also given inside uri; keep one")
+	errNoUser       = errors.New("needs a user in uri, as in postgresql://user@host/database")
+)
+
+// parseURI reads a database's URI, with its password if that is given apart. It does not use net/url,
+// which refuses libpq's lists of hosts and encoded socket folders, and quotes what it refuses.
+func parseURI(uri, password string) (model.Connection, error) {
 	scheme, rest, isURL := cutScheme(uri)
 	connection := model.Connection{Engine: model.EngineOfScheme(scheme)}
 	var err error
@@ -45,10 +53,12 @@ func parseURI(uri string) (model.Connection, error) {
 		err = unknownScheme(scheme)
 	case connection.Engine == model.SQLite && rest == "":
 		err = errors.New("needs the path of a file after sqlite://")
+	case connection.Engine == model.SQLite && password != "":
+		err = errNoUser
 	case connection.Engine == model.SQLite:
 		connection.Params = map[string]string{"database": unescapePath(rest)}
 	default:
-		connection.Params, err = serverParams(connection.Engine, rest)
+		connection.Params, err = serverParams(connection.Engine, rest, password)
 	}
 	return connection, err
 }
@@ -60,7 +70,7 @@ var (
 	hostPort  = regexp.MustCompile(`^(?:\[([^\]]+)\]|([^:]*))(?::(\d*))?$`)
 )
 
-func serverParams(engine model.Engine, rest string) (map[string]string, error) {
+func serverParams(engine model.Engine, rest, password string) (map[string]string, error) {
 	m := serverURI.FindStringSubmatch(rest)
 	if m == nil {
 		return nil, errBadURI
@@ -81,23 +91,49 @@ func serverParams(engine model.Engine, rest string) (map[string]string, error) {
 	if engine == model.Trino {
 		params["database"], params["schema"], _ = strings.Cut(m[4], "/")
 	}
-	for setting := range strings.FieldsFuncSeq(m[5], func(r rune) bool { return r == '&' }) {
+	query, err := querySettings(m[5])
+	if err = cmp.Or(err, unescapeAll(params)); err != nil {
+		return nil, err
+	}
+	switch {
+	case password == "":
+	case cmp.Or(params["password"], query["password"]) != "":
+		return nil, errTwoPasswords
+	case cmp.Or(params["user"], query["user"]) == "":
+		return nil, errNoUser
+	default:
+		params["password"] = password
+		delete(query, "password")
+	}
+	if engine.Traits().IsWarehouse {
+		return warehouseParams(engine, params, query)
+	}
+	maps.Copy(params, query)
+	return params, nil
+}
+
+// querySettings reads what follows a URI's "?".
+func querySettings(text string) (map[string]string, error) {
+	query := map[string]string{}
+	for setting := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '&' }) {
 		name, value, ok := strings.Cut(setting, "=")
 		switch {
 		case !ok || strings.Contains(name, "@"):
 			return nil, errBadURI
 		case name == "dbname":
-			params["database"] = value
+			query["database"] = value
 		case name != "cxprotocol": // a switch of Veridelta's reader, unknown to servers
-			params[name] = value
+			query[name] = value
 		}
 	}
+	return query, unescapeAll(query)
+}
+
+func unescapeAll(params map[string]string) (err error) {
 	for name, value := range params {
-		decoded, err := url.PathUnescape(value)
-		if err != nil {
-			return nil, errBadURI
+		if params[name], err = url.PathUnescape(value); err != nil {
+			return errBadURI
 		}
-		params[name] = decoded
 	}
-	return params, nil
+	return nil
 }
