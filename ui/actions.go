@@ -82,3 +82,21 @@ func (e *explorer) offers() (offers []offer) {
 	}
 	return offers
 }
+
+// about says what the view lists, or is "".
+func (e *explorer) about() string {
+	if view, ok := e.view.(describer); ok {
+		return view.about()
+	}
+	return ""
+}
+
+func (p *schemasPage) about() string {
+	if p.bySource {
+		return "Each live table once, and the entries that read it"
+	}
+	return "Each recording, against the live tables that it reads"
+}
+
+func (p *contractsPage) about() string { return "Each table's declared columns, against its live ones" }
+func (p *rowsPage) about() string      { return "Each pair of datasets whose rows should match" }

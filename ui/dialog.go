@@ -20,8 +20,10 @@ type dialog struct {
 	actions []keys.Action
 	// labels are the dialog's own words for some actions.
 	labels map[keys.Action]string
-	// prompt, if set, takes the keys that type.
-	prompt *prompt
+	// field, if set, takes the keys that type.
+	field *field
+	// isMenu is set if each row does something, so that one click is enough.
+	isMenu bool
 }
 
 func (d *dialog) layout(area screen.Rect) []placed { return d.place(area) }

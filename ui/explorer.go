@@ -44,17 +44,16 @@ type explorer struct {
 	filtering     *pane.Pane // whose filter is being typed
 	input         textinput.Model
 	notice        notice
-	tabs          []screen.Rect // as last drawn
+	tips          []launch.Tip  // those that are still to try
+	drawn         []screen.Line // the last frame, in which a click looks for a link
 }
 
 // A resultMsg is what background work has to do on the explorer's goroutine.
 type resultMsg func()
 
 func newExplorer(ctx context.Context, opts launch.Options) *explorer {
-	e := &explorer{opts: opts, mouse: true, input: textinput.New(), clock: clock{now: time.Now, after: after}}
+	e := &explorer{opts: opts, mouse: true, input: newInput(), clock: clock{now: time.Now, after: after}}
 	e.ctx, e.cancel = context.WithCancel(ctx)
-	e.input.SetVirtualCursor(false)
-	e.input.KeyMap.Paste.Unbind() // it would run a clipboard program; terminals paste by themselves
 	folder, _ := filepath.Abs(opts.Project.Root)
 	e.root, e.place = folder+string(filepath.Separator), opts.Project.Root
 	if e.place == "." {
@@ -65,6 +64,7 @@ func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 		e.opts.Policy, e.board = opts.Saved.Policy, board.FromReport(*opts.Saved, e.shortened)
 	}
 	e.loadSettings()
+	e.startTips()
 	e.watch = newWatch(opts.Watch, opts.Saved == nil)
 	e.entries, e.sources = newSchemasPage(e, false), newSchemasPage(e, true)
 	e.contracts, e.rows = newContractsPage(e), newRowsPage(e)

@@ -140,6 +140,9 @@ func (e *explorer) showImpactTree(entry *board.Group) {
 	tree := &pane.Pane{Title: "Impact", Subtitle: screen.Name(themes.Text, entry.Name)}
 	reading, version := entry.Readings[0], -1
 	d := e.show(tree, 140, 0)
+	if e.view == e.entries { // which has the tree in a pane, that a smaller dialog would only half hide
+		d.place = func(area screen.Rect) []placed { return []placed{{tree, area}} }
+	}
 	d.opener = keys.Impact
 	d.actions = []keys.Action{keys.Open, keys.NextDifference, keys.Filter, keys.Copy, keys.CopyView}
 	d.onSync = func() {

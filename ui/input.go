@@ -26,17 +26,16 @@ var onlyFor = map[keys.Action]string{
 func (e *explorer) press(press tea.KeyPressMsg) {
 	e.notice = notice{}
 	action := e.keys.Action(press)
-	typing := e.filtering != nil || e.prompting() != nil
-	if typing && (press.Text != "" || action != keys.ForceQuit && action != keys.Suspend) {
-		e.typeText(press)
-		return
+	leaves := press.Text == "" && (action == keys.ForceQuit || action == keys.Suspend)
+	if leaves || !e.typeText(press) {
+		e.do(action)
 	}
-	e.do(action)
 }
 
 func (e *explorer) do(action keys.Action) {
 	focused := e.focused()
 	top, _ := e.page().(*dialog)
+	e.crossOff(action)
 	switch {
 	case action == "":
 	case action == keys.Back && focused.Filter() != "":
@@ -116,6 +115,8 @@ func (e *explorer) arrange(action keys.Action) bool {
 		e.say(map[bool]string{true: "mouse on", false: "mouse off; the terminal selects text again"}[e.mouse])
 	case keys.Help:
 		e.showHelp()
+	case keys.Palette:
+		e.showPalette()
 	default:
 		return false
 	}
@@ -179,9 +180,6 @@ func (e *explorer) back() {
 
 // typeFilter applies the filter as it is typed.
 func (e *explorer) typeFilter(msg tea.Msg) {
-	if e.filtering == nil {
-		return
-	}
 	press, _ := msg.(tea.KeyPressMsg)
 	switch press.Code {
 	case tea.KeyEnter, tea.KeyTab:

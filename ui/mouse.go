@@ -8,17 +8,15 @@ import (
 
 const wheelRows = 3
 
-// click selects a tab or a row. A click on the selected row opens it, and one beside a dialog closes that.
+// click follows a hint or a tab, or selects a row. A click on the selected row opens it,
+// and one beside a dialog closes that.
 func (e *explorer) click(mouse tea.Mouse) {
-	if mouse.Button != tea.MouseLeft || !e.mouse {
+	if mouse.Button != tea.MouseLeft || !e.mouse || e.tooSmall() {
 		return
 	}
 	e.filtering = nil
-	for i, tab := range e.tabs {
-		if tab.Contains(mouse.X, mouse.Y) {
-			e.do(viewActions[i])
-			return
-		}
+	if mouse.Y >= 0 && mouse.Y < len(e.drawn) && e.followLink(e.drawn[mouse.Y].LinkAt(mouse.X)) {
+		return
 	}
 	target, ok := e.paneAt(mouse)
 	if !ok {
@@ -28,10 +26,30 @@ func (e *explorer) click(mouse tea.Mouse) {
 	state := e.page().state()
 	hadFocus := state.focus == target.Pane
 	state.focus = target.Pane
-	if target.Click(mouse.Y-target.area.Y) && hadFocus {
+	opens := target.Click(mouse.Y-target.area.Y) && hadFocus
+	if top, ok := e.page().(*dialog); ok && top.isMenu {
+		opens = target.Click(mouse.Y - target.area.Y) // the cursor is there now, if it is a row
+	}
+	if opens {
 		e.do(keys.Open)
 	}
 	e.visit()
+}
+
+// followLink does what a clicked link names, and reports whether there was one.
+func (e *explorer) followLink(link string) bool {
+	switch link {
+	case "":
+		return false
+	case enterLink:
+		e.typeText(tea.KeyPressMsg{Code: tea.KeyEnter})
+	case escapeLink:
+		e.typeText(tea.KeyPressMsg{Code: tea.KeyEscape})
+	default:
+		e.notice = notice{}
+		e.do(keys.Action(link))
+	}
+	return true
 }
 
 // wheel scrolls the pane under the pointer, and leaves focus where it is.

@@ -32,8 +32,7 @@ const promptMark = "> "
 
 // ask opens a prompt, which takes every key that types.
 func (e *explorer) ask(p *prompt) {
-	p.input = textinput.New()
-	p.input.KeyMap.Paste.Unbind() // it would run a clipboard program; terminals paste by themselves
+	p.input = newInput()
 	p.input.SetValue(p.text)
 	p.input.Focus()
 	p.pane.Title, p.pane.Subtitle = p.title, screen.Plain(p.subject)
@@ -46,7 +45,9 @@ func (e *explorer) ask(p *prompt) {
 		}
 		return wrapped
 	}})
-	e.show(&p.pane, 96, 2).prompt = p
+	e.show(&p.pane, 96, 2).field = &field{
+		take: func(msg tea.Msg) { e.typePrompt(p, msg) }, line: p.line, enter: "go on", escape: "cancel",
+	}
 }
 
 // line draws what has been typed, with stars for a password, and says where its cursor is.
@@ -58,27 +59,10 @@ func (p *prompt) line(width int) (line screen.Line, cursor int) {
 			text = strings.NewReplacer(secret+"@", stars+"@", "="+secret, "="+stars).Replace(text)
 		}
 	}
-	typed, at := []rune(text), p.input.Position()
-	before := screen.Plain(string(typed[:at])).ClipStart(width - len(promptMark) - 1)
-	before = screen.Cat(screen.Text(themes.Focus, promptMark).Bold(), before)
-	return screen.Cat(before, screen.Plain(string(typed[at:]))), before.Width()
+	return inputLine(promptMark, text, p.input.Position(), width)
 }
 
-// prompting returns the prompt that takes keys, or nil.
-func (e *explorer) prompting() *prompt {
-	if top, ok := e.page().(*dialog); ok {
-		return top.prompt
-	}
-	return nil
-}
-
-// typeText gives a key, or pasted text, to the prompt or the filter that is being typed.
-func (e *explorer) typeText(msg tea.Msg) {
-	p := e.prompting()
-	if p == nil {
-		e.typeFilter(msg)
-		return
-	}
+func (e *explorer) typePrompt(p *prompt, msg tea.Msg) {
 	switch press, _ := msg.(tea.KeyPressMsg); press.Code {
 	case tea.KeyEscape:
 		e.closeDialog()
@@ -92,17 +76,4 @@ func (e *explorer) typeText(msg tea.Msg) {
 	default:
 		p.input, _ = p.input.Update(msg) // its commands only blink a cursor, which the terminal does
 	}
-}
-
-func (e *explorer) promptCursor(p *prompt) *tea.Cursor {
-	const edge = 2 // a border and a margin
-	area := e.visiblePanes(e.page())[0].area
-	_, x := p.line(area.Width - 2*edge)
-	return tea.NewCursor(area.X+edge+x, area.Y+1)
-}
-
-// promptFooter names the two keys that end a prompt. Like those of the filter, they cannot be rebound.
-func promptFooter() screen.Line {
-	key := func(name string) screen.Line { return screen.Text(themes.Focus, name).Bold() }
-	return screen.Cat(key(" enter"), screen.Muted(" go on  "), key("esc"), screen.Muted(" cancel"))
 }

@@ -33,8 +33,10 @@ type schemasPage struct {
 func newSchemasPage(e *explorer, bySource bool) *schemasPage {
 	p := &schemasPage{e: e, bySource: bySource, version: -1}
 	p.list.Title, p.readings.Title = "Entries", "Sources"
+	p.list.Subtitle = screen.Muted("as recorded")
 	if bySource {
 		p.list.Title, p.readings.Title = "Sources", "Impact"
+		p.list.Subtitle = screen.Muted("live tables")
 	}
 	p.schema.Title, p.impact.Title, p.history.Title = "Schema", "Impact", "History"
 	p.notes.Title = "Notes"
@@ -130,6 +132,11 @@ func (p *schemasPage) sync() {
 	if changed {
 		p.list.Set(p.listContent())
 		p.notes.Set(pane.Prose(screen.Paragraphs(themes.Unchecked, strings.Join(b.Notes, "\n"))...))
+	}
+	if first := p.e.opts.FirstEntry; first != "" && changed && !p.bySource && !p.list.Touched() {
+		if at := slices.IndexFunc(p.groups(), func(g *board.Group) bool { return g.Name == first }); at >= 0 {
+			p.list.Select(at)
+		}
 	}
 	// Until the first sweep ends, an untouched cursor stays at the top, and so lands on the worst.
 	if !p.pinned && !b.Busy() && len(p.groups()) > 0 {

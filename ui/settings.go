@@ -51,12 +51,16 @@ func (l *looks) apply() error {
 }
 
 func (e *explorer) nextTheme() {
+	names := themes.Names(e.looks.dir)
+	e.useTheme(names[(slices.Index(names, e.looks.name)+1)%len(names)])
+}
+
+func (e *explorer) useTheme(name string) {
 	if noColor() {
 		e.say("NO_COLOR is set, so themes have no effect")
 		return
 	}
-	names := themes.Names(e.looks.dir)
-	e.looks.name = names[(slices.Index(names, e.looks.name)+1)%len(names)]
+	e.looks.name = name
 	e.say("theme " + e.looks.name)
 	if err := e.looks.apply(); err != nil {
 		e.reportSettings(err)

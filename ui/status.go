@@ -116,8 +116,8 @@ func (e *explorer) footer() screen.Line {
 		line, _ := e.filterLine()
 		return line
 	}
-	if e.prompting() != nil {
-		return promptFooter()
+	if field := e.openField(); field != nil {
+		return field.footer()
 	}
 	if e.clock.now().Before(e.notice.until) {
 		return screen.Plain(" " + e.notice.text).Bold()
@@ -127,7 +127,7 @@ func (e *explorer) footer() screen.Line {
 	}
 	last := hintOf(keys.Help)
 	if e.width >= 80 && len(e.dialogs) == 0 {
-		last = screen.Join(screen.Space(2), last, hintOf(keys.Quit))
+		last = screen.Join(screen.Space(2), hintOf(keys.Palette), last, hintOf(keys.Quit))
 	}
 	var line screen.Line
 	for _, action := range e.actionsHere() {
@@ -140,12 +140,9 @@ func (e *explorer) footer() screen.Line {
 
 // filterLine draws the filter being typed, and says where its cursor is.
 func (e *explorer) filterLine() (line screen.Line, cursor int) {
-	typed := []rune(e.input.Value())
-	before := screen.Plain(string(typed[:e.input.Position()])).ClipStart(e.width - 4)
-	before = screen.Cat(screen.Text(themes.Focus, " /").Bold(), before)
-	line = screen.Cat(before, screen.Plain(string(typed[e.input.Position():])))
+	line, cursor = inputLine(" /", e.input.Value(), e.input.Position(), e.width-1)
 	if syntax := screen.Muted("text  !text  is:changed  col:total "); line.Width()+syntax.Width()+2 < e.width {
 		line = screen.Spread(line, syntax, e.width)
 	}
-	return line, before.Width()
+	return line, cursor
 }

@@ -46,10 +46,19 @@ func newProject(t testing.TB) project {
 	return project{t, app.NewWithHistory(probe.Options{}, history), history}
 }
 
-func demoProject(t testing.TB) project {
+func wholeDemo(t testing.TB) project {
 	t.Helper()
 	p := newProject(t)
 	p.must(demo.Build(t.Context(), p.app, "."))
+	return p
+}
+
+// demoProject is the demo without its migration and its dbt project, which have stories of their own.
+func demoProject(t testing.TB) project {
+	t.Helper()
+	p := wholeDemo(t)
+	p.must(os.RemoveAll("migration"))
+	p.must(os.RemoveAll("analytics"))
 	return p
 }
 
@@ -218,6 +227,8 @@ func keyNamed(name string) tea.KeyPressMsg {
 		"backspace": tea.KeyBackspace,
 		"pgdown":    tea.KeyPgDown,
 		"pgup":      tea.KeyPgUp,
+		"down":      tea.KeyDown,
+		"up":        tea.KeyUp,
 	}
 	if name == "space" {
 		return tea.KeyPressMsg{Code: tea.KeySpace, Text: " "}

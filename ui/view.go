@@ -13,25 +13,26 @@ import (
 const minWidth, minHeight = 40, 10
 
 func (e *explorer) View() tea.View {
-	view := tea.NewView(e.looks.painter.Paint(e.frame()))
+	e.drawn = e.frame()
+	view := tea.NewView(e.looks.painter.Paint(e.drawn))
 	view.AltScreen, view.WindowTitle = true, "driftline"
 	if e.mouse {
 		view.MouseMode = tea.MouseModeCellMotion
 	}
-	if e.filtering != nil && !e.tooSmall() {
-		_, x := e.filterLine()
-		view.Cursor = tea.NewCursor(x, e.height-1)
-	}
-	if p := e.prompting(); p != nil && !e.tooSmall() {
-		view.Cursor = e.promptCursor(p)
-	}
+	view.Cursor = e.cursor()
 	return view
 }
 
 func (e *explorer) tooSmall() bool { return e.width < minWidth || e.height < minHeight }
 
-// body is what the header, status bar and footer leave.
-func (e *explorer) body() screen.Rect { return screen.Rect{Y: 1, Width: e.width, Height: e.height - 3} }
+// body is what the header, a tip, the status bar and the footer leave.
+func (e *explorer) body() screen.Rect {
+	body := screen.Rect{Y: 1, Width: e.width, Height: e.height - 3}
+	if e.showsTip() {
+		body.Height--
+	}
+	return body
+}
 
 func (e *explorer) frame() []screen.Line {
 	frame := make([]screen.Line, max(e.height, 0))
@@ -41,6 +42,9 @@ func (e *explorer) frame() []screen.Line {
 	} else {
 		e.drawPages(frame)
 		frame[0], frame[e.height-2], frame[e.height-1] = e.header(), e.statusBar(), e.footer()
+		if e.showsTip() {
+			frame[e.height-3] = e.tipLine()
+		}
 	}
 	for y := range frame {
 		frame[y] = frame[y].Fit(e.width)
@@ -67,12 +71,16 @@ func (e *explorer) drawPages(frame []screen.Line) {
 // key names an action's first key.
 func (e *explorer) key(action keys.Action) string { return e.keys.Help(action).Key }
 
-// hint shows an action's key before some words, or nothing if it has no key.
+// hint shows an action's key before some words, or nothing if it has no key. A click on it is that key.
 func (e *explorer) hint(action keys.Action, words string) screen.Line {
 	if e.key(action) == "" {
 		return nil
 	}
-	return screen.Cat(screen.Text(themes.Focus, e.key(action)).Bold(), screen.Muted(" "+words))
+	return keyHint(e.key(action), words).Linked(string(action))
+}
+
+func keyHint(key, words string) screen.Line {
+	return screen.Cat(screen.Text(themes.Focus, key).Bold(), screen.Muted(" "+words))
 }
 
 func (e *explorer) header() screen.Line {
@@ -80,11 +88,8 @@ func (e *explorer) header() screen.Line {
 	if e.width >= wideLayout {
 		line = screen.Cat(screen.Text(themes.Focus, " driftline").Bold(), screen.Space(2))
 	}
-	e.tabs = e.tabs[:0]
 	for i, view := range e.views() {
-		tab := e.tab(viewActions[i], view == e.view)
-		e.tabs = append(e.tabs, screen.Rect{X: line.Width(), Width: tab.Width(), Height: 1})
-		line = screen.Cat(line, tab)
+		line = screen.Cat(line, e.tab(viewActions[i], view == e.view).Linked(string(viewActions[i])))
 	}
 	room := e.width - line.Width() - 2
 	mode := e.mode()
@@ -92,7 +97,11 @@ func (e *explorer) header() screen.Line {
 	if place.Width() < 8 && place.String() != e.place {
 		place = nil
 	}
-	return screen.Cat(line, screen.Join(screen.Space(2), place, mode).FitRight(room+1))
+	right := screen.Join(screen.Space(2), place, mode)
+	if about := screen.Muted(" " + e.about()); about.Width()+2+right.Width() <= room {
+		line, room = screen.Cat(line, about), room-about.Width()
+	}
+	return screen.Cat(line, right.FitRight(room+1))
 }
 
 func (e *explorer) tab(action keys.Action, open bool) screen.Line {

@@ -21,6 +21,9 @@ type exploreFlags struct {
 	theme    string
 	watch    time.Duration
 	readOnly bool
+	// firstEntry and tips are the demo's.
+	firstEntry string
+	tips       []launch.Tip
 }
 
 func (f *exploreFlags) addTo(cmd *cobra.Command) {
@@ -58,6 +61,7 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 		App: a, Project: project, Saved: saved, Policy: f.options.Policy,
 		Rows: f.options.Rows, Compare: probe.CompareOptions{MemoryLimit: int64(f.rows.memoryLimit)},
 		Theme: f.theme, Watch: f.watch, ReadOnly: f.readOnly, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
+		FirstEntry: f.firstEntry, Tips: f.tips,
 	})
 	if err != nil {
 		return failWith(1, err)

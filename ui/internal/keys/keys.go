@@ -32,7 +32,7 @@ const (
 	Undo, Edit, Save, Mark             Action = "undo", "edit", "save", "mark"
 	Ignore, Key, Where                 Action = "ignore", "key", "where"
 	Copy, CopyView                     Action = "copy", "copy_view"
-	Theme, Mouse, Help                 Action = "theme", "mouse", "help"
+	Theme, Mouse, Help, Palette        Action = "theme", "mouse", "help", "palette"
 	Quit, ForceQuit, Suspend           Action = "quit", "force_quit", "suspend"
 )
 
@@ -78,6 +78,7 @@ func Default() Map {
 	group = "Program"
 	bind(Theme, "theme", "next theme", "T")
 	bind(Mouse, "mouse", "mouse on or off", "M")
+	bind(Palette, "find", "find an action or an item", ":")
 	bind(Help, "help", "help and legend", "?")
 	bind(Quit, "quit", "quit", "q")
 	bind(ForceQuit, "quit", "quit while typing", "ctrl+c")

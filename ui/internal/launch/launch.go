@@ -9,6 +9,7 @@ import (
 	"driftline/model/report"
 	"driftline/probe"
 	"driftline/ui/internal/app"
+	"driftline/ui/internal/keys"
 )
 
 // Options say what the explorer opens.
@@ -33,6 +34,11 @@ type Options struct {
 	// ReadOnly turns off all that changes a file or a comparison, and the user's editor.
 	ReadOnly bool
 
+	// FirstEntry, if set, names the entry to open on, in place of the worst.
+	FirstEntry string
+	// Tips are shown one at a time, each until the user has tried it.
+	Tips []Tip
+
 	// Theme is a built-in or user theme. The default is $DRIFTLINE_THEME, else auto.
 	Theme string
 	// Watch, if positive, turns watching on with this pause between sweeps.
@@ -40,6 +46,12 @@ type Options struct {
 
 	In  io.Reader
 	Out io.Writer
+}
+
+// A Tip is something to try. Its words follow the action's key.
+type Tip struct {
+	Action keys.Action
+	Words  string
 }
 
 // IsDiff reports whether the command line named what to compare, in place of a project.

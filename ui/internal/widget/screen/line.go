@@ -26,6 +26,7 @@ type look struct {
 	role                    themes.Role
 	bold, reverse, selected bool
 	glyph                   bool // decoration, which has an ASCII form
+	link                    string
 }
 
 // Text returns text in a role, with control and hidden characters spelled out.
@@ -103,9 +104,28 @@ func (l Line) Reversed() Line { return l.restyled(func(k *look) { k.bold, k.reve
 // Selected returns l as the cursor's row.
 func (l Line) Selected() Line { return l.restyled(func(k *look) { k.selected = true }) }
 
-// Faded returns l as the backdrop of a dialog.
+// Faded returns l as the backdrop of a dialog. Its text can still be read, and no longer clicked.
 func (l Line) Faded() Line {
-	return l.restyled(func(k *look) { *k = look{role: themes.Border, glyph: k.glyph} })
+	return l.restyled(func(k *look) {
+		*k = look{role: themes.Muted, glyph: k.glyph}
+		if k.glyph {
+			k.role = themes.Border
+		}
+	})
+}
+
+// Linked returns l with the name of what a click on it does.
+func (l Line) Linked(link string) Line { return l.restyled(func(k *look) { k.link = link }) }
+
+// LinkAt returns the link at a cell, or "".
+func (l Line) LinkAt(x int) string {
+	for _, s := range l {
+		if x < s.cells {
+			return s.look.link
+		}
+		x -= s.cells
+	}
+	return ""
 }
 
 func (l Line) restyled(change func(*look)) Line {

@@ -116,6 +116,9 @@ func (t Table) contentAt(l, longest layout) pane.Content {
 		Empty:     append([]screen.Line{screen.Muted(" no columns")}, t.Notice...),
 		Continues: func(i int) bool { return !first(i) },
 	}
+	if t.Notice != nil {
+		content.Differs = nil // nothing was compared, so "no differences" must not take the notice's place
+	}
 	if !t.Wrap && (longest.name > l.name || longest.text > l.text) {
 		content.MaxLeft = func(int) int { return (longest.name+longest.text-l.name-l.text)/sidewaysStep + 1 }
 	}

@@ -1,0 +1,105 @@
+package ui
+
+import (
+	"slices"
+
+	"driftline/ui/internal/board"
+	"driftline/ui/internal/widget/screen"
+)
+
+// The palette may stay open while its items are sorted or go, so each is looked for again when it is chosen.
+const itemIsGone = "it is no longer listed"
+
+func (p *schemasPage) paletteItems() []item {
+	items := make([]item, len(p.groups()))
+	for i, group := range p.groups() {
+		items[i] = item{
+			name: group.Name, kind: p.kindOf(group),
+			mark: func() screen.Line { return markOf(group.Standing) },
+			open: func() { p.goTo(group) },
+		}
+	}
+	return items
+}
+
+func (p *schemasPage) kindOf(group *board.Group) string {
+	switch {
+	case p.bySource:
+		return "source"
+	case group.DBT && len(group.Readings) > 0:
+		return "entry, dbt " + group.Readings[0].Kind
+	}
+	return "entry"
+}
+
+func (p *schemasPage) goTo(group *board.Group) {
+	at := slices.Index(p.groups(), group)
+	if at < 0 {
+		p.e.say(itemIsGone)
+		return
+	}
+	p.e.switchTo(p)
+	p.sync()
+	p.list.Select(at)
+	p.focus, p.zoomed = &p.list, false
+}
+
+func (p *contractsPage) paletteItems() []item {
+	items := make([]item, len(p.items))
+	for i, listed := range p.items {
+		items[i] = item{
+			name: listed.name(), kind: "contract",
+			mark: func() screen.Line { return markOf(listed.standing()) },
+			open: func() { p.goTo(listed.id) },
+		}
+	}
+	return items
+}
+
+func (p *contractsPage) goTo(id string) {
+	at := slices.IndexFunc(p.items, func(listed contractItem) bool { return listed.id == id })
+	if at < 0 {
+		p.e.say(itemIsGone)
+		return
+	}
+	p.e.switchTo(p)
+	p.sync()
+	p.list.Select(at)
+	p.focus, p.zoomed = &p.list, false
+}
+
+func (p *rowsPage) paletteItems() []item {
+	items := make([]item, len(p.comparisons))
+	for i, c := range p.comparisons {
+		items[i] = item{
+			name: c.name(), kind: c.kind(),
+			mark: func() screen.Line { return markOf(c.standing()) },
+			open: func() { p.goTo(c) },
+		}
+	}
+	return items
+}
+
+func (c *comparison) kind() string {
+	switch {
+	case c.whole != nil:
+		return "migration"
+	case c.partOf != nil:
+		return "table"
+	}
+	return "comparison"
+}
+
+// goTo selects a comparison. It does not start it, since that reads whole datasets.
+func (p *rowsPage) goTo(c *comparison) {
+	at := slices.Index(p.comparisons, c)
+	if at < 0 {
+		p.e.say(itemIsGone)
+		return
+	}
+	p.e.switchTo(p)
+	p.sync()
+	p.list.Select(at)
+	p.opened = len(p.comparisons) == 1
+	p.focus, p.zoomed = nil, false
+}
