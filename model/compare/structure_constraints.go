@@ -98,8 +98,10 @@ func (d *structureDiff) pairConstraints(sources, targets []model.Constraint) []i
 	slices.SortStableFunc(candidates, func(a, b rated) int { return b.rating - a.rating })
 	for _, pair := range candidates {
 		// One key can keep the promise of several, but each check and trigger makes its own.
-		kind := sources[pair.source].Kind
-		isTaken := (kind == model.Check || kind == model.Trigger) && slices.Contains(partners, pair.target)
+		// Only the ON UPDATE clauses of several columns may share one trigger.
+		source, holder := sources[pair.source], slices.Index(partners, pair.target)
+		isTaken := (source.Kind == model.Check || source.Kind == model.Trigger) && holder >= 0 &&
+			(!isStamp(source) || !isStamp(sources[holder]))
 		if partners[pair.source] < 0 && !isTaken {
 			partners[pair.source] = pair.target
 		}
@@ -117,6 +119,9 @@ func renamed(columns []string, otherName map[string]string) []string {
 
 // rate is 0 if target cannot stand for source, whose columns have the target's names, and higher the better it can.
 func (d *structureDiff) rate(source, target model.Constraint) int {
+	if source.Kind == model.Trigger {
+		return d.rateTrigger(source, target)
+	}
 	if !d.standsFor(source, target) {
 		return 0
 	}
@@ -126,7 +131,6 @@ func (d *structureDiff) rate(source, target model.Constraint) int {
 		slices.Equal(source.Columns, target.Columns),
 		source.Expression == target.Expression && source.Where == target.Where,
 		source.Name != "" && strings.EqualFold(source.Name, target.Name),
-		source.Timing == target.Timing,
 	} {
 		rating *= 2
 		if alike {
@@ -153,8 +157,6 @@ func (d *structureDiff) standsFor(source, target model.Constraint) bool {
 		return findingsOf[target.Kind].lost == DefaultLost && slices.Equal(source.Columns, target.Columns)
 	case model.ForeignKey:
 		return target.Kind == model.ForeignKey && d.refersAlike(source, target)
-	case model.Trigger:
-		return target.Kind == model.Trigger && source.Events[0] == target.Events[0]
 	}
 	return source.Kind == target.Kind && sameSet(source.Columns, target.Columns)
 }
