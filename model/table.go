@@ -69,6 +69,8 @@ type Table struct {
 	Comment         string
 	PrimaryKey      []string
 	Schema          Schema
+	// Auxiliary is set on a search index, and on a table in which the database stores one. Neither has rows of its own.
+	Auxiliary bool
 	// Fault says why the columns could not be read, as for a broken view.
 	Fault *Fault
 }

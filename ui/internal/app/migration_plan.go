@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -42,12 +43,20 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 	if err := cmp.Or(includeErr, excludeErr, d.checkColumnNames(migration, pairs)); err != nil {
 		return plan, err
 	}
+	var auxiliary []string
 	for _, pair := range pairs {
-		if len(included) > 0 && !included[pair.name()] || excluded[pair.name()] || d.lacksOnlyColumns(migration, pair) {
+		switch name := pair.name(); {
+		case len(included) > 0 && !included[name], excluded[name], d.lacksOnlyColumns(migration, pair):
 			d.exclude(&plan, migration, pair)
-		} else {
+		case d.isAuxiliary(pair) && !pair.isNamedIn(migration):
+			auxiliary = append(auxiliary, name)
+		default:
 			d.add(&plan, migration, pair)
 		}
+	}
+	if len(auxiliary) > 0 {
+		plan.Scope.NotChecked = append(plan.Scope.NotChecked,
+			"search indexes and the tables that store them: "+strings.Join(auxiliary, ", "))
 	}
 	if !slices.ContainsFunc(pairs, func(pair namedPair) bool { return len(pair.names()) == 2 }) {
 		plan.Hint = d.schemaHint()
@@ -60,6 +69,19 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 			"--views compares those that both sides have")
 	}
 	return plan, configErrorf("every table is left out, so there is nothing to compare")
+}
+
+// isNamedIn reports whether a pair was asked for by its own name, and not by a glob.
+func (p namedPair) isNamedIn(migration compare.Migration) bool {
+	return p.settings.Name != "" || slices.Contains(migration.Include, p.name())
+}
+
+// isAuxiliary goes by the source if it has the table, since its rows must not go unchecked.
+func (d Databases) isAuxiliary(pair namedPair) bool {
+	if pair.source != "" {
+		return d.source[pair.source].Auxiliary
+	}
+	return d.target[pair.target].Auxiliary
 }
 
 func databaseName(source model.Source, schema string) string {
@@ -80,8 +102,7 @@ func (d Databases) add(plan *MigrationPlan, migration compare.Migration, pair na
 	source, inSource := d.source[pair.source]
 	target, inTarget := d.target[pair.target]
 	sourceIsView, targetIsView := source.Kind == model.View, target.Kind == model.View
-	wantsView := migration.Views || migration.Strict || pair.settings.Name != "" ||
-		slices.Contains(migration.Include, pair.name())
+	wantsView := migration.Views || migration.Strict || pair.isNamedIn(migration)
 	scope := &plan.Scope
 	switch {
 	case sourceIsView && !inTarget:

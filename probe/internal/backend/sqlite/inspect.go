@@ -17,17 +17,19 @@ import (
 )
 
 type relation struct {
-	name string
-	kind model.TableKind
+	name    string
+	kind    model.TableKind
+	virtual virtualTable
 }
 
 func (s *snapshot) listRelations(ctx context.Context) error {
 	s.relations = map[string]relation{}
-	return s.each(ctx, "SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view')", func(
-		row []sqldriver.Value,
-	) {
+	// Of tables, only a virtual one has no root page.
+	const query = `SELECT name, type, CASE WHEN type = 'table' AND rootpage = 0 THEN sql END
+		FROM sqlite_schema WHERE type IN ('table', 'view')`
+	return s.each(ctx, query, func(row []sqldriver.Value) {
 		name := text(row[0])
-		s.relations[sqldb.FoldASCII(name)] = relation{name, model.TableKind(text(row[1]))}
+		s.relations[sqldb.FoldASCII(name)] = relation{name, model.TableKind(text(row[1])), parseVirtual(text(row[2]))}
 	})
 }
 
@@ -66,6 +68,11 @@ func (s *snapshot) find(source model.Source, reading model.Reading) (relation, e
 func (s *snapshot) describe(ctx context.Context, entry relation, reading model.Reading) (model.Table, error) {
 	const ordinary, hiddenInVirtualTable = 0, 1 // the rest are generated
 	table := model.Table{Name: model.TableName{entry.name}, InDefaultSchema: true, Kind: entry.kind}
+	table.Auxiliary = s.isAuxiliary(entry)
+	if entry.virtual.isFTS5() {
+		table.Schema = entry.virtual.schema()
+		return table, nil
+	}
 	keyAt := map[int64]string{}
 	err := s.each(ctx, "PRAGMA main.table_xinfo("+sqldb.Quote(entry.name)+")", func(row []sqldriver.Value) {
 		name := text(row[1])

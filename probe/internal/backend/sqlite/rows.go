@@ -9,7 +9,6 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"driftline/model"
-	"driftline/probe/internal/backend/sqldb"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/embedded"
 )
@@ -44,7 +43,11 @@ func (s *snapshot) selectOf(source model.Source) (string, error) {
 		return s.oneSelect(source.Query)
 	}
 	entry, err := s.find(source, model.OwnReading)
-	query := "SELECT * FROM " + sqldb.Quote("main", entry.name)
+	if err != nil {
+		return "", err
+	}
+	from, err := entry.from()
+	query := "SELECT * FROM " + from
 	if err != nil || source.Where == "" {
 		return query, err
 	}

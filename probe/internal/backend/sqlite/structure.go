@@ -66,7 +66,7 @@ func (s *snapshot) structure(
 	}
 	table, err := s.describe(ctx, entry, model.OwnReading)
 	structure := sqldb.StructureOf(table)
-	if err != nil || table.Kind == model.View {
+	if err != nil || table.Kind == model.View || entry.virtual.isFTS5() {
 		return structure, err
 	}
 	keyHasIndex, err := s.addUniqueKeys(ctx, &structure)
