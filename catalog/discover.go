@@ -111,15 +111,16 @@ func discoverFile(path string) (Project, error) {
 	case isOwnFolder(dir), filepath.Base(path) == xorq.IndexFile && xorq.IsCatalog(dir):
 		found, err := Discover(dir)
 		return Project{Root: found.Root, Catalogs: []string{dir}}, err
-	case strings.EqualFold(filepath.Ext(path), ".toml"):
+	case isContractsFile(path):
 		project.Contracts = []string{path}
 	case filepath.Base(path) == dbtprofile.ProjectFile:
 		project.DBT, project.artifacts = []string{path}, &dbtArtifacts{}
-	case isYAML(path):
+	case isComparisonFile(path):
 		project.Comparisons = []string{path}
 	default:
-		return Project{}, fmt.Errorf("%s is not a catalog, a %s or a comparison's configuration; "+
-			"to watch a data file, use `driftline record`", path, contractsFile)
+		return Project{}, fmt.Errorf("%s is not a file that driftline can check, such as an entry, a comparison "+
+			"or a %s; if it holds data, `driftline record` watches it and `driftline diff` compares it",
+			path, contractsFile)
 	}
 	return project, nil
 }
@@ -172,7 +173,7 @@ func (p *Project) visit(dir string) (folders []string) {
 			p.addDBT(path)
 		case strings.EqualFold(name, contractsFile):
 			p.Contracts = append(p.Contracts, path)
-		case strings.HasPrefix(strings.ToLower(name), "veridelta") && isYAML(name):
+		case hasVerideltaName(name):
 			p.Comparisons = append(p.Comparisons, path)
 		case veridelta.HasOwnName(name) && lacksVersion(path):
 			p.Unversioned = append(p.Unversioned, path)

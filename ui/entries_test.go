@@ -20,7 +20,7 @@ func TestEntriesAreListedWorstFirstWithEveryVerdict(t *testing.T) {
 		"? clicks unreachable", "! feed unreadable", "* ledger unchecked", "= customers equal", "o regions no sources")
 	s.see("7/7 sources 5 drifted 1 unreachable 1 unreadable 1 unchecked", "exit 3").miss("so far")
 	s.press("j").see("~ device", "~ width [int32] │ ~ width [string]", "│ + touch boolean")
-	s.press("G").see("no external sources (1 memtables)")
+	s.press("G").see("no external sources (1 source stored with the entry)")
 	s.filter("ledger").see("It is counted as unchecked, never as equal.")
 	s.filter("feed").see("! unreadable", "r retry")
 	// Two catalogs spell the path of shop.sqlite differently.

@@ -85,7 +85,7 @@ func TestAMigrationsFileIsReadAgainForEachRun(t *testing.T) {
 	s.write("driftline.yaml", migrationFile+"exclude_tables: [notes, track]\n")
 	s.press("r").see("FAIL", "~ play 1 loss", "exit 3")
 	s.write("driftline.yaml", migrationFile+"exclude_tables: [nothing]\n")
-	s.press("r").see("ConfigError", "nothing", "exit 2").miss("album equal")
+	s.press("r").see("the settings are wrong", "nothing", "exit 2").miss("album equal")
 }
 
 func TestASavedMigrationOpensAsItWasSeen(t *testing.T) {

@@ -158,7 +158,7 @@ func (p *rowsPage) showSummary() {
 		lines = []screen.Line{sides, nil, p.progressOf(c), nil, p.e.hint(keys.Cancel, "cancels")}
 		p.summary.Note = nil
 	case c.Error != nil:
-		title := screen.Cat(markOf(board.Unreadable), screen.Text(themes.Failed, " "+c.Error.Type).Bold())
+		title := screen.Cat(markOf(board.Unreadable), screen.Text(themes.Failed, " "+plain.Failure(c.Error.Type)).Bold())
 		lines = append([]screen.Line{sides, title}, screen.Paragraphs(themes.Text, c.Error.Message)...)
 		if c.runnable() {
 			lines = append(lines, p.e.retryHint()...)

@@ -118,7 +118,7 @@ func TestDuplicateKeysAreAnErrorWithExamples(t *testing.T) {
 	p.write("old.csv", "id,v\n71,a\n71,b\n")
 	p.write("new.csv", "id,v\n71,a\n")
 	p.write("veridelta.yaml", usersConfig)
-	p.open().press("enter").see("DataIntegrityError", "71", "r retry", "exit 2").miss("PASS")
+	p.open().press("enter").see("breaks a requirement", "71", "r retry", "exit 2").miss("PASS")
 }
 
 func TestAComparisonShowsProgressAndCanBeCancelled(t *testing.T) {

@@ -95,7 +95,7 @@ func (e *explorer) freshness(seen, asked time.Time) screen.Line {
 func (e *explorer) faultLines(fault *model.Fault) []screen.Line {
 	standing := board.StandingOf(fault.Verdict)
 	title := screen.Cat(markOf(standing), screen.Space(1), wordOf(standing).Bold())
-	return slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, fault.Error()), e.retryHint())
+	return slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, plain.Reason(fault)), e.retryHint())
 }
 
 func (p *schemasPage) whyNoSchema() []screen.Line {
@@ -119,17 +119,7 @@ func (p *schemasPage) whyNoSchema() []screen.Line {
 	case !entry.Loaded():
 		return []screen.Line{screen.Muted("not read yet")}
 	}
-	var held []string
-	for _, bundle := range p.group.Checked.Bundled {
-		held = append(held, fmt.Sprintf("%d %s", bundle.Count, bundle.Label))
-	}
-	if pinned := p.group.Checked.Pinned; pinned > 0 {
-		held = append(held, fmt.Sprintf("%d pinned", pinned))
-	}
-	if len(held) == 0 {
-		return []screen.Line{screen.Muted("no external sources")}
-	}
-	return []screen.Line{screen.Muted("no external sources (" + strings.Join(held, ", ") + ")")}
+	return []screen.Line{screen.Muted(plain.NothingExternal(p.group.Checked.Entry))}
 }
 
 // schemaTitle says which reading is shown. Stacked panes have no list of readings to say it.
@@ -142,7 +132,7 @@ func (p *schemasPage) schemaTitle(wide bool) (title string, subtitle screen.Line
 		return "Schema", nil
 	case p.showsTree():
 		place := p.e.shortened(cmp.Or(r.Request.Source.Table.String(), r.Name))
-		return "Schema", screen.Dotted(screen.Plain(r.Kind), screen.Name(themes.Muted, place))
+		return "Schema", screen.Dotted(screen.Plain(plain.Kind(r.Kind)), screen.Name(themes.Muted, place))
 	case wide && r.Standing() != board.Unchecked && r.Fault == nil:
 		return "Schema", screen.Muted(p.e.shortened(r.Request.Source.String()))
 	case wide:

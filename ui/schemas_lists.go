@@ -120,7 +120,7 @@ func (p *schemasPage) readingsContent() pane.Content {
 	content := readingList(readings, []string{"source", "verdict", "kind", "engine", "read by"}, func(
 		r *board.Reading,
 	) []string {
-		return []string{r.Name, r.Standing().String(), r.Kind, engineOf(r), readBy(r.Source)}
+		return []string{r.Name, r.Standing().String(), plain.Kind(r.Kind), engineOf(r), readBy(r.Source)}
 	})
 	content.ID = func(i int) string { return readings[i].Source.ID + strconv.Itoa(i) }
 	return content

@@ -88,14 +88,16 @@ driftline.yaml, NAME.driftline.yaml and veridelta*.yaml. PATH is a project's
 folder, one of those files, or a saved report to print again. A dbt project is
 checked if there is nothing else, or under --with dbt.
 
+With --watch it prints the first result and then each change of verdict, until
+it is interrupted. With --json too, each of those is one object on one line.
+
 ` + checkExitCodes,
 		Example: `  driftline check
-  driftline check --rows --fail-on breaking --json > report.json`,
+  driftline check --rows --fail-on breaking --json > report.json
+  driftline check --watch 5m >> drift.log`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: flags.sweep.run(func(cmd *cobra.Command, a *app.App, args []string) error {
-			return flags.check(cmd, a, pathArgument(args))
-		}),
 	}
+	flags.runChecks(cmd, pathArgument)
 	flags.addTo(cmd)
 	return cmd
 }

@@ -26,13 +26,13 @@ exposures that it reaches. With --rows, check the sources' freshness too.
 		Example: `  dbt docs generate && driftline dbt check
   driftline dbt check --select source:shop+ --fail-on used`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: flags.sweep.run(func(cmd *cobra.Command, a *app.App, args []string) error {
-			if len(args) == 0 {
-				return flags.check(cmd, a, dbtProjectDir(dir))
-			}
-			return flags.check(cmd, a, args[0])
-		}),
 	}
+	flags.runChecks(cmd, func(args []string) string {
+		if len(args) == 0 {
+			return dbtProjectDir(dir)
+		}
+		return args[0]
+	})
 	cmd.Flags().StringVar(&dir, "project-dir", "", "use the dbt project at `DIR`, if there is no PATH")
 	flags.addTo(cmd)
 	_ = cmd.Flags().MarkHidden("with")

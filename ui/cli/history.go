@@ -14,6 +14,7 @@ import (
 	"driftline/probe"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 )
 
 type historyRun struct {
@@ -92,7 +93,7 @@ func (h *historyRun) find(ctx context.Context, name string) ([]app.SourceHistory
 		}
 		entry := cat.Entry(name)
 		if entry.Fault != nil {
-			return nil, fmt.Errorf("the entry %s is unreadable: %s", name, entry.Fault.Message)
+			return nil, fmt.Errorf("the entry %s is unreadable: %s", name, plain.Reason(entry.Fault))
 		}
 		return h.app.EntryHistories(ctx, []model.Entry{entry})
 	}

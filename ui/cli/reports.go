@@ -23,6 +23,8 @@ type reportFlags struct {
 	html, markdown, junit, otel string
 	htmlRows, markdownValues    rowCount
 	annotate, otelSend          bool
+	// asVeridelta is set once the command is known to stand in for that tool.
+	asVeridelta bool
 }
 
 func (f *reportFlags) addTo(cmd *cobra.Command) {
@@ -67,7 +69,7 @@ func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []stri
 		make func() ([]byte, error)
 	}{
 		{f.html, func() ([]byte, error) { return reportfile.HTML(r, int(f.htmlRows)) }},
-		{f.markdown, func() ([]byte, error) { return reportfile.Markdown(r, int(f.markdownValues)), nil }},
+		{f.markdown, func() ([]byte, error) { return f.markdownOf(r), nil }},
 		{f.junit, func() ([]byte, error) { return reportfile.JUnit(r) }},
 		{f.otel, metrics},
 	} {
@@ -87,6 +89,13 @@ func (f *reportFlags) write(cmd *cobra.Command, r report.Report) (written []stri
 		err = errors.Join(err, sendMetrics(cmd, metrics))
 	}
 	return written, err
+}
+
+func (f *reportFlags) markdownOf(r report.Report) []byte {
+	if f.asVeridelta {
+		return reportfile.VerideltaMarkdown(&r.Rows[0], int(f.markdownValues))
+	}
+	return reportfile.Markdown(r, int(f.markdownValues))
 }
 
 func saveReport(ctx context.Context, path string, render func() ([]byte, error)) error {
@@ -128,7 +137,7 @@ func (f *reportFlags) writeComparison(
 	if result.Rows, err = f.shownRows(cmd.Context(), comparison); err != nil {
 		return nil, err
 	}
-	result.Summary = new(comparison.Summary())
+	result.Summary, f.asVeridelta = new(comparison.Summary()), !result.OwnLayout
 	return f.write(cmd, report.Report{Rows: []report.Comparison{result}, At: time.Now()})
 }
 

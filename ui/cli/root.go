@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/muesli/roff"
 	"github.com/spf13/cobra"
 
-	"driftline/model/redact"
 	"driftline/ui/internal/app"
 )
 
@@ -48,6 +46,7 @@ or no terminal, it is check.`,
 	}
 	root.Flags().BoolP("version", "V", false, "print the version")
 	root.SetVersionTemplate("driftline {{.Version}}\n")
+	root.SetFlagErrorFunc(blameUnknownCommand)
 	flags.addTo(root)
 	root.AddGroup(
 		&cobra.Group{ID: groupProject, Title: "Everything at once:"},
@@ -64,22 +63,6 @@ or no terminal, it is check.`,
 		newManCommand(),
 	)
 	return root
-}
-
-func pathOrMistypedCommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	if _, err := os.Stat(args[0]); err != nil {
-		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			return fmt.Errorf("%q is neither a command nor a path; did you mean %s?",
-				args[0], strings.Join(near, " or "))
-		}
-	}
-	if len(args) > 1 {
-		return fmt.Errorf("%q is not a command, and the explorer opens one path", redact.Locator(args[0]))
-	}
-	return nil
 }
 
 // version is the tag or commit that Go stamped into the binary.

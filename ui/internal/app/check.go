@@ -14,6 +14,7 @@ import (
 	"driftline/model/contract"
 	"driftline/model/report"
 	"driftline/probe"
+	"driftline/ui/internal/output/plain"
 )
 
 // CheckOptions choose what a check covers and lets pass.
@@ -190,5 +191,5 @@ func messageOf(err error) string {
 	if err == nil {
 		return ""
 	}
-	return err.Error()
+	return plain.Reworded(err.Error(), err)
 }

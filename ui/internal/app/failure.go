@@ -7,11 +7,12 @@ import (
 	"driftline/model/compare"
 	"driftline/model/redact"
 	"driftline/model/report"
+	"driftline/ui/internal/output/plain"
 )
 
 // FailureOf names the kind of an error from a row comparison as Veridelta does.
 func FailureOf(err error) *report.Failure {
-	failure := &report.Failure{Type: "ConnectorError", Message: err.Error()}
+	failure := &report.Failure{Type: "ConnectorError", Message: messageOf(err)}
 	if _, ok := errors.AsType[*compare.ConfigError](err); ok {
 		failure.Type = "ConfigError"
 	} else if _, ok := errors.AsType[*compare.DataIntegrityError](err); ok {
@@ -23,7 +24,7 @@ func FailureOf(err error) *report.Failure {
 // FailureWithoutValues is [FailureOf] for where no value from the data may be shown.
 func FailureWithoutValues(err error) *report.Failure {
 	failure := FailureOf(err)
-	failure.Message = redact.WithoutValues(err)
+	failure.Message = plain.Reworded(redact.WithoutValues(err), err)
 	return failure
 }
 

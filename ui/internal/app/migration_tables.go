@@ -11,7 +11,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/model/redact"
+	"driftline/ui/internal/output/plain"
 )
 
 // Databases holds the tables of a migration's two sides, by their names in reports.
@@ -39,7 +39,8 @@ func (a *App) ListTables(ctx context.Context, migration compare.Migration) (Data
 func (a *App) tablesIn(ctx context.Context, database model.Connection) ([]model.Table, error) {
 	tables, err := a.prober.Tables(ctx, database)
 	if err != nil {
-		return nil, compare.ConnectorErrorf("cannot list the tables of %s: %w", database, redact.NoValues(err))
+		return nil, compare.ConnectorErrorf("cannot list the tables of %s: %s", database,
+			plain.Reworded(err.Error(), err))
 	}
 	return tables, nil
 }

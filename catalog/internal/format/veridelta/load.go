@@ -204,7 +204,7 @@ func (f File) Warnings(path string) []compare.FieldFault {
 	if HasOwnName(path) && !f.IsOwn {
 		warnings = append(warnings, compare.FieldFault{
 			Path:    []any{"version"},
-			Message: "is missing, so the file has Veridelta's defaults; for those of diff, write version: 1",
+			Message: "is missing, so the file does not have the defaults of diff; for those, write version: 1",
 		})
 	}
 	return warnings

@@ -29,7 +29,7 @@ func CheckText(w io.Writer, r report.Report) error {
 				dbtSourcesText(out, c)
 				return
 			}
-			_ = NewSourcesStream(out).Finish(c.Entries)
+			entriesText(out, r.Policy, c.Entries)
 		})
 	}
 	for _, c := range r.Contracts {
@@ -56,7 +56,8 @@ func CheckText(w io.Writer, r report.Report) error {
 				fmt.Fprintln(out, "not run; --rows compares them")
 				return
 			}
-			fmt.Fprintln(out, checkedSummary(c))
+			c.OwnLayout = true // only run stands in for Veridelta
+			fmt.Fprintln(out, ownSummary(*c.Summary, c.TopColumns))
 			ComparisonEvidence(out, c)
 		})
 	}
@@ -66,21 +67,8 @@ func CheckText(w io.Writer, r report.Report) error {
 			MigrationEvidence(out, m)
 		})
 	}
-	fmt.Fprintln(out, checkOutcome(r))
+	fmt.Fprintln(out, CheckOutcome(r))
 	return out.Flush()
-}
-
-// checkedSummary is a comparison's summary in a report of our own, which calls nothing perfect that has a caveat.
-func checkedSummary(c report.Comparison) string {
-	s := *c.Summary
-	if c.OwnLayout {
-		return ownSummary(s, c.TopColumns)
-	}
-	status := VerideltaStatus(s)
-	if status == perfectStatus {
-		status = Status(s)
-	}
-	return verideltaSummary(s, status, c.TopColumns, plain.Escape)
 }
 
 var stateWords = Members[report.State]{
@@ -89,8 +77,8 @@ var stateWords = Members[report.State]{
 	{"only gained columns", report.Additive}, {"equal", report.Equal}, {"not run", report.Skipped},
 }
 
-// checkOutcome sums a report up in one line, as in "FAIL (exit 3): 2 drifted, 1 failed, 8 equal".
-func checkOutcome(r report.Report) string {
+// CheckOutcome sums a report up in one line, as in "FAIL (exit 3): 2 drifted, 1 failed, 8 equal".
+func CheckOutcome(r report.Report) string {
 	outcome := "PASS"
 	if r.ExitCode() != 0 {
 		outcome = fmt.Sprintf("FAIL (exit %d)", r.ExitCode())
@@ -99,11 +87,15 @@ func checkOutcome(r report.Report) string {
 	if r.ExitCode() == 0 && tally[report.Drifted] > 0 {
 		outcome = "PASS (--fail-on never)"
 	}
+	return outcome + ": " + cmp.Or(stateCounts(tally), "nothing was selected")
+}
+
+func stateCounts(tally map[report.State]int) string {
 	var counts []string
 	for _, state := range stateWords {
 		if n := tally[state.Value]; n > 0 {
 			counts = append(counts, fmt.Sprint(n, " ", state.Key))
 		}
 	}
-	return outcome + ": " + cmp.Or(strings.Join(counts, ", "), "nothing was selected")
+	return strings.Join(counts, ", ")
 }

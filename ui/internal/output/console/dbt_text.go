@@ -49,7 +49,7 @@ func whyNotCompared(recording model.Recording, judgement model.Judgement) string
 	case judgement.Verdict == model.Unrecorded:
 		return "unchecked: " + UnrecordedWords(recording, judgement)
 	case judgement.Live.Fault != nil:
-		return string(judgement.Verdict) + ": " + oneLine(judgement.Live.Fault.Message)
+		return string(judgement.Verdict) + ": " + oneLine(plain.Reason(judgement.Live.Fault))
 	}
 	return ""
 }
@@ -65,7 +65,7 @@ func UnrecordedWords(recording model.Recording, judgement model.Judgement) strin
 func writeDBTDrift(out io.Writer, entry model.CheckedEntry, recording model.Recording, judgement model.Judgement) {
 	sayLine(out, "%s %s: %s (%s:%d)", recording.Kind, entry.Name, judgement.Verdict, entry.File, recording.Line)
 	if needsReason(recording, judgement) {
-		sayLine(out, "  %s", oneLine(judgement.Live.Fault.Message))
+		sayLine(out, "  %s", oneLine(plain.Reason(judgement.Live.Fault)))
 	}
 	if judgement.Live.Fault != nil {
 		for _, line := range ImpactLines(ImpactsOf(judgement, "")) {

@@ -30,13 +30,13 @@ func RecordText(w io.Writer, recorded app.Recorded) error {
 	}
 	for _, table := range recorded.Skipped {
 		fmt.Fprintf(out, "  %s: not recorded\n    %s\n", plain.Escape(table.Name.String()),
-			plain.Escape(oneLine(table.Fault.Error())))
+			plain.Escape(oneLine(plain.Reason(table.Fault))))
 	}
 	return out.Flush()
 }
 
 func writeRecordedSource(out io.Writer, source app.RecordedSource, inNewEntry bool) {
-	name := plain.Escape(source.Before.Kind + " " + source.Before.Name)
+	name := plain.Escape(plain.Kind(source.Before.Kind) + " " + source.Before.Name)
 	switch {
 	case inNewEntry && source.Added:
 		fmt.Fprintf(out, "  %s: %s\n", name, contentsOf(source))

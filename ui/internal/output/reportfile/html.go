@@ -49,7 +49,7 @@ var glosses = map[string]string{
 func HTML(r report.Report, maxRows int) ([]byte, error) {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"name": plain.Name, "text": plain.EscapeLines, "comma": humanize.Comma, "lower": strings.ToLower,
-		"word":   stateWord,
+		"word":   StateWord,
 		"mark":   func(state report.State) string { return stateMarks[state] },
 		"change": func(mark string) string { return cmp.Or(changeClasses[mark], "same") },
 		"counts": func(s section) []count { return countStates(s) },

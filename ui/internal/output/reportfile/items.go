@@ -137,13 +137,14 @@ func countStates(sections ...section) (counts []count) {
 	}
 	for _, state := range worstFirst {
 		if tally[state] > 0 {
-			counts = append(counts, count{state, tally[state], stateWord(state)})
+			counts = append(counts, count{state, tally[state], StateWord(state)})
 		}
 	}
 	return counts
 }
 
-func stateWord(state report.State) string {
+// StateWord names a state for people.
+func StateWord(state report.State) string {
 	return cmp.Or(map[report.State]string{
 		report.Additive: "gained columns", report.Harmless: "changed harmlessly", report.Skipped: "not run",
 	}[state], string(state))

@@ -19,7 +19,7 @@ func entryItems(policy report.Policy, catalog report.Catalog) (items []item) {
 	}
 	for _, entry := range catalog.Entries {
 		if entry.Fault != nil {
-			items = append(items, failedItem(entry.Name, entry.File, entry.Fault.Message))
+			items = append(items, failedItem(entry.Name, entry.File, plain.Reason(entry.Fault)))
 			continue
 		}
 		it := item{Name: entry.Name, State: policy.EntryState(entry)}
@@ -57,7 +57,7 @@ func sourcePart(base finding, recording model.Recording, judgement model.Judgeme
 		return p
 	}
 	if fault := judgement.Live.Fault; fault != nil {
-		base.Message, base.Reach = fault.Message, console.ImpactLines(judgement.Impacts)
+		base.Message, base.Reach = plain.Reason(fault), console.ImpactLines(judgement.Impacts)
 		p.Findings = []finding{base}
 		return p
 	}

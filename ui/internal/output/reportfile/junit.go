@@ -107,7 +107,7 @@ func junitCaseOf(class, element string, it item) junitCase {
 		return c
 	}
 	var lines []string
-	summary := stateWord(it.State)
+	summary := StateWord(it.State)
 	for p, part := range it.Parts {
 		lines = append(lines, part.Heading)
 		for f, finding := range part.Findings {

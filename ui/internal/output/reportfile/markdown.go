@@ -38,7 +38,7 @@ const checkTrailer = "\n<!-- driftline-check -->\n"
 func Markdown(r report.Report, maxValues int) []byte {
 	sections := sectionsOf(r)
 	if len(sections) == 1 && len(r.Rows) == 1 && r.Rows[0].Summary != nil {
-		return comparisonMarkdown(&r.Rows[0], maxValues)
+		return comparisonMarkdown(&r.Rows[0], ownTitle(&r.Rows[0]), maxValues)
 	}
 	if len(sections) == 1 && len(r.Migrations) == 1 {
 		m := &r.Migrations[0]
@@ -100,7 +100,7 @@ func spellCounts(sections ...section) string {
 func itemMarkdown(it item, maxValues int) string {
 	const mostFindings, widestLine = 40, 400
 	p := &page{room: markdownBudget / 4}
-	fmt.Fprintf(p, "\n**%s** %s\n", stateWord(it.State), code(it.Name))
+	fmt.Fprintf(p, "\n**%s** %s\n", StateWord(it.State), code(it.Name))
 	if it.Comparison != nil {
 		addComparison(p, it.Comparison, maxValues, "#####")
 		return p.String()

@@ -15,15 +15,20 @@ import (
 	"driftline/ui/internal/output/plain"
 )
 
-// comparisonMarkdown keeps Veridelta's headings and its trailer, which scripts parse. Only diff has a title of its own.
-func comparisonMarkdown(c *report.Comparison, maxValues int) []byte {
+// VerideltaMarkdown is [Markdown] for run where it stands in for Veridelta, whose title scripts search for.
+func VerideltaMarkdown(c *report.Comparison, maxValues int) []byte {
+	return comparisonMarkdown(c, "### Veridelta: "+console.VerideltaStatus(*c.Summary)+"\n", maxValues)
+}
+
+func ownTitle(c *report.Comparison) string {
+	return fmt.Sprintf("### driftline: %s\n\n%s\n", prose(console.Status(*c.Summary)), code(c.Source+" -> "+c.Target))
+}
+
+// comparisonMarkdown keeps Veridelta's headings and its trailer, which scripts parse.
+func comparisonMarkdown(c *report.Comparison, title string, maxValues int) []byte {
 	trailer := trailerOf(c)
 	p := &page{room: markdownBudget - closingRoom - len(trailer)}
-	if c.OwnLayout {
-		fmt.Fprintf(p, "### driftline: %s\n\n%s\n", prose(console.Status(*c.Summary)), code(c.Source+" -> "+c.Target))
-	} else {
-		fmt.Fprintf(p, "### Veridelta: %s\n", console.VerideltaStatus(*c.Summary))
-	}
+	p.WriteString(title)
 	addComparison(p, c, maxValues, "####")
 	return []byte(p.String() + trailer)
 }

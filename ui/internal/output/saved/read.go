@@ -52,6 +52,7 @@ func Parse(data []byte, at time.Time) (report.Report, error) {
 	var head struct {
 		Version  int
 		ExitCode *int `json:"exit_code"`
+		Sources  json.RawMessage
 		// Only a migration has this key.
 		SourceOnly json.RawMessage `json:"source_only_tables"`
 	}
@@ -62,7 +63,7 @@ func Parse(data []byte, at time.Time) (report.Report, error) {
 		return report.Report{}, errors.New("it is empty, as when the check that was to print it could not start")
 	case err != nil && !otherJSON:
 		return report.Report{}, fmt.Errorf("it is damaged or cut short: %w", err)
-	case head.Version > version:
+	case head.Version > version && (head.ExitCode != nil || head.Sources != nil || head.SourceOnly != nil):
 		return report.Report{}, fmt.Errorf("it has format version %d, and this driftline reads up to %d; "+
 			"install a newer driftline", head.Version, version)
 	case head.SourceOnly != nil:
