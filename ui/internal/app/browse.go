@@ -49,12 +49,12 @@ func (d Dataset) Schema() string {
 // IsDatabase reports whether l lists the tables of a database.
 func (l Listing) IsDatabase() bool { return l.database != "" }
 
-// Engine is that of the database.
-func (l Listing) Engine() model.Engine { return l.connection.Engine }
-
-// AllTables is the locator of the database's tables in one schema, or with "" in all.
+// AllTables is the locator of the database's tables in one schema, or with "" in all. Files have none.
 func (l Listing) AllTables(schema string) string {
-	if schema == "" {
+	switch {
+	case !l.IsDatabase():
+		return ""
+	case schema == "":
 		return l.database + "#*"
 	}
 	return l.database + "#" + fragmentOf(model.TableName{schema}) + ".*"

@@ -48,31 +48,58 @@ func (s RecordedSource) Changed() bool {
 
 // Record writes the live schemas of an entry's sources. If one cannot be read, it writes nothing.
 func (a *App) Record(ctx context.Context, req RecordRequest) (Recorded, error) {
+	read, err := a.readForRecording(ctx, req)
+	if err == nil {
+		err = probe.CheckOutput(ctx, read.Path)
+	}
+	if err != nil {
+		return Recorded{}, err
+	}
+	return read.Recorded, read.draft.Save(read.schemas)
+}
+
+// RecordEdit returns what [App.Record] would write.
+func (a *App) RecordEdit(ctx context.Context, req RecordRequest) (catalog.Edit, error) {
+	read, err := a.readForRecording(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return read.draft.Edit(read.schemas)
+}
+
+// An unsaved entry has the live schemas of its sources, by their positions in the draft.
+type unsaved struct {
+	Recorded
+	draft   *catalog.Draft
+	schemas map[int]model.Schema
+}
+
+func (a *App) readForRecording(ctx context.Context, req RecordRequest) (unsaved, error) {
 	draft, err := catalog.OpenDraft(req.Project, req.Name)
 	switch {
 	case err != nil:
-		return Recorded{}, err
+		return unsaved{}, err
 	case draft.Exists() && !req.Update:
-		return Recorded{}, fmt.Errorf("%s exists; add --update to record it again, or choose another name",
+		return unsaved{}, fmt.Errorf("%s exists; add --update to record it again, or choose another name",
 			draft.Path())
 	case !draft.Exists() && len(req.Sources) == 0:
-		return Recorded{}, fmt.Errorf("%s does not exist; name its sources to record it", draft.Path())
+		return unsaved{}, fmt.Errorf("%s does not exist; name its sources to record it", draft.Path())
 	}
 	result := Recorded{Name: req.Name, Path: draft.Path(), Created: !draft.Exists()}
 	named, skipped, err := a.include(ctx, draft, req)
 	if err != nil {
-		return Recorded{}, err
+		return unsaved{}, err
 	}
 	asksConstraints := func(r model.Recording) bool { return r.Request.Constraints }
 	if req.Constraints || slices.ContainsFunc(draft.Recordings(), asksConstraints) {
 		draft.KeepConstraints()
 	}
 	if req.Constraints && !slices.ContainsFunc(draft.Recordings(), asksConstraints) {
-		return Recorded{}, errors.New("--constraints needs a table of a database, since a file or a query declares none")
+		return unsaved{}, errors.New("--constraints needs a table of a database, since a file or a query declares none")
 	}
 	seen, err := a.observe(ctx, draft.Recordings(), named)
 	if err != nil {
-		return Recorded{}, fmt.Errorf("%s was not written, because %w", draft.Path(), err)
+		return unsaved{}, fmt.Errorf("%s was not written, because %w", draft.Path(), err)
 	}
 	schemas := map[int]model.Schema{}
 	for i, before := range draft.Recordings() {
@@ -86,10 +113,7 @@ func (a *App) Record(ctx context.Context, req RecordRequest) (Recorded, error) {
 		})
 	}
 	result.Skipped = skipped
-	if err := probe.CheckOutput(ctx, draft.Path()); err != nil {
-		return Recorded{}, err
-	}
-	return result, draft.Save(schemas)
+	return unsaved{result, draft, schemas}, nil
 }
 
 // include adds a request's sources to a draft, and returns their positions. If it names

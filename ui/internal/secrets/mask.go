@@ -18,21 +18,28 @@ var (
 	hostAndPath      = regexp.MustCompile(`@[^@]*/[^@]*$`)
 )
 
-// Mask returns a locator that is being typed, with a star for each character of a secret. Until the
-// / after the host, nothing tells where a password ends, so all that follows the user is hidden.
+// Mask returns text with a star for each character of the secrets that it spells out.
 func Mask(typed string) string {
 	for _, secret := range redact.Secrets(typed) {
 		if !startOfReference.MatchString(secret) {
-			typed = strings.NewReplacer(secret+"@", stars(secret)+"@", "="+secret, "="+stars(secret)).Replace(typed)
+			typed = strings.NewReplacer(secret+"@", Stars(secret)+"@", "="+secret, "="+Stars(secret)).Replace(typed)
 		}
 	}
+	return typed
+}
+
+// MaskLocator is [Mask] for a locator that is being typed. Until the / after the host,
+// nothing tells where a password ends, so all that follows the user is hidden.
+func MaskLocator(typed string) string {
+	typed = Mask(typed)
 	start := len(user.FindString(typed))
 	rest := typed[start:]
 	if start == 0 || noPassword.MatchString(rest) || startOfReference.MatchString(rest) {
 		return typed
 	}
 	host := hostAndPath.FindString(rest)
-	return typed[:start] + stars(strings.TrimSuffix(rest, host)) + host
+	return typed[:start] + Stars(strings.TrimSuffix(rest, host)) + host
 }
 
-func stars(text string) string { return strings.Repeat("*", utf8.RuneCountInString(text)) }
+// Stars hides all of a text.
+func Stars(text string) string { return strings.Repeat("*", utf8.RuneCountInString(text)) }

@@ -126,3 +126,12 @@ func MayHold(locator string) bool { return spellsOutSecret(locator) || strings.C
 func spellsOutSecret(text string) bool {
 	return len(redact.Secrets(reference.ReplaceAllString(text, ""))) > 0
 }
+
+// Advice tells the user to set a variable that [Variables] holds now.
+func Advice(name string) string {
+	advice := "No secret is stored. Outside this explorer, set " + name + " to it"
+	if strings.Contains(os.Getenv(name), "%") {
+		return advice + ", percent-encoded as in the URL."
+	}
+	return advice + "."
+}

@@ -39,7 +39,7 @@ func TestNoKeystrokeShowsAPassword(t *testing.T) {
 		for _, password := range []string{"ZZZ", "Z@Z:Z", "999Z", "ŽZ%40Z"} {
 			whole := []rune(strings.Replace(shape, "%", password, 1))
 			for n := range len(whole) + 1 {
-				shown := Mask(string(whole[:n]))
+				shown := MaskLocator(string(whole[:n]))
 				if strings.ContainsAny(shown, "ZŽ9") || utf8.RuneCountInString(shown) != n {
 					t.Errorf("%s is shown as %s", string(whole[:n]), shown)
 				}
@@ -53,7 +53,7 @@ func TestWhatIsNoSecretIsShown(t *testing.T) {
 		"postgres:", "postgres://app@db:5432/shop", "postgres://app:${DB_PASSWORD}@db:5432/shop", "s3://lake/a:b",
 		"data/10:30.csv", "sqlite:///srv/shop.sqlite#orders",
 	} {
-		if shown := Mask(text); shown != text {
+		if shown := MaskLocator(text); shown != text {
 			t.Errorf("%s is shown as %s", text, shown)
 		}
 	}
