@@ -16,7 +16,7 @@ const cancelGrace = 200 * time.Millisecond
 // where no context reaches, as in a read from a dead network mount. If work
 // still returns a connection after that, it is closed.
 func withDeadline[T any](ctx context.Context, timeout time.Duration, work func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, &driver.Error{
+	ctx, cancel := driver.WithTimeout(ctx, timeout, &driver.Error{
 		Class: "TimeoutError",
 		Err:   redact.Errorf("no answer within %s", timeout),
 		Hint:  "check that the source is up, or raise --timeout",

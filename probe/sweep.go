@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -141,6 +142,7 @@ func (s *sweep) probeFirst(ctx context.Context, b *batch, answered func()) error
 // probe delivers the results of b. It calls answered when connecting has ended
 // in time, well or badly, and returns the error that spoiled the whole batch.
 func (s *sweep) probe(ctx context.Context, b *batch, answered func()) error {
+	var partial atomic.Pointer[[]driver.Answer]
 	answers, err := withDeadline(ctx, s.timeout, func(ctx context.Context) ([]driver.Answer, error) {
 		conn, err := s.open(ctx, b.connection)
 		if ctx.Err() == nil && !errors.Is(err, context.DeadlineExceeded) {
@@ -150,10 +152,19 @@ func (s *sweep) probe(ctx context.Context, b *batch, answered func()) error {
 			return nil, err
 		}
 		defer conn.Close()
-		return answerAll(ctx, conn, b.requests), nil
+		answers := answerAll(ctx, conn, b.requests)
+		partial.Store(&answers)
+		return answers, nil
 	})
 	if err != nil {
 		answers = driver.AnswerAll(len(b.requests), err)
+	}
+	if heard := partial.Load(); err != nil && heard != nil && b.connection.Engine.Traits().IsWarehouse {
+		for i, answer := range *heard { // each table had a request of its own, and these came in time
+			if answer.Err == nil || driver.IsProof(answer.Err) {
+				answers[i] = answer
+			}
+		}
 	}
 	s.deliver(ctx, b, answers)
 	return err

@@ -43,6 +43,12 @@ func Missing(format string, args ...any) error {
 // as when a column under it was renamed. That is drift, and no lost connection.
 func BrokenView(err error) error { return &Error{Verdict: model.Changed, Err: err} }
 
+// IsProof reports whether an error is the back end's own word that a source has drifted.
+func IsProof(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Verdict.Drifted()
+}
+
 // FaultOf turns an error from reading source into a fault with no secret in it.
 func FaultOf(err error, source model.Source) *model.Fault {
 	fault := &model.Fault{Verdict: model.Unreachable, Class: classOf(err), Message: source.Redact(err.Error())}

@@ -8,14 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"driftline/model"
 	"driftline/probe/internal/driver"
 )
 
+// A Querier is a [sql.DB], or something that stands before one.
+type Querier interface {
+	QueryContext(ctx context.Context, statement string, args ...any) (*sql.Rows, error)
+}
+
 // ColumnTypes runs a statement that gives no rows, for its columns.
-func ColumnTypes(ctx context.Context, db *sql.DB, statement string) ([]*sql.ColumnType, error) {
+func ColumnTypes(ctx context.Context, db Querier, statement string) ([]*sql.ColumnType, error) {
 	rows, err := db.QueryContext(ctx, statement)
 	if err != nil {
 		return nil, err
@@ -27,7 +30,7 @@ func ColumnTypes(ctx context.Context, db *sql.DB, statement string) ([]*sql.Colu
 }
 
 // Query is [Client.Query] for a client of database/sql.
-func Query(ctx context.Context, db *sql.DB, statement string, yield func([]any) error) error {
+func Query(ctx context.Context, db Querier, statement string, yield func([]any) error) error {
 	rows, err := db.QueryContext(ctx, statement)
 	if err != nil {
 		return err
@@ -74,21 +77,47 @@ func Texts(ctx context.Context, client Client, statement string, columns int) (r
 // atOnce is how many tables are described at a time, where each takes a request.
 const atOnce = 8
 
-// Each describes tables one request at a time, several at once.
+// Each describes tables one request at a time, several at once. Every answer starts the timeout
+// again. If ctx ends all the same, Each returns at once, with the answers that it has.
 func Each(ctx context.Context, sources []model.Source, describe func(context.Context, model.Source) Found) []Found {
-	found := make([]Found, len(sources))
-	var workers errgroup.Group
-	workers.SetLimit(atOnce)
-	for i, source := range sources {
-		workers.Go(func() error {
-			found[i].Err = recovered(func() error {
-				found[i] = describe(ctx, source)
-				return found[i].Err
-			})
-			return nil
-		})
+	type answer struct {
+		at int
+		Found
 	}
-	_ = workers.Wait() // each table keeps its own error
+	asked, answers := make(chan int, len(sources)), make(chan answer, len(sources))
+	for i := range sources {
+		asked <- i
+	}
+	close(asked)
+	for range min(atOnce, len(sources)) {
+		go func() {
+			for i := range asked {
+				if ctx.Err() != nil {
+					return
+				}
+				var found Found
+				found.Err = recovered(func() error {
+					found = describe(ctx, sources[i])
+					return found.Err
+				})
+				answers <- answer{i, found}
+			}
+		}()
+	}
+	found, isAnswered := make([]Found, len(sources)), make([]bool, len(sources))
+	for n := 0; n < len(sources) && ctx.Err() == nil; n++ {
+		select {
+		case a := <-answers:
+			found[a.at], isAnswered[a.at] = a.Found, true
+			driver.Heard(ctx)
+		case <-ctx.Done():
+		}
+	}
+	for i := range found {
+		if !isAnswered[i] {
+			found[i].Err = ctx.Err()
+		}
+	}
 	return found
 }
 
@@ -97,6 +126,10 @@ func Each(ctx context.Context, sources []model.Source, describe func(context.Con
 func WithColumns(
 	ctx context.Context, server Server, connection model.Connection, named []model.Table,
 ) (tables []model.Table, _ error) {
+	driver.Heard(ctx)
+	if driver.WantsNamesOnly(ctx) {
+		return named, nil
+	}
 	sources := make([]model.Source, len(named))
 	for i, table := range named {
 		sources[i] = model.Source{Connection: connection, Table: table.Name}

@@ -31,12 +31,13 @@ type Link struct {
 	closed  bool
 	failure *driver.Error
 	refused func()
+	secrets map[string]string // each with its mask
 }
 
 // NewLink returns a link that answers requests for the withheld paths itself.
 // A nil security means the system's certificates.
 func NewLink(engine model.Engine, security *tls.Config, withheld ...string) *Link {
-	return &Link{engine: engine, withheld: withheld, transport: &http.Transport{
+	return &Link{engine: engine, withheld: withheld, secrets: map[string]string{}, transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
 		TLSClientConfig:     security,

@@ -3,11 +3,16 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/url"
 	"strings"
+
+	"golang.org/x/oauth2"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/sqldb"
@@ -51,6 +56,8 @@ type Found struct {
 	model.Table
 	// Pseudo lists columns that only xorq counts.
 	Pseudo model.Schema
+	// Stored is what the catalog remembers of a view, where xorq takes that for its columns.
+	Stored model.Schema
 	Err    error
 }
 
@@ -64,7 +71,7 @@ type Conn struct {
 // the first address that refuses, where a client would go on trying.
 func Connect(ctx context.Context, server Server, link *Link, greet func(context.Context) error) (driver.Conn, error) {
 	c := &Conn{server, link}
-	greeting, giveUp := context.WithCancel(ctx)
+	greeting, giveUp := context.WithCancel(driver.WithoutDeadline(ctx))
 	defer giveUp()
 	link.onRefusal(giveUp)
 	defer link.onRefusal(nil)
@@ -74,6 +81,7 @@ func Connect(ctx context.Context, server Server, link *Link, greet func(context.
 		go server.Close()
 		return nil, err
 	}
+	driver.Heard(ctx)
 	if comparer, ok := server.(Comparer); ok {
 		return pushdown{c, comparer}, nil
 	}
@@ -89,14 +97,26 @@ func (c *Conn) Close() error {
 }
 
 func (c *Conn) classify(ctx context.Context, err error) error {
-	if err == nil {
+	switch {
+	case err == nil:
 		return nil
-	}
-	if ctx.Err() != nil {
+	case ctx.Err() != nil && !driver.IsProof(err):
 		return ctx.Err()
 	}
-	if _, classified := errors.AsType[*driver.Error](err); classified {
+	return c.link.withoutSecrets(c.causeOf(err))
+}
+
+func (c *Conn) causeOf(err error) error {
+	if classified, ok := errors.AsType[*driver.Error](err); ok {
+		if _, viaClient := errors.AsType[*url.Error](err); viaClient && !errors.As(classified, new(*url.Error)) {
+			return classified // from our own transport, without the client's prefixes
+		}
 		return err
+	}
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && c.server.Classify(err) == nil &&
+		refusal.Response.StatusCode < http.StatusTooManyRequests {
+		return NotSignedIn(fmt.Errorf("%s gave no token: %s", c.link.engine,
+			cmp.Or(strings.TrimSpace(refusal.ErrorCode+" "+refusal.ErrorDescription), refusal.Response.Status)))
 	}
 	if classified := c.server.Classify(err); classified != nil {
 		return classified
@@ -113,6 +133,9 @@ func (c *Conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answe
 	answers := make([]driver.Answer, len(reqs))
 	for i, found := range c.describe(ctx, sources...) {
 		if reqs[i].Reading == model.XorqReading {
+			if found.Stored != nil {
+				found.Schema, found.Err = found.Stored, nil
+			}
 			for j, column := range found.Schema {
 				found.Schema[j].Type = c.server.Xorq(column)
 			}
@@ -124,6 +147,7 @@ func (c *Conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answe
 }
 
 func (c *Conn) describe(ctx context.Context, sources ...model.Source) []Found {
+	ctx = driver.WithoutDeadline(ctx)
 	found, err := awaitValue(ctx, func() ([]Found, error) {
 		var tables []model.Source
 		for _, source := range sources {
@@ -138,6 +162,7 @@ func (c *Conn) describe(ctx context.Context, sources ...model.Source) []Found {
 				continue
 			}
 			schema, err := c.server.DescribeQuery(ctx, queryOf(source))
+			driver.Heard(ctx)
 			all[i] = Found{Table: model.Table{Schema: schema.WithDistinctNames()}, Err: err}
 		}
 		return all, nil
@@ -162,7 +187,13 @@ func queryOf(source model.Source) string { return strings.TrimRight(source.Query
 
 // Tables implements [driver.Lister].
 func (c *Conn) Tables(ctx context.Context) ([]model.Table, error) {
+	ctx = driver.WithoutDeadline(ctx)
 	tables, err := awaitValue(ctx, func() ([]model.Table, error) { return c.server.List(ctx) })
 	sqldb.SortTables(tables)
+	for _, table := range tables {
+		if fault := table.Fault; fault != nil {
+			fault.Message, fault.ValueFree = c.link.redact(fault.Message), c.link.redact(fault.ValueFree)
+		}
+	}
 	return tables, c.classify(ctx, err)
 }
