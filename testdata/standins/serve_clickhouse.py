@@ -1,6 +1,7 @@
 """ClickHouse's HTTP interface around chDB, which is the real engine as a library.
 
-Any user signs in with the password "secret". Results may hold only text and unsigned integers.
+Any user signs in with the password "secret", and may change no setting, as under readonly = 1.
+Results may hold only text and unsigned integers.
 """
 
 import base64
@@ -14,6 +15,7 @@ from serving import Reply, Request, serve
 
 BLOCK_ROWS = 4096
 BLOCK_INFO = b"\x01\x00\x02\xff\xff\xff\xff\x00"
+NOT_SETTINGS = {"database", "default_format", "client_protocol_version", "query_id", "quota_key"}
 WIDTHS = {b"UInt8": 1, b"UInt32": 4, b"UInt64": 8}
 
 session = chdb.session.Session(sys.argv[2])
@@ -65,6 +67,8 @@ def answer(request: Request) -> Reply:
     basic = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic ")).decode()
     if request.headers.get("X-ClickHouse-Key", basic.partition(":")[2]) != "secret":
         return failure(403, "Code: 516. DB::Exception: Authentication failed: password is incorrect. (AUTHENTICATION_FAILED)")
+    for name in request.query.keys() - NOT_SETTINGS:
+        return failure(500, f"Code: 164. DB::Exception: Cannot modify '{name}' setting in readonly mode. (READONLY)")
     statement = request.body.decode()
     if statement.startswith("KILL QUERY"):
         return 200, {}, b""

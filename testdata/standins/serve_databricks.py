@@ -1,6 +1,7 @@
 """Databricks' Thrift over HTTP, relayed to the Spark Thrift server whose port is the second argument.
 
-It fills in the four fields in which Databricks departs from Spark. The token is "secret".
+It fills in the fields in which Databricks departs from Spark. The token is "secret". It has no store
+in a cloud, so it refuses a client that offers to fetch rows from one.
 """
 
 import io
@@ -15,6 +16,7 @@ from serving import Reply, Request, serve
 BOOL, I32, STRING, STRUCT, MAP = 2, 8, 11, 12, 13
 WIDTHS = {BOOL: 1, 3: 1, 4: 8, 6: 2, I32: 4, 10: 8}
 SPARK_PROTOCOL, DISPLAY_MESSAGE, INITIAL_NAMESPACE = 9, 0x501, 0x504
+PROTOCOL_WITH_CLOUD_FETCH, CAN_DOWNLOAD_RESULT = 0xA503, 0x503
 
 # Spark ends a session with the socket that opened it, so none is ever closed.
 sockets: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -55,6 +57,8 @@ def answer(request: Request) -> Reply:
     if request.headers.get("Authorization") != "Bearer secret":
         return 401, {"X-Databricks-Reason-Phrase": "Credential was not sent or was of an unsupported type"}, b""
     header, call = read_message(io.BytesIO(request.body))
+    if b"ExecuteStatement" in header and call[1][1].get(CAN_DOWNLOAD_RESULT) == (BOOL, b"\x01"):
+        return 400, {}, b""
     if b"OpenSession" in header:
         call[1][1][1] = (I32, SPARK_PROTOCOL.to_bytes(4))
         if schema := call[1][1].pop(INITIAL_NAMESPACE)[1].get(2):
@@ -70,6 +74,8 @@ def answer(request: Request) -> Reply:
     header, result = read_message(spark)
     sockets.put(spark)
     reply = result[0][1]
+    if b"OpenSession" in header:
+        reply[2] = (I32, PROTOCOL_WITH_CLOUD_FETCH.to_bytes(4))
     if b"GetOperationStatus" in header and 5 in reply:
         reply[DISPLAY_MESSAGE] = reply[5]
     if b"FetchResults" in header and 3 in reply:  # Spark never says that there are more rows

@@ -1,9 +1,14 @@
-"""fakesnow, with the errors that Snowflake gives where it has none. The password is "secret"."""
+"""fakesnow, with the errors that Snowflake gives where it has none. The password is "secret".
 
+As in Snowflake, DESCRIBE gives the columns that a view was created with.
+"""
+
+import asyncio
 import importlib
 import json
 import re
 import sys
+from collections import defaultdict
 from typing import Any
 
 import duckdb
@@ -52,12 +57,42 @@ async def login(request: Request) -> Response:
     return await server.login_request(request)
 
 
+turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # a session of fakesnow's runs one statement at a time
+descriptions: dict[tuple[str, str], Response] = {}  # of views, by schema and name
+
+
+def key_of(request: Request, name: str) -> tuple[str, str]:
+    table = sqlglot.exp.to_table(name, dialect="snowflake")
+    return table.db or server.to_conn(server.to_token(request)).schema, table.name
+
+
+async def run(request: Request, statement: str) -> Response:
+    async def receive() -> dict[str, Any]:
+        return {"type": "http.request", "body": json.dumps({"sqlText": statement}).encode()}
+
+    return await server.query_request(Request(request.scope, receive))
+
+
 async def query(request: Request) -> Response:
+    statement = (await request.json())["sqlText"]
+    async with turns[request.headers.get("Authorization", "")]:
+        described = re.fullmatch(r"DESCRIBE TABLE (.*)", statement)
+        if described and descriptions and (stored := descriptions.get(key_of(request, described[1]))):
+            return stored
+        response = await answer(request)
+        if view := re.match(r"CREATE (?:OR REPLACE )?VIEW (\S+) AS", statement):
+            descriptions[key_of(request, view[1])] = await run(request, f"DESCRIBE TABLE {view[1]}")
+        return response
+
+
+async def answer(request: Request) -> Response:
     asked = await request.json()
     if asked.get("parameters", {}).get("MULTI_STATEMENT_COUNT") == 1 and is_script(asked["sqlText"]):
         return failure("000008", "The actual statement count did not match the desired statement count 1.")
     response = await server.query_request(request)
     reply = json.loads(bytes(response.body)) if len(response.body) < 10_000 else {}
+    if asked.get("describeOnly") and not reply.get("success", True):  # which is asked only of a view
+        return failure("002037", "SQL compilation error:\nFailure during expansion of view: " + reply["message"])
     if response.status_code == 500:
         return failure("001003", "SQL compilation error: " + reply.get("message", ""))
     if missing := re.search(r"Table with name (.*) does not exist", reply.get("message") or ""):

@@ -61,10 +61,12 @@ func (s *server) greet(ctx context.Context) error {
 	return nil
 }
 
-// Query kills a cancelled statement, which would otherwise outlive its request.
+// Query kills a cancelled statement, which would otherwise outlive its request. The client is shown no
+// deadline, since it would send that as max_execution_time, a setting that a read-only user may not change.
 func (s *server) Query(ctx context.Context, statement string, yield func([]any) error) error {
 	id := "driftline-" + rand.Text()
-	err := warehouse.Query(client.Context(ctx, client.WithQueryID(id)), s.DB, statement, func(row []any) error {
+	named := client.Context(driver.WithoutDeadline(ctx), client.WithQueryID(id))
+	err := warehouse.Query(named, s.DB, statement, func(row []any) error {
 		for i, field := range row {
 			if text, ok := field.(*string); ok {
 				row[i] = nil
@@ -79,7 +81,7 @@ func (s *server) Query(ctx context.Context, statement string, yield func([]any) 
 		killing, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		defer cancel()
 		// the cancellation is the error to report
-		_, _ = s.ExecContext(killing, "KILL QUERY WHERE query_id = "+literal(id)+" ASYNC")
+		_, _ = s.ExecContext(driver.WithoutDeadline(killing), "KILL QUERY WHERE query_id = "+literal(id)+" ASYNC")
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -18,8 +19,6 @@ import (
 	client "github.com/databricks/databricks-sql-go"
 	clienterrors "github.com/databricks/databricks-sql-go/errors"
 	"github.com/databricks/databricks-sql-go/logger"
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/warehouse"
@@ -36,38 +35,46 @@ type server struct {
 // Open starts a session, and with it the warehouse if that has stopped.
 func Open(ctx context.Context, connection model.Connection) (driver.Conn, error) {
 	quieten()
-	params := connection.Params
-	host := params["host"]
-	if !strings.Contains(host, "://") {
-		host = "https://" + host
-	}
-	workspace, err := url.Parse(host)
-	if err != nil || workspace.Hostname() == "" {
-		return nil, errors.New("databricks needs the host name of a workspace")
-	}
-	port, _ := strconv.Atoi(cmp.Or(workspace.Port(), params["port"], "443"))
-	path := params["http_path"]
-	if path == "" && params["warehouse_id"] == "" {
-		return nil, errors.New("databricks needs an http_path or a warehouse_id")
-	}
-	link := warehouse.NewLink(model.Databricks, nil, "/telemetry", "/api/2.0/connector-service/")
-	signIn, err := credentialsOf(params, workspace, link)
+	params, err := withProfile(connection.Params)
 	if err != nil {
 		return nil, err
 	}
+	workspace, err := workspaceOf(params)
+	if err != nil {
+		return nil, err
+	}
+	path := params["http_path"]
+	if own := connection.Params["warehouse_id"]; own != "" && connection.Params["http_path"] == "" || path == "" {
+		path = warehousePaths + params["warehouse_id"]
+	}
+	if path == warehousePaths {
+		return nil, errors.New("databricks needs an http_path or a warehouse_id")
+	}
+	link := warehouse.NewLink(model.Databricks, nil, "/telemetry", "/api/2.0/connector-service/")
+	link.HideSettings(params)
+	signIn, err := bearerOf(params, workspace, link)
+	if err != nil {
+		return nil, err
+	}
+	port, _ := strconv.Atoi(cmp.Or(workspace.Port(), "443"))
+	patient := awaitingStart{warehouse.Retrying(link, isBusy), connection.Redact(workspace.Hostname())}
 	connector, err := client.NewConnector(
 		client.WithServerHostname(workspace.Scheme+"://"+workspace.Hostname()), client.WithPort(port),
-		client.WithHTTPPath(cmp.Or(path, "/sql/1.0/warehouses/"+params["warehouse_id"])),
-		client.WithInitialNamespace(params["database"], params["schema"]),
+		client.WithHTTPPath(path), client.WithInitialNamespace(params["database"], params["schema"]),
 		client.WithSessionParams(map[string]string{"timezone": "UTC"}),
-		client.WithUserAgentEntry("driftline"), signIn,
-		client.WithTransport(transport{warehouse.Retrying(link, warehouse.IsBusy)}), client.WithRetries(-1, 0, 0))
+		client.WithUserAgentEntry("driftline"), client.WithAuthenticator(signIn),
+		// The client would take the rows that pad a file in the cloud's store for rows of the result.
+		client.WithCloudFetch(false),
+		client.WithTransport(transport{patient}), client.WithRetries(-1, 0, 0))
 	if err != nil {
 		return nil, err
 	}
 	s := &server{sql.OpenDB(connector), connection}
 	s.SetMaxIdleConns(8)
 	return warehouse.Connect(ctx, s, link, func(ctx context.Context) error {
+		if _, err := signIn.current(ctx); err != nil {
+			return err
+		}
 		session, err := s.Conn(ctx)
 		if err != nil {
 			return err
@@ -76,37 +83,32 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	})
 }
 
-// credentialsOf fetches a service principal's token itself, since the client would do so outside the link.
-func credentialsOf(params map[string]string, workspace *url.URL, link *warehouse.Link) (client.ConnOption, error) {
-	if token := params["access_token"]; token != "" {
-		return client.WithAccessToken(token), nil
+const warehousePaths = "/sql/1.0/warehouses/"
+
+// workspaceOf gives the scheme, the host and any unusual port.
+func workspaceOf(params map[string]string) (*url.URL, error) {
+	host := params["host"]
+	if !strings.Contains(host, "://") {
+		host = cmp.Or(params["protocol"], "https") + "://" + host
 	}
-	if params["client_id"] == "" || params["client_secret"] == "" {
-		return nil, errors.New("databricks needs an access_token, or a client_id and a client_secret")
+	given, err := url.Parse(host)
+	if err != nil || given.Hostname() == "" || given.Scheme != "https" && given.Scheme != "http" {
+		return nil, errors.New("databricks needs the host name of a workspace, or a profile")
 	}
-	config := clientcredentials.Config{
-		ClientID: params["client_id"], ClientSecret: params["client_secret"], Scopes: []string{"all-apis"},
-		TokenURL: workspace.Scheme + "://" + workspace.Host + "/oidc/v1/token", AuthStyle: oauth2.AuthStyleInHeader,
-	}
-	return client.WithAuthenticator(bearer{
-		config.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Transport: link})),
-	}), nil
+	address := net.JoinHostPort(given.Hostname(), cmp.Or(given.Port(), params["port"], "443"))
+	return &url.URL{Scheme: given.Scheme, Host: strings.TrimSuffix(address, ":443")}, nil
 }
 
-type bearer struct{ oauth2.TokenSource }
-
-func (b bearer) Authenticate(req *http.Request) error {
-	token, err := b.Token()
-	if err == nil {
-		token.SetAuthHeader(req)
-	}
-	return err
+// isBusy leaves a warehouse that is starting to [awaitingStart].
+func isBusy(resp *http.Response) bool {
+	return warehouse.IsBusy(resp) && resp.StatusCode != http.StatusServiceUnavailable
 }
 
 // The SQLSTATEs that the server gives.
 const (
 	noSuchTable, noSuchSchema, notAllowed = "42P01", "42704", "42501"
 	syntaxError, unsupported              = "42601", "0A000"
+	viewMustChange                        = "51024"
 )
 
 func stateOf(err error) string {

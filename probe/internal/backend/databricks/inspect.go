@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"driftline/model"
@@ -19,9 +21,11 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) (found warehouse.Found) {
 		name := s.Quote(source.Table...)
 		found.Table, found.Err = s.describe(ctx, name)
-		// a runtime before 16.2, or a streaming table
+		// a runtime before 16.2, a materialised view, or a streaming or foreign table
 		if state := stateOf(found.Err); state == syntaxError || state == unsupported {
 			found.Schema, found.Err = s.DescribeQuery(ctx, "SELECT * FROM "+name)
+		} else if found.Kind == model.View {
+			found.Schema, found.Err = s.refresh(ctx, name, found.Schema)
 		}
 		if state := stateOf(found.Err); state == noSuchTable ||
 			state == noSuchSchema && strings.Contains(found.Err.Error(), "SCHEMA_NOT_FOUND") {
@@ -29,6 +33,24 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 		}
 		return found
 	})
+}
+
+// refresh has a view's query analysed. DESCRIBE gives the columns that the view last had, whatever has become of its tables.
+func (s *server) refresh(ctx context.Context, name string, stored model.Schema) (model.Schema, error) {
+	live, err := s.DescribeQuery(ctx, "SELECT * FROM "+name)
+	// Class 42 is for a statement that cannot be analysed, and this one holds nothing but the view.
+	if state := stateOf(err); state == viewMustChange || strings.HasPrefix(state, "42") && state != notAllowed {
+		return nil, driver.BrokenView(errors.New(s.Classify(err).Error()))
+	}
+	return warehouse.Refreshed(stored, live, func(stored, live model.Column) bool {
+		return outline(stored.Native) == outline(live.Native)
+	}), err
+}
+
+// outline is a type's name without what a query's result may not say: a text's length and its default collation.
+func outline(native string) string {
+	native = regexp.MustCompile(`(var)?char\(\d+\)`).ReplaceAllString(native, "string")
+	return strings.NewReplacer("`", "", " collate UTF8_BINARY", "").Replace(native)
 }
 
 func (s *server) describe(ctx context.Context, name string) (model.Table, error) {
@@ -67,6 +89,7 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 		if schema == "information_schema" {
 			continue
 		}
+		driver.Heard(ctx)
 		tables, err := warehouse.Texts(ctx, s, "SHOW TABLES IN "+s.Quote(schema), 3) // schema, name, whether temporary
 		if err != nil && stateOf(err) != notAllowed {
 			return nil, err
@@ -92,5 +115,34 @@ func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.
 	for _, row := range rows {
 		schema = append(schema, model.Column{Name: row[0], Type: typeOf(row[1]), Native: row[1]})
 	}
+	if err == nil && slices.ContainsFunc(schema, isCutOff) {
+		err = s.completeTypes(ctx, query, schema)
+	}
 	return schema, err
+}
+
+// isCutOff reports whether DESCRIBE has left out all but the first 25 fields of a struct in a column's type.
+func isCutOff(column model.Column) bool {
+	return strings.Contains(column.Native, " more field") &&
+		regexp.MustCompile(`\.\.\. \d+ more fields?>`).MatchString(column.Native)
+}
+
+// completeTypes asks typeof, which leaves nothing out, for each column's type. It reads no row.
+func (s *server) completeTypes(ctx context.Context, query string, schema model.Schema) error {
+	from, names := s.Subquery("SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0", schema)
+	types := warehouse.Joined(names, ", ", func(name string) string { return "typeof(first(" + name + "))" })
+	rows, err := warehouse.Texts(ctx, s, "SELECT "+types+" FROM "+from, len(schema))
+	if err != nil {
+		return err
+	}
+	for i := range schema {
+		if isCutOff(schema[i]) && len(rows) == 1 {
+			schema[i].Type, schema[i].Native = typeOf(rows[0][i]), rows[0][i]
+		}
+		if isCutOff(schema[i]) {
+			return fmt.Errorf("databricks left fields out of the type of column %q; select its fields in a query",
+				schema[i].Name)
+		}
+	}
+	return nil
 }

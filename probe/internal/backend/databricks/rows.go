@@ -1,6 +1,7 @@
 package databricks
 
 import (
+	"fmt"
 	"strings"
 
 	"driftline/model"
@@ -47,13 +48,21 @@ func textOf(value string, t model.Type) string {
 		return "hex(" + value + ")"
 	case t.Kind == model.JSON:
 		return "to_json(" + value + ")"
-	case words == "struct":
+	case strings.HasPrefix(t.Name, "struct<"):
 		return "to_json(" + value + ", map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX', " +
 			"'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS'))"
 	case words == "geometry" || words == "geography":
-		return "hex(st_asbinary(" + value + "))"
+		return extendedWKB(value)
 	case strings.Contains(words, "collate"): // texts of two collations cannot share a list
 		return "(CAST(" + value + " AS STRING) COLLATE UTF8_BINARY)"
 	}
 	return "CAST(" + value + " AS STRING)"
+}
+
+// extendedWKB is SQL for a shape as PostGIS and Snowflake spell it: little-endian WKB in hex, with
+// any SRID after its type, whose last byte then says so. Plain WKB would make two places on Earth equal.
+func extendedWKB(value string) string {
+	srid := fmt.Sprintf("regexp_replace(lpad(hex(st_srid(%s)), 8, '0'), '(..)(..)(..)(..)', '$4$3$2$1')", value)
+	return fmt.Sprintf("CASE WHEN st_srid(%[1]s) = 0 THEN %[2]s "+
+		"ELSE concat(left(%[2]s, 8), '20', %[3]s, substr(%[2]s, 11)) END", value, "hex(st_asbinary("+value+"))", srid)
 }

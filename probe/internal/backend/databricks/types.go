@@ -34,11 +34,11 @@ func typeOf(native string) model.Type {
 	case words == "struct" && len(args) > 0:
 		t := model.Type{Kind: model.Struct}
 		for _, arg := range args {
-			name, native, named := strings.Cut(arg, ":")
-			if !named { // as when the server has left out the last of many fields
-				return warehouse.Unknown("struct")
+			name, fieldType, named := strings.Cut(arg, ":")
+			if !named { // as when a field's name holds a comma
+				return warehouse.Unknown(native)
 			}
-			t.Fields = append(t.Fields, model.Column{Name: unquote(name), Type: typeOf(native)})
+			t.Fields = append(t.Fields, model.Column{Name: unquote(name), Type: typeOf(fieldType)})
 		}
 		return t
 	case strings.Contains(words, " collate "):

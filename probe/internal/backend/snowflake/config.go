@@ -9,10 +9,14 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
 	client "github.com/snowflakedb/gosnowflake/v2"
 	"github.com/youmark/pkcs8"
+)
+
+const (
+	clockFormat = "YYYY-MM-DD HH24:MI:SS.FF9"
+	zonedFormat = clockFormat + " TZHTZM"
 )
 
 // configOf takes the names that Veridelta, SQLLoad and xorq each use.
@@ -22,12 +26,22 @@ func configOf(params map[string]string) (config client.Config, err error) {
 		Token:    params["token"],
 		Database: params["database"], Schema: params["schema"], Warehouse: params["warehouse"], Role: params["role"],
 		Host: params["host"], Protocol: params["protocol"], Application: "driftline", MaxRetryCount: 3,
+		Region: params["region"], WorkloadIdentityProvider: params["workload_identity_provider"],
+		OauthClientID: params["oauth_client_id"], OauthClientSecret: params["oauth_client_secret"],
+		OauthAuthorizationURL: params["oauth_authorization_url"], OauthScope: params["oauth_scope"],
+		OauthTokenRequestURL: params["oauth_token_request_url"], OauthRedirectURI: params["oauth_redirect_uri"],
+		LoginTimeout: longestSignIn, ExternalBrowserTimeout: longestSignIn,
 		ClientRequestMfaToken: client.ConfigBoolFalse, ClientStoreTemporaryCredential: client.ConfigBoolFalse,
 		// An account's own values for these would cut results short, or change what a name or a time means.
 		Params: map[string]*string{
 			"ROWS_PER_RESULTSET": new("0"), "QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"), "TIMEZONE": new("UTC"),
 			"CLIENT_TELEMETRY_ENABLED": new("false"), "ABORT_DETACHED_QUERY": new("true"),
 			"TIMESTAMP_INPUT_FORMAT": new("AUTO"),
+			// These spell the values inside a VARIANT. By default they drop a time's fraction, or all but 3 digits of it.
+			"DATE_OUTPUT_FORMAT": new("YYYY-MM-DD"), "TIME_OUTPUT_FORMAT": new("HH24:MI:SS.FF9"),
+			"TIMESTAMP_OUTPUT_FORMAT": new(zonedFormat), "TIMESTAMP_NTZ_OUTPUT_FORMAT": new(clockFormat),
+			"TIMESTAMP_LTZ_OUTPUT_FORMAT": new(zonedFormat), "TIMESTAMP_TZ_OUTPUT_FORMAT": new(zonedFormat),
+			"BINARY_OUTPUT_FORMAT": new("HEX"),
 		},
 	}
 	if config.Port, err = strconv.Atoi(cmp.Or(params["port"], "0")); err != nil {
@@ -36,26 +50,13 @@ func configOf(params map[string]string) (config client.Config, err error) {
 	if config.PrivateKey, err = privateKey(params); err != nil {
 		return config, err
 	}
-	switch method := strings.ToLower(params["authenticator"]); {
-	case config.PrivateKey != nil:
-		config.Authenticator = client.AuthTypeJwt
-	case method == "oauth":
-		config.Authenticator = client.AuthTypeOAuth
-	case method == "programmatic_access_token" || method == "pat" || method == "" && config.Token != "":
-		config.Authenticator = client.AuthTypePat
-		config.Token = cmp.Or(config.Token, config.Password)
-	case method == "username_password_mfa":
-		config.Authenticator = client.AuthTypeUsernamePasswordMFA
-	case method != "" && method != "snowflake" && method != "none":
-		return config, errors.New("driftline signs in to snowflake with a password, a private key or a token, " +
-			"and not through a browser or an identity provider")
-	}
-	return config, nil
+	err = setAuthenticator(&config, params["authenticator"])
+	return config, err
 }
 
 // privateKey reads a PKCS #8 key, as PEM or base64, from a file or a setting.
 func privateKey(params map[string]string) (_ *rsa.PrivateKey, err error) {
-	key := []byte(params["private_key"])
+	key := []byte(cmp.Or(params["private_key"], params["private_key_raw"]))
 	if path := cmp.Or(params["private_key_path"], params["private_key_file"]); path != "" {
 		if key, err = os.ReadFile(path); err != nil {
 			return nil, fmt.Errorf("cannot read snowflake's private key: %w", errors.Unwrap(err))

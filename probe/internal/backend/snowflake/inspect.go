@@ -2,11 +2,9 @@ package snowflake
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
-
-	client "github.com/snowflakedb/gosnowflake/v2"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/sqldb"
@@ -16,18 +14,51 @@ import (
 
 // Describe asks for each table, because information_schema would wake a warehouse and bill for it.
 func (s *server) Describe(ctx context.Context, sources []model.Source) []warehouse.Found {
-	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) (found warehouse.Found) {
-		found.Table, found.Err = s.describe(ctx, "DESCRIBE TABLE "+s.Quote(source.Table...))
-		// A schema or database that the role cannot see says nothing of the table.
-		if numberOf(found.Err) == absentOrForbidden && strings.Contains(found.Err.Error(), "Table ") {
-			found.Err = driver.Missing("%w, or the role has no right to it: snowflake does not say which",
-				sqldb.MissingTable(source))
-		}
-		if number := numberOf(found.Err); number == viewDoesNotExpand || number == viewHasOtherColumns {
+	views := &viewFinder{server: s}
+	return warehouse.Each(ctx, sources, func(ctx context.Context, source model.Source) warehouse.Found {
+		found := s.find(ctx, source, views)
+		switch number := numberOf(found.Err); {
+		case number == viewDoesNotExpand || number == viewHasOtherColumns:
 			found.Err = driver.BrokenView(s.Classify(found.Err))
+		case number != absentOrForbidden || found.Stored != nil:
+		// A schema or database that the role cannot see says nothing of the table.
+		case strings.Contains(found.Err.Error(), "Table "):
+			found.Err = driver.Missing("%w, or the role has no right to it: snowflake does not say which%s",
+				sqldb.MissingTable(source), s.caseHint(ctx, source.Table))
+		default:
+			denial := s.Classify(found.Err)
+			denial.Hint += s.caseHint(ctx, source.Table)
+			found.Err = denial
 		}
 		return found
 	})
+}
+
+func (s *server) find(ctx context.Context, source model.Source, views *viewFinder) (found warehouse.Found) {
+	if found.Table, found.Err = s.describe(ctx, "DESCRIBE TABLE "+s.Quote(source.Table...)); found.Err != nil {
+		return found
+	}
+	var isView bool
+	if isView, found.Err = views.isView(ctx, source.Table); isView {
+		found.Stored = found.Schema
+		found.Schema, found.Err = s.refresh(ctx, source.Table, found.Stored)
+	}
+	return found
+}
+
+// caseHint names the table that a name in lower case would find in Snowflake's own SQL, if there is one.
+func (s *server) caseHint(ctx context.Context, name model.TableName) string {
+	capitals := make(model.TableName, len(name))
+	for i, segment := range name {
+		capitals[i] = strings.ToUpper(segment)
+	}
+	if slices.Equal(name, capitals) {
+		return ""
+	}
+	if _, err := s.describe(ctx, "DESCRIBE TABLE "+s.Quote(capitals...)); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("; names match in their stored letter case, so did you mean %s?", capitals)
 }
 
 func (s *server) describe(ctx context.Context, statement string) (table model.Table, _ error) {
@@ -43,37 +74,11 @@ func (s *server) describe(ctx context.Context, statement string) (table model.Ta
 	return table, err
 }
 
-func (s *server) List(ctx context.Context) ([]model.Table, error) {
-	here, err := warehouse.Texts(ctx, s, "SELECT CURRENT_DATABASE(), CURRENT_SCHEMA()", 2)
-	if err != nil {
-		return nil, err
-	} else if len(here) != 1 || here[0][0] == "" {
-		return nil, errors.New("listing tables needs a database on which the role has USAGE")
-	}
-	// created_on, name, kind, database, schema
-	rows, err := warehouse.Texts(ctx, s, "SHOW TERSE OBJECTS IN DATABASE "+s.Quote(here[0][0]), 5)
-	if err != nil {
-		return nil, err
-	}
-	var named []model.Table
-	for _, row := range rows {
-		if !strings.EqualFold(row[4], "INFORMATION_SCHEMA") {
-			named = append(named, model.Table{
-				Name:            model.TableName{row[4], row[1]},
-				Kind:            warehouse.KindOf(row[2]),
-				InDefaultSchema: row[4] == here[0][1],
-			})
-		}
-	}
-	return warehouse.WithColumns(ctx, s, s.connection, named)
-}
-
 func (s *server) DescribeQuery(ctx context.Context, query string) (schema model.Schema, _ error) {
 	if strings.Contains(query, "->>") { // which chains statements into one
 		return nil, fmt.Errorf("%w; leave out ->>", sqldb.ErrNotOneSelect)
 	}
-	columns, err := warehouse.ColumnTypes(client.WithMultiStatement(ctx, 1), s.DB,
-		"SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
+	columns, err := warehouse.ColumnTypes(ctx, s, "SELECT * FROM "+warehouse.Enclosed(query)+" LIMIT 0")
 	if numberOf(err) == syntaxError {
 		return nil, &driver.Error{Err: fmt.Errorf("%w: %w", sqldb.ErrNotOneSelect, s.Classify(err))}
 	}

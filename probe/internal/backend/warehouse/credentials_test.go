@@ -42,7 +42,7 @@ func TestOtherWaysToSignIn(t *testing.T) {
 		if f.engine == model.Databricks {
 			check(model.TableMissing, "absent", "client_id", "id", "client_secret", "secret")
 			check(model.Unreachable, "AuthenticationError", "client_id", "id", "client_secret", "wrong")
-			check(model.Unreachable, "needs an access_token")
+			check(model.Unreachable, "needs an access_token", "auth_type", "azure-msi")
 			return
 		}
 		path := filepath.Join(t.TempDir(), "key.p8")
@@ -53,7 +53,8 @@ func TestOtherWaysToSignIn(t *testing.T) {
 		check(model.TableMissing, "absent", "private_key", newKey(t, ""), "authenticator", "snowflake_jwt")
 		check(model.TableMissing, "absent", "token", "t", "authenticator", "programmatic_access_token")
 		check(model.Unreachable, "passphrase is wrong", "private_key_path", path, "private_key_passphrase", "other")
-		check(model.Unreachable, "not through a browser", "authenticator", "externalbrowser")
+		check(model.Unreachable, "no such authenticator", "authenticator", "browser")
+		check(model.Unreachable, "needs a way to sign in")
 	}, model.Snowflake, model.Databricks)
 }
 
