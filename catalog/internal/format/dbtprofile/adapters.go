@@ -89,10 +89,21 @@ func (o output) postgres() {
 }
 
 func (o output) redshift() {
-	if method := o.text("method"); method != "" && method != "database" {
-		o.lackSignIn("method", method, "a user and a password")
-	}
 	o.server()
+	switch method := o.text("method"); method {
+	case "", "database":
+	case "iam", "iam_role":
+		o.set("iam", "true")
+		o.copy("cluster_id", "region", "access_key_id", "secret_access_key")
+		o.set("profile", o.text("iam_profile"))
+		o.set("workgroup", o.text("serverless_work_group"))
+		o.set("db_groups", strings.Join(o.texts("db_groups"), ","))
+		if method == "iam_role" { // which signs in as the identity, whatever user says
+			delete(o.target.Connection.Params, "user")
+		}
+	default:
+		o.lackSignIn("method", method, "method database, iam or iam_role")
+	}
 }
 
 func (o output) duckDB() {
@@ -129,16 +140,13 @@ func (o output) snowflake() {
 	o.copy("account", "user", "role", "warehouse", "database", "password", "private_key", "private_key_passphrase",
 		"token", "host", "port", "protocol")
 	o.copyPath("private_key_path", "private_key_path")
-	const instead = "a password, a private key or an access token"
-	switch method := strings.ToLower(o.text("authenticator")); method {
-	case "", "snowflake", "snowflake_jwt":
-	case "oauth", "programmatic_access_token", "username_password_mfa":
-		o.set("authenticator", method)
-		if o.text("oauth_client_id") != "" {
-			o.lackSignIn("oauth_client_id", "a refresh token", instead)
-		}
+	o.copy("oauth_client_id", "oauth_client_secret", "workload_identity_provider")
+	switch method := o.text("authenticator"); strings.ToLower(method) {
+	case "snowflake", "snowflake_jwt":
+	case "jwt": // dbt's word for a token from another issuer
+		o.set("authenticator", "oauth")
 	default:
-		o.lackSignIn("authenticator", method, instead)
+		o.set("authenticator", method)
 	}
 }
 
@@ -187,8 +195,12 @@ func (o output) databricks() {
 	o.copy("host", "http_path", "client_id", "client_secret")
 	o.set("database", o.text("catalog", "database"))
 	o.set("access_token", o.text("token"))
-	if o.text("token", "client_secret") == "" {
-		o.lackSignIn("auth_type", "a browser or Azure", "a token, or a client_id and a client_secret")
+	switch {
+	case o.text("token", "client_secret") != "":
+	case o.text("azure_client_secret") != "":
+		o.lackSignIn("azure_client_secret", "Microsoft Entra", "a token, or a client_id and a client_secret")
+	default:
+		o.copy("auth_type")
 	}
 }
 

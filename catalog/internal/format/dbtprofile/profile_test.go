@@ -68,6 +68,15 @@ func TestAdapters(t *testing.T) {
 			"database": "p", "project": "p",
 			"service_account_key": `{"client_id":"i","client_secret":"s","refresh_token":"r","type":"authorized_user"}`,
 		},
+		`type: snowflake, account: a, authenticator: externalbrowser`: {"account": "a", "authenticator": "externalbrowser"},
+		`type: snowflake, authenticator: oauth, oauth_client_id: i, oauth_client_secret: s, token: r`: {
+			"authenticator": "oauth", "oauth_client_id": "i", "oauth_client_secret": "s", "token": "r",
+		},
+		`type: redshift, method: iam, user: u, cluster_id: c, iam_profile: p, db_groups: [a, b], autocreate: true`: {
+			"iam": "true", "user": "u", "cluster_id": "c", "profile": "p", "db_groups": "a,b",
+		},
+		`type: redshift, method: iam_role, user: u, host: h`: {"iam": "true", "host": "h"},
+		`type: databricks, host: h, auth_type: oauth`:        {"host": "h", "auth_type": "oauth"},
 		`type: databricks, host: h, http_path: /p, token: t, catalog: c`: {
 			"host": "h", "http_path": "/p", "access_token": "t", "database": "c",
 		},
@@ -95,10 +104,9 @@ func TestFaultsAreNamedAndShowNoSecret(t *testing.T) {
 		`type: postgres, host: {{ hunter2 }}`:              "quote",
 		`type: snowflake, token: "hunter2{{"`:              "token is not Jinja",
 		`type: snowflake, token: "{% include '/value' %}"`: "token is not Jinja",
-		`type: snowflake, authenticator: externalbrowser`:  "sign in by externalbrowser",
-		`type: redshift, method: iam`:                      "sign in by iam",
+		`type: redshift, method: browser_identity_center`:  "sign in by browser_identity_center",
 		`type: bigquery, impersonate_service_account: a@b`: "sign in by impersonation",
-		`type: databricks, auth_type: oauth`:               "sign in by a browser",
+		`type: databricks, azure_client_secret: hunter2`:   "sign in by Microsoft Entra",
 		`type: trino, method: kerberos, password: hunter2`: "sign in by kerberos",
 		`type: clickhouse, port: 9440`:                     "over HTTP",
 		`type: duckdb`:                                     "path must name a file",

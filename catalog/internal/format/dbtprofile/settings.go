@@ -40,6 +40,16 @@ func (s *settings) text(keys ...string) string {
 	return ""
 }
 
+// texts returns the items of the list under a key.
+func (s *settings) texts(key string) (texts []string) {
+	value, _ := s.values.Get(key)
+	items, _ := value.Data.(yaml11.List)
+	for _, item := range items {
+		texts = append(texts, s.render(key, item))
+	}
+	return texts
+}
+
 // unless returns given, or if that is empty the value of key.
 func (s *settings) unless(given, key string) (string, error) {
 	if given != "" {

@@ -76,16 +76,18 @@ func (r *reader) connection(node *tomldoc.Node) connection {
 			params["port"] = port(8123)
 		}
 	case "snowflake":
-		take("account", "user", "database", "role", "warehouse")
+		take("account", "user", "database", "role", "warehouse", "connection_name")
 		r.snowflakeAuth(r.table(node.Get("auth")), params)
 	case "bigquery":
-		take("location", "service_account_key", "project")
+		take("location", "service_account_key", "project", "billing_project", "impersonate_service_account")
 		params["project"] = cmp.Or(params["project"], projectOfKey(params["service_account_key"]))
 	case "databricks":
-		take("host", "client_id", "client_secret")
+		take("host", "client_id", "client_secret", "access_token", "profile", "auth_type")
 		params["host"] = strings.TrimSuffix(strings.TrimPrefix(params["host"], "https://"), "/")
-		params["http_path"], params["database"] = "/sql/1.0/warehouses/"+r.text(node.Get("warehouse_id")),
-			r.text(node.Get("catalog"))
+		params["database"] = r.text(node.Get("catalog"))
+		if id := r.text(node.Get("warehouse_id")); id != "" { // or else the profile may have one
+			params["http_path"] = "/sql/1.0/warehouses/" + id
+		}
 	case "filesystem":
 		c.Engine, c.root = model.Files, r.text(r.require(node, "root"))
 		c.path = r.localPath(c.root)
@@ -130,12 +132,22 @@ func (r *reader) snowflakeAuth(auth *tomldoc.Node, params map[string]string) {
 	if auth == nil {
 		return
 	}
-	switch r.word(r.require(auth, "method"), "key_pair", "pat") {
+	method := r.word(r.require(auth, "method"), "key_pair", "pat", "externalbrowser", "oauth",
+		"oauth_authorization_code", "oauth_client_credentials", "username_password_mfa")
+	switch method {
 	case "key_pair":
 		params["private_key_path"] = r.localPath(r.text(auth.Get("private_key_file")))
 		params["private_key_passphrase"] = r.text(auth.Get("private_key_passphrase"))
 	case "pat":
 		params["authenticator"], params["token"] = "programmatic_access_token", r.text(auth.Get("token"))
+	default:
+		params["authenticator"] = method
+		for _, key := range []string{
+			"password", "passcode", "token", "oauth_client_id", "oauth_client_secret", "oauth_authorization_url",
+			"oauth_token_request_url", "oauth_redirect_uri", "oauth_scope",
+		} {
+			params[key] = r.text(auth.Get(key))
+		}
 	}
 }
 

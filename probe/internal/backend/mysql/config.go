@@ -91,6 +91,8 @@ func secure(config *client.Config, host string, settings map[string]string) erro
 		secured.Certificates = []tls.Certificate{identity}
 	}
 	config.TLS = secured
+	// Accounts under PAM, LDAP or a cloud's IAM are sent the password itself, which is safe only where TLS is certain.
+	config.AllowCleartextPasswords = !config.AllowFallbackToPlaintext
 	return nil
 }
 

@@ -41,6 +41,7 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	if err != nil {
 		return nil, err
 	}
+	driver.TraceTLS(ctx, config.TLS)
 	c := &conn{database: config.DBName}
 	if c.connector, err = client.NewConnector(config); err != nil {
 		return nil, err

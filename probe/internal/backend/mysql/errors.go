@@ -48,6 +48,11 @@ func classifyRefusal(err error, address string) error {
 	switch number := numberOf(err); {
 	case number == loginDenied:
 		refusal.Class, refusal.Hint = "AuthenticationError", "check the user and the password"
+	case errors.Is(err, client.ErrCleartextPassword):
+		refusal.Class = "AuthenticationError"
+		refusal.Err = fmt.Errorf("mysql at %s asks for this user's password as clear text, which is sent only over TLS",
+			address)
+		refusal.Hint = "set ssl-mode to verify_identity, verify_ca or required"
 	case number == databaseDenied:
 		refusal.Class = "PermissionError"
 		refusal.Hint = "check the database's name, and grant the user SELECT in it"

@@ -1,4 +1,4 @@
-// Package postgres reads PostgreSQL and Redshift, always inside a read-only transaction.
+// Package postgres reads PostgreSQL and Redshift, always inside a transaction that is rolled back.
 package postgres
 
 import (
@@ -48,6 +48,10 @@ func connect(ctx context.Context, engine model.Engine, params map[string]string)
 	config, err := configOf(params)
 	if err != nil {
 		return nil, err
+	}
+	driver.TraceTLS(ctx, config.TLSConfig)
+	for _, fallback := range config.Fallbacks {
+		driver.TraceTLS(ctx, fallback.TLSConfig)
 	}
 	db, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {

@@ -3,10 +3,11 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"maps"
+	"errors"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/sqldb"
@@ -16,7 +17,7 @@ import (
 
 // Redshift speaks Postgres's protocol, but has few of its settings and no arrays.
 const (
-	beginRedshift = "BEGIN READ ONLY; SET LOCAL timezone TO 'UTC'; SET LOCAL datestyle TO 'ISO, MDY'; " +
+	redshiftSettings = "SET LOCAL timezone TO 'UTC'; SET LOCAL datestyle TO 'ISO, MDY'; " +
 		"SET LOCAL extra_float_digits TO 2"
 	whereAmIRedshift = "SELECT current_database(), current_user, current_setting('search_path')"
 	// Without this, Redshift lowers even a quoted name.
@@ -25,10 +26,12 @@ const (
 
 type redshiftConn struct{ conn *conn }
 
-// OpenRedshift connects as [Open] does, on port 5439 by default.
+// OpenRedshift connects as [Open] does, on port 5439 by default, and can sign in through IAM.
 func OpenRedshift(ctx context.Context, connection model.Connection) (driver.Conn, error) {
-	params := map[string]string{}
-	maps.Copy(params, connection.Params)
+	params, err := withIAM(ctx, connection.Params)
+	if err != nil {
+		return nil, err
+	}
 	params["port"] = cmp.Or(params["port"], "5439")
 	c, err := connect(ctx, model.Redshift, params)
 	if err != nil {
@@ -39,10 +42,22 @@ func OpenRedshift(ctx context.Context, connection model.Connection) (driver.Conn
 
 func (c redshiftConn) Close() error { return c.conn.Close() }
 
+// read calls work in a transaction that is rolled back. To plan a query on a table in a datashare, Redshift notes
+// that table in its own catalog, which a read-only transaction forbids. Only after that refusal is there a plain one.
 func (c redshiftConn) read(ctx context.Context, work func(*session) error) error {
+	err := c.within(ctx, "BEGIN READ ONLY", work)
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok &&
+		strings.Contains(answer.Message, "Failed to incorporate external table") &&
+		strings.Contains(answer.Message+answer.Detail, "transaction is read-only") {
+		return c.within(ctx, "BEGIN", work)
+	}
+	return err
+}
+
+func (c redshiftConn) within(ctx context.Context, opening string, work func(*session) error) error {
 	s := &session{db: c.conn.db, builtIn: c.conn.builtIn}
 	var user, path string
-	err := c.conn.start(ctx, beginRedshift)
+	err := c.conn.start(ctx, opening+"; "+redshiftSettings)
 	if err == nil {
 		err = s.db.QueryRow(ctx, whereAmIRedshift, pgx.QueryExecModeExec).Scan(&s.database, &user, &path)
 	}
@@ -130,7 +145,7 @@ func (c redshiftConn) Attach(
 		}
 		result, types, err := s.redshiftResult(ctx, query)
 		if err == nil {
-			loaded, err = s.load(ctx, engine, query, s.columnsOf(result, types), req)
+			loaded, err = s.load(ctx, engine, query, s.redshiftColumns(result, types), req)
 		}
 		return err
 	})
