@@ -1,0 +1,229 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"driftline/model"
+	"driftline/model/redact"
+	"driftline/probe/internal/checkup"
+	"driftline/probe/internal/driver"
+	"driftline/probe/internal/driver/guard"
+)
+
+// An Outcome is how a [Step] ended.
+type Outcome string
+
+// The outcomes.
+const (
+	StepPassed Outcome = "ok"
+	StepFailed Outcome = "failed"
+	// StepWarned is a failure that the source can be read in spite of.
+	StepWarned Outcome = "warning"
+	// StepSkipped did not apply, or came after a failure.
+	StepSkipped Outcome = "skipped"
+)
+
+// A Step is one thing that [Prober.TestConnection] tried. It holds no secret, and no value from a row.
+type Step struct {
+	// Name is settings, resolve, connect, TLS, sign in, open, list, describe, read a row or known rows.
+	Name    string
+	Outcome Outcome
+	// Class is that of a [model.Fault], if there was one.
+	Class string
+	// Detail says what was found, or the cause of a failure and what to do about it.
+	Detail string
+}
+
+// The names of the steps.
+const (
+	stepSettings, stepResolve, stepConnect, stepTLS = "settings", "resolve", "connect", "TLS"
+	stepSignIn, stepOpen, stepList, stepDescribe    = "sign in", "open", "list", "describe"
+	stepRead, stepKnownRows                         = "read a row", "known rows"
+)
+
+// TestConnection goes through each step that reading a source takes, with the source's own driver, and stops at the
+// first that fails. Each has the timeout to itself. If a database's source has no table and no query, the first
+// table is tried: of inSchema, if that is set. The only error is that of ctx.
+func (p *Prober) TestConnection(ctx context.Context, source model.Source, inSchema string) ([]Step, error) {
+	guard.Protect(ctx, source)
+	t := &connectionTest{Prober: p, source: source, inSchema: inSchema}
+	t.source.Where = "" // a row that passes it may take a whole scan to find
+	t.run(ctx)
+	if t.conn != nil && !t.isStuck {
+		_ = t.conn.Close() // nothing was written, so nothing is lost
+	}
+	for _, name := range t.plan() {
+		if !slices.ContainsFunc(t.steps, func(step Step) bool { return step.Name == name }) {
+			t.steps = append(t.steps, Step{Name: name, Outcome: StepSkipped})
+		}
+	}
+	slices.SortStableFunc(t.steps, func(a, b Step) int {
+		return slices.Index(t.plan(), a.Name) - slices.Index(t.plan(), b.Name)
+	})
+	return t.steps, ctx.Err()
+}
+
+type connectionTest struct {
+	*Prober
+	source   model.Source
+	inSchema string
+
+	tracer checkup.Tracer
+	conn   driver.Conn
+	// isStuck is set once a step has timed out, and may still be using conn.
+	isStuck bool
+	steps   []Step
+}
+
+func (t *connectionTest) isRemote() bool { return t.source.Connection.Server() != "" }
+func (t *connectionTest) isFiles() bool  { return t.source.Connection.Engine == model.Files }
+
+// isFolder is true of a folder into which tables load, whose format is not known.
+func (t *connectionTest) isFolder() bool { return t.isFiles() && t.source.Format == "" }
+
+// plan names the steps that apply to the source.
+func (t *connectionTest) plan() (names []string) {
+	switch {
+	case t.isRemote():
+		names = []string{stepSettings, stepResolve, stepConnect, stepTLS, stepSignIn}
+	case !t.isFiles():
+		names = []string{stepOpen}
+	}
+	switch {
+	case t.isFolder():
+		return append(names, stepList)
+	case t.isFiles():
+		return append(names, stepDescribe, stepRead)
+	}
+	return append(names, stepList, stepDescribe, stepRead)
+}
+
+func (t *connectionTest) run(ctx context.Context) {
+	traced := t.tracer.Follow(ctx)
+	var err error
+	t.conn, err = withDeadline(traced, t.timeout, func(ctx context.Context) (driver.Conn, error) {
+		return t.open(ctx, t.source.Connection)
+	})
+	if t.isFiles() {
+		t.runOnFiles(traced, err)
+		return
+	}
+	if t.isRemote() {
+		t.noteRoute(err, stepSignIn)
+	} else {
+		t.note(stepOpen, "read-only", err)
+	}
+	_ = err == nil && t.list(ctx) && t.try(ctx, stepDescribe, t.describeTable) && t.try(ctx, stepRead, t.readRow)
+}
+
+// runOnFiles learns of the way to a store from its first requests, since opening one makes none.
+func (t *connectionTest) runOnFiles(ctx context.Context, err error) {
+	first, work := stepDescribe, t.describeFiles
+	if t.isFolder() {
+		first, work = stepList, t.listFolder
+	}
+	var detail string
+	if err == nil {
+		detail, err = withDeadline(ctx, t.timeout, work)
+	}
+	if t.isRemote() {
+		t.noteRoute(err, first)
+	}
+	if !t.isRemote() || err == nil {
+		t.note(first, detail, err)
+	}
+	if err == nil && !t.isFolder() {
+		t.try(ctx, stepRead, t.readRow)
+	}
+}
+
+// noteRoute notes the steps up to signing in. An error that none of them explains is put down to the step otherwise.
+func (t *connectionTest) noteRoute(err error, otherwise string) {
+	route := t.tracer.Route(err)
+	isRefusal := err != nil && driver.FaultOf(err, t.source).Class == "AuthenticationError"
+	legs := []struct{ name, detail string }{
+		checkup.NotStarted: {stepSettings, ""},
+		checkup.Resolve:    {stepResolve, route.Host},
+		checkup.Connect:    {stepConnect, route.Address},
+		checkup.Secure:     {stepTLS, route.TLS},
+	}
+	for leg, step := range legs {
+		switch isHere := err != nil && route.Leg == checkup.Leg(leg); {
+		case isHere && isRefusal && route.Leg == checkup.NotStarted: // as when a login on this machine has expired
+			t.note(stepSettings, "", nil)
+			t.note(stepSignIn, "", err)
+			return
+		case isHere:
+			t.note(step.name, "", err)
+			return
+		case step.name == stepTLS && route.TLS == "" && route.Address != "":
+			t.steps = append(t.steps, Step{Name: stepTLS, Outcome: StepSkipped, Detail: "the connection is not encrypted"})
+		default:
+			t.note(step.name, step.detail, nil)
+		}
+	}
+	switch {
+	case err == nil || isRefusal || otherwise == stepSignIn:
+		t.note(stepSignIn, "", err)
+	default:
+		t.steps = append(t.steps, Step{
+			Name: stepSignIn, Outcome: StepSkipped, Detail: "a store checks credentials with each request",
+		})
+		t.note(otherwise, "", err)
+	}
+}
+
+// note adds a step that has passed, unless there is an error.
+func (t *connectionTest) note(name, detail string, err error) {
+	step := Step{Name: name, Outcome: StepPassed, Detail: t.source.Redact(detail)}
+	if err != nil {
+		if name != stepRead && !t.isFiles() {
+			err = redact.NoValues(err) // a database's catalog holds no row
+		}
+		fault := driver.FaultOf(err, t.source).WithoutValues()
+		step.Outcome, step.Class, step.Detail = StepFailed, fault.Class, fault.Message
+		t.isStuck = fault.Class == "TimeoutError" || errors.Is(err, context.Canceled)
+	}
+	t.steps = append(t.steps, step)
+}
+
+// try runs a step, and reports whether it passed.
+func (t *connectionTest) try(ctx context.Context, name string, work func(context.Context) (string, error)) bool {
+	detail, err := withDeadline(ctx, t.timeout, work)
+	t.note(name, detail, err)
+	return err == nil
+}
+
+// list reports whether there is a table to go on with. One that is named can be read without the right to list.
+func (t *connectionTest) list(ctx context.Context) bool {
+	isNamed := len(t.source.Table) > 0 || t.source.Query != ""
+	tables, err := withDeadline(driver.NamesOnly(ctx), t.timeout, t.conn.(driver.Lister).Tables)
+	tables = slices.DeleteFunc(tables, func(table model.Table) bool { return !table.IsUnder(t.inSchema) })
+	if err == nil && len(tables) == 0 {
+		err = fmt.Errorf("no table can be seen in %s; check the name and its letter case, and the user's rights",
+			cmp.Or(t.inSchema, "the database"))
+	}
+	t.note(stepList, count(len(tables), "table"), err)
+	if err != nil && isNamed && !t.isStuck {
+		step := &t.steps[len(t.steps)-1]
+		step.Outcome, step.Detail = StepWarned, step.Detail+" (only #* needs this)"
+		return true
+	}
+	if err == nil && !isNamed {
+		t.source.Table = tables[max(0, slices.IndexFunc(tables, func(table model.Table) bool {
+			return table.InDefaultSchema && table.Kind != model.View
+		}))].Name
+	}
+	return err == nil
+}
+
+func count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
