@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"driftline/model"
+	"driftline/model/compare"
 	"driftline/probe"
 	"driftline/probe/internal/testkit/anydb"
 )
@@ -79,5 +80,26 @@ func TestAPeekAtALakeShowsItsRowsAndNoDeletedOne(t *testing.T) {
 				t.Errorf("%s does not hold %v", lake, row)
 			}
 		}
+	}
+}
+
+func TestPartitionsOfAFormatThatGoDecodesAreColumns(t *testing.T) {
+	folder := t.TempDir()
+	for day, id := range []string{"7", "8"} {
+		partition := filepath.Join(folder, fmt.Sprint("day=", day))
+		mustSucceed(t, os.Mkdir(partition, 0o777))
+		mustSucceed(t, os.WriteFile(filepath.Join(partition, "a.ndjson"), []byte(`{"id": `+id+`}`), 0o666))
+	}
+	prober := probe.New(probe.Options{})
+	_, rows, err := prober.Peek(t.Context(), fileAt(folder), 9)
+	if got := fmt.Sprint(rows); err != nil || got != "[[7 0] [8 1]]" {
+		t.Errorf("got %s: %v", got, err)
+	}
+	config := compare.Config{Source: fileAt(folder), Target: fileAt(folder), Settings: compare.DiffSettings()}
+	comparison, err := prober.Compare(t.Context(), config, probe.CompareOptions{})
+	mustSucceed(t, err)
+	defer comparison.Close()
+	if summary := comparison.Summary(); summary.SourceRows != 2 || summary.TotalMismatches() > 0 {
+		t.Errorf("got %+v", summary)
 	}
 }

@@ -21,6 +21,7 @@ import (
 
 // addFileColumns adds the columns that no file holds: partitions, the path and the row's index.
 func (j *job) addFileColumns(ctx context.Context, d *dataset, inputs []input) error {
+	own := len(d.Columns)
 	for _, p := range j.partitionsOf(inputs) {
 		if at := d.Schema().Index(p.name); at >= 0 {
 			if err := j.checkPartition(ctx, *d, d.Columns[at], p, inputs); err != nil {
@@ -53,6 +54,9 @@ func (j *job) addFileColumns(ctx context.Context, d *dataset, inputs []input) er
 		index := model.Column{Name: j.indexColumn, Type: model.Type{Kind: model.Uint32}}
 		d.Columns = slices.Insert(d.Columns,
 			0, embedded.Column{Column: index, SQL: fmt.Sprintf("CAST(%s + %d AS UINTEGER)", d.position, j.indexOffset)})
+	}
+	if len(d.Columns) > own && d.position == "rowid" { // which a subquery passes on only if it is named
+		d.From = "(SELECT *, rowid FROM " + d.From + ")"
 	}
 	return nil
 }
