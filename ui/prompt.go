@@ -3,13 +3,12 @@ package ui
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"driftline/model/redact"
 	"driftline/themes"
+	"driftline/ui/internal/secrets"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
@@ -20,6 +19,8 @@ type prompt struct {
 	// help goes under the line, and text is what the line starts with.
 	help []screen.Line
 	text string
+	// mask, if set, hides more than the secrets that the text spells out. It keeps the number of characters.
+	mask func(text string) string
 	// answer gets the text, trimmed, once the prompt has closed. After an error the prompt opens again, and shows it.
 	answer func(text string) error
 
@@ -52,12 +53,9 @@ func (e *explorer) ask(p *prompt) {
 
 // line draws what has been typed, with stars for a password, and says where its cursor is.
 func (p *prompt) line(width int) (line screen.Line, cursor int) {
-	text := p.input.Value()
-	for _, secret := range redact.Secrets(text) {
-		if !strings.HasPrefix(secret, "${") {
-			stars := strings.Repeat("*", utf8.RuneCountInString(secret))
-			text = strings.NewReplacer(secret+"@", stars+"@", "="+secret, "="+stars).Replace(text)
-		}
+	text := secrets.Mask(p.input.Value())
+	if p.mask != nil {
+		text = p.mask(text)
 	}
 	return inputLine(promptMark, text, p.input.Position(), width)
 }
