@@ -29,6 +29,8 @@ const (
 	Cancel, Watch, AllFiles            Action = "cancel", "watch", "all_files"
 	Impact, History, Explain, Adopt    Action = "impact", "history", "explain", "adopt"
 	Structure                          Action = "structure"
+	Browse, OpenSource                 Action = "browse", "open_source"
+	Peek, MarkAll, Compare             Action = "peek", "mark_all", "compare"
 	Undo, Edit, Save, Mark             Action = "undo", "edit", "save", "mark"
 	Ignore, Key, Where                 Action = "ignore", "key", "where"
 	Copy, CopyView                     Action = "copy", "copy_view"
@@ -73,6 +75,7 @@ func Default() Map {
 	bind(Sources, "Sources", "Sources view", "2")
 	bind(Contracts, "Contracts", "Contracts view", "3")
 	bind(Rows, "Rows", "Rows view", "4")
+	bind(Browse, "Browse", "Browse view", "5")
 	bind(Open, "open", "open the row", "enter")
 	bind(Back, "back", "clear filter, or back", "esc")
 	group = "Program"
@@ -115,6 +118,11 @@ func Default() Map {
 	bind(Where, "where", "compare only some rows", "f")
 	bind(Save, "save", "save the comparison", "W")
 	bind(Mark, "mark", "mark one of several", "space")
+	group = "Browse"
+	bind(OpenSource, "open another", "open a URL or a path", "O")
+	bind(Peek, "peek", "peek at the first rows", "p")
+	bind(MarkAll, "mark all", "mark every table shown", "*")
+	bind(Compare, "compare", "compare tables or schemas", "c")
 	return m
 }
 
