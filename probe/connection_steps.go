@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"driftline/model"
-	"driftline/model/redact"
 	"driftline/probe/internal/checkup"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/driver/guard"
@@ -27,7 +26,7 @@ const (
 	StepSkipped Outcome = "skipped"
 )
 
-// A Step is one thing that [Prober.TestConnection] tried. It holds no secret, and no value from a row.
+// A Step is one thing that [Prober.TestConnection] tried. It holds no secret.
 type Step struct {
 	// Name is settings, resolve, connect, TLS, sign in, open, list, describe, read a row or known rows.
 	Name    string
@@ -181,10 +180,7 @@ func (t *connectionTest) noteRoute(err error, otherwise string) {
 func (t *connectionTest) note(name, detail string, err error) {
 	step := Step{Name: name, Outcome: StepPassed, Detail: t.source.Redact(detail)}
 	if err != nil {
-		if name != stepRead && !t.isFiles() {
-			err = redact.NoValues(err) // a database's catalog holds no row
-		}
-		fault := driver.FaultOf(err, t.source).WithoutValues()
+		fault := driver.FaultOf(err, t.source)
 		step.Outcome, step.Class, step.Detail = StepFailed, fault.Class, fault.Message
 		t.isStuck = fault.Class == "TimeoutError" || errors.Is(err, context.Canceled)
 	}

@@ -35,7 +35,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	cmd, err := root.ExecuteContextC(context.WithValue(probe.GuardOutputs(ctx), argsKey{}, args))
+	cmd, err := root.ExecuteContextC(context.WithValue(probe.GuardOutputs(announceWaits(ctx, stderr)), argsKey{}, args))
 	if err == nil {
 		return 0
 	}
