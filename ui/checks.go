@@ -31,19 +31,30 @@ func (e *explorer) cancelChecks() {
 		e.say("nothing is running")
 		return
 	}
+	e.search.beforeSweep = false
 	e.board.Cancel()
 	e.contracts.cancel()
 	e.rows.cancel()
 	e.say("cancelled")
 }
 
-// sweep checks every entry and contract.
+// sweep looks for the project's files again, and then checks them all.
 func (e *explorer) sweep() {
+	if e.opts.Discover == nil {
+		e.checkAll()
+		return
+	}
+	e.search.beforeSweep = true
+	e.startSearch()
+}
+
+// checkAll checks every entry and contract.
+func (e *explorer) checkAll() {
 	e.checkEntries(nil)
 	e.contracts.check(e.contracts.filesOfDBT(false))
 }
 
-// checkEntries checks some entries, or all if there are none, the selected one first.
+// checkEntries checks some entries, or all if entries is nil, the selected one first.
 func (e *explorer) checkEntries(entries []*board.Group) {
 	if len(e.opts.Project.Catalogs)+len(e.opts.Project.DBT) == 0 {
 		return
@@ -76,7 +87,9 @@ func (e *explorer) follow(check *board.Check) {
 }
 
 // sweeping reports whether entries or contracts are being checked.
-func (e *explorer) sweeping() bool { return e.board.Busy() || e.contracts.busy() }
+func (e *explorer) sweeping() bool {
+	return e.search.beforeSweep || e.board.Busy() || e.contracts.busy()
+}
 
 func (e *explorer) busy() bool { return e.sweeping() || e.rows.busy() }
 

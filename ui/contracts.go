@@ -22,6 +22,7 @@ type contractFile struct {
 	checked time.Time          // zero until there is a result
 	asked   time.Time          // when the running check began
 	cancel  context.CancelFunc // of the running check, or nil
+	isNew   bool               // found since the explorer opened, and not asked about yet
 }
 
 // A contractItem is a row of the list: a table, or a problem that belongs to none.
@@ -80,6 +81,7 @@ func (p *contractsPage) check(files []*contractFile) {
 		file.stop()
 		ctx, cancel := context.WithCancel(p.e.ctx)
 		file.asked, file.cancel, p.stale = p.e.clock.now(), cancel, true
+		file.isNew = false
 		inspect := p.inspection(file)
 		p.e.background(func() func() {
 			inspected, err := inspect(ctx)

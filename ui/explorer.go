@@ -34,6 +34,7 @@ type explorer struct {
 	view             view
 	dialogs          []*dialog
 	watch            watch
+	search           search
 	steps            []step // what can be undone, the latest last
 
 	root, place   string // the project's folder: in full, and for the header
@@ -102,7 +103,8 @@ func (e *explorer) page() page {
 func (e *explorer) Init() tea.Cmd {
 	e.queue(tea.RequestBackgroundColor)
 	if e.opts.Saved == nil {
-		e.sweep()
+		e.search.next = e.clock.now().Add(searchPause)
+		e.checkAll()
 		e.rows.start(e.rows.asked)
 	}
 	return e.settle()
@@ -141,6 +143,7 @@ func (e *explorer) settle() tea.Cmd {
 	for _, dialog := range e.dialogs {
 		dialog.sync()
 	}
+	e.announceChanges()
 	e.schedule()
 	queued := e.queued
 	e.queued = nil

@@ -68,7 +68,7 @@ func (e *explorer) listedComparisons() (listed []*comparison) {
 		return listed
 	}
 	for _, path := range e.opts.Project.Comparisons {
-		add(&comparison{Comparison: report.Comparison{Path: path}})
+		listed = append(listed, e.comparisonOfFile(path))
 	}
 	for _, given := range e.opts.Comparisons {
 		c := &comparison{Comparison: app.ComparisonOf(given.Name, given.Config), given: &given}
@@ -83,6 +83,10 @@ func (e *explorer) listedComparisons() (listed []*comparison) {
 		listed = append(listed, m.overview(""))
 	}
 	return listed
+}
+
+func (e *explorer) comparisonOfFile(path string) *comparison {
+	return &comparison{Comparison: report.Comparison{Path: path}, label: e.shortened(path)}
 }
 
 // asked reports whether the command line asked for a comparison to run.

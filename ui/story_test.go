@@ -141,13 +141,19 @@ type story struct {
 	running int
 	widths  ansi.Method // the terminal's
 	copied  string
+	raw     string // what was written to the terminal besides frames
 	quit    bool
 }
 
-// open starts the explorer on the project, and waits for its first sweep.
 type Options = launch.Options
 
-func (p project) open() *story { return p.start(Options{Project: p.discover()}).finish() }
+// here is what the command line gives the explorer for the working folder.
+func (p project) here() Options {
+	return Options{Project: p.discover(), Discover: func() (catalog.Project, error) { return catalog.Discover(".") }}
+}
+
+// open starts the explorer on the project, and waits for its first sweep.
+func (p project) open() *story { return p.start(p.here()).finish() }
 
 func (p project) start(opts Options) *story {
 	opts.App = p.app
@@ -177,6 +183,8 @@ func (s *story) send(msg tea.Msg) *story {
 		for _, cmd := range msg {
 			s.run(cmd)
 		}
+	case tea.RawMsg:
+		s.raw += fmt.Sprint(msg.Msg)
 	case tea.QuitMsg:
 		s.quit = true
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"driftline/catalog"
 	"driftline/probe"
 	"driftline/themes"
 	"driftline/ui"
@@ -57,8 +58,12 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 	if err != nil {
 		return failWith(1, err)
 	}
+	var discover func() (catalog.Project, error)
+	if saved == nil {
+		discover = func() (catalog.Project, error) { return f.discover(path) }
+	}
 	err = ui.Run(cmd.Context(), launch.Options{
-		App: a, Project: project, Saved: saved, Policy: f.options.Policy,
+		App: a, Project: project, Discover: discover, Saved: saved, Policy: f.options.Policy,
 		Rows: f.options.Rows, Compare: probe.CompareOptions{MemoryLimit: int64(f.rows.memoryLimit)},
 		Theme: f.theme, Watch: f.watch, ReadOnly: f.readOnly, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
 		FirstEntry: f.firstEntry, Tips: f.tips,

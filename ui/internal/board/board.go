@@ -45,6 +45,8 @@ type Board struct {
 	sources map[string]*Group
 	checks  []*Check
 	isDBT   map[string]bool // by a catalog's path
+	// hasNewDBT is set from when a dbt project is found until a check starts.
+	hasNewDBT bool
 	// ungrouped is set while the sources' lists of readings are out of date.
 	ungrouped bool
 }

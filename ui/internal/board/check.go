@@ -40,7 +40,7 @@ type Batch struct {
 	done    bool
 }
 
-// Start awaits a check of some entries, or all if there are none, beginning with first,
+// Start awaits a check of some entries, or all if entries is nil, beginning with first,
 // which may be nil. Entries that are new to a catalog are checked too. The caller runs it.
 func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now time.Time) *Check {
 	c := &Check{
@@ -52,6 +52,7 @@ func (b *Board) Start(ctx context.Context, entries []*Group, first *Group, now t
 		skip:    map[string]bool{},
 	}
 	c.ctx, c.cancel = context.WithCancel(ctx)
+	b.hasNewDBT = false
 	if first != nil {
 		c.firstID = first.ID
 	}

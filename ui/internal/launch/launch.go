@@ -16,6 +16,8 @@ import (
 type Options struct {
 	App     *app.App
 	Project catalog.Project
+	// Discover, if set, looks for the project's files again. It is called on other goroutines.
+	Discover func() (catalog.Project, error)
 	// Policy decides the exit code that the status bar shows.
 	Policy report.Policy
 	// Rows starts the project's comparisons at once. Compare bounds them.

@@ -1,0 +1,95 @@
+package ui
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+)
+
+func (s *story) idle() *story { return s.wait(time.Hour).finish() }
+
+func TestNewFilesAppearAndRemovedOnesGo(t *testing.T) {
+	p := newProject(t)
+	s := p.open()
+	p.sql("shop.sqlite", "CREATE TABLE orders (id INTEGER); CREATE TABLE stock (sku TEXT)")
+	p.record("orders", "shop.sqlite#orders")
+	s.idle().press("1").see("= orders equal", "exit 0")
+
+	// Only what is new is probed, so this drift waits for a recheck.
+	p.sql("shop.sqlite", "ALTER TABLE orders ADD note TEXT")
+	p.record("stock", "shop.sqlite#stock")
+	s.idle().see("= stock equal", "= orders equal")
+
+	p.write("old.csv", "id\n1\n")
+	p.write("new.csv", "id\n2\n")
+	p.write("sub/veridelta.yaml", "source: {path: ../old.csv}\ntarget: {path: ../new.csv}\nprimary_keys: [id]\n")
+	p.write("sqlload.toml", "not toml")
+	s.idle().press("3").see("ERROR sqlload.toml")
+	s.press("4").see("starts only when you ask").press("enter").see("1 comparison differs", "exit 3")
+	p.write("veridelta_more.yaml", "source: {path: old.csv}\ntarget: {path: old.csv}\nprimary_keys: [id]\n")
+	s.idle().see("Differing rows").press("esc").see("2 differ", "not run")
+
+	for _, path := range []string{"sub", "sqlload.toml", ".driftline/orders.yaml"} {
+		p.must(os.RemoveAll(path))
+	}
+	s.idle().miss("differ", "problem").press("1").see("= stock", "exit 0").miss("orders")
+	p.must(os.RemoveAll(".driftline"))
+	s.press("R").miss("stock", "unreadable")
+}
+
+func TestANewDBTProjectIsFound(t *testing.T) {
+	p := dbtProject(t)
+	p.must(os.Rename("dbt_project.yml", "away"))
+	s := p.open().miss("app.orders")
+	p.must(os.Rename("away", "dbt_project.yml"))
+	s.idle().press("1").see("= app.orders").press("3").see("OK revenue")
+	p.must(os.Remove("dbt_project.yml"))
+	s.idle().miss("revenue").press("1").miss("app.orders")
+}
+
+// heard returns what the terminal was sent since it was last asked.
+func (s *story) heard() (raw string) {
+	raw, s.raw = s.raw, ""
+	return raw
+}
+
+func TestAWatchRingsAndNotifiesWhenAVerdictChanges(t *testing.T) {
+	p := shopProject(t)
+	opts := p.here()
+	opts.Watch = time.Minute
+	s := p.start(opts).finish()
+	want := func(news string) {
+		t.Helper()
+		if news != "" {
+			news = "\a\x1b]9;driftline: " + news + "\a"
+		}
+		if got := s.idle().heard(); got != news {
+			t.Errorf("got %q, want %q", got, news)
+		}
+	}
+	want("")
+	p.must(os.Rename("web.offline", "web.sqlite"))
+	want("clicks equal")
+	s.see("clicks equal")
+	want("")
+	p.sql("shop.sqlite", "ALTER TABLE stock ADD bin TEXT") // it had changed already
+	want("stock changed ^sku +bin")
+	p.write("sqlload.toml", "not toml")
+	want("sqlload.toml ERROR")
+	p.must(os.Remove("sqlload.toml"))
+	want("sqlload.toml no longer fails")
+
+	p.sql("web.sqlite", "ALTER TABLE clicks ADD \"a\a\x1b]0;b\u009c\n\" TEXT")
+	if got := s.idle().heard(); strings.Count(got, "\a") != 2 || strings.Count(got, "\x1b") != 1 ||
+		strings.ContainsAny(got, "\u009c\n") || !strings.Contains(got, `a\a\x1b]0;b`) {
+		t.Errorf("a column's name drives the terminal: %q", got)
+	}
+
+	p.must(os.Rename("web.sqlite", "web.offline"))
+	if s.press("R").heard() != "" {
+		t.Error("the user who asked for a check is there to see it")
+	}
+	p.must(os.Rename("shop.sqlite", "shop.offline"))
+	want("audit unreachable, customers unreachable, orders unreachable, and 2 more")
+}
