@@ -80,7 +80,7 @@ func ReadComparison(path string, opts ComparisonOptions) (ComparisonFile, error)
 	for _, warning := range read.Warnings {
 		read.Config.Warnings = append(read.Config.Warnings, path+": "+warning.String())
 	}
-	return read, nil
+	return read, read.loadBaseline(path)
 }
 
 // ParseRule reads one rule from its YAML, as in "{case_insensitive: true}".

@@ -128,6 +128,11 @@ func saveAndReadBack(t *testing.T, side catalog.Locator, settings compare.Settin
 	if err = cmp.Or(err, os.WriteFile(path, draft.Text, 0o600)); err != nil {
 		t.Fatal(err)
 	}
+	if settings.Baseline != "" {
+		if err := catalog.SaveBaseline(settings.Baseline, compare.Baseline{PrimaryKeys: []string{"id"}}); err != nil {
+			t.Fatal(err)
+		}
+	}
 	conform(t, draft.Text)
 	if config, err := catalog.LoadComparison(path); err != nil || !reflect.DeepEqual(config.Settings, settings) {
 		t.Errorf("%v\ngot  %+v\nwant %+v\nfrom:\n%s", err, config.Settings, settings, draft.Text)

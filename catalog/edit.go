@@ -36,14 +36,9 @@ func (c Change) alters() bool {
 // CheckOwn returns an error unless the file at path, which need not exist, is the project's to change:
 // inside its folder once every link is followed, and no part of a xorq catalog.
 func (p Project) CheckOwn(path string) error {
-	root, rootErr := followLinks(p.Root)
-	file, fileErr := followLinks(path)
-	if err := errors.Join(rootErr, fileErr); err != nil {
+	file, inside, err := findInside(p.Root, path)
+	if err != nil {
 		return err
-	}
-	inside, err := filepath.Rel(root, file)
-	if err != nil || !filepath.IsLocal(inside) {
-		return fmt.Errorf("%s leads to %s, outside the project's folder %s", path, file, root)
 	}
 	if slices.Contains(strings.Split(inside, string(filepath.Separator)), ".git") {
 		return fmt.Errorf("%s belongs to git", path)
@@ -61,6 +56,20 @@ func (p Project) CheckOwn(path string) error {
 		return fmt.Errorf("%s is marked read-only", path)
 	}
 	return nil
+}
+
+// findInside returns where a path leads, in full and from a project's folder. It is an error if that is outside.
+func findInside(folder, path string) (file, inside string, _ error) {
+	folder, folderErr := followLinks(folder)
+	file, fileErr := followLinks(path)
+	if err := errors.Join(folderErr, fileErr); err != nil {
+		return "", "", err
+	}
+	inside, err := filepath.Rel(folder, file)
+	if err != nil || !filepath.IsLocal(inside) {
+		return "", "", fmt.Errorf("%s leads to %s, outside the project's folder %s", path, file, folder)
+	}
+	return file, inside, nil
 }
 
 // followLinks returns where a path leads, even if its last parts do not exist yet.

@@ -49,7 +49,19 @@ func (p *Prober) rowOptions(opts CompareOptions) rows.Options {
 // a [*compare.DataIntegrityError], a [*compare.ConnectorError], or that of ctx.
 // The caller must close the result.
 func (p *Prober) Compare(ctx context.Context, config compare.Config, opts CompareOptions) (*Comparison, error) {
-	return newComparison(rows.Compare(ctx, config, p.rowOptions(opts)))
+	if config.Accepted == nil {
+		return newComparison(rows.Compare(ctx, config, p.rowOptions(opts)))
+	}
+	config.Accepted.LendKey(&config.Settings)
+	comparison, err := newComparison(rows.Compare(ctx, config, p.rowOptions(opts)))
+	if err != nil {
+		return nil, err
+	}
+	if err := comparison.Accept(ctx, *config.Accepted); err != nil {
+		_ = comparison.Close() // the first error says more
+		return nil, err
+	}
+	return comparison, nil
 }
 
 // PlanComparison checks a configuration against its sources' columns, and reads

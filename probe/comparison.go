@@ -29,7 +29,7 @@ func (c *Comparison) Summary() compare.Summary { return c.rows.Summary() }
 func (c *Comparison) Plan() compare.Plan { return c.rows.Plan() }
 
 // Disconnect closes the connections to the sources and unlocks their files, for a result that is kept open.
-// After it, call only Summary, Plan, Rows, Close and Suggest, which opens the sources again while it runs.
+// After it, call only Summary, Plan, Rows, BaselineOf, Close and Suggest, which opens the sources again while it runs.
 func (c *Comparison) Disconnect(ctx context.Context) error { return c.rows.Disconnect(ctx) }
 
 // Close discards the differing rows and every temporary file.
@@ -68,6 +68,13 @@ func (c *Comparison) FileWarnings() []string { return c.rows.FileWarnings() }
 // Baseline lists every difference, with a digest of each differing cell's values.
 func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
 	return c.rows.Baseline(ctx)
+}
+
+// BaselineOf is [Comparison.Baseline] for the rows that [Comparison.Rows] would return.
+func (c *Comparison) BaselineOf(
+	ctx context.Context, filter compare.RowFilter, offset, limit int64,
+) (compare.Baseline, error) {
+	return c.rows.BaselineOf(ctx, filter, offset, limit)
 }
 
 // Accept takes the differences that a baseline lists out of the summary, the rows

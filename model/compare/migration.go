@@ -13,6 +13,8 @@ type Migration struct {
 	Views bool
 	// Tables has what is particular to some tables.
 	Tables []TableSettings
+	// AcceptedByTable is [Config.Accepted] for the tables that have a baseline, by their names in reports.
+	AcceptedByTable map[string]Baseline
 }
 
 // TableSettings are one table's exceptions to the settings of a [Migration].

@@ -11,6 +11,8 @@ type Config struct {
 	Settings
 	// OnlyKeys, if it is not nil, compares only the rows with these values of PrimaryKeys, as [Row.Key] gives them.
 	OnlyKeys [][]Value
+	// Accepted, if it is not nil, lists differences that are taken out of the result.
+	Accepted *Baseline
 	// Warnings say what in the configuration's file is valid and probably not meant. The summary repeats them.
 	Warnings []string
 }
@@ -64,6 +66,9 @@ type Settings struct {
 	OnlyColumns []string
 	// RequiredColumns are globs that must each select a column on some side, so that a misspelt name is an error.
 	RequiredColumns []string
+
+	// Baseline names the file that [Config.Accepted] is loaded from, starting at the configuration's own folder.
+	Baseline string
 
 	// ReportTopColumnsLimit is how many drifting columns a summary lists.
 	ReportTopColumnsLimit int

@@ -58,11 +58,37 @@ func (c *Comparison) eachDifference(ctx context.Context, stored rowsql.Stored, v
 
 // Baseline lists every difference, with a digest of each differing cell's values.
 func (c *Comparison) Baseline(ctx context.Context) (compare.Baseline, error) {
+	return c.baselineWhere(ctx, func(int64) bool { return true })
+}
+
+// BaselineOf lists up to limit of the differences that pass a filter, from offset on.
+func (c *Comparison) BaselineOf(
+	ctx context.Context, filter compare.RowFilter, offset, limit int64,
+) (compare.Baseline, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var id int64
+	chosen := map[int64]bool{}
+	err := c.indexBy(ctx, filter)
+	if err == nil {
+		page := c.stored.Page(offset, min(limit, c.index.total))
+		err = c.Engine.Each(ctx, page, []any{&id}, func() { chosen[id] = true })
+	}
+	if err != nil {
+		return compare.Baseline{}, c.failure(ctx, err)
+	}
+	return c.baselineWhere(ctx, func(id int64) bool { return chosen[id] })
+}
+
+func (c *Comparison) baselineWhere(ctx context.Context, isWanted func(id int64) bool) (compare.Baseline, error) {
 	if c.summary.Pushdown {
 		return compare.Baseline{}, needsValues("a baseline is saved from")
 	}
 	baseline := compare.Baseline{PrimaryKeys: c.identityNames()}
 	err := c.eachDifference(ctx, c.stored, func(row difference) {
+		if !isWanted(row.id) {
+			return
+		}
 		switch row.kind {
 		case compare.Added:
 			baseline.Added = append(baseline.Added, row.key)

@@ -22,14 +22,8 @@ func (c *Comparison) Rows(
 ) (rows []compare.Row, total int64, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.index == nil || c.index.filter != filter {
-		c.index = nil
-		index := &rowIndex{filter: filter}
-		err := c.Scan(ctx, "sorting rows", c.stored.Index(c.stored.Passes(c.Dialect, filter)), &index.total)
-		if err != nil {
-			return nil, 0, c.failure(ctx, err)
-		}
-		c.index = index
+	if err := c.indexBy(ctx, filter); err != nil {
+		return nil, 0, c.failure(ctx, err)
 	}
 	offset = max(offset, 0)
 	limit = min(limit, c.index.total-offset)
@@ -37,6 +31,19 @@ func (c *Comparison) Rows(
 		rows, err = c.fetch(ctx, c.stored.Page(offset, limit))
 	}
 	return rows, c.index.total, c.failure(ctx, err)
+}
+
+func (c *Comparison) indexBy(ctx context.Context, filter compare.RowFilter) error {
+	if c.index != nil && c.index.filter == filter {
+		return nil
+	}
+	c.index = nil
+	index := &rowIndex{filter: filter}
+	if err := c.Scan(ctx, "sorting rows", c.stored.Index(c.stored.Passes(c.Dialect, filter)), &index.total); err != nil {
+		return err
+	}
+	c.index = index
+	return nil
 }
 
 // FirstKeys returns the lowest rows of one kind, with their keys and no cells.

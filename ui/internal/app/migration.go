@@ -16,6 +16,9 @@ type MigrationPlan struct {
 	Hint string
 	// leftOut has the pairs that are not compared this time, to which a foreign key may still refer.
 	leftOut []compare.Config
+	// databases and settings are what the plan was made of. That of two dbt builds has neither.
+	databases *Databases
+	settings  compare.Migration
 }
 
 // A TablePair is the comparison of one table with its copy.

@@ -22,7 +22,7 @@ type Baselines struct {
 
 // OpenBaselines reads a migration's baselines, and refuses a place to save them that would not do.
 func OpenBaselines(ctx context.Context, files BaselineFiles, plan MigrationPlan) (_ *Baselines, err error) {
-	b := &Baselines{files: files, found: map[string]compare.Baseline{}}
+	b := &Baselines{files: files, accepted: plan.settings.AcceptedByTable, found: map[string]compare.Baseline{}}
 	if files.Accept != "" {
 		if b.accepted, err = catalog.LoadTableBaselines(files.Accept); err != nil {
 			return nil, err
@@ -44,10 +44,11 @@ func OpenBaselines(ctx context.Context, files BaselineFiles, plan MigrationPlan)
 	return b, nil
 }
 
-// lendKey has a table compared by the key that its accepted differences are listed under.
-func (b *Baselines) lendKey(table string, settings *compare.Settings) {
+// takeOver has a table compared by the key that its accepted differences are listed under, and leaves them to apply.
+func (b *Baselines) takeOver(table string, config *compare.Config) {
 	if b != nil {
-		b.accepted[table].LendKey(settings)
+		config.Accepted = nil
+		b.accepted[table].LendKey(&config.Settings)
 	}
 }
 

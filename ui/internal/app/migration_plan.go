@@ -26,7 +26,7 @@ func (d Databases) Plan(migration compare.Migration) (MigrationPlan, error) {
 		Source: databaseName(migration.Source, migration.SourceSchema),
 		Target: databaseName(migration.Target, migration.TargetSchema),
 		Strict: migration.Strict,
-	}}
+	}, databases: &d, settings: migration}
 	if migration.Source.Connection.Engine != model.SQLite { // which keeps none of these in its file
 		plan.Scope.NotChecked = []string{"functions, procedures, rights, collations, and sequences that number no column"}
 	}

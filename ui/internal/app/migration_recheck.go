@@ -23,7 +23,7 @@ func (p MigrationPlan) Recheck(path string, earlier report.Report, byKeys bool) 
 			again[table.Path] = table
 		}
 	}
-	narrowed := MigrationPlan{Scope: p.Scope, leftOut: slices.Clone(p.leftOut)}
+	narrowed := MigrationPlan{Scope: p.Scope, leftOut: slices.Clone(p.leftOut), databases: p.databases, settings: p.settings}
 	narrowed.Scope.RecheckOf = path
 	for _, pair := range p.Pairs {
 		if table, differed := again[pair.Name]; differed {

@@ -116,7 +116,7 @@ func (r *migrationRun) compare(ctx context.Context, pair TablePair, result *repo
 	if opts.Log != nil {
 		opts.Log = opts.Log.With("table", pair.Name)
 	}
-	r.opts.Baselines.lendKey(pair.Name, &pair.Config.Settings)
+	r.opts.Baselines.takeOver(pair.Name, &pair.Config)
 	comparison, err := r.app.CompareRows(ctx, pair.Config, opts)
 	if err != nil {
 		return err

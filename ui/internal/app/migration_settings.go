@@ -36,6 +36,9 @@ func (t tables) pair(name string, migration compare.Migration, own compare.Table
 	if config.OutputPath != "" {
 		config.OutputPath = filepath.Join(config.OutputPath, folderName.Replace(name))
 	}
+	if accepted, has := migration.AcceptedByTable[name]; has {
+		config.Accepted = &accepted
+	}
 	if own.Threshold != nil {
 		config.Threshold = *own.Threshold
 	}

@@ -10,6 +10,7 @@ import (
 )
 
 // BaselineFiles name the baseline to accept, and the one to save. Either may be empty, and they may be one file.
+// Accept takes the place of the baseline that the configuration names.
 type BaselineFiles struct{ Accept, Save string }
 
 // CompareWithBaseline is [App.CompareRows] without the differences that settle in time, or that a
@@ -17,11 +18,17 @@ type BaselineFiles struct{ Accept, Save string }
 func (a *App) CompareWithBaseline(
 	ctx context.Context, config compare.Config, opts probe.CompareOptions, settle time.Duration, files BaselineFiles,
 ) (_ *probe.Comparison, err error) {
-	var accepted, found compare.Baseline
+	var found compare.Baseline
+	accepted := config.Accepted
+	config.Accepted = nil // it comes last, after settling and saving
 	if files.Accept != "" {
-		if accepted, err = catalog.LoadBaseline(files.Accept); err != nil {
+		loaded, err := catalog.LoadBaseline(files.Accept)
+		if err != nil {
 			return nil, err
 		}
+		accepted = &loaded
+	}
+	if accepted != nil {
 		accepted.LendKey(&config.Settings)
 	}
 	if err := probe.RequireValues(config); files.Save != "" && err != nil {
@@ -42,8 +49,8 @@ func (a *App) CompareWithBaseline(
 	if err == nil && files.Save != "" {
 		found, err = comparison.Baseline(ctx)
 	}
-	if err == nil && files.Accept != "" {
-		err = comparison.Accept(ctx, accepted)
+	if err == nil && accepted != nil {
+		err = comparison.Accept(ctx, *accepted)
 	}
 	if err == nil && files.Save != "" { // again, since reading shows which files a view or a table's log names
 		err = checkBaselinePath(ctx, files.Save, config)

@@ -66,6 +66,8 @@ func rootFields(s *compare.Settings) form.Fields {
 			"besides the key. A * stands for any text."),
 		form.Bind("required_columns", form.List(form.Text()), &s.RequiredColumns, "Stop unless each of these "+
 			"selects a column on some side. A * stands for any text."),
+		form.Bind("baseline", form.OrNull(form.Text()), &s.Baseline, "A file of accepted differences, "+
+			"in this file's folder or below it."),
 		form.Bind("report_top_columns_limit", count(form.Lenient(form.Integer(0))), &s.ReportTopColumnsLimit,
 			"How many drifting columns the summary lists."),
 		form.Bind("pushdown_sample_rows", count(form.Integer(0)), &s.PushdownSampleRows,

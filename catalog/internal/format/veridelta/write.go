@@ -44,11 +44,16 @@ func ruleEntries(r compare.Rule) []form.Entry[any] {
 	return ruleFields(&r).Changed(ruleFields(&compare.Rule{}))
 }
 
-func tableEntries(settings compare.TableSettings) []form.Entry[any] {
+func blockOf(settings compare.TableSettings) tableBlock {
 	t := tableBlock{TableSettings: settings}
 	if t.SourceWhere == t.TargetWhere {
 		t.where, t.SourceWhere, t.TargetWhere = t.SourceWhere, "", ""
 	}
+	return t
+}
+
+func tableEntries(settings compare.TableSettings) []form.Entry[any] {
+	t := blockOf(settings)
 	return tableFields(&t).Changed(tableFields(&tableBlock{}))
 }
 

@@ -1,0 +1,84 @@
+package app
+
+import (
+	"reflect"
+	"slices"
+
+	"driftline/model/compare"
+	"driftline/ui/internal/output/plain"
+)
+
+// For makes a revision one of a table of the plan.
+func (p MigrationPlan) For(table string, r Revision) Revision {
+	r.Table, r.listedAs = table, p.settingsOf(table).Name
+	r.Words += " in " + plain.Name(table)
+	return r
+}
+
+func (p MigrationPlan) settingsOf(table string) compare.TableSettings {
+	for _, settings := range p.settings.Tables {
+		if settings.Name == table {
+			return settings
+		}
+	}
+	for _, settings := range p.settings.Tables { // which is slow, so the exact name goes first
+		if name, _ := findTable(p.databases.source, settings.Name, compare.Source); name == table {
+			return settings
+		}
+	}
+	return compare.TableSettings{}
+}
+
+// OwnFilters returns those of a table that a revision would replace.
+func (p MigrationPlan) OwnFilters(table string) (source, target string) {
+	if p.databases != nil {
+		settings := p.settingsOf(table)
+		return settings.SourceWhere, settings.TargetWhere
+	}
+	config := p.ConfigsByName()[table]
+	return config.Source.Where, config.Target.Where
+}
+
+// Revised plans the same tables again, with revisions. It reads nothing.
+func (p MigrationPlan) Revised(revisions []Revision) (MigrationPlan, error) {
+	if p.databases != nil {
+		Revise(&p.settings, revisions)
+		return p.databases.Plan(p.settings)
+	}
+	p.Pairs = slices.Clone(p.Pairs) // of two dbt builds, which no settings describe
+	for i, pair := range p.Pairs {
+		p.Pairs[i].Config = Revised(pair.Config, slices.DeleteFunc(slices.Clone(revisions), func(r Revision) bool {
+			return r.Table != "" && r.Table != pair.Name
+		}))
+	}
+	return p, nil
+}
+
+// With plans again under other settings, and reports false if they are not about the same tables.
+func (p MigrationPlan) With(settings compare.Migration) (_ MigrationPlan, ok bool) {
+	if !reflect.DeepEqual(settings.Source, p.settings.Source) || !reflect.DeepEqual(settings.Target, p.settings.Target) ||
+		settings.SourceSchema != p.settings.SourceSchema || settings.TargetSchema != p.settings.TargetSchema {
+		return p, false
+	}
+	other, err := p.databases.Plan(settings)
+	other.Scope.Path = p.Scope.Path
+	return other, err == nil && reflect.DeepEqual(other.Scope, p.Scope)
+}
+
+// ConfigsByName has the comparison of each pair.
+func (p MigrationPlan) ConfigsByName() map[string]compare.Config {
+	configs := make(map[string]compare.Config, len(p.Pairs))
+	for _, pair := range p.Pairs {
+		configs[pair.Name] = pair.Config
+	}
+	return configs
+}
+
+// IsSameComparison reports whether two configurations give one result, wherever their baselines are kept.
+func IsSameComparison(a, b compare.Config) bool {
+	a.Baseline = b.Baseline
+	return reflect.DeepEqual(a, b)
+}
+
+// BaselineName is that of the migration's baseline, or "".
+func (p MigrationPlan) BaselineName() string { return p.settings.Baseline }
