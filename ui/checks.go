@@ -35,6 +35,7 @@ func (e *explorer) cancelChecks() {
 	e.board.Cancel()
 	e.contracts.cancel()
 	e.rows.cancel()
+	e.browser.cancel()
 	e.say("cancelled")
 }
 
@@ -91,7 +92,7 @@ func (e *explorer) sweeping() bool {
 	return e.search.beforeSweep || e.board.Busy() || e.contracts.busy()
 }
 
-func (e *explorer) busy() bool { return e.sweeping() || e.rows.busy() }
+func (e *explorer) busy() bool { return e.sweeping() || e.rows.busy() || e.browser.busy() }
 
 // online reports whether there is anything to probe, and says so if not.
 func (e *explorer) online() bool {

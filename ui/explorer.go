@@ -31,6 +31,7 @@ type explorer struct {
 	entries, sources *schemasPage
 	contracts        *contractsPage
 	rows             *rowsPage
+	browser          *browsePage
 	view             view
 	dialogs          []*dialog
 	watch            watch
@@ -69,6 +70,7 @@ func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 	e.watch = newWatch(opts.Watch, opts.Saved == nil)
 	e.entries, e.sources = newSchemasPage(e, false), newSchemasPage(e, true)
 	e.contracts, e.rows = newContractsPage(e), newRowsPage(e)
+	e.browser = newBrowsePage(e)
 	e.view = e.firstView()
 	return e
 }
@@ -78,6 +80,8 @@ func (e *explorer) firstView() view {
 	hasEntries := len(e.opts.Project.Catalogs)+len(e.opts.Project.DBT)+len(e.board.Entries) > 0
 	failing := e.opts.Saved != nil && e.opts.Saved.ExitCode() != 0
 	switch {
+	case e.opts.Browse != "" || e.hasNothing():
+		return e.browser
 	case e.opts.IsDiff():
 		return e.rows
 	case hasEntries && (!failing || e.board.Tally.ExitCode != 0):
@@ -102,6 +106,9 @@ func (e *explorer) page() page {
 
 func (e *explorer) Init() tea.Cmd {
 	e.queue(tea.RequestBackgroundColor)
+	if e.opts.Browse != "" {
+		e.browser.add(e.opts.Browse)
+	}
 	if e.opts.Saved == nil {
 		e.search.next = e.clock.now().Add(searchPause)
 		e.checkAll()
@@ -164,4 +171,5 @@ func (e *explorer) close() {
 	e.cancel()
 	e.rows.releaseMigrations()
 	e.workers.Wait()
+	e.browser.forgetVariables()
 }

@@ -54,24 +54,33 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 		}
 		return f.check(cmd, a, path)
 	}
-	project, saved, err := f.locate(cmd, path)
+	project, saved, source, err := f.whatToOpen(cmd, path)
 	if err != nil {
 		return failWith(1, err)
 	}
 	var discover func() (catalog.Project, error)
-	if saved == nil {
+	if source != "" {
+		discover = f.discoverHere
+	} else if saved == nil {
 		discover = func() (catalog.Project, error) { return f.discover(path) }
 	}
+	var next *launch.Next
 	err = ui.Run(cmd.Context(), launch.Options{
 		App: a, Project: project, Discover: discover, Saved: saved, Policy: f.options.Policy,
 		Rows: f.options.Rows, Compare: probe.CompareOptions{MemoryLimit: int64(f.rows.memoryLimit)},
 		Theme: f.theme, Watch: f.watch, ReadOnly: f.readOnly, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
 		FirstEntry: f.firstEntry, Tips: f.tips,
+		Browse: source, Next: func(chosen launch.Next) { next = &chosen }, OnQuit: noteVariables(cmd),
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return failWith(1, err)
+	case next == nil:
+		return nil
+	case next.Demo:
+		return newDemoCommand().RunE(cmd, nil)
 	}
-	return nil
+	return f.explore(cmd, a, next.Path)
 }
 
 // canExplore reports whether a person is there, at a terminal that can draw a screen.

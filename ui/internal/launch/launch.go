@@ -33,6 +33,13 @@ type Options struct {
 	// OnCompared, if set, is told of each comparison that finishes or fails.
 	OnCompared func(report.Comparison)
 
+	// Browse, if set, is a source to open. The explorer starts on its tables.
+	Browse string
+	// Next, if set, is told what the user chose to open in place of Project. The explorer then quits.
+	Next func(Next)
+	// OnQuit, if set, is told which variables hold the secrets that were typed, if files now need any.
+	OnQuit func(variables []string)
+
 	// ReadOnly turns off all that changes a file or a comparison, and the user's editor.
 	ReadOnly bool
 
@@ -54,6 +61,12 @@ type Options struct {
 type Tip struct {
 	Action keys.Action
 	Words  string
+}
+
+// Next is what to start the explorer on again: the demo, or else the project at Path.
+type Next struct {
+	Demo bool
+	Path string
 }
 
 // IsDiff reports whether the command line named what to compare, in place of a project.

@@ -1,0 +1,70 @@
+package ui
+
+import (
+	"context"
+	"errors"
+
+	"driftline/catalog"
+	"driftline/model/compare"
+	"driftline/themes"
+	"driftline/ui/internal/app"
+	"driftline/ui/internal/widget/screen"
+)
+
+// startComparison does what diff does with two locators, and shows the result in the Rows view.
+func (p *browsePage) startComparison(sourceText, targetText string, key keyChoice) {
+	e := p.e
+	e.await("Compare", "listing the tables", func(ctx context.Context) (func(), error) {
+		source, sourceErr := catalog.ParseLocator(sourceText)
+		target, targetErr := catalog.ParseLocator(targetText)
+		if err := errors.Join(sourceErr, targetErr); err != nil {
+			return nil, err
+		}
+		settings := compare.Migration{SourceSchema: source.Schema(), TargetSchema: target.Schema()}
+		settings.Source, settings.Target, settings.Settings = source.Source(), target.Source(), compare.DiffSettings()
+		settings.PrimaryKeys, settings.InferKeys = key.columns, !key.none
+		if !source.AllTables() {
+			given := &app.NamedComparison{Name: settings.Target.Name(), Config: settings.Config, Options: e.opts.Compare}
+			return func() {
+				e.rows.add(&comparison{Comparison: app.ComparisonOf(given.Name, given.Config), label: given.Name, given: given})
+			}, nil
+		}
+		plan, err := e.opts.App.PlanMigration(ctx, settings)
+		return func() {
+			m := e.plannedMigration(plan)
+			m.fixed = true
+			e.rows.add(m.overview(""))
+		}, err
+	})
+}
+
+// await keeps a dialog open while work runs, and shows its error there. Closing the dialog cancels the work.
+func (e *explorer) await(title, doing string, work func(context.Context) (then func(), _ error)) {
+	waiting, _ := e.showProse(title, screen.Muted(doing))
+	ctx, cancel := context.WithCancel(e.ctx)
+	waiting.onClose = cancel
+	e.background(func() func() {
+		then, err := work(ctx)
+		return func() {
+			if ctx.Err() != nil {
+				return
+			}
+			e.closeDialogs(0)
+			if err != nil {
+				e.showProse(title, screen.Paragraphs(themes.Failed, err.Error())...)
+				return
+			}
+			then()
+		}
+	})
+}
+
+// add lists a comparison or a migration that no file holds, goes to it, and starts it.
+func (p *rowsPage) add(c *comparison) {
+	p.top = append(p.top, c)
+	p.sort()
+	p.list.SetFilter("")
+	p.goTo(c)
+	p.opened = c.whole == nil
+	p.start(func(other *comparison) bool { return other == c || c.sumsUp(other) })
+}
