@@ -217,8 +217,6 @@ func (p *browsePage) act(action keys.Action) bool {
 		p.record()
 	case keys.Compare:
 		p.compare()
-	case keys.OpenSource:
-		p.askForSource()
 	default:
 		return false
 	}

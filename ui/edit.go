@@ -57,7 +57,7 @@ func (e *explorer) propose(title, subject string, prepare func(context.Context) 
 		}
 		lines := p.lines()
 		return func() {
-			preview.Set(pane.Prose(lines...))
+			preview.Set(pane.Prose(append(e.browser.notesOn(p.edit), lines...)...))
 			e.offer(d, preview, p)
 		}
 	})
@@ -104,6 +104,7 @@ func (e *explorer) confirm(p proposal) {
 		e.showProse("Nothing was written", screen.Paragraphs(themes.Failed, err.Error())...)
 		return
 	}
+	e.browser.noteWritten(p.edit)
 	if p.applied != nil {
 		p.applied()
 	}

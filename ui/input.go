@@ -11,7 +11,7 @@ import (
 	"driftline/ui/internal/output/plain"
 )
 
-var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys.Rows}
+var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys.Rows, keys.Browse}
 
 // onlyFor says where the actions apply that only some views have.
 var onlyFor = map[keys.Action]string{
@@ -21,6 +21,9 @@ var onlyFor = map[keys.Action]string{
 	keys.AllFiles:  "a table, in the Contracts view",
 	keys.Explain:   "a column, in the Rows view",
 	keys.Structure: "a comparison, in the Rows view",
+	keys.Peek:      "a table, in the Browse view",
+	keys.MarkAll:   "tables, in the Browse view",
+	keys.Compare:   "two tables or schemas, in the Browse view",
 }
 
 func (e *explorer) press(press tea.KeyPressMsg) {
@@ -95,6 +98,10 @@ func (e *explorer) arrange(action keys.Action) bool {
 	switch action {
 	case keys.Entries, keys.Sources, keys.Contracts, keys.Rows:
 		e.switchTo(e.views()[slices.Index(viewActions, action)])
+	case keys.Browse:
+		e.switchTo(e.browser)
+	case keys.OpenSource:
+		e.browser.askForSource()
 	case keys.Back:
 		e.back()
 	case keys.Sort:
