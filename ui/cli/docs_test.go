@@ -68,7 +68,11 @@ type docsSession struct {
 }
 
 func (s *docsSession) save(name, content string) {
-	if err := os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o666); err != nil {
+	path := filepath.Join(s.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		s.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 		s.Fatal(err)
 	}
 }
