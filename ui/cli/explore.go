@@ -50,7 +50,7 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 	if f.asJSON || f.reports.wanted() || !canExplore(cmd) {
 		if f.watch > 0 {
 			fmt.Fprintln(cmd.ErrOrStderr(),
-				"Warning: only the explorer watches, and it is not open, so this checks once.")
+				"Warning: the explorer is not open, so this checks once; `driftline check --watch` needs no terminal.")
 		}
 		return f.check(cmd, a, path)
 	}
