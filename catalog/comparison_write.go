@@ -81,8 +81,8 @@ func (d *ComparisonDraft) block(
 	if locator.AllTables() {
 		block = block.WithAllTables(locator.Schema())
 	}
-	if side.Pushdown {
-		block = block.WithPushdown()
+	if side.Pushdown || side.NoPushdown {
+		block = block.WithPushdown(side.Pushdown)
 	}
 	block = block.MapPath(func(read string) string { return fromFolderOf(path, read) })
 	return block.WithFilter(side.Where), nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"driftline/model"
@@ -143,7 +144,7 @@ func (t *connectionTest) runOnFiles(ctx context.Context, err error) {
 // noteRoute notes the steps up to signing in. An error that none of them explains is put down to the step otherwise.
 func (t *connectionTest) noteRoute(err error, otherwise string) {
 	route := t.tracer.Route(err)
-	isRefusal := err != nil && driver.FaultOf(err, t.source).Class == "AuthenticationError"
+	isRefusal := err != nil && isRefusedSignIn(driver.FaultOf(err, t.source))
 	legs := []struct{ name, detail string }{
 		checkup.NotStarted: {stepSettings, ""},
 		checkup.Resolve:    {stepResolve, route.Host},
@@ -174,6 +175,12 @@ func (t *connectionTest) noteRoute(err error, otherwise string) {
 		})
 		t.note(otherwise, "", err)
 	}
+}
+
+// isRefusedSignIn also knows the stores' codes for bad credentials, to which they give the same status as to a missing right.
+func isRefusedSignIn(fault *model.Fault) bool {
+	const codes = `answered 401|SignatureDoesNotMatch|InvalidAccessKeyId|ExpiredToken|InvalidToken|AuthenticationFailed`
+	return fault.Class == "AuthenticationError" || regexp.MustCompile(codes).MatchString(fault.Message)
 }
 
 // note adds a step that has passed, unless there is an error.

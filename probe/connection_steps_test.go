@@ -75,6 +75,7 @@ func TestAConnectionsTestNamesTheStepOnTheWay(t *testing.T) {
 	checkSteps(t, time.Second, at(overTLS[1], testnet.Silent(t).Address), "ok connect", "failed TLS: no answer")
 	checkSteps(t, 0, at("clickhouse://u:hunter2@HOST/d#t", refusing.Listener.Addr().String()),
 		"skipped TLS: not encrypted", "failed sign in: 401")
+	checkSteps(t, 0, located(t, refusing.URL+"/a.csv"), "ok connect", "failed sign in: 401")
 }
 
 func TestAConnectionsTestNamesTheMissingRight(t *testing.T) {

@@ -1,13 +1,25 @@
 package driver
 
-import "context"
+import (
+	"context"
 
-type namesOnlyKey struct{}
+	"driftline/model"
+)
 
-// NamesOnly lets a [Lister] leave out the columns, where each table's would cost a request.
-func NamesOnly(ctx context.Context) context.Context {
-	return context.WithValue(ctx, namesOnlyKey{}, true)
+type wantedKey struct{}
+
+// OnlyColumnsOf lets a [Lister] give no more than the names of the other tables, where each one's columns cost a request.
+func OnlyColumnsOf(ctx context.Context, isWanted func(model.Table) bool) context.Context {
+	return context.WithValue(ctx, wantedKey{}, isWanted)
 }
 
-// WantsNamesOnly reports whether ctx came from [NamesOnly].
-func WantsNamesOnly(ctx context.Context) bool { return ctx.Value(namesOnlyKey{}) != nil }
+// NamesOnly is [OnlyColumnsOf] no table.
+func NamesOnly(ctx context.Context) context.Context {
+	return OnlyColumnsOf(ctx, func(model.Table) bool { return false })
+}
+
+// WantsColumns reports whether a listing under ctx needs a table's columns.
+func WantsColumns(ctx context.Context, table model.Table) bool {
+	isWanted, isNarrowed := ctx.Value(wantedKey{}).(func(model.Table) bool)
+	return !isNarrowed || isWanted(table)
+}

@@ -101,9 +101,9 @@ func (b Block) WithFilter(where string) Block {
 	return b.with("where", literal(where))
 }
 
-// WithPushdown returns a copy of b that asks for pushdown.
-func (b Block) WithPushdown() Block {
-	return b.with("pushdown", Block{&yaml.Node{Kind: yaml.ScalarNode, Value: "true"}})
+// WithPushdown returns a copy of b that asks for pushdown, or declines it.
+func (b Block) WithPushdown(on bool) Block {
+	return b.with("pushdown", Block{&yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatBool(on)}})
 }
 
 // WithPasswordIn returns a copy of b that reads its password from a variable, if its URI spells one out.

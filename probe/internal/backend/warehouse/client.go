@@ -127,15 +127,17 @@ func WithColumns(
 	ctx context.Context, server Server, connection model.Connection, named []model.Table,
 ) (tables []model.Table, _ error) {
 	driver.Heard(ctx)
-	if driver.WantsNamesOnly(ctx) {
-		return named, nil
-	}
-	sources := make([]model.Source, len(named))
-	for i, table := range named {
-		sources[i] = model.Source{Connection: connection, Table: table.Name}
+	var wanted []model.Table
+	var sources []model.Source
+	for _, table := range named {
+		if driver.WantsColumns(ctx, table) {
+			wanted, sources = append(wanted, table), append(sources, model.Source{Connection: connection, Table: table.Name})
+		} else {
+			tables = append(tables, table)
+		}
 	}
 	for i, found := range server.Describe(ctx, sources) {
-		table := named[i]
+		table := wanted[i]
 		table.Schema, table.PrimaryKey = found.Schema, found.PrimaryKey
 		if found.Kind != "" {
 			table.Kind, table.Comment = found.Kind, found.Comment

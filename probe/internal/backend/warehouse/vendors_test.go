@@ -164,10 +164,14 @@ func TestSnowflakeListsMoreThanOneShowGives(t *testing.T) {
 		for i := range 10_050 {
 			objects = append(objects, [2]string{"A", fmt.Sprintf("T%05d", i)})
 		}
-		objects = append(objects, [2]string{"B", "T00001"})
+		objects = append(objects, [2]string{f.schema, "T00001"})
 		conn := drivertest.Connect(t, f.open, f.behind(t, showing(objects)))
-		tables, err := conn.(driver.Lister).Tables(driver.NamesOnly(t.Context()))
-		if err != nil || len(tables) != len(objects) {
+		f.run(t, "CREATE TABLE "+f.name("T00001")+" (ID INT)")
+		// Describing the other schema's tables would find them missing, and leave them out.
+		tables, err := conn.(interface {
+			TablesIn(context.Context, string) ([]model.Table, error)
+		}).TablesIn(t.Context(), f.schema)
+		if err != nil || len(tables) != len(objects) || len(tables[len(tables)-1].Schema) != 1 {
 			t.Errorf("got %d of %d tables, %v", len(tables), len(objects), err)
 		}
 	}, model.Snowflake)

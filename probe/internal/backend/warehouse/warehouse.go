@@ -197,3 +197,8 @@ func (c *Conn) Tables(ctx context.Context) ([]model.Table, error) {
 	}
 	return tables, c.classify(ctx, err)
 }
+
+// TablesIn is [Conn.Tables], but that the tables of other schemas may have only their names.
+func (c *Conn) TablesIn(ctx context.Context, schema string) ([]model.Table, error) {
+	return c.Tables(driver.OnlyColumnsOf(ctx, func(table model.Table) bool { return table.IsUnder(schema) }))
+}
