@@ -59,6 +59,6 @@ func DiscoverDBT(path string) (Project, error) {
 		path = filepath.Join(dir, dbtprofile.ProjectFile)
 	}
 	project, err := Discover(path)
-	project.Catalogs, project.Contracts, project.Comparisons = nil, nil, nil
+	project.Catalogs, project.Contracts, project.Comparisons, project.ODCS = nil, nil, nil, nil
 	return project, err
 }

@@ -34,11 +34,14 @@ type Project struct {
 	Contracts   []string // sqlload.toml files
 	Comparisons []string // configurations, Veridelta's and driftline's own
 	DBT         []string // dbt_project.yml files, for [Project.OpenDBT]
+	ODCS        []string // data contracts, for [Project.LoadODCS]
 	Unversioned []string // files with the name of driftline's own comparisons and no version, which are left alone
 	Searched    []string // what was looked for, to show when nothing was found
 
 	// DBTOptions apply to each dbt project.
 	DBTOptions DBTOptions
+	// Server chooses among the servers of each data contract.
+	Server string
 
 	fromFolder bool // false if one file was named
 	artifacts  *dbtArtifacts
@@ -65,7 +68,7 @@ func (p Project) ReadComparison(path string) (ComparisonFile, error) {
 
 // Empty reports whether there is nothing to check.
 func (p Project) Empty() bool {
-	return len(p.Catalogs)+len(p.Contracts)+len(p.Comparisons)+len(p.DBT) == 0
+	return len(p.Catalogs)+len(p.Contracts)+len(p.Comparisons)+len(p.DBT)+len(p.ODCS) == 0
 }
 
 // Discover finds what path holds: it is a project's folder, a catalog's folder
@@ -99,6 +102,7 @@ func Discover(path string) (Project, error) {
 		filepath.Join(path, "veridelta*.yaml"),
 		filepath.Join(path, "driftline.yaml") + " or NAME.driftline.yaml",
 		filepath.Join(path, dbtprofile.ProjectFile),
+		filepath.Join(path, "*.odcs.yaml"),
 		fmt.Sprintf("the same, or a xorq %s, up to %d folders down", xorq.IndexFile, searchDepth),
 	}}
 	return project, project.search()
@@ -111,6 +115,8 @@ func discoverFile(path string) (Project, error) {
 	case isOwnFolder(dir), filepath.Base(path) == xorq.IndexFile && xorq.IsCatalog(dir):
 		found, err := Discover(dir)
 		return Project{Root: found.Root, Catalogs: []string{dir}}, err
+	case IsODCS(path):
+		project.ODCS = []string{path}
 	case isContractsFile(path):
 		project.Contracts = []string{path}
 	case filepath.Base(path) == dbtprofile.ProjectFile:
@@ -179,6 +185,8 @@ func (p *Project) visit(dir string) (folders []string) {
 			p.Unversioned = append(p.Unversioned, path)
 		case veridelta.HasOwnName(name):
 			p.Comparisons = append(p.Comparisons, path)
+		case !hidden && IsODCS(path):
+			p.ODCS = append(p.ODCS, path)
 		}
 	}
 	if isCatalog || isEnvironment && dir != p.Root {

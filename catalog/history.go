@@ -4,9 +4,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 
 	"driftline/catalog/internal/format/history"
 	"driftline/model"
+	"driftline/model/contract"
 )
 
 // A History is the path of a log of the schemas that probes saw. Any number of
@@ -39,4 +41,16 @@ func (h History) Timelines(ctx context.Context, reqs []model.Request) ([]model.T
 // Sources returns the name of every source in the log, sorted, and its timeline.
 func (h History) Sources(ctx context.Context) (names []string, timelines []model.Timeline, err error) {
 	return history.Log(h).Sources(ctx)
+}
+
+// AppendMeasures notes the number that each rule of a data contract measured. There is a list of rules for each source.
+func (h History) AppendMeasures(
+	ctx context.Context, at time.Time, sources []model.Source, rules [][]contract.Rule,
+) error {
+	return history.Log(h).AppendMeasures(ctx, at, sources, rules)
+}
+
+// Measures returns the latest numbers that were measured of each source, by the ID of the rule and oldest first.
+func (h History) Measures(ctx context.Context, sources []model.Source) ([]map[string][]contract.Sample, error) {
+	return history.Log(h).Measures(ctx, sources)
 }

@@ -23,8 +23,8 @@ type Contract struct {
 
 // An Object is one table of a contract.
 type Object struct {
-	Name string
-	Line int
+	Name, PhysicalName string
+	Line               int
 	// Places lists what the object's name may mean, such as a name in two letter cases. The first that exists counts.
 	Places []model.Source
 	// WhyUnchecked is set if there is no place, as on a kind of server that has no driver.

@@ -50,8 +50,8 @@ type Rule struct {
 	Parent        int
 	ParentColumns []Path
 
-	// settlesType marks a rule that stands for a column's type, where only its values can tell that.
-	settlesType bool
+	// retyped is set on a rule that stands for a column's type, where only its values can tell that.
+	retyped *Change
 	// withoutRows is set if the type's values were read for the schema anyway.
 	withoutRows bool
 }
@@ -144,8 +144,9 @@ func joined(paths []Path) string {
 	return strings.Join(names, ", ")
 }
 
-// id is a digest, so that a history holds none of the values that a rule lists. Stored histories depend on it.
-func (r Rule) id() string {
+// ID is that of the judged rule. It is a digest, so that a history holds none of the values that a rule lists.
+// Stored histories depend on it.
+func (r Rule) ID() string {
 	var limits []string
 	for _, limit := range r.Limits {
 		limits = append(append(limits, limit.Keyword), limit.Values...)
@@ -158,7 +159,7 @@ func (r Rule) id() string {
 // listed is the rule as a report shows it before it has run.
 func (r Rule) listed() contract.Rule {
 	return contract.Rule{
-		ID: r.id(), Name: r.Name, Column: joined(r.Columns), Line: r.Line, Query: r.Written,
+		ID: r.ID(), Name: r.Name, Column: joined(r.Columns), Line: r.Line, Query: r.Written,
 		Bound: r.Bound.spell(r.unit()), Unit: r.unit(), Outcome: contract.NotRun, Reason: r.WhyUnchecked,
 	}
 }

@@ -12,7 +12,9 @@ import (
 
 // A Table is an object of a contract beside its live columns. Its rules are yet to be measured.
 type Table struct {
-	Name   string
+	Name string
+	// Names are those by which a SQL rule may call a table in files: Name, and its physical name.
+	Names  []string
 	Source model.Source
 	// Schema is nil if the table could not be read.
 	Schema model.Schema
@@ -40,7 +42,8 @@ type Change struct {
 // Table compares an object's properties with what was seen at one of its places.
 func (c *Contract) Table(object Object, source model.Source, live model.Observation) *Table {
 	t := &Table{
-		Name: object.Name, Source: source, Families: map[string]string{}, Rules: slices.Clone(object.Rules),
+		Name: object.Name, Names: []string{object.Name, cmp.Or(object.PhysicalName, object.Name)},
+		Source: source, Families: map[string]string{}, Rules: slices.Clone(object.Rules),
 		types: typeRules{source.Connection.Engine, source.Format, c.DatesHoldTimes},
 		result: contract.Table{
 			Resource: object.Name, Key: object.Name, Source: c.Server, File: c.Path, Line: object.Line,
@@ -131,7 +134,8 @@ func (t *Table) compare(path, livePath Path, p Property, live model.Column) {
 		t.Rules = append(t.Rules, Rule{
 			Name: "logicalType " + family, Line: p.Line, Metric: Invalid, Columns: []Path{path},
 			Limits: []Limit{{"logicalType", []string{family}}}, Bound: Bound{Operator: "=", Number: new(big.Rat)},
-			settlesType: true, withoutRows: t.types.isText() && live.Type.Kind == model.String && !isTemporal(family),
+			retyped:     &Change{contract.TypeMismatch, path, live},
+			withoutRows: t.types.isText() && live.Type.Kind == model.String && !isTemporal(family),
 		})
 	case unknown:
 		t.leaveUnproved("%s: %s cannot be compared with %s", path, row.DeclaredType, row.LiveType)
@@ -201,7 +205,7 @@ func (t *Table) lacksColumnOf(rule Rule) bool {
 	})
 }
 
-// Judge gives the table's result. There is a measure for each of its rules, in order.
+// Judge gives the table's result, and completes its changes. There is a measure for each of its rules, in order.
 // With rows, a rule that did not run is unchecked.
 func (t *Table) Judge(measures []Measure, rows bool) contract.Table {
 	result := t.result
@@ -209,7 +213,7 @@ func (t *Table) Judge(measures []Measure, rows bool) contract.Table {
 	for i, rule := range t.Rules {
 		judged := rule.listed()
 		switch {
-		case rule.Bound.Operator == "" && rule.Metric == RowCount && !t.Runs(rule, rows):
+		case i == 0 && rule.Bound.Operator == "" && !t.Runs(rule, rows):
 			continue // nobody asked for it
 		case rows && t.Schema == nil:
 			judged.Outcome, judged.Reason = contract.Unchecked, "its table was not read"
@@ -217,21 +221,22 @@ func (t *Table) Judge(measures []Measure, rows bool) contract.Table {
 			judged.Outcome, judged.Reason = contract.Unchecked, "its column does not exist"
 		case rows || rule.withoutRows:
 			judged = rule.judge(measures[i], measures[0])
-			addFinding(&result, rule, judged)
+			t.addFinding(&result, rule, judged)
 		}
 		result.Rules = append(result.Rules, judged)
 	}
 	return result
 }
 
-func addFinding(result *contract.Table, rule Rule, judged contract.Rule) {
+func (t *Table) addFinding(result *contract.Table, rule Rule, judged contract.Rule) {
 	finding := contract.Finding{Message: judged.String(), Column: judged.Column, Line: judged.Line}
 	switch {
 	case judged.Outcome == contract.Unchecked:
 		finding.Kind = contract.UncheckedRule
 	case judged.Outcome != contract.Broken:
 		return
-	case rule.settlesType:
+	case rule.retyped != nil:
+		t.Changes = append(t.Changes, *rule.retyped)
 		row := &result.Rows[slices.IndexFunc(result.Rows, func(row contract.Row) bool {
 			return row.DeclaredName == judged.Column
 		})]

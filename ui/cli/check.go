@@ -29,13 +29,14 @@ type checkFlags struct {
 	dbt     dbtProjectFlags
 	with    []string
 	onlyDBT bool
+	server  string
 }
 
 func (f *checkFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON document, which the explorer can open later")
 	flags.BoolVar(&f.options.Rows, "rows", false, "run the row comparisons too, which read whole datasets, "+
-		"and check the freshness of dbt's sources")
+		"the rules of data contracts, and the freshness of dbt's sources")
 	f.options.KeepRows = 1000
 	flags.Var((*rowCount)(&f.options.KeepRows), "keep-rows",
 		"keep the first `N` differing rows of each comparison in the report; 0 keeps no value")
@@ -45,7 +46,9 @@ func (f *checkFlags) addTo(cmd *cobra.Command) {
 		"let a source pass that has no safe probe")
 	_ = cmd.RegisterFlagCompletionFunc("fail-on",
 		cobra.FixedCompletions([]string{"any", "breaking", "used", "never"}, cobra.ShellCompDirectiveNoFileComp))
-	flags.StringSliceVar(&f.with, "with", nil, "check this `KIND` of project too, beside all else that is found: dbt")
+	flags.StringSliceVar(&f.with, "with", nil, "check this `KIND` of project too, beside all else that is found: "+
+		"dbt, odcs or both")
+	addServerFlag(cmd, &f.server)
 	f.dbt.addTo(cmd)
 	f.rows.addMemoryLimit(cmd)
 	f.sweep.addTo(cmd)
@@ -85,8 +88,9 @@ func newCheckCommand() *cobra.Command {
 		GroupID: groupProject,
 		Long: `Check every catalog and sqlload.toml at PATH, and with --rows every
 driftline.yaml, NAME.driftline.yaml and veridelta*.yaml. PATH is a project's
-folder, one of those files, or a saved report to print again. A dbt project is
-checked if there is nothing else, or under --with dbt.
+folder, one of those files, or a saved report to print again. A dbt project or a
+data contract (*.odcs.yaml) is checked if PATH names it, if there is nothing
+else, or under --with dbt,odcs.
 
 With --watch it prints the first result and then each change of verdict, until
 it is interrupted. With --json too, each of those is one object on one line.
@@ -138,6 +142,7 @@ func (f *checkFlags) reportOn(cmd *cobra.Command, a *app.App, path string) (repo
 		f.options.Compare, done = f.rows.compareOptions(cmd)
 		defer done()
 	}
+	f.leaveUnaskedODCS(cmd, &project)
 	f.leaveUnaskedDBT(cmd, &project)
 	noteUnversioned(cmd, project)
 	return a.Check(cmd.Context(), project, f.options)

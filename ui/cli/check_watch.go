@@ -30,7 +30,7 @@ func (f *checkFlags) runChecks(cmd *cobra.Command, pathOf func(args []string) st
 			return once(cmd, args)
 		case *pause <= 0:
 			return errors.New("--watch must be a positive duration, such as 60s")
-		case saved.IsReport(path) && !catalog.IsDBTArtifact(path):
+		case saved.IsReport(path) && !catalog.IsDBTArtifact(path) && !catalog.IsODCS(path):
 			return failWith(1, fmt.Errorf("%s cannot be watched, because a saved report never changes; "+
 				"name the project's folder", path))
 		default:

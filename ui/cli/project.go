@@ -15,7 +15,7 @@ import (
 
 // locate finds what a PATH argument holds: a saved report, or else a project.
 func (f *checkFlags) locate(cmd *cobra.Command, path string) (catalog.Project, *report.Report, error) {
-	if !saved.IsReport(path) || catalog.IsDBTArtifact(path) {
+	if !saved.IsReport(path) || catalog.IsDBTArtifact(path) || catalog.IsODCS(path) {
 		project, err := f.discover(path)
 		return project, nil, err
 	}
@@ -34,8 +34,8 @@ func (f *checkFlags) locate(cmd *cobra.Command, path string) (catalog.Project, *
 
 func (f *checkFlags) discover(path string) (catalog.Project, error) {
 	for _, kind := range f.with {
-		if kind != "dbt" {
-			return catalog.Project{}, fmt.Errorf("--with takes dbt, not %q", kind)
+		if kind != "dbt" && kind != "odcs" {
+			return catalog.Project{}, fmt.Errorf("--with takes dbt and odcs, not %q", kind)
 		}
 	}
 	discover := catalog.Discover
@@ -48,12 +48,17 @@ func (f *checkFlags) discover(path string) (catalog.Project, error) {
 		return project, fmt.Errorf("%w; put several selectors in one pair of quotes, as in --select 'a b'", err)
 	case err == nil && len(project.DBT) == 0 && f.asksForDBT():
 		return project, errNoDBT(path)
+	case err == nil && len(project.ODCS) == 0 && f.asksForODCS():
+		return project, fmt.Errorf("%s holds no data contract, such as orders.odcs.yaml", path)
 	}
+	project.Server = f.server
 	f.dbt.applyTo(&project)
 	return project, err
 }
 
-func (f *checkFlags) asksForDBT() bool { return f.onlyDBT || len(f.with) > 0 || f.dbt.given() }
+func (f *checkFlags) asksForDBT() bool {
+	return f.onlyDBT || slices.Contains(f.with, "dbt") || f.dbt.given()
+}
 
 // leaveUnaskedDBT keeps a dbt project out of a check that has other things to check, so that a passing job stays so.
 // Pinning its sources is asking for it.

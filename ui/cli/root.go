@@ -30,8 +30,8 @@ func newRoot() *cobra.Command {
 columns that a project declared, and rows that should match.
 
 With no command, the explorer opens on what is at PATH: catalogs, dbt projects,
-sqlload.toml, *driftline.yaml, veridelta*.yaml, or a saved report. With --json
-or no terminal, it is check.`,
+sqlload.toml, *.odcs.yaml, *driftline.yaml, veridelta*.yaml, or a saved report.
+With --json or no terminal, it is check.`,
 		Example: `  driftline demo
   driftline record orders shop.sqlite#orders && driftline
   driftline diff legacy.csv modern.parquet -k id`,
@@ -57,7 +57,7 @@ or no terminal, it is check.`,
 	root.AddCommand(
 		newDemoCommand(), newCheckCommand(), newDBTCommand(), newMCPCommand(),
 		newRecordCommand(), newCheckSourcesCommand(), newCatalogCommand(), newHistoryCommand(),
-		newContractCommand(),
+		newContractCommand(), newODCSCommand(),
 		newRunCommand(), newDiffCommand(), newValidateCommand(), newSuggestCommand(), newCrosswalkCommand(),
 		newSchemaCommand(),
 		newManCommand(),

@@ -48,6 +48,9 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 			r.Contracts = append(r.Contracts, report.Contracts{Path: path, Report: declared, DBT: true})
 		}
 	}
+	probe.ProtectSources(ctx, model.Source{Connection: model.Connection{Engine: model.Files}, Paths: project.ODCS})
+	dataContracts, _ := a.CheckODCS(ctx, project, project.ODCS, opts) // it fails only when ctx does
+	r.Contracts = append(r.Contracts, abridgeHistory(dataContracts)...)
 	if opts.KeepRows == 0 {
 		for _, checked := range r.Sources {
 			HideFaultValues(checked.Entries)

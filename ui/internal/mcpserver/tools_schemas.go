@@ -22,8 +22,8 @@ func (s *server) addSchemaTools() {
 		output: saved.SourcesSchema(),
 	}, (*call).checkSources)
 	addTool(s, tool{
-		name: "check_contracts", description: "Compare the columns that a sqlload.toml declares with the live " +
-			"tables, as contract diff --json does. It never edits the file.",
+		name: "check_contracts", description: "Compare the columns that a sqlload.toml or a data contract " +
+			"(*.odcs.yaml) declares with the live tables, as contract diff --json does. It never edits the file.",
 		output: schemaOf[contractsAnswer](),
 	}, (*call).checkContracts)
 }
@@ -100,17 +100,23 @@ type contractsArgs struct {
 	From     string   `json:"from_target,omitempty" jsonschema:"A target that stands in for every source's own."`
 	AllFiles bool     `json:"all_files,omitempty" jsonschema:"On a files target, check every file and not only the newest load."`
 	Propose  bool     `json:"propose,omitempty" jsonschema:"Add the declarations that would adopt each live table."`
+	Server   string   `json:"server,omitempty" jsonschema:"Of a data contract with several servers, the one to check."`
+	Rows     bool     `json:"rows,omitempty" jsonschema:"Of a data contract, run the rules on the data too, which reads every row."`
 }
 
 type contractsAnswer struct {
 	ExitCode int `json:"exit_code" jsonschema:"1 if there is a finding or a problem, otherwise 0."`
 	console.ContractJSON
+	Tables []contract.Table `json:"tables,omitempty" jsonschema:"Of a data contract: each table's columns, its rules, and what was not checked."`
 }
 
 func (c *call) checkContracts(args contractsArgs) (any, error) {
 	path, err := c.admit(cmp.Or(args.Path, "sqlload.toml"))
 	if err != nil {
 		return nil, err
+	}
+	if catalog.IsODCS(path) {
+		return c.checkDataContract(path, args)
 	}
 	report, err := c.app.InspectContracts(c.ctx, catalog.Project{}, path,
 		contract.Options{
@@ -128,5 +134,5 @@ func (c *call) checkContracts(args contractsArgs) (any, error) {
 			return nil, err
 		}
 	}
-	return contractsAnswer{report.ExitCode(), console.ContractDocument(report)}, nil
+	return contractsAnswer{report.ExitCode(), console.ContractDocument(report), nil}, nil
 }

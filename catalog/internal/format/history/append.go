@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -117,8 +116,7 @@ func (s *session) extend(sightings []*sighting) (changed []*sighting, err error)
 func (s *session) addChanges(sightings []*sighting, names namer) error {
 	err := s.checkFormat()
 	if err == nil && s.empty {
-		_, err = s.ExecContext(s.ctx, fmt.Sprintf("%s; PRAGMA application_id = %d; PRAGMA user_version = %d",
-			tables, applicationID, version))
+		err = s.migrate()
 	} else if err == nil {
 		sightings, err = s.extend(sightings)
 	}

@@ -173,7 +173,7 @@ func TestAFileThatIsNotOursIsNeverWritten(t *testing.T) {
 		}
 	}
 	for message, spoil := range map[string]func(Log) error{
-		"newer driftline":  execute("PRAGMA user_version = 2"),
+		"newer driftline":  execute("PRAGMA user_version = 3"),
 		"another program":  execute("PRAGMA application_id = 7"),
 		"damaged (no such": execute("DROP TABLE periods"),
 		"damaged (file is": func(l Log) error {

@@ -1,5 +1,5 @@
-// Package history keeps each schema that probes saw, in one SQLite file. It
-// holds names and types: no row value and no secret.
+// Package history keeps each schema that probes saw, and the number that each rule of a data
+// contract measured, in one SQLite file. It holds no row value and no secret.
 package history
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	version       = 1
+	version       = 2
 	applicationID = 0x64726674 // "drft"
 	// busyMilliseconds is how long a run waits for another run's lock.
 	busyMilliseconds = 1000
@@ -50,6 +50,8 @@ type session struct {
 	*sql.Conn
 	ctx   context.Context
 	empty bool // whether the file has no tables yet
+	// version is the format that the file has.
+	version int
 }
 
 // use opens the file in one of SQLite's modes. It never writes to another program's file, or to a newer version's.
@@ -96,6 +98,7 @@ func (s *session) checkFormat() error {
 	const query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM " +
 		"pragma_application_id, pragma_user_version"
 	err := s.QueryRowContext(s.ctx, query).Scan(&application, &written, &objects)
+	s.version = written
 	switch s.empty = objects == 0 && written == 0; {
 	case err != nil || s.empty:
 		return err

@@ -38,6 +38,10 @@ func CheckText(w io.Writer, r report.Report) error {
 				dbtContractsText(out, c.Report)
 				return
 			}
+			if c.ODCS {
+				odcsText(out, r.Policy, c)
+				return
+			}
 			if c.ComparedNothing() {
 				fmt.Fprintln(out, "unchecked: it selects no table; see each source's include")
 				return

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"driftline/model/contract"
 	"driftline/model/report"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
@@ -35,6 +36,10 @@ var (
 		report.Drifted: "~", report.Failed: "!", report.Unchecked: "*", report.Additive: "+", report.Equal: "=",
 		report.Harmless: "~", report.Skipped: "·",
 	}
+	outcomeTones = map[contract.Outcome]report.State{
+		contract.Holds: report.Equal, contract.Broken: report.Drifted, contract.Warned: report.Harmless,
+		contract.Unchecked: report.Unchecked,
+	}
 	changeClasses = map[string]string{"-": "dropped", "+": "added", "~": "retyped", "^": "moved"}
 )
 
@@ -49,13 +54,16 @@ var glosses = map[string]string{
 func HTML(r report.Report, maxRows int) ([]byte, error) {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"name": plain.Name, "text": plain.EscapeLines, "comma": humanize.Comma, "lower": strings.ToLower,
-		"word":   StateWord,
-		"mark":   func(state report.State) string { return stateMarks[state] },
-		"change": func(mark string) string { return cmp.Or(changeClasses[mark], "same") },
-		"counts": func(s section) []count { return countStates(s) },
+		"word":    StateWord,
+		"mark":    func(state report.State) string { return stateMarks[state] },
+		"change":  func(mark string) string { return cmp.Or(changeClasses[mark], "same") },
+		"outcome": console.OutcomeWord,
+		"tone":    func(outcome contract.Outcome) report.State { return cmp.Or(outcomeTones[outcome], report.Skipped) },
+		"chart":   func(samples []contract.Sample) string { return plain.Sparkline(console.SampleValues(samples)) },
+		"counts":  func(s section) []count { return countStates(s) },
 		"quiet": func(s section) []item {
 			return slices.DeleteFunc(slices.Clone(s.Items), func(i item) bool {
-				return !i.Fine() || i.Comparison != nil
+				return !i.Fine() || i.Comparison != nil || len(i.Parts) > 0
 			})
 		},
 		"rows":     func(c *report.Comparison) rowsView { return rowsViewOf(c, maxRows) },

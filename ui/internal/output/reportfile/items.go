@@ -49,6 +49,8 @@ type part struct {
 	Columns  []columnPair
 	// Impacts has what each change reaches in a dbt project.
 	Impacts []model.Impact
+	// Rules are those of a data contract's table.
+	Rules []contract.Rule
 }
 
 // A finding is one reason for a state. Its text is not yet escaped for any format.

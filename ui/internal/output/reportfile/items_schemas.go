@@ -9,6 +9,7 @@ import (
 	"driftline/model"
 	"driftline/model/contract"
 	"driftline/model/report"
+	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 )
@@ -140,9 +141,9 @@ func tableItems(policy report.Policy, contracts report.Contracts) (items []item)
 		return []item{{Name: contracts.Path, State: report.Unchecked, Parts: []part{{Findings: []finding{f}}}}}
 	}
 	for _, table := range contracts.Report.Tables {
-		it := item{Name: table.Resource, State: policy.TableState(table)}
-		if !it.Fine() {
-			it.Parts = []part{tablePart(policy, table)}
+		it := item{Name: table.Resource, State: policy.TableState(table), Caveats: caveat.OfTable(table)}
+		if !it.Fine() || len(table.Rules) > 0 {
+			it.Parts = []part{tablePart(policy, table, contracts.ODCS)}
 		}
 		items = append(items, it)
 	}
@@ -162,13 +163,13 @@ func tableItems(policy report.Policy, contracts report.Contracts) (items []item)
 	return items
 }
 
-func tablePart(policy report.Policy, table contract.Table) part {
-	p := part{Heading: table.Relation, State: policy.TableState(table), Expected: "declared"}
+func tablePart(policy report.Policy, table contract.Table, isODCS bool) part {
+	p := part{Heading: table.Relation, State: policy.TableState(table), Expected: "declared", Rules: table.Rules}
 	lines := map[string]int{}
 	for _, row := range table.Rows {
 		lines[row.DeclaredName] = row.Line
 		remark := string(row.Finding)
-		if row.StoredAlike() {
+		if row.StoredAlike() && !isODCS {
 			remark = "stored alike"
 		}
 		if table.Read() {
@@ -177,10 +178,15 @@ func tablePart(policy report.Policy, table contract.Table) part {
 			})
 		}
 	}
+	for _, rule := range table.Rules {
+		if since := console.RuleSince(rule, time.UTC); since != "" && p.Since == "" {
+			p.Since = rule.Title() + ": " + since
+		}
+	}
 	for _, f := range table.Findings {
 		p.Findings = append(p.Findings, finding{
 			State: policy.FindingState(f), Mark: contractMarks[f.Kind], Message: f.Message,
-			File: table.File, Line: cmp.Or(lines[f.Column], table.Line),
+			File: table.File, Line: cmp.Or(f.Line, lines[f.Column], table.Line),
 		})
 	}
 	return p

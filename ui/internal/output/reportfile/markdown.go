@@ -127,8 +127,11 @@ func itemMarkdown(it item, maxValues int) string {
 			lines = append(lines, fmt.Sprintf("# and %d more", more))
 		}
 		if part.Since != "" {
-			lines = append(lines, "# "+part.Since)
+			lines = append(lines, "# "+shorten(plain.Escape(part.Since), widestLine))
 		}
+	}
+	for _, line := range caveatLines(it.Caveats) {
+		lines = append(lines, "# "+shorten(plain.Escape(line), widestLine))
 	}
 	// An entry of a whole database must not grow so long that it is left out whole.
 	room := p.room

@@ -21,9 +21,9 @@ type document struct {
 	Version        int                 `json:"version" jsonschema:"The version of this format."`
 	State          *string             `json:"state" jsonschema:"The worst verdict at any depth: equal, unchecked, unreachable, unreadable, changed or table-missing. Null if nothing was compared."`
 	ExitCode       int                 `json:"exit_code" jsonschema:"3 for drift, 2 for a failure or an unchecked source, otherwise 0, after the policy."`
-	UncheckedCount int                 `json:"unchecked_count" jsonschema:"Sources that have no safe probe."`
+	UncheckedCount int                 `json:"unchecked_count" jsonschema:"Sources that have no safe probe, and rules that could not be run."`
 	Sources        []catalogItem       `json:"sources" jsonschema:"The document of check-sources for each catalog."`
-	Contracts      []contractsItem     `json:"contracts" jsonschema:"The document of contract diff for each sqlload.toml."`
+	Contracts      []contractsItem     `json:"contracts" jsonschema:"The document of contract diff for each sqlload.toml, dbt project and data contract."`
 	Rows           []rowsItem          `json:"rows" jsonschema:"The document of run for each comparison that was run."`
 	RowsNotRun     []string            `json:"rows_not_run,omitempty" jsonschema:"Comparisons that were found and need --rows."`
 	Migrations     []migrationDocument `json:"migrations,omitempty" jsonschema:"The document of diff for each whole migration that was run."`
@@ -35,6 +35,7 @@ type contractsItem struct {
 	console.ContractJSON
 	Error  string          `json:"error,omitempty" jsonschema:"Why the file could not be loaded."`
 	DBT    bool            `json:"dbt,omitempty" jsonschema:"Whether the path is a dbt_project.yml."`
+	ODCS   bool            `json:"odcs,omitempty" jsonschema:"Whether the path is a contract in the Open Data Contract Standard."`
 	Detail contract.Report `json:"detail"`
 }
 
@@ -78,7 +79,7 @@ func documentOf(r report.Report) document {
 	for _, contracts := range r.Contracts {
 		doc.Contracts = append(doc.Contracts, contractsItem{
 			contracts.Path, console.ContractDocument(contracts.Report), contracts.Error, contracts.DBT,
-			contracts.Report,
+			contracts.ODCS, contracts.Report,
 		})
 	}
 	for _, c := range r.Rows {

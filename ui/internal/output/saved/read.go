@@ -102,7 +102,7 @@ func (doc document) report(at time.Time) (report.Report, error) {
 	}
 	for _, item := range doc.Contracts {
 		r.Contracts = append(r.Contracts, report.Contracts{
-			Path: item.Path, Report: item.Detail, Error: item.Error, DBT: item.DBT,
+			Path: item.Path, Report: item.Detail, Error: item.Error, DBT: item.DBT, ODCS: item.ODCS,
 		})
 	}
 	for _, item := range doc.Rows {

@@ -1,0 +1,117 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"driftline/catalog"
+	"driftline/model"
+)
+
+// ExpandSources reads sources as the command line names them, with every table under a "#*".
+func (a *App) ExpandSources(ctx context.Context, texts []string) (sources []model.Source, skipped []model.Table, _ error) {
+	for _, text := range texts {
+		locator, err := catalog.ParseLocator(text)
+		locators, unreadable := []catalog.Locator{locator}, []model.Table(nil)
+		if err == nil && locator.AllTables() {
+			locators, unreadable, err = a.expand(ctx, locator)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		skipped = append(skipped, unreadable...)
+		for _, locator := range locators {
+			isNamed := func(source model.Source) bool { return source.Key() == locator.Source().Key() }
+			if !slices.ContainsFunc(sources, isNamed) {
+				sources = append(sources, locator.Source())
+			}
+		}
+	}
+	return sources, skipped, nil
+}
+
+// NewODCS spells a contract that some live tables on one server keep as they are now.
+// It reads one row of each, to see whether the contract can say that the table is not empty.
+func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) ([]byte, error) {
+	sources, err := a.withSchemas(ctx, sources)
+	if err != nil {
+		return nil, err
+	}
+	reqs := make([]model.Request, len(sources))
+	for i, source := range sources {
+		reqs[i].Source = catalog.AsInODCS(source)
+	}
+	seen, err := a.prober.Observe(ctx, reqs...)
+	if err != nil {
+		return nil, err
+	}
+	tables := make([]catalog.LiveTable, len(sources))
+	var peeks errgroup.Group
+	peeks.SetLimit(4)
+	for i, live := range seen {
+		tables[i] = catalog.LiveTable{Source: reqs[i].Source, Schema: live.Schema, PrimaryKey: live.PrimaryKey}
+		peeks.Go(func() error {
+			if live.Fault != nil {
+				return fmt.Errorf("%s could not be read: %s", sources[i], live.Fault.Message)
+			}
+			_, first, err := a.prober.Peek(ctx, reqs[i].Source, 1)
+			tables[i].HasRows = err == nil && len(first) > 0 // a role may see a table's columns and none of its rows
+			return ctx.Err()
+		})
+	}
+	if err := peeks.Wait(); err != nil {
+		return nil, err
+	}
+	if err := a.addUniqueColumns(ctx, tables); err != nil {
+		return nil, err
+	}
+	return catalog.WriteODCS(name, tables)
+}
+
+// withSchemas names the schema of each table that was found by a server's search path, since a contract must.
+func (a *App) withSchemas(ctx context.Context, sources []model.Source) ([]model.Source, error) {
+	isBare := func(source model.Source) bool { return len(source.Table) == 1 }
+	connection := sources[0].Connection
+	hasSearchPath := slices.Contains([]model.Engine{model.Postgres, model.Redshift, model.DuckDB}, connection.Engine)
+	if !hasSearchPath || !slices.ContainsFunc(sources, isBare) {
+		return sources, nil
+	}
+	tables, err := a.prober.Tables(ctx, connection)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", connection, err)
+	}
+	sources = slices.Clone(sources)
+	for i, source := range sources {
+		at := slices.IndexFunc(tables, func(table model.Table) bool {
+			return isBare(source) && table.InDefaultSchema && table.Name[len(table.Name)-1] == source.Table[0]
+		})
+		if at >= 0 {
+			sources[i].Table = tables[at].Name
+		}
+	}
+	return sources, nil
+}
+
+func (a *App) addUniqueColumns(ctx context.Context, tables []catalog.LiveTable) error {
+	connection := tables[0].Source.Connection
+	var names []model.TableName
+	for _, table := range tables {
+		if table.Source.Table == nil || table.Source.Connection.Key() != connection.Key() {
+			return nil
+		}
+		names = append(names, table.Source.Table)
+	}
+	constraints, err := a.prober.Constraints(ctx, connection, names)
+	for i, declared := range constraints {
+		for _, key := range (model.Structure{Constraints: declared}).UniqueKeys() {
+			if len(key) == 1 {
+				tables[i].Unique = append(tables[i].Unique, key[0])
+			}
+		}
+	}
+	return cmp.Or(err, ctx.Err())
+}
