@@ -248,7 +248,8 @@ func (p *browsePage) describe(n *node) []screen.Line {
 		return []screen.Line{screen.Plain("A database's file."), e.hint(keys.Open, "lists its tables")}
 	case n.source.err != nil:
 		return append(screen.Paragraphs(themes.Failed, n.source.err.Error()),
-			nil, e.hint(keys.Recheck, "tries again"), e.hint(keys.OpenSource, "corrects it, or opens another"))
+			nil, e.hint(keys.Recheck, "tries again"), e.hint(keys.OpenSource, "corrects it, or opens another"),
+			e.hint(keys.TestConnection, "tests the connection, step by step"))
 	case !n.source.listed:
 		return []screen.Line{screen.Muted("listing its tables")}
 	}

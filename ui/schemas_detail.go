@@ -11,6 +11,7 @@ import (
 	"driftline/model"
 	"driftline/themes"
 	"driftline/ui/internal/board"
+	"driftline/ui/internal/keys"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/widget/pane"
@@ -95,7 +96,11 @@ func (e *explorer) freshness(seen, asked time.Time) screen.Line {
 func (e *explorer) faultLines(fault *model.Fault) []screen.Line {
 	standing := board.StandingOf(fault.Verdict)
 	title := screen.Cat(markOf(standing), screen.Space(1), wordOf(standing).Bold())
-	return slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, plain.Reason(fault)), e.retryHint())
+	lines := slices.Concat([]screen.Line{title}, screen.Paragraphs(themes.Text, plain.Reason(fault)), e.retryHint())
+	if fault.Verdict == model.Unreachable && e.opts.Saved == nil {
+		lines = append(lines, e.hint(keys.TestConnection, "test the connection, step by step"))
+	}
+	return lines
 }
 
 func (p *schemasPage) whyNoSchema() []screen.Line {

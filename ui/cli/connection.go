@@ -97,14 +97,8 @@ func (r *connectionTestRun) find(ctx context.Context, arg string) ([]app.Connect
 				"driftline test-connection 'postgres://app@db/shop#orders'", arg)
 		}
 	}
-	locator, err := catalog.ParseLocator(arg)
-	if err != nil {
-		var notADatabase error
-		if locator, notADatabase = catalog.ParseLocator(arg + "#*"); notADatabase != nil {
-			return nil, err
-		}
-	}
-	return []app.ConnectionTest{{Source: locator.Source(), InSchema: locator.Schema()}}, nil
+	test, err := app.TestOfLocator(arg)
+	return []app.ConnectionTest{test}, err
 }
 
 // announceWaits has a line printed for each wait for a person or a warehouse. Connections that wait together share one.

@@ -56,6 +56,18 @@ func TestOfRecording(recording model.Recording, path string) ConnectionTest {
 	return ConnectionTest{Source: recording.Request.Source, InSchema: recording.Request.InSchema, Path: path}
 }
 
+// TestOfLocator also takes a database with no #table. With an error, the test has already failed.
+func TestOfLocator(text string) (ConnectionTest, error) {
+	locator, err := catalog.ParseLocator(text)
+	if err != nil {
+		var notADatabase error
+		if locator, notADatabase = catalog.ParseLocator(text + "#*"); notADatabase != nil {
+			return unreadableTest(model.Source{}, "", err), err
+		}
+	}
+	return ConnectionTest{Source: locator.Source(), InSchema: locator.Schema()}, nil
+}
+
 // ConnectionsOf finds each connection that a project's files name, with the first source on it.
 func ConnectionsOf(ctx context.Context, project catalog.Project) []ConnectionTest {
 	var tests []ConnectionTest

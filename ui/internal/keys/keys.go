@@ -33,6 +33,7 @@ const (
 	Peek, MarkAll, Compare             Action = "peek", "mark_all", "compare"
 	Undo, Edit, Save, Mark             Action = "undo", "edit", "save", "mark"
 	Ignore, Key, Where                 Action = "ignore", "key", "where"
+	TestConnection                     Action = "test_connection"
 	Copy, CopyView                     Action = "copy", "copy_view"
 	Theme, Mouse, Help, Palette        Action = "theme", "mouse", "help", "palette"
 	Quit, ForceQuit, Suspend           Action = "quit", "force_quit", "suspend"
@@ -102,6 +103,7 @@ func Default() Map {
 	bind(Cancel, "cancel", "cancel checks", "x")
 	bind(Watch, "watch", "watch on or off", "w")
 	bind(AllFiles, "all files", "inspect all files", "A")
+	bind(TestConnection, "test connection", "test the connection", "C")
 	group = "Understand"
 	bind(Impact, "impact", "who reads this source", "i")
 	bind(History, "history", "when it changed", "H")
