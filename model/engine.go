@@ -21,6 +21,8 @@ const (
 	Snowflake  Engine = "snowflake"
 	Databricks Engine = "databricks"
 	BigQuery   Engine = "bigquery"
+	Iceberg    Engine = "iceberg" // a REST catalog of Iceberg tables
+	Glue       Engine = "glue"    // AWS's catalog, for its Iceberg tables
 )
 
 // Traits are what code outside an engine's driver knows about the engine.
@@ -33,6 +35,8 @@ type Traits struct {
 	IsFile bool
 	// SideFiles are the suffixes of the files that the engine keeps beside that file.
 	SideFiles []string
+	// IsCatalog is whether the server only says where each table's files are, and runs no SQL.
+	IsCatalog bool
 	// IsWarehouse is whether two tables on one connection are compared in place without being asked.
 	IsWarehouse bool
 	// CanPushDown is whether they can be compared in place at all.
@@ -46,7 +50,9 @@ type Traits struct {
 }
 
 var engineTraits = map[Engine]Traits{
-	Files: {BlockType: "file"},
+	Files:   {BlockType: "file"},
+	Iceberg: {BlockType: "iceberg", IsCatalog: true},
+	Glue:    {BlockType: "iceberg", IsCatalog: true},
 	SQLite: {
 		BlockType: "database", Schemes: []string{"sqlite"},
 		IsFile: true, SideFiles: []string{"-wal", "-shm", "-journal"},

@@ -22,6 +22,8 @@ func builtinDrivers() map[model.Engine]driver.Opener {
 		model.Databricks: databricks.Open,
 		model.DuckDB:     duckdb.Open,
 		model.Files:      files.Open,
+		model.Glue:       files.OpenCatalog,
+		model.Iceberg:    files.OpenCatalog,
 		model.MySQL:      mysql.Open,
 		model.Postgres:   postgres.Open,
 		model.Redshift:   postgres.OpenRedshift,

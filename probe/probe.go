@@ -60,6 +60,11 @@ func (p *Prober) Share() (shared *Prober, release func()) {
 
 // Tables lists a database's relations with their columns. An error is a [*model.Fault].
 func (p *Prober) Tables(ctx context.Context, connection model.Connection) ([]model.Table, error) {
+	return p.TablesIn(ctx, connection, "")
+}
+
+// TablesIn is [Prober.Tables] for a caller that needs only one schema. It may list the others too.
+func (p *Prober) TablesIn(ctx context.Context, connection model.Connection, schema string) ([]model.Table, error) {
 	tables, err := withDeadline(ctx, p.timeout, func(ctx context.Context) ([]model.Table, error) {
 		conn, err := p.open(ctx, connection)
 		if err != nil {
@@ -70,7 +75,7 @@ func (p *Prober) Tables(ctx context.Context, connection model.Connection) ([]mod
 		if !ok {
 			return nil, fmt.Errorf("%s sources have no tables to list", connection.Engine)
 		}
-		return lister.Tables(ctx)
+		return driver.TablesIn(ctx, lister, schema)
 	})
 	if err != nil {
 		return nil, driver.FaultOf(err, model.Source{Connection: connection})

@@ -44,7 +44,7 @@ func listTables(ctx context.Context, conn driver.Conn, req model.Request) driver
 	if !canList {
 		return driver.Answer{Err: errors.New("this source has no tables to list")}
 	}
-	tables, err := lister.Tables(ctx)
+	tables, err := driver.TablesIn(ctx, lister, req.InSchema)
 	lines := model.Declarations{}
 	for _, table := range tables {
 		if table.IsUnder(req.InSchema) {

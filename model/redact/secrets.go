@@ -19,14 +19,16 @@ const Mask = "***"
 // ShortestSecret is the length below which a variable's value, such as "1", is no secret and would garble messages.
 const ShortestSecret = 4
 
-var secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|key|credential|auth|signature|\bsas|_sas`)
+var secretName = regexp.MustCompile(
+	`(?i)pass|pwd|secret|token|key|credential|auth|signature|\bsas|_sas|(azure|storage|adls).connection.string`)
 
 // IsSecretName reports whether a setting or variable of this name may hold a secret.
 func IsSecretName(name string) bool {
 	switch strings.ToLower(name) {
 	case "authenticator", "auth_type", "oauth_client_id", "oauth_scope", "oauth_redirect_uri",
-		"oauth_authorization_url", "oauth_token_request_url": // these say how to sign in, and prove nothing
-		return false
+		"oauth_authorization_url", "oauth_token_request_url", "oauth2-server-uri",
+		"skip_signature", "aws_skip_signature", "google_skip_signature", "azure_skip_signature":
+		return false // these say how to sign in, and prove nothing
 	}
 	return secretName.MatchString(name)
 }

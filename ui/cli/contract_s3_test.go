@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
 func TestContractOnAnS3Target(t *testing.T) {
@@ -24,20 +24,21 @@ func TestContractOnAnS3Target(t *testing.T) {
 	}
 	must(nil, err)
 	secret, _ := server.User.Password()
-	client, err := minio.New(server.Host, &minio.Options{
-		Creds: credentials.NewStaticV4(server.User.Username(), secret, ""),
+	client := s3.New(s3.Options{
+		Region: "us-east-1", BaseEndpoint: new("http://" + server.Host), UsePathStyle: true,
+		Credentials: credentials.NewStaticCredentialsProvider(server.User.Username(), secret, ""),
 	})
-	must(nil, err)
 	bucket, path := "contract-"+strings.ToLower(rand.Text()), lakeProject(t)
-	must(nil, client.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}))
-	defer func() {
-		_ = client.RemoveBucketWithOptions(t.Context(), bucket, minio.RemoveBucketOptions{ForceDelete: true})
-	}()
-	must(client.FPutObject(t.Context(), bucket, "drop/drop/n=1/part-a-0.parquet",
-		filepath.Join(filepath.Dir(path), "lake/drop/drop/n=0/part-a-0.parquet"), minio.PutObjectOptions{}))
-	for _, key := range []string{"n=2/part-b-0.parquet", "_sqlload/pending/b"} { // a load that is under way
-		must(client.PutObject(t.Context(), bucket, "drop/drop/"+key, strings.NewReader("writing"), 7,
-			minio.PutObjectOptions{}))
+	must(client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &bucket}))
+	defer func() { must(client.DeleteBucket(t.Context(), &s3.DeleteBucketInput{Bucket: &bucket})) }()
+	loaded, err := os.ReadFile(filepath.Join(filepath.Dir(path), "lake/drop/drop/n=0/part-a-0.parquet"))
+	must(nil, err)
+	for key, content := range map[string]string{
+		"n=1/part-a-0.parquet": string(loaded),
+		"n=2/part-b-0.parquet": "writing", "_sqlload/pending/b": "writing", // a load that is under way
+	} {
+		must(client.PutObject(t.Context(),
+			&s3.PutObjectInput{Bucket: &bucket, Key: new("drop/drop/" + key), Body: strings.NewReader(content)}))
 	}
 	writeProjectFile(t, path,
 		fmt.Sprintf(`connections.lake = { kind = "s3", bucket = %q, region = "us-east-1", endpoint = "http://%s" }

@@ -37,7 +37,8 @@ var errNothingLeft = &compare.ConfigError{
 func (s *sides) filterFiles(
 	ctx context.Context, source model.Source, relation embedded.Relation,
 ) (embedded.Relation, error) {
-	if source.Where == "" || source.Connection.Engine != model.Files || relation.Untyped {
+	engine := source.Connection.Engine
+	if source.Where == "" || engine != model.Files && !engine.Traits().IsCatalog || relation.Untyped {
 		return relation, nil
 	}
 	var hasSubquery bool

@@ -123,7 +123,7 @@ func (a *App) listDatabase(ctx context.Context, database string, named catalog.L
 	}
 	l := Listing{Named: -1, database: database, connection: all.Source().Connection}
 	l.Name = l.connection.String()
-	tables, err := a.tablesIn(ctx, l.connection)
+	tables, err := a.tablesIn(ctx, l.connection, "")
 	if err != nil {
 		return l, err
 	}

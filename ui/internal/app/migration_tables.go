@@ -26,8 +26,8 @@ func (a *App) ListTables(ctx context.Context, migration compare.Migration) (Data
 	var source, target []model.Table
 	var sourceErr, targetErr error
 	var listing sync.WaitGroup
-	listing.Go(func() { source, sourceErr = a.tablesIn(ctx, migration.Source.Connection) })
-	target, targetErr = a.tablesIn(ctx, migration.Target.Connection)
+	listing.Go(func() { source, sourceErr = a.tablesIn(ctx, migration.Source.Connection, migration.SourceSchema) })
+	target, targetErr = a.tablesIn(ctx, migration.Target.Connection, migration.TargetSchema)
 	listing.Wait()
 	return Databases{
 		source:     tablesByName(source, migration.SourceSchema),
@@ -36,8 +36,8 @@ func (a *App) ListTables(ctx context.Context, migration compare.Migration) (Data
 	}, cmp.Or(ctx.Err(), sourceErr, targetErr)
 }
 
-func (a *App) tablesIn(ctx context.Context, database model.Connection) ([]model.Table, error) {
-	tables, err := a.prober.Tables(ctx, database)
+func (a *App) tablesIn(ctx context.Context, database model.Connection, schema string) ([]model.Table, error) {
+	tables, err := a.prober.TablesIn(ctx, database, schema)
 	if err != nil {
 		return nil, compare.ConnectorErrorf("cannot list the tables of %s: %s", database,
 			plain.Reworded(err.Error(), err))

@@ -166,7 +166,7 @@ func (a *App) expand(
 	ctx context.Context, locator catalog.Locator,
 ) (sources []catalog.Locator, skipped []model.Table, _ error) {
 	database := locator.Source().Connection
-	tables, err := a.prober.Tables(ctx, database)
+	tables, err := a.prober.TablesIn(ctx, database, locator.Schema())
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", database, err)
 	}

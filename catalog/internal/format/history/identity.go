@@ -54,6 +54,9 @@ func (n namer) key(req model.Request) hash {
 	source.Connection.Hidden = nil // one reference may lead to staging today and to production tomorrow
 	text := fmt.Appendf(nil, "%q %q %s %d %q %q %q", n.name(source), source.Query, source.Format, req.Reading,
 		req.Declared, params["schema"], params["endpoint"]+params["ssh_host"])
+	if source.Connection.Engine.Traits().IsCatalog { // one address serves many warehouses
+		text = fmt.Appendf(text, " %q %q %q", params["warehouse"], params["prefix"], params["profile"])
+	}
 	if len(source.Options) > 0 {
 		options := maps.Clone(source.Options)
 		maps.DeleteFunc(options, func(name string, _ any) bool {

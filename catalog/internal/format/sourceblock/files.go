@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -79,19 +80,29 @@ func finishFile(b *builder, c form.Cursor) {
 	}
 }
 
-func lakeFields(format model.Format, stateKey string) func(*builder) form.Fields {
-	return func(b *builder) form.Fields {
-		b.Format = format
-		return form.Fields{
-			form.Bind("table_uri", notEmpty(), &b.location, "The table's folder or URL.").Required(),
-			option(b, stateKey, form.Integer(0), "The state to read. Without it, the latest."),
-			form.On("storage_options", form.Entries(form.Text()), func(entries []form.Entry[string]) {
-				for _, entry := range entries {
-					b.setParam(entry.Key, entry.Value)
-				}
-			}, "Settings and credentials of the object store. They are never printed."),
-		}
+const (
+	stateDoc   = "The state to read. Without it, the latest."
+	storageDoc = "Settings and credentials of the object store. They are never printed."
+)
+
+func deltaFields(b *builder) form.Fields {
+	b.Format = model.FormatDelta
+	return form.Fields{
+		form.Bind("table_uri", notEmpty(), &b.location, "The table's folder or URL.").Required(),
+		option(b, "version", form.Integer(0), stateDoc),
+		option(b, "partition_time_zone", notEmpty(), "The zone of the writer, for partitions by a timestamp "+
+			"that the log gives with none. Without it, UTC."),
+		b.params("storage_options", "", storageDoc),
 	}
+}
+
+// params declares a map of settings of the connection, whose names get a prefix.
+func (b *builder) params(key, prefix, doc string) form.Field {
+	return form.On(key, form.Entries(form.Text()), func(entries []form.Entry[string]) {
+		for _, entry := range entries {
+			b.setParam(prefix+entry.Key, entry.Value)
+		}
+	}, doc)
 }
 
 func finishLake(b *builder, c form.Cursor) {
@@ -119,7 +130,15 @@ func (b *builder) setPath() {
 		authority, _, _ := strings.Cut(public, "/")
 		b.Paths = []string{b.location}
 		b.setParam("host", scheme+"://"+authority)
+		if path, token, _ := strings.Cut(b.location, "?"); isAzureScheme(scheme) && strings.Contains(token, "sig=") {
+			b.Paths[0] = path
+			b.setParam("azure_storage_sas_token", token)
+		}
 	}
+}
+
+func isAzureScheme(scheme string) bool {
+	return slices.Contains(strings.Fields("abfss abfs wasbs wasb az azure"), scheme)
 }
 
 // unescapePath decodes a path from a URI. A stray percent sign stands for itself.

@@ -59,6 +59,8 @@ func parse(text string, env Env) (Locator, error) {
 		return Locator{}, errors.New("a server is named by a URL, as in 'postgres://app:${DB_PASSWORD}@db/shop#orders'")
 	case isURL && model.EngineOfScheme(scheme) != "":
 		return databaseLocator(Block{}.with("type", "database").with("uri", written), fragment, env)
+	case catalogEngine(scheme) != "":
+		return catalogLocator(written, fragment, env)
 	case isURL && !isStoreScheme(scheme):
 		return Locator{}, unknownScheme(scheme)
 	case isURL && scheme != "file":

@@ -2,23 +2,20 @@ package files
 
 import (
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/delta"
 	"driftline/probe/internal/backend/files/iceberg"
 	"driftline/probe/internal/backend/files/lake"
 	"driftline/probe/internal/backend/files/store"
-	probedriver "driftline/probe/internal/driver"
-	"driftline/probe/internal/embedded"
-
-	"driftline/model/redact"
+	"driftline/probe/internal/driver"
 )
 
-// readLake reads a Delta Lake or Iceberg table.
+// readLake reads a Delta Lake or Iceberg table by its path.
 func (j *job) readLake(ctx context.Context, from store.Store, format model.Format) (dataset, error) {
 	read, state := delta.Read, "version"
 	if format == model.FormatIceberg {
@@ -26,87 +23,57 @@ func (j *job) readLake(ctx context.Context, from store.Store, format model.Forma
 	}
 	o := options{format: format, values: j.source.Options}
 	chosen, table := o.count(state, -1), input{Entry: store.Entry{Path: j.source.Paths[0]}}
+	zone := partitionZone(&o)
 	if err := o.err(); err != nil {
 		return dataset{}, err
 	}
-	storage := &lakeStorage{connection: j.source.Connection, home: from}
+	storage := storageAround(j.source.Connection, from)
 	snapshot, err := read(ctx, storage, table.Path, chosen, j.depth == everyRow)
 	switch {
 	case errors.Is(err, delta.ErrNoTable), errors.Is(err, iceberg.ErrNoTable):
-		return dataset{}, probedriver.Missing("%v at %s", err, table.name())
+		return dataset{}, driver.Missing("%v at %s", err, table.name())
 	case errors.Is(err, fs.ErrNotExist) && iceberg.IsMetadata(table.name()) && j.depth == exactSchema:
-		return dataset{}, probedriver.Missing("%s does not exist", table.name())
+		return dataset{}, driver.Missing("%s does not exist", table.name())
 	case err != nil:
 		return dataset{}, table.wrap(err)
-	case j.depth != everyRow || len(snapshot.Files) == 0:
+	}
+	var guessed []string
+	if format == model.FormatDelta {
+		guessed = delta.PlacePartitionTimes(snapshot, zone)
+	}
+	d, err := j.readSnapshot(ctx, storage, snapshot)
+	for _, column := range guessed {
+		d.Notes = append(d.Notes, fmt.Sprintf("took the partitions of %q to be in UTC, as the log names no zone; "+
+			"if their writer had another, set partition_time_zone", column))
+	}
+	return d, err
+}
+
+// partitionZone is nil unless the source names one.
+func partitionZone(o *options) *time.Location {
+	if o.format != model.FormatDelta || o.text("partition_time_zone") == "" {
+		return nil
+	}
+	zone, err := time.LoadLocation(o.text("partition_time_zone"))
+	if err != nil {
+		o.fail("partition_time_zone", "the name of a zone, such as Europe/Paris")
+	}
+	return zone
+}
+
+func (j *job) readSnapshot(ctx context.Context, storage *lakeStorage, snapshot lake.Snapshot) (dataset, error) {
+	if j.depth != everyRow || len(snapshot.Files) == 0 {
 		return datasetOf(lake.Schema(snapshot.Fields)), nil
 	}
 	j.limit = unlimited // deleted rows are found by their place in whole files
-	snapshot.Files = snapshot.Files[:j.mostFiles(len(snapshot.Files))]
-	inputs := make([]input, len(snapshot.Files))
-	for i, file := range snapshot.Files {
-		if inputs[i], err = storage.input(ctx, file.Path); err != nil {
+	files, err := j.openLakeFiles(ctx, storage, snapshot.Files[:j.mostFiles(len(snapshot.Files))])
+	if err != nil {
+		return dataset{}, err
+	}
+	for _, deletes := range snapshot.Equalities {
+		if err := j.deleteByKeys(ctx, storage, files, deletes); err != nil {
 			return dataset{}, err
 		}
 	}
-	return j.scanLake(ctx, inputs, snapshot)
-}
-
-func (j *job) scanLake(ctx context.Context, inputs []input, snapshot lake.Snapshot) (dataset, error) {
-	if err := j.bringHere(ctx, inputs); errors.Is(err, fs.ErrNotExist) {
-		return dataset{}, redact.Errorf("a data file of the table is gone, as after a vacuum: %w", err)
-	} else if err != nil {
-		return dataset{}, err
-	}
-	files, err := j.openParquet(ctx, inputs)
-	if err != nil {
-		return dataset{}, err
-	}
-	d, err := j.scanParquet(ctx, files, func(file parquetFile, columns []embedded.Column) ([]string, error) {
-		return projectFields(snapshot.Fields, file.fields, columns, 0)
-	}, datasetOf(lake.Schema(snapshot.Fields)))
-	if err != nil {
-		return dataset{}, err
-	}
-	for i, field := range snapshot.Fields {
-		constants, needed := make([]*string, len(files)), false
-		for n, file := range files {
-			if constant := snapshot.Files[n].Constants[field.Name]; constant != nil &&
-				findField(field, file.fields) < 0 {
-				constants[n], needed = constant, true
-			}
-		}
-		column := &d.Columns[i]
-		if needed {
-			column.SQL = fmt.Sprintf("coalesce(%s, %s)", column.SQL, d.byFile(column.Type, constants))
-		}
-	}
-	return d, j.dropDeleted(ctx, &d, inputs, snapshot.Files)
-}
-
-// dropDeleted leaves out the rows whose positions are deleted.
-func (j *job) dropDeleted(ctx context.Context, d *dataset, inputs []input, files []lake.File) error {
-	positions := func(yield func([]driver.Value, error) bool) {
-		var start int64
-		for i, file := range files {
-			if file.Deleted != nil {
-				for position, err := range file.Deleted {
-					if err == nil && position >= uint64(d.counts[i]) {
-						err = redact.Errorf("row %d is deleted, but the file has only %d", position, d.counts[i])
-					}
-					if !yield([]driver.Value{start + int64(position)}, inputs[i].wrap(err)) {
-						return
-					}
-				}
-			}
-			start += d.counts[i]
-		}
-	}
-	deleted, err := j.engine.Load(ctx, model.Schema{{Type: model.Type{Kind: model.Int64}}}, positions, func(int64) {})
-	if err == nil && deleted.Rows > 0 {
-		d.From = fmt.Sprintf("(SELECT * FROM %s ANTI JOIN %s ON %s = %s)",
-			d.From, deleted.From, d.position, deleted.Columns[0].SQL)
-		d.counts = []int64{d.rows() - deleted.Rows}
-	}
-	return err
+	return j.scanLive(ctx, snapshot.Fields, files)
 }

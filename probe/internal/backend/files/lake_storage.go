@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,35 +27,45 @@ const mostLogBytes = 1 << 30
 
 // lakeStorage is a [lake.Storage].
 type lakeStorage struct {
-	connection model.Connection
-	home       store.Store
-	bucket     store.Store // for a table on this disk whose files are in S3
+	// storeOf returns the store of a path that the table names, or nil if the table may not lead there.
+	storeOf func(path string) store.Store
+	// origin is equal for two storages in which a path means the same file. It may hold secrets.
+	origin string
 }
 
-// input finds a file that a table names. A table in a store never leads to this disk.
-func (s *lakeStorage) input(ctx context.Context, path string) (in input, err error) {
-	in = input{Entry: store.Entry{Path: path}, store: s.home}
-	home, _, _ := strings.Cut(s.connection.Params["host"], "://")
-	scheme, _, isURL := strings.Cut(path, "://")
-	switch {
-	case !isURL && home == "":
-		guard.Protect(ctx, model.Source{Connection: s.connection, Paths: []string{path}}) // it may be outside the folder
-	case isURL && scheme == home, isURL && store.IsS3(scheme) && store.IsS3(home):
-	case isURL && store.IsS3(scheme) && home == "":
-		if s.bucket == nil {
-			params := map[string]string{"host": "s3://"}
-			maps.Copy(params, s.connection.Params)
-			s.bucket, err = store.For(ctx, model.Connection{Engine: model.Files, Params: params})
+// storageAround serves a table that is named by its path. One in a store never leads to this disk, or another store.
+func storageAround(connection model.Connection, home store.Store) *lakeStorage {
+	host, elsewhere := connection.Params["host"], store.Objects(connection.Params, nil)
+	homeScheme, _, _ := strings.Cut(host, "://")
+	return &lakeStorage{origin: connection.Key(), storeOf: func(path string) store.Store {
+		switch scheme, _, isURL := strings.Cut(path, "://"); {
+		case !isURL && host == "", isURL && strings.EqualFold(scheme, homeScheme), store.InOneCloud(path, host):
+			return home
+		case store.InCloud(path) && host == "":
+			return elsewhere
 		}
-		in.store = s.bucket
-	default:
-		err = redact.Errorf("the table names %s, which is in another kind of store", in.name())
-	}
-	return in, err
+		return nil
+	}}
 }
 
-func (s *lakeStorage) List(ctx context.Context, folder string) (names []string, _ error) {
-	entries, err := s.home.List(ctx, folder, "*")
+// input finds a file that a table names.
+func (s *lakeStorage) input(ctx context.Context, path string) (input, error) {
+	in := input{Entry: store.Entry{Path: path}, store: s.storeOf(path)}
+	if in.store == nil {
+		return in, redact.Errorf("the table names %s, which is in another kind of store", in.name())
+	}
+	if !strings.Contains(path, "://") { // it may be outside the table's folder
+		guard.Protect(ctx, model.Source{Connection: model.Connection{Engine: model.Files}, Paths: []string{path}})
+	}
+	return in, nil
+}
+
+func (s *lakeStorage) List(ctx context.Context, folder, after string) (names []string, _ error) {
+	in, err := s.input(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := store.ListAfter(ctx, in.store, folder, "*", after)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

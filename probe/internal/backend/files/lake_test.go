@@ -60,7 +60,8 @@ func TestLakeSchemas(t *testing.T) {
 }
 
 func TestLakeRefusals(t *testing.T) {
-	readCase{err: "equality deletes"}.checkSource(t, sourceOf(model.FormatIceberg, lakes+"/iceberg", nil))
+	readCase{err: "equality deletes names no column"}.
+		checkSource(t, sourceOf(model.FormatIceberg, lakes+"/iceberg", nil))
 	readCase{err: "no snapshot 7"}.checkSource(t,
 		sourceOf(model.FormatIceberg, lakes+"/iceberg", options{"snapshot_id": int64(7)}))
 	readCase{err: "no version 4; the latest is 3"}.checkSource(t,

@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -11,8 +10,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"driftline/model"
-	"driftline/probe/internal/backend/files/delta"
-	"driftline/probe/internal/backend/files/iceberg"
 	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/driver/guard"
@@ -48,11 +45,11 @@ func locateOne(ctx context.Context, from store.Store, path string, globs bool) (
 		return nil, err
 	}
 	entries, err := from.List(ctx, folder, glob)
+	if err == nil && entry.IsFolder {
+		entries, err = liveFiles(ctx, from, path, entries)
+	}
 	var inputs []input
 	for _, found := range entries {
-		if format := lakeOf(found.Key); entry.IsFolder && format != "" {
-			return nil, isLake{model.PublicPath(path), format}
-		}
 		if !entry.IsFolder || !guard.IsBookkeeping(found.Key) {
 			inputs = append(inputs, input{Entry: found, store: from, inFolder: entry.IsFolder})
 		}
@@ -61,24 +58,3 @@ func locateOne(ctx context.Context, from store.Store, path string, globs bool) (
 }
 
 func isGlob(path string) bool { return strings.ContainsAny(model.PublicPath(path), "*?[{") }
-
-// isLake refuses to read a table's folder as plain files, some of which no longer count.
-type isLake struct {
-	folder string
-	format model.Format
-}
-
-func (e isLake) Error() string {
-	return fmt.Sprintf("%s is a table whose files may hold deleted rows; read it with type: "+
-		"%s, or name its files with a glob", e.folder, e.format)
-}
-
-func lakeOf(key string) model.Format {
-	switch folder, name, _ := strings.Cut(key, "/"); {
-	case folder == delta.LogFolder:
-		return model.FormatDelta
-	case folder == "metadata" && iceberg.IsMetadata(name):
-		return model.FormatIceberg
-	}
-	return ""
-}

@@ -75,11 +75,18 @@ func attachAs(t testing.TB, engine *embedded.Engine, req driver.AttachRequest, k
 	if key != "" {
 		req.HasKeys = func(header []string) bool { return slices.Contains(header, key) }
 	}
-	conn, err := files.Open(t.Context(), req.Source.Connection)
+	conn, err := openerOf(req.Source)(t.Context(), req.Source.Connection)
 	if err != nil {
 		return embedded.Relation{}, err
 	}
 	return conn.(driver.RowSource).Attach(t.Context(), engine, req)
+}
+
+func openerOf(source model.Source) driver.Opener {
+	if source.Connection.Engine.Traits().IsCatalog {
+		return files.OpenCatalog
+	}
+	return files.Open
 }
 
 // rowsOf spells each row, in order of value, after checking that it is stored as its types say.
@@ -118,7 +125,7 @@ func query(t testing.TB, engine *embedded.Engine, sql string) (values []string) 
 
 func checkRecorded(t *testing.T, source model.Source, want string) {
 	t.Helper()
-	schema := drivertest.Schema(t, files.Open, source, model.OwnReading)
+	schema := drivertest.Schema(t, openerOf(source), source, model.OwnReading)
 	drivertest.CheckRecordable(t, schema)
 	if schema.String() != want {
 		t.Errorf("recorded as %s, want %s", schema, want)

@@ -4,17 +4,18 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/pem"
 	"fmt"
-	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files"
@@ -25,7 +26,7 @@ import (
 
 type bucket struct {
 	name, address, user, password string
-	client                        *minio.Client
+	client                        *s3.Client
 }
 
 func newBucket(t *testing.T) bucket {
@@ -33,23 +34,22 @@ func newBucket(t *testing.T) bucket {
 	must(t, err)
 	b := bucket{name: strings.ToLower(rand.Text()), address: server.Host, user: server.User.Username()}
 	b.password, _ = server.User.Password()
-	b.client, err = minio.New(b.address, &minio.Options{Creds: credentials.NewStaticV4(b.user, b.password, "")})
+	b.client = s3.New(s3.Options{
+		Region: "us-east-1", BaseEndpoint: new("http://" + b.address), UsePathStyle: true,
+		Credentials: credentials.NewStaticCredentialsProvider(b.user, b.password, ""),
+	})
+	_, err = b.client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &b.name})
 	must(t, err)
-	must(t, b.client.MakeBucket(t.Context(), b.name, minio.MakeBucketOptions{}))
-	t.Cleanup(func() {
-		objects := b.client.ListObjects(context.Background(), b.name, minio.ListObjectsOptions{Recursive: true})
-		for failed := range b.client.RemoveObjects(context.Background(), b.name, objects,
-			minio.RemoveObjectsOptions{}) {
-			t.Error(failed.Err)
-		}
-		must(t, b.client.RemoveBucket(context.Background(), b.name))
+	t.Cleanup(func() { // SeaweedFS has room for few buckets, and removes one with all that it holds
+		_, err := b.client.DeleteBucket(context.Background(), &s3.DeleteBucketInput{Bucket: &b.name})
+		must(t, err)
 	})
 	return b
 }
 
 func (b bucket) put(t *testing.T, key string, content []byte) {
-	_, err := b.client.PutObject(t.Context(), b.name, key, bytes.NewReader(content), int64(len(content)),
-		minio.PutObjectOptions{DisableContentSha256: true})
+	_, err := b.client.PutObject(t.Context(),
+		&s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(content)})
 	must(t, err)
 }
 
@@ -64,47 +64,9 @@ func (b bucket) source(format model.Format, key string) model.Source {
 
 func TestS3(t *testing.T) {
 	b := newBucket(t)
-	t.Run("suite", func(t *testing.T) {
-		drivertest.Run(t, drivertest.Backend{
-			Open: files.Open,
-			Create: func(t *testing.T, table drivertest.Table) model.Source {
-				key := "suite/" + strings.NewReplacer("/", "_", `\`, "_").Replace(table.Name)
-				b.put(t, key, parquetOf(t, batchOf(table)))
-				return b.source(model.FormatParquet, key)
-			},
-			At: func(address string) model.Connection {
-				return bucket{name: b.name, address: address, user: b.user, password: drivertest.Secret}.source("",
-					"").Connection
-			},
-		})
-	})
-	t.Run("lakes", func(t *testing.T) {
-		must(t, fs.WalkDir(os.DirFS(lakes), ".", func(path string, entry fs.DirEntry, err error) error {
-			if content, readErr := os.ReadFile(lakes + "/" + path); err == nil && readErr == nil {
-				b.put(t, "lakes/"+path, content)
-			}
-			return err
-		}))
-		checkLakes(t, func(source model.Source, table string) model.Source {
-			located := b.source(source.Format, "lakes/"+table)
-			located.Options = source.Options
-			return located
-		})
-		checkSameRows(t, newEngine(t), b.source(model.FormatCSV, "lakes/delta"),
-			sourceOf(model.FormatParquet, lakes+"/delta.3.parquet", nil))
-	})
-	t.Run("more than a page of files", func(t *testing.T) {
-		const count = 1010
-		for i := range count {
-			b.put(t, fmt.Sprintf("many/%04d.csv", i), fmt.Appendf(nil, "id\n%d\n", i))
-		}
-		b.put(t, "many/empty.csv", nil)
-		b.put(t, "many-more/a.csv", []byte("other\n"))
-		for key, want := range map[string]int64{"many": count, "many/000*.csv": 10} {
-			if _, relation, err := attach(t, b.source(model.FormatCSV, key), ""); err != nil || relation.Rows != want {
-				t.Errorf("%s has %d rows, %v; want %d", key, relation.Rows, err, want)
-			}
-		}
+	checkCloud(t, b.put, b.source, func(address string) model.Connection {
+		moved := bucket{name: b.name, address: address, user: b.user, password: drivertest.Secret}
+		return moved.source("", "").Connection
 	})
 	t.Run("faults", b.faults)
 }
@@ -140,7 +102,8 @@ func (b bucket) faults(t *testing.T) {
 func withoutAWSSettings(t *testing.T) {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
-			t.Setenv(name, "")
+			t.Setenv(name, "") // so that it is restored
+			must(t, os.Unsetenv(name))
 		}
 	}
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
@@ -172,4 +135,61 @@ func TestS3ListingOutlastsThrottlingAndEmptyPages(t *testing.T) {
 			drivertest.Answers(t, files.Open, model.Request{Source: b.source(model.FormatCSV, key)})[0].Err,
 			model.Unreachable, want)
 	}
+}
+
+// asAWS answers as S3 does for a bucket in eu-west-1, to a reader who is granted only events/*.
+func asAWS(w http.ResponseWriter, r *http.Request) {
+	refuse := func(status int, code string) { http.Error(w, "<Error><Code>"+code+"</Code></Error>", status) }
+	switch prefix := r.URL.Query().Get("prefix"); {
+	case r.Method == http.MethodHead:
+		w.Header().Set("X-Amz-Bucket-Region", "eu-west-1")
+		w.WriteHeader(http.StatusMovedPermanently)
+	case r.URL.Query().Has("location"):
+		refuse(http.StatusForbidden, "AccessDenied")
+	case !strings.Contains(r.Header.Get("Authorization"), "/eu-west-1/s3/"):
+		refuse(http.StatusMovedPermanently, "PermanentRedirect")
+	case r.URL.Path == "/lake/events/a.csv":
+		w.Header().Set("Last-Modified", "Sun, 05 Jan 2031 00:00:00 GMT")
+		serveContent(w, r, []byte("id\n1\n"))
+	case strings.HasPrefix(prefix, "events/"):
+		fmt.Fprint(w, "<ListBucketResult><IsTruncated>false</IsTruncated>",
+			"<Contents><Key>events/a.csv</Key><Size>5</Size></Contents></ListBucketResult>")
+	default:
+		refuse(http.StatusForbidden, "AccessDenied")
+	}
+}
+
+func TestS3InAnotherRegionUnderANarrowGrant(t *testing.T) {
+	withoutAWSSettings(t)
+	b := bucket{name: "lake", address: strings.TrimPrefix(serve(t, asAWS), "http://"), user: "ann", password: "hunter2"}
+	for _, key := range []string{"events/a.csv", "events", "events/*.csv"} {
+		readCase{want: "id int64 | 1"}.checkSource(t, b.source(model.FormatCSV, key))
+	}
+	mistyped := b.source(model.FormatCSV, "events")
+	mistyped.Connection.Params["aws_regoin"] = "eu-west-1"
+	mistyped.Paths[0] = "s3://lake/payroll"
+	checkFault(t, mistyped, model.Unreachable,
+		`AccessDenied; ignored the storage option "aws_regoin"; did you mean aws_region?`)
+}
+
+func TestS3ByAProfileWithItsOwnEndpointAndAuthority(t *testing.T) {
+	withoutAWSSettings(t)
+	server := httptest.NewTLSServer(http.HandlerFunc(asAWS))
+	t.Cleanup(server.Close)
+	dir := t.TempDir()
+	t.Setenv("AWS_CA_BUNDLE", write(t, dir+"/ca.pem",
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))))
+	t.Setenv("AWS_CONFIG_FILE", write(t, dir+"/config", fmt.Sprintf(`[profile work]
+endpoint_url = %[1]s
+aws_access_key_id = ann
+aws_secret_access_key = hunter2
+[default]
+endpoint_url = %[1]s
+credential_process = false
+`, server.URL)))
+	source := sourceOf(model.FormatCSV, "s3://lake/events", nil)
+	source.Connection.Params = map[string]string{"host": "s3://lake"}
+	checkFault(t, source, model.Unreachable, "the AWS login failed")
+	source.Connection.Params["aws_profile"] = "work"
+	readCase{want: "id int64 | 1"}.checkSource(t, source)
 }

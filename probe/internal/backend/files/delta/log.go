@@ -6,6 +6,7 @@ package delta
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -26,11 +27,7 @@ func Read(
 	ctx context.Context, storage lake.Storage, folder string, version int64, withFiles bool,
 ) (lake.Snapshot, error) {
 	r := replay{storage: storage, folder: folder, withFiles: withFiles, live: map[fileKey]addAction{}}
-	names, err := storage.List(ctx, r.logPath(""))
-	if err != nil {
-		return lake.Snapshot{}, err
-	}
-	checkpoint, commits, err := indexOf(names).plan(version)
+	checkpoint, commits, err := r.plan(ctx, version)
 	if err != nil {
 		return lake.Snapshot{}, err
 	}
@@ -45,6 +42,28 @@ func Read(
 		}
 	}
 	return r.snapshot(ctx)
+}
+
+// plan lists the log from its last checkpoint, since it may hold a month of commits.
+// That is only a hint, so the whole log is listed if it leads nowhere.
+func (r *replay) plan(ctx context.Context, version int64) (checkpoint, commits []string, _ error) {
+	var last struct{ Version int64 }
+	hint, err := r.storage.Read(ctx, r.logPath("_last_checkpoint"))
+	if err == nil && json.Unmarshal(hint, &last) == nil && last.Version > 0 &&
+		(version < 0 || version >= last.Version) {
+		names, err := r.storage.List(ctx, r.logPath(""), fmt.Sprintf("%020d", last.Version))
+		if err != nil {
+			return nil, nil, err
+		}
+		if checkpoint, commits, err = indexOf(names).plan(version); err == nil {
+			return checkpoint, commits, nil
+		}
+	}
+	names, err := r.storage.List(ctx, r.logPath(""), "")
+	if err != nil {
+		return nil, nil, err
+	}
+	return indexOf(names).plan(version)
 }
 
 // An index is the files of a log by version.

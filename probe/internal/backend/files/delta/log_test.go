@@ -13,7 +13,7 @@ import (
 // commits is a log in memory, with no other file.
 type commits [][]byte
 
-func (c commits) List(context.Context, string) (names []string, _ error) {
+func (c commits) List(context.Context, string, string) (names []string, _ error) {
 	for version := range c {
 		names = append(names, fmt.Sprintf("%020d.json", version))
 	}

@@ -3,7 +3,6 @@ package iceberg
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math/big"
@@ -24,6 +23,7 @@ const (
 
 	contentData            = 0
 	contentPositionDeletes = 1
+	contentEqualityDeletes = 2
 )
 
 // A record is a row of a manifest or manifest list. Fields that a version lacks read as zero.
@@ -101,41 +101,47 @@ func (t *table) entriesOf(ctx context.Context, s snapshot) (entries []entry, _ e
 	return entries, nil
 }
 
-func (t *table) filesOf(ctx context.Context, s snapshot) (files []lake.File, _ error) {
+func (t *table) filesOf(ctx context.Context, s snapshot) (lake.Snapshot, error) {
 	entries, err := t.entriesOf(ctx, s)
 	if err != nil {
-		return nil, err
+		return lake.Snapshot{}, err
+	}
+	byContent := map[int64][]entry{}
+	for _, e := range entries {
+		format, content := strings.ToUpper(e.text("file_format")), e.number("content")
+		switch {
+		case content < contentData || content > contentEqualityDeletes:
+			return lake.Snapshot{}, fmt.Errorf("driftline cannot read an Iceberg file of content type %d", content)
+		case format != "PARQUET" && (format != "PUFFIN" || content != contentPositionDeletes):
+			return lake.Snapshot{},
+				fmt.Errorf("driftline cannot read an Iceberg table's %s files, only Parquet", format)
+		}
+		byContent[content] = append(byContent[content], e)
 	}
 	deletes := deletes{table: t, data: map[string]entry{}, byFile: map[string]*fileDeletes{}}
-	for _, e := range entries {
-		switch format, content := strings.ToUpper(e.text("file_format")), e.number("content"); {
-		case content > contentPositionDeletes:
-			return nil, errors.New("driftline cannot apply Iceberg's equality deletes; " +
-				"compact the table, or read it through Trino")
-		case format != "PARQUET" && (format != "PUFFIN" || content == contentData):
-			return nil, fmt.Errorf("driftline cannot read an Iceberg table's %s files, only Parquet", format)
-		case content == contentData:
-			deletes.data[e.text("file_path")] = e
+	for _, e := range byContent[contentData] {
+		deletes.data[e.text("file_path")] = e
+	}
+	for _, e := range byContent[contentPositionDeletes] {
+		if err := deletes.add(ctx, e); err != nil {
+			return lake.Snapshot{}, err
 		}
 	}
-	for _, e := range entries {
-		if e.number("content") == contentPositionDeletes {
-			if err := deletes.add(ctx, e); err != nil {
-				return nil, err
-			}
-		}
+	read := lake.Snapshot{Fields: t.fields}
+	for _, e := range byContent[contentData] {
+		file := t.fileOf(e)
+		file.Deleted = deletes.byFile[e.text("file_path")].positions()
+		read.Files = append(read.Files, file)
 	}
-	for _, e := range entries {
-		name := e.text("file_path")
-		if e.number("content") == contentData {
-			files = append(files, lake.File{
-				Path:      t.resolve(name),
-				Constants: t.constantsOf(e),
-				Deleted:   deletes.byFile[name].positions(),
-			})
-		}
+	read.Equalities, err = t.equalitiesOf(byContent[contentEqualityDeletes])
+	return read, err
+}
+
+func (t *table) fileOf(e entry) lake.File {
+	return lake.File{
+		Path: t.resolve(e.text("file_path")), Constants: t.constantsOf(e),
+		Sequence: e.sequence, Partition: partitionOf(e),
 	}
-	return files, nil
 }
 
 // constantsOf gives the columns that a file is partitioned by as they are, which an imported file may lack.

@@ -1,4 +1,4 @@
-// Package iceberg reads an Iceberg table from its metadata files, with no catalog.
+// Package iceberg reads an Iceberg table from its metadata: a file of it, or what a catalog gives.
 package iceberg
 
 import (
@@ -20,8 +20,13 @@ import (
 var ErrNoTable = errors.New("there is no Iceberg table")
 
 type metadata struct {
-	FormatVersion     int `json:"format-version"`
-	Location          string
+	FormatVersion int `json:"format-version"`
+	Location      string
+	UUID          string `json:"table-uuid"`
+	Updated       int64  `json:"last-updated-ms"`
+	Log           []struct {
+		File string `json:"metadata-file"`
+	} `json:"metadata-log"`
 	Schema            *schema // version 1 may have only this one
 	Schemas           []schema
 	CurrentSchemaID   int    `json:"current-schema-id"`
@@ -61,6 +66,25 @@ func Read(ctx context.Context, storage lake.Storage, path string, id int64, with
 	if err := t.load(ctx, path); err != nil {
 		return lake.Snapshot{}, err
 	}
+	return t.snapshot(ctx, id, withFiles)
+}
+
+// ReadMetadata is [Read] for the metadata that a catalog holds, whose files are where it says.
+func ReadMetadata(
+	ctx context.Context, storage lake.Storage, encoded []byte, id int64, withFiles bool,
+) (lake.Snapshot, error) {
+	t := table{storage: storage}
+	if err := json.Unmarshal(encoded, &t.metadata); err != nil {
+		return lake.Snapshot{}, fmt.Errorf("the table's metadata is damaged: %w", err)
+	}
+	t.folder = lake.Resolve("", t.Location)
+	return t.snapshot(ctx, id, withFiles)
+}
+
+func (t *table) snapshot(ctx context.Context, id int64, withFiles bool) (lake.Snapshot, error) {
+	if t.FormatVersion < 1 || t.FormatVersion > 3 {
+		return lake.Snapshot{}, fmt.Errorf("driftline cannot read Iceberg format version %d", t.FormatVersion)
+	}
 	isCurrent := id < 0
 	if isCurrent && t.CurrentSnapshotID != nil {
 		id = *t.CurrentSnapshotID
@@ -76,12 +100,12 @@ func Read(ctx context.Context, storage lake.Storage, path string, id int64, with
 	if t.fields, err = t.fieldsOf(schemaID); err != nil || at < 0 || !withFiles {
 		return lake.Snapshot{Fields: t.fields}, err
 	}
-	files, err := t.filesOf(ctx, t.Snapshots[at])
-	if counted, _ := strconv.Atoi(t.Snapshots[at].Summary["total-data-files"]); err == nil && len(files) == 0 &&
+	read, err := t.filesOf(ctx, t.Snapshots[at])
+	if counted, _ := strconv.Atoi(t.Snapshots[at].Summary["total-data-files"]); err == nil && len(read.Files) == 0 &&
 		counted > 0 {
 		err = fmt.Errorf("the manifests of snapshot %d list none of its %d files", id, counted)
 	}
-	return lake.Snapshot{Fields: t.fields, Files: files}, err
+	return read, err
 }
 
 // IsMetadata reports whether a file's name is that of a table's metadata.
@@ -90,22 +114,17 @@ func IsMetadata(name string) bool {
 }
 
 func (t *table) load(ctx context.Context, path string) (err error) {
-	if !strings.HasSuffix(strings.TrimSuffix(model.PublicPath(path), ".gz"), ".json") {
-		if path, err = newestMetadata(ctx, t.storage, lake.Resolve(path, "metadata")); err != nil {
-			return err
-		}
+	if strings.HasSuffix(strings.TrimSuffix(model.PublicPath(path), ".gz"), ".json") {
+		t.metadata, err = readMetadata(ctx, t.storage, path)
+	} else {
+		path, t.metadata, err = newestMetadata(ctx, t.storage, lake.Resolve(path, "metadata"))
 	}
-	encoded, err := t.storage.Read(ctx, path)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(encoded, &t.metadata); err != nil {
-		return fmt.Errorf("%s is damaged: %w", model.PublicPath(path), err)
-	} else if t.FormatVersion < 1 || t.FormatVersion > 3 {
-		return fmt.Errorf("driftline cannot read Iceberg format version %d", t.FormatVersion)
-	}
 	t.folder = lake.Resolve("", t.Location)
-	if m := regexp.MustCompile(`^(|.*[/\\])metadata[/\\][^/\\]+$`).FindStringSubmatch(path); m != nil {
+	if m := regexp.MustCompile(`^(|.*[/\\])metadata[/\\][^/\\]+$`).FindStringSubmatch(path); m != nil &&
+		t.Properties["write.metadata.path"] == "" {
 		t.folder = cmp.Or(m[1], ".")
 	}
 	return nil
@@ -120,29 +139,15 @@ func (t *table) resolve(name string) string {
 	return name
 }
 
-// newestMetadata takes the highest version, since a version hint may lag behind.
-func newestMetadata(ctx context.Context, storage lake.Storage, folder string) (string, error) {
-	names, err := storage.List(ctx, folder)
+var errDamaged = errors.New("is damaged")
+
+func readMetadata(ctx context.Context, storage lake.Storage, path string) (m metadata, _ error) {
+	encoded, err := storage.Read(ctx, path)
 	if err != nil {
-		return "", err
+		return m, err
 	}
-	var newest []string
-	highest, pattern := int64(-1), regexp.MustCompile(`^v?(\d+)[-.]`)
-	for _, name := range names {
-		if m := pattern.FindStringSubmatch(name); m != nil && IsMetadata(name) {
-			if version, _ := strconv.ParseInt(m[1], 10, 64); version > highest {
-				highest, newest = version, []string{name}
-			} else if version == highest {
-				newest = append(newest, name)
-			}
-		}
+	if err := json.Unmarshal(encoded, &m); err != nil {
+		return m, fmt.Errorf("%s %w: %w", model.PublicPath(path), errDamaged, err)
 	}
-	switch len(newest) {
-	case 0:
-		return "", ErrNoTable
-	case 1:
-		return lake.Resolve(folder, newest[0]), nil
-	}
-	return "", fmt.Errorf("%s and %s both claim to be the newest; name the metadata file that the catalog holds",
-		newest[0], newest[1])
+	return m, nil
 }

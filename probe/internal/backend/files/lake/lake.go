@@ -13,8 +13,8 @@ import (
 
 // Storage is how a table's own files are read. Paths are joined with "/".
 type Storage interface {
-	// List returns the names of the files in a folder. A missing folder has none.
-	List(ctx context.Context, folder string) ([]string, error)
+	// List returns the names of the files in a folder that sort after a name. A missing folder has none.
+	List(ctx context.Context, folder, after string) ([]string, error)
 	// Read returns a whole file, unpacked if it is compressed.
 	Read(ctx context.Context, path string) ([]byte, error)
 	// ReadRange returns exactly length bytes of a file.
@@ -29,6 +29,17 @@ type Snapshot struct {
 	Fields []Field
 	// Files is left empty when only the schema is wanted.
 	Files []File
+	// Equalities delete rows by their values.
+	Equalities []EqualityDeletes
+}
+
+// EqualityDeletes are files of keys, all of the same columns. A key deletes the rows that have it in older data files.
+type EqualityDeletes struct {
+	// Keys has a column for each part of the key. Where that is in a struct, the struct has only that field.
+	Keys []Field
+	// Global keys apply in every partition, and others only in their own.
+	Global bool
+	Files  []File
 }
 
 // A Field is a column, or a part of one, and how to find it in a data file.
@@ -44,9 +55,12 @@ type Field struct {
 	HasDefault bool
 }
 
-// A File is a data file.
+// A File is a data file, or one of keys to delete.
 type File struct {
 	Path string
+	// Sequence and Partition say which [EqualityDeletes] apply.
+	Sequence  int64
+	Partition string
 	// Constants holds as text, by column, the values that the file itself need not hold.
 	Constants map[string]*string
 	// Deleted streams the positions of the rows that no longer count. It may be nil.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -17,7 +16,12 @@ import (
 	"driftline/model/redact"
 )
 
-const mostAttempts = 4
+// How a busy server is tried again.
+const (
+	mostAttempts = 4
+	shortestWait = 100 * time.Millisecond
+	longestWait  = 4 * time.Second
+)
 
 // web reads single files by HTTP. No error of its holds a URL's user or query.
 type web struct{}
@@ -45,7 +49,7 @@ func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 	}
 	request.Header.Set("User-Agent", "driftline")
 	if want.length > 0 {
-		request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", want.offset, want.offset+want.length-1))
+		request.Header.Set("Range", want.header())
 	}
 	response, err := send(request)
 	if err != nil {
@@ -67,14 +71,20 @@ func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 	return part{}, answer
 }
 
+// Client is for requests with no body. It shares the stores' connections, and tries a busy server again.
+func Client() *http.Client { return &http.Client{Transport: retrying{}} }
+
+type retrying struct{}
+
+func (retrying) RoundTrip(request *http.Request) (*http.Response, error) { return send(request) }
+
 // send tries again while the server says that it is busy.
 func send(request *http.Request) (*http.Response, error) {
-	const longestWait = 4 * time.Second
 	var busy int // the status of the latest answer, if it was that
 	client := retryablehttp.Client{
 		HTTPClient:   &http.Client{Transport: transport()},
 		RetryMax:     mostAttempts - 1,
-		RetryWaitMin: 100 * time.Millisecond,
+		RetryWaitMin: shortestWait,
 		RetryWaitMax: longestWait,
 		CheckRetry: func(_ context.Context, response *http.Response, _ error) (bool, error) {
 			busy = 0

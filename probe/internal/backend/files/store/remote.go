@@ -28,6 +28,8 @@ type span struct {
 	offset, length int64
 }
 
+func (s span) header() string { return fmt.Sprintf("bytes=%d-%d", s.offset, s.offset+s.length-1) }
+
 // A part is a server's answer for a span.
 type part struct {
 	io.ReadCloser

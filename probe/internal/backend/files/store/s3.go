@@ -1,139 +1,197 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-	"github.com/minio/minio-go/v7"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/middleware"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"driftline/model/redact"
+	"driftline/probe/internal/backend/awsauth"
 )
 
-// s3 reads objects from any bucket that one client can reach.
-type s3 struct {
-	client      minio.Core
-	isAnonymous bool
+var s3Options = vocabulary{
+	prefixes: []string{"aws_", "s3_", "client_"},
+	logins: []string{
+		"access_key_id key", "secret_access_key secret", "session_token token", "profile profile_name",
+		"role_arn assume_role_arn", "role_session_name assume_role_session_name", "external_id assume_role_external_id",
+		"skip_signature anonymous anon",
+	},
+	others: []string{
+		"region default_region region_name", "endpoint_url endpoint", "request_payer requester_pays",
+		"virtual_hosted_style_request force_virtual_addressing", "path_style_access", "allow_unsafe_rename",
+	},
 }
 
-// splitS3 keeps every character of a key, as S3 paths are not percent-encoded.
-func splitS3(path string) (root, bucket, key string) {
-	scheme, rest, _ := strings.Cut(path, "://")
-	bucket, key, _ = strings.Cut(rest, "/")
-	return scheme + "://" + bucket + "/", bucket, key
+// AWSLogin reads the options that say how to sign in to AWS.
+func AWSLogin(options map[string]string) awsauth.Settings {
+	return s3Options.settingsOf(options, nil).awsLogin()
 }
 
-func (s s3) Open(ctx context.Context, path string) (File, error) {
-	return fetcher(s.fetch).open(ctx, path)
+func (s settings) awsLogin() awsauth.Settings {
+	return awsauth.Settings{
+		Profile: s["profile"], Region: s["region"], Anonymous: s.isOn("skip_signature"),
+		AccessKeyID: s["access_key_id"], SecretAccessKey: s["secret_access_key"], SessionToken: s["session_token"],
+		RoleARN: s["role_arn"], RoleSessionName: s["role_session_name"], ExternalID: s["external_id"],
+	}
 }
 
-func (s s3) LocalPath(ctx context.Context, path, scratch string) (string, error) {
-	return fetcher(s.fetch).download(ctx, path, scratch)
+type s3Bucket struct {
+	name     string
+	client   *s3.Client
+	settings settings
+	payer    types.RequestPayer
+	signIn   string
+	region   atomic.Pointer[string]
 }
 
-// Stat takes a path for a folder if there are objects below it. An empty object may only mark one.
-func (s s3) Stat(ctx context.Context, path string) (entry Entry, err error) {
-	_, _, key := splitS3(path)
-	err = named(path, fs.ErrNotExist)
-	if key != "" && !strings.HasSuffix(key, "/") {
-		if entry, err = fetcher(s.fetch).stat(ctx, path); err == nil && entry.Size > 0 ||
-			err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return entry, err
+func openS3(ctx context.Context, name string, own, vended map[string]string) (_ bucket, err error) {
+	s := s3Options.settingsOf(own, vended)
+	b := &s3Bucket{name: name, settings: s}
+	cfg, err := awsauth.Load(ctx, s.awsLogin())
+	if err != nil {
+		return nil, Unanswered(err)
+	}
+	if awsauth.IsAnonymous(cfg) {
+		b.signIn = "no AWS credentials were found, so set them in storage_options or the environment"
+	}
+	if s.isOn("request_payer") || s["request_payer"] == "requester" {
+		b.payer = types.RequestPayerRequester
+	}
+	b.region.Store(&cfg.Region)
+	b.client = s3.NewFromConfig(cfg, func(o *s3.Options) {
+		if custom := cmp.Or(s["endpoint_url"], aws.ToString(o.BaseEndpoint)); custom != "" {
+			custom, err = endpointURL(custom)
+			o.BaseEndpoint, o.UsePathStyle = &custom, !s.isOn("virtual_hosted_style_request")
 		}
-	}
-	found := false
-	if listErr := s.walk(ctx, path, "", 1, func(Entry) bool {
-		found = true
-		return false
-	}); listErr != nil && err != nil {
-		return Entry{}, listErr
-	} else if found {
-		return Entry{Path: path, IsFolder: true}, nil
-	}
-	return entry, err
-}
-
-func (s s3) List(ctx context.Context, folder, glob string) (entries []Entry, _ error) {
-	if !doublestar.ValidatePattern(glob) {
-		return nil, doublestar.ErrBadPattern
-	}
-	fixed := glob[:strings.IndexAny(glob+"*", `*?[{\`)]
-	err := s.walk(ctx, folder, fixed, 0, func(entry Entry) bool {
-		if entry.Key != "" && !strings.HasSuffix(entry.Key, "/") && doublestar.MatchUnvalidated(glob, entry.Key) {
-			entries = append(entries, entry)
-		}
-		return true
+		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired // a range has no checksum
+		o.Retryer = retry.NewStandard(func(r *retry.StandardOptions) {
+			r.MaxAttempts, r.RateLimiter = cmp.Or(cfg.RetryMaxAttempts, mostAttempts), ratelimit.None
+			r.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
+				return min(shortestWait<<min(attempt, 8), longestWait), nil
+			})
+		})
 	})
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
-	return entries, err
+	return b, err
 }
 
-// walk visits the objects below a folder whose keys there have a prefix, page by page.
-func (s s3) walk(ctx context.Context, folder, prefix string, pageSize int, visit func(Entry) bool) error {
-	root, bucket, key := splitS3(folder)
-	if key != "" {
-		key = strings.TrimSuffix(key, "/") + "/"
-	}
-	for object := range s.client.ListObjectsIter(ctx,
-		bucket, minio.ListObjectsOptions{Prefix: key + prefix, Recursive: true, MaxKeys: pageSize}) {
-		if object.Err != nil {
-			return named(folder, s.classify(object.Err))
-		}
-		if !visit(Entry{
-			Path:     root + object.Key,
-			Key:      strings.TrimPrefix(object.Key, key),
-			Size:     object.Size,
-			Modified: object.LastModified,
-		}) {
-			return nil
-		}
-	}
-	return ctx.Err() // the client ends a cancelled listing as if it were whole
-}
-
-func (s s3) fetch(ctx context.Context, path string, want span) (part, error) {
-	_, bucket, key := splitS3(path)
-	var opts minio.GetObjectOptions
+func (b *s3Bucket) fetch(ctx context.Context, key string, want span) (part, error) {
+	input := &s3.GetObjectInput{Bucket: &b.name, Key: &key, RequestPayer: b.payer}
 	if want.length > 0 {
-		opts.Set("Range", fmt.Sprintf("bytes=%d-%d", want.offset, want.offset+want.length-1))
+		input.Range = new(want.header())
 	}
-	body, info, header, err := s.client.GetObject(ctx, bucket, key, opts)
-	if minio.ToErrorResponse(err).StatusCode == http.StatusRequestedRangeNotSatisfiable {
+	object, err := inRegion(ctx, b, b.client.GetObject, input)
+	if statusOf(err) == http.StatusRequestedRangeNotSatisfiable {
 		return emptyPart(), nil
 	} else if err != nil {
-		return part{}, s.classify(err)
+		return part{}, b.classify(err)
 	}
-	return partOf(body, header, info.Size)
+	response := rawResponse(object.ResultMetadata)
+	return partOf(object.Body, response.Header, response.ContentLength)
 }
 
-// classify tells a missing object from a missing bucket, which proves nothing of a table.
-func (s s3) classify(err error) error {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		return withURL.Err
+func (b *s3Bucket) list(ctx context.Context, want listing) (objects []Entry, next string, _ error) {
+	input := &s3.ListObjectsV2Input{
+		Bucket: &b.name, Prefix: &want.prefix, MaxKeys: &want.size, RequestPayer: b.payer,
+		EncodingType: types.EncodingTypeUrl, // XML cannot hold every key
 	}
-	response := minio.ToErrorResponse(err)
-	answer := redact.Errorf("the store answered %d %s: %s", response.StatusCode, response.Code, response.Message)
-	switch {
-	case errors.Is(err, io.EOF):
-		return redact.Errorf("the store sent an empty page")
-	case response.StatusCode == 0:
-		return err
-	case response.Code == minio.NoSuchKey:
-		return classed{answer, fs.ErrNotExist}
-	case response.StatusCode == http.StatusForbidden && s.isAnonymous:
-		return classed{
-			redact.Errorf("%w; no AWS credentials were found, so set them in storage_options or the environment", answer),
-			fs.ErrPermission,
+	if want.token != "" {
+		input.ContinuationToken = &want.token
+	} else if want.after != "" {
+		input.StartAfter = &want.after
+	}
+	page, err := inRegion(ctx, b, b.client.ListObjectsV2, input)
+	if err != nil {
+		return nil, "", b.classify(err)
+	}
+	if aws.ToBool(page.IsTruncated) {
+		next = aws.ToString(page.NextContinuationToken)
+	}
+	if page.IsTruncated == nil && page.Contents == nil || aws.ToBool(page.IsTruncated) && next == "" {
+		return nil, "", errBlankPage
+	}
+	for _, object := range page.Contents {
+		key := aws.ToString(object.Key)
+		if page.EncodingType == types.EncodingTypeUrl {
+			if key, err = url.QueryUnescape(key); err != nil {
+				return nil, "", redact.Errorf("the store's list is damaged: %w", err)
+			}
 		}
-	case response.StatusCode == http.StatusForbidden:
-		return classed{answer, fs.ErrPermission}
+		objects = append(objects, Entry{
+			Key: key, Size: aws.ToInt64(object.Size), Modified: aws.ToTime(object.LastModified),
+		})
 	}
-	return answer
+	return objects, next, nil
+}
+
+// inRegion makes a call, and again if the bucket turns out to be in another region.
+func inRegion[In, Out any](
+	ctx context.Context, b *s3Bucket, call func(context.Context, In, ...func(*s3.Options)) (Out, error), input In,
+) (Out, error) {
+	region := *b.region.Load()
+	in := func(o *s3.Options) { o.Region = region }
+	output, err := call(ctx, input, in)
+	if status := statusOf(err); status != http.StatusMovedPermanently && status != http.StatusBadRequest {
+		return output, err
+	}
+	found := regionOf(err)
+	if found == "" { // HeadBucket gives the region even when it refuses, so it needs no right
+		head, headErr := b.client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &b.name}, in)
+		if found = regionOf(headErr); headErr == nil {
+			found = aws.ToString(head.BucketRegion)
+		}
+	}
+	if found == "" || found == region {
+		return output, err
+	}
+	region = found
+	b.region.Store(&found)
+	return call(ctx, input, in)
+}
+
+func rawResponse(metadata middleware.Metadata) *smithyhttp.Response {
+	return awsmiddleware.GetRawResponse(metadata).(*smithyhttp.Response)
+}
+
+func statusOf(err error) int {
+	if answered, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
+		return answered.HTTPStatusCode()
+	}
+	return 0
+}
+
+func regionOf(err error) string {
+	if answered, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
+		return answered.Response.Header.Get("X-Amz-Bucket-Region")
+	}
+	return ""
+}
+
+func (b *s3Bucket) classify(err error) error {
+	_, isLogin := errors.AsType[redact.Error](err) // whose status is not the store's
+	a := answer{status: statusOf(err)}
+	switch {
+	case isLogin || a.status == 0:
+		return Unanswered(err)
+	case a.status == http.StatusOK:
+		return redact.Errorf("the store's list is damaged or cut short")
+	}
+	if coded, ok := errors.AsType[smithy.APIError](err); ok {
+		a.code, a.message = coded.ErrorCode(), b.settings.hide(strings.TrimPrefix(coded.ErrorMessage(), "UnknownError"))
+	}
+	return a.asError(a.code == "NoSuchKey", b.signIn)
 }

@@ -52,19 +52,16 @@ func For(ctx context.Context, conn model.Connection) (Store, error) {
 	switch {
 	case scheme == "":
 		return diskFor(ctx), nil
-	case IsS3(scheme):
-		return openS3(ctx, conn.Params)
+	case InCloud(conn.Params["host"]):
+		return Objects(conn.Params, nil), nil
 	case scheme == "http" || scheme == "https":
 		return web{}, nil
 	}
 	return nil, &driver.Error{
 		Class: "UnsupportedError", Err: redact.Errorf("driftline cannot read %s:// files", scheme),
-		Hint: "it reads local files, s3://, http:// and https://",
+		Hint: "it reads local files, s3://, gs://, abfss://, http:// and https://",
 	}
 }
-
-// IsS3 reports whether a URL's scheme is one of S3's.
-func IsS3(scheme string) bool { return scheme == "s3" || scheme == "s3a" || scheme == "s3n" }
 
 // Reader reads a file from its start.
 func Reader(file File) *io.SectionReader { return io.NewSectionReader(file, 0, file.Size()) }

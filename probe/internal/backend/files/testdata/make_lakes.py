@@ -151,7 +151,7 @@ def expect_iceberg(table: Table) -> None:
 
 
 def iceberg(catalog: SqlCatalog) -> None:
-    """The last snapshot has equality deletes, which neither library nor driftline applies."""
+    """The last snapshot has equality deletes that name no column, which no reader can apply."""
     table = catalog.create_table("shop.iceberg", orders(range(1, 2)).schema)
     table.append(orders(range(6)))
     expect_iceberg(table)
