@@ -55,7 +55,7 @@ With --json or no terminal, it is check.`,
 		&cobra.Group{ID: groupRows, Title: "Rows, source against target:"},
 	)
 	root.AddCommand(
-		newDemoCommand(), newCheckCommand(), newDBTCommand(), newMCPCommand(),
+		newDemoCommand(), newCheckCommand(), newDBTCommand(), newMCPCommand(), newTestConnectionCommand(),
 		newRecordCommand(), newCheckSourcesCommand(), newCatalogCommand(), newHistoryCommand(),
 		newContractCommand(), newODCSCommand(),
 		newRunCommand(), newDiffCommand(), newValidateCommand(), newSuggestCommand(), newCrosswalkCommand(),
