@@ -37,7 +37,9 @@ func (f *exploreFlags) whatToOpen(
 // discoverHere leaves out the projects in the folders below, whose servers nobody asked to have probed.
 func (f *exploreFlags) discoverHere() (catalog.Project, error) {
 	project, err := f.discover(".")
-	for _, paths := range []*[]string{&project.Catalogs, &project.Contracts, &project.Comparisons, &project.DBT} {
+	for _, paths := range []*[]string{
+		&project.Catalogs, &project.Contracts, &project.Comparisons, &project.DBT, &project.ODCS,
+	} {
 		*paths = slices.DeleteFunc(*paths, func(path string) bool { return filepath.Dir(path) != "." })
 	}
 	return project, err

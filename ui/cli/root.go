@@ -31,8 +31,12 @@ columns that a project declared, and rows that should match.
 
 With no command, the explorer opens on what is at PATH: catalogs, dbt projects,
 sqlload.toml, *.odcs.yaml, *driftline.yaml, veridelta*.yaml, or a saved report.
-With --json or no terminal, it is check.`,
+With --json or no terminal, it is check.
+
+On a terminal, PATH may also be a database's file or URL, a data file or a
+folder of them. The explorer then lists its tables, to peek at, record or compare.`,
 		Example: `  driftline demo
+  driftline postgres://app@db/shop
   driftline record orders shop.sqlite#orders && driftline
   driftline diff legacy.csv modern.parquet -k id`,
 		Version:                    version(),
