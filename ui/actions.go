@@ -33,6 +33,9 @@ var needsSources = []keys.Action{
 	keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt,
 }
 
+// changesThings are the actions that neither a saved report nor --read-only offers.
+var changesThings = []keys.Action{keys.Undo, keys.Edit, keys.Ignore, keys.Key, keys.Where, keys.Save}
+
 // actionsHere lists what works on the page that takes keys, most useful first.
 // The footer shows as many as fit. The help and the palette put them before the rest.
 func (e *explorer) actionsHere() (here []keys.Action) {
@@ -43,9 +46,13 @@ func (e *explorer) actionsHere() (here []keys.Action) {
 	if e.page().state().zoomed {
 		first = append(first, keys.Back)
 	}
+	if len(e.steps) > 0 && len(e.dialogs) == 0 {
+		first = append(first, keys.Undo)
+	}
 	for _, action := range append(first, e.page().hints()...) {
 		offline := e.opts.Saved != nil && slices.Contains(needsSources, action)
-		if !offline && !slices.Contains(here, action) {
+		frozen := (e.opts.Saved != nil || e.opts.ReadOnly) && slices.Contains(changesThings, action)
+		if !offline && !frozen && !slices.Contains(here, action) {
 			here = append(here, action)
 		}
 	}

@@ -257,8 +257,8 @@ func (p *contractsPage) hints() []keys.Action {
 		return nil
 	}
 	hints := []keys.Action{
-		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Open, keys.AllFiles,
-		keys.Copy,
+		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Edit, keys.Open,
+		keys.AllFiles, keys.Copy,
 	}
 	return slices.DeleteFunc(hints, func(action keys.Action) bool {
 		return action == keys.AllFiles && p.item.file != nil && p.item.file.DBT
@@ -274,6 +274,8 @@ func (p *contractsPage) act(action keys.Action) bool {
 		}
 	case keys.Adopt:
 		p.showAdoption()
+	case keys.Edit:
+		p.edit()
 	case keys.Open:
 		p.open()
 	default:

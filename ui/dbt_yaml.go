@@ -10,12 +10,12 @@ import (
 
 // showDeclaration proposes to settle the findings of a table of the dbt project at path, in its YAML.
 // Where that cannot be done in place, it shows the YAML to paste.
-func (e *explorer) showDeclaration(path, name string) {
+func (e *explorer) showDeclaration(path, name string, notes ...screen.Line) {
 	launched := e.opts
 	e.propose("Declare", name, func(ctx context.Context) (proposal, error) {
 		adoption, err := launched.App.AdoptDBT(ctx, launched.Project, path, name)
 		p := proposal{edit: adoption.Edit, copied: adoption.YAML, done: "declared " + name + "; now run dbt parse"}
-		p.notes = screen.Paragraphs(themes.Unchecked, strings.Join(adoption.Left, "\n"))
+		p.notes = append(notes, screen.Paragraphs(themes.Unchecked, strings.Join(adoption.Left, "\n"))...)
 		if len(adoption.Edit) > 0 && (!adoption.Edit.IsEmpty() || len(adoption.Left) == 0) {
 			p.notes = append(p.notes, screen.Muted("driftline reads dbt's manifest, so what the YAML says "+
 				"counts once `dbt parse` has run."))

@@ -10,6 +10,7 @@ import (
 	"driftline/themes"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/keys"
+	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
@@ -25,14 +26,16 @@ type proposal struct {
 	copied string
 	// applied and undone, if set, run once the files are written or restored, and before the check.
 	applied, undone func()
+	// recheck, if set, is that check. Otherwise all that depends on the files is checked.
+	recheck func()
 }
 
 // A step is something that the user did, and can undo.
 type step struct {
 	done string
 	// undo restores the files. It is empty if the step changed only the session.
-	undo   catalog.Edit
-	undone func()
+	undo            catalog.Edit
+	undone, recheck func()
 }
 
 // propose shows an edit as a diff, and makes it if the user confirms. prepare runs in the background.
@@ -63,14 +66,20 @@ func (e *explorer) propose(title, subject string, prepare func(context.Context) 
 	})
 }
 
+const mostLinesShown = 2000
+
 func (p proposal) lines() []screen.Line {
 	lines := slices.Clone(p.notes)
 	if len(lines) > 0 && !p.edit.IsEmpty() {
 		lines = append(lines, nil)
 	}
-	for line := range strings.Lines(p.edit.Diff()) {
+	diff := slices.Collect(strings.Lines(p.edit.Diff()))
+	for _, line := range diff[:min(len(diff), mostLinesShown)] {
 		role := map[byte]themes.Role{'+': themes.Added, '-': themes.Dropped, '@': themes.Muted, ' ': themes.Text}[line[0]]
 		lines = append(lines, screen.Text(role, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
+	if more := len(diff) - mostLinesShown; more > 0 {
+		lines = append(lines, screen.Text(themes.Unchecked, "and "+plain.Count(more, "more line")))
 	}
 	if len(lines) == 0 {
 		return []screen.Line{screen.Muted("There is nothing to change.")}
@@ -108,8 +117,11 @@ func (e *explorer) confirm(p proposal) {
 	if p.applied != nil {
 		p.applied()
 	}
-	e.recheckEdited(p.edit)
-	e.did(step{p.done, undo, p.undone})
+	if p.recheck == nil {
+		p.recheck = func() { e.recheckEdited(p.edit) }
+	}
+	p.recheck()
+	e.did(step{p.done, undo, p.undone, p.recheck})
 }
 
 // did notes a step for undoing, and says so.
@@ -146,7 +158,7 @@ func (e *explorer) undo() {
 	if last.undone != nil {
 		last.undone()
 	}
-	e.recheckEdited(last.undo)
+	last.recheck()
 	e.say("undone: " + last.done)
 }
 

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"os/exec"
 	"path/filepath"
 	"sync"
 	"time"
@@ -26,6 +27,8 @@ type explorer struct {
 	workers sync.WaitGroup
 	queued  []tea.Cmd
 	clock   clock
+	// execute gives the terminal to another program.
+	execute func(*exec.Cmd, tea.ExecCallback) tea.Cmd
 
 	board            *board.Board
 	entries, sources *schemasPage
@@ -56,6 +59,7 @@ type resultMsg func()
 func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 	e := &explorer{opts: opts, mouse: true, input: newInput(), clock: clock{now: time.Now, after: after}}
 	e.ctx, e.cancel = context.WithCancel(ctx)
+	e.execute = tea.ExecProcess
 	folder, _ := filepath.Abs(opts.Project.Root)
 	e.root, e.place = folder+string(filepath.Separator), opts.Project.Root
 	if e.place == "." {

@@ -17,7 +17,12 @@ var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys
 var onlyFor = map[keys.Action]string{
 	keys.Impact:    "a source, in the Entries and Sources views",
 	keys.History:   "a source, in the Entries and Sources views",
-	keys.Adopt:     "a table, in the Contracts view",
+	keys.Adopt:     "an entry, a contract, a rule or a row",
+	keys.Edit:      "an entry, a contract or a comparison",
+	keys.Ignore:    "a column, in the Rows view",
+	keys.Key:       "a comparison, in the Rows view",
+	keys.Where:     "a comparison, in the Rows view",
+	keys.Save:      "a comparison, in the Rows view",
 	keys.AllFiles:  "a table, in the Contracts view",
 	keys.Explain:   "a column, in the Rows view",
 	keys.Structure: "a comparison, in the Rows view",

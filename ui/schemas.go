@@ -180,8 +180,13 @@ func (p *schemasPage) hints() []keys.Action {
 		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Filter, keys.Impact, keys.History, keys.Copy,
 		keys.Watch,
 	}
-	if p.showsTree() {
+	if len(p.driftedSelection()) > 0 {
+		hints = slices.Insert(hints, 1, keys.Adopt)
+	} else if p.showsTree() {
 		hints = append(hints, keys.Adopt)
+	}
+	if entry := p.selectedEntry(); entry != nil && (isOwn(entry) || entry.DBT) {
+		hints = append(hints, keys.Edit)
 	}
 	return hints
 }
@@ -195,10 +200,9 @@ func (p *schemasPage) act(action keys.Action) bool {
 	case keys.Open:
 		p.open()
 	case keys.Adopt:
-		if !p.showsTree() {
-			return false
-		}
-		p.e.showDeclaration(p.group.Catalog, p.group.Name)
+		p.accept()
+	case keys.Edit:
+		p.edit()
 	default:
 		return false
 	}

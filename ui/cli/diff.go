@@ -21,6 +21,10 @@ type rowsDiff struct {
 	output, format           string
 	saveConfig               string
 	readOnly                 bool
+	// command is what the command line asks to compare, once that is known.
+	command *app.CommandComparison
+	// revised says what the user changed in the explorer.
+	revised string
 }
 
 var outputFormats = []string{"parquet", "csv", "json", "ndjson", "arrow", "xlsx"}
@@ -134,6 +138,7 @@ func (d *rowsDiff) onePair(cmd *cobra.Command, pair commandPair) error {
 		return err
 	}
 	d.pair.applyTo(&pair.Config, d.keys)
+	d.command = pair.command()
 	save, err := d.draftConfig(cmd, pair)
 	if err != nil {
 		return d.fail(cmd, err)
@@ -177,5 +182,6 @@ func (d *rowsDiff) allTables(cmd *cobra.Command, pair commandPair) error {
 	if err != nil {
 		return d.fail(cmd, err)
 	}
+	d.command = pair.command()
 	return d.migrateOrExplore(cmd, a, plan)
 }

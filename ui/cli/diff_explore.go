@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,7 @@ import (
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/launch"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 )
 
 // explores reports whether a person is there, and has asked for nothing that only the text gives.
@@ -25,10 +27,20 @@ func (d *rowsDiff) explore(cmd *cobra.Command, plan app.MigrationPlan) (report.M
 	migration := plan.Unfinished()
 	err := ui.Run(cmd.Context(), launch.Options{
 		App: d.app(), Migration: &plan, Compare: d.explorerOptions(), In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
-		ReadOnly:   d.readOnly,
+		ReadOnly: d.readOnly, Command: d.command, OnRevised: d.onRevised,
 		OnCompared: func(result report.Comparison) { app.RecordTable(&migration, result) },
 	})
 	return migration, err
+}
+
+func (d *rowsDiff) onRevised(note string) { d.revised = note }
+
+// noteRevised prints even under -q, since what was last on screen is not what is reported.
+func (d *rowsDiff) noteRevised(cmd *cobra.Command) {
+	if d.revised != "" {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Note: %s\n  This result and the exit code are those of the command line, "+
+			"without those changes.\n", plain.Escape(d.revised))
+	}
 }
 
 func (d *rowsDiff) explorerOptions() probe.CompareOptions {
@@ -41,9 +53,10 @@ func (d *rowsDiff) exploreOne(cmd *cobra.Command, a *app.App, config compare.Con
 	one := app.NamedComparison{Name: config.Target.Name(), Config: config, Options: d.explorerOptions()}
 	err := ui.Run(cmd.Context(), launch.Options{
 		App: a, Comparisons: []app.NamedComparison{one}, In: cmd.InOrStdin(), Out: cmd.OutOrStdout(),
-		ReadOnly:   d.readOnly,
+		ReadOnly: d.readOnly, Command: d.command, OnRevised: d.onRevised,
 		OnCompared: func(latest report.Comparison) { result = latest },
 	})
+	defer d.noteRevised(cmd)
 	switch {
 	case err != nil:
 	case result.Error != nil:

@@ -90,6 +90,7 @@ func (d *rowsDiff) migrateOrExplore(cmd *cobra.Command, a *app.App, plan app.Mig
 		return d.migrate(cmd, a, plan)
 	}
 	migration, err := d.explore(cmd, plan)
+	defer d.noteRevised(cmd)
 	if err == nil {
 		err = console.MigrationText(cmd.OutOrStdout(), migration)
 	}

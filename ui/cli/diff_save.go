@@ -2,6 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +13,10 @@ import (
 	"driftline/probe"
 	"driftline/ui/internal/app"
 )
+
+func (p commandPair) command() *app.CommandComparison {
+	return &app.CommandComparison{Source: p.source, Target: p.target, Settings: p.Migration}
+}
 
 // draftConfig refuses at once what --save-config could not write, and returns what writes it.
 func (d *rowsDiff) draftConfig(cmd *cobra.Command, pair commandPair) (save func() error, _ error) {
@@ -22,12 +29,16 @@ func (d *rowsDiff) draftConfig(cmd *cobra.Command, pair commandPair) (save func(
 	if err := probe.CheckOutput(cmd.Context(), d.saveConfig, pair.Source, pair.Target); err != nil {
 		return nil, cannotSave(err)
 	}
-	pair.RequiredColumns = nil // they only caught slips in this command line
-	draft, err := catalog.DraftComparison(d.saveConfig, pair.source, pair.target, pair.Migration)
+	draft, err := pair.command().Draft(d.saveConfig)
 	if err != nil {
 		return nil, cannotSave(err)
 	}
+	before := lastChanged(d.saveConfig)
 	return func() error {
+		if !lastChanged(d.saveConfig).Equal(before) { // as by the explorer
+			d.note(cmd, "%s was changed meanwhile, so --save-config left it as it is.", d.saveConfig)
+			return nil
+		}
 		if err := app.WriteOutput(cmd.Context(), d.saveConfig, draft.Text); err != nil {
 			return cannotSave(err)
 		}
@@ -37,6 +48,14 @@ func (d *rowsDiff) draftConfig(cmd *cobra.Command, pair commandPair) (save func(
 		}
 		return nil
 	}, nil
+}
+
+// lastChanged is zero unless path is an ordinary file, and not the one that this run prints to.
+func lastChanged(path string) time.Time {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/") {
+		return info.ModTime()
+	}
+	return time.Time{}
 }
 
 func (f *rowsFlags) noteDraft(cmd *cobra.Command, path string, draft catalog.ComparisonDraft) {

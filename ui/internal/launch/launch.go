@@ -30,8 +30,12 @@ type Options struct {
 	Comparisons []app.NamedComparison
 	// Migration, if set, starts at once too, within the bounds of Compare.
 	Migration *app.MigrationPlan
-	// OnCompared, if set, is told of each comparison that finishes or fails.
+	// Command, if set, is what those two were made of, so that it can be saved as a file.
+	Command *app.CommandComparison
+	// OnCompared, if set, is told of each comparison that finishes or fails as it was asked for.
 	OnCompared func(report.Comparison)
+	// OnRevised, if set, is told on leaving how the user changed a comparison since.
+	OnRevised func(note string)
 
 	// Browse, if set, is a source to open. The explorer starts on its tables.
 	Browse string
