@@ -40,6 +40,7 @@ var (
 		"DUCK=md:shop?motherduck_token=ENCODED", "PGPASSWORD=RAW", "MYSQL_PWD=RAW",
 		"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=RAW", "AWS_SESSION_TOKEN=" + urlSecret, "AWS_REGION=r",
 		"AWS_ENDPOINT_URL=http://HOST", "AWS_MAX_ATTEMPTS=1",
+		"SNOWFLAKE_HOME=.", "DATABRICKS_CONFIG_FILE=databrickscfg",
 		"OTEL_EXPORTER_OTLP_ENDPOINT=http://app:ENCODED@HOST/" + urlSecret,
 		"OTEL_EXPORTER_OTLP_HEADERS=authorization=ENCODED",
 	}
@@ -78,6 +79,14 @@ var (
 		"postgres//app:ENCODED@HOST/shop",
 		"postgres://app@HOST/shop#orders?password=ENCODED",
 		"http:/HOST/orders.csv?sig=ENCODED",
+		"snowflake://app:ENCODED@HOST/shop?account=a&protocol=http&passcode=ENCODED#orders",
+		"snowflake://HOST/shop?account=a&protocol=http&authenticator=oauth&token=ENCODED&oauth_client_id=i&" +
+			"oauth_client_secret=ENCODED#orders",
+		"snowflake://app@HOST/shop?account=a&token=RAW#orders",
+		"databricks://token:ENCODED@HOST/shop?protocol=http&warehouse_id=w#orders",
+		"databricks://HOST/shop?protocol=http&warehouse_id=w&client_id=i&client_secret=ENCODED#orders",
+		"bigquery://app:ENCODED@HOST/shop#orders",
+		"redshift://HOST/shop?iam=true&cluster_id=c&access_key_id=i&secret_access_key=ENCODED&session_token=ENCODED#orders",
 	}
 	plantedBlocks = []string{
 		`{type: database, uri: "postgres://app@HOST/shop", password: "RAW", table: orders}`,
@@ -134,6 +143,8 @@ var (
 		`{type: postgres, password: *` + secretMarker + `}`,
 		`{type: trino, method: jwt, host: 127.0.0.1, port: PORT, user: app, jwt_token: "RAW", database: hive}`,
 		`{type: databricks, host: "HOST", http_path: "/sql/{{ env_var('API_TOKEN') }}", token: "RAW", catalog: c}`,
+		`{type: snowflake, account: a, host: 127.0.0.1, port: PORT, protocol: http, authenticator: oauth, token: "RAW", oauth_client_id: i, oauth_client_secret: "RAW"}`,
+		`{type: redshift, method: iam, host: 127.0.0.1, port: PORT, cluster_id: c, access_key_id: i, secret_access_key: "RAW"}`,
 		`{type: duckdb, path: "md:shop?motherduck_token=ENCODED"}`,
 		`{type: duckdb, path: shop.duckdb, attach: [{path: "postgresql://app:ENCODED@HOST/x", alias: shop}]}`,
 		`{type: duckdb, path: shop.duckdb, attach: [{path: "host=db password=ENCODED", alias: shop, type: postgres}]}`,
@@ -177,6 +188,7 @@ func TestNoSecretLeaves(t *testing.T) {
 	const reports = " --html out.html --markdown out.md --junit out.xml --otel out.json --otel-send " +
 		"--github-annotations"
 	check := strings.Fields("check --rows --timeout 300ms --json" + reports)
+	connect := strings.Fields("test-connection --timeout 300ms")
 	explore := []string{inTerminal, "--rows", "--timeout", "300ms"}
 
 	for i, locator := range plantedLocators {
@@ -184,8 +196,20 @@ func TestNoSecretLeaves(t *testing.T) {
 		planted.search(t, fmt.Sprint("locator-", i), nil, [][]string{
 			{"record", "entry", locator, "--timeout", "300ms"}, {"record", locator, "entry"}, {locator},
 			{"history", locator}, {"history", "--all"}, {"check-sources", locator},
+			{"test-connection", locator, "--timeout", "300ms"},
 			append([]string{"diff", locator, locator, "-k", "id", "-v", "--json"}, strings.Fields(reports)...),
 			{"check-sources", "-p", locator, "--all"}, {"run", "--config=" + locator, "--json", "--junit", "out.xml"},
+		})
+	}
+	saved := []string{"snowflake://?connection_name=c#orders", "databricks://?profile=c#orders"}
+	for i, value := range []string{`"RAW"`, "RAW\nRAW"} {
+		planted.search(t, fmt.Sprint("saved-", i), map[string]string{
+			"connections.toml": plant("[c]\naccount = 'a'\nhost = '127.0.0.1'\nport = PORT\nprotocol = 'http'\n" +
+				"token = " + value),
+			"databrickscfg": plant("[c]\nhost = http://HOST\nwarehouse_id = w\nclient_id = i\nclient_secret = " + value),
+		}, [][]string{
+			append([]string{"test-connection", "--json"}, saved...), append([]string{"record", "entry"}, saved...),
+			append([]string{"diff", "-v", "--json"}, saved...),
 		})
 	}
 	misplaced := plant("postgres://app:ENCODED@HOST/shop")
@@ -205,7 +229,7 @@ func TestNoSecretLeaves(t *testing.T) {
 			check, {"run", "-v", "--save-baseline", "known.json"}, {"run", "--explain"},
 			{"validate", "--schemas", "--json", "-v"}, {"suggest"},
 			{"history", "entry"}, {"record", "--update", "entry", "--timeout", "300ms"},
-			{"mcp", "-v", "--timeout", "300ms"}, explore,
+			{"mcp", "-v", "--timeout", "300ms"}, explore, connect,
 		})
 	}
 	for i, connection := range plantedConnections {
@@ -215,7 +239,7 @@ func TestNoSecretLeaves(t *testing.T) {
 				"[sources.app]\nkind = \"odbc\"\nconnection = \"o\"\ninclude = [\"public.orders\"]\n",
 		}, [][]string{
 			check, {"contract", "generate", "--dry-run", "--timeout", "300ms"}, {"mcp", "--timeout", "300ms"},
-			explore,
+			explore, connect,
 		})
 	}
 	manifest, err := os.ReadFile(filepath.Join(checkout, "testdata", "dbt", "shop", "target", "manifest.json"))
@@ -229,7 +253,7 @@ func TestNoSecretLeaves(t *testing.T) {
 			"dbt_project.yml": "{name: shop, profile: shop}", "target/manifest.json": built, "prod/manifest.json": built,
 			"profiles.yml": "shop: {target: dev, outputs: {dev: &dev " + plant(target) + ", prod: *dev}}",
 		}, [][]string{
-			check, {"record", "--dbt", "--timeout", "300ms"}, {"history"}, explore,
+			check, {"record", "--dbt", "--timeout", "300ms"}, {"history"}, explore, connect,
 			{"dbt", "diff", "--state", "prod", "--state-target", "prod", "--select", "fqn:*", "--json", "--timeout", "300ms"},
 		})
 	}
@@ -238,7 +262,7 @@ func TestNoSecretLeaves(t *testing.T) {
 			"catalog.yaml": "entries: [abc]\naliases: []\n", "entries/abc.zip": archiveWithProfile(plant(profile)),
 		}, [][]string{
 			check, {"check-sources", "-p", ".", "--all", "--timeout", "300ms"}, {"history", "-p", "."},
-			{"mcp", "--timeout", "300ms"}, explore,
+			{"mcp", "--timeout", "300ms"}, explore, connect,
 		})
 	}
 }
