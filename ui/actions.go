@@ -30,7 +30,7 @@ type describer interface{ about() string }
 
 // needsSources are the actions that a saved report cannot offer.
 var needsSources = []keys.Action{
-	keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt,
+	keys.TestConnection, keys.Recheck, keys.RecheckAll, keys.Watch, keys.AllFiles, keys.Explain, keys.Adopt,
 }
 
 // changesThings are the actions that neither a saved report nor --read-only offers.

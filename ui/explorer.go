@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"driftline/probe"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/launch"
@@ -27,6 +28,7 @@ type explorer struct {
 	workers sync.WaitGroup
 	queued  []tea.Cmd
 	clock   clock
+	waits   waits
 	// execute gives the terminal to another program.
 	execute func(*exec.Cmd, tea.ExecCallback) tea.Cmd
 
@@ -58,7 +60,7 @@ type resultMsg func()
 
 func newExplorer(ctx context.Context, opts launch.Options) *explorer {
 	e := &explorer{opts: opts, mouse: true, input: newInput(), clock: clock{now: time.Now, after: after}}
-	e.ctx, e.cancel = context.WithCancel(ctx)
+	e.ctx, e.cancel = context.WithCancel(probe.OnWait(ctx, e.waits.add))
 	e.execute = tea.ExecProcess
 	folder, _ := filepath.Abs(opts.Project.Root)
 	e.root, e.place = folder+string(filepath.Separator), opts.Project.Root

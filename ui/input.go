@@ -145,6 +145,8 @@ func (e *explorer) control(action keys.Action) bool {
 		} else {
 			e.say("there is no shell to suspend to")
 		}
+	case keys.TestConnection:
+		e.showConnectionTest()
 	case keys.Cancel:
 		e.cancelChecks()
 	case keys.Watch:

@@ -188,6 +188,9 @@ func (p *schemasPage) hints() []keys.Action {
 	if entry := p.selectedEntry(); entry != nil && (isOwn(entry) || entry.DBT) {
 		hints = append(hints, keys.Edit)
 	}
+	if p.reading != nil && p.reading.Standing() == board.Unreachable {
+		hints = slices.Insert(hints, 0, keys.TestConnection)
+	}
 	return hints
 }
 
