@@ -13,7 +13,7 @@ import (
 )
 
 func newDemoCommand() *cobra.Command {
-	var flags exploreFlags
+	flags := exploreFlags{firstEntry: demo.FirstEntry, tips: demo.Tips}
 	var dir string
 	cmd := &cobra.Command{
 		Use:     "demo",

@@ -85,13 +85,13 @@ func TestExplorerFollowsEachChangeToACatalogOfTheRealXorq(t *testing.T) {
 
 func TestExplorerInATerminal(t *testing.T) {
 	dir := t.TempDir()
-	term := openTerminal(t, dir, nil, "demo", "--dir", ".").see(">x audit table-missing",
+	term := openTerminal(t, dir, nil, "demo", "--dir", ".").see("x audit table-missing", ">~ orders", "Try i",
 		"? clicks unreachable", "exit 3")
 	term.await("the end of the sweep, which sorts the list", func() bool { return !term.shows("so far") })
-	term.press("jjn").see("- region string", "+ area string", "decimal([18], 2)", "uses region, total")
+	term.press("n").see("- region string", "+ area string", "decimal([18], 2)", "uses region, total")
 
 	changeSQLite(t, filepath.Join(dir, "shop.sqlite"), "ALTER TABLE orders ADD COLUMN coupon TEXT")
-	term.press("\x1b[<0;6;5M\x1b[<0;6;5m").see("━ Entries", ">~ orders") // a click on the third row
+	term.press("\x1b[<0;6;6M\x1b[<0;6;6m").see("━ Entries", ">~ orders") // a click on the fourth row
 	term.press("r").see("+ coupon string", "~ orders_v2 changed")
 	term.resize(80, 24).see("Source 1/2").resize(30, 8).see("needs 40x10").resize(120, 32).see("+ coupon string")
 	term.press("3").see("missing_physical_column").press("q").exits(0)

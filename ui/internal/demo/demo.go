@@ -68,7 +68,7 @@ func (b *builder) build() {
 		project, _ := fs.Sub(content, "project")
 		return os.CopyFS(b.dir, project)
 	})
-	b.onShop("shop.sql")
+	b.onSQLite("shop.sqlite", "shop.sql")
 	b.onFiles("files.sql")
 	b.do(func() error { return writeXorqCatalog(b.path("builds"), b.path("shop.sqlite")) })
 
@@ -83,10 +83,14 @@ func (b *builder) build() {
 		return err
 	})
 
-	b.onShop("shop_drift.sql")
+	b.onSQLite("shop.sqlite", "shop_drift.sql")
 	b.onFiles("files_drift.sql")
 	b.do(func() error { return os.Rename(b.path("clicks.duckdb"), b.path("clicks.duckdb.offline")) })
 	b.record("orders_v2", "shop.sqlite#orders")
+
+	b.onSQLite("migration/billing_old.sqlite", "migration_old.sql")
+	b.onSQLite("migration/billing_new.sqlite", "migration_new.sql")
+	b.onFiles("dbt.sql")
 }
 
 func (b *builder) do(step func() error) {
@@ -107,8 +111,8 @@ func (b *builder) record(name string, sources ...string) {
 	})
 }
 
-func (b *builder) onShop(step string) {
-	b.execute("sqlite3", (&url.URL{Scheme: "file", Path: b.path("shop.sqlite"), RawQuery: "_sync=off"}).String(), step)
+func (b *builder) onSQLite(file, step string) {
+	b.execute("sqlite3", (&url.URL{Scheme: "file", Path: b.path(file), RawQuery: "_sync=off"}).String(), step)
 }
 
 func (b *builder) onFiles(step string) {

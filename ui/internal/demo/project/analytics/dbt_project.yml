@@ -1,0 +1,2 @@
+name: analytics
+profile: analytics

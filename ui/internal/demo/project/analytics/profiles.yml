@@ -1,0 +1,4 @@
+analytics:
+  target: prod
+  outputs:
+    prod: {type: duckdb, path: analytics.duckdb}
