@@ -57,6 +57,8 @@ func BenchmarkFrames(b *testing.B) {
 		{"source", "2", "j k", "1"},
 		{"filter_entries", "/", "1 2 backspace backspace", "esc"},
 		{"filter_by_column", "/ c o l :", "z backspace", "esc"},
+		{"open_palette", "", ": esc", ""},
+		{"palette", ":", "e 1 2 backspace backspace backspace", "esc"},
 		{"filter_columns", "g enter /", "1 2 backspace backspace", "esc esc"},
 	} {
 		s.press(keys.before)
@@ -107,12 +109,19 @@ func BenchmarkMigrationFrames(b *testing.B) {
 		m.Tables = append(m.Tables, report.Comparison{Path: fmt.Sprint("table_", i), Summary: summary})
 	}
 	s := newProject(b).start(Options{Saved: &report.Report{Migrations: []report.Migration{m}}}).resize(200, 50)
-	for _, keys := range [][2]string{{"sign_off", "j k"}, {"table", "G k"}, {"sort", "s s"}} {
+	for _, keys := range [][2]string{
+		{"sign_off", "j k"}, {"table", "G k"}, {"sort", "s s"}, {"palette", ": t b 1 2 backspace esc"},
+	} {
 		b.Run(keys[0], func(b *testing.B) {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			used := threadTime(b)
 			for b.Loop() {
 				s.press(keys[1])
 			}
-			b.ReportMetric(milliseconds(b.Elapsed())/float64(2*b.N), "ms/key")
+			presses := float64(len(strings.Fields(keys[1])) * b.N)
+			b.ReportMetric(milliseconds(b.Elapsed())/presses, "ms/key")
+			b.ReportMetric(milliseconds(threadTime(b)-used)/presses, "cpu-ms/key")
 		})
 	}
 }

@@ -22,7 +22,9 @@ const mostLiveTables, rowsKeptOfATable = 12, 200
 // A comparison is one pair of datasets, with its last result and its run, if it has one.
 type comparison struct {
 	report.Comparison
-	label string // the path as it is listed
+	label string // the path as it is shown
+	// tables names what a file compares. The title is that, made unique, and is listed in place of the label.
+	tables, title string
 	// given is nil for a configuration file, which is read anew for each run.
 	given *app.NamedComparison
 	// whole is set on the row that sums a migration up, and partOf on each of its tables.
@@ -84,7 +86,6 @@ func (p *rowsPage) runWhere(wanted func(*comparison) bool) {
 }
 
 func (p *rowsPage) advance() {
-	p.stale = true
 	running := 0
 	for _, c := range p.comparisons {
 		if c.running() {
@@ -97,6 +98,7 @@ func (p *rowsPage) advance() {
 			p.run(c)
 		}
 	}
+	p.changed()
 	for _, c := range p.top {
 		if c.whole != nil {
 			c.whole.stale = true

@@ -42,12 +42,32 @@ func standingOfState(state report.State) board.Standing {
 }
 
 func sortList[T listed](rows []T, order board.Order) {
-	slices.SortStableFunc(rows, func(a, b T) int {
-		if order == board.WorstFirst && a.standing() != b.standing() {
-			return cmp.Compare(a.standing(), b.standing())
+	sortByRank(rows, order, func(row T) int { return int(row.standing()) })
+}
+
+// sortByRank asks each row for its rank once, since that may cost more than the sort. The worst has the lowest.
+func sortByRank[T listed](rows []T, order board.Order, rank func(T) int) {
+	type ranked struct {
+		row         T
+		name        string
+		rank, place int
+	}
+	all := make([]ranked, len(rows))
+	for i, row := range rows {
+		all[i] = ranked{row: row, name: row.name(), place: i}
+		if order == board.WorstFirst {
+			all[i].rank = rank(row)
 		}
-		return cmp.Compare(a.name(), b.name())
+	}
+	slices.SortFunc(all, func(a, b ranked) int {
+		if a.rank != b.rank {
+			return a.rank - b.rank
+		}
+		return cmp.Or(cmp.Compare(a.name, b.name), a.place-b.place)
 	})
+	for i := range all {
+		rows[i] = all[i].row
+	}
 }
 
 // otherOrder is for the lists that have no history to sort by.

@@ -9,6 +9,7 @@ import (
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/widget/pane"
 )
 
 // A migration is listed as one row that sums it up, and under that a row for each table.
@@ -25,6 +26,9 @@ type migration struct {
 	// These follow the tables' results, as of the last refresh.
 	result  report.Migration
 	signOff console.SignOff
+	// summed and page, which shows the sign-off, are nil until they are asked for.
+	summed *migrationFigures
+	page   *pane.Content
 	// refreshed is when that was, and stale is set if a table has moved on since.
 	refreshed time.Time
 	stale     bool
@@ -78,7 +82,7 @@ func (p *rowsPage) refreshMigrations() (refreshed bool) {
 		if m := c.whole; m != nil && m.stale && (now.Sub(m.refreshed) >= refreshPause || !m.busy()) {
 			m.refresh()
 			m.refreshed = now
-			refreshed = true
+			refreshed, p.summed = true, nil
 			if !m.busy() {
 				p.release(m)
 			}
@@ -88,7 +92,7 @@ func (p *rowsPage) refreshMigrations() (refreshed bool) {
 }
 
 func (m *migration) refresh() {
-	m.stale = false
+	m.stale, m.summed, m.page = false, nil, nil
 	m.result = m.scope
 	for _, table := range m.tables {
 		if table.onlyIn == "" {
@@ -104,22 +108,16 @@ func (m *migration) refresh() {
 
 // sort also puts tables whose rows differ before those that fail only by their structure.
 func (m *migration) sort(order board.Order) {
-	sortList(m.tables, order)
-	if order != board.WorstFirst {
-		return
-	}
-	rowsMatch := func(c *comparison) int {
+	sortByRank(m.tables, order, func(c *comparison) int {
+		rank := 2 * int(c.standing())
 		if c.Summary != nil && c.Summary.TotalMismatches() == 0 {
-			return 1
+			rank++
 		}
-		return 0
-	}
-	slices.SortStableFunc(m.tables, func(a, b *comparison) int {
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), rowsMatch(a)-rowsMatch(b))
+		return rank
 	})
 }
 
-func (m *migration) busy() bool { return slices.ContainsFunc(m.tables, (*comparison).pending) }
+func (m *migration) busy() bool { return m.figures().busy }
 
 // running names the tables that are being compared.
 func (m *migration) running() (names []string) {
@@ -132,18 +130,7 @@ func (m *migration) running() (names []string) {
 }
 
 // progress counts the pairs that have a result and wait for no other.
-func (m *migration) progress() (done, total int) {
-	for _, table := range m.tables {
-		if table.onlyIn != "" {
-			continue
-		}
-		total++
-		if !table.pending() && table.State() != report.Skipped {
-			done++
-		}
-	}
-	return done, total
-}
+func (m *migration) progress() (done, total int) { return m.figures().done, m.figures().total }
 
 // soFar is the outcome without the failure of being incomplete, which it is not yet while it runs.
 func (m *migration) soFar() report.Migration {
@@ -153,7 +140,7 @@ func (m *migration) soFar() report.Migration {
 }
 
 func (m *migration) standing() board.Standing {
-	switch state := m.soFar().State(); {
+	switch state := m.figures().state; {
 	case state == report.Failed:
 		return board.Unreadable
 	case state == report.Equal && m.busy():

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/widget/screen"
@@ -82,10 +83,14 @@ func (p *rowsPage) paletteItems() []item {
 
 func (c *comparison) kind() string {
 	switch {
-	case c.whole != nil:
-		return "migration"
 	case c.partOf != nil:
 		return "table"
+	case c.whole != nil && c.tables == "":
+		return "migration"
+	case c.whole != nil, strings.HasSuffix(c.Source, "*") && c.tables != "":
+		return "migration in " + c.label
+	case c.tables != "":
+		return "comparison in " + c.label
 	}
 	return "comparison"
 }

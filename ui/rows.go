@@ -1,13 +1,8 @@
 package ui
 
 import (
-	"slices"
-
-	"github.com/dustin/go-humanize/english"
-
 	"driftline/model/compare"
 	"driftline/model/report"
-	"driftline/themes"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
@@ -30,6 +25,7 @@ type rowsPage struct {
 	list, summary, bars, rows, structure pane.Pane
 	listWidth                            int
 	stale                                bool
+	summed                               *rowsFigures // nil after a change
 
 	// What the panes show now.
 	current *comparison
@@ -85,15 +81,12 @@ func (e *explorer) listedComparisons() (listed []*comparison) {
 	return listed
 }
 
-func (e *explorer) comparisonOfFile(path string) *comparison {
-	return &comparison{Comparison: report.Comparison{Path: path}, label: e.shortened(path)}
-}
-
 // asked reports whether the command line asked for a comparison to run.
 func (p *rowsPage) asked(c *comparison) bool { return c.given != nil || p.e.opts.Rows }
 
 func (p *rowsPage) sort() {
-	p.stale = true
+	p.changed()
+	nameByTables(p.top)
 	sortList(p.top, p.order)
 	p.comparisons = nil
 	for _, c := range p.top {
@@ -116,14 +109,7 @@ func (p *rowsPage) nextOrder() board.Order {
 	return p.order
 }
 
-func (p *rowsPage) busy() bool { return slices.ContainsFunc(p.comparisons, (*comparison).running) }
-
-// incomplete reports whether a comparison that the command line asked for has no result.
-func (p *rowsPage) incomplete() bool {
-	return slices.ContainsFunc(p.comparisons, func(c *comparison) bool {
-		return p.asked(c) && c.runnable() && c.State() == report.Skipped
-	})
-}
+func (p *rowsPage) busy() bool { return p.figures().busy }
 
 func (p *rowsPage) results() (comparisons []report.Comparison, migrations []report.Migration) {
 	for _, c := range p.top {
@@ -134,31 +120,6 @@ func (p *rowsPage) results() (comparisons []report.Comparison, migrations []repo
 		}
 	}
 	return comparisons, migrations
-}
-
-func (p *rowsPage) counts() []count {
-	states := map[report.State]int{}
-	oneSided, withLosses := 0, 0
-	for _, c := range p.comparisons {
-		states[c.State()]++
-		if c.onlyIn != "" {
-			oneSided++
-		}
-		if c.State() == report.Equal && c.losses() > 0 {
-			withLosses++
-		}
-	}
-	differing, failed := states[report.Drifted], states[report.Failed]
-	differ := english.PluralWord(differing, "comparison differs", "comparisons differ")
-	if len(p.top) == 1 && p.top[0].whole != nil {
-		differ = english.PluralWord(differing, "differs", "differ")
-	}
-	return []count{
-		{differing, differ, "", themes.Retyped},
-		{oneSided, "on one side only", "", themes.Missing},
-		{failed, "not compared", "", themes.Failed},
-		{withLosses, "lost structure", "*", themes.Unchecked},
-	}
 }
 
 func (p *rowsPage) layout(area screen.Rect) []placed {

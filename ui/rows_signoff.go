@@ -3,17 +3,25 @@ package ui
 import (
 	"strings"
 
-	"driftline/model/report"
 	"driftline/themes"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/output/caveat"
 	"driftline/ui/internal/output/console"
 	"driftline/ui/internal/output/plain"
+	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
 
 // A migration's summary shows so many causes, and so many caveats of one label. Each table's own has the rest.
 const mostCausesShown, mostCaveatsShown = 10, 10
+
+// signOffPage is kept until a table's result changes, since it may have thousands of lines to wrap.
+func (p *rowsPage) signOffPage(m *migration) pane.Content {
+	if m.page == nil || m.busy() {
+		m.page = new(pane.Prose(p.signOffLines(m)...))
+	}
+	return *m.page
+}
 
 // signOffLines sum a migration up: the counts, then causes and structure, then what was not checked and the rules.
 func (p *rowsPage) signOffLines(m *migration) []screen.Line {
@@ -36,6 +44,9 @@ func (p *rowsPage) signOffLines(m *migration) []screen.Line {
 	for _, group := range caveats.Abridged(mostCaveatsShown).Groups() {
 		lines = append(lines, nil, heading(group.Heading))
 		for _, c := range group.List {
+			if c.Label == group.Heading {
+				c.Label = ""
+			}
 			lines = append(lines, caveatLine(c))
 		}
 	}
@@ -97,7 +108,11 @@ var caveatMarks = map[caveat.Kind]struct {
 
 func caveatLine(c caveat.Caveat) screen.Line {
 	look := caveatMarks[c.Kind]
-	line := screen.Cat(screen.Text(look.role, look.mark+" "+c.Label+": "), screen.Plain(c.Detail()))
+	lead := look.mark + " "
+	if c.Label != "" {
+		lead += c.Label + ": "
+	}
+	line := screen.Cat(screen.Text(look.role, lead), screen.Plain(c.Detail()))
 	if len(c.Tables) > 0 {
 		line = screen.Cat(line, screen.Muted(", in "+c.Where()))
 	}
@@ -106,7 +121,7 @@ func caveatLine(c caveat.Caveat) screen.Line {
 
 // outcome is a few words for the list.
 func (m *migration) outcome() string {
-	matching, all := m.result.Tally()[report.Equal], len(m.tables)
+	matching, all := m.figures().matching, len(m.tables)
 	switch {
 	case m.busy():
 		done, total := m.progress()

@@ -18,7 +18,7 @@ import (
 	"driftline/ui/internal/widget/screen"
 )
 
-func (c *comparison) name() string { return c.label }
+func (c *comparison) name() string { return cmp.Or(c.title, c.label) }
 
 // losses counts what the target lost of the structure.
 func (c *comparison) losses() int {
@@ -87,7 +87,7 @@ func (c *comparison) states() []string {
 
 func (p *rowsPage) listContent() pane.Content {
 	comparisons := slices.Clone(p.comparisons)
-	p.listWidth = widestName(comparisons) + wordWidth + ageWidth + 8
+	p.listWidth = widestName(comparisons) + wordWidth + 8
 	content := pane.Content{
 		Len: len(comparisons), Headings: []string{"comparison", "result"},
 		ID:      func(i int) string { return comparisons[i].id() },
@@ -95,7 +95,7 @@ func (p *rowsPage) listContent() pane.Content {
 		Facts: func(i int) pane.Facts {
 			c := comparisons[i]
 			return pane.Facts{
-				Cells: []string{c.name(), c.outcome()}, Search: []string{c.name()}, Copy: c.Path,
+				Cells: []string{c.name(), c.outcome()}, Search: []string{c.name(), c.label}, Copy: c.Path,
 				States:    c.states(),
 				HasColumn: func(name string) bool { return c.Summary != nil && columnNamed(c.Summary, name) != "" },
 			}
@@ -136,18 +136,22 @@ func columnNamed(summary *compare.Summary, name string) string {
 
 func (p *rowsPage) showSummary() {
 	c := p.current
-	p.summary.Title, p.summary.Note = "Comparison", nil
+	p.summary.Title, p.summary.Subtitle, p.summary.Note = "Comparison", nil, nil
 	if c == nil {
 		p.summary.Show(c, pane.Prose(screen.Muted("nothing is selected")))
 		return
 	}
-	p.summary.Title = cmp.Or(c.name(), "Comparison")
+	p.summary.Title = cmp.Or(c.tables, c.label, "Comparison")
+	if c.tables != "" {
+		p.summary.Subtitle = screen.Muted(c.label)
+	}
 	p.summary.Note = p.progressOf(c)
 	var lines []screen.Line
 	sides := p.sidesLine(c.Source, c.Target)
 	switch {
 	case c.whole != nil:
-		lines = p.signOffLines(c.whole)
+		p.summary.Show(c, p.signOffPage(c.whole))
+		return
 	case c.onlyIn != "":
 		lines = []screen.Line{screen.Cat(verdictBadge(false),
 			screen.Plain(" only the "+string(c.onlyIn)+" has a table of this name"))}

@@ -40,7 +40,7 @@ func (e *explorer) counts() []count {
 		of(tally.Entries[board.Unreadable], board.Unreadable),
 		of(tally.UncheckedSources, board.Unchecked),
 	}
-	return append(append(counts, e.contracts.counts()...), e.rows.counts()...)
+	return append(append(counts, e.contracts.counts()...), e.rows.figures().counts...)
 }
 
 func (e *explorer) statusBar() screen.Line {
@@ -95,9 +95,9 @@ func (e *explorer) exitBadge() screen.Line {
 		return nil // diff has exit codes of its own
 	}
 	rest := report.Report{Contracts: e.contracts.results(), Policy: e.opts.Policy}
-	rest.Rows, rest.Migrations = e.rows.results()
-	code := max(e.board.Tally.ExitCode, rest.ExitCode())
-	unfinished := e.busy() || e.board.Tally.Incomplete || e.contracts.incomplete() || e.rows.incomplete()
+	rows := e.rows.figures()
+	code := max(e.board.Tally.ExitCode, rest.ExitCode(), rows.exitCode)
+	unfinished := e.busy() || e.board.Tally.Incomplete || e.contracts.incomplete() || rows.incomplete
 	text := fmt.Sprintf("exit %d", code)
 	role := map[int]themes.Role{0: themes.Equal, 2: themes.Failed, 3: themes.Missing}[code]
 	switch {
@@ -105,7 +105,7 @@ func (e *explorer) exitBadge() screen.Line {
 		text, role = text+" so far", themes.Muted
 	case unfinished:
 		text += " so far"
-	case len(e.board.Entries) == 0 && rest.State() == report.Skipped:
+	case len(e.board.Entries) == 0 && rest.State() == report.Skipped && rows.state == report.Skipped:
 		text, role = "exit 1: nothing checked", themes.Muted
 	}
 	return screen.Text(role, text).Badge()

@@ -39,6 +39,8 @@ type Content struct {
 	Prose bool
 	// Paged content has been filtered by its owner, and may be too long to walk.
 	Paged bool
+	// Uncut, if set, gives the content with nothing cut short, if that takes at most so many lines.
+	Uncut func(height int) (_ Content, fits bool)
 	// Reflow, if set, stands for all the rest: it makes the content for a width.
 	Reflow func(width int) Content
 }
@@ -50,8 +52,13 @@ func Prose(lines ...screen.Line) Content {
 		whole[i] = line.String()
 	}
 	text := strings.Join(whole, "\n")
+	var latest []screen.Line
+	latestWidth := -1
 	return Content{Reflow: func(width int) Content {
-		wrapped := screen.WrapAll(lines, width)
+		if width != latestWidth {
+			latest, latestWidth = screen.WrapAll(lines, width), width
+		}
+		wrapped := latest
 		return Content{
 			Len: len(wrapped), Prose: true,
 			Line:  func(i int, _ Window) screen.Line { return wrapped[i] },
