@@ -5,7 +5,7 @@ focus: "#6639ba"
 selected: {background: "#eaebf8"}
 equal: "#17692f"
 added: "#0757ba"
-dropped: "#a84400"
+dropped: "#943f00"
 retyped: "#7a5c00"
 moved: "#7a3fc4"
 missing: "#bb1c2b"

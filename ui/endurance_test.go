@@ -11,6 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"driftline/ui/internal/demo"
 	"driftline/ui/internal/keys"
 )
 
@@ -29,19 +30,23 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 		names = append(names, binding.Keys()[0])
 	}
 	names = append(names, "j", "j", "enter", "enter", "enter", "esc", "esc", "esc", "tab", "tab", "4", "backspace", "!",
-		"名")
+		"名", ":", ":", "down")
 	p, saved := savedDemo(t)
 	p.write("veridelta_again.yaml", "source: {path: rates.csv}\ntarget: {path: rates.csv}\nprimary_keys: [currency]\n")
 	p.write("driftline.yaml", `{version: 1, source: {type: database, uri: "sqlite://shop.sqlite", table: "*"},
  target: {type: database, uri: "sqlite://copy.sqlite", table: "*"}}`)
 	p.sql("copy.sqlite", "CREATE TABLE orders (id INTEGER); INSERT INTO orders VALUES (-1), (-1), (NULL)")
-	for seed, opts := range []Options{{Project: p.discover()}, {Saved: saved}, {}} {
+	guided := p.here()
+	guided.Tips = demo.Tips
+	for seed, opts := range []Options{guided, {Saved: saved}, {}} {
 		random, s := rand.New(rand.NewPCG(uint64(seed), uint64(rounds(0)))), p.start(opts)
 		for range rounds(500) {
 			x, y := random.IntN(s.e.width+1), random.IntN(s.e.height+1)
 			switch roll := random.IntN(100); {
 			case roll < 5:
 				s.send(tea.WindowSizeMsg{Width: 30 + random.IntN(130), Height: 8 + random.IntN(35)})
+			case roll < 9: // among the hints and tips
+				s.send(tea.MouseClickMsg{X: x, Y: s.e.height - 1 - 2*random.IntN(2), Button: tea.MouseLeft})
 			case roll < 13:
 				s.send(tea.MouseClickMsg{X: x, Y: y, Button: tea.MouseLeft})
 			case roll < 17:

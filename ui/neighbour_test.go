@@ -1,10 +1,14 @@
 package ui
 
 import (
+	"fmt"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 func (s *story) idle() *story { return s.wait(time.Hour).finish() }
@@ -92,4 +96,53 @@ func TestAWatchRingsAndNotifiesWhenAVerdictChanges(t *testing.T) {
 	}
 	p.must(os.Rename("shop.sqlite", "shop.offline"))
 	want("audit unreachable, customers unreachable, orders unreachable, and 2 more")
+}
+
+func TestAnIdleExplorerHoldsNothingOnPostgres(t *testing.T) {
+	server := os.Getenv("DRIFTLINE_TEST_POSTGRES")
+	switch {
+	case server == "" && os.Getenv("CI") != "":
+		t.Fatal("DRIFTLINE_TEST_POSTGRES is not set")
+	case server == "":
+		t.Skip("DRIFTLINE_TEST_POSTGRES is not set")
+	}
+	p := newProject(t)
+	admin, err := pgx.Connect(t.Context(), server)
+	p.must(err)
+	defer admin.Close(t.Context())
+	name := fmt.Sprintf("neighbour_%d", os.Getpid())
+	_, err = admin.Exec(t.Context(), fmt.Sprintf(`CREATE SCHEMA %[1]s; CREATE TABLE %[1]s.old AS SELECT 1 AS id, 'a' AS v;
+		CREATE TABLE %[1]s.new AS SELECT 1 AS id, 'A' AS v`, name))
+	p.must(err)
+	defer func() { _, _ = admin.Exec(t.Context(), "DROP SCHEMA "+name+" CASCADE") }()
+	address, err := url.Parse(server)
+	p.must(err)
+	query := address.Query()
+	query.Set("application_name", name)
+	address.RawQuery = query.Encode()
+	holdsNothing := func(after string) {
+		t.Helper()
+		// A server ends a session a moment after its client has gone.
+		for open, deadline := 1, time.Now().Add(30*time.Second); open > 0; time.Sleep(10 * time.Millisecond) {
+			p.must(admin.QueryRow(t.Context(),
+				"SELECT count(*) FROM pg_stat_activity WHERE application_name = $1", name).Scan(&open))
+			if time.Now().After(deadline) {
+				t.Fatalf("%d connections are open after %s", open, after)
+			}
+		}
+	}
+
+	p.record("old", address.String()+"#"+name+".old")
+	s := p.open().see("= old equal")
+	holdsNothing("a sweep")
+	s.send(keyNamed("R")).press("x")
+	holdsNothing("a sweep that was cancelled")
+	for _, pushdown := range []bool{false, true} {
+		side := func(table string) string {
+			return fmt.Sprintf("{type: database, uri: %q, table: %s.%s, pushdown: %t}", address, name, table, pushdown)
+		}
+		p.write("veridelta.yaml", fmt.Sprintf("{source: %s, target: %s, primary_keys: [id]}", side("old"), side("new")))
+		s.idle().press("4 r").see("~1 changed").press("e esc")
+		holdsNothing(fmt.Sprint("a comparison with pushdown ", pushdown))
+	}
 }

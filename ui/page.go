@@ -109,7 +109,7 @@ func (e *explorer) moveFocus(steps int, wrap bool) {
 // splitList gives a list its place, beside the rest or above it.
 func splitList(area screen.Rect, rows, width int) (list, rest screen.Rect) {
 	if area.Width >= wideLayout {
-		return area.CutLeft(min(max(width, 30), area.Width/3))
+		return area.CutLeft(min(max(width, 30), area.Width*3/8))
 	}
 	return area.CutTop(min(max(rows, 1)+borders, area.Height*2/5))
 }

@@ -11,7 +11,12 @@ const margins = 2
 // Draw returns the pane in its box, scrolled so that the cursor shows.
 // clearKey is the key that clears a filter.
 func (p *Pane) Draw(width, height int, focused bool, clearKey string) []screen.Line {
+	resized := p.height != height-2
+	p.height = height - 2
 	p.FitWidth(width)
+	if resized && p.isCut && p.reflow != nil {
+		p.Set(Content{Reflow: p.reflow})
+	}
 	inner := p.window.Width
 	p.window.Height = height - 2
 	p.Shift(0)

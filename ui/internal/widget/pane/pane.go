@@ -30,6 +30,8 @@ type Pane struct {
 	row     int    // and its place in the content
 	window  Window // as last drawn
 	header  int    // lines above the rows, as last drawn
+	height  int    // inside the box, as last drawn
+	isCut   bool   // whether the content depends on the height
 }
 
 // Set replaces the content. The cursor follows its row, or else keeps its place.
@@ -37,6 +39,12 @@ func (p *Pane) Set(content Content) {
 	p.content, p.reflow = content, content.Reflow
 	if p.reflow != nil {
 		p.content = p.reflow(max(p.window.Width, 20))
+	}
+	p.isCut = p.content.Uncut != nil
+	if p.isCut {
+		if uncut, fits := p.content.Uncut(p.height); fits {
+			p.content = uncut
+		}
 	}
 	if id := p.content.ID; id != nil && p.id != "" && (p.row >= p.content.Len || id(p.row) != p.id) {
 		for i := range p.content.Len {

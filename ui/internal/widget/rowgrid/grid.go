@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// The most cells that one value takes in the grid. A timestamp with its offset just fits.
-	widestValue = 32
+	// The most cells that one value takes while other columns need them. A timestamp with its offset just fits.
+	usualValue = 32
+	// The most that it takes where all the columns leave room.
+	widestValue = 160
 	// A column that would be cut shorter than this is left for scrolling to.
 	narrowestColumn = 16
 	unlimited       = math.MaxInt32
@@ -44,6 +46,8 @@ type Grid struct {
 	keys   int
 	names  []string
 	widths []int
+	// wanted are the widths at which nothing would be cut.
+	wanted []int
 	cells  [][]drawer
 	hidden int
 }
@@ -70,21 +74,28 @@ func New(summary compare.Summary, rows []compare.Row, from int, first string, on
 	}
 	place := make(map[string]int, len(g.names))
 	for c, name := range g.names {
-		g.widths = append(g.widths, min(screen.Name(themes.Text, name).Width(), widestValue))
+		g.widths = append(g.widths, min(screen.Name(themes.Text, name).Width(), usualValue))
+		g.wanted = append(g.wanted, screen.Name(themes.Text, name).Width())
 		place[name] = c
 	}
 	for _, row := range rows {
 		cells := slices.Repeat([]drawer{blank}, len(g.names))
+		usual := slices.Repeat([]int{usualValue}, len(g.names))
 		for c, key := range row.Key[:min(len(row.Key), g.keys)] {
-			cells[c] = valueLine(key, roleOf(row, themes.Text)).ClipMiddle(widestValue + 10).ClipMiddle
+			usual[c] += 10
+			cells[c] = valueLine(key, roleOf(row, themes.Text)).ClipMiddle(widestValue).ClipMiddle
 		}
 		for _, cell := range row.Cells {
 			if c, shown := place[cell.Column]; shown && c >= g.keys {
 				cells[c] = cellDrawer(cell, roleOf(row, themes.Muted))
+				if cell.Differs {
+					usual[c] += usualValue + len("[ > ]")
+				}
 			}
 		}
 		for c, cell := range cells {
-			g.widths[c] = max(g.widths[c], cell(unlimited).Width())
+			whole := cell(unlimited).Width()
+			g.widths[c], g.wanted[c] = max(g.widths[c], min(whole, usual[c])), max(g.wanted[c], whole)
 		}
 		g.cells = append(g.cells, cells)
 	}
@@ -167,14 +178,32 @@ func (g *Grid) Content(total int, current func() int) pane.Content {
 	}
 }
 
+// widthsIn gives the columns that are cut, first to last, the room that all the columns leave.
+func (g *Grid) widthsIn(room int) []int {
+	spare := room - len("~ ") - len(" >") - divider.Width()*len(g.widths)
+	for _, width := range g.widths {
+		spare -= width
+	}
+	if spare <= 0 {
+		return g.widths
+	}
+	widths := slices.Clone(g.widths)
+	for c := range widths {
+		more := min(spare, g.wanted[c]-widths[c])
+		widths[c], spare = widths[c]+more, spare-more
+	}
+	return widths
+}
+
 // line draws the keys and as many other columns as fit. An arrow at either side says that there are more.
 func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) screen.Line {
 	if len(g.names) == 0 {
 		return mark
 	}
+	widths := g.widthsIn(w.Width)
 	var keys []screen.Line
 	for c := range g.keys {
-		width := min(g.widths[c], max(4, w.Width*2/5/g.keys))
+		width := min(widths[c], max(4, w.Width*2/5/g.keys))
 		keys = append(keys, cell(c)(width).FitRight(width))
 	}
 	line := screen.Cat(mark, screen.Space(1), screen.Join(divider, keys...))
@@ -182,16 +211,16 @@ func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) sc
 	room := w.Width - line.Width() - more.Width() - 1
 	first := max(g.keys, min(g.keys+w.Left, len(g.names)-1))
 	// Scroll no further than it takes to show the chosen column whole.
-	for used := g.widths[min(first, len(g.names)-1)] + divider.Width(); first > g.keys; first-- {
-		used += g.widths[first-1] + divider.Width()
+	for used := widths[min(first, len(g.names)-1)] + divider.Width(); first > g.keys; first-- {
+		used += widths[first-1] + divider.Width()
 		if used > room {
 			break
 		}
 	}
 	for c := first; c < len(g.names); c++ {
-		separator, width := divider, min(g.widths[c], room-divider.Width())
+		separator, width := divider, min(widths[c], room-divider.Width())
 		switch {
-		case c > first && width < min(g.widths[c], narrowestColumn):
+		case c > first && width < min(widths[c], narrowestColumn):
 			return screen.Spread(line, more, w.Width)
 		case c == first && first > g.keys:
 			separator = screen.Glyph(themes.Focus, " ‹ ")

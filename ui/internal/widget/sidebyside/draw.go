@@ -12,7 +12,7 @@ type drawer = func(left int) screen.Line
 
 // linesOf puts off drawing, since most rows never reach the screen.
 func (t Table) linesOf(r *Row, l layout) []drawer {
-	if t.Wrap {
+	if t.Wrap || t.wrapsCut && r.isCutBy(l) {
 		return fixed(r.wrapped(l))
 	}
 	change := r.Change()
@@ -37,6 +37,14 @@ func (t Table) linesOf(r *Row, l layout) []drawer {
 		list = []drawer{side(r.Left, r.Right, change), side(r.Right, r.Left, change)}
 	}
 	return append(list, fixed(r.noteBelow(l))...)
+}
+
+// isCutBy reports whether a name or a type of r is too long for one line. A moved row keeps its line for its positions.
+func (r Row) isCutBy(l layout) bool {
+	isCut := func(cell, other *Cell) bool {
+		return cell != nil && (r.label(cell).Width() > l.name || r.text(cell, other, unlimited).Width() > l.text)
+	}
+	return !r.Moved && (isCut(r.Left, r.Right) || isCut(r.Right, r.Left))
 }
 
 func fixed(lines []screen.Line) []drawer {

@@ -37,6 +37,8 @@ type Table struct {
 	Notice []screen.Line
 	// Wrap shows every text in full, on as many lines as it needs.
 	Wrap bool
+
+	wrapsCut bool // Wrap, for only the rows that need it
 }
 
 // Content returns t for a pane.
@@ -52,8 +54,24 @@ func (t Table) Content() pane.Content {
 		longest.notes = max(longest.notes, len(t.Notes), screen.Plain(row.Note).Width())
 	}
 	return pane.Content{Reflow: func(width int) pane.Content {
-		return t.contentAt(t.layoutAt(width, longest), longest)
+		l := t.layoutAt(width, longest)
+		content := t.contentAt(l, longest)
+		if !t.Wrap && t.Notice == nil {
+			content.Uncut = func(height int) (pane.Content, bool) { return t.uncutAt(l, longest, height) }
+		}
+		return content
 	}}
+}
+
+// uncutAt wraps the rows that would be cut, if there are any and the pane has the lines to spare.
+func (t Table) uncutAt(l, longest layout, height int) (_ pane.Content, fits bool) {
+	const heading = 1
+	if len(t.Rows)+heading >= height || !slices.ContainsFunc(t.Rows, func(r Row) bool { return r.isCutBy(l) }) {
+		return pane.Content{}, false
+	}
+	t.wrapsCut = true
+	content := t.contentAt(l, longest)
+	return content, content.Len+heading <= height
 }
 
 // Selected returns the row under the cursor of the pane that shows t.
@@ -119,7 +137,7 @@ func (t Table) contentAt(l, longest layout) pane.Content {
 	if t.Notice != nil {
 		content.Differs = nil // nothing was compared, so "no differences" must not take the notice's place
 	}
-	if !t.Wrap && (longest.name > l.name || longest.text > l.text) {
+	if !t.Wrap && !t.wrapsCut && (longest.name > l.name || longest.text > l.text) {
 		content.MaxLeft = func(int) int { return (longest.name+longest.text-l.name-l.text)/sidewaysStep + 1 }
 	}
 	return content
