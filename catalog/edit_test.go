@@ -115,7 +115,7 @@ func TestADiffShowsNoSecret(t *testing.T) {
 
 func TestADiffHidesNothingElse(t *testing.T) {
 	const text = "source: {uri: 'postgres://app:${PW}@db:5432/shop', password: '${PW}'}\n" +
-		"primary_keys: [id]\ncolumns:\n  password: string\n  api_key: int64\n"
+		"primary_keys: [id]\ncolumns:\n  password: string\n  api_key: int64\nsource.shop.app.users: {token: string}\n"
 	if diff := (Edit{{Path: "a.yaml", After: []byte(text)}}).Diff(); strings.Contains(diff, "***") {
 		t.Error(diff)
 	}

@@ -10,9 +10,8 @@ import (
 // CheckEdit returns an error unless each file of an edit is the project's own, and no source reads it.
 func CheckEdit(ctx context.Context, project catalog.Project, edit catalog.Edit) error {
 	for _, path := range project.Comparisons { // one that has not run is unknown to the guard
-		if file, err := project.ReadComparison(path); err == nil {
-			probe.ProtectSources(ctx, file.Config.Source, file.Config.Target)
-		}
+		file, _ := project.ReadComparison(path) // with only its baseline at fault, it still has its sides
+		probe.ProtectSources(ctx, file.Config.Source, file.Config.Target)
 	}
 	for _, change := range edit {
 		if err := project.CheckOwn(change.Path); err != nil {

@@ -71,9 +71,10 @@ type setting struct{ inConnection, inColumns, secretName bool }
 var plainlySecret = regexp.MustCompile(`(?i)(password|passwd|pwd|secret|token|mask_key)$`)
 
 func (s setting) under(key string) setting {
+	isPinnedSource := strings.HasPrefix(key, "source.") // of a dbt project, with its columns right below
 	return setting{
 		inConnection: s.inConnection || slices.Contains(connectionKeys, key),
-		inColumns:    s.inColumns || key == "columns" || key == "value_map",
+		inColumns:    s.inColumns || key == "columns" || key == "value_map" || isPinnedSource,
 		secretName: s.inConnection && redact.IsSecretName(key) ||
 			!s.inColumns && plainlySecret.MatchString(key),
 	}
