@@ -118,7 +118,7 @@ func (p *browsePage) pickKey(source, target browsedTable) {
 	for _, column := range target.Table.Schema {
 		isOffered := slices.ContainsFunc(declared, func(c choice) bool { return strings.EqualFold(c.name, column.Name) })
 		if isShared(column.Name) && !isOffered {
-			choices = append(choices, choice{name: column.Name, note: typeOf(column)})
+			choices = append(choices, choice{name: column.Name, note: target.typeOf(column)})
 			meanings = append(meanings, keyChoice{columns: []string{column.Name}})
 		}
 	}

@@ -182,8 +182,12 @@ func (t *browsedTable) keys() []model.Constraint {
 	return append([]model.Constraint{{Kind: model.PrimaryKey, Columns: t.Table.PrimaryKey}}, t.constraints...)
 }
 
-func typeOf(column model.Column) string {
+// typeOf spells a column's type as its database does. A file's format has its own words, which few would know.
+func (t *browsedTable) typeOf(column model.Column) string {
 	column.Type.NotNull = false
+	if t.IsFile() {
+		return column.Type.String()
+	}
 	return cmp.Or(column.Native, column.Type.String())
 }
 
@@ -213,22 +217,30 @@ func (p *browsePage) columnsContent(t *browsedTable) pane.Content {
 	schema, nameWidth, typeWidth := t.Table.Schema, 0, 0
 	for _, column := range schema {
 		nameWidth = max(nameWidth, screen.Name(themes.Text, column.Name).Width())
-		typeWidth = max(typeWidth, screen.Plain(typeOf(column)).Width())
+		typeWidth = max(typeWidth, screen.Plain(t.typeOf(column)).Width())
 	}
 	return pane.Content{
 		Len: len(schema), Headings: []string{"column", "type", "declared"},
 		Empty: []screen.Line{screen.Muted(" it has no columns")},
 		Facts: func(i int) pane.Facts {
 			column := schema[i]
-			return pane.Facts{Cells: []string{column.Name, typeOf(column), t.noteOn(column)}, Copy: column.Name}
+			return pane.Facts{Cells: []string{column.Name, t.typeOf(column), t.noteOn(column)}, Copy: column.Name}
 		},
 		Line: func(i int, w pane.Window) screen.Line {
 			column := schema[i]
 			name := screen.Name(themes.Text, column.Name).Fit(min(nameWidth, w.Width/2))
-			kind := screen.Plain(typeOf(column))
+			kind := screen.Plain(t.typeOf(column))
 			return screen.Join(screen.Space(2), name, kind.Fit(max(kind.Width(), min(typeWidth, w.Width/3))),
 				screen.Muted(t.noteOn(column)))
 		},
+	}
+}
+
+// showColumn gives the selected column in full, which the pane may have cut.
+func (p *browsePage) showColumn() {
+	t := p.current.table
+	if column := pane.Pick(&p.columns, t.Table.Schema); t.err == nil && column.Type.Kind != "" {
+		p.e.showProse(plain.Name(column.Name), screen.Plain(t.typeOf(column)), screen.Muted(t.noteOn(column)))
 	}
 }
 

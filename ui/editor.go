@@ -31,7 +31,9 @@ func (e *explorer) openEditor(at declaration, recheck func()) {
 	case editor == "":
 		e.say("set VISUAL or EDITOR to open " + e.shortened(at.file) + ":" + strconv.Itoa(max(at.line, 1)))
 	default:
-		e.queue(e.execute(editorCommand(editor, at), func(err error) tea.Msg {
+		command := editorCommand(editor, at)
+		command.Env = e.browser.variables.Others()
+		e.queue(e.execute(command, func(err error) tea.Msg {
 			return resultMsg(func() {
 				recheck()
 				if err != nil {

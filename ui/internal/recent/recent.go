@@ -37,9 +37,9 @@ func Read(path string) ([]string, error) {
 	err = json.Unmarshal(text, &d)
 	switch {
 	case d.Version > version:
-		return nil, fmt.Errorf("%s has version %d, which needs a later driftline", path, d.Version)
+		return nil, fmt.Errorf("a later driftline wrote version %d of %s", d.Version, path)
 	case err != nil || d.Version != version:
-		return nil, fmt.Errorf("%s is damaged; delete it to start a new list", path)
+		return nil, fmt.Errorf("the list is damaged; to start a new one, delete %s", path)
 	}
 	return d.Sources, nil
 }

@@ -110,6 +110,14 @@ func (v *Variables) In(text string) []string {
 // Names lists the variables, sorted.
 func (v *Variables) Names() []string { return slices.Sorted(maps.Keys(v.set)) }
 
+// Others is the environment without the variables, for a program that has no need of the secrets.
+func (v *Variables) Others() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return v.set[name]
+	})
+}
+
 // FirstUnset returns a variable that a locator needs and that is not set, or "".
 func FirstUnset(locator string) string {
 	for _, m := range reference.FindAllStringSubmatch(strings.ReplaceAll(locator, "$${", ""), -1) {
@@ -129,7 +137,10 @@ func spellsOutSecret(text string) bool {
 
 // Advice tells the user to set a variable that [Variables] holds now.
 func Advice(name string) string {
-	advice := "No secret is stored. Outside this explorer, set " + name + " to it"
+	advice := "Your secret is not stored. Outside this explorer, set " + name + " to it"
+	if strings.Contains(name, "PASSWORD") {
+		advice = strings.Replace(advice, "secret", "password", 1)
+	}
 	if strings.Contains(os.Getenv(name), "%") {
 		return advice + ", percent-encoded as in the URL."
 	}

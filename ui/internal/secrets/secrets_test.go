@@ -24,6 +24,9 @@ func TestTakeLeavesAReferenceThatGivesTheLocatorBack(t *testing.T) {
 			t.Errorf("%s became %s, want %s", typed, got, want)
 		}
 		names := v.Names()
+		if hidden := len(os.Environ()) - len(v.Others()); hidden != len(names) {
+			t.Errorf("%s: another program is spared %d of %v", typed, hidden, names)
+		}
 		v.Keep()
 		if len(names) > 0 && (FirstUnset(got) != names[0] || MayHold(got) || !MayHold(typed)) {
 			t.Errorf("%s: %v was not unset, or a secret is misjudged", typed, names)
