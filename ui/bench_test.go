@@ -48,6 +48,12 @@ func largeProject(b *testing.B) project {
 func BenchmarkFrames(b *testing.B) {
 	p := largeProject(b)
 	s := p.open().resize(200, 50).see("a_wide", "- column_1500", "1/10,001")
+	var many strings.Builder
+	for t := range 10_000 {
+		fmt.Fprintf(&many, "CREATE TABLE table_%04d (id INTEGER PRIMARY KEY, note TEXT);", t)
+	}
+	p.sql("many.sqlite", "BEGIN;"+many.String()+"COMMIT")
+	s.openSource("many.sqlite").see("[ ] table_0000", "10,000").press("1")
 	for _, keys := range []struct{ name, before, timed, after string }{
 		{"entry", "j", "j k", "g"},
 		{"wide_entry", "", "j k", ""},
@@ -60,6 +66,12 @@ func BenchmarkFrames(b *testing.B) {
 		{"open_palette", "", ": esc", ""},
 		{"palette", ":", "e 1 2 backspace backspace backspace", "esc"},
 		{"filter_columns", "g enter /", "1 2 backspace backspace", "esc esc"},
+		{"browsed_table", "5 j", "j pgdown k pgup", ""},
+		{"mark_table", "", "space k", ""},
+		{"mark_all_tables", "", "* *", ""},
+		{"fold_source", "g", "j k enter enter", ""},
+		{"filter_tables", "/", "1 2 backspace backspace", "esc"},
+		{"pick_table", "j c", "j pgdown k pgup", "esc 1"},
 	} {
 		s.press(keys.before)
 		b.Run(keys.name, func(b *testing.B) {

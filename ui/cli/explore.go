@@ -78,7 +78,7 @@ func (f *exploreFlags) explore(cmd *cobra.Command, a *app.App, path string) erro
 	case next == nil:
 		return nil
 	case next.Demo:
-		return newDemoCommand().RunE(cmd, nil)
+		return f.demo(cmd, "")
 	}
 	return f.explore(cmd, a, next.Path)
 }
