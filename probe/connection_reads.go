@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"slices"
 
 	"driftline/model"
 	"driftline/probe/internal/driver"
@@ -17,6 +18,13 @@ func (t *connectionTest) listFolder(ctx context.Context) (string, error) {
 	}
 	entries, err := from.list(ctx, t.source.Paths[0])
 	return count(len(entries), "file"), err
+}
+
+func (t *connectionTest) tables(ctx context.Context) ([]model.Table, error) {
+	tables, err := withDeadline(driver.NamesOnly(ctx), t.timeout, func(ctx context.Context) ([]model.Table, error) {
+		return driver.TablesIn(ctx, t.conn.(driver.Lister), t.inSchema)
+	})
+	return slices.DeleteFunc(tables, func(table model.Table) bool { return !table.IsUnder(t.inSchema) }), err
 }
 
 func (t *connectionTest) describeTable(ctx context.Context) (string, error) {

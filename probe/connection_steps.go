@@ -112,12 +112,27 @@ func (t *connectionTest) run(ctx context.Context) {
 		t.runOnFiles(traced, err)
 		return
 	}
+	isUnheard := err == nil && t.isRemote() && t.tracer.Route(nil).Leg == checkup.NotStarted
+	if !isUnheard {
+		traced = ctx // the route is known, and later connections must not change it
+	}
+	var tables []model.Table
+	var listErr error
+	if err == nil {
+		tables, listErr = t.tables(traced)
+	}
+	if isUnheard && listErr != nil && // some catalogs are opened with no request, so the listing was the first
+		(t.tracer.Route(listErr).Leg != checkup.Arrived || isRefusedSignIn(driver.FaultOf(listErr, t.source))) {
+		err = listErr
+	}
 	if t.isRemote() {
 		t.noteRoute(err, stepSignIn)
 	} else {
 		t.note(stepOpen, "read-only", err)
 	}
-	_ = err == nil && t.list(ctx) && t.try(ctx, stepDescribe, t.describeTable) && t.try(ctx, stepRead, t.readRow)
+	if err == nil && t.noteList(tables, listErr) && t.try(ctx, stepDescribe, t.describeTable) {
+		t.try(ctx, stepRead, t.readRow)
+	}
 }
 
 // runOnFiles learns of the way to a store from its first requests, since opening one makes none.
@@ -201,11 +216,9 @@ func (t *connectionTest) try(ctx context.Context, name string, work func(context
 	return err == nil
 }
 
-// list reports whether there is a table to go on with. One that is named can be read without the right to list.
-func (t *connectionTest) list(ctx context.Context) bool {
+// noteList reports whether there is a table to go on with. One that is named can be read without the right to list.
+func (t *connectionTest) noteList(tables []model.Table, err error) bool {
 	isNamed := len(t.source.Table) > 0 || t.source.Query != ""
-	tables, err := withDeadline(driver.NamesOnly(ctx), t.timeout, t.conn.(driver.Lister).Tables)
-	tables = slices.DeleteFunc(tables, func(table model.Table) bool { return !table.IsUnder(t.inSchema) })
 	if err == nil && len(tables) == 0 {
 		err = fmt.Errorf("no table can be seen in %s; check the name and its letter case, and the user's rights",
 			cmp.Or(t.inSchema, "the database"))

@@ -63,6 +63,7 @@ func TestAConnectionsTestNamesTheStepOnTheWay(t *testing.T) {
 	overTLS := []string{
 		"snowflake://u@HOST/D?account=a&token=hunter2#T", "databricks://token:hunter2@HOST?warehouse_id=w#t",
 		"clickhouse://u:hunter2@HOST/d?secure=true#t", "trino://u:hunter2@HOST/c/s#t", "https://HOST/a.csv",
+		"iceberg://HOST/api?token=hunter2#s.t",
 	}
 	for _, form := range append([]string{"postgres://u:hunter2@HOST/d#t", "mysql://u:hunter2@HOST/d#t"}, overTLS...) {
 		checkSteps(t, 0, at(form, testnet.Closed(t)), "ok settings", "failed connect: refused", "skipped read a row")
@@ -75,6 +76,8 @@ func TestAConnectionsTestNamesTheStepOnTheWay(t *testing.T) {
 	checkSteps(t, time.Second, at(overTLS[1], testnet.Silent(t).Address), "ok connect", "failed TLS: no answer")
 	checkSteps(t, 0, at("clickhouse://u:hunter2@HOST/d#t", refusing.Listener.Addr().String()),
 		"skipped TLS: not encrypted", "failed sign in: 401")
+	glue := "glue://eu-west-1?glue.endpoint=http://HOST&glue.access-key-id=i&glue.secret-access-key=hunter2#s.t"
+	checkSteps(t, 0, at(glue, testnet.Closed(t)), "failed connect: refused")
 	checkSteps(t, 0, located(t, refusing.URL+"/a.csv"), "ok connect", "failed sign in: 401")
 }
 

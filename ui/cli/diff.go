@@ -64,7 +64,8 @@ func (d *rowsDiff) addFlags(cmd *cobra.Command) {
 	d.pair.addTo(cmd)
 	addReadOnly(cmd, &d.readOnly)
 	flags := cmd.Flags()
-	flags.BoolVar(&d.pushdown, "pushdown", false, "compare two tables on one connection inside the database")
+	flags.BoolVar(&d.pushdown, "pushdown", false, "compare two tables on one connection inside the database; "+
+		"Snowflake, Databricks and BigQuery do so unless this is =false")
 	flags.Var(&d.sampleRows, "sample-rows", "under --pushdown, fetch `N` changed rows to show (default 0)")
 	flags.BoolVar(&d.asText, "text", false, "print the report on a terminal too, in place of the explorer")
 	flags.BoolVar(&d.strict, "strict", false, "also fail if the target lost some of the source's structure")
@@ -110,6 +111,9 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 		return d.fail(cmd, d.withAllTablesAdvice(err, args))
 	}
 	d.applyTo(&pair.Config)
+	if cmd.Flags().Changed("pushdown") && !d.pushdown && pair.Config.Source.Connection.Engine.Traits().IsWarehouse {
+		pair.Config.Source.NoPushdown = true
+	}
 	switch {
 	case pair.source.AllTables() != pair.target.AllTables():
 		return errors.New("to compare every table, end both sides in #* or #schema.*")

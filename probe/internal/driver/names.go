@@ -10,7 +10,9 @@ type wantedKey struct{}
 
 // OnlyColumnsOf lets a [Lister] give no more than the names of the other tables, where each one's columns cost a request.
 func OnlyColumnsOf(ctx context.Context, isWanted func(model.Table) bool) context.Context {
-	return context.WithValue(ctx, wantedKey{}, isWanted)
+	return context.WithValue(ctx, wantedKey{}, func(table model.Table) bool {
+		return WantsColumns(ctx, table) && isWanted(table)
+	})
 }
 
 // NamesOnly is [OnlyColumnsOf] no table.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"driftline/catalog"
 	"driftline/model"
@@ -179,10 +180,16 @@ func (a *App) expand(
 			sources = append(sources, locator.Table(table.Name))
 		}
 	}
-	if len(sources) == 0 {
-		return nil, nil, fmt.Errorf("%s has no readable table there", database)
+	if len(sources) > 0 {
+		return sources, skipped, nil
 	}
-	return sources, skipped, nil
+	for _, table := range tables {
+		if _, schema, _ := table.Name.Parts(); schema != locator.Schema() && strings.EqualFold(schema, locator.Schema()) {
+			return nil, nil, fmt.Errorf("%s has no readable table there; names match in their stored letter case, "+
+				"so did you mean #%s.*?", database, model.TableName{schema})
+		}
+	}
+	return nil, nil, fmt.Errorf("%s has no readable table there", database)
 }
 
 // observe reads the named recordings, or all if none is named. Only in the

@@ -52,15 +52,19 @@ func (c catalogConn) TablesIn(ctx context.Context, namespace string) ([]model.Ta
 		return nil, err
 	}
 	slices.SortFunc(names, slices.Compare)
-	reqs := make([]model.Request, len(names))
-	for i, name := range names {
-		reqs[i].Source = model.Source{Connection: c.connection, Table: name}
-	}
 	tables := make([]model.Table, len(names))
+	var wanted []*model.Table
+	var reqs []model.Request
+	for i, name := range names {
+		if tables[i] = (model.Table{Name: name, Kind: model.BaseTable}); driver.WantsColumns(ctx, tables[i]) {
+			wanted = append(wanted, &tables[i])
+			reqs = append(reqs, model.Request{Source: model.Source{Connection: c.connection, Table: name}})
+		}
+	}
 	for i, answer := range c.Schemas(ctx, reqs) {
-		tables[i] = model.Table{Name: names[i], Kind: model.BaseTable, Schema: answer.Schema}
+		wanted[i].Schema = answer.Schema
 		if answer.Err != nil {
-			tables[i].Fault = driver.FaultOf(redact.NoValues(answer.Err), reqs[i].Source)
+			wanted[i].Fault = driver.FaultOf(redact.NoValues(answer.Err), reqs[i].Source)
 		}
 	}
 	return tables, ctx.Err()
