@@ -33,7 +33,7 @@ func (p *browsePage) peek() {
 		schema, rows, err := e.opts.App.Peek(ctx, dataset, peekedRows)
 		return func() {
 			if err != nil {
-				grid.Set(pane.Prose(screen.Paragraphs(themes.Failed, err.Error())...))
+				grid.Set(pane.Prose(screen.Paragraphs(themes.Failed, plain.Message(err))...))
 				return
 			}
 			grid.Set(rowgrid.Values(schema.Names(), rows, grid.Left))

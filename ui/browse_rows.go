@@ -8,6 +8,7 @@ import (
 	"driftline/model/compare"
 	"driftline/themes"
 	"driftline/ui/internal/app"
+	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/widget/screen"
 )
 
@@ -51,7 +52,7 @@ func (e *explorer) await(title, doing string, work func(context.Context) (then f
 			}
 			e.closeDialogs(0)
 			if err != nil {
-				e.showProse(title, screen.Paragraphs(themes.Failed, err.Error())...)
+				e.showProse(title, screen.Paragraphs(themes.Failed, plain.Message(err))...)
 				return
 			}
 			then()

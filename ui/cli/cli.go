@@ -67,7 +67,7 @@ func errorText(err error, args []string) string {
 		}
 		return strings.Join(lines, "\n")
 	}
-	message := plain.Reworded(err.Error(), err)
+	message := plain.Message(err)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		// What follows the letter may be a password, as in mysql's -pSECRET.
 		message = strings.TrimSuffix(message, " in -"+unknown.GetSpecifiedShortnames())

@@ -42,6 +42,7 @@ func TestOurOwnCommandsUseOurOwnWords(t *testing.T) {
 		"record absent absent.sqlite#*",
 		"record --update --all",
 		"history",
+		"test-connection",
 	} {
 		text := saidBy(t, strings.Fields(line)...)
 		for _, report := range []string{"r.html", "r.md", "r.xml"} {

@@ -194,5 +194,5 @@ func messageOf(err error) string {
 	if err == nil {
 		return ""
 	}
-	return plain.Reworded(err.Error(), err)
+	return plain.Message(err)
 }

@@ -11,6 +11,7 @@ import (
 	"driftline/model"
 	"driftline/model/contract"
 	"driftline/probe"
+	"driftline/ui/internal/output/plain"
 )
 
 // A ConnectionTest is one connection to test through one of its sources, and then how that went.
@@ -44,7 +45,7 @@ func (t ConnectionTest) Name() string {
 }
 
 func unreadableTest(source model.Source, path string, err error) ConnectionTest {
-	step := probe.Step{Name: "settings", Outcome: probe.StepFailed, Detail: source.Redact(err.Error())}
+	step := probe.Step{Name: "settings", Outcome: probe.StepFailed, Detail: source.Redact(plain.Message(err))}
 	return ConnectionTest{Source: source, Path: path, Steps: []probe.Step{step}}
 }
 

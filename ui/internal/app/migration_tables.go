@@ -40,7 +40,7 @@ func (a *App) tablesIn(ctx context.Context, database model.Connection, schema st
 	tables, err := a.prober.TablesIn(ctx, database, schema)
 	if err != nil {
 		return nil, compare.ConnectorErrorf("cannot list the tables of %s: %s", database,
-			plain.Reworded(err.Error(), err))
+			plain.Message(err))
 	}
 	return tables, nil
 }

@@ -55,3 +55,6 @@ var failureWords = map[string]string{
 func Failure(errorType string) string {
 	return cmp.Or(failureWords[errorType], "could not be compared")
 }
+
+// Message is the text of err for people.
+func Message(err error) string { return Reworded(err.Error(), err) }
