@@ -77,6 +77,10 @@ type AttachRequest struct {
 	SchemaOnly bool
 	// Peek, if positive, asks for only so many of a table's first rows. The rest are not read.
 	Peek int64
+	// MayBeStored lets files come with an [embedded.Stored]. Of text, only the first Head rows are then parsed.
+	// If Head is 0, text is read as usual.
+	MayBeStored bool
+	Head        int64
 	// Progress is told how many more rows were read. It is never nil.
 	Progress func(rows int64)
 }

@@ -24,6 +24,8 @@ type Relation struct {
 	Losses Losses
 	// EmptyRows counts the lines of a CSV side that were skipped, though they may have stood for rows of NULLs.
 	EmptyRows int64
+	// Stored is set on files that may have a twin. Until it gives the whole, From may hold only their first rows.
+	Stored Stored
 	// Reread is set on a CSV, JSON or DuckDB side. It reads the side again, with other types for some columns.
 	Reread func(context.Context, Retyping) (Relation, error)
 }

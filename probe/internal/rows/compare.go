@@ -29,6 +29,9 @@ type Options struct {
 	Progress    func(compare.Progress)
 	Log         *slog.Logger
 	Catalogs    *Catalogs
+
+	// Tests set these, to hold twins against the plain engine on small files.
+	twinsAlways, twinsNever bool
 }
 
 // A Comparison is a finished comparison, which keeps its differing rows until it is closed.
@@ -96,7 +99,12 @@ func compareOnce(ctx context.Context, config compare.Config, opts Options) (*Com
 }
 
 func compareAll(ctx context.Context, config compare.Config, opts Options) (*Comparison, error) {
-	return compareAt(ctx, &config, opts, func(s *sides) (site, error) { return openSite(ctx, s, &config, false) })
+	return compareAt(ctx, &config, opts, func(s *sides) (site, error) {
+		if areFiles(config) {
+			return openTwins(ctx, s, &config)
+		}
+		return openSite(ctx, s, &config, false)
+	})
 }
 
 // CompareReaders is Compare for rows that no driver reads.

@@ -122,7 +122,11 @@ func (l *local) pairing(ctx context.Context, c *Comparison, rest *remainder) (*r
 }
 
 func (l *local) canCountForgiven(_ context.Context, c *Comparison) (bool, error) {
-	return max(l.source.Rows, l.target.Rows) <= alwaysCounted || c.settings.CountForgiven && !c.cancels, nil
+	return c.affordsForgiven(max(l.source.Rows, l.target.Rows)), nil
+}
+
+func (c *Comparison) affordsForgiven(rows int64) bool {
+	return rows <= alwaysCounted || c.settings.CountForgiven && !c.cancels
 }
 
 // shownValues is how many values an error gives as examples.

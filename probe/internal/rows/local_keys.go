@@ -14,12 +14,15 @@ import (
 
 // checkKeys reports whether rows must cancel. Without AnyKeys, a repeated key is an error instead.
 func (l *local) checkKeys(ctx context.Context, c *Comparison, rest remainder) (mustCancel bool, _ error) {
+	keys, err := rest.query.KeysOnly()
+	if err != nil {
+		return false, err
+	}
 	var unsure []compare.Side
 	for _, name := range rowsql.BothSides {
 		isUnique := l.on(name).wasReadUnique(c.plan, name)
 		if !isUnique && rest.isWhole {
-			var err error
-			if isUnique, err = l.surelyUnique(ctx, rest.query, name); err != nil {
+			if isUnique, err = l.surelyUnique(ctx, keys, name); err != nil {
 				return false, err
 			}
 		}
@@ -28,10 +31,10 @@ func (l *local) checkKeys(ctx context.Context, c *Comparison, rest remainder) (m
 		}
 	}
 	if c.settings.AnyKeys {
-		return c.findKeyFaults(ctx, rest.query, unsure)
+		return c.findKeyFaults(ctx, keys, unsure)
 	}
 	for _, name := range unsure {
-		if err := l.refuseRepeats(ctx, c.plan, rest.query, name); err != nil {
+		if err := l.refuseRepeats(ctx, c.plan, keys, name); err != nil {
 			return false, err
 		}
 	}

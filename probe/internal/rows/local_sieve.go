@@ -2,6 +2,7 @@ package rows
 
 import (
 	"context"
+	"math"
 
 	"driftline/model/compare"
 	"driftline/model/redact"
@@ -35,11 +36,11 @@ type sifter interface {
 // it leaves them all.
 func (l *local) siftByKey(ctx context.Context, plan compare.Plan, rest *remainder) error {
 	inputs, ok := l.Dialect.HashInputs(rest.query)
-	if !ok || l.target.Rows < l.siftFrom {
+	if !ok || min(l.source.Rows, l.target.Rows) < l.siftFrom || l.mostRowsDiffer(ctx, plan, rest.query) {
 		return nil
 	}
 	source, target := *inputs[compare.Source], *inputs[compare.Target]
-	return withSifter(ctx, l, rest.query, compare.Source, source, newSieve, func(sv *sieve.Sieve) error {
+	return withSifter(ctx, l, l.rowsOf(rest.query, compare.Source), source, newSieve, func(sv *sieve.Sieve) error {
 		keysOnly := rowsql.HashInput{Unprovable: "false", Keys: source.Keys}
 		narrowed, err := l.keepUnsifted(ctx, plan, rest, sv, keysOnly, target)
 		if err != nil {
@@ -53,14 +54,30 @@ func (l *local) siftByKey(ctx context.Context, plan compare.Plan, rest *remainde
 	})
 }
 
+// mostRowsDiffer is a quick guess, from the first rows of large sides, that sifting them would be wasted.
+// It takes enough rows that about a hundred pair, even if the sides are in different orders.
+func (l *local) mostRowsDiffer(ctx context.Context, plan compare.Plan, query *rowsql.Query) bool {
+	const worthATrial, widest, expectedPairs = 1_000_000, 100, 100
+	rows := max(l.source.Rows, l.target.Rows)
+	if rows < worthATrial || len(plan.Keys) == 0 || len(plan.Compared) > widest {
+		return false
+	}
+	statement, err := query.CountFirstPairs(int64(math.Sqrt(float64(rows*expectedPairs))), 10*expectedPairs)
+	var pairs, differing int64
+	if err == nil {
+		err = l.Scan(ctx, "trying the first rows", statement, &pairs, &differing)
+	}
+	return err == nil && pairs >= expectedPairs/4 && differing > pairs*3/4 // the comparison meets any fault again
+}
+
 // siftWholeRows narrows the remainder to the rows that may have no equal on the other side.
 func (l *local) siftWholeRows(ctx context.Context, plan compare.Plan, rest *remainder) error {
 	inputs, ok := l.Dialect.WholeRows(rest.query)
-	if !ok || l.target.Rows < l.siftFrom {
+	if !ok || min(l.source.Rows, l.target.Rows) < l.siftFrom {
 		return nil
 	}
 	source, target := *inputs[compare.Source], *inputs[compare.Target]
-	return withSifter(ctx, l, rest.query, compare.Source, source, newBag, func(bag *sieve.Bag) error {
+	return withSifter(ctx, l, l.rowsOf(rest.query, compare.Source), source, newBag, func(bag *sieve.Bag) error {
 		narrowed, err := l.keepUnsifted(ctx, plan, rest, bag, source, target)
 		if err == nil && bag.Proven() {
 			rest.query, rest.isWhole = narrowed, false
@@ -101,8 +118,15 @@ func (l *local) keepUnsifted(
 }
 
 // surelyUnique is a quick test that a large side's keys neither repeat nor hold NULL. False is not certain.
-func (l *local) surelyUnique(ctx context.Context, query *rowsql.Query, name compare.Side) (unique bool, err error) {
-	err = withSifter(ctx, l, query, name, query.KeyHashInput(name), newSieve, func(sv *sieve.Sieve) error {
+func (l *local) surelyUnique(ctx context.Context, query *rowsql.Query, name compare.Side) (bool, error) {
+	if l.on(name).Rows < l.siftFrom {
+		return false, nil
+	}
+	return l.surelyUniqueIn(ctx, l.rowsOf(query, name), query.KeyHashInput(name))
+}
+
+func (l *local) surelyUniqueIn(ctx context.Context, rows hashedRows, keys rowsql.HashInput) (unique bool, err error) {
+	err = withSifter(ctx, l, rows, keys, newSieve, func(sv *sieve.Sieve) error {
 		unique = sv.KeysAreUnique()
 		return nil
 	})
@@ -117,27 +141,32 @@ func newBag(rows int64, input rowsql.HashInput) (*sieve.Bag, error) {
 	return sieve.NewBag(rows, widths(input.Keys))
 }
 
-// withSifter calls use with a sifter that remembers a side, unless the side is too small to need one or too
-// large for memory.
+// hashedRows are a subquery of at most count rows.
+type hashedRows struct {
+	SQL, purpose string
+	count        int64
+}
+
+func (l *local) rowsOf(query *rowsql.Query, name compare.Side) hashedRows {
+	return hashedRows{query.Side(name), "hashing the " + string(name), l.on(name).Rows}
+}
+
+// withSifter calls use with a sifter that remembers some rows, unless they are too many for memory.
 func withSifter[S sifter](
-	ctx context.Context, l *local, query *rowsql.Query, name compare.Side, input rowsql.HashInput,
+	ctx context.Context, l *local, rows hashedRows, input rowsql.HashInput,
 	create func(int64, rowsql.HashInput) (S, error), use func(S) error,
 ) error {
-	rows := l.on(name).Rows
-	if rows < l.siftFrom {
-		return nil
-	}
-	release, ok := l.Engine.Reserve(ctx, sieve.Size(rows))
+	release, ok := l.Engine.Reserve(ctx, sieve.Size(rows.count))
 	if !ok {
 		return nil
 	}
 	defer release()
-	sifter, err := create(rows, input)
+	sifter, err := create(rows.count, input)
 	if err != nil {
 		return compare.ConnectorErrorf("cannot allocate memory: %w; set a lower --memory-limit", redact.NoValues(err))
 	}
 	defer sifter.Close()
-	err = l.pass(ctx, "hashing the "+string(name), query.Side(name), input, sifter.Remember)
+	err = l.pass(ctx, rows.purpose, rows.SQL, input, sifter.Remember)
 	if err == nil {
 		err = use(sifter)
 	}

@@ -3,7 +3,6 @@ package rows
 import (
 	"context"
 	"database/sql"
-	"slices"
 
 	"driftline/model/compare"
 	"driftline/probe/internal/rows/rowsql"
@@ -72,13 +71,17 @@ func (c *Comparison) fetch(ctx context.Context, idQuery string) (rows []compare.
 	}
 	var kind int
 	values := c.stored.Values()
-	texts := make([]sql.NullString, len(values))
-	differs := make([]bool, len(c.plan.Compared))
-	fields := slices.Concat([]any{&kind}, workspace.Pointers(texts), workspace.Pointers(differs))
-	err = c.Engine.Each(ctx, c.stored.Spell(c.Dialect, ids), fields, func() {
+	query, positions := c.stored.Spell(c.Dialect, ids)
+	var differs []any
+	texts := make([][]any, len(positions))
+	err = c.Engine.Each(ctx, query, append([]any{&kind, &differs}, workspace.Pointers(texts)...), func() {
 		spelled := make([]compare.Value, len(values))
-		for i, value := range values {
-			spelled[i] = workspace.ValueOf(texts[i], value.Type)
+		for n, ofOneType := range texts {
+			for at, cell := range ofOneType {
+				text, isText := cell.(string)
+				i := positions[n][at]
+				spelled[i] = workspace.ValueOf(sql.NullString{String: text, Valid: isText}, values[i].Type)
+			}
 		}
 		rows = append(rows, c.row(rowsql.Kinds[kind], spelled, differs))
 	})
@@ -86,7 +89,7 @@ func (c *Comparison) fetch(ctx context.Context, idQuery string) (rows []compare.
 }
 
 // row arranges what [rowsql.Stored.Values] lists.
-func (c *Comparison) row(kind compare.RowKind, values []compare.Value, differs []bool) compare.Row {
+func (c *Comparison) row(kind compare.RowKind, values []compare.Value, differs []any) compare.Row {
 	keys := len(c.plan.Keys)
 	row := compare.Row{Kind: kind, Key: values[:keys:keys], Cells: make([]compare.Cell, len(c.stored.Columns)-keys)}
 	values = values[keys:]
@@ -108,7 +111,7 @@ func (c *Comparison) row(kind compare.RowKind, values []compare.Value, differs [
 	}
 	for i, column := range c.stored.Columns[keys:] {
 		cell := &row.Cells[i]
-		cell.Column, cell.Differs = column.Name, i < len(differs) && differs[i]
+		cell.Column, cell.Differs = column.Name, i < len(differs) && differs[i] == any(true)
 		cell.Source, cell.SourceCompared = take(column.Source, kind != compare.Added)
 		cell.Target, cell.TargetCompared = take(column.Target, kind != compare.Removed)
 	}

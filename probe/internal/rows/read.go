@@ -17,17 +17,22 @@ import (
 
 // readAll attaches every row of both sources to the engine, or with schemaOnly none.
 func (s *sides) readAll(ctx context.Context, settings compare.Settings, schemaOnly bool) error {
-	err := s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
-		request := driver.AttachRequest{SchemaOnly: schemaOnly, LooseFiles: settings.LooseFiles, Progress: progress}
+	if err := s.attachBoth(ctx, settings, driver.AttachRequest{SchemaOnly: schemaOnly}); err != nil {
+		return err
+	}
+	return s.retype(ctx, settings)
+}
+
+// attachBoth fills in a request for each side.
+func (s *sides) attachBoth(ctx context.Context, settings compare.Settings, common driver.AttachRequest) error {
+	return s.load(ctx, func(ctx context.Context, name compare.Side, progress func(int64)) (embedded.Relation, error) {
+		request := common
+		request.LooseFiles, request.Progress = settings.LooseFiles, progress
 		if len(settings.PrimaryKeys) > 0 {
 			request.HasKeys = func(header []string) bool { return settings.FindsKeys(name, header) }
 		}
 		return s.attach(ctx, name, request)
 	})
-	if err != nil {
-		return err
-	}
-	return s.retype(ctx, settings)
 }
 
 func (s *sides) attach(ctx context.Context, name compare.Side, request driver.AttachRequest) (embedded.Relation, error) {

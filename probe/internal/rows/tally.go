@@ -2,6 +2,7 @@ package rows
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"driftline/model/compare"
@@ -15,9 +16,11 @@ type aggregate struct {
 	into any
 }
 
-// gather computes some aggregates at a time, since binding them takes the square of their number.
+// aggregatesAtOnce is bounded since binding them takes the square of their number.
+const aggregatesAtOnce = 128
+
 func (c *Comparison) gather(ctx context.Context, purpose string, aggregates []aggregate) error {
-	for batch := range slices.Chunk(aggregates, 128) {
+	for batch := range slices.Chunk(aggregates, aggregatesAtOnce) {
 		selected := make([]string, len(batch))
 		fields := make([]any, len(batch))
 		for i, one := range batch {
@@ -53,17 +56,7 @@ func (c *Comparison) takeWarnings(ctx context.Context) error {
 
 // tally counts the table of differences into the summary. Call it again after changing the table.
 func (c *Comparison) tally(ctx context.Context) error {
-	summary := &c.summary
-	counts := []aggregate{
-		{rowsql.CountWhere(rowsql.IsKind(compare.Changed)), &summary.Changed},
-		{rowsql.CountWhere(rowsql.IsKind(compare.Removed)), &summary.Removed},
-		{rowsql.CountWhere(rowsql.IsKind(compare.Added)), &summary.Added},
-	}
-	for n := range summary.Columns {
-		differs := c.stored.Differs(len(c.plan.Keys) + n)
-		counts = append(counts, aggregate{rowsql.CountWhere(differs), &summary.Columns[n].Mismatches})
-	}
-	if err := c.gather(ctx, "counting differences", counts); err != nil {
+	if err := c.countDifferences(ctx); err != nil {
 		return err
 	}
 	if err := c.measureGaps(ctx); err != nil {
@@ -74,6 +67,34 @@ func (c *Comparison) tally(ctx context.Context) error {
 		return err
 	}
 	return c.findExamples(ctx)
+}
+
+func (c *Comparison) countDifferences(ctx context.Context) error {
+	summary := &c.summary
+	counts := []aggregate{
+		{rowsql.CountWhere(rowsql.IsKind(compare.Changed)), &summary.Changed},
+		{rowsql.CountWhere(rowsql.IsKind(compare.Removed)), &summary.Removed},
+		{rowsql.CountWhere(rowsql.IsKind(compare.Added)), &summary.Added},
+	}
+	if len(summary.Columns) > aggregatesAtOnce {
+		return errors.Join(c.gather(ctx, "counting differences", counts), c.countWideMismatches(ctx))
+	}
+	for n := range summary.Columns {
+		differs := c.stored.Differs(len(c.plan.Keys) + n)
+		counts = append(counts, aggregate{rowsql.CountWhere(differs), &summary.Columns[n].Mismatches})
+	}
+	return c.gather(ctx, "counting differences", counts)
+}
+
+// countWideMismatches takes longer for each row than aggregates do, but only one statement.
+func (c *Comparison) countWideMismatches(ctx context.Context) error {
+	defer c.Timed(ctx, "counting mismatches")()
+	columns := c.summary.Columns
+	for n := range columns {
+		columns[n].Mismatches = 0
+	}
+	var n, count int64
+	return c.Engine.Each(ctx, c.stored.CountByColumn(), []any{&n, &count}, func() { columns[n].Mismatches = count })
 }
 
 // measureGaps finds the largest gap of each column of numbers that differs.

@@ -95,21 +95,34 @@ func (j *job) readCSV(ctx context.Context, inputs []input, opts csvfile.Options)
 	if err != nil {
 		return dataset{}, err
 	}
-	d := dataset{position: "file_row_number"}
 	if err := j.checkNames(inputs, table.Headers); err != nil {
 		return dataset{}, err
 	}
-	switch j.depth {
-	case everyRow:
-		spool := j.engine.TempPath(".parquet")
-		d.From = "read_parquet(" + pathLiteral(spool) + ", hive_partitioning = false)"
-		err = table.Scan(ctx, spool, j.progress)
-	case exactSchema:
-		err = table.Scan(ctx, "", j.progress)
+	if head, ok := j.readHead(ctx, inputs, table); ok {
+		return head, nil
 	}
-	d.Columns, d.Notes, d.counts = table.Columns(), table.Notes(), table.Counts
-	d.Losses, d.EmptyRows = table.Losses(), table.EmptyRows()
+	spool := ""
+	if j.depth == everyRow {
+		spool = j.engine.TempPath(".parquet")
+	}
+	if j.depth != sampledSchema {
+		err = table.Scan(ctx, spool, j.progress)
+	}
+	return csvDataset(table, spool), err
+}
+
+// csvDataset reads a table's rows from their spool, or has none if that is "".
+func csvDataset(table *csvfile.Table, spool string) dataset {
+	d := dataset{position: "file_row_number", counts: table.Counts, isText: true}
+	if spool != "" {
+		d.From = readSpool(spool)
+	}
+	d.Columns, d.Notes, d.Losses, d.EmptyRows = table.Columns(), table.Notes(), table.Losses(), table.EmptyRows()
 	d.typedBy(embedded.BySpelling)
-	d.Untyped, d.isText = d.rows() == 0, true
-	return d, err
+	d.Untyped = d.rows() == 0
+	return d
+}
+
+func readSpool(path string) string {
+	return "read_parquet(" + pathLiteral(path) + ", hive_partitioning = false)"
 }

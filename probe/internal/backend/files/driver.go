@@ -3,6 +3,7 @@ package files
 
 import (
 	"context"
+	"sync"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/store"
@@ -70,6 +71,7 @@ func (c conn) Attach(
 	j := job{
 		source: req.Source, depth: everyRow, engine: engine, progress: req.Progress,
 		hasKeys: req.HasKeys, loose: req.LooseFiles, peek: req.Peek,
+		mayBeStored: req.MayBeStored, head: req.Head, copies: new(sync.Map),
 	}
 	if req.SchemaOnly {
 		j.depth = sampledSchema
@@ -78,14 +80,18 @@ func (c conn) Attach(
 }
 
 func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
+	plain := j
+	plain.mayBeStored = false
+	j.whole = func(ctx context.Context) (embedded.Relation, error) { return c.attach(ctx, plain) }
 	d, err := j.run(ctx, c.withPipes)
 	if err != nil {
 		return embedded.Relation{}, err
 	}
 	if d.isText {
 		d.Reread = func(ctx context.Context, retyping embedded.Retyping) (embedded.Relation, error) {
-			j.retyping, j.progress = retyping, func(int64) {}
-			return c.attach(ctx, j)
+			again := plain
+			again.retyping, again.progress = retyping, func(int64) {}
+			return c.attach(ctx, again)
 		}
 	}
 	if d.From != "" {

@@ -34,7 +34,13 @@ func (j *job) bringHere(ctx context.Context, inputs []input) error {
 	}
 	return forEach(ctx, len(inputs), func(i int) (err error) {
 		in := &inputs[i]
-		in.copy, err = in.store.LocalPath(ctx, in.Path, j.engine.TempPath(""))
+		if path, ok := j.copies.Load(in.Path); ok {
+			in.copy = path.(string)
+			return nil
+		}
+		if in.copy, err = in.store.LocalPath(ctx, in.Path, j.engine.TempPath("")); err == nil {
+			j.copies.Store(in.Path, in.copy)
+		}
 		return err
 	})
 }

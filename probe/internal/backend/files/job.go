@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files/store"
@@ -31,6 +32,12 @@ type job struct {
 	loose    bool  // see [driver.AttachRequest.LooseFiles]
 	peek     int64 // see [driver.AttachRequest.Peek]
 	retyping embedded.Retyping
+	// These are as in [driver.AttachRequest], and whole is what [embedded.Stored] calls for text.
+	mayBeStored bool
+	head        int64
+	whole       func(context.Context) (embedded.Relation, error)
+	// copies has the local path of each file that has been fetched, for when the source is read again.
+	copies   *sync.Map
 	progress func(rows int64)
 	quirks   quirks // those found so far
 	notes    []string
@@ -103,7 +110,7 @@ func (j *job) run(ctx context.Context, from store.Store) (dataset, error) {
 
 func (j *job) readFiles(ctx context.Context, inputs []input, format model.Format) (dataset, error) {
 	read, err := readerOf(&options{format: format, values: j.source.Options}, j)
-	inputs, notes := keepFormat(inputs, format)
+	inputs, j.notes = keepFormat(inputs, format)
 	inputs = inputs[:j.mostFiles(len(inputs))]
 	if err == nil && j.depth == everyRow {
 		err = j.bringHere(ctx, inputs)
@@ -115,7 +122,7 @@ func (j *job) readFiles(ctx context.Context, inputs []input, format model.Format
 	if err != nil {
 		return dataset{}, err
 	}
-	d.Notes = slices.Concat(notes, j.notes, d.Notes)
+	d.Notes = slices.Concat(j.notes, d.Notes)
 	if j.depth == everyRow && d.rows() == j.limit {
 		d.Notes = append(d.Notes, "read only the first "+embedded.Counted(j.limit, "row")+", as the option n_rows says")
 	}

@@ -42,16 +42,28 @@ func (j *job) readParquet(ctx context.Context, inputs []input) (dataset, error) 
 	if err != nil || j.depth != everyRow {
 		return d, err
 	}
-	return j.scanParquet(ctx, files, func(file parquetFile, columns []embedded.Column) ([]string, error) {
+	if d, err = j.scanParquet(ctx, files, selectByName(d), d); err == nil {
+		d.Stored = j.storedAs(inputs, files, d)
+	}
+	return d, err
+}
+
+// selectByName gives NULL for those of d's columns that a file lacks.
+func selectByName(d dataset) selector {
+	return func(file parquetFile, columns []embedded.Column) ([]string, error) {
+		places := make(map[string]int, len(file.schema))
+		for i, column := range file.schema {
+			places[column.Name] = i
+		}
 		selected := make([]string, len(d.Columns))
 		for i, column := range d.Columns {
 			selected[i] = "NULL"
-			if file.schema.Index(column.Name) >= 0 {
-				selected[i] = columns[file.schema.Index(column.Name)].SQL
+			if at, ok := places[column.Name]; ok {
+				selected[i] = columns[at].SQL
 			}
 		}
 		return selected, nil
-	}, d)
+	}
 }
 
 // openParquet reads every footer.

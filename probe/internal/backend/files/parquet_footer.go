@@ -23,6 +23,7 @@ type footer struct {
 	fields []pqarrow.SchemaField // parallel to schema
 	leaves *schema.Schema
 	rows   int64
+	meta   *metadata.FileMetaData
 	// dataEnd is where the last column's pages end.
 	dataEnd int64
 
@@ -50,6 +51,7 @@ func (f *footer) parse(meta *metadata.FileMetaData) error {
 	if err != nil {
 		return err
 	}
+	f.meta = meta
 	f.fields, f.leaves, f.int96 = manifest.Fields, meta.Schema, map[int]*model.Type{}
 	for _, group := range meta.RowGroups { // some writers leave the file's own count at zero
 		f.rows += group.NumRows

@@ -20,6 +20,8 @@ type mismatches struct {
 	column compare.Column
 	// position is the column's in the comparison's layout.
 	position int
+	// stored has at least the column's mismatches.
+	stored rowsql.Stored
 	// sample has enough of the pairs to choose a cause or a rule by, which is then counted on all.
 	sample []pair
 }
@@ -50,20 +52,50 @@ func (r *Result) withMismatches(ctx context.Context, use func([]mismatches) erro
 	}
 	var columns []mismatches
 	for n, count := range counts {
-		if count == 0 {
-			continue
+		if count > 0 {
+			m := mismatches{Result: r, column: r.Plan.Compared[n], position: len(r.Plan.Keys) + n, stored: r.Rows}
+			m.Count = count
+			columns = append(columns, m)
 		}
-		m := mismatches{Result: r, column: r.Plan.Compared[n], position: len(r.Plan.Keys) + n}
-		m.Mismatches = r.Rows.Mismatches(r.Dialect, m.position, count)
-		if near != "" {
-			m.Mismatches = r.Rows.NearMismatches(r.Dialect, near, m.position, count)
+	}
+	if near == "" && len(r.Plan.Compared) > 2*narrowColumns {
+		tables, err := r.narrow(ctx, columns)
+		defer r.Drop(ctx, tables...)
+		if err != nil {
+			return err
+		}
+	}
+	for i := range columns {
+		m := &columns[i]
+		if near == "" {
+			m.Mismatches = m.stored.Mismatches(r.Dialect, m.position, m.Count)
+		} else {
+			m.Mismatches = m.stored.NearMismatches(r.Dialect, near, m.position, m.Count)
 		}
 		if err := m.takeSample(ctx); err != nil {
 			return err
 		}
-		columns = append(columns, m)
 	}
 	return use(columns)
+}
+
+const narrowColumns = 32
+
+// narrow copies the mismatches of a wide table into tables of a few columns each.
+func (r *Result) narrow(ctx context.Context, columns []mismatches) (tables []string, _ error) {
+	for some := range slices.Chunk(columns, narrowColumns) {
+		table := r.Engine.NewName("narrow")
+		tables = append(tables, table)
+		var positions []int
+		for i := range some {
+			some[i].stored.Table = table
+			positions = append(positions, some[i].position)
+		}
+		if err := r.Exec(ctx, "setting mismatches apart", rowsql.Create(table, r.Rows.Narrow(positions))); err != nil {
+			return tables, err
+		}
+	}
+	return tables, nil
 }
 
 // pairNearRows creates the table of near pairs, and counts each column's.

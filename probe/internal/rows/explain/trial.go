@@ -16,6 +16,8 @@ type candidate struct {
 	// position is the column's in the comparison's layout, and planned is the column under the rule.
 	position int
 	planned  compare.Column
+	// stored has at least the column's mismatches.
+	stored rowsql.Stored
 	// losses counts the pairs that would match only because a conversion loses something.
 	losses int64
 	// advice words a hint.
@@ -30,7 +32,7 @@ const shownExamples = 3
 func (m mismatches) proposeUnder(
 	ctx context.Context, settings compare.Settings, change compare.Rule,
 ) ([]candidate, error) {
-	one := candidate{Suggestion: suggestionOf(settings, m.column, change), position: m.position}
+	one := candidate{Suggestion: suggestionOf(settings, m.column, change), position: m.position, stored: m.stored}
 	one.Differing = m.Count
 	settings.Rules = append([]compare.Rule{one.Rule}, settings.Rules...)
 	plan, err := m.Sides.Resolve(settings)
@@ -60,6 +62,20 @@ func (r *Result) try(ctx context.Context, candidates []candidate) (kept []candid
 	if r.Cancels {
 		return r.tryEach(ctx, candidates)
 	}
+	for some := range slices.Chunk(candidates, triedAtOnce) {
+		cleared, err := r.tryTogether(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		kept = append(kept, cleared...)
+	}
+	return kept, nil
+}
+
+// triedAtOnce bounds the table of flags, which a statement for each candidate reads.
+const triedAtOnce = 128
+
+func (r *Result) tryTogether(ctx context.Context, candidates []candidate) (kept []candidate, _ error) {
 	plan := compare.Plan{Keys: r.Plan.Keys}
 	for _, one := range candidates {
 		plan.Compared = append(plan.Compared, one.planned)
@@ -77,7 +93,8 @@ func (r *Result) try(ctx context.Context, candidates []candidate) (kept []candid
 		var still int64
 		parts := make([]sql.NullString, len(r.Plan.Keys))
 		fields := append([]any{&still, &one.losses, &one.Explained}, workspace.Pointers(parts)...)
-		err := r.Engine.Each(ctx, r.Rows.Cleared(r.Dialect, one.position, flags, n, shownExamples), fields, func() {
+		query := one.stored.Cleared(r.Dialect, one.position, flags, n, shownExamples)
+		err := r.Engine.Each(ctx, query, fields, func() {
 			one.Examples = append(one.Examples, workspace.KeyOf(r.Rows.Layout, parts))
 		})
 		if err != nil {

@@ -88,12 +88,12 @@ func (q *Query) Differences() string {
 	for i, match := range q.matches {
 		i += len(q.plan.Keys)
 		differs = append(differs, layout.Differs(i))
-		columns = append(columns, fmt.Sprintf("coalesce(s.here = t.here, false) AND NOT (%s) AS %s",
-			match.SQL, layout.Differs(i)))
+		columns = append(columns, fmt.Sprintf("coalesce(s.here = t.here, %s) AND NOT (%s) AS %s",
+			falseOf(i), match.SQL, layout.Differs(i)))
 		if match.Lossy != "" {
 			lossy = append(lossy, layout.Lossy(i))
-			columns = append(columns, fmt.Sprintf("coalesce(s.here = t.here AND %s, false) AS %s",
-				match.Lossy, layout.Lossy(i)))
+			columns = append(columns, fmt.Sprintf("coalesce(s.here = t.here AND %s, %s) AS %s",
+				match.Lossy, falseOf(i), layout.Lossy(i)))
 		}
 	}
 	hidden, order := "unpaired", ""
@@ -106,3 +106,7 @@ func (q *Query) Differences() string {
 	return fmt.Sprintf("SELECT %s AS kind, * EXCLUDE (%s)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s%s",
 		kind, hidden, list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)), order)
 }
+
+// falseOf spells false in a way of its own for each column. The engine gives s.v1 = t.v1 and s.v2 = t.v2
+// one hash, and would otherwise compare each such expression with every other.
+func falseOf(i int) string { return fmt.Sprintf("%d < 0", i) }

@@ -91,12 +91,13 @@ func (m Mismatches) spelled() string {
 // Sample selects about size of the pairs whose values are short and not NULL, as two texts.
 func (m Mismatches) Sample(size int64) string {
 	const longest = 100
-	short := fmt.Sprintf("SELECT s, t FROM %s WHERE NOT has_null AND greatest(strlen(s), strlen(t)) <= %d",
-		m.spelled(), longest)
+	const short = "SELECT s, t FROM %s WHERE NOT has_null AND greatest(strlen(s), strlen(t)) <= %d"
 	if m.Count <= size {
-		return short
+		return fmt.Sprintf(short, m.spelled(), longest)
 	}
-	return fmt.Sprintf("%s AND lot %% %d = 0 ORDER BY lot, s, t LIMIT %d", short, m.Count/size, 2*size)
+	// The limit keeps the engine from spelling every pair before it draws the lots.
+	m.from = fmt.Sprintf("(FROM %s WHERE lot %% %d = 0 LIMIT %d)", m.from, m.Count/size, m.Count)
+	return fmt.Sprintf(short+" ORDER BY lot, s, t LIMIT %d", m.spelled(), longest, 2*size)
 }
 
 // Classify groups the pairs by the number that a function gives for their two texts and "true" if one is NULL.

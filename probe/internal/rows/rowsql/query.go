@@ -187,6 +187,11 @@ func misfits(column compare.Column, i int) string {
 	return fmt.Sprintf("s.v%d IS NULL AND t.v%[1]d IS NULL AND %s", i, present[0])
 }
 
+// KeysOnly is the query without its other columns, whose mere mention costs the engine time on a wide table.
+func (q *Query) KeysOnly() (*Query, error) {
+	return Compile(compare.Plan{Keys: q.plan.Keys}, q.dialect, q.tables[0], q.tables[1])
+}
+
 // Side is a subquery of one side's rows: column i as read is r<i>, and after its steps v<i>.
 func (q *Query) Side(name compare.Side) string { return q.sides[name].sql }
 

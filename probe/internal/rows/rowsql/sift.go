@@ -114,6 +114,17 @@ func (q *Query) KeyHashInput(name compare.Side) HashInput {
 	return HashInput{Unprovable: anyOf(q.keys("v# IS NULL")), Keys: q.KeyBytes(name)}
 }
 
+// RemovedKeys selects, once each, the keys that only the source has.
+func (q *Query) RemovedKeys() string {
+	return fmt.Sprintf("SELECT %s FROM %s x EXCEPT SELECT %[1]s FROM %[3]s x",
+		list(q.keys("v#")), q.Side(compare.Source), q.Side(compare.Target))
+}
+
+// TargetKeysAnd is a subquery of the target's keys, and of those in a table of [Query.RemovedKeys].
+func (q *Query) TargetKeysAnd(table string) string {
+	return fmt.Sprintf("(SELECT %s FROM %s x UNION ALL FROM %s)", list(q.keys("v#")), q.Side(compare.Target), table)
+}
+
 // WholeRows is [Embedded.HashInputs] for rows that cancel: all of a row is its key, and no tolerance applies.
 func (e *Embedded) WholeRows(q *Query) (map[compare.Side]*HashInput, bool) {
 	exact := *q

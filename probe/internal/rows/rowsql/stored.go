@@ -2,6 +2,7 @@ package rowsql
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -139,6 +140,29 @@ func (s Stored) Aggregate(aggregates []string) string {
 // CountWhere is the aggregate that counts the rows that meet a condition.
 func CountWhere(condition string) string { return countIf(condition) }
 
+// CountByColumn selects the position among the compared columns of each that has mismatches, and how many.
+func (s Stored) CountByColumn() string {
+	return fmt.Sprintf("SELECT n, count(*) FROM (SELECT unnest(list_where(range(%d), %s)) AS n FROM %s WHERE %s) "+
+		"GROUP BY n", len(s.Plan.Compared), s.flags(), s.Table, IsKind(compare.Changed))
+}
+
+// flags is the list of whether each compared column differs.
+func (s Stored) flags() string {
+	return "[" + list(numbered("d#", len(s.Plan.Keys), len(s.Plan.Compared))) + "]::BOOLEAN[]"
+}
+
+// Narrow selects what [Stored.Mismatches] and [Stored.Cleared] need for some columns. A statement
+// over so few costs the engine far less than one over a wide table.
+func (s Stored) Narrow(columns []int) string {
+	selected := append(numbered("k#", 0, len(s.Plan.Keys)), "kind")
+	var differs []string
+	for _, i := range columns {
+		differs = append(differs, s.Differs(i))
+		selected = append(selected, s.Compared(compare.Source, i).SQL, s.Compared(compare.Target, i).SQL)
+	}
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s", list(selected, differs), s.Table, anyOf(differs))
+}
+
 // LargestGap is the aggregate of the greatest finite distance between the mismatches of a column of numbers.
 func (s Stored) LargestGap(dialect *Embedded, i int) string {
 	gap := dialect.Gap(s.Compared(compare.Source, i), s.Compared(compare.Target, i))
@@ -226,12 +250,26 @@ func (s Stored) texts(dialect *Embedded) (texts []string) {
 	return texts
 }
 
-// Spell selects rows by id, in key order: the kind, each of [Stored.Values] as text, and whether each
-// compared column differs.
-func (s Stored) Spell(dialect *Embedded, ids []string) string {
-	differs := numbered("d#", len(s.Plan.Keys), len(s.Plan.Compared))
-	return fmt.Sprintf("SELECT %s FROM %s",
-		list([]string{"kind"}, s.texts(dialect), differs), s.Where("rowid IN ("+list(ids)+")"))
+// Spell selects rows by id, in key order: the kind, a list of whether each compared column differs, and lists
+// of texts. Each list is of one type, so that a wide table takes few expressions, and has those of
+// [Stored.Values] whose positions are given for it.
+func (s Stored) Spell(dialect *Embedded, ids []string) (query string, positions [][]int) {
+	var types []model.Type
+	var names [][]string
+	for i, value := range s.Values() {
+		n := slices.IndexFunc(types, func(t model.Type) bool { return reflect.DeepEqual(t, value.Type) })
+		if n < 0 {
+			n = len(types)
+			types, names, positions = append(types, value.Type), append(names, nil), append(positions, nil)
+		}
+		names[n], positions[n] = append(names[n], value.SQL), append(positions[n], i)
+	}
+	selected := []string{"kind", s.flags()}
+	for n, t := range types {
+		selected = append(selected,
+			fmt.Sprintf("list_transform([%s], lambda cell: %s)", list(names[n]), dialect.Text(Value{"cell", t})))
+	}
+	return fmt.Sprintf("SELECT %s FROM %s", list(selected), s.Where("rowid IN ("+list(ids)+")")), positions
 }
 
 // ForRepair selects rows in key order. For each column that the target has, and then for some of the

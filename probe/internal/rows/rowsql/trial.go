@@ -14,8 +14,8 @@ func (q *Query) Flags() string {
 	var flags []string
 	for n, match := range q.matches {
 		flags = append(flags, fmt.Sprint("differs", n), fmt.Sprint("lossy", n))
-		selected = append(selected, fmt.Sprintf("NOT (%s) AS differs%d", match.SQL, n),
-			fmt.Sprintf("coalesce(%s, false) AS lossy%d", cmp.Or(match.Lossy, "false"), n))
+		selected = append(selected, fmt.Sprintf("coalesce(NOT (%s), %s) AS differs%d", match.SQL, falseOf(n), n),
+			fmt.Sprintf("coalesce(%s, %s) AS lossy%d", cmp.Or(match.Lossy, "false"), falseOf(n), n))
 	}
 	return fmt.Sprintf("FROM (SELECT %s FROM %s) WHERE greatest(%s)", list(selected), q.Join("INNER"), list(flags))
 }
@@ -45,4 +45,22 @@ func (q *Query) CountLeft(i int) string {
 	unpaired := IsKind(compare.Removed) + " OR " + IsKind(compare.Added)
 	return fmt.Sprintf("SELECT %s, %s, %s FROM (%s)",
 		countIf(unpaired), countIf(layout.Differs(i)), countIf(lossy), q.Differences())
+}
+
+// CountFirstPairs selects how many pairs there are among the first rows of each side, and how many of those differ.
+func (q *Query) CountFirstPairs(rows, pairs int64) (string, error) {
+	tables := q.tables
+	for i := range tables {
+		tables[i].From = fmt.Sprintf("(FROM %s LIMIT %d)", tables[i].From, rows)
+	}
+	first, err := Compile(q.plan, q.dialect, tables[0], tables[1])
+	if err != nil {
+		return "", err
+	}
+	var differs []string
+	for _, match := range first.matches {
+		differs = append(differs, "NOT ("+match.SQL+")")
+	}
+	return fmt.Sprintf("SELECT count(*), %s FROM (SELECT %s AS differs FROM %s LIMIT %d)",
+		countIf("differs"), anyOf(differs), first.Join("INNER"), pairs), nil
 }

@@ -1,10 +1,11 @@
 package sieve
 
 import (
-	"errors"
 	"math/bits"
 	"sync"
 	"sync/atomic"
+
+	"driftline/model/redact"
 )
 
 // A total counts some rows, and adds up their sealed hashes modulo 2^128.
@@ -41,22 +42,30 @@ func (p *proof) addSource(rows total) {
 	p.source.add(rows)
 }
 
-// addTarget adds the rows that were discarded of a batch. It reports whether it is clear that most rows differ.
-func (p *proof) addTarget(discarded total, batchSize int) (mostDiffer bool) {
+// addTarget adds the rows that were discarded of a batch.
+func (p *proof) addTarget(discarded total, batchSize int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.target.add(discarded)
 	p.seen += int64(batchSize)
-	const fairTrial = 20000
+}
+
+// fairTrial is the fewest rows from which to judge that most differ.
+const fairTrial = 20000
+
+// mostDiffer reports whether the target's rows so far make that clear.
+func (p *proof) mostDiffer() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	return p.seen > max(fairTrial, p.source.rows/10) && p.target.rows < p.seen/3
 }
 
-// errUseless stops a pass whose result would be of no use.
-var errUseless = errors.New("the sieve gave up")
+// ErrUseless stops a pass whose result would be of no use.
+var ErrUseless = redact.Errorf("too few rows are equal")
 
 func (p *proof) giveUp() error {
 	p.failed.Store(true)
-	return errUseless
+	return ErrUseless
 }
 
 // GaveUp reports whether the sieve itself stopped a pass.

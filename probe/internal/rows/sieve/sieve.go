@@ -83,7 +83,8 @@ func (s *Sieve) SiftTarget(columns []embedded.Vector, passes []bool) error {
 		}
 		passes[row] = !equal
 	}
-	if mostDiffer := s.addTarget(s.sum(b, passes), len(passes)); mostDiffer {
+	s.addTarget(s.sum(b, passes), len(passes))
+	if s.mostDiffer() {
 		return s.giveUp()
 	}
 	return nil

@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -31,6 +32,11 @@ func openBody(file File, opts Options) (*body, error) {
 		return nil, err
 	}
 	b := &body{Closer: opened}
+	if like := file.like; like != nil {
+		b.Dialect, b.header, b.point = like.Dialect, like.header, like.point
+		b.text = Text{bufio.NewReader(opened), like.text.Converted}
+		return b, nil
+	}
 	if err := b.start(opened, opts); err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}

@@ -11,6 +11,9 @@ import "io"
 type File struct {
 	Name string
 	Open func() (io.ReadCloser, error)
+
+	// like is set if the text is only some records of another file, which are decoded already.
+	like *body
 }
 
 // Options say how files are laid out and how their values are read.

@@ -32,6 +32,8 @@ type columnParser struct {
 	form     form // that the values are kept in
 	shortcut kind
 	isBinary bool
+	// isUnkept is set if only the column's facts are wanted. Its values may then be left out.
+	isUnkept bool
 	nulls    []string
 	layouts  []timeLayout
 	tally    *columnTally
@@ -65,6 +67,13 @@ func (t *Table) newParser(sampling bool) *parser {
 	return p
 }
 
+// keepOnly spares the work of keeping the other columns' values.
+func (p *parser) keepOnly(columns []int) {
+	for i := range p.columns {
+		p.columns[i].isUnkept = !slices.Contains(columns, i)
+	}
+}
+
 // parse reads up to limit rows of a block of a file.
 func (p *parser) parse(t turn, limit int64) (rows int, err error) {
 	for i := range p.values {
@@ -72,11 +81,7 @@ func (p *parser) parse(t turn, limit int64) (rows int, err error) {
 	}
 	from, rest := t.from, t.block
 	p.point, p.strays = from.point, nil
-	dialect := from.Dialect
-	if dialect.Escape == 0 && !dialect.hasQuote(rest.text) {
-		dialect.Quote = 0 // so that no record is searched again
-	}
-	isClean := utf8.Valid(rest.text) && !from.text.Lost(rest.text)
+	dialect, isClean := from.dialectOf(rest.text), from.isClean(rest.text)
 	for int64(rows) < limit {
 		record, line, ok := dialect.next(&rest)
 		if !ok {
@@ -88,23 +93,38 @@ func (p *parser) parse(t turn, limit int64) (rows int, err error) {
 		if isFirst := t.isFirst && rows == 0; isFirst || t.isLast && len(rest.text) < tailSize {
 			p.strays = append(p.strays, from.strayNote(record, line, isFirst))
 		}
-		if !isClean && p.opts.Binary == nil {
-			if err := from.checkUTF8(record, line); err != nil {
-				return 0, err
-			}
-		}
-		if err := p.split(&dialect, record, line, len(from.header)); err != nil {
+		if err := p.takeFields(from, &dialect, record, line, isClean); err != nil {
 			return 0, err
-		}
-		if !isClean {
-			if err := p.checkFields(from, line); err != nil {
-				return 0, err
-			}
 		}
 		p.addRow(from.places, rows)
 		rows++
 	}
 	return rows, nil
+}
+
+// dialectOf drops the quote for text that has none, so that no record is searched for it again.
+func (b *body) dialectOf(text []byte) Dialect {
+	dialect := b.Dialect
+	if dialect.Escape == 0 && !dialect.hasQuote(text) {
+		dialect.Quote = 0
+	}
+	return dialect
+}
+
+// isClean reports whether text is UTF-8 that lost nothing as it was decoded.
+func (b *body) isClean(text []byte) bool { return utf8.Valid(text) && !b.text.Lost(text) }
+
+// takeFields splits a record, and checks its text unless that is known to be clean.
+func (p *parser) takeFields(from *body, dialect *Dialect, record []byte, line int64, isClean bool) error {
+	if !isClean && p.opts.Binary == nil {
+		if err := from.checkUTF8(record, line); err != nil {
+			return err
+		}
+	}
+	if err := p.split(dialect, record, line, len(from.header)); err != nil || isClean {
+		return err
+	}
+	return p.checkFields(from, line)
 }
 
 // split sets the fields to those of a record, which may have no more than the header's width.
@@ -164,6 +184,9 @@ func (p *parser) addRow(places []int, row int) {
 			cell = p.fields[place]
 		}
 		column, to := &p.columns[i], &p.values[i]
+		if column.isUnkept && column.learnsNothing(cell) {
+			continue
+		}
 		if cell != nil && (column.nulls == nil || !slices.Contains(column.nulls, string(cell))) {
 			switch column.shortcut { // the commonest cells, which add would treat alike but more slowly
 			case text:
@@ -191,6 +214,20 @@ func (p *parser) addRow(places []int, row int) {
 			to.Null(row)
 		}
 	}
+}
+
+// learnsNothing is a quick test that a cell would leave the column's facts as they are. False is not certain.
+func (c *columnParser) learnsNothing(cell []byte) bool {
+	switch {
+	case cell == nil:
+		return true
+	case c.shortcut == integer:
+		return isSmallInteger(cell)
+	case c.shortcut == float:
+		whole, scale, ok := shortFloatDigits(cell)
+		return ok && whole <= c.whole && scale <= c.scale
+	}
+	return c.shortcut == text
 }
 
 // add keeps a cell's value, or returns false for a NULL. A value that the

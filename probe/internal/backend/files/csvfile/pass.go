@@ -149,12 +149,14 @@ func (p *pass) cut(buffer *[]byte) turn {
 	return t
 }
 
+var errChanged = redact.Errorf("the file changed while it was read")
+
 func (p *pass) open(at int) (err error) {
 	if p.current, err = openBody(p.files[at], p.opts); err != nil {
 		return err
 	}
 	if !slices.Equal(p.current.header, p.Headers[at]) {
-		return redact.Errorf("the file changed while it was read")
+		return errChanged
 	}
 	places := make(map[string]int, len(p.names))
 	for i, name := range p.current.header {

@@ -34,6 +34,7 @@ type Column struct {
 	values  []byte
 	lengths []int32 // of the values, if they are text
 	nulls   []int32 // positions
+	bits    int     // in values, if they are booleans
 }
 
 // Null adds a NULL at a position in the group.
@@ -51,8 +52,25 @@ func (c *Column) AddText(text []byte) {
 	c.lengths = append(c.lengths, int32(len(text)))
 }
 
+// AddFixed adds a value to a FIXED_LEN_BYTE_ARRAY column.
+func (c *Column) AddFixed(value []byte) { c.values = append(c.values, value...) }
+
+// AddBit adds 0 or 1 to a BOOLEAN column.
+func (c *Column) AddBit(bit byte) {
+	if c.bits%8 == 0 {
+		c.values = append(c.values, 0)
+	}
+	c.values[c.bits/8] |= bit << (c.bits % 8)
+	c.bits++
+}
+
+// Size is about how many bytes the column holds.
+func (c *Column) Size() int { return len(c.values) + 4*(len(c.lengths)+len(c.nulls)) }
+
 // Reset empties the column and keeps its memory.
-func (c *Column) Reset() { c.values, c.lengths, c.nulls = c.values[:0], c.lengths[:0], c.nulls[:0] }
+func (c *Column) Reset() {
+	*c = Column{values: c.values[:0], lengths: c.lengths[:0], nulls: c.nulls[:0]}
+}
 
 // appendPage adds a data page's body: which rows have a value, then the values.
 func (c *Column) appendPage(page []byte, rows int) []byte {
@@ -122,6 +140,24 @@ func Create(path string, types []parquet.Type) (*Writer, error) {
 		fields[i] = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(Name(i), parquet.Repetitions.Optional, logical,
 			physical, -1, -1))
 	}
+	return create(path, fields)
+}
+
+// CreateLike starts a file with the types of another file's columns, none of which is nested.
+func CreateLike(path string, like *schema.Schema) (*Writer, error) {
+	fields := make(schema.FieldList, like.NumColumns())
+	for i, column := range like.Columns() {
+		var err error
+		fields[i], err = schema.NewPrimitiveNodeLogical(Name(i), parquet.Repetitions.Optional, column.LogicalType(),
+			column.PhysicalType(), column.TypeLength(), -1)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return create(path, fields)
+}
+
+func create(path string, fields schema.FieldList) (*Writer, error) {
 	root := schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1))
 	created, err := os.Create(path)
 	if err != nil {
