@@ -26,8 +26,12 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "driftline [PATH]",
 		Short: "See where data has moved from what was expected",
-		Long: `See where data has moved from what was expected: schemas that a build recorded,
-columns that a project declared, and rows that should match.
+		Long: `See whether your data is still what you expect. Each job starts with one command:
+
+  watch schemas          driftline record NAME SOURCE, and later driftline check
+  compare two datasets   driftline diff SOURCE TARGET
+  sign off a migration   driftline diff 'OLD_URL#*' 'NEW_URL#*'
+  review a dbt change    driftline dbt diff --state DIR
 
 With no command, the explorer opens on what is at PATH: catalogs, dbt projects,
 sqlload.toml, *.odcs.yaml, *driftline.yaml, veridelta*.yaml, or a saved report.
