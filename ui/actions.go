@@ -74,7 +74,7 @@ type offer struct {
 	here bool
 }
 
-// offers lists every action, with those that work here first.
+// offers lists every action: those that work here first, and those that only move last.
 func (e *explorer) offers() (offers []offer) {
 	here := e.actionsHere()
 	for _, action := range here {
@@ -82,12 +82,17 @@ func (e *explorer) offers() (offers []offer) {
 		binding.Description = cmp.Or(e.ownWords(action), binding.Description)
 		offers = append(offers, offer{binding, true})
 	}
+	var moves []offer
 	for _, binding := range e.keys {
-		if !slices.Contains(here, binding.Action) {
+		switch {
+		case slices.Contains(here, binding.Action):
+		case binding.Group == e.keys.Binding(keys.Down).Group:
+			moves = append(moves, offer{binding, false})
+		default:
 			offers = append(offers, offer{binding, false})
 		}
 	}
-	return offers
+	return append(offers, moves...)
 }
 
 // about says what the view lists, or is "".
@@ -100,10 +105,10 @@ func (e *explorer) about() string {
 
 func (p *schemasPage) about() string {
 	if p.bySource {
-		return "Each live table once, and the entries that read it"
+		return "Each live table once, with its readers"
 	}
-	return "Each recording, against the live tables that it reads"
+	return "Each recording, against its live tables"
 }
 
-func (p *contractsPage) about() string { return "Each table's declared columns, against its live ones" }
-func (p *rowsPage) about() string      { return "Each pair of datasets whose rows should match" }
+func (p *contractsPage) about() string { return "Declared columns, against the live ones" }
+func (p *rowsPage) about() string      { return "Datasets whose rows should match" }

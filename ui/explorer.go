@@ -100,7 +100,9 @@ func (e *explorer) firstView() view {
 	return e.entries
 }
 
-func (e *explorer) views() []view { return []view{e.entries, e.sources, e.contracts, e.rows} }
+func (e *explorer) views() []view {
+	return []view{e.entries, e.sources, e.contracts, e.rows, e.browser}
+}
 
 // page returns the page that takes keys: the top dialog, or else the view.
 func (e *explorer) page() page {

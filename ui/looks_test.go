@@ -21,7 +21,7 @@ var update = flag.Bool("update", false, "rewrite the key reference in docs/explo
 // tour visits every view and dialog of the demo.
 var tour = []string{
 	"1", "j", "j i", "esc H", "esc ?", "esc n enter", "esc 2", "3", "a", "esc 4 enter", "e", "esc tab", "enter",
-	"esc /",
+	"esc 5", ": o r", "esc 4 /",
 }
 
 func TestEveryScreenFitsEverySizeAndHasAnASCIIForm(t *testing.T) {

@@ -70,7 +70,7 @@ func TestThePaletteShowsUsersTextAsText(t *testing.T) {
 
 func TestHelpListsWhatWorksHereAndRunsIt(t *testing.T) {
 	s := shopProject(t).open().press("j ?").inOrder("Works here", ">n next difference", "o only differences")
-	s.press("j enter").miss("Works here").see("2 hidden")
+	s.filter("only").press("enter").miss("Works here").see("2 hidden")
 	s.press("? o").miss("Works here", "2 hidden")
 	s.press("?").click("when it changed").see("━ History").miss("Works here")
 	s.press("?").inOrder("Works here", "esc").press("esc esc")
@@ -100,7 +100,7 @@ func TestAKeyFileMayHoldThePalettesKey(t *testing.T) {
 }
 
 func TestEntriesAndSourcesSayHowTheyDiffer(t *testing.T) {
-	s := shopProject(t).open().see("Each recording, against the live tables")
+	s := shopProject(t).open().see("Each recording, against its live tables")
 	s.press("2").see("Each live table once").resize(80, 24).see("Sources live tables")
 	s.press("1").see("Entries as recorded")
 }
@@ -109,6 +109,7 @@ func TestTheDemoOpensOnItsBestScreenAndSaysWhatToTry(t *testing.T) {
 	p := wholeDemo(t)
 	s := p.start(Options{Project: p.discover(), FirstEntry: demo.FirstEntry, Tips: demo.Tips}).finish()
 	s.see(">~ orders", "- region", "+ area", "uses region", "first seen", "Try i shows who else")
+	s.press("5").see("[5 Browse]", "Try n").press("1") // i does nothing there
 	s.resize(80, 24).click("shows who else").see("━ Impact", "Try n").press("esc 3")
 	for _, tip := range demo.Tips {
 		if tip.Action != keys.Impact && tip.Action != keys.Contracts {

@@ -65,3 +65,16 @@ func TestTheSignOffSaysNotCheckedOnce(t *testing.T) {
 	s := newProject(t).start(Options{Saved: &report.Report{Migrations: []report.Migration{m}}})
 	s.inOrder("Not checked", "* triggers").miss("Not checked:")
 }
+
+func TestALargeScreenHasImpactAndHistoryBesideTheSchema(t *testing.T) {
+	s := shopProject(t).open().press("j").resize(200, 50)
+	_, schema := s.at("─ Schema")
+	if _, impact := s.at("─ Impact"); impact != schema {
+		t.Errorf("the impact is not beside the schema:\n%s", s.screen())
+	}
+	s.see("first seen", "decimal([12], 2)").fits()
+}
+
+func TestANarrowStatusBarKeepsTheCountsOfTheOpenView(t *testing.T) {
+	wholeDemo(t).open().resize(80, 24).press("4 enter").see("4 comparisons differ").press("3").see("1 contract differs")
+}

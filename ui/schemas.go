@@ -83,6 +83,9 @@ func (p *schemasPage) layout(area screen.Rect) []placed {
 	if p.bySource {
 		extras = extras[1:]
 	}
+	if rest.Width >= widthForExtrasBeside {
+		return append(panes, p.layoutBeside(rest, extras)...)
+	}
 	const shortestExtra, tallestExtra, enoughSchema = 5, 8, 20
 	spare := rest.Height - min(len(p.reading.Rows())+1+borders, enoughSchema)
 	extras = extras[:max(0, min(len(extras), spare/shortestExtra))]
@@ -92,6 +95,21 @@ func (p *schemasPage) layout(area screen.Rect) []placed {
 	for _, extra := range extras {
 		var at screen.Rect
 		at, rest = rest.CutTop(each)
+		panes = append(panes, placed{extra, at})
+	}
+	return panes
+}
+
+// From this width, the two sides of a schema would be too far apart to read as one row.
+const widthForExtrasBeside = 150
+
+// layoutBeside gives the schema the whole height, and stacks the other panes at its right.
+func (p *schemasPage) layoutBeside(area screen.Rect, extras []*pane.Pane) []placed {
+	schema, rest := area.CutLeft(area.Width * 3 / 5)
+	panes := []placed{{&p.schema, schema}}
+	for i, extra := range extras {
+		var at screen.Rect
+		at, rest = rest.CutTop(rest.Height / (len(extras) - i))
 		panes = append(panes, placed{extra, at})
 	}
 	return panes
@@ -191,7 +209,7 @@ func (p *schemasPage) hints() []keys.Action {
 	if p.reading != nil && p.reading.Standing() == board.Unreachable {
 		hints = slices.Insert(hints, 0, keys.TestConnection)
 	}
-	return hints
+	return append(hints, keys.RecheckAll, keys.CopyView, keys.Open, keys.Sort, keys.Zoom)
 }
 
 func (p *schemasPage) act(action keys.Action) bool {

@@ -29,7 +29,8 @@ type count struct {
 	role        themes.Role
 }
 
-func (e *explorer) counts() []count {
+// counts has the figures of the entries, and then those of the other views or, with onlyOpen, of the open one.
+func (e *explorer) counts(onlyOpen bool) []count {
 	tally := e.board.Tally
 	of := func(n int, standing board.Standing) count {
 		return count{n, standing.String(), standing.Mark(), standing.Role()}
@@ -40,18 +41,24 @@ func (e *explorer) counts() []count {
 		of(tally.Entries[board.Unreadable], board.Unreadable),
 		of(tally.UncheckedSources, board.Unchecked),
 	}
-	return append(append(counts, e.contracts.counts()...), e.rows.figures().counts...)
+	if !onlyOpen || e.view == e.contracts {
+		counts = append(counts, e.contracts.counts()...)
+	}
+	if !onlyOpen || e.view == e.rows {
+		counts = append(counts, e.rows.figures().counts...)
+	}
+	return counts
 }
 
 func (e *explorer) statusBar() screen.Line {
 	exit := e.exitBadge()
 	var left screen.Line
-	for brevity := range 4 {
+	for brevity := range 5 {
 		parts := []screen.Line{e.progress(brevity)}
-		for i, c := range e.counts() {
+		for i, c := range e.counts(brevity > 2) {
 			switch {
 			case c.n == 0:
-			case brevity < 2 || brevity == 2 && (i == 0 || c.mark == ""):
+			case brevity < 2, brevity == 2 && i == 0, brevity < 4 && c.mark == "":
 				parts = append(parts, screen.Text(c.role, screen.Number(c.n)+" "+c.words))
 			case c.mark != "":
 				parts = append(parts, screen.Text(c.role, c.mark+screen.Number(c.n)))

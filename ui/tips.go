@@ -28,8 +28,15 @@ func (e *explorer) crossOff(action keys.Action) {
 	e.tips = slices.DeleteFunc(e.tips, func(tip launch.Tip) bool { return tip.Action == action })
 }
 
+// nextTip passes over those whose actions are for another view, unless no other is left.
+func (e *explorer) nextTip() launch.Tip {
+	return e.tips[max(0, slices.IndexFunc(e.tips, func(tip launch.Tip) bool {
+		return onlyFor[tip.Action] == "" || slices.Contains(e.view.hints(), tip.Action)
+	}))]
+}
+
 func (e *explorer) tipLine() screen.Line {
-	tip, all := e.tips[0], len(e.opts.Tips)
+	tip, all := e.nextTip(), len(e.opts.Tips)
 	line := screen.Cat(screen.Text(themes.Focus, "Try").Badge(), screen.Space(1),
 		screen.Text(themes.Focus, e.key(tip.Action)).Bold(), screen.Plain(" "+tip.Words))
 	if e.openField() == nil { // in which the key would only be typed

@@ -110,7 +110,7 @@ func (e *explorer) tab(action keys.Action, open bool) screen.Line {
 		return screen.Cat(screen.Textf(themes.Focus, "[%s %s]", help.Key, help.Desc).Reversed(), screen.Space(1))
 	}
 	name := screen.Plain(" " + help.Desc)
-	if e.width < 60 {
+	if e.width < 72 {
 		name = nil
 	}
 	return screen.Cat(screen.Muted(" "+help.Key), name, screen.Space(2))
