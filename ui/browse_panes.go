@@ -229,15 +229,10 @@ func (p *browsePage) columnsContent(t *browsedTable) pane.Content {
 		Line: func(i int, w pane.Window) screen.Line {
 			column := schema[i]
 			name := screen.Name(themes.Text, column.Name).Fit(min(nameWidth, w.Width/2))
-<<<<<<< Updated upstream
 			kind := screen.Plain(t.typeOf(column))
-			return screen.Join(screen.Space(2), name, kind.Fit(max(kind.Width(), min(typeWidth, w.Width/3))),
-=======
-			kind := screen.Plain(typeOf(column))
 			const roomForNotes = 24
 			aligned := min(typeWidth, max(w.Width/3, w.Width-name.Width()-roomForNotes))
 			return screen.Join(screen.Space(2), name, kind.Fit(max(kind.Width(), aligned)),
->>>>>>> Stashed changes
 				screen.Muted(t.noteOn(column)))
 		},
 	}
