@@ -32,6 +32,12 @@ type comparison struct {
 	// onlyIn is the one side that has the table, if the other lacks it.
 	onlyIn compare.Side
 
+	// tuning is set on a row at the top. read is what its file held when it last ran.
+	tuning tuning
+	read   *compare.Config
+	// revised is set on a table that a tuning reaches, and outdated while a result is that of earlier settings.
+	revised, outdated bool
+
 	queued   bool
 	started  time.Time // zero unless it is running
 	stop     context.CancelFunc
@@ -118,7 +124,7 @@ func (p *rowsPage) run(c *comparison) {
 	c.started = e.clock.now()
 	c.stop = cancel
 	c.progress = progress
-	job := comparisonJob{app: e.opts.App, path: c.Path, given: c.given}
+	job := comparisonJob{app: e.opts.App, path: c.Path, given: c.given, revisions: c.tuning.revisions}
 	job.progress = func(now compare.Progress) { progress.Store(&now) }
 	if c.partOf != nil {
 		job.keepRows = rowsKeptOfATable
@@ -150,6 +156,9 @@ func (p *rowsPage) run(c *comparison) {
 		}
 		return func() {
 			if ctx.Err() == nil {
+				if c.given == nil && job.given != nil {
+					c.read = &job.given.Config
+				}
 				p.finish(c, result, &live)
 			}
 		}
@@ -158,11 +167,12 @@ func (p *rowsPage) run(c *comparison) {
 
 // A comparisonJob is all that a run needs of its comparison, which it may not touch from another goroutine.
 type comparisonJob struct {
-	app      *app.App
-	path     string
-	given    *app.NamedComparison
-	keepRows int64
-	progress func(compare.Progress)
+	app       *app.App
+	path      string
+	given     *app.NamedComparison
+	revisions []app.Revision
+	keepRows  int64
+	progress  func(compare.Progress)
 }
 
 // load reads the file of a job that was given no comparison. It returns a plan if the file holds a migration.
@@ -187,11 +197,10 @@ func (e *explorer) load(ctx context.Context, job *comparisonJob) (*app.Migration
 
 // compare runs off the explorer's goroutine. It writes nothing, not even a configuration's output_path.
 func (job comparisonJob) compare(ctx context.Context) (result report.Comparison, live liveComparison) {
-	given := job.given
-	result = app.ComparisonOf(job.path, given.Config)
-	opts := given.Options
+	config, opts := app.Revised(job.given.Config, job.revisions), job.given.Options
+	result = app.ComparisonOf(job.path, config)
 	opts.Progress = job.progress
-	opened, err := job.app.CompareRows(ctx, given.Config, opts)
+	opened, err := job.app.CompareRows(ctx, config, opts)
 	if err != nil {
 		result.Error = app.FailureOf(err)
 		return result, live
@@ -206,8 +215,8 @@ func (job comparisonJob) compare(ctx context.Context) (result report.Comparison,
 		// If they cannot be read, the pager says why.
 		result.Rows, _, _ = opened.Rows(ctx, compare.RowFilter{}, 0, job.keepRows)
 	}
-	source := given.Config.Source.Connection.Server()
-	target := given.Config.Target.Connection.Server()
+	source := config.Source.Connection.Server()
+	target := config.Target.Connection.Server()
 	return result, liveComparison{Comparison: opened, betweenServers: source != "" && target != ""}
 }
 
@@ -215,7 +224,7 @@ func (p *rowsPage) finish(c *comparison, result report.Comparison, live *liveCom
 	p.letGo(c)
 	c.Comparison = result
 	c.started, c.finished = time.Time{}, p.e.clock.now()
-	c.stop = nil
+	c.stop, c.outdated = nil, false
 	c.findings = map[string]string{}
 	if result.Summary == nil || result.Summary.TotalMismatches() == 0 {
 		live.release()
@@ -223,7 +232,7 @@ func (p *rowsPage) finish(c *comparison, result report.Comparison, live *liveCom
 		c.live, c.plan = live, live.Plan()
 		p.limitLiveTables(c)
 	}
-	if p.e.opts.OnCompared != nil {
+	if p.e.opts.OnCompared != nil && !c.revised && len(c.tuning.revisions) == 0 {
 		p.e.opts.OnCompared(result)
 	}
 	p.advance()
@@ -250,15 +259,12 @@ func (p *rowsPage) limitLiveTables(c *comparison) {
 	}
 }
 
-// cancel stops every run. Earlier results stay.
+// cancel stops every run. Earlier results stay, unless their settings have changed since.
 func (p *rowsPage) cancel() {
 	for _, c := range p.comparisons {
-		if c.running() {
-			c.stop()
+		if c.halt(); c.outdated {
+			p.forget(c)
 		}
-		c.queued = false
-		c.started = time.Time{}
-		c.stop = nil
 	}
 	p.advance()
 }

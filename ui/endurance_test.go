@@ -3,6 +3,7 @@ package ui
 import (
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -31,6 +32,7 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 	}
 	names = append(names, "j", "j", "enter", "enter", "enter", "esc", "esc", "esc", "tab", "tab", "4", "backspace", "!",
 		"名", ":", ":", "down")
+	names = append(names, "a", "a", "a", "I", "K", "W") // so that much is written
 	p, saved := savedDemo(t)
 	p.write("veridelta_again.yaml", "source: {path: rates.csv}\ntarget: {path: rates.csv}\nprimary_keys: [currency]\n")
 	p.write("driftline.yaml", `{version: 1, source: {type: database, uri: "sqlite://shop.sqlite", table: "*"},
@@ -38,8 +40,10 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 	p.sql("copy.sqlite", "CREATE TABLE orders (id INTEGER); INSERT INTO orders VALUES (-1), (-1), (NULL)")
 	guided := p.here()
 	guided.Tips = demo.Tips
+	steps := 0
 	for seed, opts := range []Options{guided, {Saved: saved}, {}} {
-		random, s := rand.New(rand.NewPCG(uint64(seed), uint64(rounds(0)))), p.start(opts)
+		random, s := rand.New(rand.NewPCG(uint64(seed), uint64(rounds(0)))), p.start(opts).withEditor("")
+		before := s.files()
 		for range rounds(500) {
 			x, y := random.IntN(s.e.width+1), random.IntN(s.e.height+1)
 			switch roll := random.IntN(100); {
@@ -55,6 +59,8 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 				s.wait(time.Duration(random.IntN(90)) * time.Second)
 			case roll < 20:
 				s.finish()
+			case roll < 28:
+				s.finish().press([]string{"a", "a", "I", "W"}[random.IntN(4)] + " enter")
 			default:
 				s.send(keyNamed(names[random.IntN(len(names))]))
 			}
@@ -63,7 +69,29 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 			}
 			s.fits()
 		}
-		s.finish()
+		s.finish().wroteOnlyItsOwn(before)
+		t.Logf("%d steps to undo", len(s.e.steps))
+		steps += len(s.e.steps)
+		for range s.e.steps {
+			s.e.undo()
+		}
+		s.finish().unchangedSince(before)
+	}
+	if steps == 0 {
+		t.Error("no key changed anything")
+	}
+}
+
+var ownFile = regexp.MustCompile(`\.driftline(/|$)|driftline[^/]*\.(ya?ml|json)$|veridelta[^/]*$|sqlload\.toml$|/models/.*\.yml$`)
+
+// wroteOnlyItsOwn wants every other file, and so each source and xorq catalog, to be as it was.
+func (s *story) wroteOnlyItsOwn(before map[string]string) {
+	s.Helper()
+	now := s.files()
+	for path, text := range before {
+		if after, isThere := now[path]; !ownFile.MatchString(path) && (!isThere || after != text) {
+			s.Errorf("%s was changed", path)
+		}
 	}
 }
 

@@ -19,6 +19,10 @@ type migration struct {
 	tables []*comparison
 	// fixed is set if the command line gave the plan, so that there is no file to read anew.
 	fixed bool
+	// plan is that of the file or the command line, and the tables run with these revisions of it.
+	plan      app.MigrationPlan
+	revisions []app.Revision
+	baseline  string // its name, with those revisions
 	// shared runs each table for the first time. A recheck does without it, as it remembers the structure.
 	shared  *app.App
 	release func()
@@ -40,6 +44,7 @@ const refreshPause = 250 * time.Millisecond
 // plannedMigration has a table for each pair of a plan. None has run yet.
 func (e *explorer) plannedMigration(plan app.MigrationPlan) *migration {
 	m := migrationOf(plan.Unfinished(), time.Time{})
+	m.plan, m.baseline = plan, plan.BaselineName()
 	m.shared, m.release = e.opts.App.Sharing()
 	opts := e.opts.Compare
 	for i, pair := range plan.Pairs {
@@ -158,7 +163,11 @@ func (p *rowsPage) expand(file *comparison, plan app.MigrationPlan) {
 	file.Comparison = report.Comparison{Path: file.Path}
 	file.started = time.Time{}
 	file.stop()
-	file.whole = p.e.plannedMigration(plan)
+	file.whole, file.outdated = p.e.plannedMigration(plan), false
+	if _, ok := file.whole.revise(plan, file.tuning.revisions); !ok {
+		p.e.say("the unsaved changes no longer fit " + file.label + ", and were dropped")
+		file.tuning = tuning{}
+	}
 	if file == p.current {
 		p.opened, p.focus = false, &p.list
 	}

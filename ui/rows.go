@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"slices"
+
 	"driftline/model/compare"
 	"driftline/model/report"
 	"driftline/ui/internal/app"
@@ -178,6 +180,7 @@ func (p *rowsPage) sync() {
 	}
 	if stale || c == nil || c.whole == nil { // a sign-off is long, and changes only with a result
 		p.showSummary()
+		p.summary.Note = screen.Dotted(p.tuningNote(c), p.summary.Note)
 	}
 	if p.pager != nil {
 		p.pager.sync()
@@ -209,6 +212,11 @@ func (p *rowsPage) showResult(c *comparison) {
 func (p *rowsPage) visit() {}
 
 func (p *rowsPage) hints() []keys.Action {
+	hints := p.viewingHints()
+	return slices.Insert(hints, min(len(hints), 2), append(p.acceptHint(), p.revisingHints()...)...)
+}
+
+func (p *rowsPage) viewingHints() []keys.Action {
 	switch {
 	case len(p.comparisons) == 0:
 		return nil
@@ -236,6 +244,18 @@ func (p *rowsPage) act(action keys.Action) bool {
 		p.showExplanation(p.selectedColumn())
 	case keys.Structure:
 		p.showStructure()
+	case keys.Adopt:
+		p.accept()
+	case keys.Ignore:
+		p.ignoreColumn()
+	case keys.Key:
+		p.changeKey()
+	case keys.Where:
+		p.setFilter()
+	case keys.Save:
+		p.save()
+	case keys.Edit:
+		p.edit()
 	default:
 		return false
 	}

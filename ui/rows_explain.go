@@ -99,15 +99,23 @@ func (p *rowsPage) showExplanation(column compare.ColumnSummary) {
 	x.list.Subtitle = screen.Dotted(screen.Name(themes.Text, column.Name),
 		screen.Muted(plain.Count(column.Mismatches, "mismatch")))
 	x.list.Note = screen.Muted("measured; the verdict stays as configured")
-	x.rule.Note = e.hint(keys.Copy, "copies it; it goes first among the rules")
+	x.rule.Note = screen.Dotted(e.hint(keys.Adopt, "applies it"),
+		e.hint(keys.Copy, "copies it; it goes first among the rules"))
 	x.list.Set(pane.Content{Empty: []screen.Line{screen.Muted("counting what each rule would clear")}})
 
 	ctx, cancel := context.WithCancel(live.ctx)
 	copyRule := func() { e.copy(x.yaml, "the rule as YAML") }
+	c := p.current
+	applyRule := func() {
+		if at, ok := x.list.Selected(); ok && c.live == live && !c.outdated {
+			p.applyRule(c, x.suggestions[at])
+		}
+	}
 	e.dialogs = append(e.dialogs, &dialog{
 		opener: keys.Explain, place: x.layout, onSync: x.sync, onClose: cancel,
-		onKey:   map[keys.Action]func(){keys.Copy: copyRule, keys.Open: copyRule},
-		actions: []keys.Action{keys.Copy, keys.CopyView},
+		onKey:   map[keys.Action]func(){keys.Copy: copyRule, keys.Open: copyRule, keys.Adopt: applyRule},
+		labels:  map[keys.Action]string{keys.Adopt: "apply rule"},
+		actions: []keys.Action{keys.Adopt, keys.Copy, keys.CopyView},
 	})
 	e.background(func() func() {
 		explanation, err := live.Suggest(ctx, probe.SuggestOptions{Column: column.Name, Each: true})

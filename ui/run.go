@@ -29,6 +29,7 @@ func Run(ctx context.Context, opts launch.Options) error {
 		programOptions = append(programOptions, tea.WithColorProfile(colorprofile.ASCII))
 	}
 	_, err := tea.NewProgram(e, programOptions...).Run()
+	e.rows.reportRevisions()
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
