@@ -44,6 +44,8 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"usepostgres": usePostgresCommand,
 	"addfiles":    addFilesCommand,
 	"replace":     replaceCommand,
+	"uselakes":    useLakesCommand,
+	"upload":      uploadCommand,
 	"usedbt":      useDBTCommand,
 	"postgres":    postgresCommand,
 	"usemysql":    useMySQLCommand,

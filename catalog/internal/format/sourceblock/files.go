@@ -126,19 +126,23 @@ func (b *builder) setPath() {
 	case scheme == "file":
 		b.Paths = []string{b.localPath(unescapePath(rest))}
 	default:
-		_, public, _ := strings.Cut(model.PublicPath(b.location), "://")
-		authority, _, _ := strings.Cut(public, "/")
-		b.Paths = []string{b.location}
-		b.setParam("host", scheme+"://"+authority)
-		if path, token, _ := strings.Cut(b.location, "?"); isAzureScheme(scheme) && strings.Contains(token, "sig=") {
-			b.Paths[0] = path
-			b.setParam("azure_storage_sas_token", token)
-		}
+		b.Paths = []string{SetStore(b.Connection.Params, b.location)}
 	}
 }
 
-func isAzureScheme(scheme string) bool {
-	return slices.Contains(strings.Fields("abfss abfs wasbs wasb az azure"), scheme)
+// SetStore adds a URL's store to a connection's settings, and returns the URL to read.
+// Azure's SAS token is taken off it, since that signs every path below too.
+func SetStore(params map[string]string, url string) string {
+	scheme, _, _ := cutScheme(url)
+	_, public, _ := strings.Cut(model.PublicPath(url), "://")
+	authority, _, _ := strings.Cut(public, "/")
+	params["host"] = scheme + "://" + authority
+	isAzure := slices.Contains(strings.Fields("abfss abfs wasbs wasb az azure"), scheme)
+	if path, token, _ := strings.Cut(url, "?"); isAzure && strings.Contains(token, "sig=") {
+		params["azure_storage_sas_token"] = token
+		return path
+	}
+	return url
 }
 
 // unescapePath decodes a path from a URI. A stray percent sign stands for itself.

@@ -28,7 +28,7 @@ func isStoreScheme(scheme string) bool {
 
 func unknownScheme(scheme string) error {
 	return fmt.Errorf("driftline has no driver for %s://; it knows postgresql, redshift, mysql, mariadb, "+
-		"clickhouse, trino, snowflake, databricks, bigquery and sqlite", scheme)
+		"clickhouse, trino, snowflake, databricks, bigquery, iceberg, glue and sqlite", scheme)
 }
 
 var errBadURI = errors.New("is not a valid URI; percent-encode any / ? # @ or % in its user, password or database, " +

@@ -14,6 +14,7 @@ import (
 	"driftline/catalog/internal/wholefile"
 	"driftline/model"
 	"driftline/model/contract"
+	"driftline/model/redact"
 )
 
 // An Edit is a file with a report's proposals applied, not yet written.
@@ -145,7 +146,8 @@ func (e *Edit) Diff() string {
 func secretLines(root *tomldoc.Node, lines []string) (secrets []string) {
 	var visit func(*tomldoc.Node)
 	visit = func(node *tomldoc.Node) {
-		if model.IsSecret(node.Key) && reference.ReplaceAllString(node.Text, "") != "" {
+		written := reference.ReplaceAllString(node.Text, "")
+		if model.IsSecret(node.Key) && written != "" || len(redact.Secrets(written)) > 0 {
 			secrets = append(secrets, lines[node.Line-1:min(len(lines), node.Line+strings.Count(node.Text, "\n"))]...)
 		}
 		for _, child := range node.Children() {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"driftline/catalog/internal/format/sourceblock"
 	"driftline/catalog/internal/hidden"
 	"driftline/catalog/internal/syntax/tomldoc"
 	"driftline/model"
@@ -91,6 +92,13 @@ func (r *reader) connection(node *tomldoc.Node) connection {
 	case "filesystem":
 		c.Engine, c.root = model.Files, r.text(r.require(node, "root"))
 		c.path = r.localPath(c.root)
+		if strings.Contains(c.root, "://") { // which SQLLoad has not, and is how any other store is named
+			for _, option := range r.table(node.Get("storage_options")).Children() {
+				params[option.Key] = r.text(option)
+			}
+			c.path = sourceblock.SetStore(params, c.root)
+			c.root = model.PublicPath(c.root)
+		}
 	case "s3":
 		take("region", "endpoint", "profile")
 		c.Engine, c.root = model.Files, "s3://"+r.text(r.require(node, "bucket"))

@@ -53,7 +53,9 @@ func Revise(path string, env sourceblock.Env, revise func(*compare.Migration)) (
 
 // saysTheSame goes by spelling, so that it does not tell 1 from int64(1).
 func saysTheSame(a, b compare.Migration) bool {
-	spell := func(m compare.Migration) *yaml.Node { return nodeOf(ownFields(&m).Changed(ownFields(&compare.Migration{}))) }
+	spell := func(m compare.Migration) *yaml.Node {
+		return nodeOf(ownFields(&m).Changed(ownFields(&compare.Migration{})))
+	}
 	return a.Source.Where == b.Source.Where && a.Target.Where == b.Target.Where && reflect.DeepEqual(spell(a), spell(b))
 }
 

@@ -214,7 +214,9 @@ func (c catalogs) vending(t *testing.T) {
 func (c catalogs) busyGlue(t *testing.T) {
 	var calls atomic.Int32
 	server := before(t, c.glue, func(w http.ResponseWriter, _ *http.Request) bool {
-		kind := map[int32]string{1: "ThrottlingException", 3: "AccessDeniedException"}[calls.Add(1)]
+		kind := map[int32]string{ // each check lists the databases, and then gets its table
+			1: "AccessDeniedException", 2: "ThrottlingException", 5: "AccessDeniedException",
+		}[calls.Add(1)]
 		if kind != "" {
 			http.Error(w, `{"__type": "`+kind+`", "Message": "no"}`, http.StatusBadRequest)
 		}

@@ -59,12 +59,22 @@ func openGlue(ctx context.Context, params map[string]string) (_ Catalog, err err
 	}
 	g.endpoint = cmp.Or(params["glue.endpoint"], params["endpoint"], os.Getenv("AWS_ENDPOINT_URL_GLUE"),
 		aws.ToString(g.signer.config.BaseEndpoint), usual)
+	// Even a refusal of this right shows that Glue is there, and knows the login.
+	if _, err := g.call(ctx, "GetDatabases", glueRequest{MaxResults: 1}); err != nil && !isDenied(err) {
+		return nil, err
+	}
 	return g, nil
+}
+
+func isDenied(err error) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && refused.kind == "AccessDeniedException"
 }
 
 type glueRequest struct {
 	CatalogID                     string `json:"CatalogId,omitempty"`
 	DatabaseName, Name, NextToken string `json:",omitempty"`
+	MaxResults                    int    `json:",omitempty"`
 }
 
 type glueTable struct {
