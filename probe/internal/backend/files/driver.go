@@ -87,6 +87,9 @@ func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 	if err != nil {
 		return embedded.Relation{}, err
 	}
+	if options := j.source.Connection.Params; store.InCloud(options["host"]) {
+		d.Notes = append(d.Notes, store.IgnoredOptions(options)...)
+	}
 	if d.isText {
 		d.Reread = func(ctx context.Context, retyping embedded.Retyping) (embedded.Relation, error) {
 			again := plain

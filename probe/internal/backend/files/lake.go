@@ -75,5 +75,9 @@ func (j *job) readSnapshot(ctx context.Context, storage *lakeStorage, snapshot l
 			return dataset{}, err
 		}
 	}
-	return j.scanLive(ctx, snapshot.Fields, files)
+	d, err := j.scanLive(ctx, snapshot.Fields, files)
+	if err == nil && j.peek == 0 {
+		j.identifyFiles(&d, storage.origin, snapshot.Fields, files)
+	}
+	return d, err
 }

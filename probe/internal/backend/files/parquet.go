@@ -114,6 +114,9 @@ func (j *job) scanParquet(ctx context.Context, files []parquetFile, choose selec
 		if err != nil {
 			return dataset{}, err
 		}
+		if columns, err = groups[key][0].inOurCalendar(columns); err != nil {
+			return dataset{}, groups[key][0].wrap(err)
+		}
 		selected, err := choose(groups[key][0], columns)
 		if err != nil {
 			return dataset{}, groups[key][0].wrap(err)

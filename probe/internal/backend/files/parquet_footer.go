@@ -31,11 +31,13 @@ type footer struct {
 	int96InMicros bool
 	needsArrow    bool // DuckDB would round some column, or refuse it
 	isPacked      bool // the whole file is compressed
+	calendar      sparkCalendar
 }
 
 // layoutKey is equal for files that one scan can read.
 func (f footer) layoutKey() string {
-	return fmt.Sprintf("%t %t %q %s %s", f.needsArrow, f.int96InMicros, f.schema.Names(), f.schema, f.leaves)
+	return fmt.Sprintf("%t %t %v %q %s %s",
+		f.needsArrow, f.int96InMicros, f.calendar, f.schema.Names(), f.schema, f.leaves)
 }
 
 func readFooter(ctx context.Context, in input) (f footer, _ error) {
@@ -53,6 +55,7 @@ func (f *footer) parse(meta *metadata.FileMetaData) error {
 	}
 	f.meta = meta
 	f.fields, f.leaves, f.int96 = manifest.Fields, meta.Schema, map[int]*model.Type{}
+	f.calendar = calendarOf(meta.KeyValueMetadata())
 	for _, group := range meta.RowGroups { // some writers leave the file's own count at zero
 		f.rows += group.NumRows
 		for _, chunk := range group.Columns {

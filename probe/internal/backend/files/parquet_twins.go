@@ -26,6 +26,9 @@ func (j *job) storedAs(inputs []input, files []parquetFile, whole dataset) embed
 		if file.needsArrow || file.isPacked || !parquetfile.CanRead(file.meta) || i > 0 && file.layoutKey() != layout {
 			return nil
 		}
+		if file.calendar != (sparkCalendar{}) { // the same bytes are other dates in another file
+			return nil
+		}
 	}
 	return storedParquet{j, files, whole}
 }

@@ -167,6 +167,7 @@ func TestS3InAnotherRegionUnderANarrowGrant(t *testing.T) {
 	}
 	mistyped := b.source(model.FormatCSV, "events")
 	mistyped.Connection.Params["aws_regoin"] = "eu-west-1"
+	readCase{want: "id int64 | 1", note: `ignored the storage option "aws_regoin"`}.checkSource(t, mistyped)
 	mistyped.Paths[0] = "s3://lake/payroll"
 	checkFault(t, mistyped, model.Unreachable,
 		`AccessDenied; ignored the storage option "aws_regoin"; did you mean aws_region?`)

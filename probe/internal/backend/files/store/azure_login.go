@@ -214,7 +214,7 @@ func (s settings) azureIdentity(ctx context.Context) (azcore.TokenCredential, er
 			})
 		}
 		if err != nil {
-			return nil, redact.Errorf("Azure's credentials: %s", redact.OneLine(err.Error()))
+			return nil, redact.Errorf("the Azure login: %s", redact.OneLine(err.Error()))
 		}
 		login.first, err = login.identity.GetToken(ctx,
 			policy.TokenRequestOptions{Scopes: []string{"https://storage.azure.com/.default"}})

@@ -114,7 +114,7 @@ func (s settings) googleTokens(isEmulator bool) (_ oauth2.TokenSource, err error
 		case strings.Contains(err.Error(), "could not find default credentials"):
 			return nil, nil
 		}
-		return nil, redact.Errorf("Google's credentials: %s", err.Error())
+		return nil, redact.Errorf("the Google login: %s", err.Error())
 	})
 }
 
