@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"driftline/catalog"
 	"driftline/model/compare"
@@ -24,17 +25,19 @@ func (p *browsePage) startComparison(sourceText, targetText string, key keyChoic
 		settings := compare.Migration{SourceSchema: source.Schema(), TargetSchema: target.Schema()}
 		settings.Source, settings.Target, settings.Settings = source.Source(), target.Source(), compare.DiffSettings()
 		settings.PrimaryKeys, settings.InferKeys = key.columns, !key.none
+		command := &app.CommandComparison{Source: source, Target: target, Settings: settings}
 		if !source.AllTables() {
 			given := &app.NamedComparison{Name: settings.Target.Name(), Config: settings.Config, Options: e.opts.Compare}
 			return func() {
-				e.rows.add(&comparison{Comparison: app.ComparisonOf(given.Name, given.Config), label: given.Name, given: given})
+				listed := app.ComparisonOf(given.Name, given.Config)
+				e.rows.add(&comparison{Comparison: listed, label: given.Name, given: given}, command)
 			}, nil
 		}
 		plan, err := e.opts.App.PlanMigration(ctx, settings)
 		return func() {
 			m := e.plannedMigration(plan)
 			m.fixed = true
-			e.rows.add(m.overview(""))
+			e.rows.add(m.overview(""), command)
 		}, err
 	})
 }
@@ -61,11 +64,20 @@ func (e *explorer) await(title, doing string, work func(context.Context) (then f
 }
 
 // add lists a comparison or a migration that no file holds, goes to it, and starts it.
-func (p *rowsPage) add(c *comparison) {
+func (p *rowsPage) add(c *comparison, command *app.CommandComparison) {
+	c.command = command
 	p.top = append(p.top, c)
 	p.sort()
 	p.list.SetFilter("")
 	p.goTo(c)
 	p.opened = c.whole == nil
 	p.start(func(other *comparison) bool { return other == c || c.sumsUp(other) })
+}
+
+// isTrial reports whether c was started in the browser and is not saved, so that check knows nothing of it.
+func (c *comparison) isTrial() bool { return c.command != nil && c.tuning.savedAs == "" }
+
+// standsFor reports whether c is the row of a comparison's file: read from it, or saved as it.
+func (c *comparison) standsFor(path string) bool {
+	return c.Path == path || c.tuning.savedAs != "" && filepath.Clean(c.tuning.savedAs) == filepath.Clean(path)
 }

@@ -27,6 +27,8 @@ type comparison struct {
 	tables, title string
 	// given is nil for a configuration file, which is read anew for each run.
 	given *app.NamedComparison
+	// command is set on one that was started in the browser, and says what to save.
+	command *app.CommandComparison
 	// whole is set on the row that sums a migration up, and partOf on each of its tables.
 	whole, partOf *migration
 	// onlyIn is the one side that has the table, if the other lacks it.
@@ -232,7 +234,8 @@ func (p *rowsPage) finish(c *comparison, result report.Comparison, live *liveCom
 		c.live, c.plan = live, live.Plan()
 		p.limitLiveTables(c)
 	}
-	if p.e.opts.OnCompared != nil && !c.revised && len(c.tuning.revisions) == 0 {
+	isAsAsked := !c.revised && len(c.tuning.revisions) == 0 && p.topOf(c).command == nil
+	if p.e.opts.OnCompared != nil && isAsAsked {
 		p.e.opts.OnCompared(result)
 	}
 	p.advance()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"driftline/catalog"
@@ -41,13 +42,13 @@ func (p *rowsPage) proposeSaving(title string, top *comparison, add addition) {
 	switch {
 	case top.hasFile():
 		p.previewSaving(title, top, top.Path, add)
-	case e.opts.Command == nil:
+	case p.commandOf(top) == nil:
 		e.say("no file can hold a comparison of two dbt builds; dbt diff takes --ignore, -k, --where and --baseline")
 	case top.tuning.savedAs != "":
 		p.previewSaving(title, top, top.tuning.savedAs, add)
 	default:
 		e.ask(&prompt{
-			title: "Save the comparison as", text: freeComparisonName(top),
+			title: "Save the comparison as", text: freeComparisonName(e.browser.folder(), top),
 			help: []screen.Line{screen.Muted("check --rows runs each driftline.yaml and NAME.driftline.yaml.")},
 			answer: func(name string) error {
 				if name == "" {
@@ -62,15 +63,35 @@ func (p *rowsPage) proposeSaving(title string, top *comparison, add addition) {
 
 const comparisonName = "driftline.yaml"
 
-func freeComparisonName(c *comparison) string {
-	if _, err := os.Lstat(comparisonName); err != nil {
-		return comparisonName
+// freeComparisonName suggests a file in the project's folder that does not exist.
+func freeComparisonName(folder string, c *comparison) string {
+	stem := "migration"
+	if c.whole == nil {
+		stem = cmp.Or(c.stem(), "rows")
 	}
-	if c.whole != nil {
-		return asComparisonName("migration")
+	for n, name := 1, comparisonName; ; n++ {
+		if _, err := os.Lstat(filepath.Join(folder, name)); err != nil {
+			return filepath.Join(folder, name)
+		}
+		if name = asComparisonName(stem); n > 1 {
+			name = asComparisonName(stem + "_" + strconv.Itoa(n))
+		}
+	}
+}
+
+// stem is the name of c's target, without a table's schema or a file's folder and suffixes.
+func (c *comparison) stem() string {
+	if c.given != nil && len(c.given.Config.Target.Table) > 0 {
+		_, _, table := c.given.Config.Target.Table.Parts()
+		return notInNames.ReplaceAllString(table, "_")
 	}
 	stem, _, _ := strings.Cut(filepath.Base(c.Path), ".")
-	return asComparisonName(cmp.Or(stem, "rows"))
+	return stem
+}
+
+// commandOf returns the two sides that a row with no file was asked to compare, in the browser or on the command line.
+func (p *rowsPage) commandOf(top *comparison) *app.CommandComparison {
+	return cmp.Or(top.command, p.e.opts.Command)
 }
 
 // asComparisonName ends a name so that check finds the file.
@@ -86,7 +107,7 @@ func (p *rowsPage) previewSaving(title string, top *comparison, path string, add
 	before, hasFile := top.tuning, top.hasFile()
 	saving := app.Saving{Project: p.e.opts.Project, Path: path, Revisions: before.revisions}
 	if !hasFile {
-		saving.Command = p.e.opts.Command
+		saving.Command = p.commandOf(top)
 	}
 	p.e.propose(title, p.e.shortened(path), func(ctx context.Context) (proposal, error) {
 		offer := proposal{done: "saved " + path}

@@ -186,7 +186,7 @@ func (p *rowsPage) revisingHints() (hints []keys.Action) {
 		return nil
 	}
 	top := p.topOf(c)
-	if len(top.tuning.unsaved()) > 0 || !top.hasFile() && top.tuning.savedAs == "" && p.e.opts.Command != nil {
+	if len(top.tuning.unsaved()) > 0 || !top.hasFile() && top.tuning.savedAs == "" && p.commandOf(top) != nil {
 		hints = append(hints, keys.Save)
 	}
 	switch {
@@ -204,7 +204,7 @@ func (p *rowsPage) revisingHints() (hints []keys.Action) {
 // reportRevisions tells the command, as the explorer closes, that what was last on screen is not what it asked for.
 func (p *rowsPage) reportRevisions() {
 	for _, c := range p.top {
-		if p.e.opts.OnRevised == nil || c.hasFile() || len(c.tuning.revisions) == 0 {
+		if p.e.opts.OnRevised == nil || c.command != nil || c.hasFile() || len(c.tuning.revisions) == 0 {
 			continue
 		}
 		note := "In the explorer you " + wordsOf(c.tuning.revisions) + "."
