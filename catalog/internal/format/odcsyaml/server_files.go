@@ -128,6 +128,7 @@ func (s store) source(location string) (model.Source, error) {
 			source.Format = model.FormatNDJSON
 		}
 	case model.FormatCSV:
+		source.Options["drop_empty_rows"] = false // a row of NULLs is just what a rule looks for
 		if separator := strings.ReplaceAll(s.delimiter, `\t`, "\t"); len(separator) == 1 {
 			source.Options["separator"] = separator
 		}
