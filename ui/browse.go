@@ -177,10 +177,13 @@ func (p *browsePage) hints() []keys.Action {
 		return []keys.Action{keys.Recheck, keys.OpenSource}
 	case n.isTable():
 		return []keys.Action{
-			keys.Peek, keys.Mark, keys.Adopt, keys.Compare, keys.OpenSource, keys.MarkAll, keys.Filter, keys.Recheck,
+			keys.Peek, keys.Mark, keys.Adopt, keys.Compare, keys.OpenSource, keys.WriteContract, keys.MarkAll,
+			keys.Filter, keys.Recheck,
 		}
 	}
-	return []keys.Action{keys.Mark, keys.Adopt, keys.Compare, keys.OpenSource, keys.Open, keys.Filter, keys.Recheck}
+	return []keys.Action{
+		keys.Mark, keys.Adopt, keys.Compare, keys.OpenSource, keys.Open, keys.WriteContract, keys.Filter, keys.Recheck,
+	}
 }
 
 func (p *browsePage) words(action keys.Action) string {
@@ -215,6 +218,8 @@ func (p *browsePage) act(action keys.Action) bool {
 		p.peek()
 	case keys.Adopt:
 		p.record()
+	case keys.WriteContract:
+		p.writeContract()
 	case keys.Compare:
 		p.compare()
 	default:

@@ -16,13 +16,15 @@ import (
 	"driftline/ui/internal/widget/screen"
 )
 
-// A contractFile is one sqlload.toml or dbt project, and its last result.
+// A contractFile is one sqlload.toml, dbt project or data contract, and its last result.
 type contractFile struct {
 	report.Contracts
 	checked time.Time          // zero until there is a result
 	asked   time.Time          // when the running check began
 	cancel  context.CancelFunc // of the running check, or nil
-	isNew   bool               // found since the explorer opened, and not asked about yet
+	// readsRows is set once the user has asked for the rules of a data contract.
+	readsRows bool
+	isNew     bool // found since the explorer opened, and not asked about yet
 }
 
 // A contractItem is a row of the list: a table, or a problem that belongs to none.
@@ -46,16 +48,17 @@ type contractsPage struct {
 	// flagged holds the items whose state changed after they were last visited.
 	flagged map[string]bool
 
-	list, columns, findings pane.Pane
-	listWidth               int
-	stale                   bool
-	item                    contractItem
-	otherFindings           []contract.Finding
+	list, columns, findings, rules pane.Pane
+	listWidth                      int
+	stale                          bool
+	item                           contractItem
+	otherFindings                  []contract.Finding
 }
 
 func newContractsPage(e *explorer) *contractsPage {
 	p := &contractsPage{e: e, flagged: map[string]bool{}}
 	p.list.Title, p.columns.Title, p.findings.Title = "Contracts", "Columns", "Findings"
+	p.rules.Title = "Rules"
 	p.list.Leads = true
 	p.chain, p.sources = []*pane.Pane{&p.list, &p.columns}, &p.list
 	if saved := e.opts.Saved; saved != nil {
@@ -65,6 +68,9 @@ func newContractsPage(e *explorer) *contractsPage {
 	} else {
 		for _, path := range e.opts.Project.Contracts {
 			p.files = append(p.files, &contractFile{Contracts: report.Contracts{Path: path}})
+		}
+		for _, path := range e.opts.Project.ODCS {
+			p.files = append(p.files, &contractFile{Contracts: report.Contracts{Path: path, ODCS: true}})
 		}
 		for _, path := range e.opts.Project.DBT {
 			p.files = append(p.files, &contractFile{Contracts: report.Contracts{Path: path, DBT: true}})
@@ -103,6 +109,9 @@ func (p *contractsPage) check(files []*contractFile) {
 // inspection returns the work of checking a file. A dbt project's tables are entries too, and are not probed twice.
 func (p *contractsPage) inspection(file *contractFile) func(context.Context) (contract.Report, error) {
 	launched, path := p.e.opts, file.Path
+	if file.ODCS {
+		return p.odcsInspection(file)
+	}
 	if file.DBT {
 		judged := p.e.board.Judged(path)
 		return func(ctx context.Context) (contract.Report, error) {
@@ -182,6 +191,9 @@ func (p *contractsPage) relist() {
 		}
 		for _, found := range append([]contract.Problem{{Message: file.Error}}, file.Report.Problems...) {
 			if problem := found.Message; problem != "" {
+				if file.ODCS {
+					problem = console.WarningWords(found)
+				}
 				p.items = append(p.items, contractItem{
 					file:    file,
 					id:      file.Path + "\x00" + problem,
@@ -202,16 +214,16 @@ func (p *contractsPage) relist() {
 	sortList(p.items, p.order)
 }
 
-// listWarnings adds those of dbt projects, each under the name of its table.
+// listWarnings adds those of data contracts, and those of dbt projects under the names of their tables.
 func (p *contractsPage) listWarnings() {
 	for _, file := range p.files {
 		for _, warning := range file.Report.Warnings {
-			if !file.DBT {
+			if !file.DBT && !file.ODCS {
 				break
 			}
 			item := contractItem{file: file, problem: console.WarningWords(warning), state: report.Skipped}
 			item.id = file.Path + "\x00" + item.problem
-			if warning.File != "" {
+			if warning.File != "" && file.DBT {
 				item.table.Resource, _, _ = strings.Cut(warning.Message, ": ")
 			}
 			p.items = append(p.items, item)
@@ -229,6 +241,11 @@ func (p *contractsPage) layout(area screen.Rect) []placed {
 		return []placed{{&p.list, area}}
 	}
 	list, rest := splitList(area, len(p.items), p.listWidth)
+	if n := len(p.item.table.Rules) + len(p.item.table.Unproved); n > 0 {
+		const heading = 1
+		columns, rules := rest.CutTop(max(rest.Height-n-heading-borders, rest.Height*2/5))
+		return []placed{{&p.list, list}, {&p.columns, columns}, {&p.rules, rules}}
+	}
 	if len(p.otherFindings) == 0 {
 		return []placed{{&p.list, list}, {&p.columns, rest}}
 	}
@@ -248,6 +265,7 @@ func (p *contractsPage) sync() {
 	if item := pane.Pick(&p.list, p.items); stale || item.id != p.item.id {
 		p.showItem(item)
 	}
+	p.chain = []*pane.Pane{&p.list, p.paneOfDifferences()}
 }
 
 func (p *contractsPage) visit() { delete(p.flagged, p.item.id) }
@@ -260,8 +278,14 @@ func (p *contractsPage) hints() []keys.Action {
 		keys.NextDifference, keys.OnlyDifferences, keys.Recheck, keys.Adopt, keys.Filter, keys.Edit, keys.Open,
 		keys.AllFiles, keys.Copy,
 	}
+	switch {
+	case p.focus == &p.rules:
+		hints = slices.Insert(hints, 0, keys.Open, keys.History)
+	case len(p.item.table.Rules) > 0:
+		hints = append(hints, keys.History)
+	}
 	return slices.DeleteFunc(hints, func(action keys.Action) bool {
-		return action == keys.AllFiles && p.item.file != nil && p.item.file.DBT
+		return action == keys.AllFiles && p.item.file != nil && (p.item.file.DBT || p.item.file.ODCS)
 	})
 }
 
@@ -276,6 +300,12 @@ func (p *contractsPage) act(action keys.Action) bool {
 		p.showAdoption()
 	case keys.Edit:
 		p.edit()
+	case keys.History:
+		rule, ok := p.selectedRule()
+		if ok {
+			p.showRule(rule)
+		}
+		return ok
 	case keys.Open:
 		p.open()
 	default:

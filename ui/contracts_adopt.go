@@ -20,6 +20,10 @@ func (p *contractsPage) showAdoption() {
 		e.say("no table is selected")
 		return
 	}
+	if item.file.ODCS {
+		p.adoptODCS()
+		return
+	}
 	if item.file.DBT {
 		e.showDeclaration(item.file.Path, item.table.Resource)
 		return

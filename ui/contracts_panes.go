@@ -25,6 +25,8 @@ func (i contractItem) word() string {
 		return "WARN"
 	case i.problem != "":
 		return "ERROR"
+	case i.state == report.Unchecked:
+		return "SKIP"
 	case len(i.table.Findings) > 0:
 		return "DIFF"
 	}
@@ -103,8 +105,9 @@ func (p *contractsPage) whyNoItems() []screen.Line {
 	case p.e.opts.Saved != nil:
 		return []screen.Line{screen.Muted(" the report holds no contracts")}
 	}
-	return welcome("No sqlload.toml here",
-		nil, tip{"Compare a project's declared columns with its live tables", "driftline path/to/sqlload.toml"})
+	return welcome("No sqlload.toml here, and no data contract",
+		nil, tip{"Write a data contract from live tables", "driftline odcs init orders.parquet -o orders.odcs.yaml"},
+		tip{"Compare a project's declared columns with its live tables", "driftline path/to/sqlload.toml"})
 }
 
 func (p *contractsPage) showItem(item contractItem) {
@@ -126,7 +129,7 @@ func (p *contractsPage) showItem(item contractItem) {
 	if item.table.Freshness != "" {
 		p.columns.Note = screen.Muted(item.table.Freshness)
 	}
-	if n := len(item.table.Findings); n > 0 {
+	if n := len(slices.DeleteFunc(slices.Clone(item.table.Findings), isOfRule)); n > 0 {
 		p.columns.Note = screen.Text(themes.Retyped, plain.Count(n, "finding"))
 	}
 	p.columns.Show(item.id, p.table().Content())
@@ -138,6 +141,7 @@ func (p *contractsPage) showItem(item contractItem) {
 			p.otherFindings = append(p.otherFindings, finding)
 		}
 	}
+	p.showRules(item)
 	p.findings.Note = nil
 	if !item.file.DBT {
 		p.findings.Note = p.e.hint(keys.Open, "lists the files")
@@ -158,7 +162,7 @@ func (p *contractsPage) table() sidebyside.Table {
 		if column.LiveName != "" {
 			row.Right = &sidebyside.Cell{Name: column.LiveName, Text: cmp.Or(column.LiveType, column.Native)}
 		}
-		if column.StoredAlike() && row.Right != nil && !file.DBT {
+		if column.StoredAlike() && row.Right != nil && !file.DBT && !file.ODCS {
 			row.Right.Text, row.Note = cmp.Or(column.Native, column.LiveType), "stored alike"
 		}
 		// Only a finding makes a difference: a table may well declare a few of its columns.
@@ -197,7 +201,9 @@ func findingList(findings []contract.Finding) pane.Content {
 func (p *contractsPage) open() {
 	switch table := p.item.table; {
 	case p.focus == &p.list:
-		p.focus = &p.columns
+		p.focus = p.paneOfDifferences()
+	case p.focus == &p.rules:
+		p.openRule()
 	case p.focus == &p.findings:
 		p.showFinding(pane.Pick(&p.findings, p.otherFindings))
 	case !table.Read():

@@ -15,20 +15,21 @@ var viewActions = []keys.Action{keys.Entries, keys.Sources, keys.Contracts, keys
 
 // onlyFor says where the actions apply that only some views have.
 var onlyFor = map[keys.Action]string{
-	keys.Impact:    "a source, in the Entries and Sources views",
-	keys.History:   "a source, in the Entries and Sources views",
-	keys.Adopt:     "an entry, a contract, a rule or a row",
-	keys.Edit:      "an entry, a contract or a comparison",
-	keys.Ignore:    "a column, in the Rows view",
-	keys.Key:       "a comparison, in the Rows view",
-	keys.Where:     "a comparison, in the Rows view",
-	keys.Save:      "a comparison, in the Rows view",
-	keys.AllFiles:  "a table, in the Contracts view",
-	keys.Explain:   "a column, in the Rows view",
-	keys.Structure: "a comparison, in the Rows view",
-	keys.Peek:      "a table, in the Browse view",
-	keys.MarkAll:   "tables, in the Browse view",
-	keys.Compare:   "two tables or schemas, in the Browse view",
+	keys.Impact:        "a source, in the Entries and Sources views",
+	keys.History:       "a source, in the Entries and Sources views, or a contract's rule",
+	keys.Adopt:         "an entry, a contract, a rule or a row",
+	keys.Edit:          "an entry, a contract or a comparison",
+	keys.Ignore:        "a column, in the Rows view",
+	keys.Key:           "a comparison, in the Rows view",
+	keys.Where:         "a comparison, in the Rows view",
+	keys.Save:          "a comparison, in the Rows view",
+	keys.AllFiles:      "a table, in the Contracts view",
+	keys.Explain:       "a column, in the Rows view",
+	keys.Structure:     "a comparison, in the Rows view",
+	keys.Peek:          "a table, in the Browse view",
+	keys.WriteContract: "tables, in the Browse view",
+	keys.MarkAll:       "tables, in the Browse view",
+	keys.Compare:       "two tables or schemas, in the Browse view",
 }
 
 func (e *explorer) press(press tea.KeyPressMsg) {

@@ -58,7 +58,7 @@ func (e *explorer) startSearch() {
 }
 
 func filesOf(project catalog.Project) []string {
-	return slices.Concat(project.Catalogs, project.Contracts, project.Comparisons, project.DBT)
+	return slices.Concat(project.Catalogs, project.Contracts, project.Comparisons, project.DBT, project.ODCS)
 }
 
 // takeProject lists the files that are new, and drops those that are gone. The others keep their results.

@@ -91,6 +91,14 @@ func (b *builder) build() {
 	b.onSQLite("migration/billing_old.sqlite", "migration_old.sql")
 	b.onSQLite("migration/billing_new.sqlite", "migration_new.sql")
 	b.onFiles("dbt.sql")
+
+	b.onSQLite("contracts/shipping.sqlite", "shipping.sql")
+	b.do(func() error { // so that each rule's chart starts from when it held
+		contract := []string{b.path("contracts/shipping.odcs.yaml")}
+		_, err := b.app.CheckODCS(b.ctx, catalog.Project{}, contract, app.CheckOptions{Rows: true})
+		return err
+	})
+	b.onSQLite("contracts/shipping.sqlite", "shipping_drift.sql")
 }
 
 func (b *builder) do(step func() error) {

@@ -34,6 +34,7 @@ const (
 	Undo, Edit, Save, Mark             Action = "undo", "edit", "save", "mark"
 	Ignore, Key, Where                 Action = "ignore", "key", "where"
 	TestConnection                     Action = "test_connection"
+	WriteContract                      Action = "write_contract"
 	Copy, CopyView                     Action = "copy", "copy_view"
 	Theme, Mouse, Help, Palette        Action = "theme", "mouse", "help", "palette"
 	Quit, ForceQuit, Suspend           Action = "quit", "force_quit", "suspend"
@@ -124,6 +125,7 @@ func Default() Map {
 	bind(OpenSource, "open another", "open a URL or a path", "O")
 	bind(Peek, "peek", "peek at the first rows", "p")
 	bind(MarkAll, "mark all", "mark every table shown", "*")
+	bind(WriteContract, "contract", "write a data contract", "D")
 	bind(Compare, "compare", "compare tables or schemas", "c")
 	return m
 }

@@ -27,6 +27,7 @@ func Values(names []string, rows [][]compare.Value, current func() int) pane.Con
 		}
 		g.cells = append(g.cells, cells)
 	}
+	g.wanted = g.widths // each value has been cut already
 	ofDifferences := g.Content(len(rows), current)
 	return pane.Content{
 		Len: len(rows), Headings: names, Header: ofDifferences.Header, MaxLeft: ofDifferences.MaxLeft,
