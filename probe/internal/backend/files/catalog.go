@@ -73,10 +73,7 @@ func (c catalogConn) TablesIn(ctx context.Context, namespace string) ([]model.Ta
 func (c catalogConn) Attach(
 	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
 ) (embedded.Relation, error) {
-	j := job{source: req.Source, depth: everyRow, engine: engine, progress: req.Progress, peek: req.Peek}
-	if req.SchemaOnly {
-		j.depth = sampledSchema
-	}
+	j := jobOf(engine, req)
 	storage, snapshot, err := c.snapshot(ctx, req.Source, j.depth == everyRow)
 	if err != nil {
 		return embedded.Relation{}, err

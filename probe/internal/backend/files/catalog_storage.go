@@ -11,8 +11,11 @@ import (
 	"sync"
 
 	"driftline/model"
+	"driftline/probe/internal/backend/files/iceberg"
 	"driftline/probe/internal/backend/files/icebergcatalog"
+	"driftline/probe/internal/backend/files/lake"
 	"driftline/probe/internal/backend/files/store"
+	"driftline/probe/internal/driver/guard"
 )
 
 // storageOfCatalog serves a table that a catalog names. Only a catalog on this machine may lead to its disk.
@@ -22,7 +25,12 @@ func storageOfCatalog(
 ) *lakeStorage {
 	host := connection.Params["host"]
 	isHere := connection.Engine == model.Iceberg && (host == "localhost" || net.ParseIP(host).IsLoopback())
-	disk, _ := store.For(ctx, model.Connection{Engine: model.Files}) // which never fails
+	local := model.Connection{Engine: model.Files}
+	disk, _ := store.For(ctx, local) // which never fails
+	if metadata := lake.Resolve("", table.MetadataLocation); isHere && iceberg.IsMetadata(metadata) &&
+		!strings.Contains(metadata, "://") {
+		guard.Protect(ctx, model.Source{Connection: local, Paths: []string{metadata}, Format: model.FormatIceberg})
+	}
 	vended := &vendedStore{own: icebergcatalog.StorageOptions(connection.Params), load: load}
 	vended.use(table)
 	origin := fmt.Sprintf("%s %q %q", connection.Key(), table.Config["s3.endpoint"], table.Config["gcs.service.host"])

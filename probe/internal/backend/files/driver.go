@@ -68,6 +68,10 @@ func (c conn) Attach(
 		return embedded.Relation{}, errNoPath
 	}
 	guard.Protect(ctx, req.Source)
+	return c.attach(ctx, jobOf(engine, req))
+}
+
+func jobOf(engine *embedded.Engine, req driver.AttachRequest) job {
 	j := job{
 		source: req.Source, depth: everyRow, engine: engine, progress: req.Progress,
 		hasKeys: req.HasKeys, loose: req.LooseFiles, peek: req.Peek,
@@ -76,7 +80,7 @@ func (c conn) Attach(
 	if req.SchemaOnly {
 		j.depth = sampledSchema
 	}
-	return c.attach(ctx, j)
+	return j
 }
 
 func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
