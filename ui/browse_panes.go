@@ -210,7 +210,7 @@ func (p *browsePage) columnsContent(t *browsedTable) pane.Content {
 	case t.Table.Fault != nil:
 		return pane.Prose(p.e.faultLines(t.Table.Fault)...)
 	case t.err != nil:
-		return pane.Prose(append(screen.Paragraphs(themes.Failed, t.err.Error()), p.e.retryHint()...)...)
+		return pane.Prose(append(screen.Paragraphs(themes.Failed, plain.Message(t.err)), p.e.retryHint()...)...)
 	case t.lacksColumns():
 		return pane.Prose(screen.Muted("reading the columns"))
 	}
@@ -261,7 +261,7 @@ func (p *browsePage) describe(n *node) []screen.Line {
 	case n.table != nil:
 		return []screen.Line{screen.Plain("A database's file."), e.hint(keys.Open, "lists its tables")}
 	case n.source.err != nil:
-		return append(screen.Paragraphs(themes.Failed, n.source.err.Error()),
+		return append(screen.Paragraphs(themes.Failed, plain.Message(n.source.err)),
 			nil, e.hint(keys.Recheck, "tries again"), e.hint(keys.OpenSource, "corrects it, or opens another"),
 			e.hint(keys.TestConnection, "tests the connection, step by step"))
 	case !n.source.listed:
@@ -275,7 +275,7 @@ func (p *browsePage) describe(n *node) []screen.Line {
 	lines = append(lines, e.hint(keys.OpenSource, "opens another source"))
 	if err := n.source.keysErr; err != nil {
 		lines = append(append(lines, nil),
-			screen.Paragraphs(themes.Unchecked, "Only the primary keys could be read: "+err.Error())...)
+			screen.Paragraphs(themes.Unchecked, "Only the primary keys could be read: "+plain.Message(err))...)
 	}
 	if notes := p.variableNotes(n.source.locator); len(notes) > 0 {
 		lines = append(append(lines, nil), notes...)
