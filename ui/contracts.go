@@ -98,7 +98,7 @@ func (p *contractsPage) check(files []*contractFile) {
 				file.stop()
 				file.Report, file.Error, file.checked = inspected, "", p.e.clock.now()
 				if err != nil {
-					file.Error = plain.Message(err)
+					file.Error = err.Error()
 				}
 				p.relist()
 			}
