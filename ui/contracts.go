@@ -12,6 +12,7 @@ import (
 	"driftline/ui/internal/board"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/output/console"
+	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
@@ -98,7 +99,7 @@ func (p *contractsPage) check(files []*contractFile) {
 				file.stop()
 				file.Report, file.Error, file.checked = inspected, "", p.e.clock.now()
 				if err != nil {
-					file.Error = err.Error()
+					file.Error = plain.Message(err)
 				}
 				p.relist()
 			}

@@ -33,7 +33,7 @@ func (p *contractsPage) showBreakingRows(rule contract.Rule) {
 		return func() {
 			switch {
 			case err != nil:
-				grid.Set(pane.Prose(screen.Paragraphs(themes.Failed, err.Error())...))
+				grid.Set(pane.Prose(screen.Paragraphs(themes.Failed, plain.Message(err))...))
 				return
 			case len(rows) == 0:
 				grid.Set(pane.Prose(screen.Muted("No row breaks it any more.")))

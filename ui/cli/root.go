@@ -26,12 +26,13 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "driftline [PATH]",
 		Short: "See where data has moved from what was expected",
-		Long: `See whether your data is still what you expect. Each job starts with one command:
+		Long: `See whether your data is still what you expect. Each job takes one command:
 
   watch schemas          driftline record NAME SOURCE, and later driftline check
   compare two datasets   driftline diff SOURCE TARGET
   sign off a migration   driftline diff 'OLD_URL#*' 'NEW_URL#*'
   review a dbt change    driftline dbt diff --state DIR
+  hold data to rules     driftline odcs init SOURCE, and later check --rows
 
 With no command, the explorer opens on what is at PATH: catalogs, dbt projects,
 sqlload.toml, *.odcs.yaml, *driftline.yaml, veridelta*.yaml, or a saved report.
