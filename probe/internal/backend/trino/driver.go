@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	client "github.com/trinodb/trino-go-client/trino"
 
@@ -54,6 +55,9 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	})
 }
 
+// noTimeout takes the place of the ten hours after which the client would end a query.
+const noTimeout = 365 * 24 * time.Hour
+
 func configOf(params map[string]string) (*client.Config, error) {
 	settings := url.Values{"source": {"driftline"}}
 	for name, value := range params {
@@ -93,14 +97,20 @@ func configOf(params map[string]string) (*client.Config, error) {
 		return nil, err
 	}
 	config.TimeZone = "UTC"
+	config.QueryTimeout = cmp.Or(config.QueryTimeout, new(noTimeout))
 	config.RequestRetryMaxAttempts = cmp.Or(config.RequestRetryMaxAttempts, new(6))
 	return config, nil
 }
 
-// wholePages fails a page that does not name its query, which the client would take for the last.
+// wholePages fails a page that is not Trino's, which the client would take for the last.
+//
+// It also keeps the rows in the pages. The client always offers to fetch them from the cluster's
+// object store instead, which a user's network, or the authority in SSLCertPath, need not cover.
 type wholePages struct{ http.RoundTripper }
 
 func (w wholePages) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	req.Header.Del("X-Trino-Query-Data-Encoding")
 	resp, err := w.RoundTripper.RoundTrip(req)
 	isPage := (req.Method == http.MethodGet || req.Method == http.MethodPost) &&
 		strings.HasPrefix(req.URL.Path, "/v1/statement")
@@ -109,7 +119,7 @@ func (w wholePages) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	defer resp.Body.Close()
 	page, err := io.ReadAll(resp.Body) // so that the client retries a page that is cut short
-	if err == nil && !bytes.Contains(page, []byte(`"id"`)) {
+	if err == nil && (!bytes.Contains(page, []byte(`"id"`)) || !bytes.Contains(page, []byte(`"stats"`))) {
 		err = errors.New("trino sent an empty page")
 	}
 	if err != nil {

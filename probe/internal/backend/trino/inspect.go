@@ -20,11 +20,23 @@ func (s *server) readCatalog(ctx context.Context, catalog, filter string) ([]mod
 		"ordinal_position FROM "+
 		s.Quote(catalog)+".information_schema.columns WHERE "+filter, 6)
 	slices.SortFunc(rows, func(a, b []string) int { return cmp.Or(len(a[5])-len(b[5]), strings.Compare(a[5], b[5])) })
-	return warehouse.TablesOf(rows, func(table *model.Table, row []string) {
+	tables := warehouse.TablesOf(rows, func(table *model.Table, row []string) {
 		t := typeOf(row[1])
 		t.NotNull = row[2] == "NO"
 		table.Schema = append(table.Schema, model.Column{Name: row[0], Type: t, Native: row[1]})
-	}), err
+	})
+	if err != nil || len(tables) == 0 {
+		return nil, err
+	}
+	views, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name FROM "+s.Quote(catalog)+
+		".information_schema.tables WHERE table_type = 'VIEW' AND "+filter, 2)
+	for i, table := range tables {
+		tables[i].Kind = model.BaseTable
+		if slices.ContainsFunc(views, func(view []string) bool { return slices.Equal(view, table.Name) }) {
+			tables[i].Kind = model.View
+		}
+	}
+	return tables, err
 }
 
 // fullName is in lower case, as Trino keeps every name.
@@ -34,7 +46,7 @@ func (s *server) fullName(name model.TableName) (catalog, schema, table string) 
 		s.schema), strings.ToLower(table)
 }
 
-// Describe takes one query for each catalog.
+// Describe takes two queries for each catalog, and one for each view.
 func (s *server) Describe(ctx context.Context, sources []model.Source) []warehouse.Found {
 	type batch struct {
 		schemas, names []string
@@ -61,15 +73,21 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 			}
 		}
 		table, listed := warehouse.Pick(batches[catalog].tables, schema, name)
-		if err := batches[catalog].err; err != nil || listed {
-			return warehouse.Found{Table: table, Err: err}
+		switch err := batches[catalog].err; {
+		case err != nil:
+			return warehouse.Found{Err: err}
+		case !listed: // nor is one that is forbidden or broken
+			return warehouse.Found{Err: cmp.Or(s.ask(ctx, source), fmt.Errorf("table %s exists, "+
+				"but information_schema does not list its columns; read it with a query", source.Table))}
+		case table.Kind == model.View: // which is listed with the columns that it was created with
+			return warehouse.Found{Table: table, Stored: table.Schema, Err: s.ask(ctx, source)}
 		}
-		return warehouse.Found{Err: s.whyUnlisted(ctx, source)}
+		return warehouse.Found{Table: table}
 	})
 }
 
-// whyUnlisted asks for the table itself, because the catalog also leaves out one that is forbidden or broken.
-func (s *server) whyUnlisted(ctx context.Context, source model.Source) error {
+// ask has Trino plan a query of the table, and says why it cannot.
+func (s *server) ask(ctx context.Context, source model.Source) error {
 	_, err := warehouse.Texts(ctx, s, "SELECT 1 FROM "+s.Quote(source.Table...)+" LIMIT 0", 1)
 	switch errorName(err) {
 	case "TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND":
@@ -77,8 +95,7 @@ func (s *server) whyUnlisted(ctx context.Context, source model.Source) error {
 	case "INVALID_VIEW", "VIEW_IS_STALE":
 		return driver.BrokenView(s.Classify(err))
 	}
-	return cmp.Or(err, fmt.Errorf("table %s exists, but information_schema does not list its columns; "+
-		"read it with a query", source.Table))
+	return err
 }
 
 func literals(texts []string) string {
@@ -92,16 +109,8 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 		return nil, errors.New("listing tables needs a catalog; end the URI with /catalog")
 	}
 	tables, err := s.readCatalog(ctx, s.catalog, "table_schema <> 'information_schema'")
-	if err != nil {
-		return nil, err
-	}
-	views, err := warehouse.Texts(ctx, s, "SELECT table_schema, table_name FROM "+s.Quote(s.catalog)+
-		".information_schema.tables WHERE table_type = 'VIEW'", 2)
 	for i, table := range tables {
-		tables[i].Kind, tables[i].InDefaultSchema = model.BaseTable, table.Name[0] == s.schema
-		if slices.ContainsFunc(views, func(view []string) bool { return slices.Equal(view, table.Name) }) {
-			tables[i].Kind = model.View
-		}
+		tables[i].InDefaultSchema = table.Name[0] == s.schema
 	}
 	return tables, err
 }
