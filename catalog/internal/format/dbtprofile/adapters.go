@@ -151,13 +151,9 @@ func (o output) snowflake() {
 }
 
 func (o output) bigQuery() {
-	o.copy("location", "maximum_bytes_billed")
+	o.copy("location", "maximum_bytes_billed", "impersonate_service_account")
 	o.set("database", o.text("project", "database"))
 	o.set("project", o.text("execution_project", "project", "database"))
-	const instead = "method oauth or service-account"
-	if o.text("impersonate_service_account") != "" {
-		o.lackSignIn("impersonate_service_account", "impersonation", instead)
-	}
 	switch method := o.text("method"); {
 	case method == "" || method == "oauth":
 	case method == "service-account":
@@ -167,7 +163,7 @@ func (o output) bigQuery() {
 	case method == "oauth-secrets" && o.text("refresh_token") != "":
 		o.set("service_account_key", o.keyOf("authorized_user", "client_id", "client_secret", "refresh_token"))
 	default:
-		o.lackSignIn("method", method, instead)
+		o.lackSignIn("method", method, "method oauth or service-account")
 	}
 }
 

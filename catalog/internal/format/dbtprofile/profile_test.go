@@ -64,6 +64,9 @@ func TestAdapters(t *testing.T) {
 		`type: bigquery, method: service-account, keyfile: k.json, project: data, execution_project: bill`: {
 			"database": "data", "project": "bill", "credentials_path": "k.json",
 		},
+		`type: bigquery, project: p, impersonate_service_account: a@b`: {
+			"database": "p", "project": "p", "impersonate_service_account": "a@b",
+		},
 		`type: bigquery, method: oauth-secrets, database: p, client_id: i, client_secret: s, refresh_token: r`: {
 			"database": "p", "project": "p",
 			"service_account_key": `{"client_id":"i","client_secret":"s","refresh_token":"r","type":"authorized_user"}`,
@@ -105,7 +108,6 @@ func TestFaultsAreNamedAndShowNoSecret(t *testing.T) {
 		`type: snowflake, token: "hunter2{{"`:              "token is not Jinja",
 		`type: snowflake, token: "{% include '/value' %}"`: "token is not Jinja",
 		`type: redshift, method: browser_identity_center`:  "sign in by browser_identity_center",
-		`type: bigquery, impersonate_service_account: a@b`: "sign in by impersonation",
 		`type: databricks, azure_client_secret: hunter2`:   "sign in by Microsoft Entra",
 		`type: trino, method: kerberos, password: hunter2`: "sign in by kerberos",
 		`type: clickhouse, port: 9440`:                     "over HTTP",

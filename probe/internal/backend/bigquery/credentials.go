@@ -15,12 +15,19 @@ import (
 	"driftline/probe/internal/driver"
 )
 
+// scopes include Drive's, which a table on Google Sheets needs.
+var scopes = []string{client.BigqueryScope, "https://www.googleapis.com/auth/drive.readonly"}
+
 // credentialsOf returns nil for an emulator with no key of its own.
 func credentialsOf(
 	params map[string]string, isEmulator bool, transport http.RoundTripper,
 ) (_ *google.Credentials, err error) {
 	// The token source outlives ctx, since it renews tokens later.
 	ctx := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Transport: transport})
+	scopes := scopes
+	if params["impersonate_service_account"] != "" {
+		scopes = []string{client.CloudPlatformScope}
+	}
 	key := []byte(params["service_account_key"])
 	switch path := params["credentials_path"]; {
 	case path != "":
@@ -31,7 +38,7 @@ func credentialsOf(
 	case isEmulator:
 		return nil, nil
 	default:
-		credentials, err := google.FindDefaultCredentials(ctx, client.BigqueryScope)
+		credentials, err := google.FindDefaultCredentials(ctx, scopes...)
 		if err != nil {
 			return nil, &driver.Error{
 				Class: "AuthenticationError",
@@ -47,5 +54,5 @@ func credentialsOf(
 		return nil, errors.New("bigquery's key is not the JSON of a service account or a user; " +
 			"name any other kind in GOOGLE_APPLICATION_CREDENTIALS")
 	}
-	return google.CredentialsFromJSONWithType(ctx, key, file.Type, client.BigqueryScope)
+	return google.CredentialsFromJSONWithType(ctx, key, file.Type, scopes...)
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -48,36 +49,65 @@ func Open(ctx context.Context, connection model.Connection) (driver.Conn, error)
 	s.maxBytes, _ = strconv.ParseInt(params["maximum_bytes_billed"], 10, 64)
 	link := warehouse.NewLink(model.BigQuery, nil)
 	return warehouse.Connect(ctx, s, link, func(ctx context.Context) error {
-		emulator := cmp.Or(params["emulator"], os.Getenv("BIGQUERY_EMULATOR_HOST"))
-		transport := warehouse.Retrying(link, isTransient)
-		credentials, err := credentialsOf(params, emulator != "", transport)
-		if err != nil {
+		if err := s.signIn(ctx, warehouse.Retrying(link, isTransient)); err != nil {
 			return err
-		}
-		if credentials != nil {
-			transport = &oauth2.Transport{Source: credentials.TokenSource, Base: transport}
-			s.project = cmp.Or(s.project, credentials.ProjectID)
-		}
-		if s.project == "" {
-			return errors.New("bigquery needs a project")
-		}
-		if s.api, err = client.NewService(ctx, option.WithHTTPClient(&http.Client{Transport: transport})); err != nil {
-			return err
-		}
-		s.api.UserAgent = "driftline"
-		if emulator != "" {
-			if !strings.Contains(emulator, "://") {
-				emulator = "http://" + emulator
-			}
-			s.api.BasePath = strings.TrimSuffix(emulator, "/") + "/bigquery/v2/"
 		}
 		// This needs no role, and a missing project would otherwise pass for missing tables.
-		_, err = s.api.Datasets.List(s.project).MaxResults(1).Context(ctx).Do()
+		_, err := s.api.Datasets.List(s.project).MaxResults(1).Context(ctx).Do()
 		if statusOf(err) == http.StatusForbidden {
 			return nil
 		}
 		return err
 	})
+}
+
+// signIn makes the client, and takes the project from the credentials if none was named.
+func (s *server) signIn(ctx context.Context, transport http.RoundTripper) error {
+	params := s.connection.Params
+	emulator, err := emulatorOf(params)
+	if err != nil {
+		return err
+	}
+	credentials, err := credentialsOf(params, emulator != nil, transport)
+	if err != nil {
+		return err
+	}
+	if emulator != nil {
+		transport = toEmulator{transport, emulator}
+	}
+	if credentials != nil {
+		tokens := credentials.TokenSource
+		if accounts := params["impersonate_service_account"]; accounts != "" {
+			if tokens, err = impersonating(accounts, tokens, transport); err != nil {
+				return err
+			}
+		}
+		transport = &oauth2.Transport{Source: tokens, Base: transport}
+		s.project = cmp.Or(s.project, credentials.ProjectID)
+	}
+	if s.project == "" {
+		return errors.New("bigquery needs a project")
+	}
+	if s.api, err = client.NewService(ctx, option.WithHTTPClient(&http.Client{Transport: transport})); err != nil {
+		return err
+	}
+	s.api.UserAgent = "driftline"
+	if emulator != nil {
+		s.api.BasePath = strings.TrimSuffix(emulator.String(), "/") + "/bigquery/v2/"
+	}
+	return nil
+}
+
+// emulatorOf gives nil for BigQuery itself.
+func emulatorOf(params map[string]string) (*url.URL, error) {
+	address := cmp.Or(params["emulator"], os.Getenv("BIGQUERY_EMULATOR_HOST"))
+	if address == "" {
+		return nil, nil
+	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	return url.Parse(address)
 }
 
 // isTransient follows BigQuery's table of errors, in which a rate limit is a 403.
@@ -93,20 +123,21 @@ func isTransient(resp *http.Response) bool {
 
 func (*server) Close() error { return nil }
 
-func statusOf(err error) int {
-	if answer, ok := errors.AsType[*googleapi.Error](err); ok {
-		return answer.Code
-	}
-	return 0
+// answerOf is empty for an error that BigQuery did not give.
+func answerOf(err error) *googleapi.Error {
+	answer, _ := errors.AsType[*googleapi.Error](err)
+	return cmp.Or(answer, &googleapi.Error{})
 }
 
-func (*server) Classify(err error) *driver.Error {
+func statusOf(err error) int { return answerOf(err).Code }
+
+func (s *server) Classify(err error) *driver.Error {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return warehouse.NotSignedIn(fmt.Errorf("google refused the credentials: %s",
 			strings.Join(strings.Fields(string(refusal.Body)), " ")))
 	}
-	answer, ok := errors.AsType[*googleapi.Error](err)
-	if !ok || answer.Message == "" {
+	answer := answerOf(err)
+	if answer.Message == "" {
 		return nil
 	}
 	var reason string
@@ -117,13 +148,21 @@ func (*server) Classify(err error) *driver.Error {
 	switch {
 	case answer.Code == http.StatusUnauthorized:
 		return warehouse.NotSignedIn(err)
-	case reason == "rateLimitExceeded" || reason == "quotaExceeded" || answer.Code == http.StatusTooManyRequests:
+	case reason == "rateLimitExceeded" || reason == "jobRateLimitExceeded" || reason == "quotaExceeded" ||
+		answer.Code == http.StatusTooManyRequests:
 		return warehouse.Throttled(err)
+	case reason == "accessDenied" && strings.Contains(answer.Message, "Drive credentials"):
+		return warehouse.Denied(err, "share the sheet with whoever signs in; a person must also sign in "+
+			"with gcloud auth login --enable-gdrive-access --update-adc")
 	case reason == "accessDenied":
 		return warehouse.Denied(err, "grant BigQuery Data Viewer on the table and, to read rows, "+
-			"BigQuery Job User on the project")
+			"BigQuery Job User on the project "+s.billed())
 	case reason == "bytesBilledLimitExceeded":
 		return &driver.Error{Err: err, Hint: "raise maximum_bytes_billed"}
+	case strings.Contains(answer.Message, "can be used for partition elimination"):
+		return &driver.Error{Err: err, Hint: "give the source a filter on that column, with where or --where"}
+	case reason == "responseTooLarge" || reason == "resourcesExceeded":
+		return &driver.Error{Err: err, Hint: "compare a part at a time, with where or --where"}
 	}
 	return &driver.Error{Err: err}
 }

@@ -23,7 +23,8 @@ func (s *server) describe(ctx context.Context, source model.Source) (found wareh
 	if dataset = cmp.Or(dataset, s.dataset); dataset == "" {
 		return warehouse.Found{Err: fmt.Errorf("table %s needs its dataset; write dataset.table", source.Table)}
 	}
-	table, err := s.api.Tables.Get(cmp.Or(project, s.project), dataset, name).View("BASIC").Context(ctx).Do()
+	project = cmp.Or(project, s.project)
+	table, err := s.api.Tables.Get(project, dataset, name).View("BASIC").Context(ctx).Do()
 	if statusOf(err) == http.StatusNotFound && s.Classify(err) != nil { // and so not a gateway's 404
 		err = sqldb.MissingTable(source)
 	}
@@ -39,6 +40,11 @@ func (s *server) describe(ctx context.Context, source model.Source) (found wareh
 		found.PrimaryKey = constraints.PrimaryKey.Columns
 	}
 	found.Pseudo = pseudoColumns(table, name)
+	if table.Type == "VIEW" {
+		found.Stored = found.Schema
+		present, err := s.viewSchema(ctx, []string{project, dataset, name}, table.View)
+		found.Schema, found.Err = schemaOf(present), err
+	}
 	return found
 }
 
@@ -71,20 +77,16 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 }
 
 // DescribeQuery makes a dry run. BigQuery also runs scripts, so it must say that this is none.
-func (s *server) DescribeQuery(ctx context.Context, query string) (model.Schema, error) {
+func (s *server) DescribeQuery(ctx context.Context, query string) (_ model.Schema, err error) {
 	var statistics *client.JobStatistics2
 	// What runs is the enclosed query, which could parse differently.
 	for _, statement := range []string{query, "SELECT * FROM " + warehouse.Enclosed(query)} {
-		job := s.jobOf(statement)
-		job.Configuration.DryRun = true
-		job, err := s.api.Jobs.Insert(s.billed(), job).Context(ctx).Do()
-		if err != nil {
+		if statistics, err = s.dryRun(ctx, s.jobOf(statement)); err != nil {
 			return nil, err
 		}
-		if job.Statistics == nil || job.Statistics.Query == nil || job.Statistics.Query.StatementType != "SELECT" {
+		if statistics.StatementType != "SELECT" {
 			return nil, sqldb.ErrNotOneSelect
 		}
-		statistics = job.Statistics.Query
 	}
 	return schemaOf(statistics.Schema), nil
 }

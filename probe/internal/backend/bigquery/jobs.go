@@ -14,13 +14,18 @@ import (
 )
 
 // billed is the project that runs the jobs.
-func (s *server) billed() string { return cmp.Or(s.connection.Params["project"], s.project) }
+func (s *server) billed() string {
+	return cmp.Or(s.connection.Params["billing_project"], s.connection.Params["project"], s.project)
+}
 
 // jobOf names the job itself, so that a repeated request runs it once and a lost answer cannot hide it from Cancel.
 func (s *server) jobOf(statement string) *client.Job {
 	query := &client.JobConfigurationQuery{Query: statement, UseLegacySql: new(false), MaximumBytesBilled: s.maxBytes}
 	if s.dataset != "" {
 		query.DefaultDataset = &client.DatasetReference{ProjectId: s.project, DatasetId: s.dataset}
+	}
+	if s.billed() != s.project { // or dataset.table would be the billed project's table of that name
+		query.ConnectionProperties = []*client.ConnectionProperty{{Key: "dataset_project_id", Value: s.project}}
 	}
 	return &client.Job{
 		JobReference: &client.JobReference{
