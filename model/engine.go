@@ -69,25 +69,28 @@ var engineTraits = map[Engine]Traits{
 		NameQuote:   `"`,
 	},
 	Redshift: {
-		BlockType: "database", Schemes: []string{"redshift"}, CanPushDown: true,
+		BlockType: "database", Schemes: []string{"redshift"}, CanPushDown: true, CanDigest: true,
 		NameQuote: `"`, HasBackslashEscapes: true,
 	},
 	MySQL: {
 		BlockType: "database", Schemes: []string{"mysql", "mariadb"}, CanDigest: true,
 		NameQuote: "`", HasBackslashEscapes: true,
 	},
-	ClickHouse: {BlockType: "database", Schemes: []string{"clickhouse"}, NameQuote: "`", HasBackslashEscapes: true},
-	Trino:      {BlockType: "database", Schemes: []string{"trino"}, CanPushDown: true, NameQuote: `"`},
+	ClickHouse: {
+		BlockType: "database", Schemes: []string{"clickhouse"}, CanDigest: true,
+		NameQuote: "`", HasBackslashEscapes: true,
+	},
+	Trino: {BlockType: "database", Schemes: []string{"trino"}, CanPushDown: true, CanDigest: true, NameQuote: `"`},
 	Snowflake: {
-		BlockType: "snowflake", Schemes: []string{"snowflake"}, IsWarehouse: true, CanPushDown: true,
+		BlockType: "snowflake", Schemes: []string{"snowflake"}, IsWarehouse: true, CanPushDown: true, CanDigest: true,
 		NameQuote: `"`, HasBackslashEscapes: true,
 	},
 	Databricks: {
-		BlockType: "databricks", Schemes: []string{"databricks"}, IsWarehouse: true, CanPushDown: true,
+		BlockType: "databricks", Schemes: []string{"databricks"}, IsWarehouse: true, CanPushDown: true, CanDigest: true,
 		NameQuote: "`", HasBackslashEscapes: true,
 	},
 	BigQuery: {
-		BlockType: "bigquery", Schemes: []string{"bigquery"}, IsWarehouse: true, CanPushDown: true,
+		BlockType: "bigquery", Schemes: []string{"bigquery"}, IsWarehouse: true, CanPushDown: true, CanDigest: true,
 		NameQuote: "`", HasBackslashEscapes: true,
 	},
 }

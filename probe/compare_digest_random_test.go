@@ -1,18 +1,15 @@
-package probe
+package probe_test
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/testkit/digesttest"
 	"driftline/probe/internal/testkit/rowtest"
 	"driftline/probe/internal/testkit/testdb"
 )
@@ -201,64 +198,6 @@ func (d *digestDraw) create(t *testing.T, db *testdb.Database, name string, rows
 	return db.Table(name)
 }
 
-// A whole result is all that a user could see of a comparison, but for its note on digests.
-type wholeResult struct {
-	Summary compare.Summary
-	Rows    []compare.Row
-	Fault   string
-}
-
-func wholeResultOf(t *testing.T, config compare.Config, opts CompareOptions) (result wholeResult, note string) {
-	t.Helper()
-	var log strings.Builder
-	opts.Log = slog.New(slog.NewJSONHandler(&log, nil))
-	c, err := New(Options{}).Compare(t.Context(), config, opts)
-	if _, isConnector := errors.AsType[*compare.ConnectorError](err); isConnector {
-		t.Fatal(err)
-	} else if err != nil {
-		return wholeResult{Fault: err.Error()}, ""
-	}
-	defer c.Close()
-	if result.Rows, _, err = c.Rows(t.Context(), compare.RowFilter{}, 0, 1000); err != nil {
-		t.Fatal(err)
-	}
-	for _, rows := range [][]compare.Row{result.Rows, c.Summary().Examples} { // NULL keys have no order among themselves
-		slices.SortFunc(rows, func(a, b compare.Row) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
-	}
-	result.Summary, note = c.Summary(), noteOnDigests(t, log.String())
-	result.Summary.Notes = append([]string{},
-		slices.DeleteFunc(result.Summary.Notes, func(text string) bool { return text == note })...)
-	return result, note
-}
-
-// noteOnDigests finds in a log what became of digests.
-func noteOnDigests(t *testing.T, log string) string {
-	for line := range strings.Lines(log) {
-		var record struct{ Msg string }
-		if err := json.Unmarshal([]byte(line), &record); err != nil {
-			t.Fatal(err)
-		}
-		if strings.Contains(record.Msg, "digests") {
-			return record.Msg
-		}
-	}
-	return ""
-}
-
-// checkDigests compares by digests and by streaming, and gives the note on digests.
-func checkDigests(t *testing.T, config compare.Config) (result wholeResult, note string) {
-	t.Helper()
-	want, _ := wholeResultOf(t, config, CompareOptions{NoDigest: true})
-	if result, note = wholeResultOf(t, config, CompareOptions{}); !reflect.DeepEqual(result, want) {
-		t.Errorf("%s against %s, %s:\nby digests %.3000v\nstreaming  %.3000v",
-			config.Source, config.Target, note, fmt.Sprintf("%+v", result), fmt.Sprintf("%+v", want))
-	}
-	if strings.Contains(note, "could not digest") {
-		t.Errorf("%s: %s", config.Source, note)
-	}
-	return result, note
-}
-
 func TestDigestsGiveTheLocalResult(t *testing.T) {
 	servers := []*testdb.Database{testdb.Postgres(t), testdb.MySQL(t)}
 	seeds, digested, repeated := rowtest.Seeds(uint64(len(twins))), uint64(0), 0
@@ -270,7 +209,7 @@ func TestDigestsGiveTheLocalResult(t *testing.T) {
 		if seed%6 == 5 {
 			d.settings.PrimaryKeys = nil
 		}
-		result, note := checkDigests(t, compare.Config{
+		result, note := digesttest.Check(t, compare.Config{
 			Settings: d.settings, Source: d.create(t, servers[first], name, d.rows[0]),
 			Target: d.create(t, servers[1-first], name, d.rows[1]),
 		})

@@ -1,4 +1,4 @@
-package probe
+package probe_test
 
 import (
 	"errors"
@@ -8,6 +8,8 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe"
+	"driftline/probe/internal/testkit/digesttest"
 	"driftline/probe/internal/testkit/testdb"
 	"driftline/probe/internal/testkit/testnet"
 )
@@ -60,7 +62,7 @@ func TestDigestsMissNothing(t *testing.T) {
 				"INSERT INTO %[1]s (id) VALUES (7), (8), (9)", name, c.columns, rows))
 		}
 		c.rule.ColumnNames = []string{"a"}
-		result, note := checkDigests(t, keyedByID(pg.Table(name), my.Table(name), c.rule))
+		result, note := digesttest.Check(t, keyedByID(pg.Table(name), my.Table(name), c.rule))
 		if got := fmt.Sprintf("%s%d differ; %s",
 			result.Fault, result.Summary.TotalMismatches(), note); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", c.story, got, c.want)
@@ -78,11 +80,11 @@ func TestDigestsBetweenTwoPostgresServers(t *testing.T) {
 	db.Exec(t, `CREATE TABLE "a.b" AS SELECT i AS id, ARRAY[i, NULL] AS "it's ""%s""", i::money AS m, point(i, 0.1) AS p, `+strings.Join(wide, ", ")+` FROM generate_series(1, 9) i;
 		CREATE TABLE copy AS TABLE "a.b"; UPDATE copy SET n119 = 0 WHERE id = 1; UPDATE copy SET "it's ""%s""" = '{2}' WHERE id = 2;
 		CREATE TABLE parent (id int PRIMARY KEY); CREATE TABLE child () INHERITS (parent); INSERT INTO parent VALUES (1), (2), (3); INSERT INTO child VALUES (1)`)
-	if result, note := checkDigests(t, keyedByID(db.Table("a.b"), other.Table("copy"))); result.Summary.Changed != 2 ||
+	if result, note := digesttest.Check(t, keyedByID(db.Table("a.b"), other.Table("copy"))); result.Summary.Changed != 2 ||
 		!strings.HasPrefix(note, "digests proved 7 rows") {
 		t.Errorf("%d changed; %s%s", result.Summary.Changed, note, result.Fault)
 	}
-	if result, _ := checkDigests(t,
+	if result, _ := digesttest.Check(t,
 		keyedByID(db.Table("parent"), other.Table("parent"))); !strings.Contains(result.Fault, "not unique") {
 		t.Errorf("a key that a child table repeats gave %+v", result)
 	}
@@ -103,7 +105,7 @@ func ordersApart(t *testing.T, rows int) (config compare.Config, proxies []*test
 func TestDigestsLeaveTheRowsOnTheServers(t *testing.T) {
 	config, proxies := ordersApart(t, 50_000)
 	var read int64
-	c, err := New(Options{}).Compare(t.Context(), config, CompareOptions{
+	c, err := probe.New(probe.Options{}).Compare(t.Context(), config, probe.CompareOptions{
 		Progress: func(progress compare.Progress) { read = progress.SourceRows },
 	})
 	if err != nil {
@@ -117,7 +119,7 @@ func TestDigestsLeaveTheRowsOnTheServers(t *testing.T) {
 		t.Errorf("%d bytes were received, of 32 MB", received)
 	}
 	// Among the fetched rows alone, M would often be Male.
-	explanation, err := c.Suggest(t.Context(), SuggestOptions{})
+	explanation, err := c.Suggest(t.Context(), probe.SuggestOptions{})
 	if err != nil || len(explanation.Suggestions) != 0 || read != 50_000 {
 		t.Errorf("suggested %+v from %d rows: %v", explanation.Suggestions, read, err)
 	}
@@ -128,7 +130,7 @@ func TestAConnectionLostWhileDigestingIsAnError(t *testing.T) {
 	for i, side := range []compare.Side{compare.Source, compare.Target} {
 		proxies[0].CutAfter(1 << 40)
 		proxies[i].CutAfter(100_000)
-		_, err := New(Options{}).Compare(t.Context(), config, CompareOptions{})
+		_, err := probe.New(probe.Options{}).Compare(t.Context(), config, probe.CompareOptions{})
 		if fault, ok := errors.AsType[*compare.ConnectorError](err); !ok || fault.Side != side ||
 			!strings.Contains(fault.Message, "was lost") {
 			t.Errorf("losing the %s gave %v", side, err)

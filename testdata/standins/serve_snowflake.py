@@ -15,6 +15,7 @@ import duckdb
 import pyarrow.compute
 import sqlglot
 import uvicorn
+from sqlglot import exp
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -40,6 +41,38 @@ def to_nullable_struct(stamps: Any) -> Any:
 
 
 arrow.timestamp_to_sf_struct = to_nullable_struct  # type: ignore[attr-defined]
+
+transforms = importlib.import_module("fakesnow.transforms")
+to_decimal, integer_precision, to_timestamp = transforms.to_decimal, transforms.integer_precision, transforms.to_timestamp
+
+
+def with_more_functions(call: exp.Expr) -> Any:
+    """fakesnow reads no hexadecimal digits, counts no bytes of text, and formats no time of day."""
+    if isinstance(call, exp.ToNumber) and set(call.text("format")) == {"X"}:
+        return exp.cast(exp.DPipe(this=exp.Literal.string("0x"), expression=call.this.transform(with_more_functions)), "BIGINT")
+    if isinstance(call, exp.ByteLength):
+        return exp.Anonymous(this="strlen", expressions=[call.this.transform(with_more_functions)])
+    if isinstance(call, exp.TimeToStr) and isinstance(call.this, exp.Cast) and call.this.is_type("time"):
+        call.set("this", exp.Add(this=exp.cast(exp.Literal.string("1970-01-01"), "DATE"), expression=call.this))
+    return to_decimal(call)
+
+
+def keeping_digits(kind: exp.Expr) -> Any:
+    """fakesnow would cast to 64 bits in place of 38 digits."""
+    return kind if isinstance(kind.parent, exp.Cast) and kind.parent.this.is_string and kind.expressions else integer_precision(kind)
+
+
+def keeping_nanoseconds(cast: exp.Expr) -> Any:
+    """fakesnow drops them. DuckDB has a type that keeps them, though only for a timestamp with no zone."""
+    is_fine = isinstance(cast.parent, exp.TimeToStr) or re.search(r"\.\d{7}", cast.name)
+    if isinstance(cast, exp.Cast) and cast.is_type("timestamp", "timestampntz") and is_fine:
+        cast.set("to", exp.DataType.build("TIMESTAMP_NS", dialect="duckdb"))
+    return to_timestamp(cast)
+
+
+transforms.to_timestamp = keeping_nanoseconds  # type: ignore[attr-defined]
+transforms.to_decimal, transforms.integer_precision = with_more_functions, keeping_digits  # type: ignore[attr-defined]
+transforms.trim_cast_varchar = lambda call: call  # type: ignore[attr-defined]  # which would trim spaces, whatever it was asked
 
 
 def failure(code: str, message: str) -> Response:

@@ -11,5 +11,6 @@ import (
 type Digester interface {
 	RowSource
 	// Snapshot starts a transaction, which has the Conn to itself until it is closed.
+	// A server that has none to offer only describes the table, and says that it is live.
 	Snapshot(ctx context.Context, source model.Source) (digest.Snapshot, error)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
@@ -21,6 +22,8 @@ import (
 type digests struct {
 	*local
 	tables digest.Pair
+	// passed has the trials that each server has passed.
+	passed [2]*sync.Map
 	// proven counts the matching pairs that were left on the servers.
 	proven int64
 	// note is empty if no row was fetched, so that a migration's matching tables stay quiet.
@@ -47,6 +50,9 @@ func openDigests(ctx context.Context, s *sides, settings *compare.Settings, sche
 		s.readStructures(ctx) // while no snapshot holds the connections
 	}
 	d := &digests{local: newLocal(s)}
+	for i, name := range rowsql.BothSides {
+		d.passed[i] = s.options.Pool.passedTrials(s.on(name).origin.Connection)
+	}
 	why := d.inSnapshots(ctx, conns, func() error {
 		if err := d.chooseKey(ctx, d, settings, schemaOnly); err != nil {
 			return err
@@ -54,7 +60,10 @@ func openDigests(ctx context.Context, s *sides, settings *compare.Settings, sche
 		if err := d.compileDigests(*settings); err != nil || schemaOnly {
 			return err
 		}
-		return d.fetchDiffering(ctx)
+		if err := d.fetchDiffering(ctx); err != nil {
+			return err
+		}
+		return d.checkColumns(ctx, conns)
 	})
 	if _, isFault := errors.AsType[*compare.ConnectorError](why); why == nil || isFault || ctx.Err() != nil {
 		return d, why
@@ -121,6 +130,9 @@ func (d *digests) countDistinct(
 		return nil, err
 	}
 	i := slices.Index(rowsql.BothSides[:], name)
+	if err := queries[i].Try(ctx, d.tables.Snapshots[i], d.Engine, d.passed[i]); err != nil {
+		return nil, d.asFault(name, err)
+	}
 	return queries[i].CountDistinct(ctx, d.tables.Snapshots[i], compared, limit)
 }
 
@@ -146,10 +158,36 @@ func (d *digests) fetchDiffering(ctx context.Context) error {
 	d.note = note
 	d.Begin("reading")
 	return d.onBoth(ctx, func(ctx context.Context, i int, side *side) (err error) {
+		if split.Rows[i] == 0 {
+			return nil
+		}
 		defer d.Timed(ctx, "fetching rows of the "+string(rowsql.BothSides[i]))()
-		side.Relation, err = d.tables.Snapshots[i].Load(ctx, d.Engine, d.tables.Queries[i].Within(split))
-		if err == nil && side.Rows != split.Rows[i] {
-			err = fmt.Errorf("%s changed between two reads", d.label(rowsql.BothSides[i]))
+		side.Relation, err = d.tables.Fetch(ctx, d.Engine, split, i)
+		if errors.Is(err, digest.ErrChanged) {
+			err = fmt.Errorf("%s %w", d.label(rowsql.BothSides[i]), err)
+		}
+		return err
+	})
+}
+
+// checkColumns makes sure that a table that nothing locks still has the columns that its SQL was written for.
+func (d *digests) checkColumns(ctx context.Context, conns [2]driver.Digester) error {
+	return d.onBoth(ctx, func(ctx context.Context, i int, side *side) error {
+		if !d.tables.Snapshots[i].Table().IsUnlocked {
+			return nil
+		}
+		now, err := conns[i].Snapshot(ctx, side.origin)
+		if err != nil {
+			return err
+		}
+		defer now.Close()
+		before, err := d.tables.Snapshots[i].LoadNone(ctx, d.Engine)
+		if err != nil {
+			return err
+		}
+		after, err := now.LoadNone(ctx, d.Engine)
+		if err == nil && !after.Schema().Equal(before.Schema()) {
+			err = fmt.Errorf("the columns of %s %w", d.label(rowsql.BothSides[i]), digest.ErrChanged)
 		}
 		return err
 	})
@@ -157,8 +195,14 @@ func (d *digests) fetchDiffering(ctx context.Context) error {
 
 func (d *digests) findDiffering(ctx context.Context) (digest.Split, error) {
 	d.Begin("digesting")
+	err := d.onBoth(ctx, func(ctx context.Context, i int, _ *side) error {
+		return d.tables.Queries[i].Try(ctx, d.tables.Snapshots[i], d.Engine, d.passed[i])
+	})
+	if err != nil {
+		return digest.Split{}, err
+	}
 	var sums [2]*digest.Sums
-	err := d.onBoth(ctx, func(ctx context.Context, i int, _ *side) (err error) {
+	err = d.onBoth(ctx, func(ctx context.Context, i int, _ *side) (err error) {
 		defer d.Timed(ctx, "digesting the "+string(rowsql.BothSides[i]))()
 		sums[i], err = d.tables.Queries[i].Read(ctx, d.tables.Snapshots[i])
 		return err
@@ -170,20 +214,22 @@ func (d *digests) findDiffering(ctx context.Context) (digest.Split, error) {
 	return d.tables.Narrow(ctx, digest.Compare(sums[0], sums[1]))
 }
 
-// onBoth works on the two sides at once, until either fails. A fault that a
-// driver knows, such as a lost connection, would be no better for streaming.
+// onBoth works on the two sides at once, until either fails.
 func (s *sides) onBoth(ctx context.Context, work func(ctx context.Context, i int, side *side) error) error {
 	workers, ctx := errgroup.WithContext(ctx)
 	for i, name := range rowsql.BothSides {
-		workers.Go(func() error {
-			err := work(ctx, i, s.on(name))
-			if _, known := errors.AsType[*driver.Error](err); known {
-				return s.cannotRead(name, err)
-			}
-			return err
-		})
+		workers.Go(func() error { return s.asFault(name, work(ctx, i, s.on(name))) })
 	}
 	return workers.Wait()
+}
+
+// asFault ends a comparison on a fault that a driver knows, such as a lost connection,
+// which would be no better for streaming. It leaves any other error as it is.
+func (s *sides) asFault(name compare.Side, err error) error {
+	if _, known := errors.AsType[*driver.Error](err); known {
+		return s.cannotRead(name, err)
+	}
+	return err
 }
 
 func (d *digests) run(ctx context.Context, c *Comparison) error {
@@ -236,9 +282,6 @@ func (d *digests) describe(c *Comparison) (compare.Execution, error) {
 	var statements script
 	for i, name := range rowsql.BothSides {
 		statements.add("digest the "+string(name)+", on its server", d.tables.Queries[i].Sums())
-		if repeats := d.tables.Queries[i].Repeats(); repeats != "" {
-			statements.add("find the buckets of the "+string(name)+" that repeat a key, on its server", repeats)
-		}
 	}
 	return compare.Execution{
 		Place:      "on both servers, then here for the buckets that differ",

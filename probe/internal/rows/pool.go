@@ -17,6 +17,8 @@ type Pool struct {
 	isClosed bool
 	conns    []idleConn
 	engines  []*pooledEngine
+	// trials has, by connection, what its server has been tried on and got right.
+	trials sync.Map
 }
 
 type idleConn struct {
@@ -57,6 +59,15 @@ func (p *Pool) takeConn(connection model.Connection) driver.Conn {
 	conn := p.conns[i].Conn
 	p.conns = slices.Delete(p.conns, i, i+1)
 	return conn
+}
+
+// passedTrials lets the tables of a migration share the trials of their server.
+func (p *Pool) passedTrials(connection model.Connection) *sync.Map {
+	if p == nil {
+		return new(sync.Map)
+	}
+	passed, _ := p.trials.LoadOrStore(connection.Key(), new(sync.Map))
+	return passed.(*sync.Map)
 }
 
 // canWait reports whether a connection may stay open unused. One to a file may hold a lock, unless it says otherwise.

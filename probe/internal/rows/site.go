@@ -56,7 +56,13 @@ func openSite(ctx context.Context, s *sides, config *compare.Config, schemaOnly 
 	if err != nil {
 		return nil, err
 	}
-	return at, s.chooseKey(ctx, at, &config.Settings, schemaOnly)
+	if err := s.chooseKey(ctx, at, &config.Settings, schemaOnly); err != nil {
+		return nil, err
+	}
+	if there, isServer := at.(*server); isServer && !schemaOnly {
+		return there.orLocal(ctx, config.Settings)
+	}
+	return at, nil
 }
 
 // pushdownReason says why a comparison runs where its tables are, or is empty if it does not.

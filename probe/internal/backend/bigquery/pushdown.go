@@ -13,7 +13,7 @@ func (*server) Dialect() *rowsql.Server { return Dialect() }
 // Dialect uses BIGNUMERIC, which holds every other exact type, since a CAST can name no size.
 func Dialect() *rowsql.Server {
 	return &rowsql.Server{
-		Name: "BigQuery", String: func(text string) (string, bool) { return quoted(text, "'"), true },
+		Name: "BigQuery", String: literal, Constant: constant,
 		TextType: "STRING", IntegerType: "INT64", FloatType: "FLOAT64", TimestampType: "DATETIME",
 		ZonedTimestampType: "TIMESTAMP",
 		DecimalType:        func(int, int) string { return "BIGNUMERIC" }, UnboundedDecimals: true,

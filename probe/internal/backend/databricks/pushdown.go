@@ -12,7 +12,7 @@ func (*server) Dialect() *rowsql.Server { return Dialect() }
 // decimal's text has an exponent, so that conversion is refused.
 func Dialect() *rowsql.Server {
 	return &rowsql.Server{
-		Name: "Databricks", String: warehouse.WithoutNUL(literal),
+		Name: "Databricks", String: warehouse.WithoutNUL(literal), Constant: constant,
 		TextType: "STRING", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP_NTZ",
 		ZonedTimestampType: "TIMESTAMP_LTZ",
 		DecimalType:        warehouse.DecimalType, FloatKeys: true,

@@ -14,11 +14,15 @@ import (
 	"driftline/probe/internal/rows/digest"
 )
 
-var digestDialect = &digest.Dialect{
-	Engine: model.Postgres, Literal: literal, Concat: concat, Bytes: "%[1]s",
-	Hash:  "('x' || encode(sha256(textsend(%[1]s)), 'hex'))::bit(120)",
-	Word:  func(hash string, n int) string { return fmt.Sprintf("(%s << %d)::bit(60)::bigint", hash, 60*n) },
-	Fence: "OFFSET 0",
+func digestDialect() *digest.Dialect {
+	d := &digest.Dialect{
+		Engine: model.Postgres, Literal: literal, Concat: concat, Constant: constant,
+		Hash:  "('x' || encode(sha256(textsend(%[1]s)), 'hex'))::bit(120)",
+		Word:  func(hash string, n int) string { return fmt.Sprintf("(%s << %d)::bit(60)::bigint", hash, 60*n) },
+		Fence: "OFFSET 0",
+	}
+	d.Spell = func(value string, t model.Type) digest.Column { return spellScalar(d, value, t) }
+	return d
 }
 
 func concat(values ...string) string {
@@ -91,7 +95,7 @@ func (s *snapshot) describe(ctx context.Context, source model.Source) (err error
 	if encoding := s.conn.db.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
 		return errors.New("postgres stores its text as " + encoding + ", not UTF8")
 	}
-	s.table.Dialect = digestDialect
+	s.table.Dialect = digestDialect()
 	if source.Query != "" {
 		s.table.From = driver.Subquery(source.Query) + " AS q"
 		s.found, s.types, err = s.session.describeQuery(ctx, source.Query)
@@ -101,9 +105,11 @@ func (s *snapshot) describe(ctx context.Context, source model.Source) (err error
 	if err != nil {
 		return err
 	}
+	// Anything but a table with a primary key may read a foreign table, or call a volatile function.
+	s.table.IsLive = len(s.table.UniqueBy) == 0
 	for i, ref := range s.found.types {
 		s.table.Columns = append(s.table.Columns,
-			spell(sqldb.Quote(s.found.Schema[i].Name), s.types[ref].base(), s.session.moneyScale))
+			spell(s.table.Dialect, sqldb.Quote(s.found.Schema[i].Name), s.types[ref].base(), s.session.moneyScale))
 	}
 	return nil
 }
@@ -123,26 +129,34 @@ func (s *snapshot) describeTable(ctx context.Context, source model.Source) (err 
 func (s *snapshot) Table() digest.Table { return s.table }
 
 func (s *snapshot) Each(ctx context.Context, query string, use func(row []string)) error {
-	result := s.conn.db.PgConn().ExecParams(ctx, query, nil, nil, nil, nil)
+	return s.conn.classify(ctx, s.session.each(ctx, query, use))
+}
+
+func (s *session) each(ctx context.Context, query string, use func(row []string)) error {
+	result := s.db.PgConn().ExecParams(ctx, query, nil, nil, nil, nil)
 	for row := make([]string, len(result.FieldDescriptions())); result.NextRow(); use(row) {
 		for i, field := range result.Values() {
 			row[i] = string(field)
 		}
 	}
 	_, err := result.Close()
-	return s.conn.classify(ctx, err)
+	return err
 }
 
 // Load checks the columns again, since the table may not have been locked when the catalog was read.
-func (s *snapshot) Load(ctx context.Context, engine *embedded.Engine, where string) (embedded.Relation, error) {
-	query := "SELECT * FROM " + s.table.From + " WHERE " + where
+func (s *snapshot) Load(
+	ctx context.Context, engine *embedded.Engine, where string, words []string,
+) (embedded.Relation, error) {
+	query := "SELECT " + strings.Join(append([]string{"*"}, words...), ", ") +
+		" FROM " + s.table.From + " WHERE " + where
 	result, types, err := s.session.describeQuery(ctx, query)
 	if err != nil {
 		return embedded.Relation{}, s.conn.classify(ctx, err)
 	}
 	sameType := func(now, before typeRef) bool { return types[now].base().native == s.types[before].base().native }
-	if !slices.Equal(result.Schema.Names(), s.found.Schema.Names()) || !slices.EqualFunc(result.types, s.found.types,
-		sameType) {
+	own := len(result.Schema) - len(words)
+	if !slices.Equal(result.Schema[:own].Names(), s.found.Schema.Names()) ||
+		!slices.EqualFunc(result.types[:own], s.found.types, sameType) {
 		return embedded.Relation{}, errors.New("the table's columns changed")
 	}
 	loaded, err := s.session.load(ctx, engine, query, s.session.columnsOf(result, types),
@@ -161,9 +175,9 @@ func (s *snapshot) Close() {
 }
 
 // spell writes a column in a form of [digest].
-func spell(name string, t *pgType, moneyScale int) digest.Column {
+func spell(d *digest.Dialect, name string, t *pgType, moneyScale int) digest.Column {
 	f := func(template string) string { return fmt.Sprintf(template, name) }
-	switch own := t.own(); {
+	switch {
 	case t.class == arrayClass:
 		if item := t.inner.base(); item.own().Kind == model.Decimal || item.class == arrayClass {
 			return digest.Column{Retypes: f("%s IS NOT NULL")}
@@ -173,12 +187,23 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 			SQL:     asText(name, t),
 			Retypes: f("(array_ndims(%[1]s) > 1 OR array_lower(%[1]s, 1) <> 1)"),
 		}
+	case t.oid == moneyOID:
+		return digest.Column{Form: digest.Number, Scale: moneyScale, SQL: f("%s::numeric::text")}
+	}
+	column := spellScalar(d, name, t.own())
+	if column.Form == digest.Text {
+		column.SQL = asText(name, t)
+	}
+	return column
+}
+
+func spellScalar(d *digest.Dialect, name string, own model.Type) digest.Column {
+	f := func(template string) string { return fmt.Sprintf(template, name) }
+	switch {
 	case own.Kind.IsInteger():
 		return digest.Column{Form: digest.Number, SQL: f("%s::text"), Bare: name, Integer: f("%s::bigint")}
 	case own.Kind == model.Boolean:
 		return digest.Column{Form: digest.Number, SQL: f("%s::int::text")}
-	case t.oid == moneyOID:
-		return digest.Column{Form: digest.Number, Scale: moneyScale, SQL: f("%s::numeric::text")}
 	case own.Kind == model.Decimal && own.Precision > 0:
 		return digest.Column{
 			Form:    digest.Number,
@@ -195,7 +220,7 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 			Retypes: fmt.Sprintf("(%[1]s <> %[2]s OR abs(%[1]s) >= 1e%[3]d)", name, rounded, usualPrecision-usualScale),
 		}
 	case own.Kind.IsFloat():
-		return digest.Column{Form: digest.Float, SQL: f(floatText)}
+		return d.Float(f("%s::float8"))
 	case own.Kind == model.Binary:
 		return digest.Column{Form: digest.Binary, SQL: f("encode(sha256(%s), 'hex')")}
 	case own.Kind == model.Date:
@@ -205,9 +230,5 @@ func spell(name string, t *pgType, moneyScale int) digest.Column {
 	case own.Kind == model.Timestamp:
 		return digest.Column{Form: digest.Timestamp, SQL: f("%s::timestamp::text"), Bare: f("%s::timestamp")}
 	}
-	return digest.Column{Form: digest.Text, SQL: asText(name, t)}
+	return digest.Column{Form: digest.Text, SQL: name}
 }
-
-// floatText turns to an exponent where MySQL does, and writes it as MySQL does. Adding 0 takes the sign off zero.
-const floatText = `CASE WHEN abs(%[1]s) >= 1e15 THEN replace(%[1]s::float8::text, 'e+', 'e') ` +
-	`WHEN abs(%[1]s) >= 1e-4 OR abs(%[1]s) < 1e-15 THEN (%[1]s::float8 + 0)::text ELSE %[1]s::float8::text::numeric::text END`

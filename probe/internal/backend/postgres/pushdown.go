@@ -44,7 +44,7 @@ func (c *conn) Dialect(ctx context.Context) (*rowsql.Server, error) {
 		return nil, err
 	}
 	dialect := &rowsql.Server{
-		Name: "Postgres", String: literal,
+		Name: "Postgres", String: literal, Constant: constant,
 		TextType: "text", IntegerType: "bigint", FloatType: "float8", TimestampType: "timestamp",
 		ZonedTimestampType: "timestamptz",
 		DecimalType:        func(int, int) string { return "numeric" },

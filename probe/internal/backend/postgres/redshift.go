@@ -123,26 +123,14 @@ func (c redshiftConn) Tables(ctx context.Context) ([]model.Table, error) {
 func (c redshiftConn) Attach(
 	ctx context.Context, engine *embedded.Engine, req driver.AttachRequest,
 ) (loaded embedded.Relation, err error) {
-	query, keepsCase := req.Source.Query, false
-	if query == "" {
-		tables, err := c.catalog(ctx, tableNames(req.Source))
-		if err != nil {
-			return loaded, err
-		}
-		table, err := c.find(ctx, tables, req.Source)
-		if err != nil {
-			return loaded, err
-		}
-		names := strings.Join(table.Name, "") + strings.Join(table.Schema.Names(), "")
-		query = "SELECT * FROM " + sqldb.Quote(table.Name...) + driver.Where(req.Source) + req.Limit()
-		keepsCase = names != sqldb.FoldASCII(names)
+	query, keepsCase, err := c.selectOf(ctx, req.Source)
+	if err != nil {
+		return loaded, err
 	}
-	err = c.read(ctx, func(s *session) error {
-		if keepsCase {
-			if _, err := s.db.Exec(ctx, keepCase); err != nil {
-				return err
-			}
-		}
+	if req.Source.Query == "" {
+		query += req.Limit()
+	}
+	err = c.readKeepingCase(ctx, keepsCase, func(s *session) error {
 		result, types, err := s.redshiftResult(ctx, query)
 		if err == nil {
 			loaded, err = s.load(ctx, engine, query, s.redshiftColumns(result, types), req)
@@ -150,4 +138,29 @@ func (c redshiftConn) Attach(
 		return err
 	})
 	return loaded, err
+}
+
+// selectOf gives a source's query, and whether any of its names has a capital.
+func (c redshiftConn) selectOf(ctx context.Context, source model.Source) (query string, keepsCase bool, _ error) {
+	if source.Query != "" {
+		return source.Query, false, nil
+	}
+	tables, err := c.catalog(ctx, tableNames(source))
+	if err != nil {
+		return "", false, err
+	}
+	table, err := c.find(ctx, tables, source)
+	names := strings.Join(table.Name, "") + strings.Join(table.Schema.Names(), "")
+	return "SELECT * FROM " + sqldb.Quote(table.Name...) + driver.Where(source), names != sqldb.FoldASCII(names), err
+}
+
+func (c redshiftConn) readKeepingCase(ctx context.Context, keepsCase bool, work func(*session) error) error {
+	return c.read(ctx, func(s *session) error {
+		if keepsCase {
+			if _, err := s.db.Exec(ctx, keepCase); err != nil {
+				return err
+			}
+		}
+		return work(s)
+	})
 }

@@ -9,24 +9,8 @@ import (
 	"driftline/probe/internal/testkit/testdb"
 )
 
-// redshiftStandIn is Postgres with Redshift's two catalog views, which hide
-// what a user may not read, and its setting for letter case.
-func redshiftStandIn(t *testing.T) *testdb.Database {
-	db := testdb.Postgres(t)
-	db.Exec(t, `CREATE SCHEMA redshift; GRANT USAGE ON SCHEMA redshift TO public;
-		CREATE VIEW redshift.svv_columns AS SELECT table_schema, table_name, column_name, ordinal_position, is_nullable, data_type,
-			character_maximum_length, numeric_precision, numeric_scale FROM information_schema.columns WHERE table_schema <> 'redshift';
-		CREATE VIEW redshift.svv_tables AS SELECT table_schema, table_name, table_type, NULL::text AS remarks FROM information_schema.tables;
-		GRANT SELECT ON ALL TABLES IN SCHEMA redshift TO public;
-		CREATE FUNCTION redshift.set_config(text, text, boolean) RETURNS text LANGUAGE sql AS
-			$$ SELECT pg_catalog.set_config(replace($1, 'enable_case', 'redshift.enable_case'), $2, $3) $$`,
-		"ALTER DATABASE "+db.Name+" SET search_path = public, redshift, pg_catalog")
-	db.Connection.Engine = model.Redshift
-	return db
-}
-
 func TestRedshiftSuite(t *testing.T) {
-	db := redshiftStandIn(t)
+	db := testdb.Redshift(t)
 	drivertest.Run(t, drivertest.Backend{
 		Open: OpenRedshift,
 		Create: func(t *testing.T, table drivertest.Table) model.Source {
@@ -41,7 +25,7 @@ func TestRedshiftSuite(t *testing.T) {
 }
 
 func TestRedshiftTypes(t *testing.T) {
-	db := redshiftStandIn(t)
+	db := testdb.Redshift(t)
 	cases := []drivertest.TypeCase{
 		{"int", "int32", "7", "7"},
 		{"numeric(38,2)", "decimal(38, 2)", "70000000000000000.01", "70000000000000000.01"},

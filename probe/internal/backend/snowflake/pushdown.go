@@ -13,7 +13,7 @@ func (*server) Dialect() *rowsql.Server { return Dialect() }
 // Dialect takes regular expressions to be POSIX's, as the manual says they are.
 func Dialect() *rowsql.Server {
 	return &rowsql.Server{
-		Name: "Snowflake", String: warehouse.WithoutNUL(literal),
+		Name: "Snowflake", String: warehouse.WithoutNUL(literal), Constant: constant,
 		TextType: "VARCHAR", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP_NTZ",
 		ZonedTimestampType: "TIMESTAMP_TZ",
 		DecimalType:        warehouse.DecimalType,

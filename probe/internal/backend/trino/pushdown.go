@@ -11,7 +11,7 @@ func (*server) Dialect() *rowsql.Server { return Dialect() }
 // Dialect says how the server spells SQL, and what it can do exactly.
 func Dialect() *rowsql.Server {
 	return &rowsql.Server{
-		Name: "Trino", String: warehouse.WithoutNUL(literal),
+		Name: "Trino", String: warehouse.WithoutNUL(literal), Constant: constant,
 		TextType: "VARCHAR", IntegerType: "BIGINT", FloatType: "DOUBLE", TimestampType: "TIMESTAMP(6)",
 		ZonedTimestampType: "TIMESTAMP(6) WITH TIME ZONE",
 		DecimalType:        warehouse.DecimalType,

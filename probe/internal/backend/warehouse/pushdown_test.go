@@ -55,6 +55,7 @@ func TestPushdownGivesTheLocalResultOrRefuses(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		server := pushdowntest.Server{
 			Cases: 3, TypeName: f.typeName,
+			MayFailTrial: f.engine == model.Snowflake, // whose stand-in drops an instant's nanoseconds
 			Create: func(
 				t *testing.T, name string, columns []string, table rowtest.Table,
 			) (source, query model.Source) {

@@ -26,21 +26,38 @@ func (c *Conn) Attach(
 	if req.SchemaOnly {
 		return engine.Load(ctx, found.Schema, nil, req.Progress)
 	}
-	from := c.server.Quote(req.Source.Table...) + " AS " + c.server.Quote("q") + driver.Where(req.Source)
-	names := found.Schema.Names()
-	if req.Source.Query != "" {
-		from, names = c.server.Subquery(queryOf(req.Source), found.Schema)
-	}
-	values := make([]string, len(names))
-	for i, name := range names {
-		values[i] = c.server.Exact(c.server.Quote("q", name), found.Schema[i].Type)
-	}
-	stage := newStage(found.Schema)
-	rows := c.stream(ctx, "SELECT "+strings.Join(values, ", ")+" FROM "+from+req.Limit(), stage.decode)
-	relation, err := engine.Load(ctx, stage.schema, rows, req.Progress)
+	from, values := c.columnsOf(req.Source, found.Schema)
+	relation, err := c.load(ctx, engine, found.Schema, values, from+req.Limit(), req.Progress)
 	if err == nil && relation.Rows == 0 {
 		err = c.confirmEmpty(ctx, from)
 	}
+	return relation, err
+}
+
+// columnsOf gives SQL for a source that may follow FROM and calls it q, and for each of its columns.
+func (c *Conn) columnsOf(source model.Source, schema model.Schema) (from string, values []string) {
+	from, names := c.server.Quote(source.Table...)+" AS "+c.server.Quote("q")+driver.Where(source), schema.Names()
+	if source.Query != "" {
+		from, names = c.server.Subquery(queryOf(source), schema)
+	}
+	for _, name := range names {
+		values = append(values, c.server.Quote("q", name))
+	}
+	return from, values
+}
+
+// load selects some values, which have a schema's types, into the engine.
+func (c *Conn) load(
+	ctx context.Context, engine *embedded.Engine, schema model.Schema, values []string, from string,
+	progress func(int64),
+) (embedded.Relation, error) {
+	exact := make([]string, len(values))
+	for i, value := range values {
+		exact[i] = c.server.Exact(value, schema[i].Type)
+	}
+	stage := newStage(schema)
+	rows := c.stream(ctx, "SELECT "+strings.Join(exact, ", ")+" FROM "+from, stage.decode)
+	relation, err := engine.Load(ctx, stage.schema, rows, progress)
 	if err != nil {
 		return embedded.Relation{}, err
 	}

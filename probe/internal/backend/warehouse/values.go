@@ -200,7 +200,12 @@ func parseClock(layout, text string) (time.Time, error) {
 	return time.Parse(layout, text)
 }
 
-func fitsNanos(stamp time.Time) bool { return stamp.Year() >= 1678 && stamp.Year() <= 2261 }
+// The years in which the engine's timestamps can keep nanoseconds.
+const firstNanoYear, lastNanoYear = 1678, 2261
+
+func fitsNanos(stamp time.Time) bool {
+	return stamp.Year() >= firstNanoYear && stamp.Year() <= lastNanoYear
+}
 
 func nanosOfDay(clock time.Time) int64 {
 	hour, minute, second := clock.Clock()

@@ -19,6 +19,10 @@ func (s sum) minus(other sum) sum {
 	return sum{s.rows - other.rows, [2]uint64{s.words[0] - other.words[0], s.words[1] - other.words[1]}}
 }
 
+func (s sum) plus(other sum) sum {
+	return sum{s.rows + other.rows, [2]uint64{s.words[0] + other.words[0], s.words[1] + other.words[1]}}
+}
+
 // Sums is one side's digest.
 type Sums [Buckets]struct {
 	sum
@@ -55,23 +59,18 @@ func (r *numberReader) word(digits string) (word uint64) {
 
 // Read has the server digest its table. An error says why digests will not do.
 func (q *Query) Read(ctx context.Context, snapshot Snapshot) (*Sums, error) {
-	sums, err := q.readSums(ctx, snapshot, q.Sums())
-	if err != nil || q.Repeats() == "" {
-		return sums, err
-	}
-	numbers := numberReader{engine: q.table.Engine}
-	err = snapshot.Each(ctx, q.Repeats(), func(row []string) { sums[numbers.below(row[0], Buckets)].mustFetch = true })
-	return sums, q.failure(err, numbers)
+	return q.readSums(ctx, snapshot, "")
 }
 
-func (q *Query) readSums(ctx context.Context, snapshot Snapshot, statement string) (*Sums, error) {
+// readSums digests the rows that meet a condition, or with none all of them.
+func (q *Query) readSums(ctx context.Context, server Answerer, condition string) (*Sums, error) {
 	var sums Sums
 	numbers := numberReader{engine: q.table.Engine}
-	err := snapshot.Each(ctx, statement, func(row []string) {
+	err := server.Each(ctx, q.sumsWhere(condition), func(row []string) {
 		bucket := &sums[numbers.below(row[0], Buckets)]
 		bucket.sum = sum{numbers.below(row[1], 1<<62), [2]uint64{numbers.word(row[4]), numbers.word(row[5])}}
 		verdict := numbers.below(row[3], int64(firstReason+len(q.reasons)))
-		bucket.mustFetch = verdict != canProve || row[2] != row[1]
+		bucket.mustFetch = verdict != canProve || row[2] != row[1] || q.countsKeys() && row[6] != row[1]
 		if verdict >= firstReason {
 			numbers.fault = errors.New(q.reasons[verdict-firstReason])
 		}
@@ -97,6 +96,8 @@ type Split struct {
 	Pairs int64
 
 	sums [2]*Sums
+	// toFetch adds up each side's rows that must be fetched.
+	toFetch [2]sum
 	// slices are the parts of the other buckets that must be fetched, if the split was narrowed.
 	slices sliceSet
 }
@@ -113,21 +114,22 @@ func splitApartFrom(sums, fetched [2]*Sums) Split {
 	split := Split{sums: sums}
 	for b := range Buckets {
 		source, target := sums[0][b], sums[1][b]
-		if source.rows+target.rows == 0 {
-			continue
+		if source.rows+target.rows > 0 {
+			split.Used++
 		}
-		split.Used++
 		rest := source.minus(fetched[0][b].sum)
-		toFetch := [2]int64{fetched[0][b].rows, fetched[1][b].rows}
+		toFetch := [2]sum{fetched[0][b].sum, fetched[1][b].sum}
 		if rest != target.minus(fetched[1][b].sum) || source.mustFetch || target.mustFetch {
 			split.Whole = append(split.Whole, b)
-			toFetch = [2]int64{source.rows, target.rows}
+			toFetch = [2]sum{source.sum, target.sum}
 		} else {
 			split.Pairs += rest.rows
 		}
-		split.Rows[0] += toFetch[0]
-		split.Rows[1] += toFetch[1]
-		if toFetch != [2]int64{} {
+		for side, rows := range toFetch {
+			split.toFetch[side] = split.toFetch[side].plus(rows)
+			split.Rows[side] += rows.rows
+		}
+		if toFetch != [2]sum{} {
 			split.Differing++
 		}
 	}

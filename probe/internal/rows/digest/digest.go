@@ -15,22 +15,32 @@
 //
 // Where that would fetch many rows, [Pair.Narrow] first guesses that only row 4 differs.
 // Without it both sums of bucket 1 are h(1,a), which proves the guess.
+//
+// A warehouse keeps no snapshot from one statement to the next, nor does every table in a database.
+// So the first statement alone decides the result, and [Pair.Fetch] proves that the rows which
+// come later are the ones that it saw.
+// No server is trusted until it has passed [Query.Try].
 package digest
 
 import (
 	"context"
 
-	"driftline/model"
 	"driftline/probe/internal/embedded"
 )
 
-// A Snapshot is a table as it stood at one moment.
-type Snapshot interface {
-	Table() Table
+// An Answerer runs queries.
+type Answerer interface {
 	// Each calls use for every row of a query, as text. The row is reused.
 	Each(ctx context.Context, query string, use func(row []string)) error
-	// Load reads the rows that meet a condition, as Attach reads them all.
-	Load(ctx context.Context, engine *embedded.Engine, where string) (embedded.Relation, error)
+}
+
+// A Snapshot is a table as it stood at one moment, unless the table is live.
+type Snapshot interface {
+	Answerer
+	Table() Table
+	// Load reads the rows that meet a condition, as Attach reads them all. Only a live table
+	// is asked for words, which are SQL for integers that follow the table's own columns.
+	Load(ctx context.Context, engine *embedded.Engine, where string, words []string) (embedded.Relation, error)
 	// LoadNone is Load for no row, which asks the server nothing.
 	LoadNone(ctx context.Context, engine *embedded.Engine) (embedded.Relation, error)
 	Close()
@@ -44,6 +54,9 @@ type Table struct {
 	Columns []Column
 	// UniqueBy is a primary key that the server enforces, which spares a check.
 	UniqueBy []string
+	// IsLive is set where each statement may see the table as it is by then,
+	// and IsUnlocked if even its columns may change.
+	IsLive, IsUnlocked bool
 }
 
 // A Form is a way of spelling values. Within one, equal text means equal values
@@ -54,7 +67,7 @@ type Form string
 const (
 	Text      Form = "text"      // as Attach gives it, compared by its bytes
 	Number    Form = "number"    // plain digits, Scale of them after the point; a boolean is 0 or 1
-	Float     Form = "float"     // the shortest text of the float64, with no sign on zero
+	Float     Form = "float"     // as [Dialect.Float] gives it
 	Binary    Form = "binary"    // the SHA-256 of the bytes, in hexadecimal
 	Date      Form = "date"      // 2031-05-06
 	Time      Form = "time"      // 08:15:00.25
@@ -78,20 +91,4 @@ type Column struct {
 	Unsure string
 	// Retypes is true of any value that makes Attach give the column another type than it would with no rows.
 	Retypes string
-}
-
-// A Dialect is a server's SQL. A template takes its argument as %[1]s.
-type Dialect struct {
-	Engine model.Engine
-	// Literal quotes text. It gives false for text that the server cannot hold.
-	Literal func(text string) (literal string, ok bool)
-	// Concat joins values as text, skipping NULLs. It may give NULL only for a result that is too long.
-	Concat func(values ...string) string
-	// Bytes makes text compare by its bytes.
-	Bytes string
-	// Hash gives the SHA-256 of text, and Word the 60 bits of a hash from bit 60*n on, as an integer.
-	Hash string
-	Word func(hash string, n int) string
-	// Fence ends a subquery so that its columns are worked out once, however often they are used.
-	Fence string
 }

@@ -5,23 +5,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/probe/internal/embedded"
 )
-
-// duckDB is a dialect that needs no server. Those of the servers are tested with their drivers.
-var duckDB = &Dialect{
-	Engine: model.DuckDB,
-	Concat: func(values ...string) string { return "concat(" + strings.Join(values, ", ") + ")" },
-	Hash:   "sha256(%[1]s)",
-	Word: func(hash string, n int) string {
-		return fmt.Sprintf("CAST('0x' || substr(%s, %d, 15) AS BIGINT)", hash, 15*n+1)
-	},
-}
 
 // A localTable is a snapshot of a table with the integers id and v.
 type localTable struct {
@@ -32,14 +21,11 @@ type localTable struct {
 
 func (l localTable) Table() Table {
 	number := func(name string) Column { return Column{Form: Number, SQL: name + "::VARCHAR", Integer: name} }
-	return Table{Dialect: duckDB, From: l.name, Columns: []Column{number("id"), number("v")}}
+	return Table{Dialect: here, From: l.name, Columns: []Column{number("id"), number("v")}}
 }
 
 func (l localTable) Each(ctx context.Context, query string, use func(row []string)) error {
-	var joined string
-	return l.engine.Each(ctx, "SELECT concat_ws(' ', *COLUMNS(*)) FROM ("+query+")", []any{&joined}, func() {
-		use(strings.Fields(joined))
-	})
+	return Embedded{l.engine}.Each(ctx, query, use)
 }
 
 // splitOf digests two queries, and gives the split with the tables that it was made of.

@@ -12,7 +12,7 @@ func (q *Query) CountDistinct(ctx context.Context, snapshot Snapshot, compared [
 	values, selected := []string{"1 AS one"}, []string{"count(*)"}
 	for _, n := range compared {
 		values = append(values, fmt.Sprintf("%s AS v%d", q.compared[n], n))
-		selected = append(selected, fmt.Sprintf("count(DISTINCT v%d)", n))
+		selected = append(selected, q.table.countDistinct(fmt.Sprint("v", n)))
 	}
 	rows := fmt.Sprintf("SELECT %s FROM %s", strings.Join(values, ", "), q.table.From)
 	if limit > 0 {
@@ -20,7 +20,8 @@ func (q *Query) CountDistinct(ctx context.Context, snapshot Snapshot, compared [
 	}
 	counts := make([]int64, len(selected))
 	numbers := numberReader{engine: q.table.Engine}
-	err := snapshot.Each(ctx, fmt.Sprintf("SELECT %s FROM (%s) x", strings.Join(selected, ", "), rows), func(row []string) {
+	statement := fmt.Sprintf("SELECT %s FROM (%s) x", q.table.answer(selected...), rows)
+	err := snapshot.Each(ctx, statement, func(row []string) {
 		for i, text := range row {
 			counts[i] = numbers.below(text, 1<<62)
 		}

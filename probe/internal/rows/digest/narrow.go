@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -21,6 +22,8 @@ const (
 	// Narrowing costs each server a second pass, which is worth it only if it spares many rows.
 	leastShareToNarrow = 0.02
 	leastRowsInBucket  = 8
+	// A warehouse that bills for each pass is given more only to spare it far more.
+	leastShareIfBilled = 0.25
 	// trialBuckets are narrowed first where nearly all buckets differ, in case nearly all rows do.
 	trialBuckets = 32
 	// Past these, a list of slices saves too little, or makes too long a statement.
@@ -54,6 +57,14 @@ func (p Pair) onBoth(ctx context.Context, work func(ctx context.Context, side in
 	return workers.Wait()
 }
 
+func (p Pair) isBilled() bool {
+	return p.Queries[0].table.Engine.Traits().IsWarehouse || p.Queries[1].table.Engine.Traits().IsWarehouse
+}
+
+func (p Pair) mostSlices() int {
+	return min(cmp.Or(p.Queries[0].table.MostSlices, mostSlices), cmp.Or(p.Queries[1].table.MostSlices, mostSlices))
+}
+
 // Narrow gives a split that fetches fewer rows, or the same one if that is not worth trying.
 func (p Pair) Narrow(ctx context.Context, split Split) (Split, error) {
 	var buckets []int
@@ -65,12 +76,15 @@ func (p Pair) Narrow(ctx context.Context, split Split) (Split, error) {
 		}
 	}
 	all := max(split.Rows[0], split.Rows[1]) + split.Pairs
-	if float64(rows) <= leastShareToNarrow*float64(all) || rows < leastRowsInBucket*int64(len(buckets)) {
+	share := float64(rows) / float64(max(all, 1))
+	nearlyAllDiffer := len(buckets) > max(trialBuckets, split.Used*99/100)
+	if share <= leastShareToNarrow || rows < leastRowsInBucket*int64(len(buckets)) ||
+		p.isBilled() && (share <= leastShareIfBilled || nearlyAllDiffer) {
 		return split, nil
 	}
 	slices := sliceSet{perBucket: primeFrom(int(rows) / len(buckets) / rowsInSlice)}
 	trials := [][]int{buckets}
-	if len(buckets) > max(trialBuckets, split.Used*99/100) {
+	if nearlyAllDiffer {
 		trials = [][]int{buckets[:trialBuckets], buckets}
 	}
 	for _, trial := range trials {
@@ -79,14 +93,14 @@ func (p Pair) Narrow(ctx context.Context, split Split) (Split, error) {
 			return split, err
 		}
 		share := float64(len(slices.members)) / float64(len(trial)*slices.perBucket)
-		if share > mostShareOfSlices || share*float64(len(buckets)*slices.perBucket) > mostSlices {
+		if share > mostShareOfSlices || share*float64(len(buckets)*slices.perBucket) > float64(p.mostSlices()) {
 			return split, nil
 		}
 	}
 	var fetched [2]*Sums
 	err := p.onBoth(ctx, func(ctx context.Context, side int) (err error) {
 		q := p.Queries[side]
-		fetched[side], err = q.readSums(ctx, p.Snapshots[side], q.sumsWhere(q.inSlices(slices)))
+		fetched[side], err = q.readSums(ctx, p.Snapshots[side], q.inSlices(slices))
 		return err
 	})
 	if err != nil {
@@ -146,8 +160,9 @@ func (q *Query) fingerprints(slices sliceSet, buckets []int) string {
 	for lane := range lanes {
 		weight += fmt.Sprintf(" WHEN s < %d THEN %d", (lane+1)*slices.groups(), 1<<(lane*laneBits))
 	}
-	return fmt.Sprintf("SELECT s %% %d AS g, sum((%s %% %d + 1) * %s END)\nFROM %s hashed\nGROUP BY g",
-		slices.groups(), q.table.Word("h", 1), fingerprints, weight, q.hashed(slices.count(), "s", q.inBuckets(buckets)))
+	weighted := fmt.Sprintf("SELECT mod(s, %d) AS g, (mod(%s, %d) + 1) * %s END AS f\nFROM %s hashed", slices.groups(),
+		q.table.Word("h", 1), fingerprints, weight, q.hashed(slices.count(), "s", q.inBuckets(buckets)))
+	return fmt.Sprintf("SELECT %s FROM (%s) weighted\nGROUP BY g", q.table.answer("g", q.table.sum("f")), weighted)
 }
 
 func (q *Query) inSlices(slices sliceSet) string {

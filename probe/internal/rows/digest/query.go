@@ -10,6 +10,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/rows/awkward"
 	"driftline/probe/internal/rows/rowsql"
 )
 
@@ -30,6 +31,8 @@ type Query struct {
 	compared []string
 	// unfit rows rule digests out, each for the reason at the same place.
 	unfit, reasons []string
+	// uses are what the server must be tried on.
+	uses []use
 }
 
 // Compile gives the SQL of the source and the target. An error says why digests could not give the local result.
@@ -66,6 +69,7 @@ func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 	maySkipSteps := !isKey && column.Source.Read.Equal(column.Target.Read) &&
 		reflect.DeepEqual(column.Source.Steps, column.Target.Steps)
 	var values [2]value
+	var uses [2]use
 	for i, side := range rowsql.BothSides {
 		v, operand := &values[i], column.On(side)
 		v.Dialect, v.Column = queries[i].table.Dialect, queries[i].table.Columns[operand.Index]
@@ -73,6 +77,8 @@ func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 		for len(left) > 0 && (!maySkipSteps || left[0].Op != compare.OpPadZeros) && v.apply(left[0]) {
 			left, v.Bare = left[1:], ""
 		}
+		applied := operand.Steps[:len(operand.Steps)-len(left)]
+		uses[i] = use{column: column, read: awkward.Narrowed(operand.Read), steps: applied}
 		showsSignOfZero := v.Form == Float && slices.ContainsFunc(left, func(step compare.Step) bool {
 			return step.To.Kind == model.String
 		})
@@ -94,7 +100,10 @@ func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 			column.Name, column.Source.Type, column.Target.Type)
 	}
 	for i, v := range values {
-		queries[i].add(v, max(source.Scale, target.Scale), column, isKey)
+		scale := max(source.Scale, target.Scale)
+		queries[i].add(v, scale, column, isKey)
+		uses[i].scale = scale
+		queries[i].uses = append(queries[i].uses, uses[i])
 	}
 	return nil
 }
@@ -150,10 +159,14 @@ func (q *Query) identity() string {
 func (q *Query) remainder(divisor int) string { return q.remainderOf(q.identity(), divisor) }
 
 func (q *Query) remainderOf(identity string, divisor int) string {
+	return fmt.Sprintf("coalesce(abs(mod(%s, %d)), 0)", q.asInteger(identity), divisor)
+}
+
+func (q *Query) asInteger(identity string) string {
 	if q.integerKey == "" {
-		identity = q.table.Word(identity, 0)
+		return q.table.Word(identity, 0)
 	}
-	return fmt.Sprintf("coalesce(abs(%s %% %d), 0)", identity, divisor)
+	return identity
 }
 
 // The verdicts on a row. Each from firstReason on rules digests out, for the reason at its place.
@@ -194,22 +207,22 @@ func (q *Query) hashed(divisor int, name, condition string, more ...string) stri
 }
 
 // Sums gives, for each bucket: its number, its rows, how many of them have a hash, their worst verdict, and two sums.
+// If it counts keys, their number follows.
 func (q *Query) Sums() string { return q.sumsWhere("") }
 
 func (q *Query) sumsWhere(condition string) string {
-	return fmt.Sprintf("SELECT b, count(*), count(h), max(verdict), sum(%s), sum(%s)\nFROM %s hashed\nGROUP BY b",
-		q.table.Word("h", 0), q.table.Word("h", 1), q.hashed(Buckets, "b", condition, q.verdict()+" AS verdict"))
+	t := q.table
+	selected := []string{"b", "count(*)", "count(h)", "max(verdict)", t.sum(t.Word("h", 0)), t.sum(t.Word("h", 1))}
+	more := []string{q.verdict() + " AS verdict"}
+	if q.countsKeys() { // two keys that share a word only have their bucket fetched
+		selected, more = append(selected, t.countDistinct("k")), append(more, q.asInteger(q.identity())+" AS k")
+	}
+	return fmt.Sprintf("SELECT %s\nFROM %s hashed\nGROUP BY b",
+		t.answer(selected...), q.hashed(Buckets, "b", condition, more...))
 }
 
-// Repeats lists the buckets in which a key repeats. It is empty if there is no key,
-// or the server ensures that none repeats.
-func (q *Query) Repeats() string {
-	if q.isUnique || q.key == nil {
-		return ""
-	}
-	return fmt.Sprintf("SELECT DISTINCT b FROM (SELECT %s AS b, %s AS k FROM %s) hashed\n"+
-		"GROUP BY k, b HAVING count(*) > 1", q.remainder(Buckets), q.identity(), q.table.From)
-}
+// countsKeys reports whether a key could repeat. The sums' own statement must look, since another may see other rows.
+func (q *Query) countsKeys() bool { return q.key != nil && !q.isUnique }
 
 func (q *Query) inBuckets(buckets []int) string { return among(q.remainder(Buckets), buckets) }
 

@@ -27,7 +27,7 @@ func (v *value) apply(step compare.Step) (done bool) {
 	case step.Op == compare.OpTimezone:
 		return true
 	case step.Op == compare.OpUnpad:
-		v.SQL = fmt.Sprintf("trim(TRAILING ' ' FROM %s)", v.SQL)
+		v.SQL = v.trimmed("TRAILING", ' ', v.SQL)
 	case step.Op == compare.OpKeyForm:
 		return v.keyForm(step)
 	case step.Op == compare.OpNullValues && (v.Form == Text || v.Form == Number):
@@ -93,13 +93,13 @@ func (v *value) isOneOf(sql string, texts ...string) string {
 	var literals []string
 	for _, text := range texts {
 		if literal, ok := v.Literal(text); ok {
-			literals = append(literals, literal)
+			literals = append(literals, v.bytes(literal))
 		}
 	}
 	if len(literals) == 0 {
 		return "FALSE"
 	}
-	return fmt.Sprintf("%s IN (%s)", fmt.Sprintf(v.Bytes, sql), strings.Join(literals, ", "))
+	return fmt.Sprintf("%s IN (%s)", v.bytes(sql), strings.Join(literals, ", "))
 }
 
 func (v *value) mapValues(entries []compare.Replacement) bool {
@@ -122,29 +122,27 @@ func (v *value) trim(mode compare.WhitespaceMode) {
 		compare.TrimRight: "TRAILING",
 		compare.TrimBoth:  "BOTH",
 	}[mode]
-	v.SQL = fmt.Sprintf("trim(%s ' ' FROM %s)", ends, v.SQL)
+	v.SQL = v.trimmed(ends, ' ', v.SQL)
 	blanks := strings.Split(textual.Whitespace, "")
 	if mode != compare.TrimRight {
-		v.unfinished = append(v.unfinished, v.isOneOf(fmt.Sprintf("left(%s, 1)", v.SQL), blanks...))
+		v.unfinished = append(v.unfinished, v.isOneOf(v.first(v.SQL), blanks...))
 	}
 	if mode != compare.TrimLeft {
-		v.unfinished = append(v.unfinished, v.isOneOf(fmt.Sprintf("right(%s, 1)", v.SQL), blanks...))
+		v.unfinished = append(v.unfinished, v.isOneOf(v.last(v.SQL), blanks...))
 	}
 }
 
 // lower changes only text that is all ASCII, since servers disagree about the rest.
 func (v *value) lower() {
-	beyondASCII := fmt.Sprintf("octet_length(%[1]s) > char_length(%[1]s)", v.SQL)
+	beyondASCII := v.size(v.SQL) + " > " + v.length(v.SQL)
 	v.SQL = fmt.Sprintf("CASE WHEN %s THEN %[2]s ELSE lower(%[2]s) END", beyondASCII, v.SQL)
 	v.unfinished = append(v.unfinished, beyondASCII)
 }
 
 func (v *value) pad(width int) {
-	signed := v.Concat(fmt.Sprintf("left(%s, 1)", v.SQL), fmt.Sprintf("lpad(substr(%s, 2), %d, '0')",
-		v.SQL, max(width-1, 0)))
-	v.Form, v.SQL = Text, fmt.Sprintf("CASE WHEN char_length(%[1]s) >= %[2]d THEN %[1]s WHEN %[3]s THEN %[4]s ELSE "+
-		"lpad(%[1]s, %[2]d, '0') END",
-		v.SQL, width, v.isOneOf(fmt.Sprintf("left(%s, 1)", v.SQL), "-", "+"), signed)
+	signed := v.Concat(v.first(v.SQL), v.padded(fmt.Sprintf("substring(%s, 2)", v.SQL), max(width-1, 1)))
+	v.Form, v.SQL = Text, fmt.Sprintf("CASE WHEN %s >= %d THEN %s WHEN %s THEN %s ELSE %s END",
+		v.length(v.SQL), width, v.SQL, v.isOneOf(v.first(v.SQL), "-", "+"), signed, v.padded(v.SQL, max(width, 1)))
 }
 
 // distinct is SQL whose values are equal only if v's are, whatever the collation and however long they are.
@@ -161,7 +159,7 @@ func (v *value) cheapest() string { return cmp.Or(v.Bare, v.SQL) }
 // They show where they end, and NULL apart from any value.
 func (v *value) encode(scale int) []string {
 	if v.Form == Text || v.Form == List {
-		return []string{fmt.Sprintf("octet_length(%s)", v.SQL), "':'", v.SQL}
+		return []string{v.digits(v.size(v.SQL)), "':'", v.SQL}
 	}
 	padding := strings.Repeat("0", scale-v.Scale)
 	if padding == "" {

@@ -3,6 +3,7 @@ package rowsql
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"driftline/model/compare"
 )
@@ -82,14 +83,19 @@ func (q *Query) Sample(limit int) string {
 
 // AllKeys selects every differing row as [Query.Sample] does, with NULL for the values of those outside the sample.
 func (q *Query) AllKeys(limit int) string {
-	isSampled := "false"
-	if limit > 0 {
-		isSampled = fmt.Sprintf("(%s AND row_number() OVER (ORDER BY kind, %s) <= %d)",
-			IsKind(compare.Changed), list(q.keys("k#")), limit)
+	if limit <= 0 {
+		return fmt.Sprintf("SELECT kind, false AS sampled, %s\nFROM %s x",
+			list(q.keys("k#"), q.cells("d#, CASE WHEN false THEN s# END AS s#, CASE WHEN false THEN t# END AS t#")),
+			q.differing("FULL"))
 	}
-	cells := q.cells("d#, CASE WHEN sampled THEN s# END AS s#, CASE WHEN sampled THEN t# END AS t#")
-	return fmt.Sprintf("SELECT kind, sampled, %s\nFROM (SELECT *, %s AS sampled FROM %s x) x",
-		list(q.keys("k#"), cells), isSampled, q.differing("FULL"))
+	// Numbering the rows to find the sample would sort them all on one worker, which can exhaust a warehouse.
+	const name = "driftline_differing"
+	sample := fmt.Sprintf("(SELECT %s, true AS sampled FROM %s WHERE %s ORDER BY %[1]s LIMIT %[4]d)",
+		list(q.keys("k#")), name, IsKind(compare.Changed), limit)
+	cells := q.cells("x.d#, CASE WHEN y.sampled THEN x.s# END AS s#, CASE WHEN y.sampled THEN x.t# END AS t#")
+	return fmt.Sprintf("WITH %s AS %s\nSELECT x.kind, y.sampled IS NOT NULL AS sampled, %s\n"+
+		"FROM %[1]s x LEFT JOIN %[4]s y ON %s", name, q.differing("FULL"), list(q.keys("x.k#"), cells), sample,
+		strings.Join(append(q.keys("x.k# = y.k#"), "x."+IsKind(compare.Changed)), " AND "))
 }
 
 func (q *Query) cells(pattern string) []string {

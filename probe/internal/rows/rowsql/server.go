@@ -8,6 +8,7 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
+	"driftline/probe/internal/rows/awkward"
 	"driftline/probe/internal/rows/textual"
 )
 
@@ -22,6 +23,8 @@ type Server struct {
 	Name string
 	// String quotes text. It gives false for text that the server cannot hold.
 	String func(text string) (literal string, ok bool)
+	// Constant makes the literal rows that the server is tried on.
+	Constant awkward.Constant
 
 	// The names of types, for CAST. Integer and Float have 64 bits. Timestamp has
 	// no zone; it and ZonedTimestamp hold microseconds.

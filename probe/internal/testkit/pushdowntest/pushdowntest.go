@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"driftline/model"
@@ -25,6 +26,8 @@ type Server struct {
 	Create func(t *testing.T, name string, columns []string, table rowtest.Table) (source, query model.Source)
 	// Cases is how many to draw, unless DRIFTLINE_TEST_SEEDS says otherwise.
 	Cases uint64
+	// MayFailTrial lets a case be compared locally, because the server got known rows wrong.
+	MayFailTrial bool
 }
 
 var refusal = regexp.MustCompile(`^the column "(\w+)".*(null_values|regex_replace|whitespace_mode|case_insensitive|` +
@@ -64,7 +67,7 @@ func Run(t *testing.T, server Server) {
 			streamed.Rules = pushed.Rules
 			got, err = outcomeOf(t, pushed)
 		}
-		if refusedColumn(err) != "" ||
+		if refusedColumn(err) != "" || server.MayFailTrial && errors.Is(err, errFailedTrial) ||
 			len(pushed.Rules)-len(c.Settings.Rules) == len(c.Source.Schema)-len(c.Settings.PrimaryKeys) {
 			refused++
 			continue
@@ -110,6 +113,8 @@ func (server outcome) agreesWith(local outcome) bool {
 	return reflect.DeepEqual(server, local)
 }
 
+var errFailedTrial = errors.New("the server failed its trial")
+
 func outcomeOf(t *testing.T, config compare.Config) (outcome, error) {
 	t.Helper()
 	comparison, err := probe.New(probe.Options{}).Compare(t.Context(), config, probe.CompareOptions{})
@@ -131,6 +136,9 @@ func outcomeOf(t *testing.T, config compare.Config) (outcome, error) {
 	}
 	if summary.Pushdown != config.Source.Pushdown {
 		return result, errors.New("it ran in the wrong place")
+	}
+	if notes := fmt.Sprint(summary.Notes); strings.Contains(notes, "without pushdown") {
+		return result, fmt.Errorf("%w: %.600s", errFailedTrial, notes)
 	}
 	if summary.Pushdown { // writing the files fetches the keys, and fails unless they are as many as were counted
 		result.Sampled = len(summary.Examples)
