@@ -13,10 +13,11 @@ import (
 
 	"driftline/model"
 	"driftline/probe/internal/testkit/drivertest"
+	"driftline/probe/internal/testkit/testdb"
 )
 
 func TestRedshiftSignsInThroughIAM(t *testing.T) {
-	db := redshiftStandIn(t)
+	db := testdb.Redshift(t)
 	reader := asReader(t, db)
 	user, password := reader.Connection.Params["user"], reader.Connection.Params["password"]
 	var asked string
@@ -87,7 +88,7 @@ func TestRedshiftSignsInThroughIAM(t *testing.T) {
 }
 
 func TestRedshiftReadsADatashareAndStillWritesNothing(t *testing.T) {
-	db := redshiftStandIn(t)
+	db := testdb.Redshift(t)
 	db.Exec(t, `CREATE FUNCTION incorporate() RETURNS int LANGUAGE plpgsql AS $$ BEGIN
 			IF current_setting('transaction_read_only')::bool THEN
 				RAISE 'Failed to incorporate external table "s"."t" into local catalog. Error=transaction is read-only';
@@ -106,7 +107,7 @@ func TestRedshiftReadsADatashareAndStillWritesNothing(t *testing.T) {
 }
 
 func TestRedshiftSendsDatesAndTimesAsText(t *testing.T) {
-	db := redshiftStandIn(t)
+	db := testdb.Redshift(t)
 	source := db.Query(`SELECT d::date, t::time FROM (VALUES ('2031-05-06', '01:02:03.000004'), ('1969-12-31', '24:00'),
 		('0044-03-15 BC', '00:00'), ('294276-12-31', NULL), ('infinity', NULL), ('-infinity', NULL)) v (d, t)`)
 	got, err := drivertest.Read(t, OpenRedshift, source)

@@ -23,7 +23,7 @@ func (s *server) Digests() *digest.Dialect {
 		Length:      "LENGTH(%[1]s)",
 		TrimsByName: true,
 	}
-	return warehouse.Forms{
+	spell := warehouse.Forms{
 		Text: s.Plain, Decimal: s.Exact,
 		Clock: func(value string, t model.Type) string {
 			if t.Kind == model.Date {
@@ -37,7 +37,15 @@ func (s *server) Digests() *digest.Dialect {
 		Year:   func(value string, t model.Type) string { return "YEAR(" + utcClock(value, t) + ")" },
 		Double: "(%[1]s)",
 		Binary: "SHA2(%[1]s, 256)",
-	}.Digests(d)
+	}.Digests(d).Spell
+	d.Spell = func(value string, t model.Type) digest.Column {
+		column := spell(value, t)
+		if t.Kind == model.Decimal && t.Scale == 0 { // as every integer is
+			column.Integer = value
+		}
+		return column
+	}
+	return d
 }
 
 func utcClock(value string, t model.Type) string {

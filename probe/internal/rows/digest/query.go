@@ -56,12 +56,16 @@ func Compile(plan compare.Plan, tables [2]Table) (queries [2]*Query, err error) 
 	if len(plan.Keys) == 1 {
 		key := plan.Keys[0]
 		source, target := tables[0].Columns[key.Source.Index].Integer, tables[1].Columns[key.Target.Index].Integer
-		if source != "" && target != "" && len(key.Source.Steps)+len(key.Target.Steps) == 0 {
+		steps := slices.Concat(key.Source.Steps, key.Target.Steps)
+		if source != "" && target != "" && !slices.ContainsFunc(steps, changesInteger) {
 			queries[0].integerKey, queries[1].integerKey = source, target
 		}
 	}
 	return queries, nil
 }
+
+// changesInteger is false of the step that only gives two integer keys one type.
+func changesInteger(step compare.Step) bool { return step.Op != compare.OpKeyForm }
 
 func addColumn(queries [2]*Query, column compare.Column, isKey bool) error {
 	// The same steps give equal values the same result. So where both sides have the same, a server
