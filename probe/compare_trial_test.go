@@ -65,7 +65,7 @@ func TestAServerThatGetsKnownRowsWrongIsNotTrusted(t *testing.T) {
 			`without digests, because postgres gave a wrong digest of rows whose answer is known`,
 		},
 		{
-			`power(int, float8) RETURNS float8 RETURN pg_catalog.power(2, $2 + 9)`,
+			`power(int, float8) RETURNS float8 RETURN 'Infinity'::float8`,
 			"0.3::float8", "0.30000000000000004::float8",
 			false, `whose answer is known, with the type and rules of the column "v"`,
 		},
