@@ -126,6 +126,9 @@ func (e *explorer) footer() screen.Line {
 	if field := e.openField(); field != nil {
 		return field.footer()
 	}
+	if awaited := e.waits.oldest(); awaited != "" && !e.clock.now().Before(e.notice.until) {
+		return screen.Text(themes.Focus, " "+awaited).Bold()
+	}
 	if e.clock.now().Before(e.notice.until) {
 		return screen.Plain(" " + e.notice.text).Bold()
 	}
