@@ -2,7 +2,6 @@ package ui
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -136,12 +135,13 @@ func connectionLines(tests []app.ConnectionTest) (lines []screen.Line) {
 		}
 		lines = append(lines, screen.Name(themes.Text, test.Name()).Bold())
 		for _, step := range test.Steps {
-			detail := screen.Muted(step.Detail)
-			if step.Outcome == probe.StepFailed {
-				detail = screen.Plain(step.Detail)
+			head := screen.Cat(screen.Textf(roles[step.Outcome], "%-9s", step.Outcome),
+				screen.Textf(themes.Text, "%-12s", step.Name))
+			if step.Outcome == probe.StepPassed || step.Outcome == probe.StepSkipped {
+				lines = append(lines, screen.Cat(head, screen.Muted(step.Detail)))
+			} else { // a cause is long, and wraps at its own indent
+				lines = append(lines, head, screen.Cat(screen.Space(9), screen.Plain(step.Detail)))
 			}
-			lines = append(lines, screen.Cat(screen.Textf(roles[step.Outcome], "%-9s", step.Outcome),
-				screen.Plain(fmt.Sprintf("%-12s", step.Name)), detail))
 		}
 	}
 	if console.ConnectionsExitCode(tests) == 0 {

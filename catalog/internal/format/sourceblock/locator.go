@@ -164,10 +164,17 @@ func databaseLocator(block Block, fragment string, env Env) (Locator, error) {
 			Block:     block,
 			Source:    model.Source{Connection: source.Connection},
 			AllTables: true,
-			Schema:    schema,
+			Schema:    cmp.Or(schema, warehouseSchema(source.Connection)),
 		}, nil
 	}
 	if expanded == fragment {
+		// Reports name a source by its database and table, so two schemas' tables of one name would look the same.
+		// A schema that comes from a variable may be another tomorrow.
+		schema := warehouseSchema(source.Connection)
+		isWritten := strings.Contains(strings.ToLower(block.text("uri")), strings.ToLower(schema))
+		if len(name) == 1 && schema != "" && isWritten {
+			name = model.TableName{schema, name[0]}
+		}
 		return resolve(block.WithTable(name), env)
 	}
 	return resolve(block.with("table", fragment), env)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +68,22 @@ func unknownSetting(engine model.Engine, key string, known []string) error {
 		return fmt.Errorf("has a setting that %s:// does not take; did you mean %s?", engine, near)
 	}
 	return fmt.Errorf("has a setting that %s:// does not take; it takes %s", engine, strings.Join(known, ", "))
+}
+
+// warehouseSchema is the stored name of the schema in a warehouse's URL, or "".
+func warehouseSchema(connection model.Connection) string {
+	schema := connection.Params["schema"]
+	switch {
+	case !connection.Engine.Traits().IsWarehouse || strings.Contains(schema, "."):
+		return ""
+	case connection.Engine == model.Databricks:
+		return strings.ToLower(schema)
+	case connection.Engine != model.Snowflake:
+		return schema
+	case regexp.MustCompile(`^[A-Za-z_][\w$]*$`).MatchString(schema):
+		return strings.ToUpper(schema)
+	}
+	return strings.Trim(schema, `"`)
 }
 
 // twoLevels reads a path such as "database/schema".
