@@ -8,7 +8,7 @@ import (
 func TestAnUnreachableSourceOffersATestOfItsConnection(t *testing.T) {
 	p := shopProject(t)
 	s := p.open().filter("clicks").see("unreachable", "C test the connection")
-	s.press("C").finish().see("Connection", "web.sqlite#clicks").see("failed   open", "skipped  read a row")
+	s.press("C").finish().see("Connection", "web.sqlite#clicks").see("failed open", "skipped read a row")
 
 	p.must(os.Rename("web.offline", "web.sqlite"))
 	s.press("r").until("clicks has 2 columns").see("One source was tried").miss("failed")
