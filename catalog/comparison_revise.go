@@ -54,8 +54,8 @@ func AddToBaseline(path, table string, more compare.Baseline) (_ Edit, all compa
 		after = baseline.FormatTables(byTable)
 	}
 	if len(after) > maxBaseline {
-		return nil, all, fmt.Errorf("the baseline would be larger than %d MiB; accept this many differences with a rule",
-			maxBaseline>>20)
+		return nil, all, fmt.Errorf("the baseline would be larger than %d MiB; "+
+			"accept this many differences with a rule", maxBaseline>>20)
 	}
 	return Edit{{Path: path, Before: before, After: after}}, all, nil
 }

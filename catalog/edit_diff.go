@@ -33,7 +33,8 @@ func (c Change) writeDiff(diff *strings.Builder) {
 	before, after := secretmask.Lines(c.Path, c.Before), secretmask.Lines(c.Path, c.After)
 	edits := udiff.Lines(string(c.Before), string(c.After))
 	unified, _ := udiff.ToUnifiedDiff("", "", string(c.Before), edits, udiff.DefaultContextLines) // these always apply
-	gained := 0                                                                                   // lines, by the hunks so far
+
+	gained := 0 // lines, by the hunks so far
 	for _, hunk := range unified.Hunks {
 		var body strings.Builder
 		from, to := hunk.FromLine-1, hunk.FromLine-1+gained

@@ -52,7 +52,8 @@ func adoptionOf(result contract.Report, edit catalog.Edit, command string) propo
 	for _, table := range result.Tables {
 		if python := table.Proposal; python != nil && python.Paste != "" {
 			p.copied = python.Paste
-			p.notes = append(p.notes, screen.Paragraphs(themes.Text, strings.Join(console.ProposalLines(python), "\n"))...)
+			text := strings.Join(console.ProposalLines(python), "\n")
+			p.notes = append(p.notes, screen.Paragraphs(themes.Text, text)...)
 		}
 	}
 	for _, problem := range result.Problems {

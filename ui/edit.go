@@ -68,6 +68,9 @@ func (e *explorer) propose(title, subject string, prepare func(context.Context) 
 
 const mostLinesShown = 2000
 
+// diffRoles go by the first character of a line.
+var diffRoles = map[byte]themes.Role{'+': themes.Added, '-': themes.Dropped, '@': themes.Muted, ' ': themes.Text}
+
 func (p proposal) lines() []screen.Line {
 	lines := slices.Clone(p.notes)
 	if len(lines) > 0 && !p.edit.IsEmpty() {
@@ -75,8 +78,8 @@ func (p proposal) lines() []screen.Line {
 	}
 	diff := slices.Collect(strings.Lines(p.edit.Diff()))
 	for _, line := range diff[:min(len(diff), mostLinesShown)] {
-		role := map[byte]themes.Role{'+': themes.Added, '-': themes.Dropped, '@': themes.Muted, ' ': themes.Text}[line[0]]
-		lines = append(lines, screen.Text(role, strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+		text := strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
+		lines = append(lines, screen.Text(diffRoles[line[0]], text))
 	}
 	if more := len(diff) - mostLinesShown; more > 0 {
 		lines = append(lines, screen.Text(themes.Unchecked, "and "+plain.Count(more, "more line")))

@@ -53,7 +53,8 @@ func (s *story) answer(text string) *story {
 func (s *story) proposeText(path, text string) *story {
 	before, _ := os.ReadFile(path)
 	s.e.propose("Write", path, func(context.Context) (proposal, error) {
-		return proposal{edit: catalog.Edit{{Path: path, Before: before, After: []byte(text)}}, done: "wrote " + path}, nil
+		edit := catalog.Edit{{Path: path, Before: before, After: []byte(text)}}
+		return proposal{edit: edit, done: "wrote " + path}, nil
 	})
 	return s.resize(s.e.width, s.e.height)
 }
@@ -126,7 +127,8 @@ func TestAPromptTakesEveryKeyAndShowsWhatIsWrong(t *testing.T) {
 func TestAPickerKeepsTheOrderOfMarking(t *testing.T) {
 	s := newProject(t).start(Options{})
 	for keys, want := range map[string][]int{
-		"j enter": {1}, "j space k space enter": {1, 0}, "space space j enter": {1}, "space G space enter": {2}, "esc": nil,
+		"j enter": {1}, "j space k space enter": {1, 0}, "space space j enter": {1},
+		"space G space enter": {2}, "esc": nil,
 	} {
 		var got []int
 		s.e.pick(&picker{

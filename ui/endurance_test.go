@@ -82,7 +82,8 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 	}
 }
 
-var ownFile = regexp.MustCompile(`\.driftline(/|$)|driftline[^/]*\.(ya?ml|json)$|veridelta[^/]*$|sqlload\.toml$|/models/.*\.yml$`)
+var ownFile = regexp.MustCompile(`\.driftline(/|$)|driftline[^/]*\.(ya?ml|json)$|` +
+	`veridelta[^/]*$|sqlload\.toml$|/models/.*\.yml$`)
 
 // wroteOnlyItsOwn wants every other file, and so each source and xorq catalog, to be as it was.
 func (s *story) wroteOnlyItsOwn(before map[string]string) {

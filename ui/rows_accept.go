@@ -51,7 +51,7 @@ func (p *rowsPage) applyBestRule(c *comparison, column compare.ColumnSummary) {
 	}
 	waiting, progress := e.showProse("Apply a rule", screen.Muted("counting what each rule would clear"))
 	ctx, cancel := context.WithCancel(live.ctx)
-	waiting.onClose = cancel
+	waiting.onClose, waiting.onKey = cancel, map[keys.Action]func(){keys.Open: e.closeDialog}
 	instead := fmt.Sprintf("No rule clears any mismatch of %s. %s ignores the column, "+
 		"and %s on a row adds that to the baseline.", plain.Name(column.Name), e.key(keys.Ignore), e.key(keys.Adopt))
 	e.background(func() func() {

@@ -3,6 +3,7 @@ package ui
 import (
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,8 +26,10 @@ func migrationProject(t *testing.T) project {
 	p := newProject(t)
 	const tables = `CREATE TABLE orders (id INT PRIMARY KEY, city TEXT, loaded INT);
 		CREATE TABLE stock (id INT PRIMARY KEY, sku TEXT, loaded INT); CREATE TABLE same (id INT PRIMARY KEY);`
-	p.sql("old.sqlite", tables+"INSERT INTO orders VALUES (1, 'Oslo', 1), (2, 'Rome', 1); INSERT INTO stock VALUES (1, 'a', 1)")
-	p.sql("new.sqlite", tables+"INSERT INTO orders VALUES (1, 'OSLO', 2), (3, 'Bern', 2); INSERT INTO stock VALUES (2, 'a', 2)")
+	p.sql("old.sqlite", tables+"INSERT INTO orders VALUES (1, 'Oslo', 1), (2, 'Rome', 1);"+
+		"INSERT INTO stock VALUES (1, 'a', 1)")
+	p.sql("new.sqlite", tables+"INSERT INTO orders VALUES (1, 'OSLO', 2), (3, 'Bern', 2);"+
+		"INSERT INTO stock VALUES (2, 'a', 2)")
 	return p
 }
 
@@ -65,7 +68,7 @@ func (s *story) agreesWithCheck(exitCode int) *story {
 				s.Fatalf("%s has no result: %+v", c.Path, c.Error)
 			}
 			r := c.Summary
-			all = append(all, []any{r.SourceRows, r.TargetRows, r.Added, r.Removed, r.Changed, r.Accepted, r.Keys, r.Columns})
+			all = append(all, r.SourceRows, r.TargetRows, r.Added, r.Removed, r.Changed, r.Accepted, r.Keys, r.Columns)
 		}
 		return all
 	}
@@ -113,7 +116,8 @@ func TestADiffIsNarrowedOnScreenAndSaved(t *testing.T) {
 func TestASavedDiffHoldsNoPassword(t *testing.T) {
 	s := pairProject(t).diff("postgres://app:hunter2@127.0.0.1:26200/shop#t", "new.csv", Options{})
 	s.press("W enter").see("set DRIFTLINE_SOURCE_PASSWORD").miss("hunter2").press("enter")
-	if s.holds("driftline.yaml", "${DRIFTLINE_SOURCE_PASSWORD}"); strings.Contains(s.read("driftline.yaml"), "hunter2") {
+	s.holds("driftline.yaml", "${DRIFTLINE_SOURCE_PASSWORD}")
+	if strings.Contains(s.read("driftline.yaml"), "hunter2") {
 		t.Error("the password was stored")
 	}
 }
@@ -121,15 +125,18 @@ func TestASavedDiffHoldsNoPassword(t *testing.T) {
 func TestARuleGoesIntoTheFileOrElseTheSession(t *testing.T) {
 	p := pairProject(t)
 	before := p.files()
-	s := p.diff("old.csv", "new.csv", Options{}).see("a apply rule").press("a").see("Clear 3 of 3", "+ case_insensitive: true")
+	s := p.diff("old.csv", "new.csv", Options{}).see("a apply rule")
+	s.press("a").see("Clear 3 of 3", "+ case_insensitive: true")
 	s.press("enter").see("1 changed").unchangedSince(before).press("g a").see("No rule clears")
 
 	const rules = "rules:\n  - column_names: [city]\n    case_insensitive: true\n"
 	for path, text := range map[string]string{
-		"driftline.yaml": pairFile, "veridelta.yaml": "# mine\nsource:\n    path: old.csv\ntarget: {path: new.csv}\nprimary_keys: [id]\n",
+		"driftline.yaml": pairFile,
+		"veridelta.yaml": "# mine\nsource:\n    path: old.csv\ntarget: {path: new.csv}\nprimary_keys: [id]\n",
 	} {
 		p.write(path, text)
-		s = p.open().press("r e a").see("+rules:").press("enter").see("1 changed").holds(path, text+rules).agreesWithCheck(3)
+		s = p.open().press("r e a").see("+rules:").press("enter").see("1 changed")
+		s.holds(path, text+rules).agreesWithCheck(3)
 		if s.press("u").see("3 changed"); s.read(path) != text {
 			t.Errorf("%s was not restored", path)
 		}
@@ -177,7 +184,8 @@ func TestAMigrationIsTunedTableByTable(t *testing.T) {
 	} {
 		s := start()
 		before := s.files()
-		untouched := s.e.rows.comparisons[3].Summary
+		same := s.e.rows.comparisons[3]
+		untouched := same.Summary
 		s.press("K").see("select one of its tables").press("I").filter("loaded").press("enter")
 		s.filter("stock").press("K").filter("sku").press("enter").see("key sku").press("f").answer("target: id > 0")
 		if s.press("enter I esc W"); s.e.opts.Command != nil {
@@ -189,7 +197,7 @@ func TestAMigrationIsTunedTableByTable(t *testing.T) {
 		}
 		s.agreesWithCheck(3).holds("driftline.yaml", "case_insensitive: true")
 		s.press("tab a j enter enter").agreesWithCheck(0).holds("driftline.baseline.json", `"orders": {`)
-		if s.e.rows.comparisons[len(s.e.rows.comparisons)-1].Path == "same" && s.e.rows.comparisons[3].Summary != untouched {
+		if same.Path != "same" || same.Summary != untouched || !slices.Contains(s.e.rows.comparisons, same) {
 			t.Error("a table that no change reached was compared again")
 		}
 		for len(s.e.steps) > 0 {

@@ -68,7 +68,7 @@ func whyNotAccept(r *board.Reading) string {
 		return name + " is in a xorq catalog, which driftline only reads. To accept its drift, run: xorq catalog -p " +
 			shellWord(r.Entry.Catalog) + " rebase " + shellWord(r.Entry.Name)
 	case r.Kind != string(dbt.Source):
-		return "dbt itself records the columns of " + name + ". Once it is built as it should be, run: dbt docs generate"
+		return "dbt records the columns of " + name + ". Once it is built as it should be, run: dbt docs generate"
 	case r.Verdict == model.TableMissing:
 		return "The table of " + name + " is gone. Take the source out of its YAML, and run: dbt parse"
 	}

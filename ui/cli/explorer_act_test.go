@@ -1,10 +1,12 @@
-package cli
+package cli_test
 
 import (
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"driftline/ui/cli"
 )
 
 func twoFiles(t *testing.T) (dir string) {
@@ -32,7 +34,9 @@ func TestDiffExitsByWhatWasAskedAndItsSavedFileCanBeEdited(t *testing.T) {
 
 func TestReadOnlyIsAFlagOfEachCommandThatExplores(t *testing.T) {
 	for _, args := range [][]string{{}, {"demo"}, {"diff"}, {"dbt"}, {"dbt", "diff"}} {
-		if cmd, _, _ := newRoot().Find(args); cmd.Flags().Lookup("read-only") == nil {
+		var help strings.Builder
+		cli.Run(t.Context(), append(args, "--help"), nil, &help, &help)
+		if !strings.Contains(help.String(), "--read-only") {
 			t.Errorf("driftline %s lacks it", strings.Join(args, " "))
 		}
 	}

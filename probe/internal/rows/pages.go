@@ -38,7 +38,8 @@ func (c *Comparison) indexBy(ctx context.Context, filter compare.RowFilter) erro
 	}
 	c.index = nil
 	index := &rowIndex{filter: filter}
-	if err := c.Scan(ctx, "sorting rows", c.stored.Index(c.stored.Passes(c.Dialect, filter)), &index.total); err != nil {
+	err := c.Scan(ctx, "sorting rows", c.stored.Index(c.stored.Passes(c.Dialect, filter)), &index.total)
+	if err != nil {
 		return err
 	}
 	c.index = index

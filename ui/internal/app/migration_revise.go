@@ -56,8 +56,8 @@ func (p MigrationPlan) Revised(revisions []Revision) (MigrationPlan, error) {
 
 // With plans again under other settings, and reports false if they are not about the same tables.
 func (p MigrationPlan) With(settings compare.Migration) (_ MigrationPlan, ok bool) {
-	if !reflect.DeepEqual(settings.Source, p.settings.Source) || !reflect.DeepEqual(settings.Target, p.settings.Target) ||
-		settings.SourceSchema != p.settings.SourceSchema || settings.TargetSchema != p.settings.TargetSchema {
+	sides := func(m compare.Migration) []any { return []any{m.Source, m.SourceSchema, m.Target, m.TargetSchema} }
+	if !reflect.DeepEqual(sides(settings), sides(p.settings)) {
 		return p, false
 	}
 	other, err := p.databases.Plan(settings)

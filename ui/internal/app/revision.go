@@ -45,7 +45,8 @@ func Ignoring(columns ...string) Revision {
 
 // Applying has a suggested rule govern its column.
 func Applying(s compare.Suggestion) Revision {
-	return Revision{Words: "applied a rule to " + plain.Name(s.Column), rule: func(rules []compare.Rule) []compare.Rule {
+	words := "applied a rule to " + plain.Name(s.Column)
+	return Revision{Words: words, rule: func(rules []compare.Rule) []compare.Rule {
 		return withRule(rules, s.Column, func(rule *compare.Rule) {
 			suggested := s.Rule
 			suggested.ColumnNames, suggested.RenameTo = rule.ColumnNames, rule.RenameTo

@@ -32,7 +32,8 @@ func newText(data []byte) *text {
 
 // isAddressable reports whether the parser counts lines and columns as t does.
 func (t *text) isAddressable() bool {
-	return utf8.ValidString(t.body) && !strings.ContainsAny(strings.ReplaceAll(t.body, "\r\n", ""), "\r\u0085\u2028\u2029")
+	const otherLineBreaks = "\r\u0085\u2028\u2029"
+	return utf8.ValidString(t.body) && !strings.ContainsAny(strings.ReplaceAll(t.body, "\r\n", ""), otherLineBreaks)
 }
 
 func (t *text) bytes() []byte { return []byte(t.mark + t.body) }
