@@ -109,7 +109,7 @@ func TestTheDemoOpensOnItsBestScreenAndSaysWhatToTry(t *testing.T) {
 	p := wholeDemo(t)
 	s := p.start(Options{Project: p.discover(), FirstEntry: demo.FirstEntry, Tips: demo.Tips}).finish()
 	s.see(">~ orders", "- region", "+ area", "uses region", "first seen", "Try i shows who else")
-	s.press("5").see("[5 Browse]", "Try n").press("1") // i does nothing there
+	s.press("5").see("[5 Browse]", "Try :").press("1") // i and n do nothing there
 	s.resize(80, 24).click("shows who else").see("━ Impact", "Try n").press("esc 3")
 	for _, tip := range demo.Tips {
 		if tip.Action != keys.Impact && tip.Action != keys.Contracts {

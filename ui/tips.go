@@ -31,7 +31,8 @@ func (e *explorer) crossOff(action keys.Action) {
 // nextTip passes over those whose actions are for another view, unless no other is left.
 func (e *explorer) nextTip() launch.Tip {
 	return e.tips[max(0, slices.IndexFunc(e.tips, func(tip launch.Tip) bool {
-		return onlyFor[tip.Action] == "" || slices.Contains(e.view.hints(), tip.Action)
+		return slices.Contains(slices.Concat(e.view.hints(), viewActions, []keys.Action{keys.Palette, keys.Help}),
+			tip.Action)
 	}))]
 }
 
