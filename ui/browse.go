@@ -82,7 +82,7 @@ func newBrowsePage(e *explorer) *browsePage {
 	return p
 }
 
-func (p *browsePage) about() string { return "The tables of any database, file or folder" }
+func (p *browsePage) about() string { return "Tables of any database, file or folder" }
 
 // tables lists those of every open source.
 func (p *browsePage) tables() (tables []*node) {
@@ -315,6 +315,14 @@ func (p *browsePage) paletteItems() (items []item) {
 			p.e.switchTo(p)
 			p.goTo(n)
 		}})
+	}
+	for _, n := range p.rows {
+		if n.source != nil && !n.isTable() {
+			items = append(items, item{name: n.name, kind: "in the Browse view", open: func() {
+				p.e.switchTo(p)
+				p.goTo(n)
+			}})
+		}
 	}
 	for _, n := range p.startRows() {
 		items = append(items, item{name: n.name, kind: n.start.kind, open: n.start.do})

@@ -49,6 +49,8 @@ func (d *dialog) sync() {
 func dialogArea(area screen.Rect, width, height int) screen.Rect {
 	if area.Width >= wideLayout {
 		width = min(width, area.Width-8)
+	} else if area.Width-width <= 8 { // a sliver of the view at each side would only be noise
+		width = area.Width
 	}
 	if area.Height >= 32 {
 		height = min(height, area.Height-2)

@@ -47,6 +47,12 @@ func TestThePaletteGoesToAnyItem(t *testing.T) {
 	s.press("1").find("invoices").click("~ invoices").see("[4 Rows]", "rounded to 2 decimal places")
 }
 
+func TestThePaletteFindsWhatTheBrowserLists(t *testing.T) {
+	s := shopProject(t).start(Options{Browse: "."}).finish().press("1")
+	s.find("shop.sq browse").press("enter").see("[5 Browse]").press("enter 1")
+	s.find("stock table").press("enter").see("[5 Browse]", "shelf")
+}
+
 func TestThePaletteOutlivesAnItem(t *testing.T) {
 	p := shopProject(t)
 	s := p.open()

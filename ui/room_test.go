@@ -78,3 +78,11 @@ func TestALargeScreenHasImpactAndHistoryBesideTheSchema(t *testing.T) {
 func TestANarrowStatusBarKeepsTheCountsOfTheOpenView(t *testing.T) {
 	wholeDemo(t).open().resize(80, 24).press("4 enter").see("4 comparisons differ").press("3").see("1 contract differs")
 }
+
+func TestAPeekSharesTheWidthAmongItsColumns(t *testing.T) {
+	p := newProject(t)
+	note := strings.Repeat("a long note ", 8) + "ends"
+	p.write("notes.csv", "note,author\n"+note+",ada\n")
+	s := p.start(Options{Browse: "notes.csv"}).finish().find("notes.csv table").press("enter p")
+	s.resize(80, 24).see(`"ada"`).miss(note).resize(200, 50).see(note, `"ada"`).fits()
+}

@@ -89,6 +89,12 @@ func (p *rowsPage) asked(c *comparison) bool { return c.given != nil || p.e.opts
 func (p *rowsPage) sort() {
 	p.changed()
 	nameByTables(p.top)
+	p.reorder()
+}
+
+// reorder is sort where no result has changed, so that the figures still hold.
+func (p *rowsPage) reorder() {
+	p.stale = true
 	sortList(p.top, p.order)
 	p.comparisons = nil
 	for _, c := range p.top {
@@ -103,7 +109,7 @@ func (p *rowsPage) sort() {
 func (p *rowsPage) nextOrder() board.Order {
 	p.list.Pin()
 	p.order = otherOrder(p.order)
-	p.sort()
+	p.reorder()
 	if p.result != nil {
 		p.bars.Pin()
 		p.showBars()

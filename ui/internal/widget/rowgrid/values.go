@@ -11,7 +11,7 @@ import (
 func Values(names []string, rows [][]compare.Value, current func() int) pane.Content {
 	g := &Grid{names: names}
 	for _, name := range names {
-		g.widths = append(g.widths, min(screen.Name(themes.Text, name).Width(), widestValue))
+		g.wanted = append(g.wanted, screen.Name(themes.Text, name).Width())
 	}
 	texts := make([][]string, len(rows))
 	for i, row := range rows {
@@ -22,12 +22,14 @@ func Values(names []string, rows [][]compare.Value, current func() int) pane.Con
 				role = themes.Muted
 			}
 			cell := valueLine(value, role).Clip(widestValue)
-			g.widths[c] = max(g.widths[c], cell.Width())
+			g.wanted[c] = max(g.wanted[c], cell.Width())
 			cells, texts[i] = append(cells, cell.Clip), append(texts[i], value.String())
 		}
 		g.cells = append(g.cells, cells)
 	}
-	g.wanted = g.widths // each value has been cut already
+	for _, wanted := range g.wanted {
+		g.widths = append(g.widths, min(wanted, usualValue))
+	}
 	ofDifferences := g.Content(len(rows), current)
 	return pane.Content{
 		Len: len(rows), Headings: names, Header: ofDifferences.Header, MaxLeft: ofDifferences.MaxLeft,
