@@ -206,3 +206,24 @@ func TestAMigrationIsTunedTableByTable(t *testing.T) {
 		s.see("2 differ").unchangedSince(before)
 	}
 }
+
+func TestAnUnsavedChangeIsNotPassedOffAsTheFiles(t *testing.T) {
+	p := pairProject(t)
+	p.write("driftline.yaml", pairFile)
+	s := p.open().press("I").see("compare it first").press("r f").answer("id < 3").press("I")
+	s.see("exit 0 if saved").press("r").see("exit 0 if saved").press("W enter").see("exit 0").miss("if saved")
+	s.holds("driftline.yaml", "source: {path: old.csv, where: id < 3}   # legacy").agreesWithCheck(0)
+	s.press("W").see("already says").press("u").see("exit 0 if saved")
+}
+
+func TestARuleIsCountedAmongTheRowsThatTheBaselineLeaves(t *testing.T) {
+	p := pairProject(t)
+	p.write("driftline.yaml", pairFile)
+	s := p.open().press("r tab a enter enter").see("2 changed").press("shift+tab g a").see("Clear 2 of 2")
+	s.press("enter").see("1 changed").agreesWithCheck(3)
+}
+
+func TestCancellingLeavesNoResultOfEarlierSettings(t *testing.T) {
+	s := pairProject(t).diff("old.csv", "new.csv", Options{}).see("3 changed")
+	s.send(keyNamed("I")).send(keyNamed("x")).finish().miss("3 changed").press("r").see("1 changed")
+}

@@ -108,6 +108,8 @@ func (e *explorer) exitBadge() screen.Line {
 	text := fmt.Sprintf("exit %d", code)
 	role := map[int]themes.Role{0: themes.Equal, 2: themes.Failed, 3: themes.Missing}[code]
 	switch {
+	case e.rows.hasUnsaved(): // check reads the files
+		text, role = text+" if saved", themes.Unchecked
 	case unfinished && code == 0:
 		text, role = text+" so far", themes.Muted
 	case unfinished:
