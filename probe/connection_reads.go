@@ -2,14 +2,18 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"driftline/model"
+	"driftline/model/compare"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/embedded"
+	"driftline/probe/internal/rows"
 )
 
-// These are the steps of a connection's test that read from the source. Each returns what it found.
+// These are the steps of a connection's test that read from the source. Most return what they found.
 
 func (t *connectionTest) listFolder(ctx context.Context) (string, error) {
 	from, err := openFileStore(ctx, t.source.Connection)
@@ -75,4 +79,42 @@ func (t *connectionTest) attach(ctx context.Context, req driver.AttachRequest) (
 			[]any{&first}, func() { hasRow = true })
 	}
 	return len(relation.Columns), hasRow, err
+}
+
+// tryKnownRows only warns of a wrong answer, since a comparison would then read every row, and still be right.
+func (t *connectionTest) tryKnownRows(ctx context.Context) {
+	if t.source.Query != "" {
+		t.steps = append(t.steps, Step{Name: stepKnownRows, Outcome: StepSkipped, Detail: "a query's rows are always read"})
+		return
+	}
+	const timeouts = 4 // for a trial takes several statements
+	_, canPushDown := t.conn.(driver.Pushdown)
+	_, canDigest := t.conn.(driver.Digester)
+	var passed, doubts []string
+	for _, trial := range []struct {
+		name    string
+		applies bool
+		run     func(context.Context, model.Source, rows.Options) error
+	}{{"pushdown", canPushDown, rows.TryPushdown}, {"digests", canDigest, rows.TryDigests}} {
+		if !trial.applies {
+			continue
+		}
+		_, err := withDeadline(ctx, timeouts*t.timeout, func(ctx context.Context) (struct{}, error) {
+			return struct{}{}, trial.run(ctx, t.source, t.rowOptions(CompareOptions{}))
+		})
+		if _, isFault := errors.AsType[*compare.ConnectorError](err); isFault {
+			t.note(stepKnownRows, "", err)
+			return
+		} else if err != nil {
+			doubts = append(doubts, "no "+trial.name+" for this table: "+err.Error())
+		} else {
+			passed = append(passed, trial.name)
+		}
+	}
+	if len(doubts) > 0 {
+		detail := t.source.Redact(strings.Join(doubts, "; "))
+		t.steps = append(t.steps, Step{Name: stepKnownRows, Outcome: StepWarned, Detail: detail})
+		return
+	}
+	t.note(stepKnownRows, strings.Join(passed, " and ")+" gave the right answers for this table's types", nil)
 }

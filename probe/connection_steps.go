@@ -99,7 +99,11 @@ func (t *connectionTest) plan() (names []string) {
 	case t.isFiles():
 		return append(names, stepDescribe, stepRead)
 	}
-	return append(names, stepList, stepDescribe, stepRead)
+	names = append(names, stepList, stepDescribe, stepRead)
+	if traits := t.source.Connection.Engine.Traits(); t.isRemote() && (traits.CanPushDown || traits.CanDigest) {
+		names = append(names, stepKnownRows)
+	}
+	return names
 }
 
 func (t *connectionTest) run(ctx context.Context) {
@@ -130,8 +134,9 @@ func (t *connectionTest) run(ctx context.Context) {
 	} else {
 		t.note(stepOpen, "read-only", err)
 	}
-	if err == nil && t.noteList(tables, listErr) && t.try(ctx, stepDescribe, t.describeTable) {
-		t.try(ctx, stepRead, t.readRow)
+	if err == nil && t.noteList(tables, listErr) && t.try(ctx, stepDescribe, t.describeTable) &&
+		t.try(ctx, stepRead, t.readRow) && slices.Contains(t.plan(), stepKnownRows) {
+		t.tryKnownRows(ctx)
 	}
 }
 

@@ -91,8 +91,13 @@ func TestAConnectionsTestNamesTheMissingRight(t *testing.T) {
 		checkSteps(t, 0, reader.With("password", "hunter2?").Table("orders"), "ok connect", "failed sign in: password")
 		checkSteps(t, 0, reader.Table("orders"), "ok describe: 1 column", "failed read a row: grant the role USAGE")
 		db.Exec(t, "GRANT SELECT ON orders TO "+role)
-		checkSteps(t, 0, reader.Table(), "ok list: 1 table", "ok describe: public.orders", "ok read a row")
-		checkSteps(t, 0, reader.Query("SELECT * FROM orders -- all\n;"), "ok read a row")
+		checkSteps(t, 0, reader.Table(), "ok list: 1 table", "ok describe: public.orders", "ok read a row",
+			"ok known rows: pushdown and digests")
+		checkSteps(t, 0, reader.Query("SELECT * FROM orders -- all\n;"), "ok read a row", "skipped known rows")
+
+		// This server's own function comes first in the path, and is wrong.
+		db.Exec(t, "CREATE FUNCTION public.sha256(bytea) RETURNS bytea LANGUAGE sql AS 'SELECT pg_catalog.sha256($1 || $1)'")
+		checkSteps(t, 0, reader.With("schema", "public, pg_catalog").Table("orders"), "warning known rows: no digests")
 	})
 	t.Run("mysql", func(t *testing.T) {
 		db := testdb.MySQL(t)
@@ -100,7 +105,7 @@ func TestAConnectionsTestNamesTheMissingRight(t *testing.T) {
 		checkSteps(t, 0, db.With("ssl-mode", "disabled").Table("orders"), "skipped TLS: not encrypted", "ok sign in",
 			"failed describe: orders")
 		db.Exec(t, "CREATE TABLE orders AS SELECT 1 AS id")
-		checkSteps(t, 0, db.Table("orders"), "ok TLS: TLS 1.", "ok read a row")
+		checkSteps(t, 0, db.Table("orders"), "ok TLS: TLS 1.", "ok read a row", "ok known rows: digests gave")
 	})
 	for engine, form := range map[string]string{
 		"SNOWFLAKE":  "snowflake://u:secret@HOST/DB/S?account=a&protocol=http",

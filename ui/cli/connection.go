@@ -32,6 +32,7 @@ func newTestConnectionCommand() *cobra.Command {
 		GroupID: groupProject,
 		Long: `Go through each step that reading a source takes: resolve, connect, TLS, sign in,
 list, describe and read a row. The first that fails says why, and what to grant.
+A server that can compare rows itself is also tried on some whose answer is known.
 Nothing is written, and no row is shown.
 
 SOURCE is named as for diff. If a database has no #table, its first table is
