@@ -74,9 +74,6 @@ func (p *rowsPage) add(c *comparison, command *app.CommandComparison) {
 	p.start(func(other *comparison) bool { return other == c || c.sumsUp(other) })
 }
 
-// isTrial reports whether c was started in the browser and is not saved, so that check knows nothing of it.
-func (c *comparison) isTrial() bool { return c.command != nil && c.tuning.savedAs == "" }
-
 // standsFor reports whether c is the row of a comparison's file: read from it, or saved as it.
 func (c *comparison) standsFor(path string) bool {
 	return c.Path == path || c.tuning.savedAs != "" && filepath.Clean(c.tuning.savedAs) == filepath.Clean(path)

@@ -114,7 +114,7 @@ func (p *rowsPage) takeFiles(before, now []string) {
 	})
 	var added []*comparison
 	for _, path := range now {
-		if !slices.ContainsFunc(p.top, func(c *comparison) bool { return c.Path == path }) {
+		if !slices.ContainsFunc(p.top, func(c *comparison) bool { return c.standsFor(path) }) {
 			added = append(added, p.e.comparisonOfFile(path))
 		}
 	}
