@@ -20,6 +20,7 @@ func (s *server) Digests() *digest.Dialect {
 		},
 		MostSlices:  warehouse.MostSlices,
 		Digits:      "CAST(%[1]s AS VARCHAR)",
+		Sum:         "SUM(CAST(%[1]s AS BIGINT))", // which has 38 digits here
 		Length:      "LENGTH(%[1]s)",
 		TrimsByName: true,
 	}

@@ -193,11 +193,11 @@ func TestColumnsMayHaveAnyName(t *testing.T) {
 	t.Parallel()
 	each(t, func(t *testing.T, f *fixture) {
 		names := []string{
-			"q", "e0", "a b", `say "hi"`, "it's", "back`tick", `back\slash`, "x`; drop table t; --", "${env:home}",
+			"q", "e0", "a b", `say "hi"`, "it's", "back`tick", `back\slash`, "x`; drop table t; --",
 			"{a:string}", "?",
 		}
-		if f.engine != model.BigQuery {
-			names = append(names, "a.b")
+		if f.engine != model.BigQuery { // whose analyser keeps names that start with $ for itself
+			names = append(names, "a.b", "${env:home}")
 		}
 		columns := warehouse.Joined(names, ", ", func(name string) string {
 			return f.literal("v") + " AS " + f.server.Quote(name)

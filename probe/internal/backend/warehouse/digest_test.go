@@ -61,7 +61,16 @@ func TestAWarehouseThatGetsKnownRowsWrongIsNotTrusted(t *testing.T) {
 
 func TestATableThatChangesBetweenStatementsIsReadAgain(t *testing.T) {
 	t.Parallel()
-	each(t, func(t *testing.T, f *fixture) { digesttest.RunLive(t, f.digester(t)) })
+	each(t, func(t *testing.T, f *fixture) {
+		server := f.digester(t)
+		if f.engine == model.Databricks { // where a session would go on looking for a table's old Parquet files
+			server.Create = func(t *testing.T, name, query string) model.Source {
+				f.run(t, "CREATE OR REPLACE VIEW "+f.name(name)+" AS "+query)
+				return f.source(name)
+			}
+		}
+		digesttest.RunLive(t, server)
+	})
 }
 
 // Both sides repeat the key, so their sums agree, and both are live, so no second statement looks for it.

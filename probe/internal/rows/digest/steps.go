@@ -23,6 +23,7 @@ type value struct {
 // apply does a step on the server, if it can.
 func (v *value) apply(step compare.Step) (done bool) {
 	isInteger := step.From.Kind.IsInteger()
+	isWhole := isInteger || step.From.Precision > 0 && step.From.Scale == 0 // as Snowflake's integers are
 	switch {
 	case step.Op == compare.OpTimezone:
 		return true
@@ -38,9 +39,9 @@ func (v *value) apply(step compare.Step) (done bool) {
 		v.trim(step.Trim)
 	case step.Op == compare.OpLowercase:
 		v.lower()
-	case step.Op == compare.OpPadZeros && (v.Form == Text || isInteger):
+	case step.Op == compare.OpPadZeros && (v.Form == Text || isWhole):
 		v.pad(step.Width)
-	case step.Op == compare.OpCast && isInteger && step.To.Kind == model.String:
+	case step.Op == compare.OpCast && isWhole && step.To.Kind == model.String:
 		v.Form = Text
 	case step.Op == compare.OpCast:
 		return step.To.Kind == model.Int64 && (isInteger || step.From.Kind == model.Boolean) ||
