@@ -37,7 +37,8 @@ func TestTheStandardsExamplesAreReadAndEdited(t *testing.T) {
 		}
 		live := model.Schema{{Name: "gained", Type: model.Type{Kind: model.Int32}, Native: "integer"}}
 		if properties := c.Objects[0].Properties; len(properties) > 0 {
-			live = append(live, model.Column{Name: properties[0].Name, Type: model.Type{Kind: model.Boolean}, Native: "boolean"})
+			live = append(live, model.Column{Name: properties[0].Name, Type: model.Type{Kind: model.Boolean},
+				Native: "boolean"})
 		}
 		judge := func(c *odcs.Contract) *odcs.Table {
 			c.Objects[0].WhyUnchecked = ""

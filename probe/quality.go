@@ -19,7 +19,8 @@ func (p *Prober) Measure(
 	measures, isNeeded := make([][]odcs.Measure, len(tables)), false
 	for i, table := range tables {
 		measures[i] = make([]odcs.Measure, len(table.Rules))
-		isNeeded = isNeeded || slices.ContainsFunc(table.Rules, func(rule odcs.Rule) bool { return table.Runs(rule, rows) })
+		runs := func(rule odcs.Rule) bool { return table.Runs(rule, rows) }
+		isNeeded = isNeeded || slices.ContainsFunc(table.Rules, runs)
 	}
 	if !isNeeded {
 		return measures, nil

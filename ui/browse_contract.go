@@ -61,8 +61,9 @@ func (p *browsePage) proposeContract(name, path string, locators []string, done 
 		unset := catalog.ODCSCredentials(sources[0].Connection)
 		maps.DeleteFunc(unset, func(variable, _ string) bool { return os.Getenv(variable) != "" })
 		if len(unset) > 0 {
-			written.notes = screen.Paragraphs(themes.Unchecked, "A contract holds no credentials. To check it later, set "+
-				strings.Join(slices.Sorted(maps.Keys(unset)), " and ")+".")
+			written.notes = screen.Paragraphs(themes.Unchecked,
+				"A contract holds no credentials. To check it later, set "+
+					strings.Join(slices.Sorted(maps.Keys(unset)), " and ")+".")
 		}
 		written.applied = func() {
 			p.clearMarks()

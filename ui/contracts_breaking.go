@@ -29,7 +29,8 @@ func (p *contractsPage) showBreakingRows(rule contract.Rule) {
 	d := e.show(grid, anyWidth, heading)
 	d.onClose, d.actions = cancel, nil
 	e.background(func() func() {
-		names, rows, err := launched.App.BreakingRows(ctx, launched.Project, path, table, rule.ID, listedRows, launched.Compare)
+		names, rows, err := launched.App.BreakingRows(ctx, launched.Project, path, table, rule.ID, listedRows,
+			launched.Compare)
 		return func() {
 			switch {
 			case err != nil:

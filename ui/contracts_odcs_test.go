@@ -36,7 +36,8 @@ func TestRulesShowTheirNumbersRowsAndHistory(t *testing.T) {
 
 	s.sql("post.sqlite", "INSERT INTO parcels VALUES (2, 'Rye'), (4711, NULL)")
 	s.press("r").see("DIFF parcels", "broken town: required 1 row = 0 ▁█", "2 of 4 broken")
-	s.press("g n").see(">broken id: unique 1 value").press("enter").inOrder(`2 │ "Ely"`, `2 │ "Rye"`).miss("Ayr", "4711")
+	s.press("g n").see(">broken id: unique 1 value").press("enter").inOrder(`2 │ "Ely"`, `2 │ "Rye"`).miss("Ayr",
+		"4711")
 	s.press("esc n enter").see("NULL │ 4711").miss("Rye")
 	s.press("esc H").see("town: required: 1 row, and must be = 0", "it was 0 rows at", "2 checks, from")
 	s.press("esc G enter").see("SELECT count(DISTINCT town) FROM {object}")

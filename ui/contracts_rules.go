@@ -64,7 +64,7 @@ func isOfRule(finding contract.Finding) bool {
 // paneOfDifferences is that of the rules while it has focus, or if only rules are amiss. Otherwise it is the columns.
 func (p *contractsPage) paneOfDifferences() *pane.Pane {
 	findings := p.item.table.Findings
-	onlyRules := len(findings) > 0 && !slices.ContainsFunc(findings, func(f contract.Finding) bool { return !isOfRule(f) })
+	onlyRules := len(findings) > 0 && len(slices.DeleteFunc(slices.Clone(findings), isOfRule)) == 0
 	if len(p.item.table.Rules) > 0 && (p.focus == &p.rules || onlyRules) {
 		return &p.rules
 	}
@@ -95,12 +95,14 @@ func ruleList(rules []contract.Rule, unproved []string) pane.Content {
 		ID:      func(i int) string { return fmt.Sprint(i) },
 		Differs: func(i int) bool { return i < len(rules) && isAmiss(rules[i]) },
 		Header: func(w pane.Window) []screen.Line {
-			return []screen.Line{row(w.Width, nil, screen.Muted("rule"), screen.Muted("measured"), screen.Muted("must be"),
+			return []screen.Line{row(w.Width, nil, screen.Muted("rule"), screen.Muted("measured"),
+				screen.Muted("must be"),
 				screen.Muted("history"))}
 		},
 		Facts: func(i int) pane.Facts {
 			if i >= len(rules) {
-				return pane.Facts{Cells: []string{"not checked", unproved[i-len(rules)], "", ""}, Copy: unproved[i-len(rules)]}
+				return pane.Facts{Cells: []string{"not checked", unproved[i-len(rules)], "", ""},
+					Copy: unproved[i-len(rules)]}
 			}
 			rule := rules[i]
 			return pane.Facts{
@@ -186,7 +188,8 @@ func historyChart(rule contract.Rule, role themes.Role, now time.Time) (lines []
 		return []screen.Line{screen.Muted("Each check with --rows adds its number to a chart here.")}
 	}
 	values := console.SampleValues(samples)
-	labels := map[int]string{height - 1: rule.Unit.Spell(slices.Max(values)), 0: rule.Unit.Spell(min(0, slices.Min(values)))}
+	labels := map[int]string{height - 1: rule.Unit.Spell(slices.Max(values)),
+		0: rule.Unit.Spell(min(0, slices.Min(values)))}
 	labelWidth, eighths := max(len(labels[0]), len(labels[height-1])), []rune(" ▁▂▃▄▅▆▇█")
 	for level := height - 1; level >= 0; level-- {
 		var bars []rune

@@ -50,7 +50,8 @@ func (c *Contract) Table(object Object, source model.Source, live model.Observat
 			Unproved: slices.Clone(object.Unproved),
 		},
 	}
-	if at := slices.IndexFunc(t.Rules, func(r Rule) bool { return r.Metric == RowCount && r.WhyUnchecked == "" }); at < 0 {
+	countsRows := func(r Rule) bool { return r.Metric == RowCount && r.WhyUnchecked == "" }
+	if at := slices.IndexFunc(t.Rules, countsRows); at < 0 {
 		t.Rules = slices.Insert(t.Rules, 0, Rule{Name: "rowCount", Line: object.Line, Metric: RowCount})
 	} else {
 		count := t.Rules[at]

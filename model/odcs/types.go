@@ -115,7 +115,8 @@ func (r typeRules) judgeFamily(p Property, live model.Type) agreement {
 		return judgeWhole(live)
 	case want == "boolean" && is == "integer": // as these store one
 		return agreesIf(r.engine == model.SQLite || r.format == model.FormatCSV ||
-			live.Kind == model.Int8 && r.engine == model.MySQL || live.Kind == model.Uint8 && r.engine == model.ClickHouse)
+			live.Kind == model.Int8 && r.engine == model.MySQL || live.Kind == model.Uint8 &&
+			r.engine == model.ClickHouse)
 	case live.Kind == model.String:
 		return r.judgeText(want)
 	case r.format == model.FormatExcel && isTemporal(want) && isTemporal(is):

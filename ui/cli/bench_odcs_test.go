@@ -34,7 +34,8 @@ func twentyRules() fields {
 		options("code", "string", fields{"minLength": 4, "pattern": `^[A-Z]{2}-\d+$`}, false,
 			fields{"metric": "missingValues", "arguments": fields{"missingValues": []string{"", "n/a"}}, "mustBe": 0}),
 		options("total", "number", fields{"minimum": 0, "maximum": 1000}, false),
-		options("note", "string", nil, false, fields{"metric": "nullValues", "unit": "percent", "mustBeLessThan": 20}),
+		options("note", "string", fields{"maxLength": 40}, false,
+			fields{"metric": "nullValues", "unit": "percent", "mustBeLessThan": 20}),
 		options("placed", "timestamp", fields{"minimum": "2020-01-01 00:00:00"}, true),
 	}, "quality": []fields{
 		{"metric": "rowCount", "mustBeGreaterThan": 0},

@@ -90,7 +90,8 @@ func initODCS(cmd *cobra.Command, a *app.App, texts []string, name, output strin
 	if output == "" {
 		_, err = cmd.OutOrStdout().Write(text)
 	} else if err = app.WriteOutput(cmd.Context(), output, text); err == nil {
-		note("Wrote %s, with %s. Check it with: driftline check --rows %[1]s", output, plain.Count(len(sources), "table"))
+		note("Wrote %s, with %s. Check it with: driftline check --rows %[1]s", output,
+			plain.Count(len(sources), "table"))
 	}
 	if unset := unsetCredentials(sources[0].Connection); len(unset) > 0 && err == nil {
 		note("A contract holds no credentials, so set %s to check it.", strings.Join(unset, " and "))

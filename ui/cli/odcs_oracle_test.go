@@ -50,7 +50,8 @@ var oracleColumns = []oracleColumn{
 	},
 	{
 		"date", []string{"date", "timestamp"},
-		[]string{"'2023-12-31'", "'2024-01-01'", "'2024-02-29'", "'2030-06-01'"}, []any{"2024-01-01", "2024-02-29"}, nil,
+		[]string{"'2023-12-31'", "'2024-01-01'", "'2024-02-29'", "'2030-06-01'"}, []any{"2024-01-01", "2024-02-29"},
+		nil,
 	},
 	{
 		"timestamp", []string{"timestamp", "timestamp without time zone", "date"},
@@ -113,7 +114,8 @@ func (d *oracleDraw) property(name string, kind oracleColumn) fields {
 	if kind.listed != nil {
 		d.sometimes(p, "enum", []fields{{"value": kind.listed[0]}, {"value": pickOne(d, kind.listed[1:]...)}})
 		rules = append(rules,
-			fields{"metric": "missingValues", "arguments": fields{"missingValues": []any{nil, pickOne(d, kind.listed...)}}},
+			fields{"metric": "missingValues",
+				"arguments": fields{"missingValues": []any{nil, pickOne(d, kind.listed...)}}},
 			fields{"metric": "invalidValues", "arguments": fields{"validValues": kind.listed}})
 	}
 	if kind.logical == "string" {
@@ -140,7 +142,8 @@ func (d *oracleDraw) table(name string) {
 			rows[r] = append(rows[r], pickOne(d, append([]string{"NULL"}, kind.values...)...))
 		}
 		if kind.logical == "timestamp" {
-			d.levels = append(d.levels, fields{"property": "freshness", "value": 2, "unit": "d", "element": name + "." + column})
+			d.levels = append(d.levels, fields{"property": "freshness", "value": 2, "unit": "d", "element": name +
+				"." + column})
 		}
 	}
 	for position := range d.IntN(3) {
@@ -166,8 +169,9 @@ type reading struct {
 var peerNames = map[string]string{
 	"required": "field_required", "unique": "field_unique", "primaryKey,": "field_primary_key_required",
 	"primaryKey": "field_primary_key_unique", "minLength": "field_min_length", "maxLength": "field_max_length",
-	"minimum": "field_minimum", "exclusiveMinimum": "field_minimum", "maximum": "field_maximum", "pattern": "field_regex",
-	"enum": "field_enum", "nullValues": "field_null_values", "missingValues": "field_missing_values",
+	"minimum": "field_minimum", "exclusiveMinimum": "field_minimum", "maximum": "field_maximum",
+	"pattern": "field_regex",
+	"enum":    "field_enum", "nullValues": "field_null_values", "missingValues": "field_missing_values",
 	"invalidValues": "field_invalid_values", "duplicateValues": "field_duplicate_values", "rowCount": "row_count",
 	"sql": "field_quality_sql", "freshness": "servicelevel_freshness",
 }
@@ -250,7 +254,8 @@ func oracleServer(t *testing.T, kind, dir string, d *oracleDraw) (server fields,
 	if kind != "postgres" {
 		for _, object := range d.objects {
 			sources = append(sources, fmt.Sprint(object["name"], ".", kind))
-			d.sql = append(d.sql, fmt.Sprintf("COPY %s TO '%s'", object["name"], filepath.Join(dir, sources[len(sources)-1])))
+			d.sql = append(d.sql, fmt.Sprintf("COPY %s TO '%s'", object["name"],
+				filepath.Join(dir, sources[len(sources)-1])))
 		}
 		noExtensions := "?autoinstall_known_extensions=false&autoload_known_extensions=false"
 		if err := runInFile("duckdb", noExtensions, strings.Join(d.sql, ";")); err != nil {
@@ -264,7 +269,8 @@ func oracleServer(t *testing.T, kind, dir string, d *oracleDraw) (server fields,
 	env = append(env, "DATACONTRACT_POSTGRES_USERNAME="+address.User.Username(),
 		"DATACONTRACT_POSTGRES_PASSWORD="+cmp.Or(password, "unused"))
 	return fields{
-		"server": kind, "type": kind, "host": address.Hostname(), "port": port, "database": address.Path[1:], "schema": "public",
+		"server": kind, "type": kind, "host": address.Hostname(), "port": port, "database": address.Path[1:],
+		"schema": "public",
 	}, []string{address.String() + "#*"}, env
 }
 
@@ -277,7 +283,8 @@ func newPostgres(t testing.TB, statements string) *url.URL {
 	admin, name := address.String(), "odcs_"+strings.ToLower(rand.Text())
 	address.Path = "/" + name
 	t.Cleanup(func() { _ = runPostgres(admin, "DROP DATABASE "+name+" WITH (FORCE)") })
-	if err := cmp.Or(runPostgres(admin, "CREATE DATABASE "+name), runPostgres(address.String(), statements)); err != nil {
+	if err := cmp.Or(runPostgres(admin, "CREATE DATABASE "+name),
+		runPostgres(address.String(), statements)); err != nil {
 		t.Fatal(err)
 	}
 	return address
@@ -301,7 +308,8 @@ func TestODCSAgreesWithDatacontractCLI(t *testing.T) {
 	for i, kind := range []string{"parquet", "csv", "postgres"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			dir, d := t.TempDir(), &oracleDraw{Rand: mathrand.New(mathrand.NewPCG(seed, uint64(i))), typed: kind == "postgres"}
+			dir, d := t.TempDir(), &oracleDraw{Rand: mathrand.New(mathrand.NewPCG(seed, uint64(i))),
+				typed: kind == "postgres"}
 			for n := range 12 {
 				d.table(fmt.Sprint("t", n))
 			}

@@ -54,7 +54,8 @@ var localDialect = dialect{
 	},
 	isLocal: true, isRE2: true,
 	instant: "CAST('%[1]s' AS TIMESTAMP)", isNumber: "NOT isnan(%[1]s)", countDistinct: distinctRows,
-	anyItem: "(len(list_filter(%[1]s, lambda %[2]s: %[3]s)) > 0)", mapItems: "list_transform(%[1]s, lambda %[2]s: %[3]s)",
+	anyItem:    "(len(list_filter(%[1]s, lambda %[2]s: %[3]s)) > 0)",
+	mapItems:   "list_transform(%[1]s, lambda %[2]s: %[3]s)",
 	countItems: "len(%[1]s)", repeats: "(list_unique(%[1]s) < list_count(%[1]s))",
 	mapKeys:   "list_transform(%[1]s, lambda entry: entry.f0)",
 	mapValues: "list_transform(%[1]s, lambda entry: entry.f1)",
@@ -70,8 +71,9 @@ var serverDialects = map[model.Engine]dialect{
 	model.Redshift: {
 		Server: &rowsql.Server{
 			Name: "Redshift", String: warehouse.WithoutNUL(escaped),
-			TextType: "VARCHAR(MAX)", FloatType: "FLOAT8", TimestampType: "TIMESTAMP", ZonedTimestampType: "TIMESTAMPTZ",
-			TrimRight: "rtrim(%[1]s, %[2]s)",
+			TextType: "VARCHAR(MAX)", FloatType: "FLOAT8", TimestampType: "TIMESTAMP",
+			ZonedTimestampType: "TIMESTAMPTZ",
+			TrimRight:          "rtrim(%[1]s, %[2]s)",
 		},
 		exact:    "COLLATE(%[1]s || '.', 'case_sensitive')", // its "=" ignores closing blanks
 		isNumber: "CAST(%[1]s AS FLOAT8) <> CAST('NaN' AS FLOAT8)",
@@ -79,7 +81,10 @@ var serverDialects = map[model.Engine]dialect{
 	model.MySQL: {
 		Server: &rowsql.Server{
 			// In hex, text means the same in every SQL mode.
-			Name: "MySQL", String: func(text string) (string, bool) { return fmt.Sprintf("_utf8mb4 X'%x'", text), true },
+			Name: "MySQL", String: func(text string) (string, bool) {
+				return fmt.Sprintf("_utf8mb4 X'%x'", text),
+					true
+			},
 			TextType: "CHAR", FloatType: "DOUBLE", TrimRight: "TRIM(TRAILING %[2]s FROM %[1]s)",
 			Regex: rowsql.RegexSyntax{
 				Finds: "(CONVERT(%[1]s USING utf8mb4) COLLATE utf8mb4_bin REGEXP %[2]s)", Start: `\A`, End: `\z`,
@@ -91,8 +96,9 @@ var serverDialects = map[model.Engine]dialect{
 	},
 	model.ClickHouse: {
 		Server: &rowsql.Server{
-			Name: "ClickHouse", String: warehouse.WithoutNUL(escaped), TextType: "Nullable(String)", FloatType: "Float64",
-			Regex: rowsql.RegexSyntax{Finds: "match(%[1]s, %[2]s)"},
+			Name: "ClickHouse", String: warehouse.WithoutNUL(escaped), TextType: "Nullable(String)",
+			FloatType: "Float64",
+			Regex:     rowsql.RegexSyntax{Finds: "match(%[1]s, %[2]s)"},
 		},
 		isRE2: true, text: "toString(%[1]s)", length: "lengthUTF8(%[1]s)", latest: "maxOrNull(%[1]s)",
 		remainder: "modulo(%[1]s, %[2]s)", decimal: "toDecimal256('%[1]s', %[2]d)",

@@ -31,7 +31,8 @@ func (d dialect) keeps(v value, limit odcs.Limit, family string, zone *time.Loca
 		return d.matches(v, argument)
 	case "minLength", "maxLength":
 		text, err := d.asText(v)
-		return fmt.Sprintf(cmp.Or(d.length, "length(%s)"), text) + " " + comparisons[limit.Keyword] + " " + argument, err
+		return fmt.Sprintf(cmp.Or(d.length, "length(%s)"), text) + " " + comparisons[limit.Keyword] + " " + argument,
+			err
 	case "minItems", "maxItems", "uniqueItems":
 		return d.keepsItems(v, limit.Keyword, argument)
 	}

@@ -10,7 +10,9 @@ import (
 )
 
 // Breaking returns the names of a table's columns, and up to limit of the rows that count against a rule.
-func (s *Session) Breaking(ctx context.Context, at int, rule odcs.Rule, limit int) ([]string, [][]compare.Value, error) {
+func (s *Session) Breaking(
+	ctx context.Context, at int, rule odcs.Rule, limit int,
+) ([]string, [][]compare.Value, error) {
 	r, err := s.relation(ctx, at)
 	if err != nil {
 		return nil, nil, err
@@ -29,7 +31,8 @@ func (s *Session) Breaking(ctx context.Context, at int, rule odcs.Rule, limit in
 		}
 		shown = append(shown, column.sql)
 	}
-	statement := fmt.Sprintf("SELECT %s FROM %s WHERE %s", shown.each("%[1]s AS driftline_c%[2]d", ", "), r.from, condition)
+	statement := fmt.Sprintf("SELECT %s FROM %s WHERE %s", shown.each("%[1]s AS driftline_c%[2]d", ", "), r.from,
+		condition)
 	if k, err := r.key(rule.Columns); err == nil && rule.Metric == odcs.Duplicates {
 		statement += " ORDER BY " + k.list() // so that equal rows stand together
 	}

@@ -159,7 +159,9 @@ func (s *Session) seal(ctx context.Context) error {
 func (s *Session) mayBeQueried(table *odcs.Table) bool {
 	for _, other := range s.tables {
 		for _, rule := range other.Rules {
-			mentions := func(name string) bool { return strings.Contains(strings.ToLower(rule.SQL), strings.ToLower(name)) }
+			mentions := func(name string) bool {
+				return strings.Contains(strings.ToLower(rule.SQL), strings.ToLower(name))
+			}
 			if rule.Metric == odcs.Query && (other == table || slices.ContainsFunc(table.Names, mentions)) {
 				return true
 			}

@@ -55,7 +55,8 @@ var knownFunctions = wordSet(`
 	parse_timestamp parse_datetime format_date format_timestamp format_datetime
 
 	unnest explode flatten generate_series generate_array generate_date_array sequence range cardinality size
-	element_at transform any_match all_match none_match forall has json jsonb parse_json try_parse_json get_json_object`)
+	element_at transform any_match all_match none_match forall has json jsonb
+	parse_json try_parse_json get_json_object`)
 
 // knownFamilies matches the families of such functions.
 var knownFamilies = regexp.MustCompile(`^(?i:(?:list|array|map|struct|regexp|jsonb?|date|datetime|time|timestamp|` +

@@ -100,7 +100,8 @@ func (g queryGuard) faultAt(i int) string {
 		return g.symbolFault(i)
 	case g.at(i-1).text == "." && next.text != "(":
 		return g.fieldFault(t)
-	case writingWords[t.word] && (next.text != "(" || !knownFunctions[t.word]), t.word == "for" && lockingWords[next.word]:
+	case writingWords[t.word] && (next.text != "(" || !knownFunctions[t.word]), t.word == "for" &&
+		lockingWords[next.word]:
 		return "it has the word " + strings.ToUpper(t.word) + "; if that is a name, quote it"
 	case g.engine == model.ClickHouse && (t.word == "settings" || t.word == "apply"):
 		return "it has the word " + strings.ToUpper(t.word)
@@ -153,7 +154,8 @@ func (g queryGuard) quotedFault(i int) string {
 }
 
 // reachesOut matches the functions of Postgres that act on one argument, and so can be called as if they were a field.
-var reachesOut = regexp.MustCompile(`^(pg_|dblink|ts_stat$|lo_(import|unlink|creat|create|get)$|http(_get|_head|_delete)?$)`)
+var reachesOut = regexp.MustCompile(
+	`^(pg_|dblink|ts_stat$|lo_(import|unlink|creat|create|get)$|http(_get|_head|_delete)?$)`)
 
 func (g queryGuard) fieldFault(t token) string {
 	if t.word == "nextval" || g.engine == model.Postgres && reachesOut.MatchString(t.word) {
@@ -182,5 +184,6 @@ func (g queryGuard) namesColumnsOfWith(i int) bool {
 	before := g.at(i - 1)
 	return end > i && (before.word == "with" || before.word == "recursive" || before.text == ",") &&
 		!slices.ContainsFunc(g.tokens[i+2:end], func(t token) bool { return t.text == "(" || t.isText() }) &&
-		g.at(end+1).word == "as" && g.at(end+2).text == "(" && slices.Contains([]string{"select", "values"}, g.at(end+3).word)
+		g.at(end+1).word == "as" && g.at(end+2).text == "(" &&
+		slices.Contains([]string{"select", "values"}, g.at(end+3).word)
 }

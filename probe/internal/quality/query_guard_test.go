@@ -70,7 +70,8 @@ func TestPatternsMeanWhatECMAScriptSays(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", c.pattern, err)
 		}
-		if pattern := regexp.MustCompile(tree.String()); !pattern.MatchString(c.finds) || pattern.MatchString(c.misses) {
+		if pattern := regexp.MustCompile(tree.String()); !pattern.MatchString(c.finds) ||
+			pattern.MatchString(c.misses) {
 			t.Errorf("%s is read as %s", c.pattern, tree)
 		}
 	}

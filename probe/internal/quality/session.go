@@ -228,6 +228,7 @@ func (s *Session) runOn(ctx context.Context, connection model.Connection, statem
 
 func (s *Session) read(ctx context.Context, query string, columns int) (read result, err error) {
 	row := make([]sql.NullString, columns)
-	err = s.engine.Each(ctx, query, workspace.Pointers(row), func() { read.rows = append(read.rows, slices.Clone(row)) })
+	err = s.engine.Each(ctx, query, workspace.Pointers(row),
+		func() { read.rows = append(read.rows, slices.Clone(row)) })
 	return read, s.engine.WithAdvice(err)
 }

@@ -163,7 +163,8 @@ func parseInstant(text string, zone *time.Location) (time.Time, bool) {
 	text = strings.Replace(strings.TrimSpace(text), "T", " ", 1)
 	for _, clock := range []string{"", " 15:04:05", " 15:04"} {
 		for _, offset := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00"} {
-			if instant, err := time.ParseInLocation(time.DateOnly+clock+offset, text, cmp.Or(zone, time.UTC)); err == nil {
+			if instant, err := time.ParseInLocation(time.DateOnly+clock+offset, text,
+				cmp.Or(zone, time.UTC)); err == nil {
 				return instant, true
 			}
 		}

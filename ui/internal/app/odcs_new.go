@@ -13,7 +13,9 @@ import (
 )
 
 // ExpandSources reads sources as the command line names them, with every table under a "#*".
-func (a *App) ExpandSources(ctx context.Context, texts []string) (sources []model.Source, skipped []model.Table, _ error) {
+func (a *App) ExpandSources(
+	ctx context.Context, texts []string,
+) (sources []model.Source, skipped []model.Table, _ error) {
 	for _, text := range texts {
 		locator, err := catalog.ParseLocator(text)
 		locators, unreadable := []catalog.Locator{locator}, []model.Table(nil)

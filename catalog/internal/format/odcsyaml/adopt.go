@@ -21,7 +21,9 @@ func (f *File) Adopt(tables []*odcs.Table) (text []byte, notes []string, _ error
 	a := adoption{text: string(f.Text)}
 	for _, table := range tables {
 		// Additions come first, so that no list is empty in between.
-		for _, kind := range []contract.Kind{contract.MissingDeclaration, contract.TypeMismatch, contract.MissingPhysicalColumn} {
+		for _, kind := range []contract.Kind{
+			contract.MissingDeclaration, contract.TypeMismatch, contract.MissingPhysicalColumn,
+		} {
 			for _, change := range table.Changes {
 				if change.Kind == kind {
 					a.apply(table, change)
@@ -88,7 +90,8 @@ func (a *adoption) edit(doc *yamlText, table *odcs.Table, change odcs.Change) er
 	if table.Source.Paths == nil {
 		live.PhysicalType = change.Live.Native
 	}
-	return doc.replaceValues(declared, map[string]string{"logicalType": live.LogicalType, "physicalType": live.PhysicalType})
+	return doc.replaceValues(declared, map[string]string{"logicalType": live.LogicalType,
+		"physicalType": live.PhysicalType})
 }
 
 // findHolder finds the object, or the property at a path inside it.
@@ -109,7 +112,8 @@ func findHolder(root *yamltree.Node, object string, path odcs.Path) (holder *yam
 
 // isShared reports whether a mapping, or its list of properties, is used in other places too or comes from one.
 func isShared(node *yamltree.Node) bool {
-	return node.Anchor != "" || node.Get("<<") != nil || node.Get("properties") != nil && node.Get("properties").Anchor != ""
+	return node.Anchor != "" || node.Get("<<") != nil || node.Get("properties") != nil &&
+		node.Get("properties").Anchor != ""
 }
 
 func partOf(holder *yamltree.Node, step string) (part *yamltree.Node, _ error) {

@@ -33,7 +33,8 @@ func (r *objectReader) addQuality(holder field, path odcs.Path) {
 	for _, f := range holder.key("quality").mappings() {
 		faultsBefore := len(f.faults.problems)
 		f.allowKeys(qualityKeys)
-		rule := odcs.Rule{Line: f.line, Warns: slices.Contains(mildSeverities, strings.ToLower(f.key("severity").text()))}
+		rule := odcs.Rule{Line: f.line, Warns: slices.Contains(mildSeverities,
+			strings.ToLower(f.key("severity").text()))}
 		if path != nil {
 			rule.Columns, rule.Zone = []odcs.Path{path}, r.zoneOf(path)
 		}

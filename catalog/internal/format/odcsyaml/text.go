@@ -28,7 +28,8 @@ func parseText(text string) (*yamlText, error) {
 	if err != nil {
 		return nil, errors.New("the way in which its lines are laid out is not one that driftline can edit")
 	}
-	doc := &yamlText{text: text, root: root, newline: "\n", starts: []int{len(text) - len(strings.TrimPrefix(text, "\uFEFF"))}}
+	doc := &yamlText{text: text, root: root, newline: "\n"}
+	doc.starts = []int{len(text) - len(strings.TrimPrefix(text, "\uFEFF"))}
 	if strings.Contains(text, "\r\n") {
 		doc.newline = "\r\n"
 	}

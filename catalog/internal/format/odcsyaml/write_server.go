@@ -2,7 +2,6 @@ package odcsyaml
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -35,7 +34,8 @@ func describeServer(tables []LiveTable) (_ *yaml.Node, names []string, err error
 	first := tables[0].Source
 	for _, table := range tables {
 		if table.Source.Connection.Key() != first.Connection.Key() || table.Source.Query != "" {
-			return nil, nil, fmt.Errorf("a contract has tables on one server, and %s is not beside %s", table.Source, first)
+			return nil, nil, fmt.Errorf("a contract has tables on one server, and %s is not beside %s", table.Source,
+				first)
 		}
 	}
 	var server mapping
@@ -59,7 +59,8 @@ func describeDatabase(server *mapping, tables []LiveTable) (names []string, _ er
 		otherCatalog, otherSchema, name := table.Source.Table.Parts()
 		if otherCatalog != catalog || otherSchema != schema {
 			return nil, fmt.Errorf("a contract's server has one schema, and %s is not in that of %s; "+
-				"write a contract for each, as with #%s.*", table.Source.Table, tables[0].Source.Table, cmp.Or(otherSchema, schema))
+				"write a contract for each, as with #%s.*", table.Source.Table, tables[0].Source.Table,
+				cmp.Or(otherSchema, schema))
 		}
 		names = append(names, name)
 	}
@@ -126,6 +127,8 @@ func cutName(location string) (before, name, after string) {
 	return before, name, location[len(before)+len(name):]
 }
 
+var storeTypes = map[string]string{"s3": "s3", "s3a": "s3", "az": "azure", "abfs": "azure", "abfss": "azure"}
+
 func describeFiles(server *mapping, tables []LiveTable) (names []string, _ error) {
 	first := tables[0].Source
 	public := func(source model.Source) string { return filepath.ToSlash(source.Public().Paths[0]) }
@@ -148,10 +151,10 @@ func describeFiles(server *mapping, tables []LiveTable) (names []string, _ error
 	}
 	kind, key := "local", "path"
 	if scheme, _, isURL := strings.Cut(location, "://"); isURL {
-		kind, key = map[string]string{"s3": "s3", "s3a": "s3", "az": "azure", "abfs": "azure", "abfss": "azure"}[scheme], "location"
+		kind, key = storeTypes[scheme], "location"
 	}
 	if kind == "" {
-		return nil, errors.New("the standard has a server for local files, S3 and Azure, and none for " + first.String())
+		return nil, fmt.Errorf("the standard has a server for local files, S3 and Azure, and none for %s", first)
 	}
 	server.set("server", kind)
 	server.set("type", kind)

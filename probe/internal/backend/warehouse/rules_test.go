@@ -84,7 +84,8 @@ func (f *fixture) judgeRules(t *testing.T, path, server string) (judged string) 
 			if rule.Title() != "id: primaryKey" {
 				continue
 			}
-			if _, rows, err := prober.BreakingRows(t.Context(), tables, at, table.Rules[i], 9, probe.CompareOptions{}); len(rows) != 5 {
+			if _, rows, err := prober.BreakingRows(t.Context(), tables, at, table.Rules[i], 9,
+				probe.CompareOptions{}); len(rows) != 5 {
 				t.Errorf("5 rows repeat a key, and these are listed: %v %v", rows, err)
 			}
 		}

@@ -23,7 +23,8 @@ func RuleSince(rule contract.Rule, zone *time.Location) string {
 	}
 	for i := len(rule.History) - 1; i >= 0; i-- {
 		if sample := rule.History[i]; sample.Value != *rule.Value {
-			return "it was " + rule.Unit.Spell(sample.Value) + " at " + sample.At.In(zone).Format("2006-01-02 15:04 MST")
+			return "it was " + rule.Unit.Spell(sample.Value) + " at " +
+				sample.At.In(zone).Format("2006-01-02 15:04 MST")
 		}
 	}
 	return ""
