@@ -182,7 +182,7 @@ func (p *contractsPage) showRule(rule contract.Rule) {
 
 // historyChart draws a bar for each of the latest checks, and lists those at which the number changed.
 func historyChart(rule contract.Rule, role themes.Role, now time.Time) (lines []screen.Line) {
-	const mostBars, height, mostChanges = 48, 5, 6
+	const mostBars, widestBar, height, mostChanges = 48, 4, 5, 6
 	samples := rule.History[max(0, len(rule.History)-mostBars):]
 	if len(samples) < 2 {
 		return []screen.Line{screen.Muted("Each check with --rows adds its number to a chart here.")}
@@ -191,10 +191,11 @@ func historyChart(rule contract.Rule, role themes.Role, now time.Time) (lines []
 	labels := map[int]string{height - 1: rule.Unit.Spell(slices.Max(values)),
 		0: rule.Unit.Spell(min(0, slices.Min(values)))}
 	labelWidth, eighths := max(len(labels[0]), len(labels[height-1])), []rune(" ▁▂▃▄▅▆▇█")
+	barWidth := min(mostBars/len(samples), widestBar)
 	for level := height - 1; level >= 0; level-- {
 		var bars []rune
 		for _, bar := range plain.Heights(values, height*8-1) {
-			bars = append(bars, eighths[min(max(bar+1-level*8, 0), 8)])
+			bars = append(bars, slices.Repeat([]rune{eighths[min(max(bar+1-level*8, 0), 8)]}, barWidth)...)
 		}
 		lines = append(lines, screen.Cat(screen.Muted(labels[level]).FitRight(labelWidth),
 			screen.Glyph(themes.Muted, " │"), screen.Glyph(role, string(bars))))

@@ -18,6 +18,10 @@ import (
 
 // mcpProject has a root, and beside it a folder that the server may not read.
 const mcpProject = `
+-- root/a.odcs.yaml --
+{apiVersion: v3.1.0, kind: DataContract, id: a, version: "1",
+ servers: [{server: in, type: local, path: a.csv}, {server: out, type: local, path: ../outside/c.csv}],
+ schema: [{name: a, quality: [{type: sql, query: SELECT min(id) FROM a, mustBe: 1}]}]}
 -- root/a.csv --
 id,city,fee
 1,Oslo,1.5
@@ -205,6 +209,9 @@ func TestMCPByDefaultShowsNoValueAndStaysInItsRoot(t *testing.T) {
 		check_sources {} => ^{"state":"changed","exit_code":3,.*"town".*PermissionError: .*c.csv is outside
 		check_sources {"names": ["citeis"]} => (?s)^error ConfigError: .*'cities'
 		check_contracts {} => ^{"exit_code":1,"differences":1,.*"kind":"type_mismatch"
+		check_contracts {"path": "a.odcs.yaml", "server": "in"} => "kind":"missing_declaration".*"outcome":"not_run"
+		check_contracts {"path": "a.odcs.yaml", "server": "in", "rows": true} => ^error .*--allow-queries
+		check_contracts {"path": "a.odcs.yaml", "server": "out"} => ^error .*outside
 		check_contracts {"from_target": "away"} => inspection_unavailable.* is outside`)
 }
 
@@ -213,6 +220,7 @@ func TestMCPShowsValuesWhenAllowedAndStillStaysInItsRoot(t *testing.T) {
 		read_discrepancies {"path": "plain.yaml", "kind": "changed"} => "rows":\[{"id":2,"city_source":"Lima","fee_source":2.0,"city_target":"lima ","fee_target":2.004,"x_target":1,"city_is_match":false,"fee_is_match":false}\],"truncated":false
 		read_discrepancies {"path": "plain.yaml", "kind": "removed"} => "rows":\[{"id":9007199254740993,"city":"Pune"
 		run_comparison {"path": "filter.yaml"} => "total_rows_target":1,
+		check_contracts {"path": "a.odcs.yaml", "server": "in", "rows": true} => "outcome":"holds","value":1
 		read_discrepancies {"path": "all.driftline.yaml", "table": "t", "kind": "changed"} => "city_source":"Rome"
 		read_discrepancies {"path": "query.yaml", "kind": "added"} => "total":1,"rows":\[{"id":4,
 		suggest_rules {"path": "plain.yaml"} => ^{"suggestions":\[{"column":"\w+",.*"total":2,"truncated":true}
