@@ -90,7 +90,7 @@ const createOrders = `CREATE TABLE orders (id bigint PRIMARY KEY, customer int, 
 func ordersOnTwoServers(b *testing.B, rows, changed int) (postgres, mariaDB string) {
 	var loading sync.WaitGroup
 	postgres = ordersInPostgres(b, &loading, rows, changed)
-	mariaDB = loadedDatabase(b, &loading, "DRIFTLINE_TEST_MYSQL", runMySQL,
+	mariaDB = loadingDatabase(b, &loading, "DRIFTLINE_TEST_MYSQL", runMySQL,
 		fmt.Sprintf(createOrders, "datetime", "INTERVAL seq SECOND", fmt.Sprintf("seq_1_to_%d", rows)),
 		"ANALYZE TABLE orders")
 	loading.Wait()
@@ -98,7 +98,7 @@ func ordersOnTwoServers(b *testing.B, rows, changed int) (postgres, mariaDB stri
 }
 
 func ordersInPostgres(b *testing.B, loading *sync.WaitGroup, rows, changed int) string {
-	return loadedDatabase(b, loading, "DRIFTLINE_TEST_POSTGRES", runPostgres,
+	return loadingDatabase(b, loading, "DRIFTLINE_TEST_POSTGRES", runPostgres,
 		fmt.Sprintf(createOrders, "timestamp(0)", "seq * INTERVAL '1 second'",
 			fmt.Sprintf("generate_series(1::bigint, %d) seq", rows)),
 		fmt.Sprintf("UPDATE orders SET total = total + 1 WHERE id IN (SELECT 1 + i * 2654435761 %% %d FROM "+
@@ -106,8 +106,8 @@ func ordersInPostgres(b *testing.B, loading *sync.WaitGroup, rows, changed int) 
 		"VACUUM ANALYZE orders")
 }
 
-// loadedDatabase gives the URL of a new database, in which the statements have run once loading is done.
-func loadedDatabase(
+// loadingDatabase gives the URL of a new database, in which the statements have run once loading is done.
+func loadingDatabase(
 	b *testing.B, loading *sync.WaitGroup, variable string, run func(address, statements string) error,
 	statements ...string,
 ) string {
