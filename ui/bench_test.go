@@ -53,7 +53,7 @@ func BenchmarkFrames(b *testing.B) {
 		fmt.Fprintf(&many, "CREATE TABLE table_%04d (id INTEGER PRIMARY KEY, note TEXT);", t)
 	}
 	p.sql("many.sqlite", "BEGIN;"+many.String()+"COMMIT")
-	s.openSource("many.sqlite").see("[ ] table_0000", "10,000").press("1")
+	s.press("O").answer("many.sqlite").see("[ ] table_0000", "10,000").press("1")
 	for _, keys := range []struct{ name, before, timed, after string }{
 		{"entry", "j", "j k", "g"},
 		{"wide_entry", "", "j k", ""},

@@ -49,7 +49,7 @@ func (e *explorer) propose(title, subject string, prepare func(context.Context) 
 	d := e.show(preview, 120, 0)
 	d.onClose, d.actions = cancel, nil
 	d.onKey = map[keys.Action]func(){keys.Adopt: e.closeDialog}
-	project := e.opts.Project
+	project, root := e.opts.Project, e.root
 	e.background(func() func() {
 		p, err := prepare(ctx)
 		if err == nil && !p.edit.IsEmpty() {
@@ -58,7 +58,7 @@ func (e *explorer) propose(title, subject string, prepare func(context.Context) 
 		if err != nil {
 			p = proposal{notes: screen.Paragraphs(themes.Failed, err.Error())}
 		}
-		lines := p.lines()
+		lines := p.lines(root)
 		return func() {
 			preview.Set(pane.Prose(append(e.browser.notesOn(p.edit), lines...)...))
 			e.offer(d, preview, p)
@@ -71,12 +71,17 @@ const mostLinesShown = 2000
 // diffRoles go by the first character of a line.
 var diffRoles = map[byte]themes.Role{'+': themes.Added, '-': themes.Dropped, '@': themes.Muted, ' ': themes.Text}
 
-func (p proposal) lines() []screen.Line {
+// lines names the files from root, the project's folder.
+func (p proposal) lines(root string) []screen.Line {
 	lines := slices.Clone(p.notes)
 	if len(lines) > 0 && !p.edit.IsEmpty() {
 		lines = append(lines, nil)
 	}
-	diff := slices.Collect(strings.Lines(p.edit.Diff()))
+	shown := slices.Clone(p.edit)
+	for i := range shown {
+		shown[i].Path = strings.TrimPrefix(shown[i].Path, root)
+	}
+	diff := slices.Collect(strings.Lines(shown.Diff()))
 	for _, line := range diff[:min(len(diff), mostLinesShown)] {
 		text := strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
 		lines = append(lines, screen.Text(diffRoles[line[0]], text))
