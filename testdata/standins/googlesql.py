@@ -68,7 +68,8 @@ def set_language(options: Any) -> None:
 def set_type(kind: Any, field: Field) -> None:
     if field.get("mode") == "REPEATED":
         kind.type_kind, kind = type_pb2.TYPE_ARRAY, kind.array_type.element_type
-    kind.type_kind = type_pb2.TypeKind.Value("TYPE_" + KINDS.get(field["type"], field["type"]))
+    name: str = field["type"]
+    kind.type_kind = type_pb2.TypeKind.Value("TYPE_" + KINDS.get(name, name))
     for part in field.get("fields", []):
         set_type(kind.struct_type.field.add(field_name=part["name"]).field_type, part)
 
