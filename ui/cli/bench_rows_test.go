@@ -41,7 +41,7 @@ func saveForBenchmark(b *testing.B, path, text string) {
 	}
 }
 
-// standardRows has source and shuffled, as Parquet and CSV: 1% of the rows are changed, 0.1% removed and 0.1% added.
+// standardRows has source, target and shuffled, as Parquet and CSV: 1% of the rows are changed, 0.1% removed and 0.1% added.
 func standardRows(b *testing.B, rows, columns int) string {
 	b.Helper()
 	python := filepath.Join(filepath.Dir(need(b, "DRIFTLINE_TEST_VERIDELTA")), "python")
@@ -91,18 +91,23 @@ func rowsConfig(b *testing.B, source, target, settings string) string {
 
 func fileConfig(b *testing.B, dir, suffix, settings string) string {
 	b.Helper()
-	return rowsConfig(b, "{path: "+filepath.Join(dir, "source"+suffix)+"}",
-		"{path: "+filepath.Join(dir, "shuffled"+suffix)+"}", settings)
+	return pairConfig(b, filepath.Join(dir, "source"+suffix), filepath.Join(dir, "shuffled"+suffix), settings)
+}
+
+func pairConfig(b *testing.B, source, target, settings string) string {
+	b.Helper()
+	return rowsConfig(b, "{path: "+source+"}", "{path: "+target+"}", settings)
 }
 
 func runOf(program, config string, flags ...string) contender {
 	return contender{args: append([]string{program, "run", "--json", "-q", "-c", config}, flags...), exit: 1}
 }
 
-// raceVeridelta also checks that both programs found the same differences.
-func raceVeridelta(b *testing.B, config string) []cost {
+// raceVeridelta also checks that both programs found the same differences. The others' costs follow theirs.
+func raceVeridelta(b *testing.B, config string, others ...contender) []cost {
 	b.Helper()
-	costs := race(b, runOf(builtBinary(b), config), runOf(need(b, "DRIFTLINE_TEST_VERIDELTA"), config))
+	both := []contender{runOf(builtBinary(b), config), runOf(need(b, "DRIFTLINE_TEST_VERIDELTA"), config)}
+	costs := race(b, append(both, others...)...)
 	var results [2]struct {
 		Total   int            `json:"total_mismatches"`
 		Columns map[string]int `json:"column_mismatches"`
@@ -150,8 +155,8 @@ func parquetShapes() []shape {
 		return func(b *testing.B) string { return reshapedRows(b, name, rows, source, target) }
 	}
 	return []shape{
-		{"standard", "id", "", func(b *testing.B) string { return standardRows(b, 10_000_000, 12) }},
 		{"wide", "id", "", func(b *testing.B) string { return standardRows(b, 200_000, 500) }},
+		{"3000-columns", "id", "", func(b *testing.B) string { return veryWideRows(b, 3000) }},
 		{"text-key",
 			"id", "", reshaped("text-key", "SELECT * REPLACE (md5(id::VARCHAR)::UUID::VARCHAR AS id) FROM FILE", "")},
 		{"composite-key", "shop,day,line", "", reshaped("composite-key",
@@ -163,38 +168,64 @@ func parquetShapes() []shape {
 	}
 }
 
-// BenchmarkRowsParquet races Veridelta on each shape of input, and
-// reports the ratio to the time in which DuckDB merely decodes both files.
-func BenchmarkRowsParquet(b *testing.B) {
-	for _, shape := range parquetShapes() {
-		b.Run(shape.name, func(b *testing.B) {
-			dir := shape.dir(b)
-			costs := raceVeridelta(b, fileConfig(b, dir, ".parquet", "primary_keys: ["+shape.keys+"]"+shape.rules))
-			decoding := inDuckDB(b, fmt.Sprintf("SELECT last(COLUMNS(*)) FROM '%[1]s/source.parquet'; "+
-				"SELECT last(COLUMNS(*)) FROM '%[1]s/shuffled.parquet'", dir))
-			b.ReportMetric(costs[0].wall.Seconds()/decoding.Seconds(), "times-decoding")
-		})
-	}
+// veryWideRows has ten rows, of which one is changed.
+func veryWideRows(b *testing.B, columns int) string {
+	return generated(b, fmt.Sprint("very-wide-", columns), func(dir string) {
+		inDuckDB(b, fmt.Sprintf(`CREATE TABLE t AS FROM '%s/source.parquet'; COPY t TO '%s/source.parquet';
+			UPDATE t SET int_0 = -1 WHERE id = 3; COPY t TO '%[2]s/shuffled.parquet'`, standardRows(b, 10, columns), dir))
+	})
 }
 
-// BenchmarkDatacompy stands apart so that it can be left out, since that peer takes up to 12 GB.
-func BenchmarkDatacompy(b *testing.B) {
-	python := need(b, "DRIFTLINE_TEST_DATACOMPY")
-	for _, shape := range parquetShapes() {
-		if shape.rules != "" { // datacompy has no such rules
-			continue
+// plainJoin is what one would write in DuckDB to find the standard pair's differing rows. It checks no key.
+const plainJoin = `CREATE TABLE differences AS SELECT s, t FROM '%s' s FULL JOIN '%s' t ON s.id = t.id
+	WHERE s IS DISTINCT FROM t`
+
+// BenchmarkRows races on the standard pair: Veridelta, and a plain join on Parquet or qsv on CSV.
+func BenchmarkRows(b *testing.B) {
+	for _, suffix := range []string{"parquet", "csv"} {
+		for _, order := range [][2]string{{"shuffled", "shuffled"}, {"in-one-order", "target"}} {
+			b.Run(suffix+"/"+order[0], func(b *testing.B) {
+				dir := standardRows(b, 10_000_000, 12)
+				source, target := filepath.Join(dir, "source."+suffix), filepath.Join(dir, order[1]+"."+suffix)
+				config := pairConfig(b, source, target, "primary_keys: [id]")
+				if suffix == "parquet" {
+					raceVeridelta(b, config)
+					b.ReportMetric(inDuckDB(b, fmt.Sprintf(plainJoin, source, target)).Seconds(), "join-s")
+					return
+				}
+				qsv := contender{args: []string{need(b, "DRIFTLINE_TEST_QSV"), "diff", source, target}}
+				b.ReportMetric(raceVeridelta(b, config, qsv)[2].wall.Seconds(), "qsv-s")
+			})
 		}
+	}
+}
+
+// BenchmarkRowsShapes races Veridelta on other shapes of Parquet.
+func BenchmarkRowsShapes(b *testing.B) {
+	for _, shape := range parquetShapes() {
 		b.Run(shape.name, func(b *testing.B) {
-			dir := shape.dir(b)
-			ours := runOf(builtBinary(b), fileConfig(b, dir, ".parquet", "primary_keys: ["+shape.keys+"]"))
-			costs := race(b, ours, contender{args: []string{python, "-c", datacompy, dir, shape.keys}, exit: 7})
-			reportAgainst(b, costs[0], costs[1])
+			raceVeridelta(b, fileConfig(b, shape.dir(b), ".parquet", "primary_keys: ["+shape.keys+"]"+shape.rules))
 		})
 	}
 }
 
-func BenchmarkRowsCSV(b *testing.B) {
-	raceVeridelta(b, fileConfig(b, standardRows(b, 10_000_000, 12), ".csv", "primary_keys: [id]"))
+// BenchmarkRowsTenThousandColumns has no peer, and shows how the time grows from 3,000 columns.
+func BenchmarkRowsTenThousandColumns(b *testing.B) {
+	of := func(columns int) contender {
+		return runOf(builtBinary(b), fileConfig(b, veryWideRows(b, columns), ".parquet", "primary_keys: [id]"))
+	}
+	costs := race(b, of(10_000), of(3000))
+	b.ReportMetric(costs[0].wall.Seconds(), "s")
+	b.ReportMetric(costs[0].peakMiB, "MiB")
+	b.ReportMetric(costs[0].wall.Seconds()/costs[1].wall.Seconds(), "times-3000-columns")
+}
+
+// BenchmarkDatacompy takes half the standard pair, since that peer needs 12 GB for the whole.
+func BenchmarkDatacompy(b *testing.B) {
+	python, dir := need(b, "DRIFTLINE_TEST_DATACOMPY"), standardRows(b, 5_000_000, 12)
+	ours := runOf(builtBinary(b), fileConfig(b, dir, ".parquet", "primary_keys: [id]"))
+	costs := race(b, ours, contender{args: []string{python, "-c", datacompy, dir, "id"}, exit: 7})
+	reportAgainst(b, costs[0], costs[1])
 }
 
 func BenchmarkRowsThree(b *testing.B) {

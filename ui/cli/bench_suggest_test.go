@@ -47,3 +47,14 @@ func BenchmarkSuggest(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkSuggestColumns shows how suggest grows with the columns, nearly all of which have some mismatches.
+func BenchmarkSuggestColumns(b *testing.B) {
+	of := func(columns int) contender {
+		config := fileConfig(b, standardRows(b, 100_000, columns), ".parquet", "primary_keys: [id]")
+		return contender{args: []string{builtBinary(b), "suggest", "-c", config}}
+	}
+	costs := race(b, of(300), of(30))
+	b.ReportMetric(costs[0].wall.Seconds(), "s")
+	b.ReportMetric(costs[0].wall.Seconds()/costs[1].wall.Seconds(), "times-a-tenth-of-the-columns")
+}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -51,8 +52,14 @@ func measure(b *testing.B, c contender) cost {
 	return cost{wall, peakKiB / 1024, stdout.String()}
 }
 
+// leastRuns is 3, unless DRIFTLINE_BENCH_RUNS says otherwise.
+func leastRuns() int {
+	runs, _ := strconv.Atoi(os.Getenv("DRIFTLINE_BENCH_RUNS"))
+	return cmp.Or(runs, 3)
+}
+
 // race runs the contenders in turn, once for each iteration of the benchmark and
-// at least three times, and returns the median cost of each.
+// at least [leastRuns] times, and returns the median cost of each.
 func race(b *testing.B, contenders ...contender) []cost {
 	b.Helper()
 	runs := make([][]cost, len(contenders))
@@ -64,7 +71,7 @@ func race(b *testing.B, contenders ...contender) []cost {
 	for b.Loop() {
 		round()
 	}
-	for len(runs[0]) < 3 {
+	for len(runs[0]) < leastRuns() {
 		round()
 	}
 	b.ReportMetric(float64(len(runs[0])), "runs")
