@@ -28,17 +28,6 @@ type Relation struct {
 	Stored Stored
 	// Reread is set on a CSV, JSON or DuckDB side. It reads the side again, with other types for some columns.
 	Reread func(context.Context, Retyping) (Relation, error)
-	// DataFiles are those of a lake's table, and together hold all its rows.
-	DataFiles []DataFile
-	// OfDataFiles is set with them. It gives the rows of those at some places, with the same types, and opens no other.
-	OfDataFiles func(ctx context.Context, chosen []int) (Relation, error)
-}
-
-// A DataFile is the rows of one file that are not deleted.
-type DataFile struct {
-	// ID is equal for two files, in one run, only if they have the same columns and the same rows.
-	ID   [32]byte
-	Rows int64
 }
 
 // A Retyping names the columns that [Relation.Reread] reads otherwise.

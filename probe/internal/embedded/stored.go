@@ -29,6 +29,11 @@ type Pairing struct {
 // All lists the keys, then the values.
 func (p Pairing) All() [][2]int { return slices.Concat(p.Keys, p.Values) }
 
+// IsInPlace reports whether each column has the same position on both sides.
+func (p Pairing) IsInPlace() bool {
+	return !slices.ContainsFunc(p.All(), func(pair [2]int) bool { return pair[0] != pair[1] })
+}
+
 // KeysOfTarget lists the keys' positions in the target.
 func (p Pairing) KeysOfTarget() (positions []int) {
 	for _, pair := range p.Keys {
@@ -39,6 +44,7 @@ func (p Pairing) KeysOfTarget() (positions []int) {
 
 // Twins are two sides that are stored alike. Rows whose batches hold the same bytes have the same paired values.
 type Twins struct {
+	// The streams are nil if no row is to be discarded but those that are skipped.
 	Source, Target Stream
 	// Widths are those of a batch's values, as [Width] gives them.
 	Widths []int

@@ -99,12 +99,7 @@ func compareOnce(ctx context.Context, config compare.Config, opts Options) (*Com
 }
 
 func compareAll(ctx context.Context, config compare.Config, opts Options) (*Comparison, error) {
-	return compareAt(ctx, &config, opts, func(s *sides) (site, error) {
-		if areFiles(config) {
-			return openTwins(ctx, s, &config)
-		}
-		return openSite(ctx, s, &config, false)
-	})
+	return compareAt(ctx, &config, opts, func(s *sides) (site, error) { return openSite(ctx, s, &config, false) })
 }
 
 // CompareReaders is Compare for rows that no driver reads.

@@ -10,7 +10,7 @@ import (
 	"driftline/probe/internal/rows/rowsql"
 )
 
-// A site is where a comparison runs. There are three: [local], [server] and [digests].
+// A site is where a comparison runs. There are four: [local], [twins], [server] and [digests].
 // Only they know where the rows are; the rest of the package asks them.
 type site interface {
 	checker
@@ -48,6 +48,8 @@ func openSite(ctx context.Context, s *sides, config *compare.Config, schemaOnly 
 		at, err = openServer(ctx, s, reason)
 	case canDigest(*config) && !s.options.NoDigest:
 		at, err = openDigests(ctx, s, &config.Settings, schemaOnly)
+	case areFiles(*config) && !schemaOnly:
+		at, err = openTwins(ctx, s, config)
 	default:
 		here := newLocal(s)
 		here.pushdown = reason

@@ -29,7 +29,7 @@ const worthTwins = 20000
 
 // areFiles reports whether both sides are whole files, which may turn out to be twins.
 func areFiles(config compare.Config) bool {
-	is := func(s model.Source) bool { return s.Connection.Engine == model.Files && s.Where == "" && !s.Pushdown }
+	is := func(s model.Source) bool { return s.Connection.Engine == model.Files && s.Where == "" }
 	return is(config.Source) && is(config.Target)
 }
 
@@ -57,10 +57,7 @@ func openTwins(ctx context.Context, s *sides, config *compare.Config) (site, err
 	if err := t.readWhole(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.retype(ctx, config.Settings); err != nil {
-		return nil, err
-	}
-	return t.local, s.chooseKey(ctx, t.local, &config.Settings, false)
+	return t.local, s.retype(ctx, config.Settings)
 }
 
 // headFor is how many rows of a text file are parsed before it is known whether it has a twin.
@@ -162,10 +159,14 @@ func (t *twins) discardEqual(
 	if pair.MostRows+pair.Skipped < worthTwins && !t.options.twinsAlways {
 		return embedded.Remainder{}, errNoTwins
 	}
-	if t.pairs, err = sift(ctx, pair); err != nil {
-		return embedded.Remainder{}, err
+	t.pairs = pair.Skipped
+	if pair.Source != nil {
+		sifted, err := sift(ctx, pair)
+		if err != nil {
+			return embedded.Remainder{}, err
+		}
+		t.pairs += sifted
 	}
-	t.pairs += pair.Skipped
 	return pair.Finish(ctx)
 }
 

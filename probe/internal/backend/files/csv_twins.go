@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"driftline/probe/internal/backend/files/csvfile"
@@ -12,7 +13,7 @@ import (
 
 // storedCSV is a file of which only the first rows have been read. It implements [embedded.Stored].
 type storedCSV struct {
-	job   *job
+	*job
 	input input
 	table *csvfile.Table
 	size  int64
@@ -46,19 +47,12 @@ func (j *job) readHead(ctx context.Context, inputs []input, sampled *csvfile.Tab
 	return d, true
 }
 
-func (s storedCSV) Whole(ctx context.Context) (embedded.Relation, error) { return s.job.whole(ctx) }
-
 func (s storedCSV) Pair(ctx context.Context, with embedded.Stored, columns embedded.Pairing) (*embedded.Twins, error) {
 	target, ok := with.(storedCSV)
-	if !ok {
+	if !ok || !columns.IsInPlace() {
 		return nil, embedded.ErrUnlike
 	}
-	for _, pair := range columns.All() {
-		if pair[0] != pair[1] {
-			return nil, embedded.ErrUnlike
-		}
-	}
-	engine, keys := s.job.engine, columns.KeysOfTarget()
+	engine, keys := s.engine, columns.KeysOfTarget()
 	keysPath := engine.TempPath(".parquet")
 	twins, err := csvfile.Pair(s.half(ctx), target.half(ctx), keys, keysPath)
 	if err != nil {
@@ -70,8 +64,8 @@ func (s storedCSV) Pair(ctx context.Context, with embedded.Stored, columns embed
 		if err != nil {
 			return rest, err
 		}
-		rest.Source = s.job.remainderOf(csvDataset(sourceRest, sourcePath))
-		rest.Target = target.job.remainderOf(csvDataset(targetRest, targetPath))
+		rest.Source = s.remainder(sourceRest, sourcePath)
+		rest.Target = target.remainder(targetRest, targetPath)
 		rest.TargetKeys = rest.Target
 		rest.TargetKeys.From = withSharedKeys(rest.Target.From, keys, keysPath)
 		return rest, nil
@@ -83,8 +77,14 @@ func (s storedCSV) Pair(ctx context.Context, with embedded.Stored, columns embed
 
 func (s storedCSV) half(ctx context.Context) csvfile.Half {
 	return csvfile.Half{
-		Table: s.table, Open: s.input.opener(ctx), Scratch: s.job.engine.TempPath(".csv"), Progress: s.job.progress,
+		Table: s.table, Open: s.input.opener(ctx), Scratch: s.engine.TempPath(".csv"), Progress: s.progress,
 	}
+}
+
+func (s storedCSV) remainder(table *csvfile.Table, path string) embedded.Relation {
+	d := csvDataset(table, path)
+	d.Rows, d.Untyped, d.Notes = d.rows(), false, slices.Concat(s.notes, d.Notes)
+	return d.Relation
 }
 
 // withSharedKeys selects the keys of a side's own rows and of the shared ones, which are spooled side by side.

@@ -86,7 +86,6 @@ func jobOf(engine *embedded.Engine, req driver.AttachRequest) job {
 func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 	plain := j
 	plain.mayBeStored = false
-	j.whole = func(ctx context.Context) (embedded.Relation, error) { return c.attach(ctx, plain) }
 	d, err := j.run(ctx, c.withPipes)
 	if err != nil {
 		return embedded.Relation{}, err
@@ -95,6 +94,7 @@ func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 		d.Notes = append(d.Notes, store.IgnoredOptions(options)...)
 	}
 	if d.isText {
+		j.readWhole = func(ctx context.Context) (embedded.Relation, error) { return c.attach(ctx, plain) }
 		d.Reread = func(ctx context.Context, retyping embedded.Retyping) (embedded.Relation, error) {
 			again := plain
 			again.retyping, again.progress = retyping, func(int64) {}
@@ -103,6 +103,7 @@ func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 	}
 	if d.From != "" {
 		d.Rows = d.rows()
+		j.whole = d.Relation
 		return d.Relation, nil
 	}
 	empty, err := j.engine.Load(ctx, d.Schema(), nil, j.progress)

@@ -32,10 +32,12 @@ type job struct {
 	loose    bool  // see [driver.AttachRequest.LooseFiles]
 	peek     int64 // see [driver.AttachRequest.Peek]
 	retyping embedded.Retyping
-	// These are as in [driver.AttachRequest], and whole is what [embedded.Stored] calls for text.
+	// These are as in [driver.AttachRequest].
 	mayBeStored bool
 	head        int64
-	whole       func(context.Context) (embedded.Relation, error)
+	// whole is the side once it has been read. Of text that may be only its head, and readWhole reads the rest.
+	whole     embedded.Relation
+	readWhole func(context.Context) (embedded.Relation, error)
 	// copies has the local path of each file that has been fetched, for when the source is read again.
 	copies   *sync.Map
 	progress func(rows int64)

@@ -76,8 +76,8 @@ func (j *job) readSnapshot(ctx context.Context, storage *lakeStorage, snapshot l
 		}
 	}
 	d, err := j.scanLive(ctx, snapshot.Fields, files)
-	if err == nil && j.peek == 0 {
-		j.identifyFiles(&d, storage.origin, snapshot.Fields, files)
+	if j.mayBeStored {
+		d.Stored = storedLake{j, storage.origin, snapshot.Fields, files}
 	}
 	return d, err
 }

@@ -43,7 +43,7 @@ func (j *job) readParquet(ctx context.Context, inputs []input) (dataset, error) 
 		return d, err
 	}
 	if d, err = j.scanParquet(ctx, files, selectByName(d), d); err == nil {
-		d.Stored = j.storedAs(inputs, files, d)
+		d.Stored = j.storedAs(inputs, files)
 	}
 	return d, err
 }

@@ -11,13 +11,12 @@ import (
 
 // storedParquet is flat files of one layout. It implements [embedded.Stored].
 type storedParquet struct {
-	job   *job
+	*job
 	files []parquetFile
-	whole dataset
 }
 
 // storedAs returns nil for files that only the engine reads.
-func (j *job) storedAs(inputs []input, files []parquetFile, whole dataset) embedded.Stored {
+func (j *job) storedAs(inputs []input, files []parquetFile) embedded.Stored {
 	if !j.mayHaveTwin(inputs) {
 		return nil
 	}
@@ -30,11 +29,7 @@ func (j *job) storedAs(inputs []input, files []parquetFile, whole dataset) embed
 			return nil
 		}
 	}
-	return storedParquet{j, files, whole}
-}
-
-func (s storedParquet) Whole(context.Context) (embedded.Relation, error) {
-	return s.job.remainderOf(s.whole), nil
+	return storedParquet{j, files}
 }
 
 func (s storedParquet) Pair(
@@ -59,7 +54,7 @@ func (s storedParquet) Pair(
 		_, _ = target.Close()
 	}
 	twins.Finish = func(ctx context.Context) (rest embedded.Remainder, err error) {
-		rest.TargetKeys = other.job.remainderOf(other.whole)
+		rest.TargetKeys = other.whole
 		if rest.Source, err = source.finish(ctx); err == nil {
 			rest.Target, err = target.finish(ctx)
 		}
@@ -88,7 +83,7 @@ func (s storedParquet) open(ctx context.Context, paired []int) (twin parquetTwin
 	for i, file := range s.files {
 		files[i] = parquetfile.File{Footer: file.meta, Open: func() (parquetfile.Reader, error) { return file.open(ctx) }}
 	}
-	twin = parquetTwin{of: s, path: s.job.engine.TempPath(".parquet")}
+	twin = parquetTwin{of: s, path: s.engine.TempPath(".parquet")}
 	twin.Side, err = parquetfile.NewSide(files, paired, twin.path)
 	return twin, err
 }
@@ -102,6 +97,6 @@ func (t parquetTwin) finish(ctx context.Context) (_ embedded.Relation, err error
 	}
 	d := dataset{}
 	d.Columns = slices.Clone(t.of.whole.Columns)
-	d, err = t.of.job.scanParquet(ctx, []parquetFile{kept}, selectByName(d), d)
-	return t.of.job.remainderOf(d), err
+	d, err = t.of.scanParquet(ctx, []parquetFile{kept}, selectByName(d), d)
+	return t.of.narrowedTo(d), err
 }

@@ -1,7 +1,7 @@
 package files
 
 import (
-	"slices"
+	"context"
 
 	"driftline/probe/internal/embedded"
 )
@@ -12,8 +12,17 @@ func (j *job) mayHaveTwin(inputs []input) bool {
 	return j.depth == everyRow && j.mayBeStored && j.limit == unlimited && !addsColumns
 }
 
-// remainderOf gives the relation of some of a twin's rows.
-func (j *job) remainderOf(d dataset) embedded.Relation {
-	d.Rows, d.Untyped, d.Notes = d.rows(), false, slices.Concat(j.notes, d.Notes)
-	return d.Relation
+// Whole implements part of [embedded.Stored].
+func (j *job) Whole(ctx context.Context) (embedded.Relation, error) {
+	if j.readWhole != nil {
+		return j.readWhole(ctx)
+	}
+	return j.whole, nil
+}
+
+// narrowedTo gives the whole side's notes and losses to some of its rows.
+func (j *job) narrowedTo(d dataset) embedded.Relation {
+	narrowed := j.whole
+	narrowed.From, narrowed.Columns, narrowed.Rows, narrowed.Stored = d.From, d.Columns, d.rows(), nil
+	return narrowed
 }

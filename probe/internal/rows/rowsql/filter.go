@@ -40,7 +40,7 @@ func Filter(relation embedded.Relation, condition string) embedded.Relation {
 	}
 	relation.From = fmt.Sprintf("(SELECT %s FROM (SELECT %s FROM %s) WHERE (%s))",
 		list(storedNames), list(stored, named), relation.From, condition)
-	relation.Rows, relation.DataFiles, relation.OfDataFiles = -1, nil, nil
+	relation.Rows, relation.Stored = -1, nil
 	return relation
 }
 

@@ -82,8 +82,9 @@ type Side struct {
 }
 
 // NewSide starts the copy at a path. Close it.
-func NewSide(files []File, paired []int, path string) (_ *Side, err error) {
-	s := &Side{leaves: files[0].Footer.Schema, paired: paired}
+func NewSide(files []File, paired []int, path string) (s *Side, err error) {
+	defer arrowrows.Recover(&err)
+	s = &Side{leaves: files[0].Footer.Schema, paired: paired}
 	for _, file := range files {
 		for i := range file.Footer.RowGroups {
 			s.groups = append(s.groups, group{file, file.Footer.RowGroup(i)})
