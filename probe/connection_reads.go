@@ -84,7 +84,7 @@ func (t *connectionTest) attach(ctx context.Context, req driver.AttachRequest) (
 // tryKnownRows only warns of a wrong answer, since a comparison would then read every row, and still be right.
 func (t *connectionTest) tryKnownRows(ctx context.Context) {
 	if t.source.Query != "" {
-		t.steps = append(t.steps, Step{Name: stepKnownRows, Outcome: StepSkipped, Detail: "a query's rows are always read"})
+		t.skip(stepKnownRows, "a query's rows are always read")
 		return
 	}
 	const timeouts = 4 // for a trial takes several statements

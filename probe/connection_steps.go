@@ -58,7 +58,7 @@ func (p *Prober) TestConnection(ctx context.Context, source model.Source, inSche
 	}
 	for _, name := range t.plan() {
 		if !slices.ContainsFunc(t.steps, func(step Step) bool { return step.Name == name }) {
-			t.steps = append(t.steps, Step{Name: name, Outcome: StepSkipped})
+			t.skip(name, "")
 		}
 	}
 	slices.SortStableFunc(t.steps, func(a, b Step) int {
@@ -181,7 +181,7 @@ func (t *connectionTest) noteRoute(err error, otherwise string) {
 			t.note(step.name, "", err)
 			return
 		case step.name == stepTLS && route.TLS == "" && route.Address != "":
-			t.steps = append(t.steps, Step{Name: stepTLS, Outcome: StepSkipped, Detail: "the connection is not encrypted"})
+			t.skip(stepTLS, "the connection is not encrypted")
 		default:
 			t.note(step.name, step.detail, nil)
 		}
@@ -190,14 +190,12 @@ func (t *connectionTest) noteRoute(err error, otherwise string) {
 	case err == nil || isRefusal || otherwise == stepSignIn:
 		t.note(stepSignIn, "", err)
 	default:
-		t.steps = append(t.steps, Step{
-			Name: stepSignIn, Outcome: StepSkipped, Detail: "a store checks credentials with each request",
-		})
+		t.skip(stepSignIn, "a store checks credentials with each request")
 		t.note(otherwise, "", err)
 	}
 }
 
-// isRefusedSignIn also knows the stores' codes for bad credentials, to which they give the same status as to a missing right.
+// isRefusedSignIn also knows the stores' codes for bad credentials, whose status is that of a missing right.
 func isRefusedSignIn(fault *model.Fault) bool {
 	const codes = `answered 401|SignatureDoesNotMatch|InvalidAccessKeyId|ExpiredToken|InvalidToken|AuthenticationFailed`
 	return fault.Class == "AuthenticationError" || regexp.MustCompile(codes).MatchString(fault.Message)
@@ -212,6 +210,10 @@ func (t *connectionTest) note(name, detail string, err error) {
 		t.isStuck = fault.Class == "TimeoutError" || errors.Is(err, context.Canceled)
 	}
 	t.steps = append(t.steps, step)
+}
+
+func (t *connectionTest) skip(name, why string) {
+	t.steps = append(t.steps, Step{Name: name, Outcome: StepSkipped, Detail: why})
 }
 
 // try runs a step, and reports whether it passed.

@@ -71,7 +71,8 @@ func TestAConnectionsTestNamesTheStepOnTheWay(t *testing.T) {
 		checkSteps(t, 0, at(form, "no..name"), "failed resolve: no..name")
 	}
 	for _, form := range overTLS {
-		checkSteps(t, 0, at(form, untrusted.Listener.Addr().String()), "ok connect: 127.0.0.1", "failed TLS: certificate")
+		checkSteps(t, 0, at(form, untrusted.Listener.Addr().String()),
+			"ok connect: 127.0.0.1", "failed TLS: certificate")
 	}
 	checkSteps(t, time.Second, at(overTLS[1], testnet.Silent(t).Address), "ok connect", "failed TLS: no answer")
 	checkSteps(t, 0, at("clickhouse://u:hunter2@HOST/d#t", refusing.Listener.Addr().String()),
@@ -96,12 +97,14 @@ func TestAConnectionsTestNamesTheMissingRight(t *testing.T) {
 		checkSteps(t, 0, reader.Query("SELECT * FROM orders -- all\n;"), "ok read a row", "skipped known rows")
 
 		// This server's own function comes first in the path, and is wrong.
-		db.Exec(t, "CREATE FUNCTION public.sha256(bytea) RETURNS bytea LANGUAGE sql AS 'SELECT pg_catalog.sha256($1 || $1)'")
+		db.Exec(t, "CREATE FUNCTION public.sha256(bytea) RETURNS bytea LANGUAGE sql "+
+			"AS 'SELECT pg_catalog.sha256($1 || $1)'")
 		checkSteps(t, 0, reader.With("schema", "public, pg_catalog").Table("orders"), "warning known rows: no digests")
 	})
 	t.Run("mysql", func(t *testing.T) {
 		db := testdb.MySQL(t)
-		checkSteps(t, 0, db.With("ssl-mode", "verify_identity").Table("orders"), "ok connect", "failed TLS: certificate")
+		checkSteps(t, 0, db.With("ssl-mode", "verify_identity").Table("orders"),
+			"ok connect", "failed TLS: certificate")
 		checkSteps(t, 0, db.With("ssl-mode", "disabled").Table("orders"), "skipped TLS: not encrypted", "ok sign in",
 			"failed describe: orders")
 		db.Exec(t, "CREATE TABLE orders AS SELECT 1 AS id")

@@ -8,7 +8,7 @@ import (
 
 type wantedKey struct{}
 
-// OnlyColumnsOf lets a [Lister] give no more than the names of the other tables, where each one's columns cost a request.
+// OnlyColumnsOf lets a [Lister] give only the names of the other tables, where columns cost a request each.
 func OnlyColumnsOf(ctx context.Context, isWanted func(model.Table) bool) context.Context {
 	return context.WithValue(ctx, wantedKey{}, func(table model.Table) bool {
 		return WantsColumns(ctx, table) && isWanted(table)

@@ -9,9 +9,9 @@ func TestAWarehouseURLGivesWhatItsBlockDoes(t *testing.T) {
 	for locator, block := range map[string]string{
 		"snowflake://u:${PW}@org-acct/D/S?warehouse=w&Role=r#T": "{type: snowflake, account: org-acct, user: u, " +
 			"password: hunter2, database: D, schema_name: S, warehouse: w, role: r, table: S.T}",
-		"snowflake://u@xy1.eu-west-1.snowflakecomputing.com/D?schema=S&warehouse=w&authenticator=externalbrowser#T": "" +
+		"snowflake://u@xy1.eu-west-1.snowflakecomputing.com/D?schema=S&warehouse=w&authenticator=oauth#T": "" +
 			"{type: snowflake, account: xy1.eu-west-1, host: xy1.eu-west-1.snowflakecomputing.com, user: u, " +
-			"database: D, schema_name: S, warehouse: w, authenticator: externalbrowser, table: S.T}",
+			"database: D, schema_name: S, warehouse: w, authenticator: oauth, table: S.T}",
 		"snowflake://u@[::1]:8/D/S/?account=a&warehouse=w#T": "{type: snowflake, account: a, host: '::1', port: '8', " +
 			"user: u, database: D, schema_name: S, warehouse: w, table: S.T}",
 		"snowflake://?connection_name=prod#S.T": "{type: snowflake, connection_name: prod, table: S.T}",
@@ -20,9 +20,9 @@ func TestAWarehouseURLGivesWhatItsBlockDoes(t *testing.T) {
 		"databricks://id:${PW}@h/sql/1.0/warehouses/w?catalog=c#s.t": "{type: databricks, server_hostname: h, " +
 			"catalog: c, http_path: /sql/1.0/warehouses/w, client_id: id, client_secret: hunter2, table: s.t}",
 		"databricks:///c?profile=dev#s.t": "{type: databricks, profile: dev, catalog: c, table: s.t}",
-		"bigquery://my-project/2031_sales?billing_project=b&impersonate_service_account=a@b.c&maximum_bytes_billed=9#t": "" +
-			"{type: bigquery, project: my-project, dataset: 2031_sales, billing_project: b, " +
-			"impersonate_service_account: a@b.c, maximum_bytes_billed: 9, table: '\"2031_sales\".t'}",
+		"bigquery://my-project/2031?billing_project=b&impersonate_service_account=a@b.c&maximum_bytes_billed=9#t": "" +
+			"{type: bigquery, project: my-project, dataset: '2031', billing_project: b, " +
+			"impersonate_service_account: a@b.c, maximum_bytes_billed: 9, table: '\"2031\".t'}",
 	} {
 		got, err := Parse(locator, testEnv)
 		want, blockErr := blockOf(t, block).Source(testEnv)
@@ -49,7 +49,9 @@ func TestAWarehouseTakesAQueryAFilterAndEveryTable(t *testing.T) {
 			t.Errorf("%s does not decline pushdown: %v", place, err)
 		}
 	}
-	for _, keys := range []string{"snowflake, connection_name: c", "databricks, profile: p", "bigquery, project: my-project"} {
+	for _, keys := range []string{
+		"snowflake, connection_name: c", "databricks, profile: p", "bigquery, project: my-project",
+	} {
 		source, err := blockOf(t, "{type: "+keys+", query: SELECT 1, where: a > 1}").Source(testEnv)
 		if err != nil || source.Query != "SELECT 1" || source.Where != "a > 1" {
 			t.Errorf("%s is %s, %v", keys, spell(source), err)
@@ -59,8 +61,9 @@ func TestAWarehouseTakesAQueryAFilterAndEveryTable(t *testing.T) {
 
 func TestTheSchemaInAWarehousesURLIsPartOfItsTablesNames(t *testing.T) {
 	for locator, want := range map[string]string{
-		"snowflake://u@x/D/dev#T": "DEV.T", "snowflake://u@x/D/%22dev%22#T": "dev.T", "snowflake://u@x/D/dev#S.T": "S.T",
-		"snowflake://u@x/D/dev#*": "DEV", "bigquery://p/Dev#*": "Dev", "bigquery://p/dev#prod.*": "prod",
+		"snowflake://u@x/D/dev#T": "DEV.T", "snowflake://u@x/D/%22dev%22#T": "dev.T",
+		"snowflake://u@x/D/dev#S.T": "S.T",
+		"snowflake://u@x/D/dev#*":   "DEV", "bigquery://p/Dev#*": "Dev", "bigquery://p/dev#prod.*": "prod",
 		"bigquery://p/${PW}#t": "t", "trino://u@h/c/s#t": "t", "trino://u@h/c/s#*": "",
 	} {
 		if got, err := Parse(locator, testEnv); err != nil || got.Schema+got.Source.Table.String() != want {
@@ -72,10 +75,13 @@ func TestTheSchemaInAWarehousesURLIsPartOfItsTablesNames(t *testing.T) {
 func TestAWarehousesSecretMovesToAVariable(t *testing.T) {
 	locator, _ := Parse("databricks://token:hunter2@h?warehouse_id=w#t", testEnv)
 	block, moved := locator.Block.WithPasswordIn("PW")
-	if source, err := block.Source(testEnv); !moved || block.HasLiteralSecret() || spell(source) != spell(locator.Source) {
+	source, err := block.Source(testEnv)
+	if !moved || block.HasLiteralSecret() || spell(source) != spell(locator.Source) {
 		t.Errorf("it became %s, %v", spell(source), err)
 	}
-	for _, place := range []string{"snowflake://u@a?token=", "snowflake://a?oauth_client_secret=", "databricks://h?client_secret="} {
+	for _, place := range []string{
+		"snowflake://u@a?token=", "snowflake://a?oauth_client_secret=", "databricks://h?client_secret=",
+	} {
 		if locator, err := Parse(place+"hunter2#t", testEnv); err != nil || !locator.Block.HasLiteralSecret() {
 			t.Errorf("%s could be stored: %v", place, err)
 		}

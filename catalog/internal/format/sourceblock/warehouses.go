@@ -38,7 +38,7 @@ func snowflakeSettings() []setting {
 		{key: "database", doc: "The default database."},
 		{key: "schema_name", param: "schema", doc: "The default schema."},
 		{key: "role", doc: "The role to take."},
-		{key: "connection_name", doc: "A connection in Snowflake's connections.toml, which gives what is left out here."},
+		{key: "connection_name", doc: "A connection in Snowflake's connections.toml, to fill in the rest."},
 		{key: "authenticator", doc: "How to sign in, such as externalbrowser, oauth or programmatic_access_token."},
 		{key: "password", doc: "The user's password."},
 		{key: "passcode", doc: "The code of a second factor."},

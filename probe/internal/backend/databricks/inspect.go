@@ -35,7 +35,8 @@ func (s *server) Describe(ctx context.Context, sources []model.Source) []warehou
 	})
 }
 
-// refresh has a view's query analysed. DESCRIBE gives the columns that the view last had, whatever has become of its tables.
+// refresh has a view's query analysed. DESCRIBE gives the columns that the view last had,
+// whatever has become of its tables.
 func (s *server) refresh(ctx context.Context, name string, stored model.Schema) (model.Schema, error) {
 	live, err := s.DescribeQuery(ctx, "SELECT * FROM "+name)
 	// Class 42 is for a statement that cannot be analysed, and this one holds nothing but the view.

@@ -36,7 +36,7 @@ var iamSettings = []string{
 	"access_key_id", "secret_access_key", "session_token",
 }
 
-// withIAM returns the settings for the server. Under iam=true, they have a user and a password that AWS has just issued.
+// withIAM returns the settings for the server. Under iam=true, their user and password are fresh from AWS.
 func withIAM(ctx context.Context, given map[string]string) (map[string]string, error) {
 	params := map[string]string{}
 	maps.Copy(params, given)
@@ -110,7 +110,9 @@ func workgroupCall(workgroup string, params map[string]string) iamCall {
 
 // clusterCall signs in as the named user, whom it never asks to be created, or else as the IAM identity itself.
 func clusterCall(cluster string, params map[string]string) iamCall {
-	form := url.Values{"Action": {"GetClusterCredentialsWithIAM"}, "Version": {"2012-12-01"}, "ClusterIdentifier": {cluster}}
+	form := url.Values{
+		"Action": {"GetClusterCredentialsWithIAM"}, "Version": {"2012-12-01"}, "ClusterIdentifier": {cluster},
+	}
 	if params["database"] != "" {
 		form.Set("DbName", params["database"])
 	}

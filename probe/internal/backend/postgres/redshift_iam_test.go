@@ -56,12 +56,15 @@ func TestRedshiftSignsInThroughIAM(t *testing.T) {
 	}
 	iam := db.With("iam", "true", "user", "", "password", "", "sslmode", "prefer")
 	for settings, want := range map[string]string{
-		"cluster_id c": "eu-west-1 redshift Action=GetClusterCredentialsWithIAM&ClusterIdentifier=c&DbName=DB&Version=2012-12-01",
+		"cluster_id c": "eu-west-1 redshift Action=GetClusterCredentialsWithIAM&" +
+			"ClusterIdentifier=c&DbName=DB&Version=2012-12-01",
 		"cluster_id c user u db_groups a,b region us-east-2": "us-east-2 redshift Action=GetClusterCredentials&" +
 			"ClusterIdentifier=c&DbGroups.DbGroup.1=a&DbGroups.DbGroup.2=b&DbName=DB&DbUser=u&Version=2012-12-01",
-		"workgroup w": `eu-west-1 redshift-serverless RedshiftServerless.GetCredentials{"dbName":"DB","workgroupName":"w"}`,
+		"workgroup w": "eu-west-1 redshift-serverless " +
+			`RedshiftServerless.GetCredentials{"dbName":"DB","workgroupName":"w"}`,
 	} {
-		got, err := drivertest.Read(t, OpenRedshift, iam.With(strings.Fields(settings)...).Query("SELECT current_user::text"))
+		source := iam.With(strings.Fields(settings)...).Query("SELECT current_user::text")
+		got, err := drivertest.Read(t, OpenRedshift, source)
 		if err != nil || got.Values[0][0] != user || strings.ReplaceAll(asked, db.Name, "DB") != want {
 			t.Errorf("%s: signed in as %q, %v, after asking %s", settings, got.Values, err, asked)
 		}
@@ -77,10 +80,12 @@ func TestRedshiftSignsInThroughIAM(t *testing.T) {
 		drivertest.CheckFault(t, err, model.Unreachable, cause)
 	}
 	for host, want := range map[string]string{
-		"shop.c1x.ap-south-1.redshift.amazonaws.com":            "ap-south-1 redshift Action=GetClusterCredentialsWithIAM&ClusterIdentifier=shop&",
-		"shop.1234.sa-east-1.redshift-serverless.amazonaws.com": `sa-east-1 redshift-serverless RedshiftServerless.GetCredentials{"workgroupName":"shop"}`,
+		"shop.c1x.ap-south-1.redshift.amazonaws.com": "ap-south-1 redshift " +
+			"Action=GetClusterCredentialsWithIAM&ClusterIdentifier=shop&",
+		"shop.1234.sa-east-1.redshift-serverless.amazonaws.com": "sa-east-1 redshift-serverless " +
+			`RedshiftServerless.GetCredentials{"workgroupName":"shop"}`,
 	} {
-		params, err := withIAM(t.Context(), map[string]string{"iam": "true", "host": host}) // which does not connect to it
+		params, err := withIAM(t.Context(), map[string]string{"iam": "true", "host": host}) // which never dials it
 		if err != nil || !strings.HasPrefix(asked, want) || params["sslmode"] != "require" {
 			t.Errorf("%s: asked %s, %v", host, asked, err)
 		}

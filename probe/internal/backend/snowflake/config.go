@@ -37,7 +37,7 @@ func configOf(params map[string]string) (config client.Config, err error) {
 			"ROWS_PER_RESULTSET": new("0"), "QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"), "TIMEZONE": new("UTC"),
 			"CLIENT_TELEMETRY_ENABLED": new("false"), "ABORT_DETACHED_QUERY": new("true"),
 			"TIMESTAMP_INPUT_FORMAT": new("AUTO"),
-			// These spell the values inside a VARIANT. By default they drop a time's fraction, or all but 3 digits of it.
+			// These spell the values inside a VARIANT. By default they keep at most 3 digits of a time's fraction.
 			"DATE_OUTPUT_FORMAT": new("YYYY-MM-DD"), "TIME_OUTPUT_FORMAT": new("HH24:MI:SS.FF9"),
 			"TIMESTAMP_OUTPUT_FORMAT": new(zonedFormat), "TIMESTAMP_NTZ_OUTPUT_FORMAT": new(clockFormat),
 			"TIMESTAMP_LTZ_OUTPUT_FORMAT": new(zonedFormat), "TIMESTAMP_TZ_OUTPUT_FORMAT": new(zonedFormat),

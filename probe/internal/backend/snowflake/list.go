@@ -68,7 +68,8 @@ func (s *server) objectsIn(ctx context.Context, database string) ([][]string, er
 func (s *server) show(ctx context.Context, what string) (rows [][]string, _ error) {
 	seen := map[string]bool{}
 	for from := ""; ; from = " FROM " + literal(rows[len(rows)-1][nameColumn]) {
-		page, err := warehouse.Texts(ctx, s, fmt.Sprintf("SHOW TERSE %s LIMIT %d%s", what, pageSize, from), shownColumns)
+		statement := fmt.Sprintf("SHOW TERSE %s LIMIT %d%s", what, pageSize, from)
+		page, err := warehouse.Texts(ctx, s, statement, shownColumns)
 		if err != nil {
 			return nil, err
 		}

@@ -73,7 +73,8 @@ func savedConnection(name string) (map[string]string, error) {
 	}
 	var connections map[string]any
 	path := filepath.Join(home(), "connections.toml")
-	if err := errors.Join(readTOML(filepath.Join(home(), "config.toml"), &config), readTOML(path, &connections)); err != nil {
+	err := errors.Join(readTOML(filepath.Join(home(), "config.toml"), &config), readTOML(path, &connections))
+	if err != nil {
 		return nil, err
 	}
 	if connections == nil {

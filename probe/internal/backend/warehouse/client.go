@@ -131,7 +131,8 @@ func WithColumns(
 	var sources []model.Source
 	for _, table := range named {
 		if driver.WantsColumns(ctx, table) {
-			wanted, sources = append(wanted, table), append(sources, model.Source{Connection: connection, Table: table.Name})
+			wanted = append(wanted, table)
+			sources = append(sources, model.Source{Connection: connection, Table: table.Name})
 		} else {
 			tables = append(tables, table)
 		}

@@ -76,7 +76,8 @@ func identityProvider(t *testing.T, expired *atomic.Bool) meddler {
 		_, secret, _ := r.BasicAuth()
 		switch r.URL.Path {
 		case "/session/authenticator-request":
-			fmt.Fprintf(w, `{"success": true, "data": {"proofKey": "proof", "ssoUrl": "http://localhost:%s/?token=granted"}}`,
+			fmt.Fprintf(w,
+				`{"success": true, "data": {"proofKey": "p", "ssoUrl": "http://localhost:%s/?token=granted"}}`,
 				request.Data["BROWSER_MODE_REDIRECT_PORT"])
 		case "/oauth/authorize":
 			asked := r.URL.Query()
@@ -114,7 +115,8 @@ func TestAPersonSignsInToSnowflakeOnceAndIsNotHurried(t *testing.T) {
 			f.run(t, "CREATE TABLE "+f.name("T")+" (HERE INT)", "CREATE TABLE "+other.name("T")+" (THERE INT)")
 			asked := person(t, map[string]time.Duration{"externalbrowser": timeout + time.Second}[method])
 			var expired atomic.Bool
-			here := with(model.Source{Connection: f.behind(t, identityProvider(t, &expired)), Table: model.TableName{"T"}},
+			connection := f.behind(t, identityProvider(t, &expired))
+			here := with(model.Source{Connection: connection, Table: model.TableName{"T"}},
 				"password", "", "authenticator", method)
 			there := with(here, "schema", other.schema)
 
@@ -181,12 +183,14 @@ func TestSnowflakeWithNoPersonThere(t *testing.T) {
 func TestOneWrongSnowflakePasswordIsTriedOnce(t *testing.T) {
 	f := fixtureOf(t, model.Snowflake)
 	var logins atomic.Int32
-	source := with(model.Source{Connection: f.behind(t, func(w http.ResponseWriter, r *http.Request, _ []byte, next http.Handler) {
+	connection := f.behind(t, func(w http.ResponseWriter, r *http.Request, _ []byte, next http.Handler) {
 		logins.Add(1)
 		next.ServeHTTP(w, r)
-	})}, "password", "wrong")
+	})
+	source := with(model.Source{Connection: connection}, "password", "wrong")
 	for _, schema := range []string{"A", "B", "C"} {
-		drivertest.CheckFault(t, faultOf(t, f, with(source, "schema", schema)), model.Unreachable, "AuthenticationError")
+		drivertest.CheckFault(t, faultOf(t, f, with(source, "schema", schema)),
+			model.Unreachable, "AuthenticationError")
 	}
 	if logins.Load() != 1 {
 		t.Errorf("it was tried %d times", logins.Load())
@@ -200,7 +204,8 @@ func TestSnowflakesOwnConnectionsFile(t *testing.T) {
 	port := f.behind(t, identityProvider(t, nil)).Params["port"]
 	saved := func(name, token string) string {
 		return fmt.Sprintf("[%s]\r\naccount = 'test'\r\nhost = '127.0.0.1'\r\nport = %s\r\nprotocol = 'http'\r\n"+
-			"database = 'DB'\r\nschema = 'S'\r\nclient_session_keep_alive = true\r\ntoken = '%s'\r\n", name, port, token)
+			"database = 'DB'\r\nschema = 'S'\r\nclient_session_keep_alive = true\r\ntoken = '%s'\r\n",
+			name, port, token)
 	}
 	check := func(verdict model.Verdict, cause string, settings ...string) {
 		t.Helper()
@@ -210,7 +215,8 @@ func TestSnowflakesOwnConnectionsFile(t *testing.T) {
 		}
 	}
 	check(model.Unreachable, "needs an account")
-	writeFile(t, filepath.Join(home, "config.toml"), "default_connection_name = 'dev'\n"+saved("connections.dev", "granted"), 0o600)
+	writeFile(t, filepath.Join(home, "config.toml"),
+		"default_connection_name = 'dev'\n"+saved("connections.dev", "granted"), 0o600)
 	check(model.TableMissing, "ABSENT")
 
 	path := filepath.Join(home, "connections.toml")
@@ -233,9 +239,12 @@ func TestDatabricksOwnProfiles(t *testing.T) {
 	t.Setenv("DATABRICKS_CONFIG_FILE", path)
 	host, elsewhere := "http://"+f.address, "http://127.0.0.1:1"
 	writeFile(t, path, strings.ReplaceAll("\ufeff; mine\r\n[DEFAULT]\r\nhost = "+elsewhere+"\r\ntoken = hunter2\r\n"+
-		"[pat]\nhost = HOST/\ntoken = secret\nwarehouse_id = w\n[robot]\nhost=HOST\nclient_id=id\nclient_secret=secret\n"+
-		"[me]\nhost = HOST\nauth_type = databricks-cli\n[expired]\nhost = HOST\nauth_type = databricks-cli\n", "HOST", host), 0o600)
-	onlyProgram(t, `[ "$1 $2" = "auth token" -a "$4" != expired ] || { echo "Error: refresh token is invalid" >&2; exit 1; }
+		"[pat]\nhost = HOST/\ntoken = secret\nwarehouse_id = w\n"+
+		"[robot]\nhost=HOST\nclient_id=id\nclient_secret=secret\n"+
+		"[me]\nhost = HOST\nauth_type = databricks-cli\n[expired]\nhost = HOST\nauth_type = databricks-cli\n",
+		"HOST", host), 0o600)
+	onlyProgram(t, `[ "$1 $2" = "auth token" -a "$4" != expired ] ||
+{ echo "Error: refresh token is invalid" >&2; exit 1; }
 echo '{"access_token": "secret", "token_type": "Bearer", "expiry": "2999-01-02T03:04:05.6+01:00"}'`, "databricks")
 	check := func(verdict model.Verdict, cause string, settings ...string) {
 		t.Helper()

@@ -75,7 +75,8 @@ func TestDatabricksKeepsAShapesSRID(t *testing.T) {
 		const point = "000000000000F03F0000000000000040"
 		var shapes []string
 		for _, srid := range []int{0, 4326, 3857} {
-			shapes = append(shapes, fmt.Sprintf("st_setsrid(st_geomfromwkb(X'0101000000%s'), %d) AS s%[2]d", point, srid))
+			shapes = append(shapes,
+				fmt.Sprintf("st_setsrid(st_geomfromwkb(X'0101000000%s'), %d) AS s%[2]d", point, srid))
 		}
 		query := "SELECT " + strings.Join(shapes, ", ")
 		got, err := drivertest.Read(t, f.open, model.Source{Connection: f.source("").Connection, Query: query})
@@ -94,12 +95,13 @@ func TestSnowflakeSpellsEveryDigitOfATimeInAVariant(t *testing.T) {
 				Parameters map[string]any `json:"SESSION_PARAMETERS"`
 			}
 		}
-		drivertest.Connect(t, f.open, f.behind(t, func(w http.ResponseWriter, r *http.Request, body []byte, next http.Handler) {
+		connection := f.behind(t, func(w http.ResponseWriter, r *http.Request, body []byte, next http.Handler) {
 			if strings.HasSuffix(r.URL.Path, "login-request") {
 				_ = json.Unmarshal(body, &login)
 			}
 			next.ServeHTTP(w, r)
-		}))
+		})
+		drivertest.Connect(t, f.open, connection)
 		for _, kind := range []string{"TIME", "TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"} {
 			if format := fmt.Sprint(login.Data.Parameters[kind+"_OUTPUT_FORMAT"]); !strings.Contains(format, ".FF9") {
 				t.Errorf("a %s is spelled as %s", kind, format)
@@ -107,6 +109,8 @@ func TestSnowflakeSpellsEveryDigitOfATimeInAVariant(t *testing.T) {
 		}
 	}, model.Snowflake)
 }
+
+const noSuchTable = `{"code": "002003", "message": "Table 'T' does not exist or not authorized.", "data": {}}`
 
 func TestSnowflakeNamesTheTableInCapitals(t *testing.T) {
 	t.Parallel()
@@ -117,7 +121,7 @@ func TestSnowflakeNamesTheTableInCapitals(t *testing.T) {
 				next.ServeHTTP(w, r)
 				return
 			}
-			fmt.Fprint(w, `{"code": "002003", "message": "Table 'orders' does not exist or not authorized.", "data": {}}`)
+			fmt.Fprint(w, noSuchTable)
 		})
 		f.run(t, "CREATE TABLE "+f.name("ORDERS")+" (ID INT)")
 		source := model.Source{Connection: connection, Table: model.TableName{"orders"}}
@@ -128,7 +132,8 @@ func TestSnowflakeNamesTheTableInCapitals(t *testing.T) {
 
 // showing answers SHOW as Snowflake does for a database with these objects, each a schema and a name, in order.
 func showing(objects [][2]string) meddler {
-	show := regexp.MustCompile(`SHOW TERSE (\w+) IN (?:DATABASE \S+|SCHEMA "DB"\."(\w+)")(?: LIMIT (\d+))?(?: FROM '(\w+)')?`)
+	show := regexp.MustCompile(
+		`SHOW TERSE (\w+) IN (?:DATABASE \S+|SCHEMA "DB"\."(\w+)")(?: LIMIT (\d+))?(?: FROM '(\w+)')?`)
 	return func(w http.ResponseWriter, r *http.Request, body []byte, next http.Handler) {
 		var request struct{ SQLText string }
 		_ = json.Unmarshal(body, &request)
@@ -141,7 +146,8 @@ func showing(objects [][2]string) meddler {
 		for _, object := range objects {
 			name := object[map[string]int{"SCHEMAS": 0, "OBJECTS": 1}[m[1]]]
 			row := []string{"", name, "TABLE", "DB", object[0]}
-			if (m[2] == "" || m[2] == object[0]) && name > m[4] && (rows == nil || !slices.Equal(rows[len(rows)-1], row)) {
+			isNew := rows == nil || !slices.Equal(rows[len(rows)-1], row)
+			if (m[2] == "" || m[2] == object[0]) && name > m[4] && isNew {
 				rows = append(rows, row)
 			}
 		}
@@ -183,8 +189,8 @@ func TestAReadOnlyClickHouseUserIsSentNoSetting(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		source := model.Source{Connection: f.source("").Connection, Query: f.numbers(3)}
-		if seen, err := probe.New(probe.Options{Timeout: time.Minute}).Observe(ctx, model.Request{Source: source}); err != nil ||
-			seen[0].Fault != nil {
+		seen, err := probe.New(probe.Options{Timeout: time.Minute}).Observe(ctx, model.Request{Source: source})
+		if err != nil || seen[0].Fault != nil {
 			t.Errorf("got %v, %v", seen, err)
 		}
 		if _, err := warehouse.Texts(ctx, f.server, "SELECT '1'", 1); err != nil {
@@ -230,7 +236,7 @@ func TestATimeoutBoundsSilenceAndKeepsWhatWasAnswered(t *testing.T) {
 				<-r.Context().Done()
 			case strings.Contains(string(body), "SLOW"):
 				time.Sleep(timeout / 5)
-				fmt.Fprint(w, `{"code": "002003", "message": "Table 'T' does not exist or not authorized.", "data": {}}`)
+				fmt.Fprint(w, noSuchTable)
 			default:
 				fmt.Fprint(w, `{"success": true, "data": {"token": "t"}}`)
 			}
@@ -243,7 +249,8 @@ func TestATimeoutBoundsSilenceAndKeepsWhatWasAnswered(t *testing.T) {
 		}
 		seen, _ := probe.New(probe.Options{Timeout: timeout}).Observe(t.Context(), reqs...)
 		for i, observation := range seen {
-			if want := map[bool]string{true: "TimeoutError", false: "NotFoundError"}[i == 0]; observation.Fault.Class != want {
+			want := map[bool]string{true: "TimeoutError", false: "NotFoundError"}[i == 0]
+			if observation.Fault.Class != want {
 				t.Errorf("%s: got %v, want a %s", reqs[i].Source.Name(), observation.Fault, want)
 			}
 		}
