@@ -97,6 +97,9 @@ func (p *browsePage) layout(area screen.Rect) []placed {
 		return []placed{{&p.list, area}}
 	}
 	list, rest := splitList(area, len(p.rows), p.listWidth)
+	if area.Width < wideLayout { // there are more tables to choose among than entries elsewhere
+		list, rest = area.CutTop(min(len(p.rows)+borders, area.Height/2))
+	}
 	panes := []placed{{&p.list, list}}
 	if !p.current.isTable() {
 		return append(panes, placed{&p.notes, rest})
@@ -181,9 +184,11 @@ func (p *browsePage) hints() []keys.Action {
 			keys.Filter, keys.Recheck,
 		}
 	}
-	return []keys.Action{
-		keys.Mark, keys.Adopt, keys.Compare, keys.OpenSource, keys.Open, keys.WriteContract, keys.Filter, keys.Recheck,
+	first := []keys.Action{keys.Adopt, keys.Compare, keys.OpenSource, keys.Mark}
+	if p.current.allTables == "" { // a folder is not compared as a whole
+		first = slices.Delete(first, 1, 2)
 	}
+	return append(first, keys.Open, keys.WriteContract, keys.Filter, keys.Recheck)
 }
 
 func (p *browsePage) words(action keys.Action) string {
@@ -198,6 +203,8 @@ func (p *browsePage) words(action keys.Action) string {
 		return "mark"
 	case action == keys.Recheck:
 		return "read again"
+	case action == keys.OpenSource && len(p.open) == 0:
+		return "URL or path"
 	case action == keys.Open && isGroup && n.folded:
 		return "unfold"
 	case action == keys.Open && isGroup:
@@ -233,6 +240,8 @@ func (p *browsePage) openRow() {
 	case n == nil:
 	case n.start != nil:
 		n.start.do()
+	case n.isTable() && p.focus == &p.columns:
+		p.showColumn()
 	case n.isTable():
 		p.focus = &p.columns
 	case n.table != nil:

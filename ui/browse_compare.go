@@ -106,18 +106,16 @@ func (p *browsePage) pickKey(source, target browsedTable) {
 	}
 	for _, key := range slices.Concat(target.keys(), source.keys()) {
 		name := strings.Join(key.Columns, ", ")
-		isOffered := slices.ContainsFunc(choices, func(c choice) bool { return strings.EqualFold(c.name, name) })
 		isWhole := key.Kind != model.ForeignKey && key.Where+key.Expression == ""
 		lacksOne := slices.ContainsFunc(key.Columns, func(column string) bool { return !isShared(column) })
-		if isWhole && !isOffered && !lacksOne {
+		if isWhole && !offers(choices, name) && !lacksOne {
 			choices = append(choices, choice{name: name, note: string(key.Kind), alone: len(key.Columns) > 1})
 			meanings = append(meanings, keyChoice{columns: key.Columns})
 		}
 	}
 	declared := choices[1:]
 	for _, column := range target.Table.Schema {
-		isOffered := slices.ContainsFunc(declared, func(c choice) bool { return strings.EqualFold(c.name, column.Name) })
-		if isShared(column.Name) && !isOffered {
+		if isShared(column.Name) && !offers(declared, column.Name) {
 			choices = append(choices, choice{name: column.Name, note: target.typeOf(column)})
 			meanings = append(meanings, keyChoice{columns: []string{column.Name}})
 		}
@@ -125,7 +123,8 @@ func (p *browsePage) pickKey(source, target browsedTable) {
 	choices = append(choices, choice{name: "no key", note: "compare whole rows", alone: true})
 	meanings = append(meanings, keyChoice{none: true})
 	p.e.pick(&picker{
-		title: "Key", subject: "that pairs the rows of " + source.Name + " and " + target.Name, choices: choices, many: true,
+		title: "Key", subject: "that pairs the rows of " + source.Name + " and " + target.Name,
+		choices: choices, many: true,
 		picked: func(places []int) {
 			var key keyChoice
 			for _, at := range places {
@@ -134,4 +133,8 @@ func (p *browsePage) pickKey(source, target browsedTable) {
 			p.startComparison(source.Locator, target.Locator, key)
 		},
 	})
+}
+
+func offers(choices []choice, name string) bool {
+	return slices.ContainsFunc(choices, func(c choice) bool { return strings.EqualFold(c.name, name) })
 }

@@ -37,7 +37,8 @@ func (p *browsePage) peek() {
 				return
 			}
 			grid.Set(rowgrid.Values(schema.Names(), rows, grid.Left))
-			grid.Note = screen.Muted(plain.Count(len(rows), "row") + "; a peek reads at most " + screen.Number(peekedRows))
+			count := plain.Count(len(rows), "row")
+			grid.Note = screen.Textf(themes.Muted, "%s; a peek reads at most %d", count, peekedRows)
 			d.actions = []keys.Action{keys.Open, keys.Right, keys.Filter, keys.Copy}
 			d.labels = map[keys.Action]string{keys.Open: "whole row", keys.Right: "next column"}
 			d.onKey = map[keys.Action]func(){keys.Open: func() { e.showPeekedRow(schema, pane.Pick(grid, rows)) }}

@@ -27,7 +27,8 @@ func (p *browsePage) startComparison(sourceText, targetText string, key keyChoic
 		settings.PrimaryKeys, settings.InferKeys = key.columns, !key.none
 		command := &app.CommandComparison{Source: source, Target: target, Settings: settings}
 		if !source.AllTables() {
-			given := &app.NamedComparison{Name: settings.Target.Name(), Config: settings.Config, Options: e.opts.Compare}
+			name := settings.Target.Name()
+			given := &app.NamedComparison{Name: name, Config: settings.Config, Options: e.opts.Compare}
 			return func() {
 				listed := app.ComparisonOf(given.Name, given.Config)
 				e.rows.add(&comparison{Comparison: listed, label: given.Name, given: given}, command)

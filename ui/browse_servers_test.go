@@ -43,7 +43,9 @@ func (p project) serverShop(variable string) (string, *sql.DB) {
 	setUp := []string{"CREATE USER NAME PASSWORD 'SECRET' IN ROLE pg_read_all_data"}
 	tearDown := []string{"DROP DATABASE NAME WITH (FORCE)", "DROP USER NAME"}
 	if server.Scheme == "mysql" {
-		setUp = []string{"CREATE USER NAME@'127.0.0.1' IDENTIFIED BY 'SECRET'", "GRANT SELECT ON NAME.* TO NAME@'127.0.0.1'"}
+		setUp = []string{
+			"CREATE USER NAME@'127.0.0.1' IDENTIFIED BY 'SECRET'", "GRANT SELECT ON NAME.* TO NAME@'127.0.0.1'",
+		}
 		tearDown = []string{"DROP DATABASE NAME", "DROP USER NAME@'127.0.0.1'"}
 	}
 	admin := connect(strings.TrimPrefix(server.Path, "/"))
@@ -58,7 +60,8 @@ func (p project) serverShop(variable string) (string, *sql.DB) {
 	db := connect(name)
 	_, err = db.Exec(`CREATE TABLE customers (id INT PRIMARY KEY, email VARCHAR(40) NOT NULL);
 		CREATE TABLE orders (id INT PRIMARY KEY, customer INT, total DECIMAL(9,2));
-		INSERT INTO customers VALUES (1, 'al@x.io'), (2, 'bo@x.io'); INSERT INTO orders VALUES (10, 1, 9.50), (11, 2, 3)`)
+		INSERT INTO customers VALUES (1, 'al@x.io'), (2, 'bo@x.io');
+		INSERT INTO orders VALUES (10, 1, 9.50), (11, 2, 3)`)
 	p.must(err)
 	return server.Scheme + "://" + name + ":" + shopPasswordInURL + "@" + server.Host + "/" + name, db
 }
@@ -85,7 +88,8 @@ func TestFromAnEmptyFolderAndTwoURLsToAGreenCheck(t *testing.T) {
 
 	s.press("a").answer("shop").see("set POSTGRES_SHOP_", "percent-encoded").miss("Zq").press("enter").see("exit 0")
 	s.press("g c enter").see("[4 Rows]", "= customers", "= orders", "2/2 tables")
-	s.press("W enter").see("set MYSQL_SHOP_", "set POSTGRES_SHOP_").miss("Zq").press("enter").see("2/2 tables", "exit 0")
+	s.press("W enter").see("set MYSQL_SHOP_", "set POSTGRES_SHOP_").miss("Zq")
+	s.press("enter").see("2/2 tables", "exit 0")
 	s.press("1 R").see("= shop equal", "exit 0").press("q").e.close()
 
 	state, _ := filepath.Glob(filepath.Join(filepath.Dir(string(p.history)), "*.*"))

@@ -97,7 +97,8 @@ func (p *browsePage) startRows() (rows []*node) {
 	}
 	for _, locator := range p.starts.recent {
 		if !isOpen(locator) && locator != p.folder() {
-			offer(redact.Locator(locator), "recent", "You opened this before: "+locator, func() { p.openLocator(locator) })
+			offer(redact.Locator(locator), "recent", "You opened this before: "+locator,
+				func() { p.openLocator(locator) })
 		}
 	}
 	return rows

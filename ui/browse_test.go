@@ -82,7 +82,8 @@ func TestAFolderListsItsDataAndOpensItsDatabases(t *testing.T) {
 	p.write("data/notes.txt", "")
 	p.write("data/.hidden/x.csv", "a\n")
 	p.sql("data/shop.sqlite", shopTables)
-	s := p.browse("data").inOrder("- data/ 4", "[ ] broken.parquet", "[ ] events", "[ ] rates.csv", "shop.sqlite database").
+	s := p.browse("data")
+	s.inOrder("- data/ 4", "[ ] broken.parquet", "[ ] events", "[ ] rates.csv", "shop.sqlite database").
 		miss("notes.txt", "x.csv", "day=1")
 	s.press("j").see("unreadable", "r retry").press("j p").inOrder("1 │ 1", "2 │ 2").press("esc")
 	s.press("j").see("data/rates.csv", "rate float64").press("j enter").see("- data/shop.sqlite", "[ ] customers")
@@ -139,7 +140,8 @@ func TestAnEmptyFolderOffersWhatToOpen(t *testing.T) {
 		return p.explore(Options{Next: func(chosen launch.Next) { next = chosen }})
 	}
 	s := start().see("[5 Browse]", "Nothing to check here yet").miss("recent")
-	s.press("enter").answer("gone.sqlite").see("cannot list the tables").press("O").see("> gone.sqlite").answer(elsewhere)
+	s.press("enter").answer("gone.sqlite").see("cannot list the tables")
+	s.press("O").see("> gone.sqlite").answer(elsewhere)
 	s.see("[ ] orders").miss("gone.sqlite")
 
 	if s = start().see("recent").press("j enter"); !s.quit || !next.Demo {

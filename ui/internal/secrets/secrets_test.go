@@ -10,13 +10,13 @@ import (
 func TestTakeLeavesAReferenceThatGivesTheLocatorBack(t *testing.T) {
 	t.Setenv("MYSQL_TAKEN_PASSWORD", "another")
 	for typed, want := range map[string]string{
-		"postgres://app:s3cret@db/shop#orders":        "postgres://app:${POSTGRES_DB_SHOP_PASSWORD}@db/shop#orders",
-		"mysql://app:p@ss%2F@127.0.0.1:3306/shop":     "mysql://app:${MYSQL_SHOP_PASSWORD}@127.0.0.1:3306/shop",
-		"mysql://app:x@localhost/taken":               "mysql://app:${MYSQL_TAKEN_PASSWORD_2}@localhost/taken",
-		"trino://me@a.prod.example.com/c?token=t&x=1": "trino://me@a.prod.example.com/c?token=${TRINO_A_PROD_C_TOKEN}&x=1",
-		"postgres://app@db:5432/shop":                 "postgres://app@db:5432/shop",
-		"abfs://box@account.example/events":           "abfs://box@account.example/events",
-		"a:b@c.csv":                                   "a:b@c.csv",
+		"postgres://app:s3cret@db/shop#orders":    "postgres://app:${POSTGRES_DB_SHOP_PASSWORD}@db/shop#orders",
+		"mysql://app:p@ss%2F@127.0.0.1:3306/shop": "mysql://app:${MYSQL_SHOP_PASSWORD}@127.0.0.1:3306/shop",
+		"mysql://app:x@localhost/taken":           "mysql://app:${MYSQL_TAKEN_PASSWORD_2}@localhost/taken",
+		"trino://a.b.example/c?token=t&x=1":       "trino://a.b.example/c?token=${TRINO_A_B_C_TOKEN}&x=1",
+		"postgres://app@db:5432/shop":             "postgres://app@db:5432/shop",
+		"abfs://box@account.example/events":       "abfs://box@account.example/events",
+		"a:b@c.csv":                               "a:b@c.csv",
 	} {
 		var v Variables
 		got := v.Take(typed)
