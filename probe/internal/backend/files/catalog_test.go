@@ -90,7 +90,11 @@ func (c catalogs) table(connection model.Connection, name ...string) model.Sourc
 
 func (c catalogs) listing(t *testing.T) {
 	list := func(connection model.Connection, namespace string) string {
-		tables, err := driver.TablesIn(t.Context(),
+		// Other tests' tables may have lost their buckets, which the catalog takes long to give up on.
+		ctx := driver.OnlyColumnsOf(t.Context(), func(table model.Table) bool {
+			return strings.HasPrefix(table.Name[0], c.name)
+		})
+		tables, err := driver.TablesIn(ctx,
 			drivertest.Connect(t, files.OpenCatalog, connection).(driver.Lister), namespace)
 		must(t, err)
 		var lines []string
