@@ -61,6 +61,8 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 				s.finish()
 			case roll < 28:
 				s.finish().press([]string{"a", "a", "I", "W"}[random.IntN(4)] + " enter")
+			case roll < 29: // where there is drift to accept, since keys often land in the palette or the browser
+				s.finish().press("esc esc 1 esc esc n a enter")
 			default:
 				s.send(keyNamed(names[random.IntN(len(names))]))
 			}
@@ -68,10 +70,10 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 				s.step()
 			}
 			s.fits()
+			steps = max(steps, len(s.e.steps))
 		}
 		s.finish().wroteOnlyItsOwn(before)
 		t.Logf("%d steps to undo", len(s.e.steps))
-		steps += len(s.e.steps)
 		for range s.e.steps {
 			s.e.undo()
 		}
