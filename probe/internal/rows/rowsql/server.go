@@ -87,7 +87,7 @@ type RegexSyntax struct {
 }
 
 // CompareHere is the way out of any refusal.
-const CompareHere = "compare here, with pushdown: false on both sides (for diff, without --pushdown)"
+const CompareHere = "compare here, with pushdown: false on both sides (for diff, --pushdown=false)"
 
 func (s *Server) refuse(setting compare.Op, detail string) error {
 	return fmt.Errorf("%s cannot apply %s exactly%s; change the rule, or %s", s.Name, setting, detail, CompareHere)
