@@ -50,6 +50,8 @@ type Twins struct {
 	Widths []int
 	// MostRows bounds the rows of the source's stream. If it is only a guess, it errs on the high side.
 	MostRows int64
+	// RowSize guesses the bytes that a row of either stream takes in memory.
+	RowSize int64
 	// Skipped counts the pairs of rows that are in neither stream, because their very bytes are the same.
 	Skipped int64
 	// Finish gives the rows that were kept, once every batch has been told which those are.

@@ -41,6 +41,12 @@ func (c *Comparison) expectedQuery() (*rowsql.Query, error) {
 
 // cancel makes the comparison's rows pair as in [rowsql.Query.Cancelling], and returns that form of a query.
 func (c *Comparison) cancel(query *rowsql.Query) (*rowsql.Query, error) {
+	c.noteCancelling()
+	return query.Cancelling()
+}
+
+// noteCancelling records that rows cancel, and names the loose rules that this leaves idle.
+func (c *Comparison) noteCancelling() {
 	c.cancels = true
 	var loose []string
 	for _, column := range c.plan.Compared {
@@ -57,7 +63,6 @@ func (c *Comparison) cancel(query *rowsql.Query) (*rowsql.Query, error) {
 		}
 		c.summary.Notes = append(c.summary.Notes, fmt.Sprintf(note, strings.Join(loose, ", ")))
 	}
-	return query.Cancelling()
 }
 
 // noteColumnsThatDiffer says where to look when there is no key, and as many rows were added as removed.

@@ -38,7 +38,9 @@ func (l *local) run(ctx context.Context, c *Comparison) error {
 	c.summary.TargetRows += l.target.Rows
 	if l.source.Rows+l.target.Rows == 0 && l.pushdown == "" {
 		// Digests leave most tables of a migration so, and planning their joins would be most of their cost.
-		c.cancels = len(c.plan.Keys) == 0
+		if len(c.plan.Keys) == 0 {
+			c.noteCancelling()
+		}
 		return l.Exec(ctx, "storing no rows", c.stored.CreateEmpty())
 	}
 	if err := l.findDifferences(ctx, c); err != nil {

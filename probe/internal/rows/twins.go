@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -189,7 +190,15 @@ func (t *twins) proveKeys(ctx context.Context, c *Comparison, targetKeys embedde
 	if err != nil {
 		return err
 	}
-	keysOnly := compare.Plan{Keys: c.plan.Keys}
+	if t.keyChoice == compare.UniqueColumn { // the proof below would miss a repeat among the source's own rows
+		if repeated, err := countRepeats(ctx, t, rest, compare.Source); err != nil || repeated > 0 {
+			return cmp.Or(err, errUnsureKeys)
+		}
+	}
+	keysOnly := compare.Plan{Keys: slices.Clone(c.plan.Keys)}
+	for i, key := range keysOnly.Keys {
+		keysOnly.Keys[i].Source = key.Target // the target stands on both sides, and has its columns in its own order
+	}
 	whole := (&side{Relation: targetKeys}).table(keysOnly, compare.Target)
 	query, err := rowsql.Compile(keysOnly, t.Dialect, whole, whole)
 	if err != nil {
@@ -247,16 +256,27 @@ func (t *twins) readWhole(ctx context.Context) error {
 // forgetStructures is for when the sides' types may have changed, since those are all the structure that files have.
 func (t *twins) forgetStructures() { t.source.structure, t.target.structure = nil, nil }
 
-// fetchAllRows reads the rows that were discarded after all.
-func (t *twins) fetchAllRows(ctx context.Context, c *Comparison) error {
+var errFilesChanged = compare.ConnectorErrorf("the files have changed since they were compared; compare them again")
+
+// fetchAllRows reads the rows that were discarded after all. If that fails, the sides stay as they were.
+func (t *twins) fetchAllRows(ctx context.Context, c *Comparison) (err error) {
 	if t.pairs == 0 {
 		return nil
 	}
+	source, target := t.source.Relation, t.target.Relation
+	defer func() {
+		if err != nil {
+			t.source.Relation, t.target.Relation = source, target
+		}
+	}()
 	if err := t.readWhole(ctx); err != nil {
 		return err
 	}
 	if plan, err := t.resolve(c.settings); err != nil || !reflect.DeepEqual(plan, c.plan) {
 		return errColumnsChanged
+	}
+	if t.source.Rows != source.Rows+t.pairs || t.target.Rows != target.Rows+t.pairs {
+		return errFilesChanged
 	}
 	t.pairs = 0
 	return nil

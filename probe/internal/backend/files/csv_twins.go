@@ -70,7 +70,9 @@ func (s storedCSV) Pair(ctx context.Context, with embedded.Stored, columns embed
 		rest.TargetKeys.From = withSharedKeys(rest.Target.From, keys, keysPath)
 		return rest, nil
 	}
-	paired := &embedded.Twins{Widths: []int{0}, MostRows: twins.MostRows(s.size), Finish: finish, Close: twins.Close}
+	paired := &embedded.Twins{
+		Widths: []int{0}, MostRows: twins.MostRows(s.size), RowSize: twins.LineSize(), Finish: finish, Close: twins.Close,
+	}
 	paired.Source, paired.Target = twins.Streams()
 	return paired, nil
 }

@@ -67,7 +67,7 @@ func (s storedParquet) Pair(
 		twins.Close()
 		return nil, err
 	}
-	twins.MostRows = source.Rows()
+	twins.MostRows, twins.RowSize = source.Rows(), max(source.RowSize(), target.RowSize())
 	return twins, nil
 }
 

@@ -123,6 +123,9 @@ func (t *Twins) areAlike() bool {
 // MostRows guesses the rows of a source of this size. It allows for later lines that are shorter than the first.
 func (t *Twins) MostRows(size int64) int64 { return size / int64(t.source.lineSize) * 5 / 4 }
 
+// LineSize guesses the bytes of a line from the first ones.
+func (t *Twins) LineSize() int64 { return int64(max(t.source.lineSize, t.target.lineSize)) }
+
 // Streams gives each side's lines, as one column of text.
 func (t *Twins) Streams() (source, target embedded.Stream) { return t.source.stream, t.target.stream }
 

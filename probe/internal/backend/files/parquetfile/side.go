@@ -133,8 +133,23 @@ func (s *Side) Stream(yield func(embedded.Part, error) bool) {
 	}
 }
 
+// RowSize is the bytes of a row once its pages are unpacked, in the row group where that is greatest.
+func (s *Side) RowSize() (size int64) {
+	for _, g := range s.groups {
+		size = max(size, g.rowSize())
+	}
+	return size
+}
+
+func (g group) rowSize() int64 { return max(1, g.TotalByteSize()/max(1, g.NumRows())) }
+
 // batchRows is small enough for a batch to stay in a core's cache, unless the table is wide.
-func (s *Side) batchRows() int64 { return int64(max(256, min(2048, 1<<16/s.leaves.NumColumns()))) }
+// Many batches are held at once, so long values make it smaller still.
+func (s *Side) batchRows(g group) int64 {
+	columns := int64(s.leaves.NumColumns())
+	mostBytes := max(1<<20, columns<<13)
+	return min(max(256, min(2048, 1<<16/columns)), max(1, mostBytes/g.rowSize()))
+}
 
 func (s *Side) readGroup(g group, yield func(embedded.Batch, error) bool) error {
 	opened, err := g.Open()
@@ -149,7 +164,7 @@ func (s *Side) readGroup(g group, yield func(embedded.Batch, error) bool) error 
 	}
 	for left := g.NumRows(); left > 0; {
 		b := s.batches.Get().(*batch)
-		b.rows = int(min(left, s.batchRows()))
+		b.rows = int(min(left, s.batchRows(g)))
 		left -= int64(b.rows)
 		if err := b.fill(*chunks); err != nil || !yield(b, nil) {
 			return err
