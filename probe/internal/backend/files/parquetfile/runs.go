@@ -36,6 +36,9 @@ func (r *runs) next() {
 	var value [4]byte
 	r.data = r.data[copy(value[:], r.data[:(r.width+7)/8]):]
 	r.repeated = binary.LittleEndian.Uint32(value[:])
+	if r.repeated>>r.width != 0 {
+		panic("a page is damaged")
+	}
 }
 
 // skipOnes skips the next n numbers, if they are one run of 1s.
