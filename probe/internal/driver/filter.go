@@ -35,6 +35,7 @@ var (
 	endsInWord  = regexp.MustCompile(`[\pL\pN_$]$`)
 	// escapePrefix ends the text before a string such as E'a\'b'.
 	escapePrefix = regexp.MustCompile(`(^|[^\pL\pN_$])[eE]$`)
+	rawPrefix    = regexp.MustCompile(`[rR]$`)
 )
 
 // CheckFilter says why a source's filter is not one expression, if it is not.
@@ -59,6 +60,9 @@ func CheckFilter(source model.Source) error {
 			if length < 0 {
 				return errors.New("a quote is never closed")
 			}
+			if err := checkQuoted(filter[:at], rest, length, source.Connection.Engine); err != nil {
+				return err
+			}
 			at += length - 1
 		case '(', '[', '{':
 			depth++
@@ -75,6 +79,20 @@ func CheckFilter(source model.Source) error {
 	}
 	if depth > 0 {
 		return errors.New("a parenthesis is never closed")
+	}
+	return nil
+}
+
+// checkQuoted refuses quoted text that a warehouse would end elsewhere than after length bytes. No read-only
+// transaction stands behind this check there, and BigQuery would run whatever statements follow.
+func checkQuoted(before, rest string, length int, engine model.Engine) error {
+	// Snowflake's names, and Databricks's names and raw strings, take a backslash as it is.
+	isPlainText := rest[0] == '\'' && !rawPrefix.MatchString(before)
+	switch {
+	case engine == model.BigQuery && strings.HasPrefix(rest, strings.Repeat(rest[:1], 3)):
+		return errors.New("it has text in triple quotes; use 'single quotes'")
+	case engine.Traits().IsWarehouse && !isPlainText && quotedLength(rest, false) != length:
+		return errors.New("it has a backslash before a quote, outside plain 'single quotes'")
 	}
 	return nil
 }
