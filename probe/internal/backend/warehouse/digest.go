@@ -66,6 +66,9 @@ func (t *liveTable) Each(ctx context.Context, query string, use func(row []strin
 		}
 		use(texts)
 	}
+	if texts == nil { // a blank reply would match a table that is empty
+		return unlessRefused(t.conn.confirmEmpty(ctx, Enclosed(query)+" AS "+t.conn.server.Quote("answer")))
+	}
 	return nil
 }
 

@@ -160,3 +160,38 @@ func TestAFaultWhileDigestingIsNeverAMatch(t *testing.T) {
 		}
 	}, model.BigQuery)
 }
+
+func TestABlankAnswerDoesNotMatchAnEmptyTable(t *testing.T) {
+	t.Parallel()
+	each(t, func(t *testing.T, f *fixture) {
+		config := compare.Config{
+			Source:   digesttest.Postgres(t).Create(t, "blank", "SELECT 1 AS id, 2 AS v WHERE FALSE"),
+			Target:   f.digester(t).Create(t, "blank", "SELECT 1 AS id, 2 AS v"),
+			Settings: compare.DiffSettings("id"),
+		}
+		var isDigesting atomic.Bool
+		config.Target.Connection = f.behind(t, func(
+			w http.ResponseWriter, r *http.Request, body []byte, next http.Handler,
+		) {
+			if text := string(body); r.Method == http.MethodPost {
+				isDigesting.Store(strings.Contains(text, "`blank`") && strings.Contains(text, `"query":"SELECT CAST(b `))
+			} else if isDigesting.Load() {
+				fmt.Fprint(w, `{"jobReference": {}, "jobComplete": true}`)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+		comparison, err := probe.New(probe.Options{}).Compare(t.Context(), config, probe.CompareOptions{})
+		if err == nil {
+			defer comparison.Close()
+			t.Fatalf("the target has %d rows", comparison.Summary().TargetRows)
+		} else if !strings.Contains(err.Error(), "sent no rows of a source that is not empty") {
+			t.Error(err)
+		}
+		config.Source, config.Target = f.digester(t).Create(t, "none", "SELECT 1 AS id, 2 AS v LIMIT 0"), config.Source
+		if result, note := digesttest.ResultOf(t, config, probe.CompareOptions{}); result.Summary.SourceRows != 0 ||
+			strings.Contains(note, "without digests") {
+			t.Errorf("two empty tables gave %d rows, and %s", result.Summary.SourceRows, note)
+		}
+	}, model.BigQuery)
+}
