@@ -36,56 +36,24 @@ func writeFile(t *testing.T, path, text string, mode os.FileMode) {
 	}
 }
 
-// onlyProgram makes a shell script the one program that can be found, under each of some names.
-func onlyProgram(t *testing.T, script string, names ...string) {
+// onlyProgram makes a shell script the one program that can be found.
+func onlyProgram(t *testing.T, script, name string) {
 	dir := t.TempDir()
-	for _, name := range names {
-		writeFile(t, filepath.Join(dir, name), "#!/bin/sh\n"+script+"\n", 0o700)
-	}
+	writeFile(t, filepath.Join(dir, name), "#!/bin/sh\n"+script+"\n", 0o700)
 	t.Setenv("PATH", dir)
 }
 
-// A person follows each address that the browser is opened on, after a while.
-func person(t *testing.T, takes time.Duration) (asked *atomic.Int32) {
-	opened := filepath.Join(t.TempDir(), "opened")
-	onlyProgram(t, `echo "$1" >> `+opened, "xdg-open", "open")
-	asked = new(atomic.Int32)
-	go func() {
-		for t.Context().Err() == nil {
-			time.Sleep(20 * time.Millisecond)
-			text, _ := os.ReadFile(opened)
-			if addresses := strings.Fields(string(text)); len(addresses) > int(asked.Load()) {
-				address := addresses[asked.Add(1)-1]
-				time.Sleep(takes)
-				if resp, err := http.Get(address); err == nil {
-					resp.Body.Close()
-				}
-			}
-		}
-	}()
-	return asked
-}
-
-// identityProvider adds Snowflake's single sign-on and OAuth to the stand-in, which takes any token. Once
-// expired is set, the session's next statement is refused as it is four hours after the last one.
-func identityProvider(t *testing.T, expired *atomic.Bool) meddler {
+// identityProvider adds Snowflake's OAuth to the stand-in, which takes any token.
+func identityProvider() meddler {
 	return func(w http.ResponseWriter, r *http.Request, body []byte, next http.Handler) {
 		var request struct{ Data map[string]any }
 		_ = json.Unmarshal(body, &request)
 		form, _ := url.ParseQuery(string(body))
 		_, secret, _ := r.BasicAuth()
 		switch r.URL.Path {
-		case "/session/authenticator-request":
-			fmt.Fprintf(w,
-				`{"success": true, "data": {"proofKey": "p", "ssoUrl": "http://localhost:%s/?token=granted"}}`,
-				request.Data["BROWSER_MODE_REDIRECT_PORT"])
-		case "/oauth/authorize":
-			asked := r.URL.Query()
-			http.Redirect(w, r, asked.Get("redirect_uri")+"?code=good&state="+url.QueryEscape(asked.Get("state")),
-				http.StatusFound)
 		case "/oauth/token-request":
 			w.Header().Set("Content-Type", "application/json")
-			if form.Get("code") != "good" && form.Get("refresh_token") != "good" && secret != "good" {
+			if form.Get("refresh_token") != "good" && secret != "good" {
 				w.WriteHeader(http.StatusBadRequest)
 				fmt.Fprint(w, `{"error": "invalid_grant"}`)
 				return
@@ -98,58 +66,57 @@ func identityProvider(t *testing.T, expired *atomic.Bool) meddler {
 			}
 			next.ServeHTTP(w, r)
 		default:
-			if expired != nil && expired.Swap(false) {
-				fmt.Fprint(w, `{"code": "390114", "message": "Authentication token has expired.", "data": {}}`)
-				return
-			}
 			next.ServeHTTP(w, r)
 		}
 	}
 }
 
+// The person approves a second factor. No test signs in through a browser, for which Snowflake's
+// client listens on every interface for a moment, whatever its settings.
 func TestAPersonSignsInToSnowflakeOnceAndIsNotHurried(t *testing.T) {
-	for _, method := range []string{"externalbrowser", "oauth_authorization_code"} {
-		t.Run(method, func(t *testing.T) {
-			const timeout = 3 * time.Second
-			f, other := fixtureOf(t, model.Snowflake), fixtureOf(t, model.Snowflake)
-			f.run(t, "CREATE TABLE "+f.name("T")+" (HERE INT)", "CREATE TABLE "+other.name("T")+" (THERE INT)")
-			asked := person(t, map[string]time.Duration{"externalbrowser": timeout + time.Second}[method])
-			var expired atomic.Bool
-			connection := f.behind(t, identityProvider(t, &expired))
-			here := with(model.Source{Connection: connection, Table: model.TableName{"T"}},
-				"password", "", "authenticator", method)
-			there := with(here, "schema", other.schema)
+	const timeout = 3 * time.Second
+	f, other := fixtureOf(t, model.Snowflake), fixtureOf(t, model.Snowflake)
+	f.run(t, "CREATE TABLE "+f.name("T")+" (HERE INT)", "CREATE TABLE "+other.name("T")+" (THERE INT)")
+	var asked, notices atomic.Int32
+	var expired atomic.Bool
+	connection := f.behind(t, func(w http.ResponseWriter, r *http.Request, _ []byte, next http.Handler) {
+		if r.URL.Path == "/session/v1/login-request" && asked.Add(1) == 1 {
+			time.Sleep(timeout + time.Second)
+		} else if expired.Swap(false) { // as it is four hours after the last statement
+			fmt.Fprint(w, `{"code": "390114", "message": "Authentication token has expired.", "data": {}}`)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+	here := with(model.Source{Connection: connection, Table: model.TableName{"T"}},
+		"authenticator", "username_password_mfa")
+	there := with(here, "schema", other.schema)
 
-			var notices atomic.Int32
-			ctx := probe.OnWait(t.Context(), func(notice string) func() {
-				if strings.HasSuffix(notice, "account test in your browser") {
-					notices.Add(1)
-				}
-				return func() {}
-			})
-			check := func(source model.Source, column string) {
-				seen, _ := probe.New(probe.Options{Timeout: timeout}).Observe(ctx, model.Request{Source: source})
-				if seen[0].Fault != nil || seen[0].Schema[0].Name != column {
-					t.Errorf("got %s, %v; want %s", seen[0].Schema, seen[0].Fault, column)
-				}
-			}
-			var probes sync.WaitGroup
-			for range 3 {
-				probes.Go(func() { check(here, "HERE") })
-				probes.Go(func() { check(there, "THERE") })
-			}
-			probes.Wait()
-			check(here, "HERE")
-			if asked.Load() != 1 || method == "externalbrowser" && notices.Load() != 1 {
-				t.Errorf("the browser opened %d times, with %d notices", asked.Load(), notices.Load())
-			}
-			if method != "externalbrowser" {
-				expired.Store(true)
-				if check(there, "THERE"); asked.Load() != 2 {
-					t.Errorf("after the session expired, the browser had opened %d times", asked.Load())
-				}
-			}
-		})
+	ctx := probe.OnWait(t.Context(), func(notice string) func() {
+		if strings.HasSuffix(notice, "approve the sign-in to Snowflake account test") {
+			notices.Add(1)
+		}
+		return func() {}
+	})
+	check := func(source model.Source, column string) {
+		seen, _ := probe.New(probe.Options{Timeout: timeout}).Observe(ctx, model.Request{Source: source})
+		if seen[0].Fault != nil || seen[0].Schema[0].Name != column {
+			t.Errorf("got %s, %v; want %s", seen[0].Schema, seen[0].Fault, column)
+		}
+	}
+	var probes sync.WaitGroup
+	for range 3 {
+		probes.Go(func() { check(here, "HERE") })
+		probes.Go(func() { check(there, "THERE") })
+	}
+	probes.Wait()
+	check(here, "HERE")
+	if asked.Load() != 1 || notices.Load() != 1 {
+		t.Errorf("the person was asked %d times, with %d notices", asked.Load(), notices.Load())
+	}
+	expired.Store(true)
+	if check(there, "THERE"); asked.Load() != 2 {
+		t.Errorf("after the session expired, the person had been asked %d times", asked.Load())
 	}
 }
 
@@ -160,8 +127,7 @@ func faultOf(t *testing.T, f *fixture, source model.Source) error {
 
 func TestSnowflakeWithNoPersonThere(t *testing.T) {
 	f := fixtureOf(t, model.Snowflake)
-	onlyProgram(t, "")
-	source := with(model.Source{Connection: f.behind(t, identityProvider(t, nil))}, "password", "")
+	source := with(model.Source{Connection: f.behind(t, identityProvider())}, "password", "")
 	tokens := "http://127.0.0.1:" + source.Connection.Params["port"] + "/oauth/token-request"
 	for _, c := range []struct {
 		verdict         model.Verdict
@@ -174,7 +140,6 @@ func TestSnowflakeWithNoPersonThere(t *testing.T) {
 			"authenticator oauth token revoked oauth_client_id i oauth_client_secret s"},
 		{model.TableMissing, "ABSENT", "authenticator oauth_client_credentials oauth_client_id i " +
 			"oauth_client_secret good oauth_token_request_url " + tokens},
-		{model.Unreachable, "cannot open a browser", "authenticator externalbrowser"},
 	} {
 		drivertest.CheckFault(t, faultOf(t, f, with(source, strings.Fields(c.settings)...)), c.verdict, c.cause)
 	}
@@ -201,7 +166,7 @@ func TestSnowflakesOwnConnectionsFile(t *testing.T) {
 	f, home := fixtureOf(t, model.Snowflake), t.TempDir()
 	t.Setenv("SNOWFLAKE_HOME", home)
 	t.Setenv("SNOWFLAKE_DEFAULT_CONNECTION_NAME", "")
-	port := f.behind(t, identityProvider(t, nil)).Params["port"]
+	port := f.behind(t, identityProvider()).Params["port"]
 	saved := func(name, token string) string {
 		return fmt.Sprintf("[%s]\r\naccount = 'test'\r\nhost = '127.0.0.1'\r\nport = %s\r\nprotocol = 'http'\r\n"+
 			"database = 'DB'\r\nschema = 'S'\r\nclient_session_keep_alive = true\r\ntoken = '%s'\r\n",
