@@ -179,17 +179,33 @@ func (l *Link) Close() {
 // not. It backs off, honours Retry-After and hands over the last answer.
 func Retrying(next http.RoundTripper, isTransient func(*http.Response) bool) http.RoundTripper {
 	return &retryablehttp.RoundTripper{Client: &retryablehttp.Client{
-		HTTPClient: &http.Client{
-			Transport: next,
-			// a redirect would carry the password's header along
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		// Redirects are left to the client above, which signs each request.
+		HTTPClient: &http.Client{Transport: onOneHost{next}, CheckRedirect: func(*http.Request, []*http.Request) error {
+			return http.ErrUseLastResponse
+		}},
 		RetryMax: 4, RetryWaitMin: 250 * time.Millisecond, RetryWaitMax: 4 * time.Second,
 		Backoff: retryablehttp.DefaultBackoff, ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		CheckRetry: func(ctx context.Context, resp *http.Response, err error) (bool, error) {
 			return err == nil && isTransient(resp), ctx.Err()
 		},
 	}}
+}
+
+// onOneHost holds a maker's client, whose policy cannot be set, to [driver.StayOnHost].
+type onOneHost struct{ next http.RoundTripper }
+
+func (o onOneHost) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := o.next.RoundTrip(req)
+	if err != nil || resp.StatusCode/100 != http.StatusMultipleChoices/100 {
+		return resp, err
+	}
+	if to, err := resp.Location(); err == nil {
+		if err := driver.StayOnHost(&http.Request{URL: to}, []*http.Request{req}); err != nil {
+			resp.Body.Close()
+			return nil, err
+		}
+	}
+	return resp, nil
 }
 
 // IsBusy reports whether a server, or a gateway before it, asks for the request again later.

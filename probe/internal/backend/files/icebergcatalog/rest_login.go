@@ -12,6 +12,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"driftline/probe/internal/backend/files/store"
+	"driftline/probe/internal/driver"
 )
 
 // signIn sets up what the source's properties ask for, which have the names that Iceberg's own clients give them.
@@ -39,7 +40,7 @@ func (c *rest) signIn(ctx context.Context) (err error) {
 		}
 		// The source outlives ctx, since it renews tokens later.
 		c.tokens = config.TokenSource(context.WithValue(context.Background(), oauth2.HTTPClient,
-			&http.Client{Timeout: time.Minute}))
+			&http.Client{Timeout: time.Minute, CheckRedirect: driver.StayOnHost}))
 	case p["token"] != "":
 		c.tokens = oauth2.StaticTokenSource(&oauth2.Token{AccessToken: p["token"]})
 	}

@@ -82,7 +82,7 @@ func (asStored) RoundTrip(request *http.Request) (*http.Response, error) {
 		request = request.Clone(request.Context())
 		request.Header.Set("Accept-Encoding", "gzip")
 	}
-	return send(request)
+	return send(request, nil) // which takes the token off a redirect to another host
 }
 
 var googleLogins memo[oauth2.TokenSource]

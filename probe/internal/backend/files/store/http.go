@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"driftline/model/redact"
+	"driftline/probe/internal/driver"
 )
 
 // How a busy server is tried again.
@@ -51,7 +52,7 @@ func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 	if want.length > 0 {
 		request.Header.Set("Range", want.header())
 	}
-	response, err := send(request)
+	response, err := send(request, nil)
 	if err != nil {
 		return part{}, err
 	}
@@ -71,18 +72,21 @@ func (web) fetch(ctx context.Context, path string, want span) (part, error) {
 	return part{}, answer
 }
 
-// Client is for requests with no body. It shares the stores' connections, and tries a busy server again.
+// Client is for requests with credentials and no body. It shares the stores' connections,
+// and tries a busy server again.
 func Client() *http.Client { return &http.Client{Transport: retrying{}} }
 
 type retrying struct{}
 
-func (retrying) RoundTrip(request *http.Request) (*http.Response, error) { return send(request) }
+func (retrying) RoundTrip(request *http.Request) (*http.Response, error) {
+	return send(request, driver.StayOnHost)
+}
 
-// send tries again while the server says that it is busy.
-func send(request *http.Request) (*http.Response, error) {
+// send tries again while the server says that it is busy. With no checkRedirect it follows any redirect.
+func send(request *http.Request, checkRedirect func(*http.Request, []*http.Request) error) (*http.Response, error) {
 	var busy int // the status of the latest answer, if it was that
 	client := retryablehttp.Client{
-		HTTPClient:   &http.Client{Transport: transport()},
+		HTTPClient:   &http.Client{Transport: transport(), CheckRedirect: checkRedirect},
 		RetryMax:     mostAttempts - 1,
 		RetryWaitMin: shortestWait,
 		RetryWaitMax: longestWait,
