@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"github.com/duckdb/duckdb-go/v2"
@@ -28,6 +29,7 @@ type Engine struct {
 	loaded   atomic.Int64 // cells
 	budget   budget
 	attached attachments
+	copies   sync.Map // see [Engine.CopyOf]
 }
 
 // Open starts an engine that downloads nothing.

@@ -15,6 +15,8 @@ type input struct {
 	store    store.Store
 	copy     string // where DuckDB can read it, once that is asked for
 	inFolder bool   // found by naming its folder, not by its own name or a glob
+	// sharedAs names a file that is never rewritten, so that two snapshots of a lake fetch it once.
+	sharedAs string
 }
 
 // name is the file's path with no credential in it.
@@ -38,7 +40,12 @@ func (j *job) bringHere(ctx context.Context, inputs []input) error {
 			in.copy = path.(string)
 			return nil
 		}
-		if in.copy, err = in.store.LocalPath(ctx, in.Path, j.engine.TempPath("")); err == nil {
+		fetch := func(scratch string) (string, error) { return in.store.LocalPath(ctx, in.Path, scratch) }
+		if in.sharedAs != "" {
+			in.copy, err = j.engine.CopyOf(in.sharedAs, fetch)
+			return err
+		}
+		if in.copy, err = fetch(j.engine.TempPath("")); err == nil {
 			j.copies.Store(in.Path, in.copy)
 		}
 		return err

@@ -12,6 +12,7 @@ import (
 	"driftline/model"
 	"driftline/model/redact"
 	"driftline/probe/internal/backend/files/lake"
+	"driftline/probe/internal/backend/files/store"
 	"driftline/probe/internal/embedded"
 )
 
@@ -28,6 +29,9 @@ func (j *job) openLakeFiles(ctx context.Context, storage *lakeStorage, listed []
 	for i, file := range listed {
 		if inputs[i], err = storage.input(ctx, file.Path); err != nil {
 			return nil, err
+		}
+		if store.InCloud(file.Path) {
+			inputs[i].sharedAs = fmt.Sprintf("%q %q", storage.origin, file.Path)
 		}
 	}
 	if err := j.bringHere(ctx, inputs); errors.Is(err, fs.ErrNotExist) {

@@ -108,7 +108,10 @@ func (c *rest) list(ctx context.Context, path string, query url.Values) (all res
 	for token := ""; ; {
 		query.Set("pageToken", token) // even an empty one, to say that pages are welcome
 		var page restPage
-		if err := c.get(ctx, path, query, nil, &page); err != nil {
+		if err := c.get(ctx, path, query, nil, &page); err != nil && token != "" {
+			// Only the first page can say that there is nothing to list, so the refusal is not wrapped.
+			return all, redact.Errorf("the catalog's list was cut short: %s", err.Error())
+		} else if err != nil {
 			return all, err
 		}
 		all.Namespaces = append(all.Namespaces, page.Namespaces...)

@@ -153,6 +153,8 @@ func (o *objects) Stat(ctx context.Context, path string) (entry Entry, err error
 		return Entry{Path: path, IsFolder: true}, nil
 	case listErr != nil && errors.Is(err, fs.ErrNotExist):
 		return Entry{}, listErr
+	case listErr != nil && err == nil && !errors.Is(listErr, fs.ErrPermission): // or a folder would pass for empty
+		return Entry{}, listErr
 	}
 	return entry, err
 }
