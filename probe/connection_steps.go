@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"driftline/model"
+	"driftline/probe/internal/backend/files"
 	"driftline/probe/internal/checkup"
 	"driftline/probe/internal/driver"
 	"driftline/probe/internal/driver/guard"
@@ -61,6 +63,7 @@ func (p *Prober) TestConnection(ctx context.Context, source model.Source, inSche
 			t.skip(name, "")
 		}
 	}
+	t.warnOfIgnoredOptions()
 	slices.SortStableFunc(t.steps, func(a, b Step) int {
 		return slices.Index(t.plan(), a.Name) - slices.Index(t.plan(), b.Name)
 	})
@@ -210,6 +213,14 @@ func (t *connectionTest) note(name, detail string, err error) {
 		t.isStuck = fault.Class == "TimeoutError" || errors.Is(err, context.Canceled)
 	}
 	t.steps = append(t.steps, step)
+}
+
+func (t *connectionTest) warnOfIgnoredOptions() {
+	notes := files.IgnoredOptions(t.source.Connection)
+	at := slices.IndexFunc(t.steps, func(s Step) bool { return s.Name == stepSettings && s.Outcome == StepPassed })
+	if at >= 0 && notes != nil {
+		t.steps[at].Outcome, t.steps[at].Detail = StepWarned, t.source.Redact(strings.Join(notes, "; "))
+	}
 }
 
 func (t *connectionTest) skip(name, why string) {

@@ -12,33 +12,11 @@ import (
 
 	"driftline/catalog"
 	"driftline/model"
-	"driftline/probe"
+	"driftline/probe/internal/testkit/stepstest"
 	"driftline/probe/internal/testkit/testdb"
 	"driftline/probe/internal/testkit/testenv"
 	"driftline/probe/internal/testkit/testnet"
 )
-
-// checkSteps tests a connection. Each of want is an outcome and a step, and perhaps a part of its detail after a colon.
-func checkSteps(t *testing.T, timeout time.Duration, source model.Source, want ...string) {
-	t.Helper()
-	steps, err := probe.New(probe.Options{Timeout: timeout}).TestConnection(t.Context(), source, "")
-	got, failures := map[string]string{}, 0
-	for _, step := range steps {
-		got[string(step.Outcome)+" "+step.Name] = step.Detail
-		if failures > 0 && step.Outcome != probe.StepSkipped || strings.Contains(step.Detail, "hunter2") {
-			t.Errorf("%s: %+v", source, step)
-		}
-		if step.Outcome == probe.StepFailed {
-			failures++
-		}
-	}
-	for _, each := range want {
-		step, part, _ := strings.Cut(each, ": ")
-		if detail, ok := got[step]; !ok || !strings.Contains(detail, part) || err != nil {
-			t.Errorf("%s: want %q in %+v, %v", source, each, steps, err)
-		}
-	}
-}
 
 func located(t *testing.T, locator string) model.Source {
 	t.Helper()
@@ -66,20 +44,21 @@ func TestAConnectionsTestNamesTheStepOnTheWay(t *testing.T) {
 		"iceberg://HOST/api?token=hunter2#s.t",
 	}
 	for _, form := range append([]string{"postgres://u:hunter2@HOST/d#t", "mysql://u:hunter2@HOST/d#t"}, overTLS...) {
-		checkSteps(t, 0, at(form, testnet.Closed(t)), "ok settings", "failed connect: refused", "skipped read a row")
+		stepstest.Check(t, 0, at(form, testnet.Closed(t)),
+			"ok settings", "failed connect: refused", "skipped read a row")
 		// No name has an empty label, so this is refused without asking a name server.
-		checkSteps(t, 0, at(form, "no..name"), "failed resolve: no..name")
+		stepstest.Check(t, 0, at(form, "no..name"), "failed resolve: no..name")
 	}
 	for _, form := range overTLS {
-		checkSteps(t, 0, at(form, untrusted.Listener.Addr().String()),
+		stepstest.Check(t, 0, at(form, untrusted.Listener.Addr().String()),
 			"ok connect: 127.0.0.1", "failed TLS: certificate")
 	}
-	checkSteps(t, time.Second, at(overTLS[1], testnet.Silent(t).Address), "ok connect", "failed TLS: no answer")
-	checkSteps(t, 0, at("clickhouse://u:hunter2@HOST/d#t", refusing.Listener.Addr().String()),
+	stepstest.Check(t, time.Second, at(overTLS[1], testnet.Silent(t).Address), "ok connect", "failed TLS: no answer")
+	stepstest.Check(t, 0, at("clickhouse://u:hunter2@HOST/d#t", refusing.Listener.Addr().String()),
 		"skipped TLS: not encrypted", "failed sign in: 401")
 	glue := "glue://eu-west-1?glue.endpoint=http://HOST&glue.access-key-id=i&glue.secret-access-key=hunter2#s.t"
-	checkSteps(t, 0, at(glue, testnet.Closed(t)), "failed connect: refused")
-	checkSteps(t, 0, located(t, refusing.URL+"/a.csv"), "ok connect", "failed sign in: 401")
+	stepstest.Check(t, 0, at(glue, testnet.Closed(t)), "failed connect: refused")
+	stepstest.Check(t, 0, located(t, refusing.URL+"/a.csv"), "ok connect", "failed sign in: 401")
 }
 
 func TestAConnectionsTestNamesTheMissingRight(t *testing.T) {
@@ -89,26 +68,28 @@ func TestAConnectionsTestNamesTheMissingRight(t *testing.T) {
 		db.Exec(t, "CREATE TABLE orders AS SELECT 1 AS id", "CREATE ROLE "+role+" LOGIN PASSWORD 'hunter2'")
 		t.Cleanup(func() { db.Exec(t, "DROP OWNED BY "+role, "DROP ROLE "+role) })
 		reader := db.With("user", role, "password", "hunter2")
-		checkSteps(t, 0, reader.With("password", "hunter2?").Table("orders"), "ok connect", "failed sign in: password")
-		checkSteps(t, 0, reader.Table("orders"), "ok describe: 1 column", "failed read a row: grant the role USAGE")
+		stepstest.Check(t, 0, reader.With("password", "hunter2?").Table("orders"),
+			"ok connect", "failed sign in: password")
+		stepstest.Check(t, 0, reader.Table("orders"), "ok describe: 1 column", "failed read a row: grant the role USAGE")
 		db.Exec(t, "GRANT SELECT ON orders TO "+role)
-		checkSteps(t, 0, reader.Table(), "ok list: 1 table", "ok describe: public.orders", "ok read a row",
+		stepstest.Check(t, 0, reader.Table(), "ok list: 1 table", "ok describe: public.orders", "ok read a row",
 			"ok known rows: pushdown and digests")
-		checkSteps(t, 0, reader.Query("SELECT * FROM orders -- all\n;"), "ok read a row", "skipped known rows")
+		stepstest.Check(t, 0, reader.Query("SELECT * FROM orders -- all\n;"), "ok read a row", "skipped known rows")
 
 		// This server's own function comes first in the path, and is wrong.
 		db.Exec(t, "CREATE FUNCTION public.sha256(bytea) RETURNS bytea LANGUAGE sql "+
 			"AS 'SELECT pg_catalog.sha256($1 || $1)'")
-		checkSteps(t, 0, reader.With("schema", "public, pg_catalog").Table("orders"), "warning known rows: no digests")
+		stepstest.Check(t, 0, reader.With("schema", "public, pg_catalog").Table("orders"),
+			"warning known rows: no digests")
 	})
 	t.Run("mysql", func(t *testing.T) {
 		db := testdb.MySQL(t)
-		checkSteps(t, 0, db.With("ssl-mode", "verify_identity").Table("orders"),
+		stepstest.Check(t, 0, db.With("ssl-mode", "verify_identity").Table("orders"),
 			"ok connect", "failed TLS: certificate")
-		checkSteps(t, 0, db.With("ssl-mode", "disabled").Table("orders"), "skipped TLS: not encrypted", "ok sign in",
-			"failed describe: orders")
+		stepstest.Check(t, 0, db.With("ssl-mode", "disabled").Table("orders"),
+			"skipped TLS: not encrypted", "ok sign in", "failed describe: orders")
 		db.Exec(t, "CREATE TABLE orders AS SELECT 1 AS id")
-		checkSteps(t, 0, db.Table("orders"), "ok TLS: TLS 1.", "ok read a row", "ok known rows: digests gave")
+		stepstest.Check(t, 0, db.Table("orders"), "ok TLS: TLS 1.", "ok read a row", "ok known rows: digests gave")
 	})
 	for engine, form := range map[string]string{
 		"SNOWFLAKE":  "snowflake://u:secret@HOST/DB/S?account=a&protocol=http",
@@ -118,7 +99,7 @@ func TestAConnectionsTestNamesTheMissingRight(t *testing.T) {
 		t.Run(engine, func(t *testing.T) {
 			source := located(t, strings.Replace(form, "HOST", testenv.Need(t, "DRIFTLINE_TEST_"+engine), 1)+"#t")
 			source.Table, source.Query = nil, "SELECT 1 AS n"
-			checkSteps(t, time.Minute, source, "ok sign in", "ok describe: 1 column", "ok read a row")
+			stepstest.Check(t, time.Minute, source, "ok sign in", "ok describe: 1 column", "ok read a row")
 		})
 	}
 }

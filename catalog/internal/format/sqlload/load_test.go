@@ -27,6 +27,20 @@ func TestEveryDestinationBecomesAConnection(t *testing.T) {
 		`kind = "bigquery", location = "EU", project = "p"`:                             "bigquery map[location:EU project:other]",
 		`kind = "databricks", host = "https://w/", warehouse_id = "7", client_id = "i"`: "databricks map[client_id:i database:other host:w http_path:/sql/1.0/warehouses/7]",
 		`kind = "s3", bucket = "lake", region = "eu", profile = "ci"`:                   "file map[host:s3://lake profile:ci region:eu]",
+
+		`kind = "snowflake", connection_name = "prod"`: "snowflake map[connection_name:prod database:other]",
+		`kind = "snowflake", auth = { method = "externalbrowser" }`: "snowflake map[authenticator:externalbrowser " +
+			"database:other]",
+		`kind = "snowflake", auth = { method = "oauth", token = "${SECRET}", oauth_client_id = "i" }`: "snowflake " +
+			"map[authenticator:oauth database:other oauth_client_id:i token:s3cret]",
+		`kind = "bigquery", project = "p", billing_project = "b", impersonate_service_account = "a"`: "bigquery " +
+			"map[billing_project:b impersonate_service_account:a project:other]",
+		`kind = "databricks", profile = "me", auth_type = "databricks-cli"`: "databricks " +
+			"map[auth_type:databricks-cli database:other profile:me]",
+		`kind = "databricks", host = "w", access_token = "${SECRET}"`: "databricks " +
+			"map[access_token:s3cret database:other host:w]",
+		`kind = "filesystem", root = "gs://lake/a", storage_options = { token = "${SECRET}" }`: "file " +
+			"map[host:gs://lake token:s3cret]",
 	} {
 		file, err := Load(projectFile(t, "connections.c = {"+connection+"}\n"+
 			strings.Replace(smallProject, `connection = "db", `, `connection = "c", database = "other", `, 1)),

@@ -21,6 +21,17 @@ func OpenCatalog(ctx context.Context, connection model.Connection) (driver.Conn,
 	return catalogConn{catalog, connection}, err
 }
 
+// IgnoredOptions names the storage options of a connection, to a store or a catalog, that no cloud has.
+func IgnoredOptions(connection model.Connection) []string {
+	switch {
+	case connection.Engine == model.Iceberg || connection.Engine == model.Glue:
+		return store.IgnoredOptions(icebergcatalog.StorageOptions(connection.Params))
+	case store.InCloud(connection.Params["host"]):
+		return store.IgnoredOptions(connection.Params)
+	}
+	return nil
+}
+
 type catalogConn struct {
 	catalog    icebergcatalog.Catalog
 	connection model.Connection
@@ -83,7 +94,7 @@ func (c catalogConn) Attach(
 	if err == nil && d.From == "" {
 		d.Relation, err = engine.Load(ctx, d.Schema(), nil, req.Progress)
 	}
-	d.Notes = append(d.Notes, store.IgnoredOptions(icebergcatalog.StorageOptions(c.connection.Params))...)
+	d.Notes = append(d.Notes, IgnoredOptions(c.connection)...)
 	return d.Relation, err
 }
 

@@ -3,13 +3,16 @@ package files_test
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"driftline/model"
 	"driftline/probe/internal/backend/files"
 	"driftline/probe/internal/testkit/drivertest"
+	"driftline/probe/internal/testkit/stepstest"
 )
 
 // checkCloud runs what every object store must pass.
@@ -41,6 +44,15 @@ func checkCloud(
 		})
 		checkSameRows(t, newEngine(t), source(model.FormatCSV, "lakes/delta"),
 			sourceOf(model.FormatParquet, lakes+"/delta.3.parquet", nil))
+	})
+	t.Run("a connection's test", func(t *testing.T) {
+		put(t, "tested/a.csv", []byte("id\n1\n"))
+		tested := source(model.FormatCSV, "tested/a.csv")
+		stepstest.Check(t, time.Minute, tested, "ok settings", "ok connect", "ok describe: 1 column", "ok read a row")
+		tested.Connection.Params = maps.Clone(tested.Connection.Params)
+		tested.Connection.Params["aws_regoin"] = "eu-west-1"
+		stepstest.Check(t, time.Minute, tested, "warning settings: did you mean aws_region?", "ok read a row")
+		stepstest.Check(t, time.Minute, source(model.FormatCSV, "tested/absent.csv"), "failed describe: absent.csv")
 	})
 	t.Run("more than a page of files", func(t *testing.T) {
 		for i := range 1005 { // these sort first, and are never fetched

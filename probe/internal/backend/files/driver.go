@@ -90,9 +90,7 @@ func (c conn) attach(ctx context.Context, j job) (embedded.Relation, error) {
 	if err != nil {
 		return embedded.Relation{}, err
 	}
-	if options := j.source.Connection.Params; store.InCloud(options["host"]) {
-		d.Notes = append(d.Notes, store.IgnoredOptions(options)...)
-	}
+	d.Notes = append(d.Notes, IgnoredOptions(j.source.Connection)...)
 	if d.isText {
 		j.readWhole = func(ctx context.Context) (embedded.Relation, error) { return c.attach(ctx, plain) }
 		d.Reread = func(ctx context.Context, retyping embedded.Retyping) (embedded.Relation, error) {

@@ -8,10 +8,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"driftline/catalog"
 	"driftline/model"
 	"driftline/probe/internal/backend/warehouse"
 	"driftline/probe/internal/testkit/drivertest"
+	"driftline/probe/internal/testkit/stepstest"
 )
 
 func onBigQuery(t *testing.T, test func(*testing.T, *fixture)) {
@@ -161,4 +164,19 @@ func TestTheStandInHasBigQuerysAnalyser(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestABigQueryURLIsTestedAndRead(t *testing.T) {
+	f := fixtureOf(t, model.BigQuery)
+	t.Setenv("BIGQUERY_EMULATOR_HOST", f.address)
+	f.run(t, "CREATE TABLE "+f.name("t")+" AS SELECT 1 AS id, 'a' AS v")
+	source, err := catalog.ParseSource("bigquery://test-project/" + f.schema + "?maximum_bytes_billed=100000000#t")
+	if err != nil {
+		t.Fatal(err)
+	}
+	stepstest.Check(t, time.Minute, source,
+		"ok sign in", "ok list", "ok describe", "ok read a row", "ok known rows")
+	if got, err := drivertest.Read(t, f.open, source); err != nil || fmt.Sprint(got.Values) != "[[1 a]]" {
+		t.Errorf("got %s, %v", got.Values, err)
+	}
 }
