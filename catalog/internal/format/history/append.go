@@ -116,7 +116,7 @@ func (s *session) extend(sightings []*sighting) (changed []*sighting, err error)
 func (s *session) addChanges(sightings []*sighting, names namer) error {
 	err := s.checkFormat()
 	if err == nil && s.empty {
-		err = s.migrate()
+		err = s.create()
 	} else if err == nil {
 		sightings, err = s.extend(sightings)
 	}

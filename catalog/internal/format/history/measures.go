@@ -24,19 +24,24 @@ const measuresTable = `
 		PRIMARY KEY (source, rule, at)
 	) WITHOUT ROWID`
 
-// migrate brings the file to this version, inside a transaction. A file of
-// version 1 stays one until it has a measure to hold, so that an older driftline can go on using it.
+// create makes an empty file one of version 1. It stays one until it has
+// a measure to hold, so that an older driftline can go on using it.
+func (s *session) create() error {
+	_, err := s.ExecContext(s.ctx, fmt.Sprintf("%s; PRAGMA application_id = %d; PRAGMA user_version = 1",
+		tables, applicationID))
+	return err
+}
+
+// migrate brings the file to this version, inside a transaction.
 func (s *session) migrate() error {
 	err := s.checkFormat() // again, now that no other run can write
+	if err == nil && s.empty {
+		err = s.create()
+	}
 	if err != nil || s.version == version {
 		return err
 	}
-	statements := measuresTable
-	if s.empty {
-		statements = tables + ";" + measuresTable
-	}
-	_, err = s.ExecContext(s.ctx, fmt.Sprintf("%s; PRAGMA application_id = %d; PRAGMA user_version = %d",
-		statements, applicationID, version))
+	_, err = s.ExecContext(s.ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", measuresTable, version))
 	return err
 }
 

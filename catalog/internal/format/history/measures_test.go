@@ -85,3 +85,10 @@ func TestOnlyTheLatestMeasuresAreKept(t *testing.T) {
 		t.Errorf("kept %d: %v", len(kept), err)
 	}
 }
+
+func TestANewHistoryIsOfFormatOneUntilItHasAMeasure(t *testing.T) {
+	l := newLog(t, failed(model.TableMissing, 0))
+	if got := versionOf(t, l); got != 1 {
+		t.Errorf("an older driftline cannot open version %d", got)
+	}
+}
