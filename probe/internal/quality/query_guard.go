@@ -185,5 +185,11 @@ func (g queryGuard) namesColumnsOfWith(i int) bool {
 	return end > i && (before.word == "with" || before.word == "recursive" || before.text == ",") &&
 		!slices.ContainsFunc(g.tokens[i+2:end], func(t token) bool { return t.text == "(" || t.isText() }) &&
 		g.at(end+1).word == "as" && g.at(end+2).text == "(" &&
-		slices.Contains([]string{"select", "values"}, g.at(end+3).word)
+		g.startsQuery(end+3)
+}
+
+// startsQuery tells a query from the columns that a function is said to give, as in "f(x) AS (values text)".
+func (g queryGuard) startsQuery(i int) bool {
+	t := g.at(i)
+	return t.isWord() && (t.word == "select" || t.word == "values" && g.at(i+1).text == "(")
 }

@@ -32,6 +32,8 @@ func TestARuleIsOneSelectThatOnlyReads(t *testing.T) {
 		{model.Postgres, "SELECT nextval('s')", "calls nextval"},
 		{model.Postgres, `SELECT "pg_read_file" /**/ ('x')`, "pg_read_file"},
 		{model.Postgres, "SELECT f.pg_read_file FROM unnest(ARRAY['x']) AS f", "pg_read_file"},
+		{model.Postgres, "SELECT count(*) FROM t, mine(a) AS (values text)", "calls mine"},
+		{model.Postgres, `SELECT count(*) FROM t, mine(a) AS ("select" text)`, "calls mine"},
 		{model.Postgres, "SELECT mine.length('x')", "calls length"},
 		{model.Postgres, "SELECT $$'$$", "$ outside"},
 		{model.MySQL, `SELECT 'a\'', load_file('x') -- '`, "backslash"},
