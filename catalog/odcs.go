@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"io"
-	"os"
 	"regexp"
 
 	"driftline/catalog/internal/format/odcsyaml"
@@ -68,21 +66,5 @@ var odcsName = regexp.MustCompile(`(?i)(^|[./\\])odcs\.(ya?ml|json)$`)
 
 // IsODCS reports whether a file has the name of a data contract, or is YAML that says that it is one.
 func IsODCS(path string) bool {
-	if odcsName.MatchString(path) {
-		return true
-	}
-	if !isYAML(path) {
-		return false
-	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	const searched = 256 << 10
-	head, _ := io.ReadAll(io.LimitReader(file, searched))
-	return odcsyaml.IsContract(head)
+	return odcsName.MatchString(path) || isYAML(path) && odcsyaml.IsContract(path)
 }

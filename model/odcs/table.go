@@ -66,6 +66,7 @@ func (c *Contract) Table(object Object, source model.Source, live model.Observat
 	case live.Fault == nil:
 		t.Schema = append(model.Schema{}, live.Schema...)
 		t.compareFields(nil, object.Properties, live.Schema)
+		t.refuseUnknownKeys(object.Properties)
 	case live.Fault.Verdict == model.TableMissing:
 		t.unread(object, contract.RelationMissing, relation+" does not exist")
 	case live.Fault.Verdict == model.Changed:
@@ -75,6 +76,19 @@ func (c *Contract) Table(object Object, source model.Source, live model.Observat
 			"cannot read the columns of "+relation+": "+live.Fault.Message)
 	}
 	return t
+}
+
+// refuseUnknownKeys stops a rule on a name that neither the contract nor any record of
+// JSON has. It would read as NULL in every row, and NULLs neither repeat nor dangle.
+func (t *Table) refuseUnknownKeys(properties []Property) {
+	for i, rule := range t.Rules {
+		for _, path := range rule.Columns {
+			isDeclared := slices.ContainsFunc(properties, func(p Property) bool { return p.Name == path[0] })
+			if t.types.isJSON() && !isDeclared && Find(t.Schema, path[0]) < 0 {
+				t.Rules[i].WhyUnchecked = cmp.Or(rule.WhyUnchecked, "the table has no column "+path[0])
+			}
+		}
+	}
 }
 
 func (t *Table) unread(object Object, kind contract.Kind, message string) {
@@ -206,11 +220,15 @@ func (t *Table) lacksColumnOf(rule Rule) bool {
 	})
 }
 
+// clockSkew is how many seconds the clock of a table's writer may be ahead of ours.
+const clockSkew = 5 * 60
+
 // Judge gives the table's result, and completes its changes. There is a measure for each of its rules, in order.
 // With rows, a rule that did not run is unchecked.
 func (t *Table) Judge(measures []Measure, rows bool) contract.Table {
 	result := t.result
 	result.Rows, result.Findings = slices.Clone(result.Rows), slices.Clone(result.Findings)
+	result.Unproved = slices.Clone(result.Unproved)
 	for i, rule := range t.Rules {
 		judged := rule.listed()
 		switch {
@@ -223,6 +241,10 @@ func (t *Table) Judge(measures []Measure, rows bool) contract.Table {
 		case rows || rule.withoutRows:
 			judged = rule.judge(measures[i], measures[0])
 			t.addFinding(&result, rule, judged)
+			if rule.Metric == Age && judged.Value != nil && *judged.Value < -clockSkew {
+				result.Unproved = append(result.Unproved, judged.Column+": its latest time is in the future, "+
+					"which hides how old the table is; if it is a local time, give it a defaultTimezone")
+			}
 		}
 		result.Rules = append(result.Rules, judged)
 	}

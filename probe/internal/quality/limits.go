@@ -3,6 +3,8 @@ package quality
 import (
 	"cmp"
 	"fmt"
+	"math/big"
+	"strings"
 	"time"
 
 	"driftline/model"
@@ -36,7 +38,7 @@ func (d dialect) keeps(v value, limit odcs.Limit, family string, zone *time.Loca
 	case "minItems", "maxItems", "uniqueItems":
 		return d.keepsItems(v, limit.Keyword, argument)
 	}
-	read := d.parsed(v, cmp.Or(family, familyOfBound(argument)))
+	read := d.parsed(v, cmp.Or(family, familyOfBound(argument)), zone)
 	condition, err := d.keepsBound(read, limit.Keyword, argument, zone)
 	if read.sql != v.sql { // what does not parse keeps no bound
 		condition = "coalesce(" + condition + ", false)"
@@ -55,7 +57,7 @@ func familyOfBound(argument string) string {
 // isListed compares text as it was written and, if it stands for another type, also by what it means.
 func (d dialect) isListed(v value, listed []string, family string, zone *time.Location) (string, error) {
 	written, err := d.among(v, listed, zone)
-	if read := d.parsed(v, family); err == nil && read.sql != v.sql {
+	if read := d.parsed(v, family, zone); err == nil && read.sql != v.sql {
 		meant, err := d.among(read, listed, zone)
 		return fmt.Sprintf("(%s OR coalesce(%s, false))", written, meant), err
 	}
@@ -63,7 +65,7 @@ func (d dialect) isListed(v value, listed []string, family string, zone *time.Lo
 }
 
 func (d dialect) isOfFamily(v value, family string) (string, error) {
-	switch read := d.parsed(v, family); {
+	switch read := d.parsed(v, family, nil); {
 	case read.sql != v.sql:
 		return "(" + read.sql + ") IS NOT NULL", nil
 	case odcs.LogicalType(v.Type) == family, v.isTemporal(), v.Kind.IsNumeric() && family == "number":
@@ -92,12 +94,22 @@ func (d dialect) keepsBound(v value, keyword, argument string, zone *time.Locati
 		return "", v.refuse(keyword)
 	case !isNumber:
 		return "", refusal("%q is not a number, and the column holds numbers", argument)
+	case !v.Kind.IsFloat() && isTooFine(number):
+		return "", refusal("%s has more than the %d digits that an engine compares exactly", argument, mostDigits)
 	case keyword != "multipleOf":
 		return d.unlessNaN(v, v.sql+" "+comparisons[keyword]+" "+d.number(number, v)), nil
 	case v.Kind.IsFloat():
 		return "", v.refuse(keyword)
 	}
 	return fmt.Sprintf(cmp.Or(d.remainder, "mod(%s, %s)"), v.sql, d.number(number, v)) + " = 0", nil
+}
+
+// mostDigits is the precision of the widest decimal. An engine takes a longer fraction for a float.
+const mostDigits = 38
+
+func isTooFine(number *big.Rat) bool {
+	scale, _ := number.FloatPrec()
+	return scale > 0 && len(strings.TrimLeft(number.FloatString(scale), "-0"))-len(".") > mostDigits
 }
 
 func (d dialect) keepsItems(v value, keyword, argument string) (string, error) {

@@ -80,10 +80,14 @@ func (s *Session) scan(ctx context.Context, at int, parts []aggregate) {
 	}
 	selected := key(distinct).each("%[1]s AS m%[2]d", ", ")
 	row, err := s.oneRow(ctx, at, "SELECT "+selected+" FROM "+s.relations[at].from, len(distinct))
-	if err != nil && len(distinct) > 1 && ctx.Err() == nil && s.isReadable(ctx, at) {
-		s.scan(ctx, at, parts[:len(parts)/2])
-		s.scan(ctx, at, parts[len(parts)/2:])
-		return
+	if err != nil && ctx.Err() == nil {
+		if unreadable := s.whyUnreadable(ctx, at); unreadable != nil {
+			err = unreadable
+		} else if len(distinct) > 1 {
+			s.scan(ctx, at, parts[:len(parts)/2])
+			s.scan(ctx, at, parts[len(parts)/2:])
+			return
+		}
 	}
 	for _, part := range parts {
 		measure, failure := odcs.Measure{}, err
@@ -94,10 +98,13 @@ func (s *Session) scan(ctx context.Context, at int, parts []aggregate) {
 	}
 }
 
-// isReadable tells a lost connection, or a lack of rights, from the fault of one rule.
-func (s *Session) isReadable(ctx context.Context, at int) bool {
+// whyUnreadable tells a lost connection, or a lack of rights, from the fault of one rule.
+func (s *Session) whyUnreadable(ctx context.Context, at int) error {
 	_, err := s.oneRow(ctx, at, "SELECT count(*) AS n FROM "+s.relations[at].from+" WHERE "+never, 1)
-	return err == nil
+	if err != nil {
+		return refusal("%s", err.Error()) // no row has been read
+	}
+	return nil
 }
 
 func (s *Session) oneRow(ctx context.Context, at int, statement string, columns int) ([]sql.NullString, error) {
@@ -167,7 +174,16 @@ func (s *Session) duplicates(ctx context.Context, at int, rule odcs.Rule) (aggre
 		if measure, err := counted(text); err != nil || measure.Number.Sign() == 0 {
 			return measure, err
 		}
-		return s.count(ctx, at, "("+r.repeated(k)+") AS repeated")
+		values, err := s.count(ctx, at, "("+r.repeated(k)+") AS repeated")
+		if err != nil || !rule.Percent {
+			return values, err
+		}
+		// A share is of rows, or else one value in every row would be the smallest share of all.
+		rows, err := s.count(ctx, at, r.from+" WHERE "+r.isIn(k, r.repeated(k)))
+		if err == nil {
+			rows.Number.Sub(rows.Number, values.Number) // the first row with a value repeats none
+		}
+		return rows, err
 	}}, nil
 }
 
@@ -195,7 +211,7 @@ func (r *relation) age(rule odcs.Rule) (aggregate, error) {
 	if err != nil {
 		return aggregate{}, err
 	}
-	v, zone := r.parsed(values[0], "timestamp"), rule.Zone
+	v, zone := r.parsed(values[0], "timestamp", rule.Zone), rule.Zone
 	if v.Kind != model.Timestamp && v.Kind != model.Date && v.Kind != model.Null {
 		return aggregate{}, v.refuse("age")
 	}
@@ -208,7 +224,7 @@ func (r *relation) age(rule odcs.Rule) (aggregate, error) {
 		case !latest.Valid:
 			return odcs.Measure{Absent: "no row has a time"}, nil
 		case !ok:
-			return odcs.Measure{}, refusal("the latest time is infinite, or past the year 9999")
+			return odcs.Measure{}, refusal("the latest time is infinite, or no date from the years 1 to 9999")
 		}
 		return odcs.Measure{Number: big.NewRat(time.Now().Unix()-instant.Unix(), 1)}, nil
 	}

@@ -23,17 +23,12 @@ func (s *Session) query(ctx context.Context, at int, rule odcs.Rule) (odcs.Measu
 	if err != nil {
 		return odcs.Measure{}, err
 	}
-	statement := "SELECT * FROM " + driver.Subquery(query) + " AS q LIMIT 2"
+	statement := "SELECT * FROM " + driver.Subquery(query) + " AS q"
 	var got result
-	switch engine {
-	case model.Files:
-		got, err = s.queryFiles(ctx, at, statement)
-	case model.DuckDB: // which may then open no file but its own
-		if _, err = s.conn(ctx, table.Source.Connection); err == nil {
-			got, err = s.runOn(confine.To(ctx), table.Source.Connection, statement)
-		}
-	default:
-		got, err = s.runOn(ctx, table.Source.Connection, statement)
+	if engine == model.Files {
+		got, err = s.queryFiles(ctx, at, statement+" LIMIT 2")
+	} else {
+		got, err = s.queryDatabase(ctx, table.Source.Connection, statement)
 	}
 	switch {
 	case err != nil:
@@ -109,6 +104,24 @@ func liveNames(schema model.Schema, columns []odcs.Path) (names []string) {
 	return names
 }
 
+// queryDatabase gives the first two rows of a statement. An error may quote a row, and is then kept out of
+// reports, unless the statement fails even when no row is asked for.
+func (s *Session) queryDatabase(ctx context.Context, connection model.Connection, statement string) (result, error) {
+	if _, err := s.conn(ctx, connection); err != nil {
+		return result{}, err
+	}
+	if connection.Engine == model.DuckDB { // which may then open no file but its own
+		ctx = confine.To(ctx)
+	}
+	got, err := s.runOn(ctx, connection, statement+" LIMIT 2")
+	if err != nil && ctx.Err() == nil && connection.Engine != model.ClickHouse { // which runs subqueries to plan
+		if _, unplanned := s.runOn(ctx, connection, statement+" LIMIT 0"); unplanned != nil {
+			err = refusal("%s", unplanned.Error())
+		}
+	}
+	return got, err
+}
+
 func (s *Session) queryFiles(ctx context.Context, at int, statement string) (result, error) {
 	if err := s.seal(ctx); err != nil {
 		return result{}, err
@@ -174,7 +187,7 @@ func (s *Session) mayBeQueried(table *odcs.Table) bool {
 func (r *relation) view(name string) string {
 	var columns []string
 	for i, column := range r.schema {
-		if v := r.parsed(r.columns[i], r.families[column.Name]); column.Name != "" {
+		if v := r.parsed(r.columns[i], r.families[column.Name], nil); column.Name != "" {
 			columns = append(columns, natural(v.sql, v.Type, 0)+" AS "+embedded.Identifier(column.Name))
 		}
 	}

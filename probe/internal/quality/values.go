@@ -67,9 +67,12 @@ func (d dialect) comparable(v value) string {
 	return fmt.Sprintf(cmp.Or(d.exact, "%s"), text)
 }
 
+// namesZone finds an offset, or the name of a zone, after a clock.
+const namesZone = `:[\d.]+\s*[A-Za-z+-]`
+
 // parsed reads the text of a local file or of SQLite as the logical type that it is declared to have.
-// What does not parse is NULL. Any other value is returned as it is.
-func (d dialect) parsed(v value, family string) value {
+// What does not parse is NULL, and a time that names no zone is in zone. Any other value is returned as it is.
+func (d dialect) parsed(v value, family string, zone *time.Location) value {
 	if !d.isLocal || v.Kind != model.String || v.isMixed {
 		return v
 	}
@@ -85,9 +88,15 @@ func (d dialect) parsed(v value, family string) value {
 		return value{sql: "TRY_CAST(" + v.sql + " AS DATE)", Type: model.Type{Kind: model.Date}}
 	case "time":
 		return value{sql: "epoch_ns(TRY_CAST(" + v.sql + " AS TIME))", Type: model.Type{Kind: model.Time}}
-	case "timestamp": // the engine's zone is UTC
+	case "timestamp":
+		instant := "TRY_CAST(" + v.sql + " AS TIMESTAMPTZ)" // the engine's zone is UTC
+		if zone != nil {
+			instant = fmt.Sprintf("CASE WHEN regexp_matches(%[1]s, '%[2]s') THEN %[3]s "+
+				"ELSE timezone(%[4]s, TRY_CAST(%[1]s AS TIMESTAMP)) END",
+				v.sql, namesZone, instant, embedded.Literal(zone.String()))
+		}
 		return value{
-			sql:  "make_timestamp(epoch_us(TRY_CAST(" + v.sql + " AS TIMESTAMPTZ)))",
+			sql:  "make_timestamp(epoch_us(" + instant + "))",
 			Type: model.Type{Kind: model.Timestamp, Zone: "UTC"},
 		}
 	}

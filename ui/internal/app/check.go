@@ -49,7 +49,10 @@ func (a *App) Check(ctx context.Context, project catalog.Project, opts CheckOpti
 		}
 	}
 	probe.ProtectSources(ctx, model.Source{Connection: model.Connection{Engine: model.Files}, Paths: project.ODCS})
-	dataContracts, _ := a.CheckODCS(ctx, project, project.ODCS, opts) // it fails only when ctx does
+	// A contract's report holds no row, even in an error.
+	withoutRows := opts
+	withoutRows.KeepRows = 0
+	dataContracts, _ := a.CheckODCS(ctx, project, project.ODCS, withoutRows) // it fails only when ctx does
 	r.Contracts = append(r.Contracts, abridgeHistory(dataContracts)...)
 	if opts.KeepRows == 0 {
 		for _, checked := range r.Sources {

@@ -97,9 +97,13 @@ func (a *adoption) edit(doc *yamlText, table *odcs.Table, change odcs.Change) er
 // findHolder finds the object, or the property at a path inside it.
 func findHolder(root *yamltree.Node, object string, path odcs.Path) (holder *yamltree.Node, err error) {
 	for _, item := range root.Get("schema").Items() {
-		if lookup(item, "name").Text() == object && holder == nil {
-			holder = item
+		if lookup(item, "name").Text() != object {
+			continue
 		}
+		if holder != nil {
+			return nil, errors.New("two tables have that name; give each its own")
+		}
+		holder = item
 	}
 	if holder == nil || isShared(holder) || root.Get("schema").Anchor != "" {
 		return nil, errShared

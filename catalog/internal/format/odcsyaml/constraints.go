@@ -78,9 +78,13 @@ func (r *objectReader) zoneOf(path odcs.Path) *time.Location {
 	return zone
 }
 
-const optionKeys = "minLength maxLength pattern format minimum maximum exclusiveMinimum exclusiveMaximum multipleOf " +
-	"minItems maxItems uniqueItems minProperties maxProperties required timezone defaultTimezone dimensions " +
-	"elementType distanceMetric embeddingModel embeddingModelVersion normalized"
+const (
+	// limitKeys are the options that limit a value.
+	limitKeys = "minLength maxLength pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf " +
+		"minItems maxItems uniqueItems minProperties maxProperties"
+	optionKeys = limitKeys + " format required timezone defaultTimezone dimensions " +
+		"elementType distanceMetric embeddingModel embeddingModelVersion normalized"
+)
 
 func (r *objectReader) addOptions(options field, path odcs.Path) {
 	options.allowKeys(optionKeys)

@@ -155,19 +155,27 @@ func didYouMean(word string, known []string) string {
 	return ""
 }
 
-// allowKeys fails on a key that looks like a slip for a known one, since its promise
-// would go unchecked. Any other that the standard lacks gets a warning.
-func (f field) allowKeys(keys string) {
+// A place is a key, and the keys under it that people write beside it by mistake.
+type place struct{ under, keys string }
+
+// allowKeys fails on a key that is out of its place or looks like a slip for a known one, since
+// its promise would go unchecked. Any other that the standard lacks gets a warning.
+func (f field) allowKeys(keys string, inner ...place) {
 	known := strings.Fields(keys)
 	for key := range f.Members() {
 		if key.Value == "<<" || slices.Contains(known, key.Value) {
 			continue
 		}
 		at := f.key(key.Value)
-		if at.line = key.Line; didYouMean(key.Value, known) != "" {
-			at.fail("is not a field of the standard%s", didYouMean(key.Value, known))
-			continue
+		at.line = key.Line
+		own := slices.IndexFunc(inner, func(p place) bool { return slices.Contains(strings.Fields(p.keys), key.Value) })
+		switch hint := didYouMean(key.Value, known); {
+		case own >= 0:
+			at.fail("belongs under %s", inner[own].under)
+		case hint != "":
+			at.fail("is not a field of the standard%s", hint)
+		default:
+			f.faults.warnings = append(f.faults.warnings, at.problem("is not a field of the standard, and is ignored"))
 		}
-		f.faults.warnings = append(f.faults.warnings, at.problem("is not a field of the standard, and is ignored"))
 	}
 }

@@ -10,6 +10,11 @@ import (
 	"driftline/model/odcs"
 )
 
+var freshnessNames = []string{"latency", "freshness"}
+
+const levelKeys = "id property value valueExt unit element driver description scheduler schedule customProperties " +
+	"authoritativeDefinitions"
+
 // addServiceLevels makes a rule of each promise of freshness. The other service levels are left unproved.
 func addServiceLevels(root field, objects []*objectReader) {
 	if len(objects) == 0 {
@@ -18,8 +23,13 @@ func addServiceLevels(root field, objects []*objectReader) {
 	var others []string
 	for _, f := range root.key("slaProperties").mappings() {
 		name := f.key("property").requiredText()
-		if !slices.Contains([]string{"latency", "ly", "freshness"}, strings.ToLower(name)) {
-			if name != "" && !slices.Contains(others, name) {
+		if word := strings.ToLower(name); word != "ly" && !slices.Contains(freshnessNames, word) {
+			if hint := didYouMean(name, freshnessNames); hint != "" {
+				objects[0].Rules = append(objects[0].Rules, odcs.Rule{
+					Name: name, Line: f.line,
+					WhyUnchecked: f.key("property").errorf("is %q, which driftline cannot check%s", name, hint).Error(),
+				})
+			} else if name != "" && !slices.Contains(others, name) {
 				others = append(others, name)
 			}
 			continue
@@ -36,6 +46,7 @@ func addServiceLevels(root field, objects []*objectReader) {
 
 func addFreshness(f field, element string, objects []*objectReader) {
 	faultsBefore := len(f.faults.problems)
+	f.allowKeys(levelKeys)
 	rule := odcs.Rule{Name: f.key("property").Text(), Line: f.line, Metric: odcs.Age}
 	if seconds := secondsOf(f); seconds != nil {
 		rule.Bound = odcs.Bound{Operator: "<=", Number: seconds}

@@ -20,10 +20,13 @@ var operators = []struct{ key, symbol string }{
 	{"mustNotBeBetween", "not between"},
 }
 
-const qualityKeys = "id name description type metric rule arguments validValues query engine implementation unit " +
-	"severity dimension method businessImpact schedule scheduler tags authoritativeDefinitions customProperties " +
-	"mustBe mustNotBe mustBeGreaterThan mustBeGreaterOrEqualTo mustBeLessThan mustBeLessOrEqualTo mustBeBetween " +
-	"mustNotBeBetween"
+const (
+	boundKeys = "mustBe mustNotBe mustBeGreaterThan mustBeGreaterOrEqualTo mustBeLessThan mustBeLessOrEqualTo " +
+		"mustBeBetween mustNotBeBetween"
+	qualityKeys = "id name description type metric rule arguments validValues query engine implementation unit " +
+		"severity dimension method businessImpact schedule scheduler tags authoritativeDefinitions customProperties " +
+		boundKeys
+)
 
 // mildSeverities are those under which datacontract-cli lets a rule be broken.
 var mildSeverities = []string{"info", "warning", "warn", "low", "minor", "trivial"}
@@ -32,7 +35,7 @@ var mildSeverities = []string{"info", "warning", "warn", "low", "minor", "trivia
 func (r *objectReader) addQuality(holder field, path odcs.Path) {
 	for _, f := range holder.key("quality").mappings() {
 		faultsBefore := len(f.faults.problems)
-		f.allowKeys(qualityKeys)
+		f.allowKeys(qualityKeys, place{"arguments", "missingValues pattern properties"})
 		rule := odcs.Rule{Line: f.line, Warns: slices.Contains(mildSeverities,
 			strings.ToLower(f.key("severity").text()))}
 		if path != nil {
@@ -119,6 +122,23 @@ var olderMetrics = map[string]string{
 
 var metricNames = []string{"nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount"}
 
+var argumentsOf = map[string][]string{
+	"missingValues": {"missingValues"}, "invalidValues": {"validValues", "pattern"}, "duplicateValues": {"properties"},
+}
+
+// checkArguments refuses one that the metric does not take, since the rule would measure something else without it.
+func checkArguments(arguments field, metric string) error {
+	if !arguments.isSet() || !arguments.isMapping() {
+		return nil
+	}
+	for key := range arguments.Members() {
+		if known := argumentsOf[metric]; key.Value != "<<" && !slices.Contains(known, key.Value) {
+			return arguments.key(key.Value).errorf("is not an argument of %s%s", metric, didYouMean(key.Value, known))
+		}
+	}
+	return nil
+}
+
 func (r *objectReader) readMetric(f field, rule *odcs.Rule) {
 	arguments := f.key("arguments")
 	switch unit := strings.ToLower(f.key("unit").text()); unit {
@@ -128,7 +148,11 @@ func (r *objectReader) readMetric(f field, rule *odcs.Rule) {
 	default:
 		rule.WhyUnchecked = f.key("unit").errorf("is %q, and driftline knows rows and percent", unit).Error()
 	}
-	switch cmp.Or(olderMetrics[rule.Name], rule.Name) {
+	metric := cmp.Or(olderMetrics[rule.Name], rule.Name)
+	if err := checkArguments(arguments, metric); err != nil {
+		rule.WhyUnchecked = err.Error()
+	}
+	switch metric {
 	case "rowCount":
 		rule.Metric, rule.Columns = odcs.RowCount, nil
 		if rule.Percent {

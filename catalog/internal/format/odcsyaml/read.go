@@ -39,6 +39,8 @@ const (
 	propertyKeys = elementKeys + "primaryKey primaryKeyPosition logicalTypeOptions required unique semanticType " +
 		"partitioned partitionKeyPosition classification encryptedName transformSourceObjects transformLogic " +
 		"transformDescription examples enum criticalDataElement items map"
+	// ruleKeys are those that show a rule of quality to have slipped out of its list.
+	ruleKeys     = "metric query validValues " + boundKeys
 	logicalTypes = "string integer number boolean date timestamp time object array map vector"
 )
 
@@ -48,9 +50,11 @@ var (
 	knownVersion = regexp.MustCompile(`^v?3\.[0-2](\.\d+)?$`)
 )
 
-// IsContract reports whether a text says that it is a data contract, of this standard or of the older
+// IsContract reports whether a file says that it is a data contract, of this standard or of the older
 // specification. It does not parse, so that a broken contract is still reported.
-func IsContract(text []byte) bool {
+func IsContract(path string) bool {
+	const searched = 256 << 10
+	text := headOf(path, searched)
 	return bytes.Contains(text, []byte("ataContract")) && declaresKind.Match(text)
 }
 
@@ -164,7 +168,7 @@ type keyPart struct {
 }
 
 func readObject(f field, at server) *objectReader {
-	f.allowKeys(objectKeys)
+	f.allowKeys(objectKeys, place{"quality", ruleKeys})
 	r := &objectReader{paths: map[string]odcs.Path{}, zones: map[string]field{}}
 	r.Name, r.PhysicalName, r.Line = f.key("name").Text(), f.key("physicalName").text(), f.line
 	var err error
@@ -198,7 +202,8 @@ func (r *objectReader) readProperty(f field, path odcs.Path, logicalPath string)
 	if !f.isSet() || !f.isMapping() {
 		return nil
 	}
-	f.allowKeys(propertyKeys)
+	f.allowKeys(propertyKeys, place{"logicalTypeOptions", limitKeys + " defaultTimezone"},
+		place{"quality", ruleKeys})
 	r.paths[logicalPath] = path
 	p := &odcs.Property{
 		Name: path[len(path)-1], Line: f.line, Required: f.key("required").flag(),

@@ -63,9 +63,17 @@ type serverReader struct {
 
 func (s *serverReader) get(key string) string {
 	f := s.key(key)
+	usesBefore := len(s.uses)
 	text, err := sourceblock.Env{}.Expand(f.text(), &s.uses)
 	if err != nil {
 		f.fail("%v", err)
+	}
+	for _, use := range s.uses[usesBefore:] {
+		// The last word says what a variable holds: AUTH_DB_HOST is a host, and DB_PASSWORD is not.
+		if model.IsSecret(use.Name[strings.LastIndex(use.Name, "_")+1:]) {
+			f.fail("reads %s, which may be a secret and would be sent to the server; if it is none, rename it", use.Name)
+			return ""
+		}
 	}
 	return text
 }
@@ -87,6 +95,10 @@ func (s *serverReader) custom(name string) string {
 	return ""
 }
 
+const serverKeys = "id server type description environment roles customProperties account catalog database dataset " +
+	"delimiter encoding endpointUrl format host location path port project region regionName schema serviceName " +
+	"stagingDir stream warehouse"
+
 func readServer(f field, opts Options) (server, error) {
 	s := &serverReader{field: f, opts: opts}
 	name, kind := f.key("server").requiredText(), s.require("type")
@@ -103,8 +115,9 @@ func readServer(f field, opts Options) (server, error) {
 	case engine != "":
 		at.places = s.database(engine)
 	default:
-		at = unreachable(name, fmt.Errorf("driftline has no driver for a server of type %s", kind))
+		return unreachable(name, fmt.Errorf("driftline has no driver for a server of type %s", kind)), f.faults.err()
 	}
+	f.allowKeys(serverKeys) // since a slip for schema would check another schema's table
 	return at, f.faults.err()
 }
 

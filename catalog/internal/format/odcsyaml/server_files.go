@@ -156,17 +156,22 @@ func holdsLines(path string) bool {
 	if strings.Contains(path, ".ndjson") || strings.Contains(path, ".jsonl") {
 		return true
 	}
-	path = cmp.Or(firstMatch(path), path)
+	const enough = 1 << 20
+	head := headOf(cmp.Or(firstMatch(path), path), enough)
+	line, _, _ := bytes.Cut(bytes.TrimLeft(head, "\uFEFF \t\r\n"), []byte("\n"))
+	return bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(bytes.TrimSpace(line), []byte("}"))
+}
+
+// headOf reads the start of a regular file. It is empty for any other, such as a pipe, which reading would use up.
+func headOf(path string, size int64) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
+		return nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil
 	}
 	defer file.Close()
-	const enough = 1 << 20
-	head, _ := io.ReadAll(io.LimitReader(file, enough))
-	line, _, _ := bytes.Cut(bytes.TrimLeft(head, "\uFEFF \t\r\n"), []byte("\n"))
-	return bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(bytes.TrimSpace(line), []byte("}"))
+	head, _ := io.ReadAll(io.LimitReader(file, size))
+	return head
 }

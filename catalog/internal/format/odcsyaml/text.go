@@ -167,12 +167,44 @@ func (d *yamlText) appendItem(holder *yamltree.Node, key string, value any) erro
 	return nil
 }
 
-// removeItem keeps the lines of an item that hold only a comment.
+// commentsIn lists each line of comment that the parser found in a node.
+func commentsIn(node *yaml.Node) (comments []string) {
+	for line := range strings.Lines(node.HeadComment + "\n" + node.LineComment + "\n" + node.FootComment) {
+		if isComment(line) {
+			comments = append(comments, strings.TrimSpace(line))
+		}
+	}
+	for _, inner := range node.Content {
+		comments = append(comments, commentsIn(inner)...)
+	}
+	return comments
+}
+
+// commentOf gives the comment that a line is, or else the longest of those known that it ends in.
+func commentOf(line string, known []string) (comment string) {
+	if line = strings.TrimSpace(line); isComment(line) {
+		return line
+	}
+	for _, candidate := range known {
+		if strings.HasSuffix(line, candidate) && len(candidate) > len(comment) {
+			comment = candidate
+		}
+	}
+	return comment
+}
+
+// removeItem keeps the item's comments, each on a line of its own.
 func (d *yamlText) removeItem(holder *yamltree.Node, key string, item *yamltree.Node) {
-	list := holder.Get(key)
+	list, comments := holder.Get(key), commentsIn(d.root.Raw())
 	if isFlow(list) {
-		end := d.flowEnd(item)
-		d.splice(d.offset(item), end+len(comma.FindString(d.text[end:])), "")
+		start, end := d.offset(item), d.flowEnd(item)
+		var kept string
+		for line := range strings.Lines(d.text[start:end]) {
+			if comment := commentOf(line, comments); comment != "" {
+				kept += " " + comment + d.newline + strings.Repeat(" ", item.Column-1)
+			}
+		}
+		d.splice(start, end+len(comma.FindString(d.text[end:])), kept)
 		return
 	}
 	first, last := d.itemLines(list, item)
@@ -181,8 +213,8 @@ func (d *yamlText) removeItem(holder *yamltree.Node, key string, item *yamltree.
 		kept = strings.Repeat(" ", holder.Column+1) + "[]" + d.newline
 	}
 	for n := first; n <= last; n++ {
-		if isComment(d.line(n)) {
-			kept += strings.Repeat(" ", list.Column-1) + strings.TrimLeft(d.line(n), " ")
+		if comment := commentOf(d.line(n), comments); comment != "" {
+			kept += strings.Repeat(" ", list.Column-1) + comment + d.newline
 		}
 	}
 	d.splice(d.lineStart(first), d.lineStart(last+1), kept)
