@@ -38,6 +38,12 @@ func (e *Engine) ExpectColumns(ctx context.Context, columns int) error {
 	return e.lowerLimit(ctx, columns)
 }
 
+// PauseOptimizer has statements run as they are written, until resume is called. That changes only their speed.
+func (e *Engine) PauseOptimizer(ctx context.Context) (resume func()) {
+	_, _ = e.DB.ExecContext(ctx, "SET GLOBAL enable_optimizer = false")
+	return func() { _, _ = e.DB.ExecContext(context.WithoutCancel(ctx), "RESET GLOBAL enable_optimizer") }
+}
+
 // errorText words an error of the engine for people: without its SQL, and with what to try.
 func (e *Engine) errorText(err error) string {
 	fault, ok := errors.AsType[*duckdb.Error](err)

@@ -28,6 +28,10 @@ func (l *local) join(ctx context.Context, c *Comparison, query *rowsql.Query, re
 
 // store fills the table of differences from queries that each have some of the rows.
 func (l *local) store(ctx context.Context, c *Comparison, queries []*rowsql.Query) error {
+	const manyColumns, fewRows = 200, 10000
+	if len(c.plan.Compared) > manyColumns && max(l.source.Rows, l.target.Rows) <= fewRows && !c.cancels {
+		defer l.Engine.PauseOptimizer(ctx)() // which would take longer than the join
+	}
 	fill := rowsql.Create
 	for _, query := range queries {
 		if err := l.Exec(ctx, "comparing rows", fill(c.stored.Table, query.Differences())); err != nil {
