@@ -48,8 +48,8 @@ func (p Project) CheckOwn(path string) error {
 			return fmt.Errorf("%s is in the xorq catalog %s, which driftline only reads", path, dir)
 		}
 	}
-	switch info, missing := os.Stat(file); {
-	case missing != nil:
+	switch info, _ := os.Stat(file); {
+	case info == nil: // a new file, or a fault that the write reports
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not an ordinary file", path)
 	case info.Mode().Perm()&0o222 == 0:

@@ -112,7 +112,7 @@ func (d *rowsDiff) run(cmd *cobra.Command, args []string) error {
 	}
 	d.applyTo(&pair.Config)
 	if cmd.Flags().Changed("pushdown") && !d.pushdown && pair.Config.Source.Connection.Engine.Traits().IsWarehouse {
-		pair.Config.Source.NoPushdown = true
+		pair.Source.NoPushdown = true
 	}
 	switch {
 	case pair.source.AllTables() != pair.target.AllTables():

@@ -85,10 +85,10 @@ func (d *oracleDraw) bounded(rule fields) fields {
 	if rule["metric"] != "rowCount" && rule["metric"] != "duplicateValues" && rule["type"] == nil && d.IntN(3) == 0 {
 		rule["unit"], n = "percent", 25*n
 	}
-	switch operator := pickOne(d, "", "GreaterThan", "GreaterOrEqualTo", "LessThan", "LessOrEqualTo", "Between"); {
-	case operator == "Between":
+	switch operator := pickOne(d, "", "GreaterThan", "GreaterOrEqualTo", "LessThan", "LessOrEqualTo", "Between"); operator {
+	case "Between":
 		rule[pickOne(d, "mustBeBetween", "mustNotBeBetween")] = []int{n, 2*n + 1}
-	case operator == "":
+	case "":
 		rule[pickOne(d, "mustBe", "mustNotBe")] = n
 	default:
 		rule["mustBe"+operator] = n

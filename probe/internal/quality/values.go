@@ -30,7 +30,7 @@ func (v value) refuse(wanted string) error {
 		return refusal("the column mixes numbers, text and bytes, so it has no exact %s", wanted)
 	}
 	v.NotNull = false
-	return refusal("a column of %s has no %s that driftline can check exactly", v.Type.String(), wanted)
+	return refusal("a column of %s has no %s that driftline can check exactly", v.Type, wanted)
 }
 
 func (v value) isText() bool { return odcs.LogicalType(v.Type) == "string" && !v.isMixed }

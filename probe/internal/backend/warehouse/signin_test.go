@@ -198,7 +198,7 @@ func TestSnowflakesOwnConnectionsFile(t *testing.T) {
 
 func TestDatabricksOwnProfiles(t *testing.T) {
 	f, path := fixtureOf(t, model.Databricks), filepath.Join(t.TempDir(), "databrickscfg")
-	for _, name := range strings.Fields("HOST SERVER_HOSTNAME TOKEN CLIENT_SECRET CONFIG_PROFILE") {
+	for name := range strings.FieldsSeq("HOST SERVER_HOSTNAME TOKEN CLIENT_SECRET CONFIG_PROFILE") {
 		t.Setenv("DATABRICKS_"+name, "")
 	}
 	t.Setenv("DATABRICKS_CONFIG_FILE", path)

@@ -2,6 +2,7 @@ package sieve
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -116,8 +117,8 @@ func (w *walker) nearestPair(source, target []fingerprint) (inSource, inTarget i
 		w.places = map[fingerprint]int{}
 	}
 	clear(w.places)
-	for i := len(source) - 1; i >= 0; i-- {
-		w.places[source[i]] = i
+	for i, row := range slices.Backward(source) {
+		w.places[row] = i
 	}
 	for j, row := range target {
 		if ok && j >= inSource+inTarget {

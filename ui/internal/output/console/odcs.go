@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,8 +22,8 @@ func RuleSince(rule contract.Rule, zone *time.Location) string {
 	if rule.Value == nil || rule.Unit == contract.InSeconds { // an age differs every time
 		return ""
 	}
-	for i := len(rule.History) - 1; i >= 0; i-- {
-		if sample := rule.History[i]; sample.Value != *rule.Value {
+	for _, sample := range slices.Backward(rule.History) {
+		if sample.Value != *rule.Value {
 			return "it was " + rule.Unit.Spell(sample.Value) + " at " +
 				sample.At.In(zone).Format("2006-01-02 15:04 MST")
 		}

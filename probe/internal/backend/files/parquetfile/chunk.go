@@ -59,6 +59,7 @@ func (c *chunk) open(from io.ReaderAt, meta *metadata.ColumnChunkMetaData) error
 	}
 	c.rowsLeft, c.dictionarySize = 0, 0
 	if c.pages == nil {
+		//nolint:staticcheck // what replaces it needs a reader of the whole file, which only its footer has had
 		c.pages, err = file.NewPageReader(stream, meta.NumValues(), meta.Compression(), memory.DefaultAllocator, nil)
 		return err
 	}

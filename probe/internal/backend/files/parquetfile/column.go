@@ -99,8 +99,8 @@ func (c *column) spread(at int, present []uint32, values int) {
 
 // spread gives a NULL whatever comes next, which spares a branch.
 func spread[T any](rows []T, present []uint32, values int) {
-	for row := len(present) - 1; row >= 0; row-- {
-		values -= int(present[row] & 1)
+	for row, level := range slices.Backward(present) {
+		values -= int(level & 1)
 		rows[row] = rows[values]
 	}
 }

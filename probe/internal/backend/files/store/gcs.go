@@ -136,7 +136,7 @@ func (b gcsBucket) fetch(ctx context.Context, key string, want span) (part, erro
 	if want.length > 0 {
 		call.Header().Set("Range", want.header())
 	}
-	response, err := call.Download(b.payer...)
+	response, err := call.Download(b.payer...) //nolint:bodyclose // whoever reads the part closes it
 	refused, _ := errors.AsType[*googleapi.Error](err)
 	switch {
 	case err == nil:
