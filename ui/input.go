@@ -19,7 +19,7 @@ var onlyFor = map[keys.Action]string{
 	keys.History:       "a source, in the Entries and Sources views, or a contract's rule",
 	keys.Adopt:         "an entry, a contract, a rule or a row",
 	keys.Edit:          "an entry, a contract or a comparison",
-	keys.Ignore:        "a column, in the Rows view",
+	keys.Ignore:        "a column, or a table that one side lacks, in the Rows view",
 	keys.Key:           "a comparison, in the Rows view",
 	keys.Where:         "a comparison, in the Rows view",
 	keys.Save:          "a comparison, in the Rows view",

@@ -57,22 +57,28 @@ func (e *explorer) plannedMigration(plan app.MigrationPlan) *migration {
 func migrationOf(outcome report.Migration, finished time.Time) *migration {
 	m := &migration{scope: outcome}
 	m.scope.Tables = nil
-	add := func(c *comparison) {
-		c.label = c.Path
-		c.partOf = m
-		m.tables = append(m.tables, c)
-	}
 	for _, table := range outcome.Tables {
-		add(&comparison{Comparison: table, finished: finished})
+		m.add(&comparison{Comparison: table, finished: finished})
 	}
-	for _, name := range outcome.SourceOnly {
-		add(&comparison{Comparison: report.Comparison{Path: name}, onlyIn: "source"})
+	m.listOneSided()
+	return m
+}
+
+func (m *migration) add(table *comparison) {
+	table.label, table.partOf = table.Path, m
+	m.tables = append(m.tables, table)
+}
+
+// listOneSided has a row for each table of the scope that one side lacks, in place of any earlier such rows.
+func (m *migration) listOneSided() {
+	m.tables = slices.DeleteFunc(m.tables, func(table *comparison) bool { return table.onlyIn != "" })
+	for _, name := range m.scope.SourceOnly {
+		m.add(&comparison{Comparison: report.Comparison{Path: name}, onlyIn: "source"})
 	}
-	for _, name := range outcome.TargetOnly {
-		add(&comparison{Comparison: report.Comparison{Path: name}, onlyIn: "target"})
+	for _, name := range m.scope.TargetOnly {
+		m.add(&comparison{Comparison: report.Comparison{Path: name}, onlyIn: "target"})
 	}
 	m.refresh()
-	return m
 }
 
 // overview returns the row that stands for m in the list.

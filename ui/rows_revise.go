@@ -24,7 +24,7 @@ func (p *rowsPage) revisable() *comparison {
 	case c == nil:
 		p.e.say("no comparison is selected")
 	case c.onlyIn != "":
-		p.e.say("only the " + string(c.onlyIn) + " has this table; exclude_tables leaves it out")
+		p.e.say("only the " + string(c.onlyIn) + " has this table; " + p.e.key(keys.Ignore) + " leaves it out")
 	case c.whole == nil && c.config() == nil:
 		p.e.say("compare it first; " + p.e.key(keys.Recheck) + " does")
 	default:
@@ -44,7 +44,12 @@ func (p *rowsPage) revisableTable() *comparison {
 }
 
 // ignoreColumn leaves out the selected column or, if none is, those that the user picks.
+// Of a table that one side lacks, it leaves out the whole.
 func (p *rowsPage) ignoreColumn() {
+	if c := p.current; c != nil && c.onlyIn != "" {
+		p.leaveOut(c)
+		return
+	}
 	c := p.revisable()
 	if c == nil {
 		return
@@ -59,6 +64,18 @@ func (p *rowsPage) ignoreColumn() {
 		title: "Ignore", subject: "in " + c.label, choices: choices, many: true,
 		picked: func(places []int) { p.revise(c, app.Ignoring(namesAt(choices, places)...)) },
 	})
+}
+
+func (p *rowsPage) leaveOut(table *comparison) {
+	if !p.e.writable() {
+		return
+	}
+	revision, err := table.partOf.plan.LeavingOut(table.Path)
+	if err != nil {
+		p.e.say(err.Error())
+		return
+	}
+	p.revise(p.topOf(table), revision)
 }
 
 // showsColumns reports whether the pane in focus has a column under its cursor.

@@ -207,6 +207,30 @@ func TestAMigrationIsTunedTableByTable(t *testing.T) {
 	}
 }
 
+func TestATableThatOneSideLacksCanBeLeftOut(t *testing.T) {
+	for _, hasFile := range []bool{false, true} {
+		p := newProject(t)
+		p.sql("old.sqlite", `CREATE TABLE "a*b" (id INT); CREATE TABLE notes (line TEXT)`)
+		p.sql("new.sqlite", `CREATE TABLE "a*b" (id INT); CREATE TABLE "a*" (line TEXT)`)
+		var s *story
+		if hasFile {
+			p.write("driftline.yaml", migrationFile)
+			s = p.open().press("r")
+		} else {
+			s = p.diff("old.sqlite#*", "new.sqlite#*", Options{})
+		}
+		before := s.files()
+		s.filter("a*").press("g I").see("selects other tables too").press("esc")
+		s.filter("notes").press("G a").see("I leaves it out").press("I esc g")
+		s.see("Tables left out as asked: notes", "1 on one side only").miss("source only")
+		if s.press("W enter"); !hasFile {
+			s.press("enter")
+		}
+		s.holds("driftline.yaml", "exclude_tables: [notes]").miss("source only").agreesWithCheck(3)
+		s.press("u u").see("notes source only", "2 on one side only").unchangedSince(before)
+	}
+}
+
 func TestAnUnsavedChangeIsNotPassedOffAsTheFiles(t *testing.T) {
 	p := pairProject(t)
 	p.write("driftline.yaml", pairFile)

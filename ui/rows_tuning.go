@@ -93,6 +93,7 @@ func (p *rowsPage) rerun(top *comparison) {
 			top.whole.refresh()
 			p.collapse(func(c *comparison) bool { return c == top })
 		}
+		p.sort()
 	}
 	for c := range changed {
 		c.halt()
@@ -137,6 +138,10 @@ func (m *migration) revise(plan app.MigrationPlan, revisions []app.Revision) (ch
 		}
 	}
 	m.baseline = after.BaselineName()
+	if scope := plan.RevisedScope(revisions); !slices.Equal(scope.Excluded, m.scope.Excluded) {
+		m.scope.SourceOnly, m.scope.TargetOnly, m.scope.Excluded = scope.SourceOnly, scope.TargetOnly, scope.Excluded
+		m.listOneSided()
+	}
 	return changed, true
 }
 
@@ -182,7 +187,7 @@ func (p *rowsPage) tuningNote(c *comparison) screen.Line {
 // revisingHints are the actions that change the selected comparison.
 func (p *rowsPage) revisingHints() (hints []keys.Action) {
 	c := p.current
-	if c == nil || c.onlyIn != "" {
+	if c == nil {
 		return nil
 	}
 	top := p.topOf(c)
@@ -190,7 +195,7 @@ func (p *rowsPage) revisingHints() (hints []keys.Action) {
 		hints = append(hints, keys.Save)
 	}
 	switch {
-	case c.whole != nil:
+	case c.whole != nil, c.onlyIn != "" && (top.hasFile() || p.commandOf(top) != nil):
 		hints = append(hints, keys.Ignore)
 	case c.config() != nil:
 		hints = append(hints, keys.Ignore, keys.Key, keys.Where)

@@ -1,10 +1,12 @@
 package app
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 
 	"driftline/model/compare"
+	"driftline/model/report"
 	"driftline/ui/internal/output/plain"
 )
 
@@ -13,6 +15,35 @@ func (p MigrationPlan) For(table string, r Revision) Revision {
 	r.Table, r.listedAs = table, p.settingsOf(table).Name
 	r.Words += " in " + plain.Name(table)
 	return r
+}
+
+// LeavingOut excludes a table that only one side has.
+func (p MigrationPlan) LeavingOut(table string) (Revision, error) {
+	r := Revision{Words: "left out the table " + plain.Name(table), leftOut: &table}
+	if p.databases == nil {
+		return r, errors.New("only one build has this model; dbt diff --exclude leaves it out")
+	}
+	before, _ := p.Revised(nil) // it has been planned once
+	after, err := p.Revised([]Revision{r})
+	if err == nil && len(after.Scope.Excluded) != len(before.Scope.Excluded)+1 {
+		err = errors.New("its name selects other tables too, so it cannot be left out alone")
+	}
+	return r, err
+}
+
+// RevisedScope is the plan's Scope once the revisions have left their tables out.
+func (p MigrationPlan) RevisedScope(revisions []Revision) report.Migration {
+	scope := p.Scope
+	for _, r := range revisions {
+		if r.leftOut == nil || slices.Contains(scope.Excluded, *r.leftOut) {
+			continue
+		}
+		isLeftOut := func(table string) bool { return table == *r.leftOut }
+		scope.SourceOnly = slices.DeleteFunc(slices.Clone(scope.SourceOnly), isLeftOut)
+		scope.TargetOnly = slices.DeleteFunc(slices.Clone(scope.TargetOnly), isLeftOut)
+		scope.Excluded = append(slices.Clip(scope.Excluded), *r.leftOut)
+	}
+	return scope
 }
 
 func (p MigrationPlan) settingsOf(table string) compare.TableSettings {

@@ -26,6 +26,7 @@ type Revision struct {
 	key      *[]string
 	filters  map[compare.Side]string
 	baseline *namedBaseline
+	leftOut  *string
 }
 
 type namedBaseline struct {
@@ -148,6 +149,8 @@ func (r Revision) applyToAll(m *compare.Migration) {
 		m.AnyKeys, m.InferKeys = true, false
 	case r.baseline != nil:
 		m.Baseline, m.Accepted = r.baseline.name, &r.baseline.accepted
+	case r.leftOut != nil:
+		m.Exclude = append(slices.Clip(m.Exclude), *r.leftOut)
 	default:
 		r.setFilters(&m.Source.Where, &m.Target.Where)
 	}

@@ -37,6 +37,9 @@ func Revise(path string, env sourceblock.Env, revise func(*compare.Migration)) (
 	r.filter("source", old.Source.Where, want.Source.Where)
 	r.filter("target", old.Target.Where, want.Target.Where)
 	r.fields(nil, rootFields(&want.Settings).Changed(rootFields(&old.Settings)), old.Rules)
+	if !slices.Equal(old.Exclude, want.Exclude) {
+		r.set(yamledit.Path{"exclude_tables"}, want.Exclude)
+	}
 	r.tables(old.Tables, want.Tables)
 	var got compare.Migration
 	if r.err == nil {
