@@ -165,8 +165,11 @@ func (f *checkFlags) leaveUnaskedODCS(cmd *cobra.Command, project *catalog.Proje
 	if f.asksForODCS() || others == 0 || len(project.ODCS) == 0 {
 		return
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "Note: %s is not checked; --with odcs adds it.\n",
-		plain.Escape(strings.Join(project.ODCS, ", ")))
+	note := "Note: %s is not checked; --with odcs adds it.\n"
+	if len(project.ODCS) > 1 {
+		note = "Note: %s are not checked; --with odcs adds them.\n"
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), note, plain.Escape(strings.Join(project.ODCS, ", ")))
 	project.ODCS = nil
 }
 

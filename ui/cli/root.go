@@ -71,6 +71,7 @@ folder of them. The explorer then lists its tables, to peek at, record or compar
 		newSchemaCommand(),
 		newManCommand(),
 	)
+	refuseUnknownHelpTopics(root)
 	return root
 }
 

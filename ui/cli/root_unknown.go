@@ -22,11 +22,28 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	if _, err := os.Lstat(args[0]); err == nil {
 		return nil
 	}
-	advice := "`driftline --help` lists the commands"
-	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
-		advice = "did you mean " + strings.Join(near, " or ") + "?"
+	return fmt.Errorf("unknown command %q, and no file or folder has that name; %s", args[0], adviceOn(root, args[0]))
+}
+
+// adviceOn says what to try in place of a command that parent lacks.
+func adviceOn(parent *cobra.Command, name string) string {
+	if near := parent.SuggestionsFor(name); len(near) > 0 {
+		return "did you mean " + strings.Join(near, " or ") + "?"
 	}
-	return fmt.Errorf("unknown command %q, and no file or folder has that name; %s", args[0], advice)
+	return "`" + parent.CommandPath() + " --help` lists the commands"
+}
+
+// refuseUnknownHelpTopics is needed because the root takes a path, so cobra finds it for any word.
+func refuseUnknownHelpTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, args []string) error {
+		parent, rest, _ := root.Find(args)
+		if len(rest) == 0 || !parent.HasSubCommands() {
+			return nil
+		}
+		return fmt.Errorf("unknown command %q; %s", redact.Locator(rest[0]), adviceOn(parent, rest[0]))
+	}
 }
 
 func pathOrMistypedCommand(cmd *cobra.Command, args []string) error {

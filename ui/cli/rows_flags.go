@@ -81,6 +81,9 @@ func exists(path string) bool {
 func (f *rowsFlags) readConfig(cmd *cobra.Command) (catalog.ComparisonFile, error) {
 	f.findConfig(cmd)
 	file, err := catalog.ReadComparison(f.config, catalog.ComparisonOptions{})
+	if fault, ok := errors.AsType[*compare.ConfigError](err); ok && !cmd.Flags().Changed("config") && !exists(f.config) {
+		fault.Message += ", and no driftline.yaml beside it; name yours with -c"
+	}
 	f.noteWarnings(cmd, file)
 	return file, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -104,6 +105,8 @@ func (r *rowsRun) run(cmd *cobra.Command, files []string) error {
 		file, err = r.readConfig(cmd)
 	case cmd.Flags().Changed("config"):
 		return errors.New("give SOURCE and TARGET, or -c, not both")
+	case len(files) == 1 && (strings.HasSuffix(files[0], ".yaml") || strings.HasSuffix(files[0], ".yml")):
+		return errors.New("name a configuration with -c, as in: driftline run -c FILE")
 	case len(files) != 2:
 		return fmt.Errorf("give two files, the source and then the target, not %d", len(files))
 	case len(r.keys) == 0:

@@ -152,8 +152,11 @@ func (a *App) describeModels(ctx context.Context, models []*dbtModel) error {
 		case fault.Verdict == model.TableMissing:
 			table.missing = true
 		case fault.Verdict == model.Changed:
-			table.err = compare.ConnectorErrorf("the view %s no longer runs, as when a column under it is gone",
-				table.source.Table)
+			cause := "a column under it is gone"
+			if table.source.Connection.Engine == model.DuckDB {
+				cause += ", or it reads another DuckDB file after --defer"
+			}
+			table.err = compare.ConnectorErrorf("the view %s no longer runs, as when %s", table.source.Table, cause)
 		default:
 			table.err = compare.ConnectorErrorf("%s", fault.Message)
 		}

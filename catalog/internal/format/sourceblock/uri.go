@@ -32,7 +32,7 @@ func unknownScheme(scheme string) error {
 }
 
 var errBadURI = errors.New("is not a valid URI; percent-encode any / ? # @ or % in its user, password or database, " +
-	"or give the password apart")
+	"as in p%2Fss for p/ss, even where a variable holds it")
 
 // These are the faults of a password that is given apart from its URI.
 var (
