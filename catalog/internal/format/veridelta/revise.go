@@ -80,9 +80,9 @@ func (r *rewrite) set(path yamledit.Path, value any) {
 }
 
 func (r *rewrite) filter(side, old, want string) {
-	switch path := (yamledit.Path{side, "where"}); {
-	case want == old:
-	case want == "":
+	switch path := (yamledit.Path{side, "where"}); want {
+	case old:
+	case "":
 		r.set(path, "")
 	default:
 		r.set(path, sourceblock.Block{}.WithFilter(want).Node.Content[1])
