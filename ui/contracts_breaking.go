@@ -8,48 +8,24 @@ import (
 	"driftline/model"
 	"driftline/model/compare"
 	"driftline/model/contract"
-	"driftline/themes"
-	"driftline/ui/internal/keys"
 	"driftline/ui/internal/output/plain"
-	"driftline/ui/internal/widget/pane"
-	"driftline/ui/internal/widget/rowgrid"
-	"driftline/ui/internal/widget/screen"
 )
 
 // listedRows is how many of the rows that break a rule are fetched.
 const listedRows = 200
 
-// showBreakingRows lists the rows that count against a rule now. Closing the dialog stops the query.
+// showBreakingRows lists the rows that count against a rule now.
 func (p *contractsPage) showBreakingRows(rule contract.Rule) {
 	e, launched, path, table := p.e, p.e.opts, p.item.file.Path, p.item.table.Resource
-	grid := &pane.Pane{Title: "Rows", Subtitle: screen.Plain(rule.String())}
-	grid.Set(pane.Prose(screen.Muted("reading")))
-	ctx, cancel := context.WithCancel(e.ctx)
-	const anyWidth, heading = 1000, 1
-	d := e.show(grid, anyWidth, heading)
-	d.onClose, d.actions = cancel, nil
-	e.background(func() func() {
+	e.showRows("Rows", rule.String(), func(ctx context.Context) (readRows, error) {
 		names, rows, err := launched.App.BreakingRows(ctx, launched.Project, path, table, rule.ID, listedRows,
 			launched.Compare)
-		return func() {
-			switch {
-			case err != nil:
-				grid.Set(pane.Prose(screen.Paragraphs(themes.Failed, plain.Message(err))...))
-				return
-			case len(rows) == 0:
-				grid.Set(pane.Prose(screen.Muted("No row breaks it any more.")))
-				return
-			}
-			schema, rows := withRuleFirst(rule, names, rows)
-			grid.Set(rowgrid.Values(schema.Names(), rows, grid.Left))
-			grid.Note = screen.Muted(plain.Count(len(rows), "row"))
-			if len(rows) == listedRows {
-				grid.Note = screen.Muted("the first " + plain.Count(len(rows), "row"))
-			}
-			d.actions = []keys.Action{keys.Open, keys.Right, keys.Filter, keys.Copy}
-			d.labels = map[keys.Action]string{keys.Open: "whole row", keys.Right: "next column"}
-			d.onKey = map[keys.Action]func(){keys.Open: func() { e.showPeekedRow(schema, pane.Pick(grid, rows)) }}
+		read := readRows{note: plain.Count(len(rows), "row"), ifNone: "No row breaks it any more."}
+		if len(rows) == listedRows {
+			read.note = "the first " + read.note
 		}
+		read.schema, read.rows = withRuleFirst(rule, names, rows)
+		return read, err
 	})
 }
 

@@ -5,11 +5,23 @@ import (
 	"strings"
 
 	"driftline/ui/internal/board"
+	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
 
-// The palette may stay open while its items are sorted or go, so each is looked for again when it is chosen.
-const itemIsGone = "it is no longer listed"
+// goToRow selects a row of a view's list, and reports whether there is one. The palette may stay open
+// while its items are sorted or go, so each is looked for again when it is chosen.
+func (e *explorer) goToRow(v view, list *pane.Pane, at int) bool {
+	if at < 0 {
+		e.say("it is no longer listed")
+		return false
+	}
+	e.switchTo(v)
+	v.sync()
+	list.Select(at)
+	v.state().focus, v.state().zoomed = list, false
+	return true
+}
 
 func (p *schemasPage) paletteItems() []item {
 	items := make([]item, len(p.groups()))
@@ -34,15 +46,7 @@ func (p *schemasPage) kindOf(group *board.Group) string {
 }
 
 func (p *schemasPage) goTo(group *board.Group) {
-	at := slices.Index(p.groups(), group)
-	if at < 0 {
-		p.e.say(itemIsGone)
-		return
-	}
-	p.e.switchTo(p)
-	p.sync()
-	p.list.Select(at)
-	p.focus, p.zoomed = &p.list, false
+	p.e.goToRow(p, &p.list, slices.Index(p.groups(), group))
 }
 
 func (p *contractsPage) paletteItems() []item {
@@ -58,15 +62,7 @@ func (p *contractsPage) paletteItems() []item {
 }
 
 func (p *contractsPage) goTo(id string) {
-	at := slices.IndexFunc(p.items, func(listed contractItem) bool { return listed.id == id })
-	if at < 0 {
-		p.e.say(itemIsGone)
-		return
-	}
-	p.e.switchTo(p)
-	p.sync()
-	p.list.Select(at)
-	p.focus, p.zoomed = &p.list, false
+	p.e.goToRow(p, &p.list, slices.IndexFunc(p.items, func(listed contractItem) bool { return listed.id == id }))
 }
 
 func (p *rowsPage) paletteItems() []item {
@@ -97,14 +93,7 @@ func (c *comparison) kind() string {
 
 // goTo selects a comparison. It does not start it, since that reads whole datasets.
 func (p *rowsPage) goTo(c *comparison) {
-	at := slices.Index(p.comparisons, c)
-	if at < 0 {
-		p.e.say(itemIsGone)
-		return
+	if p.e.goToRow(p, &p.list, slices.Index(p.comparisons, c)) {
+		p.opened, p.focus = len(p.comparisons) == 1, nil
 	}
-	p.e.switchTo(p)
-	p.sync()
-	p.list.Select(at)
-	p.opened = len(p.comparisons) == 1
-	p.focus, p.zoomed = nil, false
 }
