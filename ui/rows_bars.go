@@ -39,11 +39,15 @@ func (p *rowsPage) barsContent() pane.Content {
 		p.bars.Subtitle = screen.Text(themes.Unchecked, "("+left+")")
 	}
 	var worst int64
-	nameWidth := 0
+	nameWidth, remarkWidth := 0, 0
 	for _, column := range columns {
 		worst = max(worst, column.Mismatches)
 		nameWidth = max(nameWidth, screen.Name(themes.Text, column.Name).Width())
+		remarkWidth = max(remarkWidth, screen.Plain(c.remarkOn(column)).Width())
 	}
+	countWidth := len(screen.Number(worst))
+	const shortestBar, longestBar = 6, 24 // a bar gives way to the remarks
+	const shareWidth, gap = len("00.00%"), 2
 	share := func(column compare.ColumnSummary) string {
 		return percent(float64(column.Mismatches) / float64(max(summary.SourceRows, 1)))
 	}
@@ -68,11 +72,12 @@ func (p *rowsPage) barsContent() pane.Content {
 			if column.Mismatches == 0 {
 				role = themes.Muted
 			}
-			return screen.Join(screen.Space(2),
+			spare := w.Width - width - countWidth - shareWidth - remarkWidth - 4*gap
+			return screen.Join(screen.Space(gap),
 				screen.Name(role, column.Name).ClipMiddle(width).Fit(width),
-				screen.Bar(themes.Retyped, column.Mismatches, worst, min(24, w.Width/6)),
-				screen.Text(role, screen.Number(column.Mismatches)).FitRight(len(screen.Number(worst))),
-				screen.Muted(share(column)).FitRight(len("00.00%")),
+				screen.Bar(themes.Retyped, column.Mismatches, worst, min(longestBar, w.Width/6, max(spare, shortestBar))),
+				screen.Text(role, screen.Number(column.Mismatches)).FitRight(countWidth),
+				screen.Muted(share(column)).FitRight(shareWidth),
 				screen.Muted(c.remarkOn(column)))
 		},
 	}

@@ -155,6 +155,9 @@ func (p *schemasPage) schemaTitle(wide bool) (title string, subtitle screen.Line
 
 // shortened leaves the project's folder out of a path.
 func (e *explorer) shortened(path string) string {
+	if e.opts.Project.Root == "" { // as under diff, which has no project
+		return strings.TrimPrefix(path, e.root)
+	}
 	return strings.TrimPrefix(strings.TrimPrefix(path, e.root), e.opts.Project.Root+string(filepath.Separator))
 }
 

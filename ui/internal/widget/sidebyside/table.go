@@ -57,16 +57,24 @@ func (t Table) Content() pane.Content {
 		l := t.layoutAt(width, longest)
 		content := t.contentAt(l, longest)
 		if !t.Wrap && t.Notice == nil {
-			content.Uncut = func(height int) (pane.Content, bool) { return t.uncutAt(l, longest, height) }
+			content.Uncut = func(height int) (pane.Content, bool) { return t.uncutAt(width, height, longest) }
 		}
 		return content
 	}}
 }
 
 // uncutAt wraps the rows that would be cut, if there are any and the pane has the lines to spare.
-func (t Table) uncutAt(l, longest layout, height int) (_ pane.Content, fits bool) {
+// Notes that would be cut give up their column, and each goes under its row.
+func (t Table) uncutAt(width, height int, longest layout) (_ pane.Content, fits bool) {
 	const heading = 1
-	if len(t.Rows)+heading >= height || !slices.ContainsFunc(t.Rows, func(r Row) bool { return r.isCutBy(l) }) {
+	l := t.layoutAt(width, longest)
+	cutsNotes := l.notes > 0 && l.notes < longest.notes
+	if cutsNotes {
+		t.Notes = ""
+		l = t.layoutAt(width, longest)
+	}
+	isCut := func(r Row) bool { return r.isCutBy(l) }
+	if len(t.Rows)+heading >= height || !cutsNotes && !slices.ContainsFunc(t.Rows, isCut) {
 		return pane.Content{}, false
 	}
 	t.wrapsCut = true
