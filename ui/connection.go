@@ -48,7 +48,7 @@ func (e *explorer) connectionsHere() func(context.Context) []app.ConnectionTest 
 		return func(context.Context) []app.ConnectionTest { return tests }
 	}
 	only := e.opts.Project
-	only.Catalogs, only.Contracts, only.Comparisons, only.DBT = nil, nil, nil, nil
+	only.Catalogs, only.Contracts, only.Comparisons, only.DBT, only.ODCS = nil, nil, nil, nil, nil
 	inFile := func(paths *[]string, path string) func(context.Context) []app.ConnectionTest {
 		*paths = []string{path}
 		return func(ctx context.Context) []app.ConnectionTest { return app.ConnectionsOf(ctx, only) }
@@ -72,6 +72,8 @@ func (e *explorer) connectionsHere() func(context.Context) []app.ConnectionTest 
 	case *contractsPage:
 		if file := view.item.file; file != nil && file.DBT {
 			return inFile(&only.DBT, file.Path)
+		} else if file != nil && file.ODCS {
+			return inFile(&only.ODCS, file.Path)
 		} else if file != nil {
 			return inFile(&only.Contracts, file.Path)
 		}

@@ -73,3 +73,11 @@ func TestTheDemosContractBreaksOnlyInItsRows(t *testing.T) {
 	s.press("tab tab enter").see("broken rowCount 60 rows > 100", "broken postcode: nullValues 25% < 10%",
 		"broken shipped_at: latency 14d 4h <= 1d")
 }
+
+func TestADataContractsConnectionIsTested(t *testing.T) {
+	parcelsProject(t).open().press("C").see("Connection", "post.sqlite#parcels").miss("failed")
+}
+
+func TestAFindingIsNotCutOnANarrowScreen(t *testing.T) {
+	demoProject(t).open().resize(80, 24).press("3").see("missing_physical_column", "missing_declaration")
+}

@@ -101,6 +101,9 @@ func ConnectionsOf(ctx context.Context, project catalog.Project) []ConnectionTes
 	for _, path := range project.Contracts {
 		tests = append(tests, contractConnections(project, path)...)
 	}
+	for _, path := range project.ODCS {
+		tests = append(tests, dataContractConnections(project, path)...)
+	}
 	for _, path := range project.Comparisons {
 		tests = append(tests, comparisonConnections(project, path)...)
 	}
@@ -147,6 +150,19 @@ func contractConnections(project catalog.Project, path string) (tests []Connecti
 		live := source.Live
 		live.Format = "" // its folder holds many tables
 		add(live, source.Err)
+	}
+	return tests
+}
+
+func dataContractConnections(project catalog.Project, path string) (tests []ConnectionTest) {
+	file, err := project.LoadODCS(path)
+	if err != nil {
+		return []ConnectionTest{unreadableTest(model.Source{}, path, err)}
+	}
+	for _, object := range file.Contract().Objects {
+		if len(object.Places) > 0 {
+			tests = append(tests, ConnectionTest{Source: object.Places[0], Path: path})
+		}
 	}
 	return tests
 }
