@@ -22,7 +22,7 @@ type start struct {
 // starts are what is known of the surroundings. They are looked at once, when the browser is first shown.
 type starts struct {
 	sought bool
-	// dbtProject is the folder of one that encloses the project's.
+	// dbtProject is the folder of one that encloses the project's, or lies below it.
 	dbtProject string
 	dataFiles  int
 	recent     []string
@@ -46,7 +46,7 @@ func (p *browsePage) lookAround() {
 		found := starts{sought: true}
 		if mayBeInDBT {
 			if project, err := catalog.DiscoverDBT(folder); err == nil && len(project.DBT) > 0 {
-				found.dbtProject = project.Root
+				found.dbtProject = filepath.Dir(project.DBT[0])
 			}
 		}
 		paths, _ := catalog.Datasets(folder) // a folder that cannot be listed is not offered
@@ -82,7 +82,7 @@ func (p *browsePage) startRows() (rows []*node) {
 	if path := p.starts.dbtProject; path != "" && e.opts.Next != nil {
 		absolute, _ := filepath.Abs(path)
 		offer("The dbt project "+filepath.Base(absolute), "project",
-			"This folder is inside the dbt project at "+absolute+". The explorer starts again on that.",
+			"There is a dbt project at "+absolute+". The explorer starts again on that.",
 			func() { e.leaveFor(launch.Next{Path: path}) })
 	}
 	offer("Open a URL or a path", "open",
