@@ -86,7 +86,7 @@ type keyChoice struct {
 func (p *browsePage) compareTables(source, target *node) {
 	e := p.e
 	sides := []browsedTable{*source.table, *target.table}
-	e.await("Compare", "reading the columns", func(ctx context.Context) (_ func(), err error) {
+	e.await(e.ctx, "Compare", "reading the columns", func(ctx context.Context) (_ func(), err error) {
 		for i := range sides {
 			if side := &sides[i]; err == nil && side.IsFile() && len(side.Table.Schema) == 0 {
 				side.Table.Schema, err = e.opts.App.ReadColumns(ctx, side.Dataset)
@@ -120,10 +120,11 @@ func (p *browsePage) pickKey(source, target browsedTable) {
 			meanings = append(meanings, keyChoice{columns: []string{column.Name}})
 		}
 	}
-	choices = append(choices, choice{name: "no key", note: "compare whole rows", alone: true})
+	choices = append(choices, noKey)
 	meanings = append(meanings, keyChoice{none: true})
+	names := strings.Join(slices.Compact([]string{source.Name, target.Name}), " and ")
 	p.e.pick(&picker{
-		title: "Key", subject: "that pairs the rows of " + source.Name + " and " + target.Name,
+		title: "Key", subject: "that pairs the rows of " + names,
 		choices: choices, many: true,
 		picked: func(places []int) {
 			var key keyChoice

@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -40,8 +39,8 @@ func (p *browsePage) writeContract() {
 			if name == "" || notInNames.MatchString(name) {
 				return errors.New("a name has only letters, digits, _ and -")
 			}
-			if _, err := os.Lstat(path); err == nil {
-				return fmt.Errorf("%s exists; choose another name", path)
+			if err := checkIsNew(path); err != nil {
+				return err
 			}
 			p.proposeContract(name, path, locators, "wrote a contract of "+what+" in "+filepath.Base(path))
 			return nil
@@ -50,7 +49,7 @@ func (p *browsePage) writeContract() {
 }
 
 func (p *browsePage) proposeContract(name, path string, locators []string, done string) {
-	launched := p.e.opts
+	launched, lent := p.e.opts, p.loan.variables
 	p.e.propose("Contract", name, func(ctx context.Context) (proposal, error) {
 		sources, _, err := launched.App.ExpandSources(ctx, locators)
 		if err != nil {
@@ -58,8 +57,11 @@ func (p *browsePage) proposeContract(name, path string, locators []string, done 
 		}
 		text, err := launched.App.NewODCS(ctx, name, sources)
 		written := proposal{edit: catalog.Edit{{Path: path, After: text}}, done: done}
-		unset := catalog.ODCSCredentials(sources[0].Connection)
-		maps.DeleteFunc(unset, func(variable, _ string) bool { return os.Getenv(variable) != "" })
+		connection := sources[0].Connection
+		unset := catalog.ODCSCredentials(connection)
+		maps.DeleteFunc(unset, func(name, _ string) bool {
+			return os.Getenv(name) != "" && !slices.Contains(lent, name)
+		})
 		if len(unset) > 0 {
 			written.notes = screen.Paragraphs(themes.Unchecked,
 				"A contract holds no credentials. To check it later, set "+
@@ -67,13 +69,41 @@ func (p *browsePage) proposeContract(name, path string, locators []string, done 
 		}
 		written.applied = func() {
 			p.clearMarks()
-			if len(launched.Project.ODCS) > 0 { // whose servers would be sent this one's password
-				return
-			}
-			for variable, value := range unset {
-				p.variables.Set(variable, value)
-			}
+			p.lend(unset, connection.Key(), path)
 		}
 		return written, err
 	})
+}
+
+// A loan lets the contracts that were written here sign in as their source did, until the explorer closes.
+// Every contract reads the same variables, so it holds only while the project has no other.
+type loan struct {
+	// connection is the key of the one that the variables are for.
+	connection           string
+	contracts, variables []string
+}
+
+func (p *browsePage) lend(variables map[string]string, connection, path string) {
+	if p.loan.connection != "" && p.loan.connection != connection {
+		p.endLoan()
+	}
+	p.loan.connection, p.loan.contracts = connection, append(p.loan.contracts, filepath.Clean(path))
+	for name, value := range variables {
+		p.variables.Set(name, value)
+		p.loan.variables = append(p.loan.variables, name)
+	}
+	p.withdrawLoan(p.e.opts.Project.ODCS)
+}
+
+// withdrawLoan ends the loan if one of the project's contracts may lead elsewhere, and be sent its password.
+func (p *browsePage) withdrawLoan(contracts []string) {
+	isOther := func(path string) bool { return !slices.Contains(p.loan.contracts, filepath.Clean(path)) }
+	if slices.ContainsFunc(contracts, isOther) {
+		p.endLoan()
+	}
+}
+
+func (p *browsePage) endLoan() {
+	p.variables.Unset(p.loan.variables...)
+	p.loan = loan{}
 }

@@ -7,16 +7,13 @@ import (
 
 	"driftline/catalog"
 	"driftline/model/compare"
-	"driftline/themes"
 	"driftline/ui/internal/app"
-	"driftline/ui/internal/output/plain"
-	"driftline/ui/internal/widget/screen"
 )
 
 // startComparison does what diff does with two locators, and shows the result in the Rows view.
 func (p *browsePage) startComparison(sourceText, targetText string, key keyChoice) {
 	e := p.e
-	e.await("Compare", "listing the tables", func(ctx context.Context) (func(), error) {
+	e.await(e.ctx, "Compare", "listing the tables", func(ctx context.Context) (func(), error) {
 		source, sourceErr := catalog.ParseLocator(sourceText)
 		target, targetErr := catalog.ParseLocator(targetText)
 		if err := errors.Join(sourceErr, targetErr); err != nil {
@@ -40,27 +37,6 @@ func (p *browsePage) startComparison(sourceText, targetText string, key keyChoic
 			m.fixed = true
 			e.rows.add(m.overview(""), command)
 		}, err
-	})
-}
-
-// await keeps a dialog open while work runs, and shows its error there. Closing the dialog cancels the work.
-func (e *explorer) await(title, doing string, work func(context.Context) (then func(), _ error)) {
-	waiting, _ := e.showProse(title, screen.Muted(doing))
-	ctx, cancel := context.WithCancel(e.ctx)
-	waiting.onClose = cancel
-	e.background(func() func() {
-		then, err := work(ctx)
-		return func() {
-			if ctx.Err() != nil {
-				return
-			}
-			e.closeDialogs(0)
-			if err != nil {
-				e.showProse(title, screen.Paragraphs(themes.Failed, plain.Message(err))...)
-				return
-			}
-			then()
-		}
 	})
 }
 

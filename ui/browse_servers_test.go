@@ -122,3 +122,18 @@ func TestFromAnEmptyFolderAndTwoURLsToAGreenCheck(t *testing.T) {
 		t.Errorf("check exits %d, and after a change %d: %v", green, red, err)
 	}
 }
+
+func TestAContractsPasswordIsLentToNoOtherServer(t *testing.T) {
+	const variable = "DATACONTRACT_POSTGRES_PASSWORD"
+	p := newProject(t)
+	first, _ := p.serverShop("DRIFTLINE_TEST_POSTGRES")
+	second, _ := p.serverShop("DRIFTLINE_TEST_POSTGRES")
+	s := p.browse(first).press("j D enter enter j D enter").see("set " + variable).press("enter").openSource(second)
+	if os.Getenv(variable) != shopPassword {
+		t.Error("the contracts of one database cannot sign in")
+	}
+	s.press("j D").answer("other").see("set " + variable).press("enter")
+	if _, isSet := os.LookupEnv(variable); isSet {
+		t.Error("one database's password is there for another's contract")
+	}
+}

@@ -82,6 +82,9 @@ func (p *browsePage) openLocator(typed string) {
 	for _, source := range p.open {
 		inUse = append(inUse, source.locator)
 	}
+	for _, name := range p.loan.variables {
+		inUse = append(inUse, "${"+name+"}")
+	}
 	p.variables.Keep(inUse...) // so that a mistyped password gives up its variable
 	p.add(typed)
 }

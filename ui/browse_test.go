@@ -192,12 +192,23 @@ func TestASubfolderOfADBTProjectOffersTheProject(t *testing.T) {
 
 func TestAComparisonFromTheBrowserIsSavedAndListedOnce(t *testing.T) {
 	p := twoShops(t)
-	s := p.browse("old.sqlite").openSource("new.duckdb").press("g j j c enter enter").see("rush", "exit 3")
-	s.press("W enter enter").see("Saved as").wait(time.Minute).finish()
+	s := p.browse("old.sqlite").openSource("new.duckdb").press("g j j c enter enter").see("rush", "exit 3 if saved")
+	s.press("W enter enter").see("Saved as").miss("if saved").wait(time.Minute).finish()
 	if text := p.read("driftline.yaml"); len(s.e.rows.top) != 1 || !strings.Contains(text, "new.duckdb") {
 		t.Errorf("%d rows list this:\n%s", len(s.e.rows.top), text)
 	}
 	s.press("5 k c enter enter W").see("> customers.driftline.yaml")
+}
+
+func TestASavedComparisonThatIsThenEditedGetsItsOwnRow(t *testing.T) {
+	p := twoShops(t)
+	s := p.browse("old.sqlite").openSource("new.duckdb").press("g j j c enter enter E").see("W saves it")
+	s.press("W enter enter").wait(time.Minute).finish()
+	p.write("driftline.yaml", p.read("driftline.yaml")+"threshold: 0.9\n")
+	s.withEditor("").press("E").see("PASS", "threshold 90%").miss("Saved as")
+	if len(s.e.rows.top) != 2 {
+		t.Errorf("%d comparisons are listed", len(s.e.rows.top))
+	}
 }
 
 // What diff prints and exits by is what its command line named.
@@ -248,4 +259,20 @@ func TestRandomKeysInTheBrowser(t *testing.T) {
 		s.e.undo()
 	}
 	s.finish().unchangedSince(before)
+}
+
+func TestALongTypeIsWrappedWhileThereIsRoom(t *testing.T) {
+	p := newProject(t)
+	p.sql("a.duckdb", `CREATE TABLE t (device STRUCT(operating_system TEXT, screen_width_in_pixels INT,
+		screen_height_in_pixels INT, has_touch BOOLEAN), id INT PRIMARY KEY)`)
+	s := p.browse("a.duckdb#t").resize(80, 24).see("has_touch", "primary key").miss("…")
+	s.press("enter G enter").see("id", "INTEGER").press("esc").resize(50, 10).fits()
+}
+
+func TestADBTProjectBelowIsOfferedByItsOwnName(t *testing.T) {
+	p := twoShops(t)
+	p.write("jaffle/dbt_project.yml", "name: jaffle\n")
+	p.write("jaffle/target/manifest.json", `{"metadata": {"dbt_schema_version": "v12"}}`)
+	s := p.start(Options{Browse: ".", Next: func(launch.Next) {}}).finish()
+	s.see("The dbt project jaffle", "old.sqlite").miss("manifest")
 }

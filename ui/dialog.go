@@ -1,9 +1,12 @@
 package ui
 
 import (
+	"context"
 	"slices"
 
+	"driftline/themes"
 	"driftline/ui/internal/keys"
+	"driftline/ui/internal/output/plain"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
@@ -74,6 +77,13 @@ func (e *explorer) showProse(title string, lines ...screen.Line) (*dialog, *pane
 	return e.show(p, 96, 0), p
 }
 
+// tell shows a message, which enter closes too.
+func (e *explorer) tell(title string, lines ...screen.Line) *dialog {
+	d, _ := e.showProse(title, lines...)
+	d.onKey = map[keys.Action]func(){keys.Open: e.closeDialog}
+	return d
+}
+
 func (e *explorer) closeDialog() { e.closeDialogs(max(0, len(e.dialogs)-1)) }
 
 // closeDialogs closes all but the lowest few.
@@ -84,4 +94,26 @@ func (e *explorer) closeDialogs(keep int) {
 		}
 	}
 	e.dialogs = slices.Delete(e.dialogs, keep, len(e.dialogs))
+}
+
+// await keeps a dialog open while work runs, and shows its error there. Closing the dialog cancels the work.
+// What work returns is run once the dialog has closed.
+func (e *explorer) await(ctx context.Context, title, doing string, work func(context.Context) (func(), error)) {
+	waiting := e.tell(title, screen.Muted(doing))
+	ctx, cancel := context.WithCancel(ctx)
+	waiting.onClose = cancel
+	e.background(func() func() {
+		then, err := work(ctx)
+		return func() {
+			if ctx.Err() != nil {
+				return
+			}
+			e.closeDialogs(0)
+			if err != nil {
+				e.tell(title, screen.Paragraphs(themes.Failed, plain.Message(err))...)
+				return
+			}
+			then()
+		}
+	})
 }

@@ -42,7 +42,8 @@ func (e *explorer) showRows(title, subject string, read func(context.Context) (r
 				grid.Note = screen.Muted(r.note)
 				d.actions = []keys.Action{keys.Open, keys.Right, keys.Filter, keys.Copy}
 				d.labels = map[keys.Action]string{keys.Open: "whole row", keys.Right: "next column"}
-				d.onKey = map[keys.Action]func(){keys.Open: func() { e.showWholeRow(r.schema, pane.Pick(grid, r.rows)) }}
+				open := func() { e.showWholeRow(r.schema, pane.Pick(grid, r.rows)) }
+				d.onKey = map[keys.Action]func(){keys.Open: open}
 			}
 		}
 	})

@@ -63,6 +63,9 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 				s.finish().press([]string{"a", "a", "I", "W"}[random.IntN(4)] + " enter")
 			case roll < 29: // where there is drift to accept, since keys often land in the palette or the browser
 				s.finish().press("esc esc 1 esc esc n a enter")
+			case roll < 32: // record, write a contract or save a comparison, from the Browse view
+				s.finish().press("esc esc esc").openSource("shop.sqlite").openSource("copy.sqlite")
+				s.press([]string{"a", "j D", "j c enter enter W", "c enter W"}[random.IntN(4)] + " enter enter")
 			default:
 				s.send(keyNamed(names[random.IntN(len(names))]))
 			}
@@ -85,7 +88,7 @@ func TestRandomKeysClicksAndResizes(t *testing.T) {
 }
 
 var ownFile = regexp.MustCompile(`\.driftline(/|$)|driftline[^/]*\.(ya?ml|json)$|` +
-	`veridelta[^/]*$|sqlload\.toml$|/models/.*\.yml$`)
+	`veridelta[^/]*$|\.odcs\.yaml$|sqlload\.toml$|/models/.*\.yml$`)
 
 // wroteOnlyItsOwn wants every other file, and so each source and xorq catalog, to be as it was.
 func (s *story) wroteOnlyItsOwn(before map[string]string) {

@@ -49,27 +49,20 @@ func (p *rowsPage) applyBestRule(c *comparison, column compare.ColumnSummary) {
 		e.say("select a column that has mismatches, or a row")
 		return
 	}
-	waiting, progress := e.showProse("Apply a rule", screen.Muted("counting what each rule would clear"))
-	ctx, cancel := context.WithCancel(live.ctx)
-	waiting.onClose, waiting.onKey = cancel, map[keys.Action]func(){keys.Open: e.closeDialog}
 	instead := fmt.Sprintf("No rule clears any mismatch of %s. %s ignores the column, "+
 		"and %s on a row adds that to the baseline.", plain.Name(column.Name), e.key(keys.Ignore), e.key(keys.Adopt))
-	e.background(func() func() {
+	const title = "Apply a rule"
+	e.await(live.ctx, title, "counting what each rule would clear", func(ctx context.Context) (func(), error) {
 		explanation, err := live.Suggest(ctx, probe.SuggestOptions{Column: column.Name})
 		return func() {
-			switch {
-			case ctx.Err() != nil:
-			case err != nil:
-				progress.Set(pane.Prose(screen.Paragraphs(themes.Failed, err.Error())...))
-			case len(explanation.Suggestions) == 0:
-				progress.Set(pane.Prose(screen.Plain(instead)))
-			default:
-				e.closeDialogs(0)
-				p.applyRule(c, slices.MaxFunc(explanation.Suggestions, func(a, b compare.Suggestion) int {
-					return int(a.Explained - b.Explained)
-				}))
+			if len(explanation.Suggestions) == 0 {
+				e.tell(title, screen.Plain(instead))
+				return
 			}
-		}
+			p.applyRule(c, slices.MaxFunc(explanation.Suggestions, func(a, b compare.Suggestion) int {
+				return int(a.Explained - b.Explained)
+			}))
+		}, err
 	})
 }
 

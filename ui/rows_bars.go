@@ -73,9 +73,10 @@ func (p *rowsPage) barsContent() pane.Content {
 				role = themes.Muted
 			}
 			spare := w.Width - width - countWidth - shareWidth - remarkWidth - 4*gap
+			barWidth := min(longestBar, w.Width/6, max(spare, shortestBar))
 			return screen.Join(screen.Space(gap),
 				screen.Name(role, column.Name).ClipMiddle(width).Fit(width),
-				screen.Bar(themes.Retyped, column.Mismatches, worst, min(longestBar, w.Width/6, max(spare, shortestBar))),
+				screen.Bar(themes.Retyped, column.Mismatches, worst, barWidth),
 				screen.Text(role, screen.Number(column.Mismatches)).FitRight(countWidth),
 				screen.Muted(share(column)).FitRight(shareWidth),
 				screen.Muted(c.remarkOn(column)))

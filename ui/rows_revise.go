@@ -9,11 +9,9 @@ import (
 
 	"driftline/model"
 	"driftline/model/compare"
-	"driftline/themes"
 	"driftline/ui/internal/app"
 	"driftline/ui/internal/keys"
 	"driftline/ui/internal/output/plain"
-	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
 
@@ -149,22 +147,10 @@ func (p *rowsPage) changeKey() {
 		p.pickKey(c, choices)
 		return
 	}
-	waiting, progress := e.showProse("Key", screen.Muted("reading the columns"))
-	ctx, cancel := context.WithCancel(e.ctx)
-	waiting.onClose = cancel
-	e.background(func() func() {
+	e.await(e.ctx, "Key", "reading the columns", func(ctx context.Context) (func(), error) {
 		source, sourceErr := e.opts.App.ReadSchema(ctx, config.Source)
 		target, targetErr := e.opts.App.ReadSchema(ctx, config.Target)
-		return func() {
-			switch err := cmp.Or(sourceErr, targetErr); {
-			case ctx.Err() != nil:
-			case err != nil:
-				progress.Set(pane.Prose(screen.Paragraphs(themes.Failed, err.Error())...))
-			default:
-				e.closeDialogs(0)
-				p.pickKey(c, sharedColumns(source, target, config.Rules))
-			}
-		}
+		return func() { p.pickKey(c, sharedColumns(source, target, config.Rules)) }, cmp.Or(sourceErr, targetErr)
 	})
 }
 
@@ -179,8 +165,10 @@ func sharedColumns(source, target model.Schema, rules []compare.Rule) (choices [
 	return choices
 }
 
+var noKey = choice{name: "no key", note: "compare whole rows", alone: true}
+
 func (p *rowsPage) pickKey(c *comparison, columns []choice) {
-	choices := append(slices.Clip(columns), choice{name: "no key", note: "compare whole rows", alone: true})
+	choices := append(slices.Clip(columns), noKey)
 	p.e.pick(&picker{title: "Key", subject: "of " + c.label, choices: choices, many: true, picked: func(places []int) {
 		if choices[places[0]].alone {
 			places = nil

@@ -1,11 +1,14 @@
 package ui
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +42,7 @@ func (p *rowsPage) save() {
 // For a command line's comparison, it first asks what to call the file.
 func (p *rowsPage) proposeSaving(title string, top *comparison, add addition) {
 	e := p.e
+	p.partFromChangedFiles()
 	switch {
 	case top.hasFile():
 		p.previewSaving(title, top, top.Path, add)
@@ -54,10 +58,44 @@ func (p *rowsPage) proposeSaving(title string, top *comparison, add addition) {
 				if name == "" {
 					return errors.New("the file needs a name")
 				}
-				p.previewSaving(title, top, asComparisonName(name), add)
+				path := asComparisonName(name)
+				if err := checkIsNew(path); err != nil {
+					return err
+				}
+				p.previewSaving(title, top, path, add)
 				return nil
 			},
 		})
+	}
+}
+
+// checkIsNew keeps a file that the user names from replacing another.
+func checkIsNew(path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists; choose another name", path)
+	}
+	return nil
+}
+
+// partFromChangedFiles finds the comparisons whose saved file has been changed or removed by someone else.
+// Each is unsaved again, so that saving cannot replace that change, and the file gets a row of its own.
+func (p *rowsPage) partFromChangedFiles() {
+	for _, c := range slices.Clone(p.top) {
+		path := c.tuning.savedAs
+		if path == "" {
+			continue
+		}
+		text, err := os.ReadFile(path)
+		if err == nil && bytes.Equal(text, c.tuning.savedText) {
+			continue
+		}
+		at := slices.IndexFunc(p.e.opts.Project.Comparisons, c.standsFor)
+		c.tuning = tuning{revisions: c.tuning.revisions}
+		if err == nil && at >= 0 {
+			p.top = append(p.top, p.e.comparisonOfFile(p.e.opts.Project.Comparisons[at]))
+		}
+		p.list.Pin()
+		p.sort()
 	}
 }
 
@@ -70,8 +108,8 @@ func freeComparisonName(folder string, c *comparison) string {
 		stem = cmp.Or(c.stem(), "rows")
 	}
 	for n, name := 1, comparisonName; ; n++ {
-		if _, err := os.Lstat(filepath.Join(folder, name)); err != nil {
-			return filepath.Join(folder, name)
+		if path := filepath.Join(folder, name); checkIsNew(path) == nil {
+			return path
 		}
 		if name = asComparisonName(stem); n > 1 {
 			name = asComparisonName(stem + "_" + strconv.Itoa(n))
@@ -127,8 +165,9 @@ func (p *rowsPage) previewSaving(title string, top *comparison, path string, add
 		offer.edit = append(edit, others...)
 		offer.notes = append(offer.notes, screen.Paragraphs(themes.Unchecked, strings.Join(notes, "\n"))...)
 		after := tuning{}
-		if !hasFile {
+		if !hasFile && err == nil {
 			after = tuning{revisions: saving.Revisions, savedAs: path, saved: len(saving.Revisions)}
+			after.savedText = edit[0].After
 		}
 		offer.applied, offer.undone = func() { top.tuning = after }, func() { top.tuning = before }
 		offer.recheck = func() {

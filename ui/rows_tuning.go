@@ -20,6 +20,8 @@ type tuning struct {
 	// savedAs is the file in which a command line's comparison was saved, with the first few of its revisions.
 	savedAs string
 	saved   int
+	// savedText is what was written there.
+	savedText []byte
 }
 
 func (t tuning) with(revisions ...app.Revision) tuning {
@@ -162,8 +164,11 @@ func (p *rowsPage) forget(c *comparison) {
 	c.outdated = false
 }
 
+// hasUnsaved reports whether check would miss something that is on screen: a revision, or a whole comparison.
 func (p *rowsPage) hasUnsaved() bool {
-	return slices.ContainsFunc(p.top, func(c *comparison) bool { return len(c.tuning.unsaved()) > 0 })
+	return slices.ContainsFunc(p.top, func(c *comparison) bool {
+		return len(c.tuning.unsaved()) > 0 || c.command != nil && c.tuning.savedAs == ""
+	})
 }
 
 // tuningNote marks the summary of a comparison that is not as its file or command line has it.
@@ -200,7 +205,7 @@ func (p *rowsPage) revisingHints() (hints []keys.Action) {
 	case c.config() != nil:
 		hints = append(hints, keys.Ignore, keys.Key, keys.Where)
 	}
-	if top.hasFile() {
+	if top.hasFile() || top.tuning.savedAs != "" && !p.e.opts.IsDiff() {
 		hints = append(hints, keys.Edit)
 	}
 	return hints

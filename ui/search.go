@@ -44,6 +44,7 @@ func (e *explorer) startSearch() {
 			}
 			sweep := e.search.beforeSweep
 			e.search = search{latest: number, next: e.clock.now().Add(pause)}
+			e.rows.partFromChangedFiles()
 			if err == nil { // else the checks say what is wrong with the files that are known
 				e.takeProject(project)
 			}
@@ -68,6 +69,7 @@ func (e *explorer) takeProject(project catalog.Project) {
 		return // the old one remembers the dbt artifacts that it has read
 	}
 	e.opts.Project = project
+	e.browser.withdrawLoan(project.ODCS)
 	e.board.SetProject(project)
 	e.contracts.takeFiles(newContractsPage(e).files)
 	e.rows.takeFiles(before.Comparisons, project.Comparisons)

@@ -94,11 +94,14 @@ func (v *Variables) Set(name, value string) {
 // Keep unsets all the variables but those that some texts refer to.
 func (v *Variables) Keep(texts ...string) {
 	kept := v.In(strings.Join(texts, "\n"))
-	for name := range v.set {
-		if !slices.Contains(kept, name) {
-			_ = os.Unsetenv(name) // it has no way to fail for a name that was set
-			delete(v.set, name)
-		}
+	v.Unset(slices.DeleteFunc(v.Names(), func(name string) bool { return slices.Contains(kept, name) })...)
+}
+
+// Unset drops some of the variables.
+func (v *Variables) Unset(names ...string) {
+	for _, name := range names {
+		_ = os.Unsetenv(name) // it has no way to fail for a name that was set
+		delete(v.set, name)
 	}
 }
 
