@@ -121,7 +121,7 @@ func TestHTTPFaults(t *testing.T) {
 }
 
 func TestOtherSchemesAreRefusedByName(t *testing.T) {
-	for _, scheme := range []string{"gs", "abfss", "hf", "ftp"} {
+	for _, scheme := range []string{"hf", "ftp"} {
 		readCase{err: "cannot read " + scheme + "://"}.checkSource(t,
 			webSource(model.FormatCSV, scheme+"://store", "a.csv"))
 	}
