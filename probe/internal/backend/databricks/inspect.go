@@ -92,7 +92,8 @@ func (s *server) List(ctx context.Context) ([]model.Table, error) {
 		}
 		driver.Heard(ctx)
 		tables, err := warehouse.Texts(ctx, s, "SHOW TABLES IN "+s.Quote(schema), 3) // schema, name, whether temporary
-		if err != nil && stateOf(err) != notAllowed {
+		// A schema may have been dropped since it was listed.
+		if state := stateOf(err); err != nil && state != notAllowed && state != noSuchSchema {
 			return nil, err
 		}
 		for _, table := range tables {
