@@ -24,6 +24,9 @@ func (s *Session) query(ctx context.Context, at int, rule odcs.Rule) (odcs.Measu
 		return odcs.Measure{}, err
 	}
 	statement := "SELECT * FROM " + driver.Subquery(query) + " AS q"
+	if engine == model.BigQuery { // where a column with no name, such as count(*), cannot be selected again
+		statement = "SELECT " + driver.Subquery(query) + " AS measured"
+	}
 	var got result
 	if engine == model.Files {
 		got, err = s.queryFiles(ctx, at, statement+" LIMIT 2")
