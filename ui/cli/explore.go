@@ -39,7 +39,8 @@ func (f *exploreFlags) addTo(cmd *cobra.Command) {
 }
 
 func addReadOnly(cmd *cobra.Command, readOnly *bool) {
-	cmd.Flags().BoolVar(readOnly, "read-only", false, "have the explorer change no file and open no editor")
+	cmd.Flags().BoolVar(readOnly, "read-only", false,
+		"have the explorer change none of the project's files and open no editor")
 }
 
 // explore opens the explorer on what is at path, or checks it if no person is there.
