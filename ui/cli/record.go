@@ -27,7 +27,7 @@ func newRecordCommand() *cobra.Command {
 		Short:   "Record the schemas that sources have now, or accept their drift",
 		GroupID: groupSources,
 		Long: `Write the schemas that sources have now to .driftline/NAME.yaml, for
-check-sources to compare against later.
+check to compare against later.
 
 A SOURCE is a file, folder, glob or URL, with #table for a database, or #* for
 all its tables. Give a password as a ${VARIABLE}, in single quotes.
