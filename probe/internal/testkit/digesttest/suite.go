@@ -99,8 +99,11 @@ func (p pair) everyType(t *testing.T) (config compare.Config) {
 			for n, value := range values {
 				column += fmt.Sprintf(" WHEN %s = %d THEN %s", turn, n, value.SQL)
 			}
-			// A bare NULL would cost a decimal its size.
-			columns = append(columns, fmt.Sprintf("%s ELSE nullif(%s, %[2]s) END AS v%d", column, values[0].SQL, i))
+			// A bare NULL would cost a decimal its size, but MySQL's nullif makes text of a date or a time.
+			if server.Connection.Engine != model.MySQL || of.Kind == model.Decimal {
+				column += fmt.Sprintf(" ELSE nullif(%s, %[1]s)", values[0].SQL)
+			}
+			columns = append(columns, fmt.Sprintf("%s END AS v%d", column, i))
 		}
 		sources[side] = server.Create(t, "every_type",
 			fmt.Sprintf("SELECT %s FROM (%s) x", strings.Join(columns, ", "), server.Numbers(1000)))
