@@ -80,7 +80,9 @@ var (
 )
 
 func (t *twins) sift(ctx context.Context, settings *compare.Settings) error {
-	if t.stored[0] == nil || t.stored[1] == nil {
+	// A side with fewer rows than a head is whole, so its key need not be chosen here and then again.
+	isSmall := t.source.Rows < keySample && !t.options.twinsAlways
+	if t.stored[0] == nil || t.stored[1] == nil || isSmall {
 		return errNoTwins
 	}
 	if err := t.Engine.ExpectColumns(ctx, len(t.source.Columns)+len(t.target.Columns)); err != nil {
