@@ -10,8 +10,8 @@ import (
 // false. It runs on many threads at once, and must not keep its arguments.
 type Function func(args []string) (result string, ok bool)
 
-// An IntegerFunction is a [Function] from one text to a BIGINT.
-type IntegerFunction func(text string) (result int64, ok bool)
+// An IntegerFunction is a [Function] that gives a BIGINT.
+type IntegerFunction func(args []string) (result int64, ok bool)
 
 // A Definable is a [Function] or an [IntegerFunction].
 type Definable interface {
@@ -77,7 +77,7 @@ func (fn Function) apply(_ context.Context, chunk *duckdb.ChunkIteratorState) er
 
 func (fn IntegerFunction) apply(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
 	return eachRow(chunk, func(results Vector, row int, args []string) (ok bool) {
-		Values[int64](results)[row], ok = fn(args[0])
+		Values[int64](results)[row], ok = fn(args)
 		return ok
 	})
 }

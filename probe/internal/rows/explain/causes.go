@@ -20,13 +20,14 @@ func (r *Result) Explain(ctx context.Context) error {
 	}
 	defer r.Timed(ctx, "counting causes")()
 	return r.withMismatches(ctx, func(columns []mismatches) error {
-		for _, m := range columns {
-			causes, err := m.causes(ctx)
-			if err != nil {
-				return err
-			}
-			r.Summary.Causes = append(r.Summary.Causes, causes...)
+		causes := make([][]compare.Cause, len(columns))
+		if err := together(ctx, len(columns), func(ctx context.Context, i int) (err error) {
+			causes[i], err = columns[i].causes(ctx)
+			return err
+		}); err != nil {
+			return err
 		}
+		r.Summary.Causes = slices.Concat(causes...)
 		slices.SortStableFunc(r.Summary.Causes, func(a, b compare.Cause) int { return cmp.Compare(b.Count, a.Count) })
 		return r.addHints(ctx, columns)
 	})

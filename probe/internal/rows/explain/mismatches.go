@@ -3,9 +3,11 @@ package explain
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
-	"strconv"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"driftline/model"
 	"driftline/model/compare"
@@ -72,11 +74,23 @@ func (r *Result) withMismatches(ctx context.Context, use func([]mismatches) erro
 		} else {
 			m.Mismatches = m.stored.NearMismatches(r.Dialect, near, m.position, m.Count)
 		}
-		if err := m.takeSample(ctx); err != nil {
-			return err
-		}
+	}
+	if err := together(ctx, len(columns), func(ctx context.Context, i int) error {
+		return columns[i].takeSample(ctx)
+	}); err != nil {
+		return err
 	}
 	return use(columns)
+}
+
+// together does the jobs of several columns at once, since the engine runs a small statement on one core.
+func together(ctx context.Context, jobs int, do func(ctx context.Context, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	for i := range jobs {
+		group.Go(func() error { return do(ctx, i) })
+	}
+	return group.Wait()
 }
 
 const narrowColumns = 32
@@ -201,11 +215,8 @@ func (s *span) include(n int64, isFirst bool) {
 // tally counts every pair under the first test that it passes. One more tally is of empty text that faces NULL.
 func (m mismatches) tally(ctx context.Context, tests ...test) ([]tally, error) {
 	emptyAgainstNull, others := len(tests), len(tests)+1
-	classify := func(p pair, hasNull bool) int {
-		if hasNull && p == (pair{}) {
-			return emptyAgainstNull
-		}
-		if i := slices.IndexFunc(tests, func(passes test) bool { return !hasNull && passes(p) }); i >= 0 {
+	classify := func(p pair) int {
+		if i := slices.IndexFunc(tests, func(passes test) bool { return passes(p) }); i >= 0 {
 			return i
 		}
 		return others
@@ -213,12 +224,12 @@ func (m mismatches) tally(ctx context.Context, tests ...test) ([]tally, error) {
 	tallies := make([]tally, others+1)
 	if int64(len(m.sample)) == m.Count { // which spares a wide table a statement for each column
 		for _, p := range m.sample {
-			tallies[classify(p, false)].add(p.target)
+			tallies[classify(p)].add(p.target)
 		}
 		return tallies[:others], nil
 	}
-	function, err := m.Engine.Define("driftline_classify", embedded.Function(func(args []string) (string, bool) {
-		return strconv.Itoa(classify(pair{args[0], args[1]}, args[2] == "true")), true
+	function, err := m.Engine.Define("driftline_classify", embedded.IntegerFunction(func(args []string) (int64, bool) {
+		return int64(classify(pair{args[0], args[1]})), true
 	}))
 	if err != nil {
 		return nil, err
@@ -226,5 +237,6 @@ func (m mismatches) tally(ctx context.Context, tests ...test) ([]tally, error) {
 	var i int
 	var one tally
 	fields := []any{&i, &one.count, &one.characters.least, &one.characters.most, &one.bytes.least, &one.bytes.most}
-	return tallies[:others], m.Engine.Each(ctx, m.Classify(function), fields, func() { tallies[i] = one })
+	query := m.Classify(function, emptyAgainstNull, others)
+	return tallies[:others], m.Engine.Each(ctx, query, fields, func() { tallies[i] = one })
 }

@@ -76,12 +76,15 @@ func (q *Query) Differences() string {
 				fmt.Sprintf("%s AS k%d", cast(fmt.Sprintf("coalesce(s.v%d, t.v%[1]d)", i), layout.Key(i).Type), i))
 		}
 		for _, side := range BothSides {
-			if operand := column.On(side); operand != nil {
-				columns = append(columns, fmt.Sprintf("%c.r%d AS %s", side[0], i, layout.Read(side, i).SQL))
-				if len(operand.Steps) > 0 {
-					columns = append(columns, fmt.Sprintf("%c.v%d AS %s", side[0], i, layout.Compared(side, i).SQL))
-				}
+			operand := column.On(side)
+			if operand == nil {
+				continue
 			}
+			// With no step the two are one value, which the join would carry twice under two names.
+			if len(operand.Steps) > 0 {
+				columns = append(columns, fmt.Sprintf("%c.r%d AS %s", side[0], i, layout.Read(side, i).SQL))
+			}
+			columns = append(columns, fmt.Sprintf("%c.v%d AS %s", side[0], i, layout.Compared(side, i).SQL))
 		}
 	}
 	var differs, lossy []string

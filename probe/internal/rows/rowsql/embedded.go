@@ -119,8 +119,8 @@ func (e *Embedded) assumeZone(v Value, zone string) string {
 		build, v.Type.Scale = "make_timestamp", 6
 	}
 	shift := canon.AssumeZone(zone, v.Type)
-	function := e.define("assume_timezone", zone+" "+build, embedded.IntegerFunction(func(text string) (int64, bool) {
-		ticks, err := strconv.ParseInt(text, 10, 64)
+	function := e.define("assume_timezone", zone+" "+build, embedded.IntegerFunction(func(args []string) (int64, bool) {
+		ticks, err := strconv.ParseInt(args[0], 10, 64)
 		return shift(ticks), err == nil
 	}))
 	return fmt.Sprintf("coalesce(%s(%s(%s)), %s)", build, function, cast(asNumber(v).SQL, textType), v.SQL)
@@ -155,8 +155,8 @@ func CompileRegexes(replacements []compare.Replacement) ([]*textual.Regex, error
 func (e *Embedded) parseTimestamp(text, format string) string {
 	compiled, _ := textual.CompileTimeFormat(format)
 	return fmt.Sprintf("make_timestamp(%s(%s))",
-		e.define("datetime_format", format, embedded.IntegerFunction(func(text string) (int64, bool) {
-			t, ok := compiled.Parse(text)
+		e.define("datetime_format", format, embedded.IntegerFunction(func(args []string) (int64, bool) {
+			t, ok := compiled.Parse(args[0])
 			return t.UnixMicro(), ok
 		})), text)
 }

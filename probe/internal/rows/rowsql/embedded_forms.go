@@ -189,7 +189,8 @@ func (c conversion) ticks() (counts [2]Value, ok bool) {
 		if c.meaning == nil || text.Type.Kind != model.String || !isInstant(typed.Type) {
 			continue
 		}
-		read := embedded.IntegerFunction(canon.TickReader(c.meaning, typed.Type))
+		readTicks := canon.TickReader(c.meaning, typed.Type)
+		read := embedded.IntegerFunction(func(args []string) (int64, bool) { return readTicks(args[0]) })
 		counts[side] = Value{fmt.Sprintf("%s(%s)", c.define("ticks", c.identity(side), read), text.SQL), integerType}
 		counts[1-side] = asNumber(typed)
 		return counts, true

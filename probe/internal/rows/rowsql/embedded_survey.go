@@ -27,7 +27,7 @@ func (e *Embedded) Survey(q *Query, name compare.Side, columns []int) string {
 		meaning := all[i].Match.Meaning
 		survey, _ := canon.NewSurvey(meaning)
 		examine := e.define("survey", [2]string{meaning.Source.String(), meaning.Target.String()}, embedded.IntegerFunction(
-			func(text string) (int64, bool) { return int64(survey.Examine(text)), true }))
+			func(args []string) (int64, bool) { return int64(survey.Examine(args[0])), true }))
 		evidence = append(evidence, fmt.Sprintf("coalesce(bit_or(%s(%s)), 0)", examine, beforeKeyForm(i, all[i].On(name))))
 	}
 	return fmt.Sprintf("SELECT %s\nFROM %s x", list(evidence), q.Side(name))

@@ -100,12 +100,15 @@ func (m Mismatches) Sample(size int64) string {
 	return fmt.Sprintf(short+" ORDER BY lot, s, t LIMIT %d", m.spelled(), longest, 2*size)
 }
 
-// Classify groups the pairs by the number that a function gives for their two texts and "true" if one is NULL.
-// It selects that number, the count, and the targets' least and greatest lengths, in characters and in bytes.
-func (m Mismatches) Classify(function string) string {
-	return fmt.Sprintf("SELECT CAST(class AS BIGINT), count(*), min(length(t)), max(length(t)), min(strlen(t)), "+
-		"max(strlen(t)) FROM (SELECT %s(s, t, %s) AS class, t FROM %s) GROUP BY class",
-		function, cast("has_null", textType), m.spelled())
+// Classify groups the pairs by the number that a function gives for their two texts. A pair with a NULL has one of
+// two numbers instead, by whether its other value is empty. It selects that number, the count, and the
+// targets' least and greatest lengths, in characters and in bytes.
+func (m Mismatches) Classify(function string, emptyAgainstNull, otherAgainstNull int) string {
+	class := fmt.Sprintf("CASE WHEN NOT has_null THEN %s(s, t) WHEN s = t THEN %d ELSE %d END",
+		function, emptyAgainstNull, otherAgainstNull)
+	return fmt.Sprintf("SELECT class, count(*), min(characters), max(characters), min(bytes), max(bytes) "+
+		"FROM (SELECT %s AS class, length(t) AS characters, strlen(t) AS bytes FROM %s) GROUP BY class",
+		class, m.spelled())
 }
 
 // onText is a step that the embedded engine never refuses.
