@@ -70,8 +70,9 @@ type Remainder struct {
 // A Stream cuts a side into parts, which may be read at the same time. Each ranging reads the side again.
 type Stream = iter.Seq2[Part, error]
 
-// A Part is some rows of a stream, in order.
-type Part = iter.Seq2[Batch, error]
+// A Part gives some rows of a stream, in order, and is called once. Unless only is nil, it gives just the rows
+// at those rising positions in the part. A side that has not changed is cut into the same parts each time.
+type Part func(only []int) iter.Seq2[Batch, error]
 
 // A Batch is a few thousand rows.
 type Batch interface {

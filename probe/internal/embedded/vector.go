@@ -98,12 +98,17 @@ func (v Vector) IsNull(row int) bool {
 	return v.validity != nil && *(*uint64)(unsafe.Add(v.validity, row>>6<<3))>>(row&63)&1 == 0
 }
 
+// Validity has a bit for each row, which is 0 for a NULL. It may be nil if there is none.
+func (v Vector) Validity() []uint64 {
+	if v.validity == nil {
+		return nil
+	}
+	return unsafe.Slice((*uint64)(v.validity), (v.rows+63)/64)
+}
+
 // Nulls yields the rows that are NULL.
 func (v Vector) Nulls(yield func(row int) bool) {
-	if v.validity == nil {
-		return
-	}
-	for i, valid := range unsafe.Slice((*uint64)(v.validity), (v.rows+63)/64) {
+	for i, valid := range v.Validity() {
 		for nulls := ^valid; nulls != 0; nulls &= nulls - 1 {
 			if row := 64*i + bits.TrailingZeros64(nulls); row >= v.rows || !yield(row) {
 				return

@@ -10,8 +10,8 @@ func VectorOf[T any](values []T, validity []uint64) Vector {
 	return Vector{unsafe.Pointer(unsafe.SliceData(values)), unsafe.Pointer(unsafe.SliceData(validity)), len(values)}
 }
 
-// A Cell is text as a vector holds it.
-type Cell = [2]uint64
+// A Cell is text as a vector holds it. The head has its length and start, and the tail its rest or its address.
+type Cell struct{ Head, Tail uint64 }
 
 // CellOf hides a pointer to long text from the garbage collector, so the caller must keep that text alive.
 func CellOf(text []byte) Cell {

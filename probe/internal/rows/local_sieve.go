@@ -126,11 +126,32 @@ func (l *local) surelyUnique(ctx context.Context, query *rowsql.Query, name comp
 }
 
 func (l *local) surelyUniqueIn(ctx context.Context, rows hashedRows, keys rowsql.HashInput) (unique bool, err error) {
+	if unique, err = l.areDense(ctx, rows, keys); unique || err != nil {
+		return unique, err
+	}
 	err = withSifter(ctx, l, rows, keys, newSieve, func(sv *sieve.Sieve) error {
 		unique = sv.KeysAreUnique()
 		return nil
 	})
 	return unique, err
+}
+
+// areDense reports whether the keys are unique numbers that lie close together.
+func (l *local) areDense(ctx context.Context, rows hashedRows, keys rowsql.HashInput) (bool, error) {
+	release, ok := l.Engine.Reserve(ctx, sieve.DenseSize(rows.count))
+	if !ok {
+		return false, nil
+	}
+	defer release()
+	dense := sieve.NewDense(rows.count, widths(keys.Keys))
+	if dense == nil {
+		return false, nil
+	}
+	err := l.pass(ctx, rows.purpose, rows.SQL, keys, dense.Remember)
+	if dense.GaveUp() || embedded.OutOfMemory(err) {
+		return false, ctx.Err()
+	}
+	return err == nil, err
 }
 
 func newSieve(rows int64, input rowsql.HashInput) (*sieve.Sieve, error) {

@@ -174,7 +174,7 @@ func (t *twins) discardEqual(
 }
 
 func (t *twins) shake(ctx context.Context, pair *embedded.Twins) (int64, error) {
-	release, ok := t.Engine.Reserve(ctx, sieve.Size(pair.MostRows))
+	release, ok := t.Engine.Reserve(ctx, sieve.ShakeSize(pair.MostRows))
 	if !ok {
 		return 0, errNoMemory
 	}

@@ -65,22 +65,35 @@ func (b *Bag) take(key uint64) bool {
 	}
 }
 
+// A note is the first bits of a row's tag, or 0 if the row must be kept.
+type note uint32
+
+func (n note) mayBeIn(left *tagSet) bool { return n == 0 || left.mayHold(uint64(n)<<32) }
+
 // Remember takes every source row, and passes none.
 func (b *Bag) Remember(columns []embedded.Vector, passes []bool) error {
-	batch := b.hash(columns, len(passes))
+	clear(passes)
+	return b.remember(columns, make([]note, len(passes)))
+}
+
+// remember fills in the note of each row.
+func (b *Bag) remember(columns []embedded.Vector, notes []note) error {
+	batch := b.hash(columns, len(notes))
 	defer batches.Put(batch)
-	b.slots.warm(batch.keys)
 	mustKeep := embedded.Values[bool](columns[0])
 	if slices.Contains(mustKeep, true) {
 		b.mustKeep.Store(true)
 	}
-	for row, key := range batch.keys {
-		if !mustKeep[row] && !b.put(key) {
+	for row, key := range b.slots.approach(batch.keys) {
+		if mustKeep[row] {
+			continue
+		}
+		if !b.put(key) {
 			return b.giveUp()
 		}
+		notes[row] = note(bagTag(key) >> 32)
 	}
-	clear(passes)
-	b.addSource(b.sum(batch, mustKeep))
+	b.addSource(batch.total(mustKeep))
 	return nil
 }
 
@@ -89,23 +102,35 @@ func (b *Bag) Remember(columns []embedded.Vector, passes []bool) error {
 func (b *Bag) SiftTarget(columns []embedded.Vector, passes []bool) error {
 	batch := b.hash(columns, len(passes))
 	defer batches.Put(batch)
-	b.slots.warm(batch.keys)
-	for row, mustKeep := range embedded.Values[bool](columns[0]) {
-		passes[row] = mustKeep || !b.take(batch.keys[row])
+	mustKeep := embedded.Values[bool](columns[0])
+	for row, key := range b.slots.approach(batch.keys) {
+		passes[row] = mustKeep[row] || !b.take(key)
 	}
-	b.addTarget(b.sum(batch, passes), len(passes))
+	b.addTarget(batch.total(passes), len(passes))
 	return nil
 }
 
 // SourceSifter returns a predicate that takes every source row again, and passes those that must be kept.
 // If there are none, the source need not be read.
 func (b *Bag) SourceSifter() (_ embedded.Predicate, some bool) {
+	left := b.leftTags()
+	return b.sourceSifter(left), b.keepsAny(left)
+}
+
+func (b *Bag) keepsAny(left *tagSet) bool { return b.mustKeep.Load() || *left != tagSet{} }
+
+// leftTags are those of the rows of which a copy is left.
+func (b *Bag) leftTags() *tagSet {
 	left := new(tagSet)
 	for i := range b.slots {
 		if entry := b.slots[i].Load(); entry&countMask != 0 {
 			left.add(entry)
 		}
 	}
+	return left
+}
+
+func (b *Bag) sourceSifter(left *tagSet) embedded.Predicate {
 	return func(columns []embedded.Vector, passes []bool) error {
 		batch := b.hash(columns, len(passes))
 		defer batches.Put(batch)
@@ -114,11 +139,11 @@ func (b *Bag) SourceSifter() (_ embedded.Predicate, some bool) {
 			key := batch.keys[row]
 			isLeft := !mustKeep && left.mayHold(bagTag(key)) && b.take(key)
 			if isLeft {
-				taken.add(b.seal(batch.rows[row]))
+				taken.add(total{1, batch.seals[row]})
 			}
 			passes[row] = mustKeep || isLeft
 		}
 		b.addSource(taken.negated())
 		return nil
-	}, b.mustKeep.Load() || *left != tagSet{}
+	}
 }

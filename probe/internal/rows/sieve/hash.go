@@ -4,126 +4,129 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"math/bits"
+	"math"
+	"unsafe"
 
 	"driftline/probe/internal/embedded"
 )
 
-// A row is hashed by vector multiply-shift (Dietzfelbinger, 1996): each 64-bit
-// word of the row has a random 192-bit multiplier of its own, and the hash is
-// the top 128 bits of the sum of the products. Whatever two different rows
-// hold, the chance that their hashes are equal is 2^-128.
+// A row is hashed by NH, the hash of UMAC (RFC 4418), in four lanes. In each lane, the two halves of
+// each 64-bit word of the row are added to two secrets and multiplied, and the products are summed.
+// Whatever two different rows hold, the chance that all four of their sums are equal is 2^-128.
 
-// A wide is a number modulo 2^192, lowest word first.
-type wide struct{ low, middle, high uint64 }
+// sums are a row's hash so far.
+type sums [4]uint64
 
-func (w wide) plus(other wide) wide {
-	low, carry := bits.Add64(w.low, other.low, 0)
-	middle, carry := bits.Add64(w.middle, other.middle, carry)
-	high, _ := bits.Add64(w.high, other.high, carry)
-	return wide{low, middle, high}
-}
+// A secret is what one word of a row is added to, in each lane.
+type secret [4][2]uint32
 
-func (w wide) times(word uint64) wide {
-	carried, low := bits.Mul64(word, w.low)
-	high, middle := bits.Mul64(word, w.middle)
-	middle, carry := bits.Add64(middle, carried, 0)
-	high, _ = bits.Add64(high, word*w.high, carry)
-	return wide{low, middle, high}
-}
-
-func randomWide() wide {
-	var random [24]byte
-	_, _ = rand.Read(random[:]) // it cannot fail
-	return wide{
-		binary.LittleEndian.Uint64(random[:]), binary.LittleEndian.Uint64(random[8:]),
-		binary.LittleEndian.Uint64(random[16:]),
+func (s *sums) addWord(word uint64, to *secret) {
+	for lane, halves := range to {
+		s[lane] += uint64(uint32(word)+halves[0]) * uint64(uint32(word>>32)+halves[1])
 	}
 }
 
-// longestText is the longest text that is hashed word by word. Longer text stands as its SHA-256.
-const longestText = 256
+// randomize fills values that hold no pointer.
+func randomize[T any](values []T) {
+	size := len(values) * int(unsafe.Sizeof(values[0]))
+	_, _ = rand.Read(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size)) // it cannot fail
+}
 
-// A column holds the multipliers of one column.
+// A column holds the secrets of one column.
 type column struct {
 	width int
-	null  wide
-	words []wide
+	// null is what a NULL adds to its row's sums.
+	null  [1]sums
+	words []secret
 }
 
-func newColumn(width int) *column {
-	c := &column{width: width, null: randomWide(), words: make([]wide, 2)}
+// newColumn hashes text word by word up to a length, which is at least that of a SHA-256.
+func newColumn(width, longestText int) *column {
+	c := &column{width: width, words: make([]secret, 2)}
 	if width == 0 {
-		c.words = make([]wide, 1+longestText/8)
+		c.words = make([]secret, 1+longestText/8)
 	}
-	for i := range c.words {
-		c.words[i] = randomWide()
-	}
+	randomize(c.null[:])
+	randomize(c.words)
 	return c
 }
 
-// add adds the column's part to the hash of each row.
-func (c *column) add(hashes []wide, v embedded.Vector) {
+func (c *column) longestText() int { return 8 * (len(c.words) - 1) }
+
+// add adds the column's part to the sums of each row. Text that is too long stands as its length and its SHA-256.
+func (c *column) add(rows []sums, v embedded.Vector) {
+	if hasTooLong := c.addQuickly(rows, v); !hasTooLong {
+		return
+	}
+	for row := range rows {
+		if !v.IsNull(row) && len(v.Bytes(row)) > c.longestText() {
+			digest := sha256.Sum256(v.Bytes(row))
+			c.addLongText(&rows[row], digest[:])
+		}
+	}
+}
+
+// addPortably is add on any processor. Of text that is too long, it adds only the length and the start.
+func (c *column) addPortably(rows []sums, v embedded.Vector) (hasTooLong bool) {
 	switch c.width {
 	case 0:
-		c.addTexts(hashes, v)
+		hasTooLong = c.addTexts(rows, v)
 	case 1:
-		addWords[uint8](c, hashes, v)
+		addNumbers[uint8](c, rows, v)
 	case 2:
-		addWords[uint16](c, hashes, v)
+		addNumbers[uint16](c, rows, v)
 	case 4:
-		addWords[uint32](c, hashes, v)
+		addNumbers[uint32](c, rows, v)
 	case 8:
-		addWords[uint64](c, hashes, v)
+		addNumbers[uint64](c, rows, v)
 	default:
 		for row, value := range embedded.Values[[2]uint64](v) {
 			if !v.IsNull(row) {
-				hashes[row] = hashes[row].plus(c.words[0].times(value[0])).plus(c.words[1].times(value[1]))
+				rows[row].addWord(value[0], &c.words[0])
+				rows[row].addWord(value[1], &c.words[1])
 			}
 		}
 	}
 	for row := range v.Nulls {
-		hashes[row] = hashes[row].plus(c.null)
+		for lane, null := range c.null[0] {
+			rows[row][lane] += null
+		}
+	}
+	return hasTooLong
+}
+
+// addNumbers fills a word with copies of a short number, as vector instructions do.
+func addNumbers[T uint8 | uint16 | uint32 | uint64](c *column, rows []sums, v embedded.Vector) {
+	copies := math.MaxUint64 / uint64(^T(0))
+	for row, value := range embedded.Values[T](v) {
+		if !v.IsNull(row) {
+			rows[row].addWord(uint64(value)*copies, &c.words[0])
+		}
 	}
 }
 
-// addWords adds whatever a NULL holds and then takes it back, which is quicker than a test in each row.
-func addWords[T uint8 | uint16 | uint32 | uint64](c *column, hashes []wide, v embedded.Vector) {
-	values, multiplier := embedded.Values[T](v)[:len(hashes)], c.words[0]
-	for row, value := range values {
-		hashes[row] = hashes[row].plus(multiplier.times(uint64(value)))
-	}
-	negated := wide{^multiplier.low, ^multiplier.middle, ^multiplier.high}.plus(wide{low: 1})
-	for row := range v.Nulls {
-		hashes[row] = hashes[row].plus(negated.times(uint64(values[row])))
-	}
-}
-
-func (c *column) addTexts(hashes []wide, v embedded.Vector) {
-	cells := embedded.Values[[2]uint64](v)[:len(hashes)]
-	for row := range cells {
+func (c *column) addTexts(rows []sums, v embedded.Vector) (hasTooLong bool) {
+	for row, cell := range embedded.Values[embedded.Cell](v) {
 		if v.IsNull(row) {
 			continue
 		}
-		head, tail := cells[row][0], cells[row][1] // the head holds the length
-		hash := hashes[row].plus(c.words[0].times(head))
-		if uint32(head) <= embedded.ShortText {
-			hashes[row] = hash.plus(c.words[1].times(tail))
-		} else {
-			hashes[row] = hash.plus(c.longText(v.Bytes(row)))
+		rows[row].addWord(cell.Head, &c.words[0])
+		switch length := int(uint32(cell.Head)); {
+		case length <= embedded.ShortText:
+			rows[row].addWord(cell.Tail, &c.words[1])
+		case length <= c.longestText():
+			c.addLongText(&rows[row], v.Bytes(row))
+		default:
+			hasTooLong = true
 		}
 	}
+	return hasTooLong
 }
 
-// longText may take some bytes twice, which is harmless because the length is hashed too.
-func (c *column) longText(text []byte) (sum wide) {
-	if len(text) > longestText {
-		digest := sha256.Sum256(text)
-		text = digest[:]
-	}
+// addLongText may take some bytes twice, which is harmless because the length is hashed too.
+func (c *column) addLongText(to *sums, text []byte) {
 	last := len(text) - 8
-	for i, multiplier := range c.words[1 : 1+(len(text)+7)/8] {
-		sum = sum.plus(multiplier.times(binary.LittleEndian.Uint64(text[min(8*i, last):])))
+	for i := range (len(text) + 7) / 8 {
+		to.addWord(binary.LittleEndian.Uint64(text[min(8*i, last):]), &c.words[1+i])
 	}
-	return sum
 }

@@ -1,11 +1,7 @@
 package sieve
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"crypto/rand"
-	"encoding/binary"
-	"math/bits"
+	"slices"
 	"sync"
 
 	"driftline/probe/internal/embedded"
@@ -14,87 +10,62 @@ import (
 // A hasher hashes rows under secrets that are drawn for it alone.
 type hasher struct {
 	keys, values []*column
-	offset       wide
-	cipher       cipher.Block
+	sealer       *sealer
 }
 
 func newHasher(keyWidths, valueWidths []int) *hasher {
-	h := &hasher{offset: randomWide()}
+	// The secrets take four times the bytes of the text, and should stay in the cache.
+	longestText := max(256, 1<<14/max(1, len(keyWidths)+len(valueWidths)))
+	h := &hasher{sealer: newSealer()}
 	for _, width := range keyWidths {
-		h.keys = append(h.keys, newColumn(width))
+		h.keys = append(h.keys, newColumn(width, longestText))
 	}
 	for _, width := range valueWidths {
-		h.values = append(h.values, newColumn(width))
+		h.values = append(h.values, newColumn(width, longestText))
 	}
-	secret := make([]byte, 16)
-	_, _ = rand.Read(secret) // it cannot fail
-	h.cipher, _ = aes.NewCipher(secret)
 	return h
 }
 
-// A batch holds the hashes of some rows: a short one of each key, and a long one of each whole row.
+// A batch holds the hashes of some rows: a short one of each key, and the seal of each whole row.
 type batch struct {
-	keys   []uint64
-	rows   []wide
-	blocks [][aes.BlockSize]byte
+	keys  []uint64
+	seals []seal
+	sums  []sums
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
 
+func resized[T any](values []T, count int) []T { return slices.Grow(values[:0], count)[:count] }
+
 // hash skips the first column, which says whether a row must be kept. The values' columns may be left out.
 func (h *hasher) hash(columns []embedded.Vector, count int) *batch {
 	b := batches.Get().(*batch)
-	if cap(b.keys) < count {
-		*b = batch{make([]uint64, count), make([]wide, count), make([][aes.BlockSize]byte, count)}
+	b.keys, b.seals, b.sums = resized(b.keys, count), resized(b.seals, count), resized(b.sums, count)
+	clear(b.sums)
+	keys, values := columns[1:][:len(h.keys)], columns[1+len(h.keys):]
+	for i, vector := range keys {
+		h.keys[i].add(b.sums, vector)
 	}
-	b.keys, b.rows, b.blocks = b.keys[:count], b.rows[:count], b.blocks[:count]
-	for row := range b.rows {
-		b.rows[row] = h.offset
+	h.sealer.seal(b.seals, b.sums)
+	for row, seal := range b.seals {
+		b.keys[row] = seal.low
 	}
-	for i, key := range h.keys {
-		key.add(b.rows, columns[1+i])
+	if len(values) == 0 {
+		return b
 	}
-	for row, hash := range b.rows {
-		// Consecutive keys have evenly spaced hashes, which could crowd the same slots.
-		high, low := bits.Mul64(hash.high, hash.middle|1)
-		b.keys[row] = high ^ low
+	for i, vector := range values {
+		h.values[i].add(b.sums, vector)
 	}
-	for i, values := range columns[1+len(h.keys):] {
-		h.values[i].add(b.rows, values)
-	}
+	h.sealer.seal(b.seals, b.sums)
 	return b
 }
 
-// seal encrypts a row's hash. The hash is linear, so without this two values
-// that swapped rows would leave the sum of the rows' hashes as it was.
-func (h *hasher) seal(hash wide) total {
-	var block [aes.BlockSize]byte
-	putHash(&block, hash)
-	h.cipher.Encrypt(block[:], block[:])
-	return totalOf(&block)
-}
-
-// sum seals and adds up the rows that are not kept. Each step has a loop of its own, which is quicker.
-func (h *hasher) sum(b *batch, kept []bool) (sum total) {
-	for row, hash := range b.rows {
-		putHash(&b.blocks[row], hash)
-	}
-	for row := range b.blocks {
-		h.cipher.Encrypt(b.blocks[row][:], b.blocks[row][:])
-	}
-	for row := range b.blocks {
+// total adds up the rows that are not kept.
+func (b *batch) total(kept []bool) (sum total) {
+	for row, seal := range b.seals {
 		if !kept[row] {
-			sum.add(totalOf(&b.blocks[row]))
+			sum.add(total{1, seal})
 		}
 	}
 	return sum
-}
-
-func putHash(block *[aes.BlockSize]byte, hash wide) {
-	binary.LittleEndian.PutUint64(block[:], hash.middle)
-	binary.LittleEndian.PutUint64(block[8:], hash.high)
-}
-
-func totalOf(block *[aes.BlockSize]byte) total {
-	return total{1, binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[8:])}
 }

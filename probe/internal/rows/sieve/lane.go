@@ -11,7 +11,7 @@ import (
 
 // A fingerprint is the hash of a row.
 type fingerprint struct {
-	low, high uint64
+	seal
 	// loner is not 0 for a row that must be kept. It differs between the sides, so that the row equals no other.
 	loner uint64
 }
@@ -32,7 +32,7 @@ func (h *hasher) fingerprint(batch embedded.Batch, side int) *hashed {
 	out := hashedBatches.Get().(*hashed)
 	out.Batch, out.prints, out.kept = batch, out.prints[:0], out.kept[:0]
 	for row, mustKeep := range embedded.Values[bool](columns[0]) {
-		one := fingerprint{low: hashes.rows[row].middle, high: hashes.rows[row].high}
+		one := fingerprint{seal: hashes.seals[row]}
 		if mustKeep {
 			one.loner = uint64(1 + side)
 		}
@@ -62,7 +62,7 @@ func hashInOrder(
 				return err
 			}
 			group.Go(func() error {
-				for batch, err := range part {
+				for batch, err := range part(nil) {
 					if err != nil || !send(ctx, out, hasher.fingerprint(batch, side)) {
 						return err
 					}

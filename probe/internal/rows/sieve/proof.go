@@ -8,10 +8,10 @@ import (
 	"driftline/model/redact"
 )
 
-// A total counts some rows, and adds up their sealed hashes modulo 2^128.
+// A total counts some rows, and adds up their seals modulo 2^128.
 type total struct {
-	rows      int64
-	low, high uint64
+	rows int64
+	seal
 }
 
 func (t *total) add(other total) {
@@ -22,8 +22,8 @@ func (t *total) add(other total) {
 }
 
 func (t total) negated() total {
-	negated := total{low: ^t.low, high: ^t.high}
-	negated.add(total{rows: -t.rows, low: 1})
+	negated := total{0, seal{^t.low, ^t.high}}
+	negated.add(total{-t.rows, seal{low: 1}})
 	return negated
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,31 +15,26 @@ import (
 // ErrUnproven says that the rows which were discarded may not be equal after all.
 var ErrUnproven = redact.Errorf("the sums of the discarded rows differ")
 
+// ShakeSize is how many bytes [Shake] takes for a source of this many rows.
+func ShakeSize(rows int64) int64 { return Size(rows) + 4*rows }
+
 // Shake passes twins through a [Bag], whatever their order, and counts the pairs of rows that it discards.
-// It takes [Size] of the source's rows in memory. It gives [ErrUseless] once it is clear that most rows differ.
+// It gives [ErrUseless] once it is clear that most rows differ.
 func Shake(ctx context.Context, twins *embedded.Twins) (pairs int64, _ error) {
 	bag, err := NewBag(twins.MostRows, twins.Widths)
 	if err != nil {
 		return 0, err
 	}
 	defer bag.Close()
-	err = eachBatch(ctx, twins.Source, func(batch embedded.Batch, kept []bool) error {
-		return bag.Remember(batch.Columns(), kept)
-	})
-	if err != nil {
+	s := &shaker{Bag: bag}
+	if err := eachPart(ctx, twins.Source, s.rememberPart); err != nil {
 		return 0, err
 	}
-	err = eachBatch(ctx, twins.Target, keeping(func(columns []embedded.Vector, kept []bool) error {
-		if bag.mostDiffer() {
-			return ErrUseless
-		}
-		return bag.SiftTarget(columns, kept)
-	}))
-	if err != nil {
+	if err := eachPart(ctx, twins.Target, s.siftPart); err != nil {
 		return 0, err
 	}
-	if unpaired, some := bag.SourceSifter(); some {
-		if err := eachBatch(ctx, twins.Source, keeping(unpaired)); err != nil {
+	if s.left = bag.leftTags(); bag.keepsAny(s.left) {
+		if err := eachPart(ctx, twins.Source, s.fetchFromPart); err != nil {
 			return 0, err
 		}
 	}
@@ -48,12 +44,53 @@ func Shake(ctx context.Context, twins *embedded.Twins) (pairs int64, _ error) {
 	return bag.target.rows, nil
 }
 
-// A batchUser is given room for a choice of the batch's rows.
-type batchUser func(batch embedded.Batch, kept []bool) error
+// A shaker notes where each source row was, so that it need decode again only those that may be left in the bag.
+type shaker struct {
+	*Bag
+	// notes has a [][]note for the number of each part of the source: a list for each batch.
+	notes sync.Map
+	left  *tagSet
+}
+
+func (s *shaker) rememberPart(ctx context.Context, number int, part embedded.Part) error {
+	var notes [][]note
+	defer func() { s.notes.Store(number, notes) }()
+	return eachBatch(ctx, part, nil, func(batch embedded.Batch) error {
+		notes = append(notes, make([]note, batch.Len()))
+		return s.remember(batch.Columns(), notes[len(notes)-1])
+	})
+}
+
+func (s *shaker) siftPart(ctx context.Context, _ int, part embedded.Part) error {
+	return eachBatch(ctx, part, nil, keeping(func(columns []embedded.Vector, kept []bool) error {
+		if s.mostDiffer() {
+			return ErrUseless
+		}
+		return s.SiftTarget(columns, kept)
+	}))
+}
+
+// fetchFromPart trusts no position: a row that is left and is not found spoils the proof.
+func (s *shaker) fetchFromPart(ctx context.Context, number int, part embedded.Part) error {
+	stored, _ := s.notes.LoadAndDelete(number)
+	batches, _ := stored.([][]note)
+	wanted, start := []int{}, 0
+	for _, notes := range batches {
+		for row, note := range notes {
+			if note.mayBeIn(s.left) {
+				wanted = append(wanted, start+row)
+			}
+		}
+		start += len(notes)
+	}
+	return eachBatch(ctx, part, wanted, keeping(s.sourceSifter(s.left)))
+}
 
 // keeping keeps the rows that a predicate passes.
-func keeping(passes embedded.Predicate) batchUser {
-	return func(batch embedded.Batch, kept []bool) error {
+func keeping(passes embedded.Predicate) func(embedded.Batch) error {
+	var kept []bool
+	return func(batch embedded.Batch) error {
+		kept = resized(kept, batch.Len())
 		if err := passes(batch.Columns(), kept); err != nil {
 			return err
 		}
@@ -64,30 +101,37 @@ func keeping(passes embedded.Predicate) batchUser {
 // workers is how many parts are read at once. More would mostly wait for memory, and each holds a page of every column.
 func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 
-// eachBatch reads a stream's parts at the same time.
-func eachBatch(ctx context.Context, stream embedded.Stream, use batchUser) error {
+// eachPart reads a stream's parts at the same time.
+func eachPart(
+	ctx context.Context, stream embedded.Stream, read func(ctx context.Context, number int, part embedded.Part) error,
+) error {
 	readers, running := errgroup.WithContext(ctx)
 	readers.SetLimit(workers())
+	parts := 0
 	for part, err := range stream {
 		if err != nil || running.Err() != nil {
 			return errors.Join(err, readers.Wait(), ctx.Err())
 		}
-		readers.Go(func() error {
-			for batch, err := range part {
-				if err != nil {
-					return err
-				}
-				err = use(batch, make([]bool, batch.Len()))
-				batch.Release()
-				if err != nil {
-					return err
-				}
-				if err := running.Err(); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		number := parts
+		readers.Go(func() error { return read(running, number, part) })
+		parts++
 	}
 	return readers.Wait()
+}
+
+func eachBatch(ctx context.Context, part embedded.Part, only []int, use func(embedded.Batch) error) error {
+	for batch, err := range part(only) {
+		if err != nil {
+			return err
+		}
+		err = use(batch)
+		batch.Release()
+		if err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

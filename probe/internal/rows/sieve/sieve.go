@@ -55,18 +55,18 @@ func (s *Sieve) KeysAreUnique() bool { return !s.hasOddKey.Load() && !s.GaveUp()
 func (s *Sieve) Remember(columns []embedded.Vector, passes []bool) error {
 	b := s.hash(columns, len(passes))
 	defer batches.Put(b)
-	s.slots.warm(b.keys)
-	for row, mustKeep := range embedded.Values[bool](columns[0]) {
-		isNew, fits := s.slots.insert(b.keys[row], b.rows[row].high, mustKeep)
+	mustKeep := embedded.Values[bool](columns[0])
+	for row, key := range s.slots.approach(b.keys) {
+		isNew, fits := s.slots.insert(key, b.seals[row].high, mustKeep[row])
 		if !fits {
 			return s.giveUp() // the source has grown since it was counted
 		}
-		if !isNew || mustKeep {
+		if !isNew || mustKeep[row] {
 			s.hasOddKey.Store(true)
 		}
 	}
 	clear(passes)
-	s.addSource(s.sum(b, passes))
+	s.addSource(b.total(passes))
 	return nil
 }
 
@@ -75,15 +75,15 @@ func (s *Sieve) Remember(columns []embedded.Vector, passes []bool) error {
 func (s *Sieve) SiftTarget(columns []embedded.Vector, passes []bool) error {
 	b := s.hash(columns, len(passes))
 	defer batches.Put(b)
-	s.slots.warm(b.keys)
-	for row, mustKeep := range embedded.Values[bool](columns[0]) {
-		equal, again := s.slots.visit(b.keys[row], b.rows[row].high, mustKeep)
+	mustKeep := embedded.Values[bool](columns[0])
+	for row, key := range s.slots.approach(b.keys) {
+		equal, again := s.slots.visit(key, b.seals[row].high, mustKeep[row])
 		if again {
 			return s.giveUp()
 		}
 		passes[row] = !equal
 	}
-	s.addTarget(s.sum(b, passes), len(passes))
+	s.addTarget(b.total(passes), len(passes))
 	if s.mostDiffer() {
 		return s.giveUp()
 	}
@@ -109,6 +109,6 @@ func (s *Sieve) Deduct(columns []embedded.Vector, passes []bool) error {
 	b := s.hash(columns, len(passes))
 	defer batches.Put(b)
 	clear(passes)
-	s.addSource(s.sum(b, passes).negated())
+	s.addSource(b.total(passes).negated())
 	return nil
 }

@@ -106,12 +106,35 @@ func TestAWrongGuessIsNotProven(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	s.values[0].words[0] = wide{middle: 1} // so that v reaches only bits that the short hash drops
 	b.pass(s.Remember, "VALUES (1, 1)", "id, v")
+	ofOne := s.source
+	clear(s.slots)
+	b.pass(s.Remember, "VALUES (1, 2)", "id, v") // as if 1 had the short hash of 2
+	s.source = ofOne
 	if _, kept := b.pass(s.SiftTarget, "VALUES (1, 2)", "id, v"); kept != "" {
 		t.Fatalf("the guess was not wrong: it kept %s", kept)
 	}
 	if s.Proven() {
 		t.Error("1 was proven equal to 2")
+	}
+}
+
+func TestDenseKeysAreProvedUniqueOnlyIfTheyAre(t *testing.T) {
+	b := newBench(t)
+	for _, c := range []struct {
+		name, rows string
+		isProved   bool
+	}{
+		{"counted", "SELECT i, 0 FROM range(-3000, 3000) r(i)", true},
+		{"with gaps", "SELECT 1e15::BIGINT + 7 * i, 0 FROM range(6000) r(i)", true},
+		{"a repeat far from its twin", "SELECT i % 5999, 0 FROM range(6000) r(i)", false},
+		{"a repeat beside its twin", "VALUES (5, 0), (5, 0)", false},
+		{"a row must be kept", "VALUES (1, 0), (2, 99)", false},
+		{"far apart", "VALUES (0, 0), (1::BIGINT << 40, 0)", false},
+	} {
+		dense := NewDense(6000, []int{8})
+		if b.pass(dense.Remember, c.rows, "id"); dense.GaveUp() == c.isProved {
+			t.Errorf("%s: proved is %t", c.name, !c.isProved)
+		}
 	}
 }

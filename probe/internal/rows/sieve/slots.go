@@ -1,6 +1,7 @@
 package sieve
 
 import (
+	"iter"
 	"math/bits"
 	"sync/atomic"
 )
@@ -23,7 +24,7 @@ const (
 const longestSearch = 1 << 12
 
 // slotsFor leaves more slots empty, which makes searches shorter, while that costs little memory.
-func slotsFor(rows int64) int64 { return rows + max(min(rows*3/2, 1<<24), rows*3/8) + 64 }
+func slotsFor(rows int64) int64 { return rows + max(min(rows, 1<<23), rows*3/8) + 64 }
 
 func entryFor(key, row uint64) uint64 { return (key|1)<<32 | row>>34<<2 }
 
@@ -32,10 +33,19 @@ func (s slots) home(key uint64) int {
 	return int(at)
 }
 
-// warm fetches the keys' slots into the cache all at once, and not each in its turn.
-func (s slots) warm(keys []uint64) {
-	for _, key := range keys {
-		s[s.home(key)].Load()
+// approach yields each key in turn, while the slots of later ones are on their way into the cache.
+func (s slots) approach(keys []uint64) iter.Seq2[int, uint64] {
+	const step, lead = 8, 24
+	return func(yield func(int, uint64) bool) {
+		s.prefetch(keys[:min(lead, len(keys))])
+		for row, key := range keys {
+			if ahead := row + lead; row%step == 0 && ahead < len(keys) {
+				s.prefetch(keys[ahead:min(ahead+step, len(keys))])
+			}
+			if !yield(row, key) {
+				return
+			}
+		}
 	}
 }
 
@@ -98,7 +108,7 @@ func (s slots) isPaired(key uint64) bool {
 // A tagSet has a bit for the first bits of each tag. It fits in the cache, as the slots do not.
 type tagSet [1 << (tagSetBits - 6)]uint64
 
-const tagSetBits = 22
+const tagSetBits = 23
 
 func (t *tagSet) add(entry uint64) {
 	bit := entry >> (64 - tagSetBits)

@@ -3,6 +3,7 @@ package sieve
 import (
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -69,20 +70,36 @@ func (s *drawnSide) stream(yield func(embedded.Part, error) bool) {
 			batches, rest = append(batches, drawnBatch{s, rest[:n]}), rest[n:]
 		}
 		fails := len(rest) == 0 && s.fault != nil
-		part := func(yield func(embedded.Batch, error) bool) {
-			for _, batch := range batches {
-				if s.hold(1); !yield(batch, nil) {
-					return
+		part := func(only []int) iter.Seq2[embedded.Batch, error] {
+			return func(yield func(embedded.Batch, error) bool) {
+				for _, batch := range s.narrowed(batches, only) {
+					if s.hold(1); !yield(batch, nil) {
+						return
+					}
 				}
-			}
-			if fails {
-				yield(nil, s.fault)
+				if fails {
+					yield(nil, s.fault)
+				}
 			}
 		}
 		if !yield(part, nil) {
 			return
 		}
 	}
+}
+
+func (s *drawnSide) narrowed(batches []drawnBatch, only []int) []drawnBatch {
+	if only == nil {
+		return batches
+	}
+	var all, wanted []int64
+	for _, batch := range batches {
+		all = append(all, batch.rows...)
+	}
+	for _, position := range only {
+		wanted = append(wanted, all[position])
+	}
+	return []drawnBatch{{s, wanted}}
 }
 
 // discarded counts the copies of each row that were not kept.
@@ -165,6 +182,18 @@ func TestAFaultOrAStopNeverLooksLikeTheEndOfTwins(t *testing.T) {
 				t.Errorf("%s, seed %d: %v", name, seed, err)
 			}
 		}
+	}
+}
+
+func TestRowsThatMoveBetweenTwoReadsAreNotProven(t *testing.T) {
+	source, target := &drawnSide{rows: []int64{1, 2, 3}}, &drawnSide{rows: []int64{1, 2}}
+	twins := twinsOf(source, target)
+	twins.Target = func(yield func(embedded.Part, error) bool) {
+		slices.Reverse(source.rows)
+		target.stream(yield)
+	}
+	if _, err := Shake(t.Context(), twins); !errors.Is(err, ErrUnproven) {
+		t.Errorf("it kept %v, and gave %v", source.kept, err)
 	}
 }
 

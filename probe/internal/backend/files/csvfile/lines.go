@@ -2,6 +2,7 @@ package csvfile
 
 import (
 	"bytes"
+	"iter"
 	"sync"
 
 	"driftline/model/redact"
@@ -17,8 +18,10 @@ type lines struct {
 	buffer  []byte
 	text    []byte
 	dialect Dialect
-	// ends has where each record's line end ends.
-	ends    []int32
+	// spans has where each record is in the text, with its line end.
+	spans [][2]int32
+	// found also counts the records that were not wanted.
+	found   int
 	records []embedded.Cell
 	// isBlank marks the records that may be no rows. They are kept, so that an ordinary pass counts them.
 	isBlank []bool
@@ -54,12 +57,15 @@ func (t *twin) stream(yield func(embedded.Part, error) bool) {
 	for isFirst := true; ; isFirst = false {
 		batch := spareLines.Get().(*lines)
 		var cut block
-		if cut, batch.buffer, err = from.cut(batch.buffer); err != nil {
+		// A buffer that has grown would cut the file elsewhere than the last time.
+		if cut, batch.buffer, err = from.cut(batch.buffer[:0:linesSize]); err != nil {
 			yield(nil, err)
 			return
 		}
 		batch.of, batch.text = t, cut.text
-		part := func(yield func(embedded.Batch, error) bool) { yield(batch, batch.findRecords(isFirst)) }
+		part := func(only []int) iter.Seq2[embedded.Batch, error] {
+			return func(yield func(embedded.Batch, error) bool) { yield(batch, batch.findRecords(isFirst, only)) }
+		}
 		if len(cut.text) == 0 || !yield(part, nil) {
 			return
 		}
@@ -69,11 +75,12 @@ func (t *twin) stream(yield func(embedded.Part, error) bool) {
 // errOddLine leaves a file to an ordinary pass, which can name the line.
 var errOddLine = redact.Errorf("a line may be no row")
 
-func (l *lines) findRecords(isFirst bool) error {
+func (l *lines) findRecords(isFirst bool, only []int) error {
 	from := l.of.body
 	l.dialect = from.dialectOf(l.text)
-	l.ends, l.records, l.isBlank = l.ends[:0], l.records[:0], l.isBlank[:0]
-	for rest := (block{text: l.text}); ; {
+	l.spans, l.records, l.isBlank, l.found = l.spans[:0], l.records[:0], l.isBlank[:0], 0
+	for rest := (block{text: l.text}); ; l.found++ {
+		start := len(l.text) - len(rest.text)
 		record, _, ok := l.dialect.next(&rest)
 		if !ok {
 			return nil
@@ -87,7 +94,10 @@ func (l *lines) findRecords(isFirst bool) error {
 			}
 			isFirst = isFirst && isBlank
 		}
-		l.ends = append(l.ends, int32(len(l.text)-len(rest.text)))
+		if next := len(l.records); only != nil && (next == len(only) || only[next] != l.found) {
+			continue
+		}
+		l.spans = append(l.spans, [2]int32{int32(start), int32(len(l.text) - len(rest.text))})
 		l.records = append(l.records, embedded.CellOf(record))
 		l.isBlank = append(l.isBlank, isBlank)
 	}
@@ -95,15 +105,13 @@ func (l *lines) findRecords(isFirst bool) error {
 
 // appendKept adds some records to text, each with its line end.
 func (l *lines) appendKept(text []byte, rows []bool) []byte {
-	start := int32(0)
-	for row, end := range l.ends {
-		if rows[row] {
+	for row, span := range l.spans {
+		if start, end := span[0], span[1]; rows[row] {
 			text = append(text, l.text[start:end]...)
 			if l.text[end-1] != l.dialect.EOL {
 				text = append(text, l.dialect.EOL)
 			}
 		}
-		start = end
 	}
 	return text
 }

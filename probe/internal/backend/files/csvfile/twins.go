@@ -130,7 +130,7 @@ func (t *Twins) LineSize() int64 { return int64(max(t.source.lineSize, t.target.
 func (t *Twins) Streams() (source, target embedded.Stream) { return t.source.stream, t.target.stream }
 
 func (t *twin) keep(batch *lines, rows []bool) error {
-	t.progress(int64(len(rows)))
+	t.progress(int64(batch.found))
 	if text := batch.appendKept(nil, rows); text != nil {
 		t.mu.Lock()
 		_, err := t.kept.Write(text)

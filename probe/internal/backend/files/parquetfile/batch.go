@@ -14,10 +14,34 @@ type batch struct {
 	none []bool
 }
 
-func (b *batch) fill(chunks []chunk) (err error) {
+// fill takes the next rows of a row group.
+func (b *batch) fill(chunks []chunk, rows int) error {
+	return b.fillEach(chunks, rows, func(from *chunk, to *column) error { return from.read(to, 0, rows) })
+}
+
+// pick takes the rows at some positions of a row group, of which so many rows have gone by.
+func (b *batch) pick(chunks []chunk, passed int, positions []int) error {
+	return b.fillEach(chunks, len(positions), func(from *chunk, to *column) error {
+		next := passed
+		for row, position := range positions {
+			if err := from.skip(position - next); err != nil {
+				return err
+			}
+			if err := from.read(to, row, 1); err != nil {
+				return err
+			}
+			next = position + 1
+		}
+		return nil
+	})
+}
+
+func (b *batch) fillEach(chunks []chunk, rows int, read func(from *chunk, to *column) error) (err error) {
 	defer arrowrows.Recover(&err)
+	b.rows = rows
 	for i := range chunks {
-		if err := chunks[i].read(&b.columns[i], b.rows); err != nil {
+		b.columns[i].reset(chunks[i].width, rows)
+		if err := read(&chunks[i], &b.columns[i]); err != nil {
 			return err
 		}
 	}

@@ -26,6 +26,7 @@ var (
 // A chunk reads one column of one row group after another. It panics on some damaged pages.
 type chunk struct {
 	leaf  *schema.Column
+	width int
 	pages file.PageReader
 
 	dictionary     column
@@ -37,7 +38,7 @@ type chunk struct {
 	numbers  runs
 	encoding parquet.Encoding
 
-	present, indexes []uint32
+	indexes []uint32
 }
 
 // extent is where a column chunk's pages are.
@@ -49,7 +50,7 @@ func extent(meta *metadata.ColumnChunkMetaData) (start, size int64) {
 	return start, meta.TotalCompressedSize()
 }
 
-func (c *chunk) open(from io.ReaderAt, meta *metadata.ColumnChunkMetaData) error {
+func (c *chunk) open(from io.ReaderAt, leaf *schema.Column, meta *metadata.ColumnChunkMetaData) error {
 	properties := parquet.NewReaderProperties(memory.DefaultAllocator)
 	properties.BufferedStreamEnabled = true
 	start, size := extent(meta)
@@ -57,7 +58,7 @@ func (c *chunk) open(from io.ReaderAt, meta *metadata.ColumnChunkMetaData) error
 	if err != nil {
 		return err
 	}
-	c.rowsLeft, c.dictionarySize = 0, 0
+	c.leaf, c.width, c.rowsLeft, c.dictionarySize = leaf, widthOf(leaf), 0, 0
 	if c.pages == nil {
 		//nolint:staticcheck // what replaces it needs a reader of the whole file, which only its footer has had
 		c.pages, err = file.NewPageReader(stream, meta.NumValues(), meta.Compression(), memory.DefaultAllocator, nil)
@@ -67,30 +68,66 @@ func (c *chunk) open(from io.ReaderAt, meta *metadata.ColumnChunkMetaData) error
 	return c.pages.Err()
 }
 
-// read fills a column with the next rows.
-func (c *chunk) read(to *column, rows int) error {
-	to.reset(widthOf(c.leaf), rows)
-	for at := 0; at < rows; {
-		for c.rowsLeft == 0 {
-			if err := c.nextPage(); err != nil {
-				return err
-			}
+// inPage counts how many of the next rows are in one page, which it makes the current one.
+func (c *chunk) inPage(rows int) (int, error) {
+	for c.rowsLeft == 0 {
+		if err := c.nextPage(); err != nil {
+			return 0, err
 		}
-		some := min(rows-at, c.rowsLeft)
-		present := c.readLevels(some)
-		values := some
-		if present != nil {
-			values = to.markNulls(at, present)
+	}
+	some := min(rows, c.rowsLeft)
+	c.rowsLeft -= some
+	return some, nil
+}
+
+// read puts the next rows into a column, from one of its rows on.
+func (c *chunk) read(to *column, at, rows int) error {
+	for end := at + rows; at < end; {
+		some, err := c.inPage(end - at)
+		if err != nil {
+			return err
 		}
+		values := to.takeLevels(&c.levels, at, some)
 		if err := c.readValues(to, at, values); err != nil {
 			return err
 		}
 		if values < some {
-			to.spread(at, present, values)
+			to.spread(at, some, values)
 		}
-		at, c.rowsLeft = at+some, c.rowsLeft-some
+		at += some
 	}
 	return nil
+}
+
+// skip passes over the next rows.
+func (c *chunk) skip(rows int) error {
+	for rows > 0 {
+		some, err := c.inPage(rows)
+		if err != nil {
+			return err
+		}
+		if rows -= some; c.rowsLeft > 0 {
+			c.skipValues(c.levels.countOnes(some))
+		}
+	}
+	return nil
+}
+
+func (c *chunk) skipValues(count int) {
+	switch {
+	case c.width == 1 || usesDictionary(c.encoding):
+		c.numbers.skip(count)
+	case c.width > 0:
+		c.plain = c.plain[count*c.width:]
+	case c.leaf.PhysicalType() == parquet.Types.FixedLenByteArray:
+		c.plain = c.plain[count*c.leaf.TypeLength():]
+	default:
+		plain, size := c.plain, 0
+		for range count {
+			size += 4 + int(binary.LittleEndian.Uint32(plain[size:]))
+		}
+		c.plain = plain[size:]
+	}
 }
 
 func (c *chunk) nextPage() error {
@@ -114,6 +151,9 @@ func (c *chunk) nextPage() error {
 		data, levelsSize = data[page.RepetitionLevelByteLen():], int(page.DefinitionLevelByteLen())
 	}
 	c.rowsLeft, c.levels = int(page.NumValues()), runs{data: data[:levelsSize:levelsSize], width: 1}
+	if c.leaf.MaxDefinitionLevel() == 0 {
+		c.levels = runs{width: 1, left: c.rowsLeft, repeated: 1}
+	}
 	return c.startValues(data[levelsSize:])
 }
 
@@ -146,19 +186,9 @@ func (c *chunk) readDictionary(data []byte, size int) error {
 		return errEncoding
 	}
 	c.dictionary.text = nil // batches may still point into it
-	c.dictionary.reset(widthOf(c.leaf), size)
+	c.dictionary.reset(c.width, size)
 	c.plain, c.dictionarySize = data, size
 	return c.readPlain(&c.dictionary, 0, size)
-}
-
-// readLevels gives 1 for each of the next rows that is not NULL, or nil if it is plain that none is.
-func (c *chunk) readLevels(rows int) []uint32 {
-	if c.leaf.MaxDefinitionLevel() == 0 || c.levels.skipOnes(rows) {
-		return nil
-	}
-	c.present = slices.Grow(c.present[:0], rows)[:rows]
-	c.levels.read(c.present)
-	return c.present
 }
 
 // readValues puts the next values side by side, from a row on.
@@ -170,8 +200,9 @@ func (c *chunk) readValues(to *column, at, count int) error {
 	c.numbers.read(c.indexes)
 	switch to.width {
 	case 1:
+		values := view[uint8](to)[at:][:count]
 		for i, bit := range c.indexes {
-			view[uint8](to)[at+i] = uint8(bit & 1)
+			values[i] = uint8(bit & 1)
 		}
 	case 4:
 		gather[uint32](c, to, at)
@@ -185,8 +216,9 @@ func (c *chunk) readValues(to *column, at, count int) error {
 }
 
 func gather[T any](c *chunk, to *column, at int) {
-	values, dictionary := view[T](to)[at:][:len(c.indexes)], view[T](&c.dictionary)[:c.dictionarySize]
-	for i, index := range c.indexes {
+	indexes, dictionary := c.indexes, view[T](&c.dictionary)[:c.dictionarySize]
+	values := view[T](to)[at:][:len(indexes)]
+	for i, index := range indexes {
 		values[i] = dictionary[index]
 	}
 }
@@ -207,19 +239,26 @@ func (c *chunk) readPlain(to *column, at, count int) error {
 		}
 		return nil
 	}
-	size := 0
-	for range count {
-		size += 4 + int(binary.LittleEndian.Uint32(c.plain[size:]))
+	return c.readTexts(to, cells)
+}
+
+// readTexts reads values that each follow their length.
+func (c *chunk) readTexts(to *column, cells []embedded.Cell) error {
+	c.indexes = slices.Grow(c.indexes[:0], len(cells))[:len(cells)]
+	plain, ends, size := c.plain, c.indexes, 0
+	for i := range ends {
+		size += 4 + int(binary.LittleEndian.Uint32(plain[size:]))
+		ends[i] = uint32(size)
 	}
 	text := c.takeText(to, size)
 	// The lengths between the texts are mostly ASCII too, so that one check serves for all.
 	isChecked := !isText(c.leaf) || utf8.Valid(text)
-	for i := range cells {
-		end := 4 + int(binary.LittleEndian.Uint32(text))
-		if !isChecked && !utf8.Valid(text[4:end]) {
+	start := uint32(4)
+	for i, end := range ends {
+		if !isChecked && !utf8.Valid(text[start:end]) {
 			return errNotUTF8
 		}
-		cells[i], text = embedded.CellOf(text[4:end]), text[end:]
+		cells[i], start = embedded.CellOf(text[start:end]), end+4
 	}
 	return nil
 }

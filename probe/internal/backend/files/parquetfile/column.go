@@ -1,6 +1,7 @@
 package parquetfile
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -15,7 +16,8 @@ import (
 type column struct {
 	width, rows int
 	words       []uint64
-	validity    []uint64 // empty if no row is NULL
+	validity    []uint64
+	hasNull     bool
 	// Long text lies in text, or in one of pointsInto.
 	text       []byte
 	pointsInto [][]byte
@@ -41,7 +43,8 @@ func (c *column) reset(width, rows int) {
 	}
 	c.width, c.rows, c.words = width, rows, slices.Grow(c.words[:0], size/8+1)
 	clear(c.pointsInto)
-	c.validity, c.text, c.pointsInto = c.validity[:0], c.text[:0], c.pointsInto[:0]
+	c.text, c.pointsInto = c.text[:0], c.pointsInto[:0]
+	c.validity, c.hasNull = append(c.validity[:0], make([]uint64, rows/64+1)...), false
 }
 
 func (c *column) start() unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(c.words)) }
@@ -49,7 +52,7 @@ func (c *column) start() unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData
 func view[T any](c *column) []T { return unsafe.Slice((*T)(c.start()), c.rows) }
 
 func (c *column) vector() embedded.Vector {
-	if len(c.validity) == 0 {
+	if !c.hasNull {
 		return embedded.VectorOf(view[byte](c), nil)
 	}
 	return embedded.VectorOf(view[byte](c), c.validity)
@@ -65,43 +68,37 @@ func (c *column) hold(text []byte) []byte {
 	return c.text[len(c.text)-len(text):]
 }
 
-// markNulls takes the levels of the rows from at on, and counts those that are not NULL.
-func (c *column) markNulls(at int, present []uint32) (values int) {
-	for len(c.validity) <= c.rows/64 {
-		c.validity = append(c.validity, ^uint64(0))
+// takeLevels marks the rows from at on that are not NULL, and counts them.
+func (c *column) takeLevels(levels *runs, at, rows int) (values int) {
+	for end := at + rows; at < end; {
+		word, count := levels.bits(min(end-at, 64-at%64))
+		c.validity[at/64] |= word << (at % 64)
+		at, values = at+count, values+bits.OnesCount64(word)
 	}
-	for len(present) > 0 {
-		some := present[:min(len(present), 64-at%64)]
-		var nulls uint64
-		for i, level := range some {
-			values += int(level & 1)
-			nulls |= uint64(^level&1) << (i & 63)
-		}
-		c.validity[at/64] &^= nulls << (at % 64)
-		at, present = at+len(some), present[len(some):]
-	}
+	c.hasNull = c.hasNull || values < rows
 	return values
 }
 
-// spread moves values that lie side by side to the rows that are not NULL.
-func (c *column) spread(at int, present []uint32, values int) {
+// spread moves values that lie side by side, from a row on, to those of some rows that are not NULL.
+func (c *column) spread(at, rows, values int) {
 	switch c.width {
 	case 1:
-		spread(view[uint8](c)[at:], present, values)
+		spread[uint8](c, at, rows, values)
 	case 4:
-		spread(view[uint32](c)[at:], present, values)
+		spread[uint32](c, at, rows, values)
 	case 8:
-		spread(view[uint64](c)[at:], present, values)
+		spread[uint64](c, at, rows, values)
 	default:
-		spread(view[embedded.Cell](c)[at:], present, values)
+		spread[embedded.Cell](c, at, rows, values)
 	}
 }
 
 // spread gives a NULL whatever comes next, which spares a branch.
-func spread[T any](rows []T, present []uint32, values int) {
-	for row, level := range slices.Backward(present) {
-		values -= int(level & 1)
-		rows[row] = rows[values]
+func spread[T any](c *column, at, rows, values int) {
+	all, validity, from := view[T](c), c.validity, at+values
+	for row := at + rows - 1; row >= at; row-- {
+		from -= int(validity[row>>6] >> (row & 63) & 1)
+		all[row] = all[from]
 	}
 }
 

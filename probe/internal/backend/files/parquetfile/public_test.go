@@ -25,14 +25,16 @@ func footerOf(path string) (_ *metadata.FileMetaData, err error) {
 	return reader.MetaData(), reader.Close()
 }
 
-// copyAll keeps every row of a file.
-func copyAll(from parquetfile.File, path string) error {
+// copyRows keeps the rows at some positions of each row group, or all of them.
+func copyRows(from parquetfile.File, path string, positions func(group int) []int) error {
 	side, err := parquetfile.NewSide([]parquetfile.File{from}, nil, path)
 	if err != nil {
 		return err
 	}
+	group := -1
 	for part := range side.Stream {
-		for batch, err := range part {
+		group++
+		for batch, err := range part(positions(group)) {
 			if err == nil {
 				err = batch.Keep(slices.Repeat([]bool{true}, batch.Len()))
 			}
@@ -46,6 +48,25 @@ func copyAll(from parquetfile.File, path string) error {
 	return err
 }
 
+// every chooses the middle row of each so many in a file.
+func every(step int64, footer *metadata.FileMetaData) func(group int) []int {
+	return func(group int) []int {
+		if step == 1 {
+			return nil
+		}
+		positions, start := []int{}, int64(0)
+		for _, earlier := range footer.RowGroups[:group] {
+			start += earlier.NumRows
+		}
+		for row := range footer.RowGroups[group].NumRows {
+			if (start+row)%step == step/2 {
+				positions = append(positions, int(row))
+			}
+		}
+		return positions
+	}
+}
+
 // The files come from many writers. A fault is allowed, since the engine then reads the file itself.
 func TestTheEngineReadsACopyAsItReadsTheFile(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testenv.Need(t, "DRIFTLINE_TEST_SHARED"), "public/parquet-testing/*.parquet"))
@@ -54,34 +75,36 @@ func TestTheEngineReadsACopyAsItReadsTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer engine.Close()
-	rowsOf := func(path string) (rows string, _ error) {
-		const query = "SELECT coalesce(string_agg(r, chr(10) ORDER BY r), '') FROM " +
-			"(SELECT concat_ws('|', *COLUMNS(*)) AS r FROM (SELECT typeof(COLUMNS(*)) || coalesce(COLUMNS(*)::VARCHAR, '?') FROM %s))"
-		err := engine.DB.QueryRowContext(t.Context(), fmt.Sprintf(query, embedded.Literal(path))).Scan(&rows)
+	rowsOf := func(path, condition string) (rows string, _ error) {
+		const query = "SELECT coalesce(string_agg(r, chr(10) ORDER BY r), '') FROM (SELECT concat_ws('|', *COLUMNS(*)) AS r " +
+			"FROM (SELECT typeof(COLUMNS(*)) || coalesce(COLUMNS(*)::VARCHAR, '?') FROM %s WHERE %s))"
+		err := engine.DB.QueryRowContext(t.Context(), fmt.Sprintf(query, embedded.Literal(path), condition)).Scan(&rows)
 		return rows, err
 	}
 	copied := 0
 	for _, path := range paths {
 		footer, err := footerOf(path)
-		copyPath := engine.TempPath(".parquet")
 		if err != nil || !parquetfile.CanRead(footer) || footer.KeyValueMetadata().FindValue("geo") != nil {
 			continue
 		}
 		open := func() (parquetfile.Reader, error) { return os.Open(path) }
-		if err := copyAll(parquetfile.File{Footer: footer, Open: open}, copyPath); err != nil {
-			t.Logf("%s: %v", filepath.Base(path), err)
-			continue
+		for _, step := range []int64{1, 2, 7, 1001} {
+			copyPath := engine.TempPath(".parquet")
+			if err := copyRows(parquetfile.File{Footer: footer, Open: open}, copyPath, every(step, footer)); err != nil {
+				t.Logf("%s: %v", filepath.Base(path), err)
+				break
+			}
+			want, unreadable := rowsOf(path, fmt.Sprintf("file_row_number %% %d = %d", step, step/2))
+			if unreadable != nil {
+				break
+			}
+			if got, err := rowsOf(copyPath, "true"); got != want || err != nil {
+				t.Errorf("%s, one row in %d: got %.300s, %v; want %.300s", filepath.Base(path), step, got, err, want)
+			}
+			copied++
 		}
-		want, unreadable := rowsOf(path)
-		if unreadable != nil {
-			continue
-		}
-		if got, err := rowsOf(copyPath); got != want || err != nil {
-			t.Errorf("%s: got %.300s, %v; want %.300s", filepath.Base(path), got, err, want)
-		}
-		copied++
 	}
-	if t.Logf("copied %d files", copied); copied < 10 {
+	if t.Logf("made %d copies", copied); copied < 40 {
 		t.Error("that is too few")
 	}
 }

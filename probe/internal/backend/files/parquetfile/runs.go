@@ -1,6 +1,10 @@
 package parquetfile
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+)
 
 // runs decodes Parquet's mix of repeated and bit-packed numbers, which holds levels, indexes and booleans.
 // It panics on data that is cut short.
@@ -41,16 +45,48 @@ func (r *runs) next() {
 	}
 }
 
-// skipOnes skips the next n numbers, if they are one run of 1s.
-func (r *runs) skipOnes(n int) bool {
-	if r.left == 0 {
+// skip passes over the next n numbers.
+func (r *runs) skip(n int) {
+	for n > 0 {
+		if r.left == 0 {
+			r.next()
+		}
+		some := min(n, r.left)
+		n, r.left, r.bit = n-some, r.left-some, r.bit+uint(some)*r.width
+	}
+}
+
+// bits gives some of the next n numbers of one bit, the first as the lowest bit.
+func (r *runs) bits(n int) (word uint64, count int) {
+	for r.left == 0 {
 		r.next()
 	}
-	areOnes := !r.isPacked && r.repeated == 1 && r.left >= n
-	if areOnes {
-		r.left -= n
+	count, word = min(n, r.left, 32), -uint64(r.repeated)
+	if r.isPacked {
+		word = r.wordAt(r.bit, uint(count))
 	}
-	return areOnes
+	r.left, r.bit = r.left-count, r.bit+uint(count)
+	return word & (1<<count - 1), count
+}
+
+// countOnes takes the next n numbers of one bit.
+func (r *runs) countOnes(n int) (ones int) {
+	for n > 0 {
+		word, count := r.bits(n)
+		n, ones = n-count, ones+bits.OnesCount64(word)
+	}
+	return ones
+}
+
+// wordAt starts with size packed bits.
+func (r *runs) wordAt(bit, size uint) uint64 {
+	at := bit / 8
+	if at+8 <= uint(len(r.packed)) {
+		return binary.LittleEndian.Uint64(r.packed[at:]) >> (bit % 8)
+	}
+	var last [8]byte
+	copy(last[:], r.packed[at:(bit+size+7)/8])
+	return binary.LittleEndian.Uint64(last[:]) >> (bit % 8)
 }
 
 func (r *runs) read(out []uint32) {
@@ -71,19 +107,17 @@ func (r *runs) read(out []uint32) {
 }
 
 func (r *runs) unpack(out []uint32) {
-	packed, bit, width := r.packed, r.bit, r.width
-	mask := uint64(1)<<width - 1
-	for i := range out {
-		var word uint64
-		if at := bit / 8; at+8 <= uint(len(packed)) {
-			word = binary.LittleEndian.Uint64(packed[at:])
-		} else {
-			var last [8]byte
-			copy(last[:], packed[at:(bit+width+7)/8])
-			word = binary.LittleEndian.Uint64(last[:])
+	bit, width, mask := r.bit, r.width, uint32(1)<<r.width-1
+	r.bit += uint(len(out)) * width
+	if r.bit/8+8 > uint(len(r.packed)) { // near the end of the page
+		for i := range out {
+			out[i] = uint32(r.wordAt(bit+uint(i)*width, width)) & mask
 		}
-		out[i] = uint32(word >> (bit % 8) & mask)
+		return
+	}
+	packed := unsafe.Pointer(&r.packed[0])
+	for i := range out {
+		out[i] = uint32(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(packed, bit/8))[:])>>(bit%8)) & mask
 		bit += width
 	}
-	r.bit = bit
 }

@@ -8,6 +8,7 @@ package parquetfile
 import (
 	"errors"
 	"io"
+	"iter"
 	"slices"
 	"sync"
 
@@ -71,7 +72,7 @@ type Side struct {
 	// paired are the columns that a batch shows.
 	paired []int
 
-	chunks, batches sync.Pool
+	batches sync.Pool
 
 	mu      sync.Mutex
 	copy    *spool.Writer
@@ -92,13 +93,6 @@ func NewSide(files []File, paired []int, path string) (s *Side, err error) {
 	}
 	s.pending = make([]spool.Column, s.leaves.NumColumns())
 	s.batches.New = func() any { return &batch{side: s, columns: make([]column, s.leaves.NumColumns())} }
-	s.chunks.New = func() any {
-		chunks := make([]chunk, s.leaves.NumColumns())
-		for i := range chunks {
-			chunks[i].leaf = s.leaves.Column(i)
-		}
-		return &chunks
-	}
 	s.copy, err = spool.CreateLike(path, s.leaves)
 	return s, err
 }
@@ -122,9 +116,11 @@ func (s *Side) Widths() (widths []int) {
 // Stream has a part for each row group.
 func (s *Side) Stream(yield func(embedded.Part, error) bool) {
 	for _, g := range s.groups {
-		part := func(yield func(embedded.Batch, error) bool) {
-			if err := s.readGroup(g, yield); err != nil {
-				yield(nil, err)
+		part := func(only []int) iter.Seq2[embedded.Batch, error] {
+			return func(yield func(embedded.Batch, error) bool) {
+				if err := s.readGroup(g, only, yield); err != nil {
+					yield(nil, err)
+				}
 			}
 		}
 		if !yield(part, nil) {
@@ -148,34 +144,51 @@ func (g group) rowSize() int64 { return max(1, g.TotalByteSize()/max(1, g.NumRow
 func (s *Side) batchRows(g group) int64 {
 	columns := int64(s.leaves.NumColumns())
 	mostBytes := max(1<<20, columns<<13)
-	return min(max(256, min(2048, 1<<16/columns)), max(1, mostBytes/g.rowSize()))
+	return min(max(256, min(1024, 1<<16/columns)), max(1, mostBytes/g.rowSize()))
 }
 
-func (s *Side) readGroup(g group, yield func(embedded.Batch, error) bool) error {
+// spareChunks keeps their buffers, which take a page for each column, from one row group and side for the next.
+var spareChunks = sync.Pool{New: func() any { return new([]chunk) }}
+
+func (s *Side) readGroup(g group, only []int, yield func(embedded.Batch, error) bool) error {
+	if only != nil && len(only) == 0 {
+		return nil
+	}
 	opened, err := g.Open()
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
-	chunks := s.chunks.Get().(*[]chunk)
-	defer s.chunks.Put(chunks)
-	if err := openChunks(*chunks, opened, g); err != nil {
+	spare := spareChunks.Get().(*[]chunk)
+	defer spareChunks.Put(spare)
+	*spare = slices.Grow((*spare)[:0], s.leaves.NumColumns())
+	chunks := (*spare)[:s.leaves.NumColumns()]
+	if err := s.openChunks(chunks, opened, g); err != nil {
 		return err
 	}
-	for left := g.NumRows(); left > 0; {
+	size, rows := int(s.batchRows(g)), int(g.NumRows())
+	if only == nil {
+		for passed := 0; passed < rows; passed += size {
+			b := s.batches.Get().(*batch)
+			if err := b.fill(chunks, min(size, rows-passed)); err != nil || !yield(b, nil) {
+				return err
+			}
+		}
+	}
+	passed := 0
+	for positions := range slices.Chunk(only, size) {
 		b := s.batches.Get().(*batch)
-		b.rows = int(min(left, s.batchRows(g)))
-		left -= int64(b.rows)
-		if err := b.fill(*chunks); err != nil || !yield(b, nil) {
+		if err := b.pick(chunks, passed, positions); err != nil || !yield(b, nil) {
 			return err
 		}
+		passed = positions[len(positions)-1] + 1
 	}
 	return nil
 }
 
 var errRowCount = redact.Errorf("a column has not as many values as its row group has rows")
 
-func openChunks(chunks []chunk, from io.ReaderAt, g group) (err error) {
+func (s *Side) openChunks(chunks []chunk, from io.ReaderAt, g group) (err error) {
 	defer arrowrows.Recover(&err)
 	for i := range chunks {
 		meta, err := g.ColumnChunk(i)
@@ -185,7 +198,7 @@ func openChunks(chunks []chunk, from io.ReaderAt, g group) (err error) {
 		if meta.NumValues() != g.NumRows() {
 			return errRowCount
 		}
-		if err := chunks[i].open(from, meta); err != nil {
+		if err := chunks[i].open(from, s.leaves.Column(i), meta); err != nil {
 			return err
 		}
 	}
