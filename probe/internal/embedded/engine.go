@@ -57,10 +57,6 @@ func Open(ctx context.Context, opts Options) (*Engine, error) {
 	if _, err := engine.DB.ExecContext(ctx, "SET GLOBAL TimeZone = 'UTC'"); err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
-	vectorProof.Do(func() { vectorFault = engine.proveVectors() })
-	if vectorFault != nil {
-		return nil, errors.Join(vectorFault, engine.Close())
-	}
 	return engine, nil
 }
 

@@ -13,26 +13,34 @@ type Function func(args []string) (result string, ok bool)
 // An IntegerFunction is a [Function] that gives a BIGINT.
 type IntegerFunction func(args []string) (result int64, ok bool)
 
-// A Definable is a [Function] or an [IntegerFunction].
-type Definable interface {
-	apply(context.Context, *duckdb.ChunkIteratorState) error
-	gives() duckdb.Type
+// A Definable is a [Function], an [IntegerFunction] or a [Predicate].
+type Definable interface{ scalar() *scalar }
+
+func (fn Function) scalar() *scalar {
+	return &scalar{takes: duckdb.TYPE_VARCHAR, gives: duckdb.TYPE_VARCHAR, run: fn.apply}
 }
 
-func (Function) gives() duckdb.Type        { return duckdb.TYPE_VARCHAR }
-func (IntegerFunction) gives() duckdb.Type { return duckdb.TYPE_BIGINT }
+func (fn IntegerFunction) scalar() *scalar {
+	return &scalar{takes: duckdb.TYPE_VARCHAR, gives: duckdb.TYPE_BIGINT, run: fn.apply}
+}
 
 // Define makes fn callable from SQL, under a new name that starts with prefix.
 func (e *Engine) Define(prefix string, fn Definable) (name string, err error) {
-	return e.register(prefix, duckdb.TYPE_VARCHAR, fn.gives(), &scalar{run: fn.apply})
+	if !vectorsAreProven.Load() {
+		if err := e.proveVectors(); err != nil {
+			return "", err
+		}
+		vectorsAreProven.Store(true)
+	}
+	return e.register(prefix, fn.scalar())
 }
 
-func (e *Engine) register(prefix string, takes, gives duckdb.Type, fn *scalar) (name string, err error) {
+func (e *Engine) register(prefix string, fn *scalar) (name string, err error) {
 	fn.config.SpecialNullHandling = true
-	if fn.config.VariadicTypeInfo, err = duckdb.NewTypeInfo(takes); err != nil {
+	if fn.config.VariadicTypeInfo, err = duckdb.NewTypeInfo(fn.takes); err != nil {
 		return "", err
 	}
-	if fn.config.ResultTypeInfo, err = duckdb.NewTypeInfo(gives); err != nil {
+	if fn.config.ResultTypeInfo, err = duckdb.NewTypeInfo(fn.gives); err != nil {
 		return "", err
 	}
 	conn, err := e.DB.Conn(context.Background())
@@ -45,8 +53,9 @@ func (e *Engine) register(prefix string, takes, gives duckdb.Type, fn *scalar) (
 }
 
 type scalar struct {
-	config duckdb.ScalarFuncConfig
-	run    duckdb.ChunkContextExecutorFn
+	takes, gives duckdb.Type
+	config       duckdb.ScalarFuncConfig
+	run          duckdb.ChunkContextExecutorFn
 }
 
 func (s *scalar) Config() duckdb.ScalarFuncConfig { return s.config }

@@ -11,7 +11,7 @@ import (
 	"driftline/model"
 )
 
-// A Predicate judges a batch of rows, setting an element of passes for each.
+// A Predicate judges a batch of rows of any scalars, setting an element of passes for each.
 // It runs on many threads at once, and once for each row.
 type Predicate func(columns []Vector, passes []bool) error
 
@@ -21,8 +21,7 @@ type Vector struct {
 	rows           int
 }
 
-// DefinePredicate makes fn callable from SQL with any scalars, under a new name that starts with prefix.
-func (e *Engine) DefinePredicate(prefix string, fn Predicate) (name string, err error) {
+func (fn Predicate) scalar() *scalar {
 	run := func(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
 		columns, results, err := vectorsOf(chunk)
 		if err != nil {
@@ -30,8 +29,7 @@ func (e *Engine) DefinePredicate(prefix string, fn Predicate) (name string, err 
 		}
 		return fn(columns, Values[bool](results))
 	}
-	return e.register(prefix, duckdb.TYPE_ANY, duckdb.TYPE_BOOLEAN,
-		&scalar{duckdb.ScalarFuncConfig{Volatile: true}, run})
+	return &scalar{duckdb.TYPE_ANY, duckdb.TYPE_BOOLEAN, duckdb.ScalarFuncConfig{Volatile: true}, run}
 }
 
 func vectorsOf(chunk *duckdb.ChunkIteratorState) (columns []Vector, results Vector, err error) {

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"sync/atomic"
 )
 
-// The layout of a vector is fixed when the program is built, so the first engine to open proves it for all.
-var (
-	vectorProof sync.Once
-	vectorFault error
-)
+// The layout of a vector is fixed when the program is built, so the first engine to define a function proves it for all.
+var vectorsAreProven atomic.Bool
 
 var errVectorLayout = errors.New("this build of driftline misreads DuckDB's vectors; " +
 	"build it with the version of duckdb-go that its go.mod names")
@@ -22,17 +19,19 @@ func (e *Engine) proveVectors() error {
 	if dataField == nil || validityField == nil {
 		return errVectorLayout
 	}
-	echo, err := e.Define("driftline_echo", Function(func(args []string) (string, bool) { return args[0], true }))
+	same := Function(func(args []string) (string, bool) { return args[0], true })
+	echo, err := e.register("driftline_echo", same.scalar())
 	if err != nil {
 		return err
 	}
-	hasLength, err := e.DefinePredicate("driftline_has_length", func(columns []Vector, passes []bool) error {
+	isOfLength := Predicate(func(columns []Vector, passes []bool) error {
 		text, lengths := columns[0], Values[int64](columns[1])
 		for row := range passes {
 			passes[row] = text.IsNull(row) || int64(len(text.Bytes(row))) == lengths[row]
 		}
 		return nil
 	})
+	hasLength, err := e.register("driftline_has_length", isOfLength.scalar())
 	if err != nil {
 		return err
 	}
@@ -41,9 +40,11 @@ func (e *Engine) proveVectors() error {
 		"END AS text FROM range(%d) r(i)) WHERE %s(text) IS NOT DISTINCT FROM text AND %s(text, i)",
 		rows, echo, hasLength)
 	var whole int
-	// It takes a moment, and its answer is kept, so one caller's cancelling must not spoil it.
-	if err := e.DB.QueryRowContext(context.Background(), query).Scan(&whole); err != nil || whole != rows {
-		return errors.Join(errVectorLayout, err)
+	if err := e.DB.QueryRowContext(context.Background(), query).Scan(&whole); err != nil {
+		return err
+	}
+	if whole != rows {
+		return errVectorLayout
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ type sifter interface {
 // it leaves them all.
 func (l *local) siftByKey(ctx context.Context, plan compare.Plan, rest *remainder) error {
 	inputs, ok := l.Dialect.HashInputs(rest.query)
-	if !ok || min(l.source.Rows, l.target.Rows) < l.siftFrom || l.mostRowsDiffer(ctx, plan, rest.query) {
+	if !ok || min(l.source.Rows, l.target.Rows) < l.siftFrom || l.tryFirstRows(ctx, plan, rest.query).mostDiffer {
 		return nil
 	}
 	source, target := *inputs[compare.Source], *inputs[compare.Target]
@@ -54,20 +54,27 @@ func (l *local) siftByKey(ctx context.Context, plan compare.Plan, rest *remainde
 	})
 }
 
-// mostRowsDiffer is a quick guess, from the first rows of large sides, that sifting them would be wasted.
-// It takes enough rows that about a hundred pair, even if the sides are in different orders.
-func (l *local) mostRowsDiffer(ctx context.Context, plan compare.Plan, query *rowsql.Query) bool {
-	const worthATrial, widest, expectedPairs = 1_000_000, 100, 100
+// A foretaste is a quick guess from the first rows of large sides. It changes no result.
+type foretaste struct {
+	// mostDiffer is set if sifting would be wasted.
+	mostDiffer bool
+	// ordersDiffer is set if few of those rows pair.
+	ordersDiffer bool
+}
+
+// tryFirstRows takes enough rows that about a hundred pair, even if the sides are in different orders.
+func (l *local) tryFirstRows(ctx context.Context, plan compare.Plan, query *rowsql.Query) foretaste {
+	const worthATrial, widest, expectedPairs, mostPairs = 1_000_000, 100, 100, 1000
 	rows := max(l.source.Rows, l.target.Rows)
 	if rows < worthATrial || len(plan.Keys) == 0 || len(plan.Compared) > widest {
-		return false
+		return foretaste{}
 	}
-	statement, err := query.CountFirstPairs(int64(math.Sqrt(float64(rows*expectedPairs))), 10*expectedPairs)
+	statement, err := query.CountFirstPairs(int64(math.Sqrt(float64(rows*expectedPairs))), mostPairs)
 	var pairs, differing int64
-	if err == nil {
-		err = l.Scan(ctx, "trying the first rows", statement, &pairs, &differing)
+	if err != nil || l.Scan(ctx, "trying the first rows", statement, &pairs, &differing) != nil {
+		return foretaste{} // the comparison meets any fault again
 	}
-	return err == nil && pairs >= expectedPairs/4 && differing > pairs*3/4 // the comparison meets any fault again
+	return foretaste{mostDiffer: pairs >= expectedPairs/4 && differing > pairs*3/4, ordersDiffer: pairs < mostPairs}
 }
 
 // siftWholeRows narrows the remainder to the rows that may have no equal on the other side.
@@ -95,7 +102,7 @@ func (l *local) keepUnsifted(
 		rest.tables = append(rest.tables, table.From)
 		return table, l.ExecOnce(ctx, "sifting the "+string(name), rowsql.Create(table.From, rows))
 	}
-	predicate, err := l.Engine.DefinePredicate("driftline_sift", sifter.SiftTarget)
+	predicate, err := l.Engine.Define("driftline_sift", embedded.Predicate(sifter.SiftTarget))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +112,7 @@ func (l *local) keepUnsifted(
 	}
 	condition := "false" // which spares reading the source
 	if unpaired, some := sifter.SourceSifter(); some {
-		if predicate, err = l.Engine.DefinePredicate("driftline_sift", unpaired); err != nil {
+		if predicate, err = l.Engine.Define("driftline_sift", unpaired); err != nil {
 			return nil, err
 		}
 		condition = source.Call(predicate)
@@ -199,7 +206,7 @@ func withSifter[S sifter](
 
 // pass shows a predicate every row of a subquery.
 func (l *local) pass(ctx context.Context, purpose, rows string, input rowsql.HashInput, fn embedded.Predicate) error {
-	predicate, err := l.Engine.DefinePredicate("driftline_hash", fn)
+	predicate, err := l.Engine.Define("driftline_hash", fn)
 	if err != nil {
 		return err
 	}

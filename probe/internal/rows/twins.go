@@ -95,13 +95,7 @@ func (t *twins) sift(ctx context.Context, settings *compare.Settings) error {
 	if err != nil {
 		return err
 	}
-	if t.mostRowsDiffer(ctx, c.plan, c.query) {
-		return sieve.ErrUseless
-	}
-	rest, err := t.discardEqual(ctx, columns, "walking the files side by side", sieve.Walk)
-	if errors.Is(err, sieve.ErrUseless) {
-		rest, err = t.discardEqual(ctx, columns, "sifting the files", t.shake)
-	}
+	rest, err := t.walkOrShake(ctx, columns, t.tryFirstRows(ctx, c.plan, c.query))
 	if err != nil {
 		return err
 	}
@@ -145,6 +139,19 @@ func (t *twins) planEvenly(settings compare.Settings) (c *Comparison, columns em
 		return nil, columns, errLopsided
 	}
 	return c, columns, nil
+}
+
+func (t *twins) walkOrShake(ctx context.Context, columns embedded.Pairing, first foretaste) (embedded.Remainder, error) {
+	if first.mostDiffer {
+		return embedded.Remainder{}, sieve.ErrUseless
+	}
+	if !first.ordersDiffer {
+		rest, err := t.discardEqual(ctx, columns, "walking the files side by side", sieve.Walk)
+		if !errors.Is(err, sieve.ErrUseless) {
+			return rest, err
+		}
+	}
+	return t.discardEqual(ctx, columns, "sifting the files", t.shake)
 }
 
 // discardEqual reads the sides through one of the ways of sifting.

@@ -25,7 +25,7 @@ func newBench(t *testing.T) bench {
 
 // pass stores the rows that a predicate passes, and gives their table and their list.
 func (b bench) pass(fn embedded.Predicate, rows, arguments string) (table, listed string) {
-	predicate, err := b.engine.DefinePredicate("pass", fn)
+	predicate, err := b.engine.Define("pass", fn)
 	if err != nil {
 		b.Fatal(err)
 	}
