@@ -1,4 +1,4 @@
-// Package headroom puts off the first garbage collection. The clients of the back
+// Package headroom spaces out garbage collections while the heap is small. The clients of the back
 // ends allocate enough as they load to start one, which would take a fifth of a short run.
 //
 // It changes the whole process, so only a main package imports it. The language
@@ -12,9 +12,16 @@ import (
 	"runtime/debug"
 )
 
+// ballast counts as live, so that a small heap is not collected every few megabytes. Nothing is written to it.
+var ballast []byte
+
 func init() {
 	if os.Getenv("GOGC") == "" {
 		usual := debug.SetGCPercent(800) // which also scales the heap of 4 MB at which the first one starts
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+		runtime.AddCleanup(new([64]byte), func(percent int) {
+			ballast = make([]byte, 24<<20)
+			runtime.KeepAlive(ballast)
+			debug.SetGCPercent(percent)
+		}, usual)
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"driftline/themes"
 )
 
-var ellipsis = Glyph(themes.Muted, "…")
+// ellipsis is no variable, since measuring it would slow the start of every command.
+func ellipsis() Line { return Glyph(themes.Muted, "…") }
 
 // split cuts l after at most width cells, and reads no further. used is the width of head.
 func (l Line) split(width int) (head, tail Line, used int) {
@@ -46,7 +47,7 @@ func (l Line) Clip(width int) Line {
 		return l
 	}
 	head, _, _ := l.split(width - 1)
-	return Cat(head, ellipsis)
+	return Cat(head, ellipsis())
 }
 
 // ClipMiddle shortens l to width and keeps both ends, where long names tend to differ.
@@ -56,13 +57,13 @@ func (l Line) ClipMiddle(width int) Line {
 		return l.Clip(width)
 	}
 	head, _, used := l.split((width - 1) / 2)
-	return Cat(head, ellipsis, l.Skip(full-(width-1-used)))
+	return Cat(head, ellipsis(), l.Skip(full-(width-1-used)))
 }
 
 // ClipStart shortens l to width and keeps its end.
 func (l Line) ClipStart(width int) Line {
 	if full := l.Width(); full > width && width > 0 {
-		return Cat(ellipsis, l.Skip(full-width+1))
+		return Cat(ellipsis(), l.Skip(full-width+1))
 	}
 	return l.Clip(width)
 }
