@@ -8,6 +8,7 @@ import (
 
 // A Function computes text from text that is not NULL, or gives NULL with
 // false. It runs on many threads at once, and must not keep its arguments.
+// Equal arguments must give equal results, since it may not be called again for them.
 type Function func(args []string) (result string, ok bool)
 
 // An IntegerFunction is a [Function] that gives a BIGINT.
@@ -17,11 +18,11 @@ type IntegerFunction func(args []string) (result int64, ok bool)
 type Definable interface{ scalar() *scalar }
 
 func (fn Function) scalar() *scalar {
-	return &scalar{takes: duckdb.TYPE_VARCHAR, gives: duckdb.TYPE_VARCHAR, run: fn.apply}
+	return &scalar{takes: duckdb.TYPE_VARCHAR, gives: duckdb.TYPE_VARCHAR, run: fn.runner()}
 }
 
 func (fn IntegerFunction) scalar() *scalar {
-	return &scalar{takes: duckdb.TYPE_VARCHAR, gives: duckdb.TYPE_BIGINT, run: fn.apply}
+	return &scalar{takes: duckdb.TYPE_VARCHAR, gives: duckdb.TYPE_BIGINT, run: fn.runner()}
 }
 
 // Define makes fn callable from SQL, under a new name that starts with prefix.
@@ -70,39 +71,60 @@ func bindNothing(context.Context, []duckdb.ScalarUDFArg) (context.Context, error
 	return context.Background(), nil
 }
 
-func (fn Function) apply(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
-	writer, err := duckdb.GetVectorWriter[string](chunk.GetResultVector())
+func (fn Function) runner() duckdb.ChunkContextExecutorFn {
+	memo := newMemo()
+	return func(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
+		writer, err := duckdb.GetVectorWriter[string](chunk.GetResultVector())
+		if err != nil {
+			return err
+		}
+		return eachRow[Cell](chunk, memo, func(results Vector, row int, args []string) (ok, isInCell bool) {
+			result, ok := fn(args)
+			if ok && !results.setShort(row, result) {
+				_ = writer.Set(row, result) // fails only for a row that is out of range
+				return true, false
+			}
+			return ok, true
+		})
+	}
+}
+
+func (fn IntegerFunction) runner() duckdb.ChunkContextExecutorFn {
+	memo := newMemo()
+	return func(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
+		return eachRow[int64](chunk, memo, func(results Vector, row int, args []string) (ok, isInCell bool) {
+			Values[int64](results)[row], ok = fn(args)
+			return ok, true
+		})
+	}
+}
+
+// A computation sets a row's result. It reports whether there is one, and whether that is whole in its cell.
+type computation func(results Vector, row int, args []string) (ok, isInCell bool)
+
+// eachRow gives NULL for a row with a NULL argument, or for which compute sets no result.
+func eachRow[Result Cell | int64](chunk *duckdb.ChunkIteratorState, memo *memo, compute computation) error {
+	columns, results, err := vectorsOf(chunk)
 	if err != nil {
 		return err
 	}
-	return eachRow(chunk, func(results Vector, row int, args []string) bool {
-		result, ok := fn(args)
-		if ok && !results.setShort(row, result) {
-			_ = writer.Set(row, result) // fails only for a row that is out of range
-		}
-		return ok
-	})
-}
-
-func (fn IntegerFunction) apply(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
-	return eachRow(chunk, func(results Vector, row int, args []string) (ok bool) {
-		Values[int64](results)[row], ok = fn(args)
-		return ok
-	})
-}
-
-// eachRow gives NULL for a row with a NULL argument, or for which compute sets no result.
-func eachRow(chunk *duckdb.ChunkIteratorState, compute func(results Vector, row int, args []string) bool) error {
-	columns, results, err := vectorsOf(chunk)
 	args := make([]string, len(columns))
-	for row := 0; row < results.rows && err == nil; row++ {
-		ok := true
-		for i := 0; i < len(columns) && ok; i++ {
-			if ok = !columns[i].IsNull(row); ok {
-				args[i] = columns[i].text(row)
+	computeRow := func(row int) (ok, isInCell bool) {
+		for i := range columns {
+			if columns[i].IsNull(row) {
+				return false, true
 			}
+			args[i] = columns[i].text(row)
 		}
-		results.setValid(row, ok && compute(results, row, args))
+		return compute(results, row, args)
 	}
-	return err
+	if len(columns) == 1 && memo.isWorthwhile(results.rows) {
+		recallOrCompute[Result](memo, columns[0], results, computeRow)
+		return nil
+	}
+	for row := range results.rows {
+		ok, _ := computeRow(row)
+		results.setValid(row, ok)
+	}
+	return nil
 }

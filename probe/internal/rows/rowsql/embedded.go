@@ -45,14 +45,6 @@ func (e *Embedded) define(name string, settings any, fn embedded.Definable) stri
 	return cmp.Or(e.functions[key], "driftline_undefined")
 }
 
-// rewrite is call for a step that leaves many values as they are, and so need not copy them.
-func (e *Embedded) rewrite(step compare.Step, value string, change func(string) string) string {
-	return fmt.Sprintf("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
-		changed := change(args[0])
-		return changed, changed != args[0]
-	}, value), value)
-}
-
 // Step implements [Dialect].
 func (e *Embedded) Step(step compare.Step, value string) (Transform, error) {
 	//exhaustive:enforce
@@ -63,35 +55,15 @@ func (e *Embedded) Step(step compare.Step, value string) (Transform, error) {
 			sentinels[i] = cast(embedded.Literal(text), step.From)
 		}
 		value = fmt.Sprintf("CASE WHEN %[1]s NOT IN (%[2]s) THEN %[1]s END", value, strings.Join(sentinels, ", "))
-	case compare.OpRegexReplace:
-		regexes, err := CompileRegexes(step.Replacements)
-		if err != nil {
-			return Transform{}, err
-		}
-		value = e.rewrite(step, value, func(text string) string {
-			for _, regex := range regexes {
-				text = regex.ReplaceAll(text)
-			}
-			return text
-		})
-	case compare.OpTrim:
-		value = e.rewrite(step, value, func(text string) string { return textual.Trim(text, step.Trim) })
+	case compare.OpRegexReplace, compare.OpTrim, compare.OpValueMap:
+		return e.rewrite(value, step)
 	case compare.OpLowercase:
-		value = fmt.Sprintf("CASE WHEN strlen(%[1]s) = length(%[1]s) THEN lower(%[1]s) ELSE %[2]s END",
-			value, e.rewrite(step, value, textual.Lower))
-	case compare.OpValueMap:
-		entries := map[string]string{}
-		for _, entry := range step.Replacements {
-			entries[entry.From] = entry.To
-		}
-		value = fmt.Sprintf("coalesce(%s, %s)", e.call(string(step.Op), step, func(args []string) (string, bool) {
-			mapped, ok := entries[args[0]]
-			return mapped, ok
-		}, value), value)
+		inGo, err := e.rewrite(value, step)
+		return Transform{
+			SQL: fmt.Sprintf("CASE WHEN strlen(%[1]s) = length(%[1]s) THEN lower(%[1]s) ELSE %[2]s END", value, inGo.SQL),
+		}, err
 	case compare.OpPadZeros:
-		value = e.rewrite(step, e.asText(Value{value, step.From}), func(text string) string {
-			return textual.PadZeros(text, step.Width)
-		})
+		return e.rewrite(e.asText(Value{value, step.From}), step)
 	case compare.OpParseTime:
 		if _, err := textual.CompileTimeFormat(step.Format); err != nil {
 			return Transform{}, fmt.Errorf("datetime_format %q cannot be used: %w", step.Format, err)
@@ -137,18 +109,6 @@ func canFail(cast compare.Step) bool {
 		return from == model.Uint64 || from == model.Int128
 	}
 	return to != model.String && to != model.Boolean
-}
-
-// CompileRegexes compiles the patterns of one regex_replace.
-func CompileRegexes(replacements []compare.Replacement) ([]*textual.Regex, error) {
-	regexes := make([]*textual.Regex, len(replacements))
-	for i, replacement := range replacements {
-		var err error
-		if regexes[i], err = textual.CompileRegex(replacement.From, replacement.To); err != nil {
-			return nil, fmt.Errorf("the regex_replace pattern '%s' cannot be used: %w", replacement.From, err)
-		}
-	}
-	return regexes, nil
 }
 
 // parseTimestamp reads text by a valid format, to the microsecond.
