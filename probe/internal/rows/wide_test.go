@@ -14,7 +14,12 @@ import (
 
 // A wide table is counted, explained and tried by other statements than a narrow one.
 func TestAColumnOfAWideTableFaresAsInANarrowOne(t *testing.T) {
-	const width = aggregatesAtOnce + 12
+	for _, width := range []int{80, aggregatesAtOnce + 12} {
+		t.Run(fmt.Sprint(width), func(t *testing.T) { compareWideAndNarrow(t, width) })
+	}
+}
+
+func compareWideAndNarrow(t *testing.T, width int) {
 	values := [][2]string{
 		{"'a' || i", "'A' || i"}, {"i / 4", "i / 4 + 0.0001"}, {"'b' || i", "'b' || i || ' '"},
 		{"i::INTEGER", "i + 0.001"}, {"' c'", "'c'"},
@@ -30,8 +35,11 @@ func TestAColumnOfAWideTableFaresAsInANarrowOne(t *testing.T) {
 		Target:   parquetSource(t, "SELECT "+strings.Join(target, ", ")+" FROM range(1, 31) r(i)"),
 		Settings: compare.DefaultSettings("id"),
 	}
-	config.Rules = []compare.Rule{{ColumnNames: []string{"c135"}, WhitespaceMode: compare.TrimBoth}}
-	some := []string{"c0", "c2", "c36", "c68", "c135", "c136", "c137", "c138", "c139"}
+	some := []string{"c0", "c2", "c36", "c68"}
+	for n := width - len(values); n < width; n++ {
+		some = append(some, fmt.Sprint("c", n))
+	}
+	config.Rules = []compare.Rule{{ColumnNames: some[4:5], WhitespaceMode: compare.TrimBoth}}
 	fare := func(only []string) (columns []compare.ColumnSummary, suggestions []compare.Suggestion) {
 		config.OnlyColumns = only
 		c, err := Compare(t.Context(), config, Options{Connect: files.Open})

@@ -38,6 +38,8 @@ type suspect struct {
 	kind   compare.CauseKind
 	detail string
 	fits   test
+	// count is a query of how many pairs fit, if the engine can tell without spelling each.
+	count string
 }
 
 // causes counts each mismatch under at most one cause.
@@ -49,11 +51,7 @@ func (m mismatches) causes(ctx context.Context) (causes []compare.Cause, _ error
 	if suspects == nil && !m.either(isText) {
 		return nil, nil
 	}
-	var tests []test
-	for _, one := range suspects {
-		tests = append(tests, one.fits)
-	}
-	tallies, err := m.tally(ctx, tests...)
+	tallies, err := m.tallySuspects(ctx, suspects)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +64,19 @@ func (m mismatches) causes(ctx context.Context) (causes []compare.Cause, _ error
 		}
 	}
 	return causes, nil
+}
+
+// tallySuspects leaves the engine a lone suspect that it can count, as a shift of every row often is.
+func (m mismatches) tallySuspects(ctx context.Context, suspects []suspect) ([]tally, error) {
+	if len(suspects) == 1 && suspects[0].count != "" && !m.isAllSampled() {
+		tallies := make([]tally, 2)
+		return tallies, m.Engine.DB.QueryRowContext(ctx, suspects[0].count).Scan(&tallies[0].count)
+	}
+	var tests []test
+	for _, one := range suspects {
+		tests = append(tests, one.fits)
+	}
+	return m.tally(ctx, tests...)
 }
 
 // suspects lists what may have happened to the column. A pair can fit two by chance, so

@@ -139,6 +139,8 @@ func (m *mismatches) takeSample(ctx context.Context) error {
 	return err
 }
 
+func (m mismatches) isAllSampled() bool { return int64(len(m.sample)) == m.Count }
+
 func (m mismatches) both(is func(model.Kind) bool) bool {
 	return is(m.Source.Type.Kind) && is(m.Target.Type.Kind)
 }
@@ -222,7 +224,7 @@ func (m mismatches) tally(ctx context.Context, tests ...test) ([]tally, error) {
 		return others
 	}
 	tallies := make([]tally, others+1)
-	if int64(len(m.sample)) == m.Count { // which spares a wide table a statement for each column
+	if m.isAllSampled() { // which spares a wide table a statement for each column
 		for _, p := range m.sample {
 			tallies[classify(p)].add(p.target)
 		}

@@ -38,13 +38,14 @@ func numberRoundings(pairs []pair) (suspects []suspect) {
 		if places == 0 {
 			detail = "to whole numbers"
 		}
+		shortened := func(toNearest bool) test { return func(p pair) bool { return isShortened(p, places, toNearest) } }
 		suspects = append(suspects,
-			suspect{compare.CauseRounded, detail, func(p pair) bool { return isShortened(p, places, true) }},
-			suspect{compare.CauseTruncated, detail, func(p pair) bool { return isShortened(p, places, false) }})
+			suspect{kind: compare.CauseRounded, detail: detail, fits: shortened(true)},
+			suspect{kind: compare.CauseTruncated, detail: detail, fits: shortened(false)})
 	}
 	return append(suspects,
-		suspect{compare.CauseRounded, "to float64", func(p pair) bool { return isNearestFloat(p, 64) }},
-		suspect{compare.CauseRounded, "to float32", func(p pair) bool { return isNearestFloat(p, 32) }})
+		suspect{kind: compare.CauseRounded, detail: "to float64", fits: func(p pair) bool { return isNearestFloat(p, 64) }},
+		suspect{kind: compare.CauseRounded, detail: "to float32", fits: func(p pair) bool { return isNearestFloat(p, 32) }})
 }
 
 // A decimal is a finite number's exact digits.
@@ -122,8 +123,8 @@ func timeRoundings() (suspects []suspect) {
 			}
 		}
 		suspects = append(suspects,
-			suspect{compare.CauseTruncated, "to the " + unit.name, by(time.Time.Truncate)},
-			suspect{compare.CauseRounded, "to the " + unit.name, by(time.Time.Round)})
+			suspect{kind: compare.CauseTruncated, detail: "to the " + unit.name, fits: by(time.Time.Truncate)},
+			suspect{kind: compare.CauseRounded, detail: "to the " + unit.name, fits: by(time.Time.Round)})
 	}
 	return suspects
 }

@@ -159,7 +159,8 @@ func (m mismatches) shiftSuspects(pairs []pair) (suspects []suspect) {
 			}
 		}
 		if len(sources) > 1 || kind == compare.TimeOffset && isBetweenZones(amounts[0]) {
-			suspects = append(suspects, suspect{causeOfShift[kind], wordAmounts(kind, amounts), fits})
+			count := m.CountShifted(kind, amounts[0], shiftSlack*math.Abs(amounts[0]))
+			suspects = append(suspects, suspect{causeOfShift[kind], wordAmounts(kind, amounts), fits, count})
 		}
 	}
 	return suspects

@@ -46,7 +46,30 @@ func (l Layout) KeyOrder() string {
 
 // Read is a side's value as it was read.
 func (l Layout) Read(side compare.Side, i int) Value {
+	read := l.held(side, i)
+	if side == compare.Target && l.mayEcho(i) {
+		read.SQL = fmt.Sprintf("CASE WHEN %s THEN %s ELSE %s END", l.echoes(i).SQL, l.held(compare.Source, i).SQL, read.SQL)
+	}
+	return read
+}
+
+// held is the table's column for [Layout.Read].
+func (l Layout) held(side compare.Side, i int) Value {
 	return Value{fmt.Sprintf("%cr%d", side[0], i), l.Columns[i].On(side).Read}
+}
+
+// mayEcho reports whether the table leaves out the target's text in column i where the source's is the same.
+// Text costs the most to store, and most cells of a changed row are equal. A wide table would cost more to plan.
+func (l Layout) mayEcho(i int) bool {
+	const widest = 100
+	isText := func(o *compare.Operand) bool { return o != nil && o.Read.Kind == model.String && len(o.Steps) == 0 }
+	keys := len(l.Plan.Keys)
+	return keys > 0 && i >= keys && len(l.Columns) <= widest && isText(l.Columns[i].Source) && isText(l.Columns[i].Target)
+}
+
+// echoes is true where the target's text is left out.
+func (l Layout) echoes(i int) Value {
+	return Value{fmt.Sprintf("e%d", i), model.Type{Kind: model.Boolean}}
 }
 
 // Compared is a side's value after its steps.
@@ -70,22 +93,8 @@ func (l Layout) Lossy(i int) string { return fmt.Sprintf("w%d", i) }
 func (q *Query) Differences() string {
 	layout := NewLayout(q.plan)
 	columns := []string{unpairedKind + " AS unpaired"}
-	for i, column := range layout.Columns {
-		if i < len(q.plan.Keys) {
-			columns = append(columns,
-				fmt.Sprintf("%s AS k%d", cast(fmt.Sprintf("coalesce(s.v%d, t.v%[1]d)", i), layout.Key(i).Type), i))
-		}
-		for _, side := range BothSides {
-			operand := column.On(side)
-			if operand == nil {
-				continue
-			}
-			// With no step the two are one value, which the join would carry twice under two names.
-			if len(operand.Steps) > 0 {
-				columns = append(columns, fmt.Sprintf("%c.r%d AS %s", side[0], i, layout.Read(side, i).SQL))
-			}
-			columns = append(columns, fmt.Sprintf("%c.v%d AS %s", side[0], i, layout.Compared(side, i).SQL))
-		}
+	for i := range layout.Columns {
+		columns = append(columns, layout.selectFromJoin(i)...)
 	}
 	var differs, lossy []string
 	for i, match := range q.matches {
@@ -108,6 +117,30 @@ func (q *Query) Differences() string {
 		anyOf(differs), changed, matching)
 	return fmt.Sprintf("SELECT %s AS kind, * EXCLUDE (%s)\nFROM (SELECT %s\nFROM %s)\nWHERE unpaired IS NOT NULL OR %s%s",
 		kind, hidden, list(columns), q.Join("FULL"), anyOf(append(differs, lossy...)), order)
+}
+
+// selectFromJoin selects the table's columns that hold the values of column i.
+func (l Layout) selectFromJoin(i int) (selected []string) {
+	add := func(value string, as Value) { selected = append(selected, value+" AS "+as.SQL) }
+	if i < len(l.Plan.Keys) {
+		add(cast(fmt.Sprintf("coalesce(s.v%d, t.v%[1]d)", i), l.Key(i).Type), l.Key(i))
+	}
+	for _, side := range BothSides {
+		read, compared := fmt.Sprintf("%c.r%d", side[0], i), fmt.Sprintf("%c.v%d", side[0], i)
+		switch operand := l.Columns[i].On(side); {
+		case operand == nil:
+		case len(operand.Steps) > 0:
+			add(read, l.held(side, i))
+			add(compared, l.Compared(side, i))
+		case side == compare.Target && l.mayEcho(i):
+			differs := fmt.Sprintf("s.v%d IS DISTINCT FROM t.v%[1]d", i)
+			add(fmt.Sprintf("CASE WHEN %s THEN %s END", differs, compared), l.held(side, i))
+			add("NOT ("+differs+")", l.echoes(i))
+		default: // the two are one value, which the join would carry twice under two names
+			add(compared, l.held(side, i))
+		}
+	}
+	return selected
 }
 
 // falseOf spells false in a way of its own for each column. The engine gives s.v1 = t.v1 and s.v2 = t.v2

@@ -111,6 +111,18 @@ func (m Mismatches) Classify(function string, emptyAgainstNull, otherAgainstNull
 		class, m.spelled())
 }
 
+// CountShifted selects how many pairs of numbers differ by an offset or a factor, give or take some slack.
+// It is empty unless a float holds the numbers as their text spells them.
+func (m Mismatches) CountShifted(kind compare.ShiftKind, amount, slack float64) string {
+	isSpelledSo := func(t model.Type) bool { return t.Kind.IsNumeric() && t.Kind != model.Float32 && !isLong(t) }
+	shift := map[compare.ShiftKind]string{compare.Offset: "%s - %s", compare.Factor: "%s / nullif(%s, 0)"}[kind]
+	if shift == "" || !isSpelledSo(m.Source.Type) || !isSpelledSo(m.Target.Type) {
+		return ""
+	}
+	shift = fmt.Sprintf(shift, asFloat(m.Target), asFloat(m.Source))
+	return Count(fmt.Sprintf("%s WHERE abs(%s - %s) <= %s", m.from, shift, double(amount), double(slack)))
+}
+
 // onText is a step that the embedded engine never refuses.
 func (m Mismatches) onText(step compare.Step, text string) string {
 	step.From = textType

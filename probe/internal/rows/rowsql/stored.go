@@ -41,11 +41,14 @@ func (s Stored) CreateEmpty() string {
 		for _, side := range BothSides {
 			operand := column.On(side)
 			if operand != nil {
-				declare(s.Read(side, i))
+				declare(s.held(side, i))
 			}
 			if operand != nil && len(operand.Steps) > 0 {
 				declare(s.Compared(side, i))
 			}
+		}
+		if s.mayEcho(i) {
+			declare(s.echoes(i))
 		}
 	}
 	return fmt.Sprintf("CREATE TABLE %s (%s)", s.Table, list(columns))
@@ -102,7 +105,7 @@ func (s Stored) FromServer(answers []embedded.Relation) string {
 		if i < len(s.Plan.Keys) {
 			values = append(values, s.Key(i))
 		} else {
-			values = append(values, Value{s.Differs(i), flag}, s.Read(compare.Source, i), s.Read(compare.Target, i))
+			values = append(values, Value{s.Differs(i), flag}, s.held(compare.Source, i), s.held(compare.Target, i))
 		}
 	}
 	from, read := "range(0)", slices.Repeat([]string{"NULL"}, len(values))
@@ -112,6 +115,11 @@ func (s Stored) FromServer(answers []embedded.Relation) string {
 	columns := make([]string, len(values))
 	for i, value := range values {
 		columns[i] = tryCast(read[i], value.Type) + " AS " + value.SQL
+	}
+	for i := range s.Columns {
+		if s.mayEcho(i) {
+			columns = append(columns, "false AS "+s.echoes(i).SQL)
+		}
 	}
 	return Create(s.Table, fmt.Sprintf("SELECT %s FROM %s", list(columns), from))
 }
@@ -158,7 +166,11 @@ func (s Stored) Narrow(columns []int) string {
 	var differs []string
 	for _, i := range columns {
 		differs = append(differs, s.Differs(i))
-		selected = append(selected, s.Compared(compare.Source, i).SQL, s.Compared(compare.Target, i).SQL)
+		if s.mayEcho(i) {
+			selected = append(selected, s.held(compare.Source, i).SQL, s.held(compare.Target, i).SQL, s.echoes(i).SQL)
+		} else {
+			selected = append(selected, s.Compared(compare.Source, i).SQL, s.Compared(compare.Target, i).SQL)
+		}
 	}
 	return fmt.Sprintf("SELECT %s FROM %s WHERE %s", list(selected, differs), s.Table, anyOf(differs))
 }
