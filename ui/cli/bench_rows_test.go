@@ -103,11 +103,10 @@ func runOf(program, config string, flags ...string) contender {
 	return contender{args: append([]string{program, "run", "--json", "-q", "-c", config}, flags...), exit: 1}
 }
 
-// raceVeridelta also checks that both programs found the same differences. The others' costs follow theirs.
-func raceVeridelta(b *testing.B, config string, others ...contender) []cost {
+// raceVeridelta also checks that both programs found the same differences.
+func raceVeridelta(b *testing.B, config string) {
 	b.Helper()
-	both := []contender{runOf(builtBinary(b), config), runOf(need(b, "DRIFTLINE_TEST_VERIDELTA"), config)}
-	costs := race(b, append(both, others...)...)
+	costs := race(b, runOf(builtBinary(b), config), runOf(need(b, "DRIFTLINE_TEST_VERIDELTA"), config))
 	var results [2]struct {
 		Total   int            `json:"total_mismatches"`
 		Columns map[string]int `json:"column_mismatches"`
@@ -121,7 +120,6 @@ func raceVeridelta(b *testing.B, config string, others ...contender) []cost {
 		b.Fatalf("driftline found %v, and Veridelta %v", results[0], results[1])
 	}
 	reportAgainst(b, costs[0], costs[1])
-	return costs
 }
 
 const datacompy = `import sys, datacompy, polars
@@ -180,7 +178,7 @@ func veryWideRows(b *testing.B, columns int) string {
 const plainJoin = `CREATE TABLE differences AS SELECT s, t FROM '%s' s FULL JOIN '%s' t ON s.id = t.id
 	WHERE s IS DISTINCT FROM t`
 
-// BenchmarkRows races on the standard pair: Veridelta, and a plain join on Parquet or qsv on CSV.
+// BenchmarkRows races Veridelta on the standard pair, and then times a plain join on Parquet, or qsv on CSV, once.
 func BenchmarkRows(b *testing.B) {
 	for _, suffix := range []string{"parquet", "csv"} {
 		for _, order := range [][2]string{{"shuffled", "shuffled"}, {"in-one-order", "target"}} {
@@ -188,13 +186,13 @@ func BenchmarkRows(b *testing.B) {
 				dir := standardRows(b, 10_000_000, 12)
 				source, target := filepath.Join(dir, "source."+suffix), filepath.Join(dir, order[1]+"."+suffix)
 				config := pairConfig(b, source, target, "primary_keys: [id]")
+				raceVeridelta(b, config)
 				if suffix == "parquet" {
-					raceVeridelta(b, config)
 					b.ReportMetric(inDuckDB(b, fmt.Sprintf(plainJoin, source, target)).Seconds(), "join-s")
 					return
 				}
 				qsv := contender{args: []string{need(b, "DRIFTLINE_TEST_QSV"), "diff", source, target}}
-				b.ReportMetric(raceVeridelta(b, config, qsv)[2].wall.Seconds(), "qsv-s")
+				b.ReportMetric(measure(b, qsv).wall.Seconds(), "qsv-s")
 			})
 		}
 	}

@@ -59,11 +59,14 @@ func leastRuns() int {
 }
 
 // race runs the contenders in turn, once for each iteration of the benchmark and
-// at least [leastRuns] times, and returns the median cost of each.
+// at least [leastRuns] times, and returns the median cost of each. A round of over a minute is not repeated.
 func race(b *testing.B, contenders ...contender) []cost {
 	b.Helper()
 	runs := make([][]cost, len(contenders))
+	var isLong bool
 	round := func() {
+		start := time.Now()
+		defer func() { isLong = time.Since(start) > time.Minute }()
 		for i, c := range contenders {
 			runs[i] = append(runs[i], measure(b, c))
 		}
@@ -71,7 +74,7 @@ func race(b *testing.B, contenders ...contender) []cost {
 	for b.Loop() {
 		round()
 	}
-	for len(runs[0]) < leastRuns() {
+	for len(runs[0]) < leastRuns() && !isLong {
 		round()
 	}
 	b.ReportMetric(float64(len(runs[0])), "runs")
