@@ -34,8 +34,8 @@ func TestARecalledResultIsTheOneThatWouldBeComputed(t *testing.T) {
 		faults = append(faults, fmt.Sprintf("%s(text) IS DISTINCT FROM %s", name, inSQL))
 	}
 	const rows = 300_000
-	query := fmt.Sprintf("SELECT count(*) FROM (SELECT CASE WHEN i %% 11 > 0 THEN repeat((i %% 997)::VARCHAR, i %% 6) END AS text "+
-		"FROM range(%d) r(i)) WHERE %s", rows, strings.Join(faults, " OR "))
+	const texts = "SELECT CASE WHEN i % 11 > 0 THEN repeat((i % 997)::VARCHAR, i % 6) END AS text"
+	query := fmt.Sprintf("SELECT count(*) FROM (%s FROM range(%d) r(i)) WHERE %s", texts, rows, strings.Join(faults, " OR "))
 	var wrong int
 	if err := engine.DB.QueryRow(query).Scan(&wrong); err != nil || wrong > 0 {
 		t.Errorf("%d rows are wrong: %v", wrong, err)

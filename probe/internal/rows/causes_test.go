@@ -139,9 +139,10 @@ func TestNoCausesKeepsTheCounts(t *testing.T) {
 
 func TestAShiftIsCountedPastTheSample(t *testing.T) {
 	const columns, rows = "id int64; a int64; b float64; c decimal(18, 2)", " FROM range(9000) r(i)"
-	const odd = "CASE i WHEN 1 THEN NULL WHEN 2 THEN 'nan'::DOUBLE WHEN 3 THEN 'inf'::DOUBLE WHEN 4 THEN -1.7e308 "
+	const scaled = "CASE i WHEN 0 THEN 1 WHEN 1 THEN NULL WHEN 2 THEN 'nan'::DOUBLE WHEN 3 THEN 'inf'::DOUBLE " +
+		"WHEN 4 THEN -1.7e308 ELSE i / 7 * 100 END"
 	c := mustCompare(t, selected(t, columns, "SELECT i, i, if(i = 4, 1e-300, i / 7), i / 100"+rows),
-		selected(t, columns, "SELECT i, if(i < 10, NULL, i - 3), "+odd+"ELSE i / 7 * 100 + (i = 0)::INT END, i / 100 + 0.25"+rows))
+		selected(t, columns, "SELECT i, if(i < 10, NULL, i - 3), "+scaled+", i / 100 + 0.25"+rows))
 	want := []compare.Cause{
 		{Column: "c", Kind: compare.CauseOffset, Count: 9000, Detail: "of +0.25"},
 		{Column: "b", Kind: compare.CauseFactor, Count: 8995, Detail: "of 100"},
