@@ -73,7 +73,7 @@ func (c *Contract) Table(object Object, source model.Source, live model.Observat
 		t.unread(object, contract.RelationMissing, relation+" no longer runs: "+live.Fault.Message)
 	default:
 		t.unread(object, contract.InspectionUnavailable,
-			"cannot read the columns of "+relation+": "+live.Fault.Message)
+			"cannot read the columns of "+relation+": "+t.advised(live.Fault.Message))
 	}
 	return t
 }
@@ -240,6 +240,9 @@ func (t *Table) Judge(measures []Measure, rows bool) contract.Table {
 			judged.Outcome, judged.Reason = contract.Unchecked, "its column does not exist"
 		case rows || rule.withoutRows:
 			judged = rule.judge(measures[i], measures[0])
+			if measures[i].Fault != nil {
+				judged.Reason = t.advised(judged.Reason)
+			}
 			t.addFinding(&result, rule, judged)
 			if rule.Metric == Age && judged.Value != nil && *judged.Value < -clockSkew {
 				result.Unproved = append(result.Unproved, judged.Column+": its latest time is in the future, "+

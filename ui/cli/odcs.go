@@ -40,6 +40,7 @@ func newODCSCommand() *cobra.Command {
 func newODCSInitCommand() *cobra.Command {
 	var sweep sweepFlags
 	var output, name string
+	var options []string
 	cmd := &cobra.Command{
 		Use:   "init SOURCE...",
 		Short: "Write a contract from live tables",
@@ -54,7 +55,7 @@ Exit codes:
   driftline odcs init 'postgres://app@db/shop#public.*' -o shop.odcs.yaml`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: sweep.run(func(cmd *cobra.Command, a *app.App, args []string) error {
-			if err := initODCS(cmd, a, args, name, output); err != nil {
+			if err := initODCS(cmd, a, args, options, name, output); err != nil {
 				return failWith(1, err)
 			}
 			return nil
@@ -62,15 +63,17 @@ Exit codes:
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write `FILE`, which must not exist, and print nothing")
 	cmd.Flags().StringVar(&name, "name", "", "give the contract this `NAME` and id (default: FILE's, else the first table's)")
+	cmd.Flags().StringArrayVar(&options, "option", nil,
+		"read files with this option, as `KEY=VALUE`, and keep it in the contract (repeatable)")
 	sweep.addTo(cmd)
 	return cmd
 }
 
-func initODCS(cmd *cobra.Command, a *app.App, texts []string, name, output string) error {
+func initODCS(cmd *cobra.Command, a *app.App, texts, options []string, name, output string) error {
 	if _, err := os.Lstat(output); err == nil {
 		return fmt.Errorf("%s exists; `driftline odcs adopt %[1]s` brings it up to date", output)
 	}
-	sources, skipped, err := a.ExpandSources(cmd.Context(), texts)
+	sources, skipped, err := a.ExpandSources(cmd.Context(), texts, options...)
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,6 @@ package cli_test
 import (
 	"crypto/rand"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -23,7 +20,7 @@ func TestODCSOnS3SignsInWithItsOwnVariables(t *testing.T) {
 	}
 	must(nil, err)
 	secret, _ := server.User.Password()
-	endpoint, bucket, key := "http://"+server.Host, "odcs-"+strings.ToLower(rand.Text()), "pets/part-0.csv"
+	endpoint, bucket, key := "http://"+server.Host, "odcs-"+strings.ToLower(rand.Text()), petsKey
 	client := s3.New(s3.Options{
 		Region: "us-east-1", BaseEndpoint: &endpoint, UsePathStyle: true,
 		Credentials: credentials.NewStaticCredentialsProvider(server.User.Username(), secret, ""),
@@ -31,28 +28,22 @@ func TestODCSOnS3SignsInWithItsOwnVariables(t *testing.T) {
 	must(client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &bucket}))
 	defer func() { must(client.DeleteBucket(t.Context(), &s3.DeleteBucketInput{Bucket: &bucket})) }()
 	must(client.PutObject(t.Context(),
-		&s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: strings.NewReader("name,legs\nRex,4\nSid,\n")}))
+		&s3.PutObjectInput{Bucket: &bucket, Key: &key, Body: strings.NewReader(petsCSV)}))
 
-	path := filepath.Join(t.TempDir(), "pets.odcs.yaml")
-	writeContract(t, path, fields{
-		"server": "lake", "type": "s3", "location": "s3://" + bucket + "/{model}/*.csv", "format": "csv",
-		"endpointUrl": endpoint,
-	}, []fields{{
-		"name":       "pets",
-		"properties": []fields{{"name": "name"}, {"name": "legs", "required": true}},
-		"quality":    []fields{{"type": "sql", "query": "SELECT sum(legs) FROM pets", "mustBe": 4}},
-	}}, nil)
-	for given, wanted := range map[string][]string{
-		secret:         {"broken     legs: required: 1 row", "holds      sql: 4", "exit 3"},
-		"wrong-secret": {"inspection_unavailable", "exit 2"},
+	// An HMAC key of Google's is for its copy of the S3 protocol.
+	for kind, names := range map[string]struct{ scheme, id, secret string }{
+		"s3":  {"s3", "DATACONTRACT_S3_ACCESS_KEY_ID=", "DATACONTRACT_S3_SECRET_ACCESS_KEY="},
+		"gcs": {"gs", "DATACONTRACT_GCS_KEY_ID=", "DATACONTRACT_GCS_SECRET="},
 	} {
-		check := exec.CommandContext(t.Context(), "driftline", "check", "--rows", path)
-		check.Env = append(os.Environ(), "DATACONTRACT_S3_ACCESS_KEY_ID="+server.User.Username(),
-			"DATACONTRACT_S3_SECRET_ACCESS_KEY="+given, "DATACONTRACT_S3_REGION=us-east-1")
-		output, _ := check.CombinedOutput()
-		for _, want := range wanted {
-			if !strings.Contains(string(output), want) || strings.Contains(string(output), given) {
-				t.Errorf("want %q, and no secret, in\n%s", want, output)
+		lake := fields{"type": kind, "location": names.scheme + "://" + bucket + "/{model}/*.csv", "endpointUrl": endpoint}
+		for given, wanted := range map[string][]string{
+			secret:         petsVerdict,
+			"wrong-secret": {"inspection_unavailable", "exit 2"},
+		} {
+			output := checkPets(t, lake, wanted, names.id+server.User.Username(), names.secret+given,
+				"DATACONTRACT_S3_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true")
+			if strings.Contains(output, given) {
+				t.Errorf("the secret is in\n%s", output)
 			}
 		}
 	}

@@ -13,11 +13,12 @@ import (
 )
 
 // ExpandSources reads sources as the command line names them, with every table under a "#*".
+// Each option is a file reader's, as KEY=VALUE.
 func (a *App) ExpandSources(
-	ctx context.Context, texts []string,
+	ctx context.Context, texts []string, options ...string,
 ) (sources []model.Source, skipped []model.Table, _ error) {
 	for _, text := range texts {
-		locator, err := catalog.ParseLocator(text)
+		locator, err := catalog.ParseSide(text, "", options)
 		locators, unreadable := []catalog.Locator{locator}, []model.Table(nil)
 		if err == nil && locator.AllTables() {
 			locators, unreadable, err = a.expand(ctx, locator)

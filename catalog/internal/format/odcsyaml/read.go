@@ -175,6 +175,7 @@ func readObject(f field, at server) *objectReader {
 	if r.Places, err = at.places(r.Name, r.PhysicalName); err != nil {
 		r.WhyUnchecked = err.Error()
 	}
+	addOptions(r.Places, readerOptions(f))
 	r.Properties = r.readProperties(f, nil, "")
 	r.addKey()
 	r.addQuality(f, nil)

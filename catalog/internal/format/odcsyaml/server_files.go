@@ -54,6 +54,7 @@ type store struct {
 	location                    string
 	format, delimiter, encoding string
 	params                      map[string]string
+	options                     map[string]any
 }
 
 func (s *serverReader) files(kind string) func(name, physicalName string) ([]model.Source, error) {
@@ -61,13 +62,17 @@ func (s *serverReader) files(kind string) func(name, physicalName string) ([]mod
 	if kind == "local" {
 		key = "path"
 	}
-	at := store{s, s.require(key), strings.ToLower(s.get("format")), s.get("delimiter"), s.get("encoding"), nil}
-	at.params = map[string]string{}
+	at := store{
+		serverReader: s, location: s.require(key), format: strings.ToLower(s.get("format")),
+		delimiter: s.get("delimiter"), encoding: s.get("encoding"),
+		params: map[string]string{}, options: readerOptions(s.field),
+	}
 	for param, variable := range storeVariables[kind] {
 		if value := os.Getenv("DATACONTRACT_" + variable); value != "" {
 			at.params[param] = value
 		}
 	}
+	at.location = accountFirst.ReplaceAllString(at.location, "$1://$3@$2")
 	scheme, rest, isURL := strings.Cut(at.location, "://")
 	if !isURL {
 		scheme = ""
@@ -83,9 +88,17 @@ func (s *serverReader) files(kind string) func(name, physicalName string) ([]mod
 		at.location, at.params["aws_endpoint_url"] = "s3://"+rest, cmp.Or(endpoint, "https://storage.googleapis.com")
 	case kind == "s3" && endpoint != "":
 		at.params["aws_endpoint_url"] = endpoint
+	case endpoint != "" && kind != "local": // another server than the one that is meant would be read
+		s.key("endpointUrl").fail("is only for S3, and for GCS with DATACONTRACT_GCS_KEY_ID; remove it, and set %s",
+			map[string]string{
+				"gcs": "STORAGE_EMULATOR_HOST", "azure": "BlobEndpoint in DATACONTRACT_AZURE_CONNECTION_STRING",
+			}[kind])
 	}
 	return at.places
 }
+
+// accountFirst is how the standard's examples spell a place in Azure: az://ACCOUNT.blob.core.windows.net/CONTAINER.
+var accountFirst = regexp.MustCompile(`^(az|azure|abfss?)://([^/@.]+\.(?:blob|dfs)\.[^/@]+)/([^/]+)`)
 
 func (s store) places(name, physicalName string) (places []model.Source, _ error) {
 	if s.format != "" && formats[s.format] == "" {
@@ -107,6 +120,7 @@ func (s store) places(name, physicalName string) (places []model.Source, _ error
 			break
 		}
 	}
+	addOptions(places, s.options)
 	return places, nil
 }
 

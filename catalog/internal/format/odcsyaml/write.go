@@ -35,10 +35,11 @@ type (
 		Schema     []object     `yaml:"schema"`
 	}
 	object struct {
-		Name         string      `yaml:"name"`
-		PhysicalName string      `yaml:"physicalName,omitempty"`
-		Properties   []*property `yaml:"properties,omitempty"`
-		Quality      []rowCount  `yaml:"quality,omitempty"`
+		Name         string           `yaml:"name"`
+		PhysicalName string           `yaml:"physicalName,omitempty"`
+		Custom       []customProperty `yaml:"customProperties,omitempty"`
+		Properties   []*property      `yaml:"properties,omitempty"`
+		Quality      []rowCount       `yaml:"quality,omitempty"`
 	}
 	property struct {
 		Name               string      `yaml:"name,omitempty"`
@@ -66,7 +67,7 @@ func Write(name string, tables []LiveTable) ([]byte, error) {
 	name = cmp.Or(name, names[0])
 	doc := document{"v3.1.0", "DataContract", name, name, "1.0.0", "draft", []*yaml.Node{server}, nil}
 	for i, table := range tables {
-		o := object{Name: names[i]}
+		o := object{Name: names[i], Custom: describeOptions(table.Source)}
 		o.PhysicalName, _ = table.Source.Options["sheet_name"].(string)
 		for _, column := range table.Schema {
 			if column.Name == "" {

@@ -3,6 +3,7 @@ package odcsyaml
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -106,8 +107,10 @@ func Located(source model.Source) model.Source {
 	if info, err := os.Stat(source.Paths[0]); err == nil && info.IsDir() && firstMatch(glob) != "" {
 		source.Paths = []string{glob}
 	}
-	if strings.Contains(source.Paths[0], "*") && source.Options == nil {
+	if strings.Contains(source.Paths[0], "*") {
+		given := source.Options
 		source.Options = map[string]any{"hive_partitioning": true}
+		maps.Copy(source.Options, given)
 	}
 	return source
 }
@@ -127,7 +130,9 @@ func cutName(location string) (before, name, after string) {
 	return before, name, location[len(before)+len(name):]
 }
 
-var storeTypes = map[string]string{"s3": "s3", "s3a": "s3", "az": "azure", "abfs": "azure", "abfss": "azure"}
+var storeTypes = map[string]string{
+	"s3": "s3", "s3a": "s3", "az": "azure", "azure": "azure", "abfs": "azure", "abfss": "azure",
+}
 
 func describeFiles(server *mapping, tables []LiveTable) (names []string, _ error) {
 	first := tables[0].Source

@@ -59,6 +59,7 @@ type reader func(ctx context.Context, inputs []input) (dataset, error)
 
 // readerOf takes a format's options.
 func readerOf(o *options, j *job) (reader, error) {
+	j.loose = o.flag("loose_files", j.loose) // for a source that is in no comparison, such as a contract's
 	switch o.format {
 	case model.FormatCSV:
 		return csvReader(o, j), o.err()
