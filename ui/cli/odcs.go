@@ -81,7 +81,9 @@ func initODCS(cmd *cobra.Command, a *app.App, texts, options []string, name, out
 		name = cmp.Or(name, strings.Split(filepath.Base(output), ".")[0])
 	}
 	text, err := a.NewODCS(cmd.Context(), name, sources)
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "set the option ") {
+		return fmt.Errorf("%w; give an option as --option KEY=VALUE", err)
+	} else if err != nil {
 		return err
 	}
 	note := func(format string, args ...any) {

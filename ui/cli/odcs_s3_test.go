@@ -35,7 +35,8 @@ func TestODCSOnS3SignsInWithItsOwnVariables(t *testing.T) {
 		"s3":  {"s3", "DATACONTRACT_S3_ACCESS_KEY_ID=", "DATACONTRACT_S3_SECRET_ACCESS_KEY="},
 		"gcs": {"gs", "DATACONTRACT_GCS_KEY_ID=", "DATACONTRACT_GCS_SECRET="},
 	} {
-		lake := fields{"type": kind, "location": names.scheme + "://" + bucket + "/{model}/*.csv", "endpointUrl": endpoint}
+		location := names.scheme + "://" + bucket + "/{model}/*.csv"
+		lake := fields{"type": kind, "location": location, "endpointUrl": endpoint}
 		for given, wanted := range map[string][]string{
 			secret:         petsVerdict,
 			"wrong-secret": {"inspection_unavailable", "exit 2"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -61,8 +62,7 @@ func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) 
 			if live.Fault != nil {
 				return fmt.Errorf("%s could not be read: %s", sources[i], live.Fault.Message)
 			}
-			_, first, err := a.prober.Peek(ctx, reqs[i].Source, 1)
-			tables[i].HasRows = err == nil && len(first) > 0 // a role may see a table's columns and none of its rows
+			a.findRow(ctx, &tables[i])
 			return ctx.Err()
 		})
 	}
@@ -73,6 +73,21 @@ func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) 
 		return nil, err
 	}
 	return catalog.WriteODCS(name, tables)
+}
+
+// findRow sees whether a table has rows. A role may see its columns and none of them. Files that differ in their
+// columns can only be read loosely, so the contract will say that.
+func (a *App) findRow(ctx context.Context, table *catalog.LiveTable) {
+	_, first, err := a.prober.Peek(ctx, table.Source, 1)
+	if err != nil && table.Source.Connection.Engine == model.Files {
+		loose := table.Source
+		loose.Options = map[string]any{"loose_files": true}
+		maps.Copy(loose.Options, table.Source.Options)
+		if _, first, err = a.prober.Peek(ctx, loose, 1); err == nil {
+			table.Source = loose
+		}
+	}
+	table.HasRows = err == nil && len(first) > 0
 }
 
 // withSchemas names the schema of each table that was found by a server's search path, since a contract must.

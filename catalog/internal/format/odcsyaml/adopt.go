@@ -31,12 +31,31 @@ func (f *File) Adopt(tables []*odcs.Table) (text []byte, notes []string, _ error
 			}
 		}
 	}
+	if adopted, err := Parse(f.Path, []byte(a.text), f.opts); err == nil {
+		for _, object := range adopted.Objects {
+			a.noteOrphans(object)
+		}
+	}
 	return []byte(a.text), a.notes, nil
+}
+
+// noteOrphans names the rules that were written outside a property which is now removed, and still read it.
+func (a *adoption) noteOrphans(object odcs.Object) {
+	for _, rule := range object.Rules {
+		for _, path := range rule.Columns {
+			if name := object.Name + "." + path.String(); slices.Contains(a.removed, name) {
+				a.notes = append(a.notes, fmt.Sprintf("%s is removed, and its rule %s is not; change or remove that",
+					name, rule.Name))
+			}
+		}
+	}
 }
 
 type adoption struct {
 	text  string
 	notes []string
+	// removed has each property that is gone, as TABLE.PATH.
+	removed []string
 }
 
 var errShared = errors.New("it is written once for several places, with an anchor")
@@ -55,6 +74,9 @@ func (a *adoption) apply(table *odcs.Table, change odcs.Change) {
 		return
 	}
 	a.text = doc.text
+	if change.Kind == contract.MissingPhysicalColumn {
+		a.removed = append(a.removed, table.Name+"."+change.Path.String())
+	}
 }
 
 func (a *adoption) note(table *odcs.Table, change odcs.Change, what string) {

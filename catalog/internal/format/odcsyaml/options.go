@@ -1,6 +1,7 @@
 package odcsyaml
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 
@@ -78,14 +79,19 @@ type customProperty struct {
 }
 
 // describeOptions spells the options of a source that the rest of a contract does not imply.
-func describeOptions(source model.Source) []customProperty {
+func describeOptions(source model.Source) ([]customProperty, error) {
+	for name := range source.Options {
+		if why := refusedOptions[name]; why != "" {
+			return nil, fmt.Errorf("the option %s %s", name, why)
+		}
+	}
 	options := maps.Clone(source.Options)
 	maps.DeleteFunc(options, func(name string, value any) bool {
-		return name == "sheet_name" || refusedOptions[name] != "" ||
+		return name == "sheet_name" ||
 			name == "hive_partitioning" && value == true && strings.Contains(source.Paths[0], "*")
 	})
 	if len(options) == 0 || source.Connection.Engine != model.Files {
-		return nil
+		return nil, nil
 	}
-	return []customProperty{{optionsProperty, options}}
+	return []customProperty{{optionsProperty, options}}, nil
 }

@@ -27,6 +27,7 @@ type Options struct {
 type File struct {
 	*odcs.Contract
 	Text []byte
+	opts Options
 }
 
 const (
@@ -113,7 +114,7 @@ func Parse(path string, text []byte, opts Options) (*File, error) {
 		c.Objects = append(c.Objects, reader.Object)
 	}
 	c.Problems, c.Warnings = root.faults.sorted(), root.faults.warnings
-	return &File{c, text}, nil
+	return &File{c, text, opts}, nil
 }
 
 func parseRoot(path string, text []byte) (field, error) {

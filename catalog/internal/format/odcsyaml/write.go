@@ -67,7 +67,10 @@ func Write(name string, tables []LiveTable) ([]byte, error) {
 	name = cmp.Or(name, names[0])
 	doc := document{"v3.1.0", "DataContract", name, name, "1.0.0", "draft", []*yaml.Node{server}, nil}
 	for i, table := range tables {
-		o := object{Name: names[i], Custom: describeOptions(table.Source)}
+		o := object{Name: names[i]}
+		if o.Custom, err = describeOptions(table.Source); err != nil {
+			return nil, err
+		}
 		o.PhysicalName, _ = table.Source.Options["sheet_name"].(string)
 		for _, column := range table.Schema {
 			if column.Name == "" {
