@@ -27,11 +27,8 @@ func (fn IntegerFunction) scalar() *scalar {
 
 // Define makes fn callable from SQL, under a new name that starts with prefix.
 func (e *Engine) Define(prefix string, fn Definable) (name string, err error) {
-	if !vectorsAreProven.Load() {
-		if err := e.proveVectors(); err != nil {
-			return "", err
-		}
-		vectorsAreProven.Store(true)
+	if err := e.ReadyFunctions(); err != nil {
+		return "", err
 	}
 	return e.register(prefix, fn.scalar())
 }

@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"math/bits"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -36,16 +37,18 @@ func (m *memo) keyOf(argument Cell) Cell {
 }
 
 // A recollections table serves all functions, so that its size is bounded. Each thread borrows one.
-type recollections [1 << placeBits]recollection
+type recollections struct{ places []recollection }
 
-const placeBits = 18
-
-var spareRecollections = sync.Pool{New: func() any { return new(recollections) }}
+// Each table takes up to 8 MiB, and all together up to 64 MiB.
+var spareRecollections = sync.Pool{New: func() any {
+	return &recollections{make([]recollection, min(1<<18, 1<<21/runtime.GOMAXPROCS(0)))}
+}}
 
 func (r *recollections) placeOf(key Cell) *recollection {
 	const golden = 0x9e3779b97f4a7c15
 	high, low := bits.Mul64(key.Head^golden, key.Tail^golden)
-	return &r[(high^low)*golden>>(64-placeBits)]
+	at, _ := bits.Mul64((high^low)*golden, uint64(len(r.places)))
+	return &r.places[at]
 }
 
 // warm fetches the arguments' places into the cache all at once, and not each in its turn.

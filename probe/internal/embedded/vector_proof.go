@@ -7,11 +7,23 @@ import (
 	"sync/atomic"
 )
 
-// The layout of a vector is fixed when the program is built, so the first engine to define a function proves it for all.
+// The layout of a vector is fixed when the program is built, so one engine proves it for all.
 var vectorsAreProven atomic.Bool
 
 var errVectorLayout = errors.New("this build of driftline misreads DuckDB's vectors; " +
 	"build it with the version of duckdb-go that its go.mod names")
+
+// ReadyFunctions makes sure that Go functions can be defined. It takes a few milliseconds, once.
+func (e *Engine) ReadyFunctions() error {
+	if vectorsAreProven.Load() {
+		return nil
+	}
+	if err := e.proveVectors(); err != nil {
+		return err
+	}
+	vectorsAreProven.Store(true)
+	return nil
+}
 
 // proveVectors sends values through every way in which [Vector] reads or writes the engine's memory: numbers,
 // short and long text, and NULLs in more than one word of the mask. Misread values could look equal.

@@ -69,7 +69,9 @@ func (l *local) tryFirstRows(ctx context.Context, plan compare.Plan, query *rows
 	if rows < worthATrial || len(plan.Keys) == 0 || len(plan.Compared) > widest {
 		return foretaste{}
 	}
-	statement, err := query.CountFirstPairs(int64(math.Sqrt(float64(rows*expectedPairs))), mostPairs)
+	// Sides that a walk could still line up must show the most pairs.
+	first := max(int64(math.Sqrt(float64(rows*expectedPairs))), sieve.LongestReach+4*mostPairs)
+	statement, err := query.CountFirstPairs(first, mostPairs)
 	var pairs, differing int64
 	if err != nil || l.Scan(ctx, "trying the first rows", statement, &pairs, &differing) != nil {
 		return foretaste{} // the comparison meets any fault again

@@ -40,10 +40,22 @@ type side struct {
 	structure *model.Structure
 }
 
+// openEngine readies functions at once, since a dialect that defines one has no way to give an error.
+func openEngine(ctx context.Context, memoryLimit int64) (*embedded.Engine, error) {
+	engine, err := embedded.Open(ctx, embedded.Options{MemoryLimit: memoryLimit})
+	if err != nil {
+		return nil, err
+	}
+	if err := engine.ReadyFunctions(); err != nil {
+		return nil, errors.Join(err, engine.Close())
+	}
+	return engine, nil
+}
+
 func openSides(ctx context.Context, config compare.Config, opts Options) (*sides, error) {
 	engine := opts.Pool.takeEngine(opts.MemoryLimit)
 	if engine == nil {
-		opened, err := embedded.Open(ctx, embedded.Options{MemoryLimit: opts.MemoryLimit})
+		opened, err := openEngine(ctx, opts.MemoryLimit)
 		if err != nil {
 			fault := compare.ConnectorErrorf("cannot start the row engine: %w", redact.NoValues(err))
 			return nil, cmp.Or[error](ctx.Err(), fault)

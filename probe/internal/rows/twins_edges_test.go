@@ -3,6 +3,7 @@ package rows
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 	"testing"
@@ -119,5 +120,23 @@ func TestTwinsSuggestNothingFromAFileThatHasChanged(t *testing.T) {
 	got, err := c.Suggest(t.Context(), explain.SuggestOptions{MaxShare: 1})
 	if err == nil || !strings.Contains(err.Error(), "changed") {
 		t.Errorf("got %+v, %v", got.Suggestions, err)
+	}
+}
+
+func TestAWindowThatHasRolledOnIsWalked(t *testing.T) {
+	config := compare.Config{
+		Source:   parquetSource(t, "SELECT i AS id, i % 7 AS v FROM range(1000000) r(i)"),
+		Target:   parquetSource(t, "SELECT i AS id, i % 7 AS v FROM range(15000, 1015000) r(i)"),
+		Settings: compare.DefaultSettings("id"),
+	}
+	var log strings.Builder
+	c, err := Compare(t.Context(), config, Options{Connect: files.Open, Log: slog.New(slog.NewTextHandler(&log, nil))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	isWalked := strings.Contains(log.String(), "walking the files") && !strings.Contains(log.String(), "sifting the files")
+	if s := c.Summary(); s.Added != 15000 || s.Removed != 15000 || s.Changed != 0 || !isWalked {
+		t.Errorf("%d added, %d removed and %d changed, by\n%s", s.Added, s.Removed, s.Changed, &log)
 	}
 }

@@ -65,17 +65,23 @@ func changesOf(step compare.Step) (changes []func(string) string, _ error) {
 		return append(changes, textual.Lower), nil
 	case compare.OpPadZeros:
 		return append(changes, func(text string) string { return textual.PadZeros(text, step.Width) }), nil
+	case compare.OpValueMap:
+		return append(changes, valueMap(step.Replacements)), nil
 	}
+	return nil, fmt.Errorf("%s does not rewrite text", step.Op)
+}
+
+func valueMap(replacements []compare.Replacement) func(string) string {
 	entries := map[string]string{}
-	for _, entry := range step.Replacements {
+	for _, entry := range replacements {
 		entries[entry.From] = entry.To
 	}
-	return append(changes, func(text string) string {
+	return func(text string) string {
 		if mapped, ok := entries[text]; ok {
 			return mapped
 		}
 		return text
-	}), nil
+	}
 }
 
 // CompileRegexes compiles the patterns of one regex_replace.

@@ -32,7 +32,7 @@ func Walk(ctx context.Context, twins *embedded.Twins) (pairs int64, _ error) {
 	w := walker{
 		source:  &lane{ctx: ctx, batches: hashInOrder(ctx, group, hasher, twins.Source, 0), settled: settled},
 		target:  &lane{ctx: ctx, batches: hashInOrder(ctx, group, hasher, twins.Target, 1), settled: settled},
-		longest: min(longestReach, cellsInReach/len(twins.Widths), int(bytesInReach/max(1, twins.RowSize))),
+		longest: min(LongestReach, cellsInReach/len(twins.Widths), int(bytesInReach/max(1, twins.RowSize))),
 	}
 	group.Go(func() error {
 		defer close(settled)
@@ -56,8 +56,11 @@ func keepAll(settled <-chan *hashed) error {
 // a wider table it costs too much to find that the orders differ.
 const widest = 100
 
+// LongestReach is the most rows by which one side can be ahead of the other in a walk.
+const LongestReach = 1 << 14
+
 // The rows within reach are held in memory, so more columns and longer rows make it shorter.
-const cellsInReach, bytesInReach, longestReach = 1 << 20, 16 << 20, 1 << 14
+const cellsInReach, bytesInReach = 1 << 20, 16 << 20
 
 type walker struct {
 	source, target *lane

@@ -174,6 +174,7 @@ func (s *Side) readGroup(g group, only []int, yield func(embedded.Batch, error) 
 				return err
 			}
 		}
+		return nil
 	}
 	passed := 0
 	for positions := range slices.Chunk(only, size) {
