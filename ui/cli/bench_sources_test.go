@@ -16,7 +16,10 @@ import (
 func clonedCatalog(b *testing.B, n int) []string {
 	dir := filepath.Join(b.TempDir(), "cloned")
 	generator := filepath.Join(need(b, "DRIFTLINE_TEST_SHARED"), "bench", "clone-entries.py")
-	if output, err := exec.Command("python3", generator, dir, strconv.Itoa(n)).CombinedOutput(); err != nil {
+	clone := exec.Command("python3", generator, dir, strconv.Itoa(n))
+	// Otherwise git would pack a large catalog in the background, beside the runs.
+	clone.Env = append(os.Environ(), "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false")
+	if output, err := clone.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
 	names, err := os.ReadFile(filepath.Join(dir, "names"))

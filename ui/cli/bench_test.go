@@ -52,21 +52,28 @@ func measure(b *testing.B, c contender) cost {
 	return cost{wall, peakKiB / 1024, stdout.String()}
 }
 
-// leastRuns is 3, unless DRIFTLINE_BENCH_RUNS says otherwise.
-func leastRuns() int {
-	runs, _ := strconv.Atoi(os.Getenv("DRIFTLINE_BENCH_RUNS"))
-	return cmp.Or(runs, 3)
+// leastRuns is more for short rounds, which vary the most, unless DRIFTLINE_BENCH_RUNS says otherwise.
+func leastRuns(round time.Duration) int {
+	switch runs, _ := strconv.Atoi(os.Getenv("DRIFTLINE_BENCH_RUNS")); {
+	case runs > 0:
+		return runs
+	case round < 5*time.Second:
+		return 9
+	case round < time.Minute:
+		return 3
+	}
+	return 1
 }
 
 // race runs the contenders in turn, once for each iteration of the benchmark and
-// at least [leastRuns] times, and returns the median cost of each. A round of over a minute is not repeated.
+// at least [leastRuns] times, and returns the median cost of each.
 func race(b *testing.B, contenders ...contender) []cost {
 	b.Helper()
 	runs := make([][]cost, len(contenders))
-	var isLong bool
+	var took time.Duration
 	round := func() {
 		start := time.Now()
-		defer func() { isLong = time.Since(start) > time.Minute }()
+		defer func() { took = time.Since(start) }()
 		for i, c := range contenders {
 			runs[i] = append(runs[i], measure(b, c))
 		}
@@ -74,7 +81,7 @@ func race(b *testing.B, contenders ...contender) []cost {
 	for b.Loop() {
 		round()
 	}
-	for len(runs[0]) < leastRuns() && !isLong {
+	for len(runs[0]) < leastRuns(took) {
 		round()
 	}
 	b.ReportMetric(float64(len(runs[0])), "runs")
