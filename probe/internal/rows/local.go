@@ -19,6 +19,8 @@ type local struct {
 	whyNoDigests string
 	// siftFrom is how many rows a side needs for a sieve to be used.
 	siftFrom int64
+	// sparesSieve is set, for one comparison, if twins have shown that a sieve by key would be wasted.
+	sparesSieve bool
 }
 
 func newLocal(s *sides) *local { return &local{sides: s, siftFrom: worthSifting} }

@@ -35,6 +35,10 @@ type sifter interface {
 // siftByKey narrows the remainder to the rows that may differ or share a key. Where that does not help,
 // it leaves them all.
 func (l *local) siftByKey(ctx context.Context, plan compare.Plan, rest *remainder) error {
+	if l.sparesSieve {
+		l.sparesSieve = false
+		return nil
+	}
 	inputs, ok := l.Dialect.HashInputs(rest.query)
 	if !ok || min(l.source.Rows, l.target.Rows) < l.siftFrom || l.tryFirstRows(ctx, plan, rest.query).mostDiffer {
 		return nil

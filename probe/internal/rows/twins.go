@@ -143,6 +143,7 @@ func (t *twins) planEvenly(settings compare.Settings) (c *Comparison, columns em
 
 func (t *twins) walkOrShake(ctx context.Context, columns embedded.Pairing, first foretaste) (embedded.Remainder, error) {
 	if first.mostDiffer {
+		t.sparesSieve = true
 		return embedded.Remainder{}, sieve.ErrUseless
 	}
 	if !first.ordersDiffer {
@@ -239,6 +240,8 @@ func (t *twins) countDistinct(
 func (t *twins) run(ctx context.Context, c *Comparison) error {
 	c.summary.SourceRows = t.pairs
 	c.summary.TargetRows = t.pairs
+	// Few of the rows that are left are equal, so it takes many more to pay for another sieve.
+	t.sparesSieve = t.pairs > 0 && min(t.source.Rows, t.target.Rows) < 10*t.siftFrom
 	return t.local.run(ctx, c)
 }
 

@@ -192,8 +192,13 @@ func (e *Embedded) Gap(s, t Value) string {
 	if scale == 0 {
 		common = hugeType
 	}
+	gap := asFloat(Value{fmt.Sprintf("abs(%s - %s)", cast(t.SQL, common), cast(s.SQL, common)), common})
+	if fits && s.Type.Kind.IsInteger() && t.Type.Kind.IsInteger() { // floats hold small ones exactly, and are far quicker
+		return fmt.Sprintf("CASE WHEN abs(%[1]s) + abs(%[2]s) < 1e15 THEN abs(%[2]s - %[1]s) ELSE %[3]s END",
+			cast(s.SQL, floatType), cast(t.SQL, floatType), gap)
+	}
 	if fits {
-		return asFloat(Value{fmt.Sprintf("abs(%s - %s)", cast(t.SQL, common), cast(s.SQL, common)), common})
+		return gap
 	}
 	return cast(e.call("gap", nil, func(args []string) (string, bool) {
 		gap, ok := textual.Gap(args[0], args[1])
