@@ -68,5 +68,18 @@ func (e *Engine) NewName(prefix string) string {
 // TempPath returns an unused path that Close removes.
 func (e *Engine) TempPath(suffix string) string { return filepath.Join(e.dir, e.NewName("f")+suffix) }
 
+// Abandon is Close, without the milliseconds of waiting for the engine to free its memory.
+// It waits all the same if that would let writers into a file.
+func (e *Engine) Abandon() error {
+	e.attached.mu.Lock()
+	holdsFiles := len(e.attached.files) > 0
+	e.attached.mu.Unlock()
+	if holdsFiles {
+		return e.Close()
+	}
+	go e.DB.Close()
+	return os.RemoveAll(e.dir)
+}
+
 // Close stops the engine and removes its files.
 func (e *Engine) Close() error { return errors.Join(e.DB.Close(), os.RemoveAll(e.dir)) }

@@ -62,7 +62,7 @@ func Open(ctx context.Context, tables []*odcs.Table, opts Options) (*Session, er
 
 // Close ends the session.
 func (s *Session) Close() error {
-	err := s.engine.Close()
+	err := s.engine.Abandon()
 	for _, c := range s.conns {
 		if c.err == nil {
 			_ = c.conn.Close() // nothing was written, so nothing is lost
