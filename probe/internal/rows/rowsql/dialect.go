@@ -14,6 +14,8 @@ import (
 type Dialect interface {
 	// Step transforms a value of type step.From.
 	Step(step compare.Step, value string) (Transform, error)
+	// StepAmong is Step for the nth of a column's steps, which may leave its work to the next.
+	StepAmong(steps []compare.Step, n int, value string) (Transform, error)
 	// Match compares a column's two values, neither of which is NULL.
 	Match(match compare.Match, source, target Value) (Condition, error)
 	// Forms converts a column's two values so that they are equal exactly when

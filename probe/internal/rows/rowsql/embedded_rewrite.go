@@ -15,9 +15,9 @@ func rewrites(step compare.Step) bool {
 	return step.From.Kind == model.String && slices.Contains(ops, step.Op)
 }
 
-// stepAmong is [Embedded.Step] for the nth of a column's steps. Of several rewrites in a row, the last
-// does them all, since a call into Go costs more than most of them do.
-func (e *Embedded) stepAmong(steps []compare.Step, n int, value string) (Transform, error) {
+// StepAmong implements [Dialect]. Of several rewrites in a row, the last does them all,
+// since a call into Go costs more than most of them do.
+func (e *Embedded) StepAmong(steps []compare.Step, n int, value string) (Transform, error) {
 	first := n
 	for first > 0 && rewrites(steps[first]) && rewrites(steps[first-1]) {
 		first--

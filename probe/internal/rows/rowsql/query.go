@@ -99,7 +99,7 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 		layers[0] = append(layers[0], table.Columns[operand.Index]+" AS "+value)
 		compiled.names = append(compiled.names, value, fmt.Sprint("v", i))
 		for n, step := range operand.Steps {
-			transform, err := q.step(operand.Steps, n, value)
+			transform, err := q.dialect.StepAmong(operand.Steps, n, value)
 			if err != nil {
 				return nil, refusal(column, err)
 			}
@@ -132,13 +132,6 @@ func (q *Query) compileSide(name compare.Side, table Table) (*side, error) {
 		compiled.sql = fmt.Sprintf("(SELECT %s\nFROM %s x)", list(layer), compiled.sql)
 	}
 	return compiled, nil
-}
-
-func (q *Query) step(steps []compare.Step, n int, value string) (Transform, error) {
-	if here, ok := q.dialect.(*Embedded); ok {
-		return here.stepAmong(steps, n, value)
-	}
-	return q.dialect.Step(steps[n], value)
 }
 
 // stepResult names column i after its first n steps.

@@ -124,6 +124,11 @@ func fill(template string, args ...any) (string, error) {
 	return fmt.Sprintf(template, args...), nil
 }
 
+// StepAmong implements [Dialect].
+func (s *Server) StepAmong(steps []compare.Step, n int, value string) (Transform, error) {
+	return s.Step(steps[n], value)
+}
+
 // Step implements [Dialect].
 func (s *Server) Step(step compare.Step, value string) (t Transform, err error) {
 	t.SQL = value
