@@ -41,7 +41,7 @@ func (p *contractsPage) counts() []count {
 	differing := items[board.Changed]
 	failed := items[board.Unreachable] + items[board.Unchecked]
 	return []count{
-		{differing, english.PluralWord(differing, "contract differs", "contracts differ"), "", themes.Retyped},
+		{differing, english.PluralWord(differing, "table is off contract", "tables are off contract"), "", themes.Retyped},
 		{failed, english.PluralWord(failed, "contract problem", ""), "", themes.Failed},
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 func TestContractsShowFindingsAndPreviewAdoption(t *testing.T) {
 	s := demoProject(t).open().press("3").inOrder(">DIFF app__orders (enforced)", "OK app__customers").
-		see("1 contract differs")
+		see("1 table is off contract")
 	s.see("status varchar(50) │ status VARCHAR │ stored alike",
 		"~ total decimal([18],2) │ ~ total decimal([12],2) │ type_mismatch",
 		"- coupon text │ │ missing_physical_column", "│ + note text │ missing_declaration")

@@ -76,7 +76,7 @@ func TestALargeScreenHasImpactAndHistoryBesideTheSchema(t *testing.T) {
 }
 
 func TestANarrowStatusBarKeepsTheCountsOfTheOpenView(t *testing.T) {
-	wholeDemo(t).open().resize(80, 24).press("4 enter").see("4 comparisons differ").press("3").see("1 contract differs")
+	wholeDemo(t).open().resize(80, 24).press("4 enter").see("4 comparisons differ").press("3").see("1 table is off contract")
 }
 
 func TestAPeekSharesTheWidthAmongItsColumns(t *testing.T) {
