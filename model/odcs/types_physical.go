@@ -143,23 +143,40 @@ func (r typeRules) judgePhysical(declared string, live model.Column) agreement {
 			want.sizes = sizes
 		}
 	}
+	live.Type = baseOfDomain(live.Type)
 	isNamedAlike := want.words == native.words || want.words == splitType(live.Type.Name).words ||
 		strings.HasSuffix(native.words, "."+want.words)
 	switch {
 	case isNamedAlike && slices.Equal(want.sizes, native.sizes) && slices.Equal(want.parts, native.parts):
 		return agrees
+	case want.words == "enum" && r.engine == model.Postgres && len(want.parts) == 0:
+		return agreesIf(strings.HasPrefix(live.Type.Name, "enum "))
 	case containers[want.words] != "":
 		return r.judgeContainer(want, live.Type)
 	case want.Kind == model.Unknown && isNamedAlike:
 		return agreesIf(len(want.sizes)+len(want.parts) == 0)
 	case want.Kind == model.Unknown && live.Type.Kind == model.Array && strings.HasPrefix(want.words, "_"):
 		return r.judgePhysical(want.words[1:], model.Column{Type: *live.Type.Elem}) // as Postgres names an array
+	case want.Kind == model.Unknown && r.engine == model.Postgres && hasNoSynonym.MatchString(want.words):
+		return differs
 	case want.Kind == model.Unknown:
 		return unknown
 	case !isNamedAlike && !r.isSameKind(want, native, live.Type):
 		return differs
 	}
 	return agreesIf(r.hasSizes(want, native, live.Type))
+}
+
+// hasNoSynonym matches the types of Postgres and its common extensions that have no kind, and only one name.
+var hasNoSynonym = regexp.MustCompile(`^(point|line|lseg|box|path|polygon|circle|xml|tsvector|tsquery|jsonpath|` +
+	`(int4|int8|num|ts|tstz|date)(multi)?range|citext|hstore|ltree|geometry|geography)$`)
+
+// baseOfDomain gives one of Postgres's domains the name of the type that it is built on.
+func baseOfDomain(t model.Type) model.Type {
+	for strings.HasPrefix(t.Name, "domain ") {
+		_, t.Name, _ = strings.Cut(t.Name, " of ")
+	}
+	return t
 }
 
 func (r typeRules) isSameKind(want, native physical, live model.Type) bool {
@@ -177,6 +194,8 @@ func (r typeRules) isSameKind(want, native physical, live model.Type) bool {
 		return live.Kind == model.Int8
 	case live.Kind == model.String && (want.Kind == model.JSON || want.Kind == model.JSONB || want.Kind == model.UUID):
 		return r.engine == model.Files || native.words == "longtext" && want.Kind == model.JSON // as in MariaDB
+	case r.engine == model.Files && live.Kind == model.JSON && want.words == "string": // as Parquet stores it
+		return true
 	case want.Kind != live.Kind:
 		return false
 	case want.Kind == model.String:

@@ -248,16 +248,19 @@ func runPeer(t *testing.T, dir string, env []string, path string) (passed bool, 
 	return run.Result != "failed" && run.Result != "error" && len(readings) > 0, readings
 }
 
+const noExtensions = "?autoinstall_known_extensions=false&autoload_known_extensions=false"
+
+func oracleEnv() []string { return append(os.Environ(), "TZ=UTC", "DO_NOT_TRACK=1") }
+
 // oracleServer makes the tables, and returns their server, the sources that name them, and the variables to run with.
 func oracleServer(t *testing.T, kind, dir string, d *oracleDraw) (server fields, sources, env []string) {
-	env = append(os.Environ(), "TZ=UTC", "DO_NOT_TRACK=1")
+	env = oracleEnv()
 	if kind != "postgres" {
 		for _, object := range d.objects {
 			sources = append(sources, fmt.Sprint(object["name"], ".", kind))
 			d.sql = append(d.sql, fmt.Sprintf("COPY %s TO '%s'", object["name"],
 				filepath.Join(dir, sources[len(sources)-1])))
 		}
-		noExtensions := "?autoinstall_known_extensions=false&autoload_known_extensions=false"
 		if err := runInFile("duckdb", noExtensions, strings.Join(d.sql, ";")); err != nil {
 			t.Fatal(err)
 		}
@@ -318,22 +321,26 @@ func TestODCSAgreesWithDatacontractCLI(t *testing.T) {
 			ours := ourReadings(t, dir, env, "random.odcs.yaml")
 			_, theirs := runPeer(t, dir, env, "random.odcs.yaml")
 			compareReadings(t, ours, theirs)
-
-			for _, args := range [][]string{
-				slices.Concat([]string{"odcs", "init", "-o", "written.odcs.yaml"}, sources),
-				{"check", "--rows", "written.odcs.yaml"},
-			} {
-				cmd := exec.CommandContext(t.Context(), "driftline", args...)
-				cmd.Dir, cmd.Env = dir, env
-				if output, err := cmd.CombinedOutput(); err != nil {
-					t.Fatalf("%v: %v\n%s", args, err, output)
-				}
-			}
-			// It validates a contract against the standard's JSON Schema before it checks anything.
-			if passed, _ := runPeer(t, dir, env, "written.odcs.yaml"); !passed {
-				t.Error("datacontract-cli fails the contract that was written")
-			}
+			passWrittenContract(t, dir, env, sources)
 		})
+	}
+}
+
+// passWrittenContract has driftline write a contract for some tables, and both tools check it.
+func passWrittenContract(t *testing.T, dir string, env, sources []string) {
+	for _, args := range [][]string{
+		slices.Concat([]string{"odcs", "init", "-o", "written.odcs.yaml"}, sources),
+		{"check", "--rows", "written.odcs.yaml"},
+	} {
+		cmd := exec.CommandContext(t.Context(), "driftline", args...)
+		cmd.Dir, cmd.Env = dir, env
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", args, err, output)
+		}
+	}
+	// It validates a contract against the standard's JSON Schema before it checks anything.
+	if passed, _ := runPeer(t, dir, env, "written.odcs.yaml"); !passed {
+		t.Error("datacontract-cli fails the contract that was written")
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"driftline/model"
-	"driftline/model/odcs"
 )
 
 // A LiveTable is what a new contract says of one table.
@@ -103,34 +102,4 @@ func encode(value any) ([]byte, error) {
 	encoder.SetIndent(2)
 	err := encoder.Encode(value)
 	return text.Bytes(), err
-}
-
-// fileTypes has the physical types of a typed file that its logical type does not tell apart.
-var fileTypes = map[model.Kind]string{
-	model.Int8: "tinyint", model.Int16: "smallint", model.Int32: "int", model.Int64: "bigint",
-	model.Float32: "float", model.Float64: "double", model.Binary: "binary",
-}
-
-func propertyOf(column model.Column, source model.Source, isNested bool) *property {
-	t := column.Type
-	p := &property{Name: column.Name, LogicalType: odcs.LogicalType(t), Required: t.NotNull && !isNested}
-	textFormats := []model.Format{model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatExcel}
-	switch {
-	case source.Connection.Engine != model.Files:
-		if t.Kind != model.Struct && (t.Kind != model.Array || t.Elem.Kind != model.Struct) { // whose fields follow
-			p.PhysicalType = column.Native
-		}
-	case slices.Contains(textFormats, source.Format):
-	case t.Kind == model.Decimal && t.Precision > 0:
-		p.PhysicalType = fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
-	default:
-		p.PhysicalType = fileTypes[t.Kind]
-	}
-	for _, field := range t.Fields {
-		p.Properties = append(p.Properties, propertyOf(field, source, true))
-	}
-	if t.Kind == model.Array {
-		p.Items = propertyOf(model.Column{Type: *t.Elem}, source, true)
-	}
-	return p
 }
