@@ -98,6 +98,25 @@ func TestAWatchRingsAndNotifiesWhenAVerdictChanges(t *testing.T) {
 	want("audit unreachable, customers unreachable, orders unreachable, and 2 more")
 }
 
+func TestANotificationNamesTheTablesOfAnEntryThatHasSeveral(t *testing.T) {
+	p := newProject(t)
+	p.sql("shop.sqlite", "CREATE TABLE orders (id INT); CREATE TABLE stock (id INT); CREATE TABLE audit (id INT)")
+	p.record("shop", "shop.sqlite#*")
+	opts := p.here()
+	opts.Watch = time.Minute
+	s := p.start(opts).finish()
+	for _, step := range [][2]string{
+		{"ALTER TABLE orders ADD at TEXT", "shop changed (orders +at)"},
+		{"ALTER TABLE orders DROP at; ALTER TABLE stock ADD at TEXT", "shop changed (stock +at)"},
+		{"ALTER TABLE audit ADD at TEXT", "shop changed (audit +at) (stock +at)"},
+	} {
+		p.sql("shop.sqlite", step[0])
+		if got, want := s.idle().heard(), "\a\x1b]9;driftline: "+step[1]+"\a"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAnIdleExplorerHoldsNothingOnPostgres(t *testing.T) {
 	server := os.Getenv("DRIFTLINE_TEST_POSTGRES")
 	switch {

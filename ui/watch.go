@@ -48,7 +48,11 @@ func (e *explorer) verdicts() map[string]verdict {
 		for _, reading := range entry.Readings {
 			switch standing := reading.Standing(); {
 			case standing == board.Changed:
-				words = append(words, sidebyside.Brief(reading.Rows()).String())
+				moved := sidebyside.Brief(reading.Rows()).String()
+				if len(entry.Readings) > 1 && reading.Name != entry.Name {
+					moved = "(" + strings.TrimSpace(reading.Name+" "+moved) + ")"
+				}
+				words = append(words, moved)
 			case standing.Differs() && standing != entry.Standing:
 				words = append(words, "("+reading.Name+" "+standing.String()+")")
 			}
