@@ -38,6 +38,8 @@ func (p *rowsPage) accept() {
 		e.say("only the first rows were kept; " + e.key(keys.Recheck) + " reads them again")
 	case e.focused() == &p.bars:
 		p.applyBestRule(c, pane.Pick(&p.bars, p.columns))
+	case !p.canSave(c):
+		e.say(cannotSave)
 	default:
 		p.chooseRows(c)
 	}
@@ -148,7 +150,11 @@ func (p *rowsPage) addToBaseline(c *comparison, filter compare.RowFilter) func(f
 
 // acceptHint is the action that accepts, if there is a difference that it could.
 func (p *rowsPage) acceptHint() []keys.Action {
-	if c := p.current; c == nil || c.live == nil || c.Summary.Pushdown {
+	c := p.current
+	if c == nil || c.live == nil || c.Summary.Pushdown {
+		return nil
+	}
+	if p.focus != &p.bars && !p.canSave(c) { // a baseline needs a file, whereas a rule can last for the session
 		return nil
 	}
 	return []keys.Action{keys.Adopt}

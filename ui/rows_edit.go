@@ -23,6 +23,9 @@ func (p *rowsPage) edit() {
 	case path != "":
 		p.e.say("diff goes by its command line; to work on the file, quit and run: driftline " + path)
 		return
+	case !p.canSave(top) && p.e.opts.Saved == nil:
+		p.e.say(cannotSave)
+		return
 	case !top.hasFile() && p.e.opts.Saved == nil:
 		p.e.say("no file holds this comparison yet; " + p.e.key(keys.Save) + " saves it")
 		return

@@ -207,6 +207,27 @@ func TestAMigrationIsTunedTableByTable(t *testing.T) {
 	}
 }
 
+func TestAColumnIgnoredEverywhereIsIgnoredWhereATableHasARuleForIt(t *testing.T) {
+	p := migrationProject(t)
+	p.write("driftline.yaml", migrationFile+`tables:
+  orders:
+    rules:
+      - {column_names: [loaded], absolute_tolerance: 0.5}
+`)
+	s := p.open().press("enter I").filter("loaded").press("enter").find("orders table").press("enter")
+	s.see("left out: loaded, ignored")
+	s.press("W enter").agreesWithCheck(3).see("left out: loaded, ignored")
+	s.press("u u").miss("left out")
+}
+
+func TestWhatNoFileCanHoldOffersNoBaselineAndNoEditor(t *testing.T) {
+	p := migratedProject(t)
+	s := p.start(Options{Migration: p.planMigration()}).finish().resize(80, 24).find("track table").press("enter")
+	s.miss("add to baseline").press("a").see("no file can hold", "--baseline")
+	s.press("E").see("no file can hold").miss("W saves it")
+	s.press("enter").see("a apply rule")
+}
+
 func TestATableThatOneSideLacksCanBeLeftOut(t *testing.T) {
 	for _, hasFile := range []bool{false, true} {
 		p := newProject(t)

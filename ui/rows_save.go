@@ -38,6 +38,14 @@ func (p *rowsPage) save() {
 	p.proposeSaving("Save", top, nil)
 }
 
+const cannotSave = "no file can hold two dbt builds; dbt diff has --ignore, -k, --where, --baseline"
+
+// canSave reports whether a file holds c, or could.
+func (p *rowsPage) canSave(c *comparison) bool {
+	top := p.topOf(c)
+	return top.hasFile() || p.commandOf(top) != nil
+}
+
 // proposeSaving previews top's file with all its revisions, and with one more if add is set.
 // For a command line's comparison, it first asks what to call the file.
 func (p *rowsPage) proposeSaving(title string, top *comparison, add addition) {
@@ -46,8 +54,8 @@ func (p *rowsPage) proposeSaving(title string, top *comparison, add addition) {
 	switch {
 	case top.hasFile():
 		p.previewSaving(title, top, top.Path, add)
-	case p.commandOf(top) == nil:
-		e.say("no file can hold a comparison of two dbt builds; dbt diff takes --ignore, -k, --where and --baseline")
+	case !p.canSave(top):
+		e.say(cannotSave)
 	case top.tuning.savedAs != "":
 		p.previewSaving(title, top, top.tuning.savedAs, add)
 	default:

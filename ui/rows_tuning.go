@@ -200,7 +200,7 @@ func (p *rowsPage) revisingHints() (hints []keys.Action) {
 		hints = append(hints, keys.Save)
 	}
 	switch {
-	case c.whole != nil, c.onlyIn != "" && (top.hasFile() || p.commandOf(top) != nil):
+	case c.whole != nil, c.onlyIn != "" && p.canSave(top):
 		hints = append(hints, keys.Ignore)
 	case c.config() != nil:
 		hints = append(hints, keys.Ignore, keys.Key, keys.Where)

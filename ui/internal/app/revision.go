@@ -21,6 +21,8 @@ type Revision struct {
 
 	// listedAs is the table's name in the settings, which may be in another letter case.
 	listedAs string
+	// ignored are the columns that rule leaves out.
+	ignored []string
 	// Exactly one of these is set.
 	rule     func(rules []compare.Rule) []compare.Rule
 	key      *[]string
@@ -36,12 +38,29 @@ type namedBaseline struct {
 
 // Ignoring leaves columns out.
 func Ignoring(columns ...string) Revision {
-	return Revision{Words: "ignored " + names(columns), rule: func(rules []compare.Rule) []compare.Rule {
+	r := Revision{Words: "ignored " + names(columns), ignored: columns}
+	r.rule = func(rules []compare.Rule) []compare.Rule {
 		for _, column := range slices.Backward(columns) {
-			rules = withRule(rules, column, func(rule *compare.Rule) { rule.Ignore = true })
+			rules = withRule(rules, column, ignore)
 		}
 		return rules
-	}}
+	}
+	return r
+}
+
+func ignore(rule *compare.Rule) { rule.Ignore = true }
+
+// ignoredInTables leaves columns out of each table that has its own rule for one, since that beats the migration's.
+func ignoredInTables(tables []compare.TableSettings, columns []string) []compare.TableSettings {
+	tables = slices.Clone(tables)
+	for i, table := range tables {
+		for _, column := range columns {
+			if ruleOf(table.Rules, column) >= 0 {
+				tables[i].Rules = withRule(tables[i].Rules, column, ignore)
+			}
+		}
+	}
+	return tables
 }
 
 // Applying has a suggested rule govern its column.
@@ -56,14 +75,20 @@ func Applying(s compare.Suggestion) Revision {
 	}}
 }
 
-// withRule changes the rule that governs a column, if that governs no other. Otherwise a new one goes first.
-func withRule(rules []compare.Rule, column string, change func(*compare.Rule)) []compare.Rule {
+// ruleOf finds the rule that names a column, or gives -1.
+func ruleOf(rules []compare.Rule, column string) int {
 	at := slices.IndexFunc(rules, func(rule compare.Rule) bool {
 		return rule.RenameTo == "" && slices.Contains(rule.ColumnNames, column)
 	})
 	if at < 0 {
 		at = slices.IndexFunc(rules, func(rule compare.Rule) bool { return rule.RenameTo == column })
 	}
+	return at
+}
+
+// withRule changes the rule that governs a column, if that governs no other. Otherwise a new one goes first.
+func withRule(rules []compare.Rule, column string, change func(*compare.Rule)) []compare.Rule {
+	at := ruleOf(rules, column)
 	rules = slices.Clone(rules)
 	if at < 0 || len(rules[at].ColumnNames) != 1 || rules[at].Pattern != "" {
 		at, rules = 0, slices.Insert(rules, 0, compare.Rule{ColumnNames: []string{column}})
@@ -142,6 +167,7 @@ func (r Revision) applyToAll(m *compare.Migration) {
 	switch {
 	case r.rule != nil:
 		m.Rules = r.rule(m.Rules)
+		m.Tables = ignoredInTables(m.Tables, r.ignored)
 	case r.key != nil && len(*r.key) > 0:
 		m.PrimaryKeys = *r.key
 	case r.key != nil:
