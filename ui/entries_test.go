@@ -46,7 +46,7 @@ func TestALostKeyAndANewTableShowBesideTheColumns(t *testing.T) {
 	})
 	p.must(err)
 	p.sql("crm.sqlite", "DROP INDEX one; CREATE TABLE lead (id INT)")
-	s := p.open().see("~ * changed", "│ + table lead", "1 added")
+	s := p.open().see("~ * changed", "Tables crm.sqlite#* ", "│ + table lead", "1 added")
 	s.press("tab j").inOrder("mail string │ mail string", "- unique key (mail) │").see("1 dropped")
 }
 
@@ -222,6 +222,29 @@ func TestHistoryGivesAgesAnIntervalAndComparesAnyTwo(t *testing.T) {
 	s := p.open().see("~ t changed 3d").inOrder("first seen changed +a +b", "first seen changed +a ", "last seen equal")
 	s.press("H").see("Changed between "+equal.Format(minute)+" and "+changed.Format(minute), "+ b string", "1 added")
 	s.press("j j enter g").see("base", "+ a string", "+ b string", "2 added").press("esc").miss("Changed between")
+}
+
+func TestHistoryStillSaysWhenOnceTheDriftIsAccepted(t *testing.T) {
+	p := newProject(t)
+	p.sql("shop.sqlite", "CREATE TABLE t (id INTEGER, a TEXT)")
+	p.write(".driftline/t.yaml", "version: 1\nsources:\n  - source: {type: database, uri: "+
+		"'sqlite://shop.sqlite', table: t}\n    columns: {id: int64}\n")
+	own, err := catalog.Open(".")
+	p.must(err)
+	request := []model.Request{own.Entry("t").Recordings[0].Request}
+	seen := func(hoursAgo time.Duration, schema ...model.Column) string {
+		at := time.Now().Add(-hoursAgo * time.Hour)
+		p.must(p.history.Append(t.Context(), request, []model.Observation{{Schema: schema, At: at}}))
+		return at.Format("2006-01-02 15:04")
+	}
+	id := model.Column{Name: "id", Type: model.Type{Kind: model.Int64}}
+	seen(200, id)
+	before, after := seen(100, id), seen(73, id, model.Column{Name: "a", Type: model.Type{Kind: model.String}})
+
+	s := p.open().inOrder(after+" first seen changed +a", before+" last seen equal")
+	s.press("a enter").inOrder(after+" first seen equal", before+" last seen with other columns -a")
+	p.sql("shop.sqlite", "ALTER TABLE t ADD b TEXT")
+	s.press("r").inOrder("first seen changed +b", "last seen equal", before+" last seen with other columns")
 }
 
 func TestALongSchemaOpensAtItsFirstDifferenceAndKeepsItsPlace(t *testing.T) {

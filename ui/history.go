@@ -21,20 +21,33 @@ type observation struct {
 	model.Period
 	standing    board.Standing
 	isRecording bool
+	// isEarlier is set before the source was first seen equal, as for the schema that it had until drift was accepted.
+	isEarlier bool
+	// endsEarlier is set on the equal period that follows those, unless later drift needs its end.
+	endsEarlier bool
 }
 
 // observations lists a reading's history, newest first.
 func observations(r *board.Reading) []observation {
 	seen := make([]observation, 0, len(r.History)+1)
-	for _, period := range slices.Backward(r.History) {
+	for _, period := range r.History {
 		seen = append(seen, observation{Period: period, standing: board.StandingOf(period.Verdict(r.Schema))})
 	}
+	firstEqual := slices.IndexFunc(seen, func(o observation) bool { return o.standing == board.Equal })
+	for i := range firstEqual {
+		seen[i].isEarlier = true
+	}
+	if firstEqual > 0 && firstEqual == len(seen)-1 {
+		seen[firstEqual].endsEarlier = true
+	}
+	slices.Reverse(seen)
 	return seen
 }
 
 // moment is the end of an equal period and the start of any other: drift began between the two.
+// The change that led to the recorded schema lies the other way round.
 func (o observation) moment() (at time.Time, words string) {
-	if o.standing == board.Equal {
+	if o.isEarlier || o.standing == board.Equal && !o.endsEarlier {
 		return o.Last, "last seen "
 	}
 	return o.First, "first seen "
@@ -81,6 +94,9 @@ func (e *explorer) observationList(r *board.Reading, seen []observation, tag fun
 			return screen.Muted("by " + r.Entry.Name)
 		}
 		_, words := o.moment()
+		if o.isEarlier && o.standing == board.Changed {
+			return screen.Muted(words + "with other columns")
+		}
 		return screen.Cat(screen.Muted(words), wordOf(o.standing))
 	}
 	return pane.Content{

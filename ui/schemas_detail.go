@@ -138,6 +138,8 @@ func (p *schemasPage) schemaTitle(wide bool) (title string, subtitle screen.Line
 	case p.showsTree():
 		place := p.e.shortened(cmp.Or(r.Request.Source.Table.String(), r.Name))
 		return "Schema", screen.Dotted(screen.Plain(plain.Kind(r.Kind)), screen.Name(themes.Muted, place))
+	case wide && r.Request.AllTables && r.Fault == nil:
+		return "Tables", screen.Muted(p.e.shortened(r.Request.Source.String()) + r.Name)
 	case wide && r.Standing() != board.Unchecked && r.Fault == nil:
 		return "Schema", screen.Muted(p.e.shortened(r.Request.Source.String()))
 	case wide:
