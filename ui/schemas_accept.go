@@ -35,11 +35,29 @@ func (p *schemasPage) accept() {
 		e.showDeclaration(p.group.Catalog, p.group.Name, notes...)
 	case len(drifted) > 0:
 		e.showProse("Accept", notes...)
-	case p.reading != nil && p.reading.Standing().Failed():
-		e.say("it could not be read, so there is nothing to accept; " + e.key(keys.Recheck) + " tries again")
 	default:
-		e.say("nothing has drifted here")
+		e.say(p.whyNothingToAccept())
 	}
+}
+
+// whyNothingToAccept denies drift only where a check has shown that there is none.
+func (p *schemasPage) whyNothingToAccept() string {
+	if p.group == nil {
+		return "nothing is selected"
+	}
+	standing := p.group.Standing
+	if p.reading != nil && p.focus != nil && p.focus != &p.list {
+		standing = p.reading.Standing()
+	}
+	switch {
+	case standing.Failed():
+		return "it could not be read, so there is nothing to accept; " + p.e.key(keys.Recheck) + " tries again"
+	case standing == board.Unchecked:
+		return "it was not checked, so there is nothing to accept"
+	case standing == board.Pending:
+		return "wait for its answer"
+	}
+	return "nothing has drifted here"
 }
 
 func (p *schemasPage) driftedSelection() []*board.Reading {

@@ -119,3 +119,13 @@ func TestAKeyFileThatTookTheKeysOfUndoAndEditKeepsThem(t *testing.T) {
 	s.press("ctrl+a enter").see("accepted the drift").miss("undoes").press("u").miss("undone")
 	s.press("E").see("explain is for").press(":").answer("undo the last").unchangedSince(before)
 }
+
+func TestAcceptingDeniesDriftOnlyWhereItWasChecked(t *testing.T) {
+	s := demoProject(t).open()
+	for entry, why := range map[string]string{
+		"feed": "could not be read", "clicks": "could not be read", "ledger": "was not checked",
+		"customers": "nothing has drifted",
+	} {
+		s.find(entry + " entry").press("enter a").see(why)
+	}
+}
