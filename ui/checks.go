@@ -97,7 +97,7 @@ func (e *explorer) busy() bool { return e.sweeping() || e.rows.busy() || e.brows
 // online reports whether there is anything to probe, and says so if not.
 func (e *explorer) online() bool {
 	if e.opts.Saved != nil {
-		e.say("this is a saved report, so nothing can be rechecked")
+		e.say("this is a saved report, so nothing can be rechecked, opened or changed")
 	}
 	return e.opts.Saved == nil
 }
