@@ -6,6 +6,7 @@ import (
 	sqldriver "database/sql/driver"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"driftline/model"
@@ -69,11 +70,18 @@ func (c *conn) Schemas(ctx context.Context, reqs []model.Request) []driver.Answe
 }
 
 // Tables lists the connection's database, or every database if it names none.
-func (c *conn) Tables(ctx context.Context) (listed []model.Table, err error) {
+func (c *conn) Tables(ctx context.Context) ([]model.Table, error) { return c.TablesIn(ctx, "") }
+
+// TablesIn is [conn.Tables], but that it lists the wanted database even if the connection names another.
+func (c *conn) TablesIn(ctx context.Context, wanted string) (listed []model.Table, err error) {
 	databases := []string{c.database}
-	if err = c.limitLockWaits(ctx); err == nil && c.database == "" {
+	if err = c.limitLockWaits(ctx); err == nil && (c.database == "" || wanted != "" && wanted != c.database) {
 		databases = nil
-		err = c.each(ctx, databasesQuery, nil, func(row []string) { databases = append(databases, row[0]) })
+		err = c.each(ctx, databasesQuery, nil, func(row []string) {
+			if c.database == "" || strings.EqualFold(row[0], wanted) {
+				databases = append(databases, row[0])
+			}
+		})
 	}
 	if err != nil {
 		return nil, c.classify(ctx, err)
