@@ -50,6 +50,9 @@ func (c *Contract) Table(object Object, source model.Source, live model.Observat
 			Unproved: slices.Clone(object.Unproved),
 		},
 	}
+	if t.types.engine.Traits().IsCatalog { // whose tables are files
+		t.types.engine = model.Files
+	}
 	countsRows := func(r Rule) bool { return r.Metric == RowCount && r.WhyUnchecked == "" }
 	if at := slices.IndexFunc(t.Rules, countsRows); at < 0 {
 		t.Rules = slices.Insert(t.Rules, 0, Rule{Name: "rowCount", Line: object.Line, Metric: RowCount})

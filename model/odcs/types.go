@@ -99,7 +99,17 @@ func (r typeRules) judge(p Property, live model.Column) agreement {
 	if physical := r.judgePhysical(p.PhysicalType, live); physical != unknown {
 		return physical
 	}
+	if r.engine == model.Postgres && p.LogicalType == "" && r.namesAnother(p.PhysicalType, live) {
+		return differs
+	}
 	return max(unknown, r.judgeFamily(p, live.Type))
+}
+
+// namesAnother takes a name that Postgres does not come with for a user's own type, which has no synonym.
+func (r typeRules) namesAnother(declared string, live model.Column) bool {
+	want := parsePhysical(r.engine, declared)
+	isList := want.Kind == model.Array && len(want.parts) == 1
+	return (want.Kind == model.Unknown || isList) && !isDomain(live.Type)
 }
 
 func (r typeRules) judgeFamily(p Property, live model.Type) agreement {
@@ -121,6 +131,9 @@ func (r typeRules) judgeFamily(p Property, live model.Type) agreement {
 		return r.judgeText(want)
 	case r.format == model.FormatExcel && isTemporal(want) && isTemporal(is):
 		return agrees
+	case live.Kind == model.Binary, live.Kind == model.Interval:
+		hasParts := len(p.Properties) > 0 || p.Items != nil
+		return max(unknown, agreesIf(!hasParts && want != "date" && want != "timestamp"))
 	case is == "", live.Kind == model.JSON, live.Kind == model.JSONB:
 		return unknown
 	}

@@ -21,13 +21,26 @@ type physical struct {
 
 var (
 	decoration = regexp.MustCompile(`["` + "`" + `]| not null\b| zerofill\b| signed\b|pg_catalog\.| collate .*`)
-	wrapper    = regexp.MustCompile(`^(?:nullable|lowcardinality)\((.*)\)$`)
+	wrapper    = regexp.MustCompile(`^(?:nullable\(|lowcardinality\(|simpleaggregatefunction\(\w+, ?)(.*)\)$`)
+	labelOrNot = regexp.MustCompile(`'[^']*'|[^']+`)
+	equalsSign = regexp.MustCompile(` ?= ?`)
 	listSuffix = regexp.MustCompile(`^(.+?)(?: ?\[(\d*)\]| array)$`)
 	brackets   = regexp.MustCompile(`^([^(<]*)[(<](.*)[)>]([^)>]*)$`)
 )
 
+// evenOut puts a type in lower case and without decoration. An enum's labels stay as they are.
+func evenOut(text string) string {
+	text = labelOrNot.ReplaceAllStringFunc(strings.Join(strings.Fields(text), " "), func(part string) string {
+		if part[0] == '\'' {
+			return part
+		}
+		return equalsSign.ReplaceAllString(strings.ToLower(part), "=")
+	})
+	return decoration.ReplaceAllString(text, "")
+}
+
 func splitType(text string) (p physical) {
-	text = decoration.ReplaceAllString(strings.ToLower(strings.Join(strings.Fields(text), " ")), "")
+	text = evenOut(text)
 	for wrapper.MatchString(text) {
 		text = wrapper.ReplaceAllString(text, "$1")
 	}
@@ -74,6 +87,11 @@ var synonyms = byWord(map[string]string{
 	"serial, serial4, signed": "integer",
 	"bigserial, serial8":      "bigint",
 	"smallserial, serial2":    "smallint",
+	"int3, middleint":         "mediumint",
+	"varbit":                  "bit varying",
+	"bitstring":               "bit",
+	"varint":                  "bignum",
+	"geomcollection":          "geometrycollection",
 	"int1":                    "tinyint",
 	"tinyint unsigned":        "uint8",
 	"smallint unsigned":       "uint16",
@@ -143,37 +161,39 @@ func (r typeRules) judgePhysical(declared string, live model.Column) agreement {
 			want.sizes = sizes
 		}
 	}
+	isOwn := r.isOwn(native) && !isDomain(live.Type)
 	live.Type = baseOfDomain(live.Type)
-	isNamedAlike := want.words == native.words || want.words == splitType(live.Type.Name).words ||
-		strings.HasSuffix(native.words, "."+want.words)
+	isNamedAlike := isSameName(want.words, native.words) || isSameName(want.words, splitType(live.Type.Name).words)
 	switch {
 	case isNamedAlike && slices.Equal(want.sizes, native.sizes) && slices.Equal(want.parts, native.parts):
 		return agrees
 	case want.words == "enum" && r.engine == model.Postgres && len(want.parts) == 0:
 		return agreesIf(strings.HasPrefix(live.Type.Name, "enum "))
 	case containers[want.words] != "":
-		return r.judgeContainer(want, live.Type)
+		return r.judgeContainer(want, native, live.Type)
 	case want.Kind == model.Unknown && isNamedAlike:
 		return agreesIf(len(want.sizes)+len(want.parts) == 0)
 	case want.Kind == model.Unknown && live.Type.Kind == model.Array && strings.HasPrefix(want.words, "_"):
 		return r.judgePhysical(want.words[1:], model.Column{Type: *live.Type.Elem}) // as Postgres names an array
-	case want.Kind == model.Unknown && r.engine == model.Postgres && hasNoSynonym.MatchString(want.words):
+	case want.Kind == model.Unknown && r.isOwn(want):
 		return differs
 	case want.Kind == model.Unknown:
 		return unknown
+	case r.engine == model.Databricks && native.words == "string" && want.Kind == model.String && len(want.sizes) > 0:
+		return unknown // Spark may describe a char or a varchar as a string
+	case !isNamedAlike && isOwn && !r.standsFor(want, native):
+		return differs
 	case !isNamedAlike && !r.isSameKind(want, native, live.Type):
 		return differs
 	}
 	return agreesIf(r.hasSizes(want, native, live.Type))
 }
 
-// hasNoSynonym matches the types of Postgres and its common extensions that have no kind, and only one name.
-var hasNoSynonym = regexp.MustCompile(`^(point|line|lseg|box|path|polygon|circle|xml|tsvector|tsquery|jsonpath|` +
-	`(int4|int8|num|ts|tstz|date)(multi)?range|citext|hstore|ltree|geometry|geography)$`)
+func isDomain(t model.Type) bool { return strings.HasPrefix(t.Name, "domain ") }
 
 // baseOfDomain gives one of Postgres's domains the name of the type that it is built on.
 func baseOfDomain(t model.Type) model.Type {
-	for strings.HasPrefix(t.Name, "domain ") {
+	for isDomain(t) {
 		_, t.Name, _ = strings.Cut(t.Name, " of ")
 	}
 	return t
@@ -201,10 +221,22 @@ func (r typeRules) isSameKind(want, native physical, live model.Type) bool {
 	case want.Kind == model.String:
 		return r.isSameText(want, native, live)
 	case want.Kind == model.Timestamp, want.Kind == model.Time:
-		saysNoZone := want.words == "timestamp" || want.words == "datetime" && r.engine != model.BigQuery
-		return saysNoZone || (want.Zone == "") == (live.Zone == "")
+		return r.leavesZoneOpen(want) || (want.Zone == "") == (live.Zone == "")
 	}
 	return true
+}
+
+// leavesZoneOpen is false where the declared name is the engine's own for just one of its two timestamps.
+func (r typeRules) leavesZoneOpen(want physical) bool {
+	switch r.engine {
+	case model.BigQuery, model.Databricks:
+		return false
+	case model.MySQL:
+		return want.words == "timestamp"
+	case model.Trino: // which always spells out a precision
+		return len(want.sizes) == 0 && (want.words == "timestamp" || want.words == "datetime")
+	}
+	return want.words == "timestamp" || want.words == "datetime"
 }
 
 func (r typeRules) isSameText(want, native physical, live model.Type) bool {
@@ -237,7 +269,18 @@ func (r typeRules) hasSizes(want, native physical, live model.Type) bool {
 	return true // a width for display, as in int(11)
 }
 
-func (r typeRules) judgeContainer(want physical, live model.Type) agreement {
+// mayHold reports whether a live type that has no kind could still be some kind of container.
+func (r typeRules) mayHold(native physical, container model.Kind) bool {
+	switch {
+	case native.Kind == container, strings.Contains(native.words, "vec"):
+		return true
+	case native.Kind != "" && native.Kind != model.Unknown, r.engine == model.Postgres && container == model.Array:
+		return false
+	}
+	return !r.isOwn(native)
+}
+
+func (r typeRules) judgeContainer(want, native physical, live model.Type) agreement {
 	part := func(declared string, live *model.Type) agreement {
 		return r.judgePhysical(declared, model.Column{Type: *live})
 	}
@@ -249,7 +292,7 @@ func (r typeRules) judgeContainer(want physical, live model.Type) agreement {
 		return min(unknown, agreesIf(len(want.parts) == 0))
 	case want.words == "object" && LogicalType(live) == "object" && len(want.parts) == 0:
 		return agrees
-	case live.Kind == model.Unknown:
+	case live.Kind == model.Unknown && r.mayHold(native, want.Kind):
 		return unknown
 	case want.Kind != live.Kind, len(want.sizes) == 1 && live.Length > 0 && want.sizes[0] != live.Length:
 		return differs
@@ -259,6 +302,9 @@ func (r typeRules) judgeContainer(want physical, live model.Type) agreement {
 		element := want.parts[0]
 		for r.engine == model.Postgres && listSuffix.MatchString(element) { // which keeps no count of dimensions
 			element = listSuffix.ReplaceAllString(element, "$1")
+		}
+		if r.engine == model.Postgres && len(native.parts) == 1 { // whose name for a user's type is only there
+			return r.judgePhysical(element, model.Column{Type: *live.Elem, Native: native.parts[0]})
 		}
 		return part(element, live.Elem)
 	case want.Kind == model.Map && len(want.parts) == 2:

@@ -16,7 +16,8 @@ const (
 		bytea; date; time; timetz; timestamp(3); timestamptz; interval; uuid; json; jsonb; xml; inet; macaddr; bit(3);
 		point; int4range; tsvector; oid; mood; positive; label; code; cents; moment; page; pair[]`
 	duckDBValues = `true; 1::tinyint; 1::ubigint; 1.5::float; 1.5::decimal(10,2); 'x'; 'x'::blob; DATE '2020-01-02';
-		TIME '01:02:03'; TIMESTAMP_NS '2020-01-02 03:04:05'; uuid(); '{"a":1}'::json; 'a'::ENUM('a'); MAP {'a': 1};
+		TIME '01:02:03'; TIMESTAMP '2020-01-02 03:04:05'; {'f': 1.5::float, 'd': 1.5::decimal(9,2), 'b': 1::bigint};
+		TIMESTAMP_NS '2020-01-02 03:04:05'; uuid(); '{"a":1}'::json; 'a'::ENUM('a'); MAP {'a': 1};
 		{'a': 1, 'j': '{}'::json, 'm': MAP {'a': 1}}`
 )
 

@@ -18,7 +18,7 @@ import (
 // query runs a SQL rule, which is to give one number.
 func (s *Session) query(ctx context.Context, at int, rule odcs.Rule) (odcs.Measure, error) {
 	table := s.tables[at]
-	engine := table.Source.Connection.Engine
+	engine := engineOf(table.Source)
 	query, err := readOnly(withNames(table, rule), engine)
 	if err != nil {
 		return odcs.Measure{}, err
@@ -59,7 +59,7 @@ var placeholder = regexp.MustCompile(`(\.?)["'` + "`" + `]?\$?\{(object|model|ta
 // withNames replaces a query's placeholders with the live names, quoted.
 func withNames(table *odcs.Table, rule odcs.Rule) string {
 	source := table.Source
-	d, name := dialect{engine: source.Connection.Engine}, source.Table
+	d, name := dialect{engine: engineOf(source)}, source.Table
 	if d.engine == model.Files {
 		name = model.TableName{table.Name}
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"driftline/catalog/internal/syntax/yamltree"
+	"driftline/model"
 	"driftline/model/contract"
 	"driftline/model/odcs"
 )
@@ -109,7 +110,7 @@ func (a *adoption) edit(doc *yamlText, table *odcs.Table, change odcs.Change) er
 		func(key string) bool { return declared.Get(key) != nil }) {
 		a.note(table, change, "has a new logical type; see whether its options and parts still apply")
 	}
-	if table.Source.Paths == nil && live.PhysicalType == "" {
+	if typesEngine(table.Source) != model.Files && live.PhysicalType == "" {
 		live.PhysicalType = change.Live.Native
 	}
 	return doc.replaceValues(declared, map[string]string{"logicalType": live.LogicalType,

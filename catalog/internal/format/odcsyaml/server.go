@@ -97,7 +97,7 @@ func (s *serverReader) custom(name string) string {
 
 const serverKeys = "id server type description environment roles customProperties account catalog database dataset " +
 	"delimiter encoding endpointUrl format host location path port project region regionName schema serviceName " +
-	"stagingDir stream warehouse"
+	"stagingDir stream warehouse catalogUrl namespace"
 
 func readServer(f field, opts Options) (server, error) {
 	s := &serverReader{field: f, opts: opts}
@@ -112,6 +112,8 @@ func readServer(f field, opts Options) (server, error) {
 	switch engine := engineOfType(kind); {
 	case slices.Contains([]string{"local", "s3", "gcs", "azure"}, kind):
 		at.places = s.files(kind)
+	case kind == "iceberg", kind == "glue" && strings.EqualFold(cmp.Or(f.key("format").Text(), "iceberg"), "iceberg"):
+		at.places = s.catalog(model.Engine(kind))
 	case engine != "":
 		at.places = s.database(engine)
 	default:

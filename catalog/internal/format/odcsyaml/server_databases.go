@@ -46,6 +46,7 @@ var settings = map[model.Engine][]setting{
 	model.BigQuery: {
 		{"project", "project", "PROJECT"}, {"schema", "dataset", "DATASET"},
 		{"credentials_path", "", "ACCOUNT_INFO_JSON_PATH"},
+		{"impersonate_service_account", "", "IMPERSONATION_ACCOUNT"},
 	},
 	model.DuckDB: {inDatabase, inSchema},
 	model.SQLite: {inDatabase},
@@ -73,7 +74,11 @@ func variableOf(engine model.Engine, name string) string {
 // Credentials returns the variables that give a contract's server what a connection has beside its address.
 func Credentials(connection model.Connection) map[string]string {
 	variables := map[string]string{}
-	for _, setting := range settings[connection.Engine] {
+	known := settings[connection.Engine]
+	if connection.Engine == model.Iceberg {
+		known = catalogLogin
+	}
+	for _, setting := range known {
 		if value := connection.Params[setting.param]; setting.field == "" && value != "" {
 			variables[variableOf(connection.Engine, setting.variable)] = value
 		}
@@ -115,9 +120,6 @@ func (s *serverReader) connection(engine model.Engine) (model.Connection, error)
 	case model.BigQuery:
 		if billed := os.Getenv(variableOf(engine, "BILLING_PROJECT")); billed != "" {
 			params["database"], params["project"] = params["project"], billed
-		}
-		if variable := variableOf(engine, "IMPERSONATION_ACCOUNT"); os.Getenv(variable) != "" {
-			return connection, fmt.Errorf("%s asks to sign in as another account, which driftline cannot do", variable)
 		}
 	}
 	return connection, nil

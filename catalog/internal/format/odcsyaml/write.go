@@ -57,7 +57,7 @@ type (
 	}
 )
 
-// Write spells a contract, in version 3.1, that some tables on one server keep as they are now.
+// Write spells a contract, in version 3.1 if it can, that some tables on one server keep as they are now.
 func Write(name string, tables []LiveTable) ([]byte, error) {
 	server, names, err := describeServer(tables)
 	if err != nil {
@@ -65,6 +65,9 @@ func Write(name string, tables []LiveTable) ([]byte, error) {
 	}
 	name = cmp.Or(name, names[0])
 	doc := document{"v3.1.0", "DataContract", name, name, "1.0.0", "draft", []*yaml.Node{server}, nil}
+	if tables[0].Source.Connection.Engine == model.Iceberg {
+		doc.APIVersion = "v3.2.0" // the first with such a server
+	}
 	for i, table := range tables {
 		o := object{Name: names[i]}
 		if o.Custom, err = describeOptions(table.Source); err != nil {

@@ -73,6 +73,10 @@ func describeDatabase(server *mapping, tables []LiveTable) (names []string, _ er
 		return names, nil
 	}
 	server.set("type", string(engine))
+	if engine.Traits().IsCatalog {
+		describeCatalog(server, connection, schema)
+		return names, nil
+	}
 	params := map[string]string{"database": catalog, "schema": schema}
 	defaults := map[string]string{"port": defaultPorts[engine]}
 	switch engine {
@@ -95,6 +99,28 @@ func describeDatabase(server *mapping, tables []LiveTable) (names []string, _ er
 		}
 	}
 	return names, nil
+}
+
+func describeCatalog(server *mapping, connection model.Connection, namespace string) {
+	params := connection.Params
+	set := func(key, value string) { server.set(key, redact.Replace(value, connection.Hidden)) }
+	if connection.Engine == model.Iceberg {
+		set("catalog", "default")
+		set("catalogUrl", catalogURL(params))
+		set("namespace", namespace)
+		set("warehouse", params["warehouse"])
+		return
+	}
+	set("account", cmp.Or(params["database"], params["glue.id"], ownAccount))
+	set("database", namespace)
+	set("format", "iceberg")
+	if region := params["host"]; region != "" && region != "default" { // for which the standard has no field
+		var custom mapping
+		custom.set("property", "region")
+		custom.set("value", redact.Replace(region, connection.Hidden))
+		server.Content = append(server.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "customProperties"},
+			&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{&custom.Node}})
+	}
 }
 
 // Located returns a source as a contract will name it, so that it is read now as it will be then.

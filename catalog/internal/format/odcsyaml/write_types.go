@@ -17,7 +17,7 @@ func propertyOf(column model.Column, source model.Source, isNested bool) *proper
 		Name: column.Name, LogicalType: odcs.LogicalType(t), PhysicalType: physicalType(column, source),
 		Required: t.NotNull && !isNested,
 	}
-	if isOpaqueToPeer(t, source.Connection.Engine, isNested) {
+	if isOpaqueToPeer(t, typesEngine(source), isNested) {
 		p.LogicalType = ""
 	}
 	for _, field := range t.Fields {
@@ -30,6 +30,14 @@ func propertyOf(column model.Column, source model.Source, isNested bool) *proper
 		p.Items = nil
 	}
 	return p
+}
+
+// typesEngine is the engine whose types a source has. A catalog's tables are files.
+func typesEngine(source model.Source) model.Engine {
+	if source.Connection.Engine.Traits().IsCatalog {
+		return model.Files
+	}
+	return source.Connection.Engine
 }
 
 // isOpaqueToPeer reports whether datacontract-cli fails any logical type that is declared for t.
@@ -49,20 +57,35 @@ var fileTypes = map[model.Kind]string{
 
 func physicalType(column model.Column, source model.Source) string {
 	textFormats := []model.Format{model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatExcel}
-	switch t, engine := column.Type, source.Connection.Engine; {
+	switch t, engine := column.Type, typesEngine(source); {
 	case t.Kind == model.Struct, t.Kind == model.Array && t.Elem.Kind == model.Struct: // whose fields follow
 		return ""
 	case engine == model.Postgres:
 		return cmp.Or(builtInOfPostgres(t), column.Native)
+	case engine == model.DuckDB && column.Native == "TIMESTAMP": // which alone would let it gain a zone
+		return "TIMESTAMP WITHOUT TIME ZONE"
+	case engine != model.Files && column.Native == "" && column.Name != "":
+		return numberType(t)
 	case engine != model.Files:
 		return column.Native
 	case slices.Contains(textFormats, source.Format):
 		return ""
+	default:
+		return cmp.Or(fileTypes[t.Kind], numberType(t))
+	}
+}
+
+// numberType spells a number's width in standard SQL. It is "" for any other type.
+func numberType(t model.Type) string {
+	switch {
 	case t.Kind == model.Decimal && t.Precision > 0:
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
-	default:
+	case t.Kind == model.Float32:
+		return "real"
+	case t.Kind.IsNumeric():
 		return fileTypes[t.Kind]
 	}
+	return ""
 }
 
 var postgresTypes = map[model.Kind]string{
