@@ -45,6 +45,7 @@ func TestSynonymsAgreeAndSizesCountOnlyIfDeclared(t *testing.T) {
 			[]string{"timestamp(3)", "interval day to second"}},
 		{model.BigQuery, "DATETIME", "timestamp(6)", []string{"datetime"}, []string{"TIMESTAMP"}},
 		{model.Databricks, "timestamp_ntz", "timestamp(6)", []string{"timestamp_ntz"}, []string{"timestamp"}},
+		{model.DuckDB, "TIMESTAMP WITH TIME ZONE", "timestamp('UTC', 6)", nil, []string{"TIMESTAMP_NS"}},
 		{model.Files, "json", "json", []string{"json", "string"}, []string{"int"}},
 		{model.MySQL, "int(10) unsigned", "uint32", []string{"int unsigned", "INTEGER UNSIGNED"}, []string{"int"}},
 		{model.MySQL, "tinyint(1)", "int8", []string{"boolean", "tinyint"}, []string{"smallint"}},

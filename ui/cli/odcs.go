@@ -46,7 +46,8 @@ func newODCSInitCommand() *cobra.Command {
 		Short: "Write a contract from live tables",
 		Long: `Write a contract that some tables on one server keep as they are now: their
 columns, types and keys, and that a table with rows is not empty. It reads one
-row of each table, and writes no credential. A SOURCE is as for record.
+row of each table, or on BigQuery counts them, and writes no credential.
+A SOURCE is as for record.
 
 Exit codes:
   0  the contract was printed or written
@@ -91,6 +92,11 @@ func initODCS(cmd *cobra.Command, a *app.App, texts, options []string, name, out
 	}
 	for _, table := range skipped {
 		note("Warning: %s is left out: %s", table.Name, table.Fault.Message)
+	}
+	for line := range strings.Lines(string(text)) {
+		if warning, isOne := strings.CutPrefix(line, app.ODCSWarning); isOne {
+			note("Warning: %s", strings.TrimSpace(warning))
+		}
 	}
 	if output == "" {
 		_, err = cmd.OutOrStdout().Write(text)

@@ -1,8 +1,14 @@
 package cli_test
 
 import (
+	"bytes"
 	"crypto/rand"
+	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,6 +66,34 @@ func TestODCSOnGCS(t *testing.T) {
 	}
 	checkPets(t, fields{"type": "gcs", "location": "gs://" + bucket + "/a.csv", "endpointUrl": "http://" + address},
 		[]string{"endpointUrl: is only for S3", "exit 2"}, emulator)
+}
+
+func TestODCSInitOnlyCountsRowsInBigQuery(t *testing.T) {
+	address, dataset := need(t, "DRIFTLINE_TEST_BIGQUERY"), "d"+strings.ToLower(rand.Text())
+	for _, query := range []string{"CREATE SCHEMA %s", "CREATE TABLE %s.pets AS SELECT 4 AS legs"} {
+		job := fmt.Sprintf(`{"jobReference": {"jobId": %q}, "configuration": {"query": {"query": %q}}}`,
+			rand.Text(), fmt.Sprintf(query, dataset))
+		answer, err := http.Post("http://"+address+"/bigquery/v2/projects/test-project/jobs", "", strings.NewReader(job))
+		if err != nil {
+			t.Fatal(err)
+		}
+		answer.Body.Close()
+	}
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address})
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte("pets")) && !bytes.Contains(body, []byte("count(*)")) {
+			t.Errorf("a job does more than count the rows: %s", body)
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}))
+	defer front.Close()
+	write := exec.CommandContext(t.Context(), "driftline", "odcs", "init", "bigquery://test-project#"+dataset+".pets")
+	write.Env = append(os.Environ(), "BIGQUERY_EMULATOR_HOST="+front.Listener.Addr().String())
+	if output, err := write.CombinedOutput(); err != nil || !bytes.Contains(output, []byte("metric: rowCount")) {
+		t.Errorf("%v: %s", err, output)
+	}
 }
 
 func TestODCSOnAzure(t *testing.T) {

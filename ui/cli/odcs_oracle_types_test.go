@@ -18,6 +18,7 @@ const (
 	duckDBValues = `true; 1::tinyint; 1::ubigint; 1.5::float; 1.5::decimal(10,2); 'x'; 'x'::blob; DATE '2020-01-02';
 		TIME '01:02:03'; TIMESTAMP '2020-01-02 03:04:05'; {'f': 1.5::float, 'd': 1.5::decimal(9,2), 'b': 1::bigint};
 		TIMESTAMP_NS '2020-01-02 03:04:05'; uuid(); '{"a":1}'::json; 'a'::ENUM('a'); MAP {'a': 1};
+		1::utinyint; 1::usmallint; 1::uinteger; TIMESTAMPTZ '2020-01-02 03:04:05+00';
 		{'a': 1, 'j': '{}'::json, 'm': MAP {'a': 1}}`
 )
 

@@ -11,6 +11,8 @@ import (
 
 	"driftline/catalog"
 	"driftline/model"
+	"driftline/model/odcs"
+	"driftline/probe"
 )
 
 // ExpandSources reads sources as the command line names them, with every table under a "#*".
@@ -54,6 +56,7 @@ func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) 
 		return nil, err
 	}
 	tables := make([]catalog.LiveTable, len(sources))
+	unread := make([]bool, len(sources))
 	var peeks errgroup.Group
 	peeks.SetLimit(4)
 	for i, live := range seen {
@@ -62,7 +65,7 @@ func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) 
 			if live.Fault != nil {
 				return fmt.Errorf("%s could not be read: %s", sources[i], live.Fault.Message)
 			}
-			a.findRow(ctx, &tables[i])
+			unread[i] = a.findRow(ctx, &tables[i]) != nil
 			return ctx.Err()
 		})
 	}
@@ -72,12 +75,29 @@ func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) 
 	if err := a.addUniqueColumns(ctx, tables); err != nil {
 		return nil, err
 	}
-	return catalog.WriteODCS(name, tables)
+	var remarks []byte
+	for i, source := range sources {
+		if unread[i] {
+			remarks = fmt.Appendf(remarks, "%sthe rows of %q could not be read, so no rule says that it has any\n",
+				ODCSWarning, source.String())
+		}
+	}
+	text, err := catalog.WriteODCS(name, tables)
+	if err != nil {
+		return nil, err
+	}
+	return append(remarks, text...), nil
 }
+
+// ODCSWarning starts each comment, at the top of a new contract, that says what it leaves out.
+const ODCSWarning = "# Warning: "
 
 // findRow sees whether a table has rows. A role may see its columns and none of them. Files that differ in their
 // columns can only be read loosely, so the contract will say that.
-func (a *App) findRow(ctx context.Context, table *catalog.LiveTable) {
+func (a *App) findRow(ctx context.Context, table *catalog.LiveTable) error {
+	if table.Source.Connection.Engine == model.BigQuery {
+		return a.countRows(ctx, table)
+	}
 	_, first, err := a.prober.Peek(ctx, table.Source, 1)
 	if err != nil && table.Source.Connection.Engine == model.Files {
 		loose := table.Source
@@ -88,6 +108,22 @@ func (a *App) findRow(ctx context.Context, table *catalog.LiveTable) {
 		}
 	}
 	table.HasRows = err == nil && len(first) > 0
+	return err
+}
+
+// countRows is [App.findRow] for BigQuery, which counts a table's rows for free, and bills all of it for one row.
+func (a *App) countRows(ctx context.Context, table *catalog.LiveTable) error {
+	counted := new(odcs.Contract).Table(odcs.Object{}, table.Source, model.Observation{Schema: table.Schema})
+	measures, err := a.prober.Measure(ctx, []*odcs.Table{counted}, true, probe.CompareOptions{})
+	if err != nil {
+		return err
+	}
+	count := measures[0][0]
+	if count.Fault != nil {
+		return count.Fault
+	}
+	table.HasRows = count.Number != nil && count.Number.Sign() > 0
+	return nil
 }
 
 // withSchemas names the schema of each table that was found by a server's search path, since a contract must.

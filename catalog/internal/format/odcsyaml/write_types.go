@@ -70,6 +70,10 @@ func physicalType(column model.Column, source model.Source) string {
 		return column.Native
 	case slices.Contains(textFormats, source.Format):
 		return ""
+	case t.Kind == model.Timestamp && t.Zone == "":
+		return "timestamp_ntz"
+	case t.Kind == model.Timestamp:
+		return "timestamp_tz"
 	default:
 		return cmp.Or(fileTypes[t.Kind], numberType(t))
 	}
