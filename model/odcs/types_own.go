@@ -15,7 +15,8 @@ func anyOf(names ...string) *regexp.Regexp {
 var ownTypes = map[model.Engine]*regexp.Regexp{
 	model.Postgres: anyOf("point|line|lseg|box|path|polygon|circle|xml|tsvector|tsquery|jsonpath",
 		"(int4|int8|num|ts|tstz|date)(multi)?range|citext|hstore|ltree|geometry|geography|(half|sparse)?vec(tor)?",
-		"money|bit|bit varying|cidr|macaddr8?|name|oid|reg[a-z]+|pg_lsn|interval .+"),
+		"money|bit|bit varying|cidr|macaddr8?|name|oid|pg_lsn|interval .+",
+		"reg(class|collation|config|dictionary|namespace|oper|operator|proc|procedure|role|type)"),
 	model.Redshift: anyOf("super|geometry|geography|hllsketch"),
 	model.MySQL: anyOf("(tiny|medium|long)(text|blob)|blob|(var)?binary",
 		"mediumint|(mediumint|decimal|float|double) unsigned",

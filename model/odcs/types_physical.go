@@ -133,6 +133,9 @@ func byWord[T any](lists map[string]T) map[string]T {
 func parsePhysical(engine model.Engine, text string) physical {
 	p := splitType(text)
 	p.words = cmp.Or(synonyms[p.words], p.words)
+	if engine == model.MySQL && (p.words == "year" || strings.HasPrefix(p.words, "mediumint")) {
+		p.sizes = nil // a width for display, which only MariaDB still prints
+	}
 	switch mostFloat32Bits := 24; {
 	case containers[p.words] != "":
 		p.Kind = containers[p.words]

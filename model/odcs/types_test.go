@@ -39,6 +39,8 @@ func TestSynonymsAgreeAndSizesCountOnlyIfDeclared(t *testing.T) {
 		{model.MySQL, "tinytext", "string('tinytext')", []string{"string"}, []string{"text", "longtext", "enum('a')"}},
 		{model.MySQL, "enum('a','b')", "string('enum')", []string{"enum", "ENUM('a', 'b')"},
 			[]string{"enum('A','b')", "set('a','b')", "text"}},
+		{model.MySQL, "year", "int16", []string{"YEAR(4)"}, []string{"smallint"}},
+		{model.MySQL, "mediumint unsigned", "uint32", []string{"mediumint(8) unsigned"}, []string{"mediumint(9)"}},
 		{model.MySQL, "timestamp", "timestamp('UTC', 0)", []string{"timestamp"}, []string{"datetime"}},
 		{model.ClickHouse, "Enum8('a' = 1)", "string('enum')", []string{"Enum8('a'=1)"}, []string{"String", "IPv4"}},
 		{model.Trino, "timestamp(3) with time zone", "timestamp('UTC', 3)", []string{"timestamp"},
