@@ -58,7 +58,7 @@ func (e *Engine) errorText(err error) string {
 		message, _, _ = strings.Cut(message, "\n")
 		return message + "; raise --memory-limit"
 	}
-	return strings.TrimSpace(message)
+	return strings.ReplaceAll(strings.TrimSpace(message), "\n", " ") // a suggestion has a line of its own
 }
 
 // WithAdvice is errorText as an error, which is known to quote no row if memory or the disk ran out.
