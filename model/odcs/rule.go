@@ -120,6 +120,8 @@ type Measure struct {
 	Absent string
 	// Fault says why the rule could not be run.
 	Fault *model.Fault
+	// Losses, in a table's first measure, say which of its values were changed as they were read.
+	Losses []string
 }
 
 func (r Rule) unit() contract.Unit {

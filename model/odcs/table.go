@@ -231,7 +231,7 @@ const clockSkew = 5 * 60
 func (t *Table) Judge(measures []Measure, rows bool) contract.Table {
 	result := t.result
 	result.Rows, result.Findings = slices.Clone(result.Rows), slices.Clone(result.Findings)
-	result.Unproved = slices.Clone(result.Unproved)
+	result.Unproved = slices.Concat(result.Unproved, measures[0].Losses)
 	for i, rule := range t.Rules {
 		judged := rule.listed()
 		switch {

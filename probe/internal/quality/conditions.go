@@ -19,6 +19,8 @@ type relation struct {
 	families map[string]string
 	// hasEveryKey is set for JSON, where a key that no record has is NULL in all of them.
 	hasEveryKey bool
+	// losses word what a file's reader changed, which no rule sees.
+	losses []string
 }
 
 // A test gives the condition under which a value counts against a rule.

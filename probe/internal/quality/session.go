@@ -147,11 +147,23 @@ func (s *Session) openLocal(ctx context.Context, table *odcs.Table) (*relation, 
 		if attached.Untyped && attached.Rows == 0 && table.Families[column.Name] == "" {
 			column.Type = nothing.Type
 		}
+		if quotesNulls(table, column) {
+			column.SQL = fmt.Sprintf("nullif(%s, '')", column.SQL)
+		}
 		selected = append(selected, fmt.Sprintf("%s AS c%d", column.SQL, i))
 		r.columns = append(r.columns, value{fmt.Sprint("x.c", i), column.Type, column.Mixed})
 	}
 	r.from = "(SELECT " + strings.Join(selected, ", ") + " FROM " + attached.From + ") AS x"
+	for _, loss := range attached.Losses {
+		r.losses = append(r.losses, strings.TrimPrefix(loss.Column+": "+loss.Reason, ": "))
+	}
 	return r, nil
+}
+
+// quotesNulls reports whether "" stands for NULL in a column, as when a CSV file quotes even its numbers and dates.
+func quotesNulls(table *odcs.Table, column embedded.Column) bool {
+	family := table.Families[column.Name]
+	return column.Typing == embedded.BySpelling && column.Type.Kind == model.String && family != "" && family != "string"
 }
 
 // retypingOf names the columns of a text file that the contract takes for other than they look: 1.50

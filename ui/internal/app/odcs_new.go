@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -65,6 +66,7 @@ func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) 
 			if live.Fault != nil {
 				return fmt.Errorf("%s could not be read: %s", sources[i], live.Fault.Message)
 			}
+			a.dropPadding(ctx, &tables[i])
 			unread[i] = a.findRow(ctx, &tables[i]) != nil
 			return ctx.Err()
 		})
@@ -92,6 +94,27 @@ func (a *App) NewODCS(ctx context.Context, name string, sources []model.Source) 
 // ODCSWarning starts each comment, at the top of a new contract, that says what it leaves out.
 const ODCSWarning = "# Warning: "
 
+// loosely sets loose_files, unless the user gave it.
+func loosely(source model.Source) model.Source {
+	options := map[string]any{"loose_files": true}
+	maps.Copy(options, source.Options)
+	source.Options = options
+	return source
+}
+
+// dropPadding has a CSV file read loosely if it has a space after each separator, as in "id, fee".
+func (a *App) dropPadding(ctx context.Context, table *catalog.LiveTable) {
+	isPadded := func(column model.Column) bool { return strings.HasPrefix(column.Name, " ") }
+	if table.Source.Format != model.FormatCSV || !slices.ContainsFunc(table.Schema, isPadded) {
+		return
+	}
+	loose := loosely(table.Source)
+	seen, err := a.prober.Observe(ctx, model.Request{Source: loose})
+	if err == nil && seen[0].Fault == nil && !seen[0].Schema.Equal(table.Schema) {
+		table.Source, table.Schema = loose, seen[0].Schema
+	}
+}
+
 // findRow sees whether a table has rows. A role may see its columns and none of them. Files that differ in their
 // columns can only be read loosely, so the contract will say that.
 func (a *App) findRow(ctx context.Context, table *catalog.LiveTable) error {
@@ -100,9 +123,7 @@ func (a *App) findRow(ctx context.Context, table *catalog.LiveTable) error {
 	}
 	_, first, err := a.prober.Peek(ctx, table.Source, 1)
 	if err != nil && table.Source.Connection.Engine == model.Files {
-		loose := table.Source
-		loose.Options = map[string]any{"loose_files": true}
-		maps.Copy(loose.Options, table.Source.Options)
+		loose := loosely(table.Source)
 		if _, first, err = a.prober.Peek(ctx, loose, 1); err == nil {
 			table.Source = loose
 		}
