@@ -97,3 +97,10 @@ func TestATypeThatMeansNothingHereFallsBackOnItsFamily(t *testing.T) {
 		}
 	}
 }
+
+func TestALengthThatSparkHidesIsNotChecked(t *testing.T) {
+	text := model.Column{Type: model.Type{Kind: model.String}, Native: "string"}
+	if got := (typeRules{engine: model.Databricks}).judge(Property{PhysicalType: "varchar(9)"}, text); got != unknown {
+		t.Errorf("got %d, want %d", got, unknown)
+	}
+}
