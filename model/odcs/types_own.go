@@ -3,16 +3,17 @@ package odcs
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"driftline/model"
 )
 
-func anyOf(names ...string) *regexp.Regexp {
-	return regexp.MustCompile("^(?:" + strings.Join(names, "|") + ")$")
+func anyOf(names ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:" + strings.Join(names, "|") + ")$") })
 }
 
 // ownTypes has the types that go by one name on an engine, and that no kind tells apart from every other.
-var ownTypes = map[model.Engine]*regexp.Regexp{
+var ownTypes = map[model.Engine]func() *regexp.Regexp{
 	model.Postgres: anyOf("point|line|lseg|box|path|polygon|circle|xml|tsvector|tsquery|jsonpath",
 		"(int4|int8|num|ts|tstz|date)(multi)?range|citext|hstore|ltree|geometry|geography|(half|sparse)?vec(tor)?",
 		"money|bit|bit varying|cidr|macaddr8?|name|oid|pg_lsn|interval .+",
@@ -32,7 +33,7 @@ var ownTypes = map[model.Engine]*regexp.Regexp{
 
 func (r typeRules) isOwn(p physical) bool {
 	own := ownTypes[r.engine]
-	return own != nil && own.MatchString(p.words)
+	return own != nil && own().MatchString(p.words)
 }
 
 // standsFor reports whether a declared name is a general one for an engine's own type of the same kind.

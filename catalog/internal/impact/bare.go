@@ -4,17 +4,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 var (
 	sqlComment = regexp.MustCompile(`--[^\n]*|(?s:/\*.*?\*/)`)
-	sqlToken   = regexp.MustCompile(`'[^']*'|[\pL\pN_$.]+|[(),]`)
+	sqlToken   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`'[^']*'|[\pL\pN_$.]+|[(),]`)
+	})
 )
 
 // bareTables lists the names with no schema that a FROM clause reads, and that are not the SQL's own CTEs.
 // Which table each is depends on the session's search path, so it may be any of that name.
 func bareTables(sql string) (names []string) {
-	tokens := sqlToken.FindAllString(sqlComment.ReplaceAllString(unquoted(sql), " "), -1)
+	tokens := sqlToken().FindAllString(sqlComment.ReplaceAllString(unquoted(sql), " "), -1)
 	var ctes []string
 	inFrom := []bool{false} // for each open parenthesis
 	for i, token := range tokens {

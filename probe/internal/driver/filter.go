@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"driftline/model"
 )
@@ -32,10 +33,14 @@ func Filtered(source model.Source) string {
 var (
 	clauseStart = regexp.MustCompile(`(?i)^\s*(where|select|with|from|insert|update|delete|drop)\s`)
 	dollarQuote = regexp.MustCompile(`^\$\w*\$`)
-	endsInWord  = regexp.MustCompile(`[\pL\pN_$]$`)
+	endsInWord  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`[\pL\pN_$]$`)
+	})
 	// escapePrefix ends the text before a string such as E'a\'b'.
-	escapePrefix = regexp.MustCompile(`(^|[^\pL\pN_$])[eE]$`)
-	rawPrefix    = regexp.MustCompile(`[rR]$`)
+	escapePrefix = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(^|[^\pL\pN_$])[eE]$`)
+	})
+	rawPrefix = regexp.MustCompile(`[rR]$`)
 )
 
 // CheckFilter says why a source's filter is not one expression, if it is not.
@@ -56,7 +61,7 @@ func CheckFilter(source model.Source) error {
 	for at := 0; at < len(filter); at++ {
 		switch rest := filter[at:]; rest[0] {
 		case '\'', '"', '`':
-			length := quotedLength(rest, traits.HasBackslashEscapes || escapePrefix.MatchString(filter[:at]))
+			length := quotedLength(rest, traits.HasBackslashEscapes || escapePrefix().MatchString(filter[:at]))
 			if length < 0 {
 				return errors.New("a quote is never closed")
 			}
@@ -108,7 +113,7 @@ func checkSymbol(before, rest string, depth int, traits model.Traits) error {
 		return errors.New("it is a list; join conditions with AND or OR")
 	case strings.HasPrefix(rest, "--"), strings.HasPrefix(rest, "/*"), isOtherComment:
 		return errors.New("it holds a comment")
-	case dollarQuote.MatchString(rest) && !endsInWord.MatchString(before):
+	case dollarQuote.MatchString(rest) && !endsInWord().MatchString(before):
 		return errors.New("it quotes text with dollar signs; use 'single quotes'")
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"regexp/syntax"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf16"
 )
 
@@ -39,14 +40,16 @@ const (
 		`\x{2030}-\x{205E}\x{2060}-\x{2FFF}\x{3001}-\x{FEFE}\x{FF00}-\x{10FFFF}`
 )
 
-var patternToken = regexp.MustCompile(`(?is)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}|\\u\{[0-9a-f]+\}` +
-	`|\\.|\[:\^?[a-z]+:\]|\(\?[a-z]*s[a-z]*[:)]|.`)
+var patternToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?is)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\u[0-9a-f]{4}|\\u\{[0-9a-f]+\}` +
+		`|\\.|\[:\^?[a-z]+:\]|\(\?[a-z]*s[a-z]*[:)]|.`)
+})
 
 // parsePattern reads a pattern as ECMA-262 does, so that it means the same on every engine.
 func parsePattern(pattern string) (*syntax.Regexp, error) {
 	var translated strings.Builder
 	inClass, dot := false, anyInLine
-	for _, token := range patternToken.FindAllString(pattern, -1) {
+	for _, token := range patternToken().FindAllString(pattern, -1) {
 		switch set := map[string]string{`\s`: spaces, `\S`: nonSpaces}[token]; {
 		case set != "" && inClass:
 			token = set

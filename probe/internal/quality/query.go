@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"driftline/model"
 	"driftline/model/odcs"
@@ -53,8 +54,10 @@ func (s *Session) query(ctx context.Context, at int, rule odcs.Rule) (odcs.Measu
 var errNotOneValue = refusal("the query must give one row of one column, as SELECT count(*) does")
 
 // placeholder takes any quotes around it along, and notes the dots beside it.
-var placeholder = regexp.MustCompile(`(\.?)["'` + "`" + `]?\$?\{(object|model|table|property|field|column|schema|` +
-	`dataset|catalog|database|project)\}["'` + "`" + `]?`)
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\.?)["'` + "`" + `]?\$?\{(object|model|table|property|field|column|schema|` +
+		`dataset|catalog|database|project)\}["'` + "`" + `]?`)
+})
 
 // withNames replaces a query's placeholders with the live names, quoted.
 func withNames(table *odcs.Table, rule odcs.Rule) string {
@@ -70,7 +73,7 @@ func withNames(table *odcs.Table, rule odcs.Rule) string {
 	}
 	var query strings.Builder
 	end := 0
-	for _, m := range placeholder.FindAllStringSubmatchIndex(rule.SQL, -1) {
+	for _, m := range placeholder().FindAllStringSubmatchIndex(rule.SQL, -1) {
 		var segments []string
 		switch word := rule.SQL[m[4]:m[5]]; word {
 		case "object", "model", "table":

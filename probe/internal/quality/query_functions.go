@@ -3,6 +3,7 @@ package quality
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 func wordSet(words string) map[string]bool {
@@ -59,11 +60,13 @@ var knownFunctions = wordSet(`
 	parse_json try_parse_json get_json_object`)
 
 // knownFamilies matches the families of such functions.
-var knownFamilies = regexp.MustCompile(`^(?i:(?:list|array|map|struct|regexp|jsonb?|date|datetime|time|timestamp|` +
-	`to|try_to|approx|regr|bit)_\w+)$|^(?:to|array|date|JSON)[A-Z]\w+$`)
+var knownFamilies = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i:(?:list|array|map|struct|regexp|jsonb?|date|datetime|time|timestamp|` +
+		`to|try_to|approx|regr|bit)_\w+)$|^(?:to|array|date|JSON)[A-Z]\w+$`)
+})
 
 func isKnownFunction(name string) bool {
 	lower := strings.ToLower(name)
 	runsSQL := strings.Contains(lower, "sql") || strings.Contains(lower, "query") || strings.Contains(lower, "file")
-	return knownFunctions[lower] || knownFamilies.MatchString(name) && !runsSQL
+	return knownFunctions[lower] || knownFamilies().MatchString(name) && !runsSQL
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"driftline/model"
 )
@@ -124,7 +125,7 @@ func (g queryGuard) symbolFault(i int) string {
 	case t.text == "$", t.text == `\`, t.text == "\x00", t.text == "&" && g.at(i-1).word == "u",
 		t.text == "@" && g.engine != model.Postgres && !g.isLocal():
 		return "it holds " + strings.Trim(t.text, "\x00") + " outside quotes"
-	case t.text == "{" && placeholder.MatchString("{"+next.word+g.at(i+2).text):
+	case t.text == "{" && placeholder().MatchString("{"+next.word+g.at(i+2).text):
 		return "{" + next.word + "} stands for nothing here"
 	}
 	return ""
@@ -154,11 +155,13 @@ func (g queryGuard) quotedFault(i int) string {
 }
 
 // reachesOut matches the functions of Postgres that act on one argument, and so can be called as if they were a field.
-var reachesOut = regexp.MustCompile(
-	`^(pg_|dblink|ts_stat$|lo_(import|unlink|creat|create|get)$|http(_get|_head|_delete)?$)`)
+var reachesOut = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(
+		`^(pg_|dblink|ts_stat$|lo_(import|unlink|creat|create|get)$|http(_get|_head|_delete)?$)`)
+})
 
 func (g queryGuard) fieldFault(t token) string {
-	if t.word == "nextval" || g.engine == model.Postgres && reachesOut.MatchString(t.word) {
+	if t.word == "nextval" || g.engine == model.Postgres && reachesOut().MatchString(t.word) {
 		return "it may call " + t.text
 	}
 	return ""

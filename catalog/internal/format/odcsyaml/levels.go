@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"driftline/model/odcs"
 )
@@ -78,8 +79,10 @@ var durationUnits = []struct {
 }
 
 var (
-	isoDuration = regexp.MustCompile(strings.ReplaceAll(`^P(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?:#H)?(?:#M)?(?:#S)?)?$`,
-		"#", `(\d+(?:\.\d+)?)`))
+	isoDuration = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(strings.ReplaceAll(`^P(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?:#H)?(?:#M)?(?:#S)?)?$`,
+			"#", `(\d+(?:\.\d+)?)`))
+	})
 	numberAndUnit = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?([a-zA-Z]*)$`)
 )
 
@@ -89,7 +92,8 @@ func secondsOf(level field) *big.Rat {
 	times := func(digits string, seconds int64) *big.Rat {
 		return new(big.Rat).Mul(numberOf(cmp.Or(digits, "0")), big.NewRat(seconds, 1))
 	}
-	if m := isoDuration.FindStringSubmatch(strings.ToUpper(value.Text())); m != nil && strings.Join(m[1:], "") != "" {
+	text := strings.ToUpper(value.Text())
+	if m := isoDuration().FindStringSubmatch(text); m != nil && strings.Join(m[1:], "") != "" {
 		total := new(big.Rat)
 		for i, unit := range durationUnits {
 			total.Add(total, times(m[i+1], unit.seconds))

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"driftline/catalog/internal/format/sourceblock"
 	"driftline/catalog/internal/hidden"
@@ -209,14 +210,16 @@ func validityOf(rule field) (limits []odcs.Limit) {
 }
 
 // dollarPlaceholder is how version 3.0 spells a placeholder, which is no variable.
-var dollarPlaceholder = regexp.MustCompile(
-	`\$(\{(?:object|model|table|property|field|column|schema|dataset|catalog|database|project)\})`)
+var dollarPlaceholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(
+		`\$(\{(?:object|model|table|property|field|column|schema|dataset|catalog|database|project)\})`)
+})
 
 func readQuery(f field, rule *odcs.Rule) {
 	rule.Metric, rule.Written = odcs.Query, strings.TrimSpace(f.requiredText())
 	var uses []hidden.Use
 	var err error
-	rule.SQL, err = sourceblock.Env{}.Expand(dollarPlaceholder.ReplaceAllString(rule.Written, "$1"), &uses)
+	rule.SQL, err = sourceblock.Env{}.Expand(dollarPlaceholder().ReplaceAllString(rule.Written, "$1"), &uses)
 	for _, use := range uses {
 		if model.IsSecret(use.Name) { // which the query's result or error could give away
 			err = fmt.Errorf("reads %s, which may be a secret", use.Name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"driftline/model/report"
 	"driftline/ui/internal/output/console"
@@ -172,11 +173,13 @@ func codeUpTo(text string, widest int) string {
 	return fence + text + fence
 }
 
-var plainProse = regexp.MustCompile(`^[\pL\pN][\pL\pN ,;()%'+-]*(?:\.\d[\pL\pN ,;()%'+-]*)*$`)
+var plainProse = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL\pN][\pL\pN ,;()%'+-]*(?:\.\d[\pL\pN ,;()%'+-]*)*$`)
+})
 
 // prose is for our own words. They may quote a name, and then they are set as code.
 func prose(text string) string {
-	if plainProse.MatchString(text) {
+	if plainProse().MatchString(text) {
 		return text
 	}
 	return code(text)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"driftline/model/compare"
 	"driftline/themes"
@@ -29,14 +30,14 @@ type drawer func(width int) screen.Line
 
 func blank(int) screen.Line { return nil }
 
-var (
-	divider = screen.Glyph(themes.Border, " │ ")
-	changes = map[compare.RowKind]sidebyside.Change{
-		compare.Added:   sidebyside.Added,
-		compare.Removed: sidebyside.Dropped,
-		compare.Changed: sidebyside.Retyped,
-	}
-)
+// divider is made late, since measuring the first glyph would cost every command a millisecond.
+var divider = sync.OnceValue(func() screen.Line { return screen.Glyph(themes.Border, " │ ") })
+
+var changes = map[compare.RowKind]sidebyside.Change{
+	compare.Added:   sidebyside.Added,
+	compare.Removed: sidebyside.Dropped,
+	compare.Changed: sidebyside.Retyped,
+}
 
 // A Grid is a page of differing rows, ready to draw. Its keys stay pinned while the other columns scroll.
 type Grid struct {
@@ -180,7 +181,7 @@ func (g *Grid) Content(total int, current func() int) pane.Content {
 
 // widthsIn gives the columns that are cut, first to last, the room that all the columns leave.
 func (g *Grid) widthsIn(room int) []int {
-	spare := room - len("~ ") - len(" >") - divider.Width()*len(g.widths)
+	spare := room - len("~ ") - len(" >") - divider().Width()*len(g.widths)
 	for _, width := range g.widths {
 		spare -= width
 	}
@@ -206,29 +207,29 @@ func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) sc
 		width := min(widths[c], max(4, w.Width*2/5/g.keys))
 		keys = append(keys, cell(c)(width).FitRight(width))
 	}
-	line := screen.Cat(mark, screen.Space(1), screen.Join(divider, keys...))
+	line := screen.Cat(mark, screen.Space(1), screen.Join(divider(), keys...))
 	more := screen.Glyph(themes.Focus, "›")
 	room := w.Width - line.Width() - more.Width() - 1
 	first := max(g.keys, min(g.keys+w.Left, len(g.names)-1))
 	// Scroll no further than it takes to show the chosen column whole.
-	for used := widths[min(first, len(g.names)-1)] + divider.Width(); first > g.keys; first-- {
-		used += widths[first-1] + divider.Width()
+	for used := widths[min(first, len(g.names)-1)] + divider().Width(); first > g.keys; first-- {
+		used += widths[first-1] + divider().Width()
 		if used > room {
 			break
 		}
 	}
 	for c := first; c < len(g.names); c++ {
-		separator, width := divider, min(widths[c], room-divider.Width())
+		separator, width := divider(), min(widths[c], room-divider().Width())
 		switch {
 		case c > first && width < min(widths[c], narrowestColumn):
 			return screen.Spread(line, more, w.Width)
 		case c == first && first > g.keys:
 			separator = screen.Glyph(themes.Focus, " ‹ ")
 		case c == 0: // there is no key to part it from
-			separator = screen.Space(divider.Width())
+			separator = screen.Space(divider().Width())
 		}
 		line = screen.Cat(line, separator, cell(c)(width).Fit(width))
-		room = room - width - divider.Width()
+		room = room - width - divider().Width()
 	}
 	return line
 }
