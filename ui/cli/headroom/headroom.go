@@ -1,5 +1,5 @@
-// Package headroom spaces out garbage collections while the heap is small. The clients of the back
-// ends allocate enough as they load to start one, which would take a fifth of a short run.
+// Package headroom gives both heaps, Go's and C's, room to grow. The clients of the back ends allocate
+// enough as they load to start a garbage collection, which would take a fifth of a short run.
 //
 // It changes the whole process, so only a main package imports it. The language
 // initialises the packages that are ready in the order of their paths, so this
