@@ -36,7 +36,7 @@ func (s *Session) Measure(ctx context.Context, rows bool) [][]odcs.Measure {
 	}
 	for at, opened := range s.relations {
 		if opened.err == nil {
-			measures[at][0].Losses = opened.relation.losses
+			measures[at][0].Losses = opened.losses
 		}
 	}
 	return measures
