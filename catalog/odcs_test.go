@@ -63,3 +63,20 @@ func TestTheStandardsExamplesAreReadAndEdited(t *testing.T) {
 		}
 	}
 }
+
+func TestAContractSignsInToBigQueryAsTheAccountThatIsNamed(t *testing.T) {
+	const account, text = "reader@acme.iam.gserviceaccount.com", `{apiVersion: v3.1.0, kind: DataContract, id: a,
+  version: '1', servers: [{server: a, type: bigquery, project: acme, dataset: shop}], schema: [{name: orders}]}`
+	t.Setenv("DATACONTRACT_BIGQUERY_IMPERSONATION_ACCOUNT", account)
+	path := filepath.Join(t.TempDir(), "a.odcs.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	file, err := catalog.Project{}.LoadODCS(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := file.Contract().Objects[0].Places[0].Connection.Params["impersonate_service_account"]; got != account {
+		t.Errorf("it signs in as %q", got)
+	}
+}
