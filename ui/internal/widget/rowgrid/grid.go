@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	"driftline/model/compare"
 	"driftline/themes"
@@ -29,9 +28,6 @@ const (
 type drawer func(width int) screen.Line
 
 func blank(int) screen.Line { return nil }
-
-// divider is made late, since measuring the first glyph would cost every command a millisecond.
-var divider = sync.OnceValue(func() screen.Line { return screen.Glyph(themes.Border, " │ ") })
 
 var changes = map[compare.RowKind]sidebyside.Change{
 	compare.Added:   sidebyside.Added,
@@ -181,7 +177,7 @@ func (g *Grid) Content(total int, current func() int) pane.Content {
 
 // widthsIn gives the columns that are cut, first to last, the room that all the columns leave.
 func (g *Grid) widthsIn(room int) []int {
-	spare := room - len("~ ") - len(" >") - divider().Width()*len(g.widths)
+	spare := room - len("~ ") - len(" >") - screen.Divider().Width()*len(g.widths)
 	for _, width := range g.widths {
 		spare -= width
 	}
@@ -207,29 +203,29 @@ func (g *Grid) line(mark screen.Line, w pane.Window, cell func(c int) drawer) sc
 		width := min(widths[c], max(4, w.Width*2/5/g.keys))
 		keys = append(keys, cell(c)(width).FitRight(width))
 	}
-	line := screen.Cat(mark, screen.Space(1), screen.Join(divider(), keys...))
+	line := screen.Cat(mark, screen.Space(1), screen.Join(screen.Divider(), keys...))
 	more := screen.Glyph(themes.Focus, "›")
 	room := w.Width - line.Width() - more.Width() - 1
 	first := max(g.keys, min(g.keys+w.Left, len(g.names)-1))
 	// Scroll no further than it takes to show the chosen column whole.
-	for used := widths[min(first, len(g.names)-1)] + divider().Width(); first > g.keys; first-- {
-		used += widths[first-1] + divider().Width()
+	for used := widths[min(first, len(g.names)-1)] + screen.Divider().Width(); first > g.keys; first-- {
+		used += widths[first-1] + screen.Divider().Width()
 		if used > room {
 			break
 		}
 	}
 	for c := first; c < len(g.names); c++ {
-		separator, width := divider(), min(widths[c], room-divider().Width())
+		separator, width := screen.Divider(), min(widths[c], room-screen.Divider().Width())
 		switch {
 		case c > first && width < min(widths[c], narrowestColumn):
 			return screen.Spread(line, more, w.Width)
 		case c == first && first > g.keys:
 			separator = screen.Glyph(themes.Focus, " ‹ ")
 		case c == 0: // there is no key to part it from
-			separator = screen.Space(divider().Width())
+			separator = screen.Space(screen.Divider().Width())
 		}
 		line = screen.Cat(line, separator, cell(c)(width).Fit(width))
-		room = room - width - divider().Width()
+		room = room - width - screen.Divider().Width()
 	}
 	return line
 }

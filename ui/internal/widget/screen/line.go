@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"driftline/themes"
 	"driftline/ui/internal/output/plain"
@@ -55,6 +56,9 @@ func Name(role themes.Role, name string) Line { return Text(role, plain.Name(nam
 func Glyph(role themes.Role, glyphs string) Line {
 	return lineOf(glyphs, look{role: role, glyph: true})
 }
+
+// Divider parts two columns. It is made late, since measuring the first glyph would cost every command a millisecond.
+var Divider = sync.OnceValue(func() Line { return Glyph(themes.Border, " │ ") })
 
 // Space returns n blank cells.
 func Space(n int) Line { return Plain(strings.Repeat(" ", max(n, 0))) }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"driftline/themes"
 	"driftline/ui/internal/widget/pane"
 	"driftline/ui/internal/widget/screen"
 )
@@ -22,8 +21,6 @@ const (
 	sidewaysStep = 8
 	unlimited    = math.MaxInt32
 )
-
-func divider() screen.Line { return screen.Glyph(themes.Border, " │ ") }
 
 // A Table is rows under headings.
 type Table struct {
@@ -102,14 +99,14 @@ func (t Table) layoutAt(width int, longest layout) layout {
 	l := layout{split: width >= narrowestSplit, side: width}
 	if t.Notes != "" && width >= narrowestWithNotes {
 		l.notes = min(longest.notes, width/3)
-		spare := width - 2*(sideMargins+longest.name+longest.text+divider().Width())
+		spare := width - 2*(sideMargins+longest.name+longest.text+screen.Divider().Width())
 		if !t.Wrap {
 			l.notes = min(l.notes, max(spare, shortestNotes))
 		}
-		width -= l.notes + divider().Width()
+		width -= l.notes + screen.Divider().Width()
 	}
 	if l.split {
-		l.side = (width - divider().Width()) / 2
+		l.side = (width - screen.Divider().Width()) / 2
 	}
 	room := l.side - sideMargins
 	l.name = min(max(longest.name, min(10, room-longest.text)), max(room/2, room-longest.text))
@@ -176,15 +173,15 @@ func (t Table) finish(body []screen.Line, l layout) {
 			body[y] = l.join(nil, nil, nil)
 		}
 		if y < len(notice) {
-			body[y] = body[y].Overlay(l.side+divider().Width()+2, notice[y])
+			body[y] = body[y].Overlay(l.side+screen.Divider().Width()+2, notice[y])
 		}
 	}
 }
 
 func (l layout) join(left, right, note screen.Line) screen.Line {
-	joined := screen.Cat(left.Fit(l.side), divider(), right.Fit(l.side))
+	joined := screen.Cat(left.Fit(l.side), screen.Divider(), right.Fit(l.side))
 	if l.notes > 0 {
-		joined = screen.Cat(joined, divider(), note.Clip(l.notes))
+		joined = screen.Cat(joined, screen.Divider(), note.Clip(l.notes))
 	}
 	return joined
 }
