@@ -202,14 +202,19 @@ func TestAnEntrysSourcesAreSteppedThroughWhenStacked(t *testing.T) {
 	s.press("]").see("Source 2/2 customers · equal", "name string").press("[").see("- region")
 }
 
-func TestHistoryGivesAgesAnIntervalAndComparesAnyTwo(t *testing.T) {
+// grownTable has a table that was recorded with only its id, and the request under which its history is kept.
+func grownTable(t *testing.T, columns string) (project, []model.Request) {
 	p := newProject(t)
-	p.sql("shop.sqlite", "CREATE TABLE t (id INTEGER, a TEXT, b TEXT)")
+	p.sql("shop.sqlite", "CREATE TABLE t ("+columns+")")
 	p.write(".driftline/t.yaml", "version: 1\nsources:\n  - source: {type: database, uri: "+
 		"'sqlite://shop.sqlite', table: t}\n    columns: {id: int64}\n")
 	own, err := catalog.Open(".")
 	p.must(err)
-	request := []model.Request{own.Entry("t").Recordings[0].Request}
+	return p, []model.Request{own.Entry("t").Recordings[0].Request}
+}
+
+func TestHistoryGivesAgesAnIntervalAndComparesAnyTwo(t *testing.T) {
+	p, request := grownTable(t, "id INTEGER, a TEXT, b TEXT")
 	columns := model.Schema{
 		{Name: "id", Type: model.Type{Kind: model.Int64}},
 		{Name: "a", Type: model.Type{Kind: model.String}},
@@ -225,13 +230,7 @@ func TestHistoryGivesAgesAnIntervalAndComparesAnyTwo(t *testing.T) {
 }
 
 func TestHistoryStillSaysWhenOnceTheDriftIsAccepted(t *testing.T) {
-	p := newProject(t)
-	p.sql("shop.sqlite", "CREATE TABLE t (id INTEGER, a TEXT)")
-	p.write(".driftline/t.yaml", "version: 1\nsources:\n  - source: {type: database, uri: "+
-		"'sqlite://shop.sqlite', table: t}\n    columns: {id: int64}\n")
-	own, err := catalog.Open(".")
-	p.must(err)
-	request := []model.Request{own.Entry("t").Recordings[0].Request}
+	p, request := grownTable(t, "id INTEGER, a TEXT")
 	seen := func(hoursAgo time.Duration, schema ...model.Column) string {
 		at := time.Now().Add(-hoursAgo * time.Hour)
 		p.must(p.history.Append(t.Context(), request, []model.Observation{{Schema: schema, At: at}}))
