@@ -133,3 +133,11 @@ func (s Source) BlockType() string {
 	}
 	return s.Connection.Engine.Traits().BlockType
 }
+
+// OfTables is the engine whose types and SQL the tables of e have. A catalog's tables are files.
+func (e Engine) OfTables() Engine {
+	if e.Traits().IsCatalog {
+		return Files
+	}
+	return e
+}

@@ -44,14 +44,11 @@ func (c *Contract) Table(object Object, source model.Source, live model.Observat
 	t := &Table{
 		Name: object.Name, Names: []string{object.Name, cmp.Or(object.PhysicalName, object.Name)},
 		Source: source, Families: map[string]string{}, Rules: slices.Clone(object.Rules),
-		types: typeRules{source.Connection.Engine, source.Format, c.DatesHoldTimes},
+		types: typeRules{source.Connection.Engine.OfTables(), source.Format, c.DatesHoldTimes},
 		result: contract.Table{
 			Resource: object.Name, Key: object.Name, Source: c.Server, File: c.Path, Line: object.Line,
 			Unproved: slices.Clone(object.Unproved),
 		},
-	}
-	if t.types.engine.Traits().IsCatalog { // whose tables are files
-		t.types.engine = model.Files
 	}
 	countsRows := func(r Rule) bool { return r.Metric == RowCount && r.WhyUnchecked == "" }
 	if at := slices.IndexFunc(t.Rules, countsRows); at < 0 {

@@ -19,7 +19,7 @@ import (
 // query runs a SQL rule, which is to give one number.
 func (s *Session) query(ctx context.Context, at int, rule odcs.Rule) (odcs.Measure, error) {
 	table := s.tables[at]
-	engine := engineOf(table.Source)
+	engine := table.Source.Connection.Engine.OfTables()
 	query, err := readOnly(withNames(table, rule), engine)
 	if err != nil {
 		return odcs.Measure{}, err
@@ -62,7 +62,7 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 // withNames replaces a query's placeholders with the live names, quoted.
 func withNames(table *odcs.Table, rule odcs.Rule) string {
 	source := table.Source
-	d, name := dialect{engine: engineOf(source)}, source.Table
+	d, name := dialect{engine: source.Connection.Engine.OfTables()}, source.Table
 	if d.engine == model.Files {
 		name = model.TableName{table.Name}
 	}

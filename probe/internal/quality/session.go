@@ -115,16 +115,8 @@ func (s *Session) relation(ctx context.Context, at int) (*relation, error) {
 	return o.relation, o.err
 }
 
-// engineOf says whose SQL a source's rules are in. A catalog runs none, and its tables are files.
-func engineOf(source model.Source) model.Engine {
-	if source.Connection.Engine.Traits().IsCatalog {
-		return model.Files
-	}
-	return source.Connection.Engine
-}
-
 func isLocal(source model.Source) bool {
-	return engineOf(source) == model.Files || source.Connection.Engine.Traits().IsFile
+	return source.Connection.Engine.OfTables() == model.Files || source.Connection.Engine.Traits().IsFile
 }
 
 func (s *Session) openLocal(ctx context.Context, table *odcs.Table) (*relation, error) {

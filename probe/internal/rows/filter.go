@@ -38,7 +38,7 @@ func (s *sides) filterFiles(
 	ctx context.Context, source model.Source, relation embedded.Relation,
 ) (embedded.Relation, error) {
 	engine := source.Connection.Engine
-	if source.Where == "" || engine != model.Files && !engine.Traits().IsCatalog || relation.Untyped {
+	if source.Where == "" || engine.OfTables() != model.Files || relation.Untyped {
 		return relation, nil
 	}
 	var hasSubquery bool

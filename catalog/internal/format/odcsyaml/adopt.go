@@ -32,6 +32,9 @@ func (f *File) Adopt(tables []*odcs.Table) (text []byte, notes []string, _ error
 			}
 		}
 	}
+	if len(a.removed) == 0 {
+		return []byte(a.text), a.notes, nil
+	}
 	if adopted, err := Parse(f.Path, []byte(a.text), f.opts); err == nil {
 		for _, object := range adopted.Objects {
 			a.noteOrphans(object)
@@ -110,7 +113,7 @@ func (a *adoption) edit(doc *yamlText, table *odcs.Table, change odcs.Change) er
 		func(key string) bool { return declared.Get(key) != nil }) {
 		a.note(table, change, "has a new logical type; see whether its options and parts still apply")
 	}
-	if typesEngine(table.Source) != model.Files && live.PhysicalType == "" {
+	if table.Source.Connection.Engine.OfTables() != model.Files && live.PhysicalType == "" {
 		live.PhysicalType = change.Live.Native
 	}
 	return doc.replaceValues(declared, map[string]string{"logicalType": live.LogicalType,

@@ -68,9 +68,7 @@ func (s *serverReader) files(kind string) func(name, physicalName string) ([]mod
 		params: map[string]string{}, options: readerOptions(s.field),
 	}
 	for param, variable := range storeVariables[kind] {
-		if value := os.Getenv("DATACONTRACT_" + variable); value != "" {
-			at.params[param] = value
-		}
+		setIfGiven(at.params, param, os.Getenv("DATACONTRACT_"+variable))
 	}
 	at.location = accountFirst.ReplaceAllString(at.location, "$1://$3@$2")
 	scheme, rest, isURL := strings.Cut(at.location, "://")

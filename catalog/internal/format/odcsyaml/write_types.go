@@ -17,7 +17,7 @@ func propertyOf(column model.Column, source model.Source, isNested bool) *proper
 		Name: column.Name, LogicalType: odcs.LogicalType(t), PhysicalType: physicalType(column, source),
 		Required: t.NotNull && !isNested,
 	}
-	if isOpaqueToPeer(t, typesEngine(source), isNested) {
+	if isOpaqueToPeer(t, source.Connection.Engine.OfTables(), isNested) {
 		p.LogicalType = ""
 	}
 	for _, field := range t.Fields {
@@ -30,14 +30,6 @@ func propertyOf(column model.Column, source model.Source, isNested bool) *proper
 		p.Items = nil
 	}
 	return p
-}
-
-// typesEngine is the engine whose types a source has. A catalog's tables are files.
-func typesEngine(source model.Source) model.Engine {
-	if source.Connection.Engine.Traits().IsCatalog {
-		return model.Files
-	}
-	return source.Connection.Engine
 }
 
 // isOpaqueToPeer reports whether datacontract-cli fails any logical type that is declared for t.
@@ -57,7 +49,7 @@ var fileTypes = map[model.Kind]string{
 
 func physicalType(column model.Column, source model.Source) string {
 	textFormats := []model.Format{model.FormatCSV, model.FormatJSON, model.FormatNDJSON, model.FormatExcel}
-	switch t, engine := column.Type, typesEngine(source); {
+	switch t, engine := column.Type, source.Connection.Engine.OfTables(); {
 	case t.Kind == model.Struct, t.Kind == model.Array && t.Elem.Kind == model.Struct: // whose fields follow
 		return ""
 	case engine == model.Postgres:
